@@ -1,0 +1,120 @@
+import type { SourceFrame } from "../finding.js";
+import type { Target, WaveSize } from "../targets.js";
+
+// Every address here is an ELF virtual address. The loader gives the sections of an unlinked object addresses too.
+
+export interface Segment {
+  readonly address: number;
+  /** Its size in memory. What lies past `bytes` is zero. */
+  readonly size: number;
+  readonly bytes: Uint8Array;
+  readonly writable: boolean;
+  readonly executable: boolean;
+}
+
+export interface CodeSymbol {
+  readonly name: string;
+  readonly address: number;
+  readonly size: number;
+  readonly kind: "function" | "object" | "label";
+  readonly isLocal: boolean;
+}
+
+/** The user SGPRs that a descriptor can ask for, in the order in which they are packed. */
+export type UserSgpr =
+  | "scratchDescriptor"
+  | "dispatchPointer"
+  | "queuePointer"
+  | "kernargPointer"
+  | "dispatchId"
+  | "flatScratchInit"
+  | "privateSegmentSize";
+
+export interface KernelDescriptor {
+  readonly ldsBytes: number;
+  /** For each lane. */
+  readonly scratchBytes: number;
+  readonly kernargBytes: number;
+  readonly usesDynamicStack: boolean;
+  readonly enablesScratch: boolean;
+  readonly userSgprs: readonly UserSgpr[];
+  readonly userSgprCount: number;
+  /** In dwords. */
+  readonly kernargPreload: { readonly offset: number; readonly length: number };
+  readonly groupIds: readonly [boolean, boolean, boolean];
+  readonly groupInfo: boolean;
+  /** How many work-item ids are set: 1 to 3. */
+  readonly workItemIds: number;
+  /** The registers that RSRC1 encodes, rounded up as it rounds them. On a unified file, VGPRs and AGPRs together. */
+  readonly vgprs: number;
+  /** Absent where every wave gets all SGPRs. */
+  readonly sgprs?: number;
+  /** Where AGPRs start in a unified file. */
+  readonly accumOffset?: number;
+  /** The MODE register at launch. */
+  readonly mode: number;
+  readonly tgSplit: boolean;
+  readonly workGroupProcessorMode: boolean;
+}
+
+export interface KernelArgument {
+  readonly name?: string;
+  readonly typeName?: string;
+  readonly offset: number;
+  readonly size: number;
+  /** `.value_kind`, such as "global_buffer", "by_value" or "hidden_block_count_x". */
+  readonly kind: string;
+  readonly addressSpace?: string;
+  readonly pointeeAlign?: number;
+  readonly access?: string;
+  readonly isConst?: boolean;
+}
+
+export interface KernelMetadata {
+  /** Explicit and hidden arguments. Absent if the metadata has no list. */
+  readonly args?: readonly KernelArgument[];
+  readonly kernargBytes?: number;
+  readonly vgprCount?: number;
+  readonly agprCount?: number;
+  readonly sgprCount?: number;
+  readonly maxGroupSize?: number;
+  readonly requiredGroupSize?: readonly [number, number, number];
+}
+
+export interface Kernel {
+  readonly name: string;
+  /** The demangled name without its parameters. */
+  readonly plainName: string;
+  readonly entry: number;
+  readonly waveSize: WaveSize;
+  /** A PAL shader has none, so the loader derives one, with no SGPRs or ids set, from its metadata. */
+  readonly descriptor: KernelDescriptor;
+  readonly metadata?: KernelMetadata;
+  readonly shader?: {
+    readonly stage: string;
+    /** The size of a block of VGPRs, if the shader allocates them as it runs. */
+    readonly dynamicVgprBlock?: number;
+  };
+}
+
+export interface CodeObject {
+  /** What messages call it: the file, and the member of a bundle or archive. */
+  readonly name: string;
+  /** The ELF file. */
+  readonly bytes: Uint8Array;
+  readonly target: Target;
+  /** The target with its features, as in "gfx90a:xnack-". */
+  readonly targetId: string;
+  readonly abi: "hsa" | "pal" | "none";
+  readonly segments: readonly Segment[];
+  /** Sorted by address. */
+  readonly symbols: readonly CodeSymbol[];
+  readonly kernels: readonly Kernel[];
+  /** The address after the last segment. */
+  readonly imageSize: number;
+  /** Copies the segments to their addresses in `image`, and relocates them as if `image` were at `loadAddress`. */
+  loadInto(image: Uint8Array, loadAddress: number): void;
+  functionAt(address: number): CodeSymbol | undefined;
+  /** The line of an instruction, then the calls through which it was inlined. Empty if unknown. */
+  sourceAt(address: number): readonly SourceFrame[];
+}

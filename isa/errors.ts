@@ -1,0 +1,17 @@
+/** Why work stopped: bad input or usage, something that wavesan does not implement, or a stated limit. */
+export type FailureKind = "input" | "unsupported" | "limit";
+
+/** An expected failure. Its message names the file, the place and the cause, and is shown without a stack trace. */
+export class WavesanError extends Error {
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+  ) {
+    super(message);
+    this.name = "WavesanError";
+  }
+}
+
+export const badInput = (message: string): WavesanError => new WavesanError("input", message);
+export const unsupported = (message: string): WavesanError => new WavesanError("unsupported", message);
+export const limitReached = (message: string): WavesanError => new WavesanError("limit", message);

@@ -1,0 +1,74 @@
+export const RULES = [
+  "missing-wait",
+  "overwrite-in-flight",
+  "return-in-flight",
+  "callee-saved",
+  "use-after-dealloc",
+  "dealloc-scratch",
+  "dealloc-in-callee",
+  "stack-pointer",
+  "stack-overlap",
+  "stack-overflow",
+  "register-budget",
+  "uninitialized",
+  "out-of-bounds",
+  "lds-race",
+  "global-race",
+  "wait-states",
+  "deadlock",
+] as const;
+
+export type Rule = (typeof RULES)[number];
+
+/** A line of source, and the function whose text it is in. */
+export interface SourceFrame {
+  readonly function?: string;
+  readonly file?: string;
+  readonly line?: number;
+  readonly column?: number;
+}
+
+/** An instruction. `file` and `line` are the assembly file's own for assembly input, and DWARF's otherwise. */
+export interface Location {
+  readonly function: string;
+  /** As `llvm-objdump` shows it. */
+  readonly address: number;
+  readonly instruction: string;
+  readonly file?: string;
+  readonly line?: number;
+  readonly column?: number;
+  /** The calls through which that line was inlined, innermost first. */
+  readonly inlinedAt?: readonly SourceFrame[];
+}
+
+/** The other end of a fault, such as the "load" that was not awaited. */
+export interface RelatedLocation extends Location {
+  readonly role: string;
+}
+
+/** The first wave that met a fault. */
+export interface WaveIdentity {
+  readonly group: readonly [number, number, number];
+  /** Its index in the work-group. */
+  readonly wave: number;
+  /** The lanes concerned, in rising order. A scalar fault has none. */
+  readonly lanes?: readonly number[];
+}
+
+export interface Finding {
+  readonly rule: Rule;
+  readonly message: string;
+  /** How often the instruction broke the rule. */
+  readonly count: number;
+  readonly at: Location;
+  readonly related: readonly RelatedLocation[];
+  /** The least that would mend it. */
+  readonly fix?: string;
+  readonly where?: WaveIdentity;
+  /** The calls that led to `at`, innermost first. */
+  readonly stack?: readonly Location[];
+  /** From `lint`: false if the fault needs a path that may be impossible. */
+  readonly certain?: boolean;
+  /** From `lint`: the branches on a path that shows the fault. */
+  readonly path?: readonly Location[];
+}

@@ -1,0 +1,60 @@
+// One numbering of registers for every target. Encodings differ (gfx11 swaps M0 and null); decoded operands do not.
+
+/** SGPRs are 0 to 105. A 64-bit register is two neighbours, the low word first. */
+export const SGPR_COUNT = 106;
+export const VCC = 106;
+export const TTMP0 = 108;
+export const M0 = 124;
+/** Reads as zero, and drops what is written to it. */
+export const NULL_REGISTER = 125;
+export const EXEC = 126;
+/** Holds 0 or 1. */
+export const SCC = 128;
+export const MODE = 129;
+export const FLAT_SCRATCH = 130;
+export const XNACK_MASK = 132;
+/** One more than the highest scalar register that a program can name. */
+export const SCALAR_REGISTER_COUNT = 134;
+
+/** VGPRs are 0 to 255 and AGPRs follow them, however the hardware shares its file. */
+export const AGPR0 = 256;
+export const VECTOR_REGISTER_COUNT = 512;
+
+export const STACK_POINTER = 32;
+export const FRAME_POINTER = 33;
+export const BASE_POINTER = 34;
+
+export type RegisterFile = "scalar" | "vector";
+
+export interface RegisterRange {
+  readonly file: RegisterFile;
+  readonly register: number;
+  readonly count: number;
+}
+
+const PAIR_NAMES: ReadonlyMap<number, string> = new Map([
+  [VCC, "vcc"],
+  [EXEC, "exec"],
+  [FLAT_SCRATCH, "flat_scratch"],
+  [XNACK_MASK, "xnack_mask"],
+]);
+const SINGLE_NAMES: ReadonlyMap<number, string> = new Map([
+  [M0, "m0"],
+  [NULL_REGISTER, "null"],
+  [SCC, "scc"],
+  [MODE, "mode"],
+]);
+
+function numbered(prefix: string, first: number, count: number): string {
+  return count === 1 ? `${prefix}${first}` : `${prefix}[${first}:${first + count - 1}]`;
+}
+
+/** The name in assembly: `v2`, `a[0:3]`, `vcc_lo`. */
+export function registerName(file: RegisterFile, register: number, count = 1): string {
+  if (file === "vector")
+    return register < AGPR0 ? numbered("v", register, count) : numbered("a", register - AGPR0, count);
+  if (register < SGPR_COUNT) return numbered("s", register, count);
+  const pair = PAIR_NAMES.get(register & ~1);
+  if (pair) return count > 1 ? pair : `${pair}_${register & 1 ? "hi" : "lo"}`;
+  return SINGLE_NAMES.get(register) ?? numbered("ttmp", register - TTMP0, count);
+}

@@ -1,0 +1,108 @@
+import { SCALAR_REGISTER_COUNT, VECTOR_REGISTER_COUNT } from "../registers.js";
+import type { Target, WaveSize } from "../targets.js";
+import type { Expr, Pair } from "./expr.js";
+import type { MatrixProduct } from "./matrix/product.js";
+
+/** The low word of the guest address at which the wave's scratch starts. Meanings read it as a scalar register. */
+export const WAVE_SCRATCH_BASE = SCALAR_REGISTER_COUNT;
+/** A pair that rises as the wave runs, for `s_memtime` and its kin. */
+export const CLOCK = SCALAR_REGISTER_COUNT + 2;
+/** Scalar loads put their dwords in 16 unnamed registers from here on, and writes then copy them to the destination. */
+export const LOADED_SCALAR = SCALAR_REGISTER_COUNT + 4;
+/** The same for vector loads and atomics, with 8 unnamed VGPRs. */
+export const LOADED_VECTOR = VECTOR_REGISTER_COUNT;
+
+/** The high words of flat addresses that lie in LDS and in scratch. */
+export const SHARED_APERTURE = 0x10000;
+export const PRIVATE_APERTURE = 0x20000;
+
+export interface ScalarWrite {
+  readonly kind: "scalar";
+  readonly register: number;
+  /** Must be uniform. */
+  readonly value: Expr;
+  /** A uniform flag. */
+  readonly when?: Expr;
+}
+
+export interface VectorWrite {
+  readonly kind: "vector";
+  readonly register: number;
+  readonly value: Expr;
+  /** The bits of `value` that are written, if not all. The register keeps the others, which are not a read. */
+  readonly bits?: number;
+  /** A flag: lanes where it is false keep their value. */
+  readonly when?: Expr;
+  readonly ignoresExec?: boolean;
+}
+
+/** Gathers a flag from each lane into a lane mask (a pair in wave64). Inactive lanes give 0. */
+export interface MaskWrite {
+  readonly kind: "mask";
+  readonly register: number;
+  readonly value: Expr;
+}
+
+export type Write = ScalarWrite | VectorWrite | MaskWrite;
+
+export type Place =
+  /** `scalar` is one access for the wave, whatever EXEC is. `flat` picks a memory by the aperture, lane by lane. */
+  | { readonly space: "global" | "flat" | "scalar"; readonly address: Pair }
+  | { readonly space: "lds"; readonly offset: Expr }
+  /** `offset` is in the lane's own bytes. `waveOffset` is uniform, and added after lanes are interleaved by dword. */
+  | { readonly space: "scratch"; readonly offset: Expr; readonly waveOffset: Expr };
+
+/** What each active lane does to memory. */
+export interface Access {
+  readonly kind: "load" | "store" | "atomic";
+  readonly place: Place;
+  /** 1, 2 or a multiple of 4. A short load is zero-extended. */
+  readonly bytes: number;
+  /** The unnamed register that takes the first dword that is loaded, or that an atomic found. */
+  readonly into?: number;
+  /** The dwords to store. An atomic gives its new value in terms of `into`, and runs one lane at a time. */
+  readonly data?: readonly Expr[];
+  /** A flag: lanes where it is false touch no memory and load zeros, as past the end of a buffer resource. */
+  readonly when?: Expr;
+  /** Whether cache bits make a load or store coherent beyond the work-group, as an atomic one is. */
+  readonly coherent?: boolean;
+}
+
+export type Control =
+  /** `target` is an address in the code object, and `when` a uniform flag. */
+  | { readonly kind: "branch"; readonly target: number; readonly when?: Expr }
+  /** `target` is a guest address. A jump to the innermost return address is a return. */
+  | { readonly kind: "jump" | "call"; readonly target: Pair }
+  | { readonly kind: "barrier"; readonly signals: boolean; readonly waits: boolean }
+  | { readonly kind: "end" | "sleep" | "release-vgprs" }
+  | { readonly kind: "trap"; readonly id: number }
+  /** The emulator sets SCC to whether it succeeded. */
+  | { readonly kind: "allocate-vgprs"; readonly count: Expr }
+  /** Four channels, as f32 or raw dwords. A channel that is not enabled is undefined. */
+  | { readonly kind: "export"; readonly target: number; readonly values: readonly (Expr | undefined)[] };
+
+/**
+ * All that one instruction does. Accesses happen first, in order, and a later one may use what an earlier one loaded.
+ * Then every expression is evaluated, and only then do writes take effect, in order.
+ */
+export interface Operation {
+  /** Never to the null register. */
+  readonly writes: readonly Write[];
+  readonly accesses?: readonly Access[];
+  readonly matrix?: MatrixProduct;
+  readonly control?: Control;
+}
+
+export interface LoweringContext {
+  readonly target: Target;
+  readonly waveSize: WaveSize;
+  /** The instruction's address in the code object. */
+  readonly address: number;
+  /** The guest address of the code object's address 0. */
+  readonly loadAddress: number;
+  /**
+   * The present value of a scalar register, ANDed with `mask`, for state that seldom changes: float modes, the flags
+   * of a buffer descriptor. The instruction is lowered again whenever those bits differ.
+   */
+  assume(register: number, mask: number): number;
+}

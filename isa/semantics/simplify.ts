@@ -1,0 +1,52 @@
+import type { Expr, Value } from "./expr.js";
+import type { Primitive } from "./primitives.js";
+
+const is = (expr: Expr, value: number): boolean => expr.kind === "constant" && expr.value === value;
+
+function isSame(a: Expr, b: Expr): boolean {
+  if (a === b) return true;
+  const isRegister = a.kind === "scalar" || a.kind === "vector" || a.kind === "maskBit";
+  return isRegister && b.kind === a.kind && a.register === b.register;
+}
+
+/** The other argument, if one is the operation's identity. */
+function without(identity: number, a: Expr, b: Expr): Expr | undefined {
+  if (is(a, identity)) return b;
+  return is(b, identity) ? a : undefined;
+}
+
+/** A simpler equal of an application, if there is an obvious one. It lets a meaning be general at no cost. */
+export function simplify(primitive: Primitive, [a, b, c]: readonly Expr[]): Value | undefined {
+  switch (primitive.name) {
+    case "add":
+      return without(0, a, b);
+    case "sub":
+      if (isSame(a, b)) return 0;
+      return is(b, 0) ? a : undefined;
+    case "mul":
+      return is(a, 0) || is(b, 0) ? 0 : without(1, a, b);
+    case "mulHighU":
+    case "mulHighS":
+      return is(a, 0) || is(b, 0) ? 0 : undefined;
+    case "and":
+      return is(a, 0) || is(b, 0) ? 0 : without(-1, a, b);
+    case "or":
+      return is(a, -1) || is(b, -1) ? -1 : without(0, a, b);
+    case "xor":
+      return isSame(a, b) ? 0 : without(0, a, b);
+    case "shl":
+    case "shrU":
+    case "shrS":
+      return is(a, 0) || (b.kind === "constant" && (b.value & 31) === 0) ? a : undefined;
+    case "eq":
+      return isSame(a, b) ? -1 : undefined;
+    case "ltU":
+      return is(b, 0) || isSame(a, b) ? 0 : undefined;
+    case "select":
+      if (is(a, -1) || isSame(b, c)) return b;
+      if (is(b, -1) && is(c, 0)) return a;
+      return is(a, 0) ? c : undefined;
+    default:
+      return undefined;
+  }
+}

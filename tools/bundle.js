@@ -1,0 +1,21 @@
+// Bundles the command, because Node takes longer to find hundreds of modules than wavesan takes to run a small kernel.
+import { existsSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+const entries = { wavesan: "cli/main.ts", worker: "emulator/threads/worker.ts" };
+
+rmSync("dist/bin", { recursive: true, force: true });
+await build({
+  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
+  outdir: "dist/bin",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  logLevel: "warning",
+  // CommonJS packages call require() for Node's own modules.
+  banner: {
+    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+  },
+});
