@@ -1,0 +1,176 @@
+import type { Instruction } from "../instruction.js";
+import type { Target } from "../targets.js";
+import {
+  BVH_COUNTER,
+  EXPORT_COUNTER,
+  LDS_COUNTER,
+  LOAD_COUNTER,
+  SAMPLE_COUNTER,
+  SCALAR_COUNTER,
+  STORE_COUNTER,
+  Stream,
+} from "./counters.js";
+
+/** One counter that an instruction raises, and what stays unsafe until a wait on that counter covers it. */
+export interface CounterEvent {
+  readonly counter: number;
+  /** Absent if the operation may complete out of order, so that only a wait for 0 covers it. */
+  readonly stream?: Stream;
+  /** The memory that the counter stands for here; "vector" is global memory and scratch. A flat access has two. */
+  readonly memory: "vector" | "lds" | "scalar" | "none";
+  /**
+   * - "destination": the registers that the instruction writes.
+   * - "sources": the VGPRs that it reads, and EXEC, since it reads them late.
+   * - "lds": the LDS bytes that a direct load fills.
+   */
+  readonly guards: "destination" | "sources" | "lds" | "nothing";
+  /** Set if the instruction only maintains a cache. */
+  readonly cache?: "invalidate" | "write-back";
+  /** Loads with the same value here write their registers in the order of their issue. */
+  readonly writeOrder?: "vector" | "sampler" | "bvh" | "lds";
+}
+
+type Slot = Pick<CounterEvent, "counter" | "stream">;
+
+/** Where each kind of operation is counted. */
+interface Routing {
+  readonly store: Slot;
+  readonly sample: Slot;
+  readonly bvh: Slot;
+  readonly scalar: Slot;
+  /** Whether a flat access keeps its place in the two streams that it joins. */
+  readonly flatInOrder: boolean;
+  /** Whether vector loads of one kind write their registers in order, and do not just lower the counter in order. */
+  readonly loadsWriteInOrder: boolean;
+}
+
+const LOAD: Slot = { counter: LOAD_COUNTER, stream: Stream.vectorLoad };
+const LDS: Slot = { counter: LDS_COUNTER, stream: Stream.lds };
+
+const GFX9: Routing = {
+  store: LOAD,
+  sample: LOAD,
+  bvh: LOAD,
+  scalar: { counter: LDS_COUNTER },
+  flatInOrder: false,
+  loadsWriteInOrder: true,
+};
+const GFX10: Routing = { ...GFX9, store: { counter: STORE_COUNTER, stream: Stream.vectorStore }, flatInOrder: true };
+const GFX12: Routing = {
+  ...GFX10,
+  sample: { counter: SAMPLE_COUNTER, stream: Stream.sample },
+  bvh: { counter: BVH_COUNTER, stream: Stream.bvh },
+  scalar: { counter: SCALAR_COUNTER },
+  loadsWriteInOrder: false,
+};
+const ROUTING: Record<Target["generation"], Routing> = { 9: GFX9, 10: GFX10, 11: GFX10, 12: GFX12 };
+
+const NO_EVENTS: readonly CounterEvent[] = [];
+/** LLVM tracks none of these, so they are neither pending nor younger than anything. */
+const UNCOUNTED = /^(buffer_(inv|wbl2|wbinvl1|gl[01]_inv)|s_(buffer_)?prefetch|s_atc_probe|ds_nop)/;
+const SCALAR_MESSAGE = /^s_(sendmsg|get_barrier_state)/;
+const ALWAYS_GDS = /^ds_(gws_|ordered_count|(add|sub)_gs_reg_rtn)/;
+const FIRST_POSITION_TARGET = 12;
+const LAST_POSITION_TARGET = 16;
+const FIRST_PARAMETER_TARGET = 32;
+
+/** Whether this is a vector load whose data goes to LDS and not to registers. */
+export function loadsIntoLds({ mnemonic, modifiers }: Instruction): boolean {
+  return /^(buffer|global|scratch)_load_/.test(mnemonic) && (modifiers.lds === 1 || mnemonic.includes("_lds_"));
+}
+
+export function usesGds({ format, mnemonic, modifiers }: Instruction): boolean {
+  return format === "ds" && (modifiers.gds === 1 || ALWAYS_GDS.test(mnemonic));
+}
+
+const resultGuard = (instruction: Instruction): CounterEvent["guards"] =>
+  instruction.operands.dst ? "destination" : "nothing";
+
+function vectorMemoryEvent(instruction: Instruction, routing: Routing): CounterEvent {
+  const { mnemonic, operands } = instruction;
+  const memory = "vector";
+  if (mnemonic === "global_inv") return { ...LOAD, memory, guards: "nothing", cache: "invalidate" };
+  if (mnemonic.startsWith("global_wb")) return { ...routing.store, memory, guards: "nothing", cache: "write-back" };
+  if (loadsIntoLds(instruction)) return { ...LOAD, memory, guards: "lds" };
+  if (!operands.dst) return { ...routing.store, memory, guards: "nothing" };
+
+  const load = (slot: Slot, kind: CounterEvent["writeOrder"]): CounterEvent => ({
+    ...slot,
+    memory,
+    guards: "destination",
+    writeOrder: routing.loadsWriteInOrder ? kind : undefined,
+  });
+  if (mnemonic.startsWith("image_bvh")) return load(routing.bvh, "bvh");
+  if (operands.sampler || mnemonic === "image_msaa_load") return load(routing.sample, "sampler");
+  return load(LOAD, "vector");
+}
+
+function flatEvents(instruction: Instruction, routing: Routing): CounterEvent[] {
+  const guards = resultGuard(instruction);
+  const event = ({ counter, stream }: Slot, memory: CounterEvent["memory"]): CounterEvent => ({
+    counter,
+    stream: routing.flatInOrder ? stream : undefined,
+    memory,
+    guards,
+  });
+  return [event(instruction.operands.dst ? LOAD : routing.store, "vector"), event(LDS, "lds")];
+}
+
+function dataShareEvents(instruction: Instruction): CounterEvent[] {
+  const guards = resultGuard(instruction);
+  if (!usesGds(instruction)) return [{ ...LDS, memory: "lds", guards, writeOrder: "lds" }];
+  return [
+    { counter: LDS_COUNTER, stream: Stream.gds, memory: "none", guards },
+    { counter: EXPORT_COUNTER, stream: Stream.gdsSources, memory: "none", guards: "sources" },
+  ];
+}
+
+function scalarMemoryEvent(instruction: Instruction, routing: Routing): CounterEvent {
+  const event: CounterEvent = { ...routing.scalar, memory: "scalar", guards: resultGuard(instruction) };
+  if (/^s_(dcache|gl1)_inv/.test(instruction.mnemonic)) return { ...event, cache: "invalidate" };
+  if (instruction.mnemonic.startsWith("s_dcache_wb")) return { ...event, cache: "write-back" };
+  return event;
+}
+
+function exportStream(target: number): Stream {
+  if (target >= FIRST_PARAMETER_TARGET) return Stream.parameterExport;
+  const isPosition = target >= FIRST_POSITION_TARGET && target <= LAST_POSITION_TARGET;
+  return isPosition ? Stream.positionExport : Stream.colourExport;
+}
+
+/** The counters that an instruction raises, whatever EXEC is. */
+export function eventsOf(instruction: Instruction, target: Target): readonly CounterEvent[] {
+  const routing = ROUTING[target.generation];
+  if (UNCOUNTED.test(instruction.mnemonic)) return NO_EVENTS;
+  switch (instruction.format) {
+    case "mubuf":
+    case "mtbuf":
+    case "global":
+    case "scratch":
+    case "image":
+      return [vectorMemoryEvent(instruction, routing)];
+    case "flat":
+      return flatEvents(instruction, routing);
+    case "ds":
+      return dataShareEvents(instruction);
+    case "smem":
+      return [scalarMemoryEvent(instruction, routing)];
+    case "ldsdir":
+      return [{ counter: EXPORT_COUNTER, stream: Stream.parameterLoad, memory: "none", guards: "destination" }];
+    case "exp": {
+      const stream = exportStream(instruction.modifiers.target ?? 0);
+      return [{ counter: EXPORT_COUNTER, stream, memory: "none", guards: "sources" }];
+    }
+    default:
+      if (!SCALAR_MESSAGE.test(instruction.mnemonic)) return NO_EVENTS;
+      return [{ ...routing.scalar, memory: "none", guards: resultGuard(instruction) }];
+  }
+}
+
+/**
+ * Whether an instruction with the events `later` may write a register that is pending under `pending` with no wait,
+ * because its own result is sure to arrive second. Anything but a load has no such events, and never may.
+ */
+export function mayOverwrite(pending: CounterEvent, later: readonly CounterEvent[]): boolean {
+  return pending.writeOrder !== undefined && later.length === 1 && later[0].writeOrder === pending.writeOrder;
+}

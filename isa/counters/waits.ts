@@ -1,0 +1,145 @@
+import type { Instruction } from "../instruction.js";
+import type { Target } from "../targets.js";
+import {
+  BVH_COUNTER,
+  COUNTER_COUNT,
+  countersOf,
+  EXPORT_COUNTER,
+  LDS_COUNTER,
+  LOAD_COUNTER,
+  SAMPLE_COUNTER,
+  SCALAR_COUNTER,
+  STORE_COUNTER,
+} from "./counters.js";
+import type { CounterEvent } from "./events.js";
+
+/** The count asked of each counter, by id: `COUNTER_COUNT` entries, with `NO_WAIT` where nothing is asked. */
+export type Wait = readonly number[];
+
+/** Above every counter's maximum, so that the stronger of two counts is always the lower. */
+export const NO_WAIT = 255;
+export const EMPTY_WAIT: Wait = new Array(COUNTER_COUNT).fill(NO_WAIT);
+
+export const waitFor = (counter: number, count: number): Wait => EMPTY_WAIT.with(counter, count);
+export const combineWaits = (a: Wait, b: Wait): Wait => a.map((count, counter) => Math.min(count, b[counter]));
+export const isEmptyWait = (wait: Wait): boolean => wait.every((count) => count === NO_WAIT);
+
+/** The weakest count that completes an event after `younger` further operations of its stream. */
+export function sufficientCount(event: CounterEvent, younger: number, target: Target): number {
+  return event.stream === undefined ? 0 : Math.min(younger, countersOf(target)[event.counter].maximum - 1);
+}
+
+/** Bits of the immediate that hold a count. A counter with two fields has its low bits in the first. */
+type Field = readonly [counter: number, shift: number, bits: number];
+
+const LAYOUT_GFX9: readonly Field[] = [
+  [LOAD_COUNTER, 0, 4],
+  [LOAD_COUNTER, 14, 2],
+  [EXPORT_COUNTER, 4, 3],
+  [LDS_COUNTER, 8, 4],
+];
+const LAYOUT_GFX10: readonly Field[] = LAYOUT_GFX9.with(-1, [LDS_COUNTER, 8, 6]);
+const LAYOUT_GFX11: readonly Field[] = [
+  [LOAD_COUNTER, 10, 6],
+  [EXPORT_COUNTER, 0, 3],
+  [LDS_COUNTER, 4, 6],
+];
+
+const alone = (counter: number): readonly Field[] => [[counter, 0, 16]];
+const withLds = (counter: number): readonly Field[] => [
+  [counter, 8, 6],
+  [LDS_COUNTER, 0, 6],
+];
+
+/** These add a register to their immediate. It is `null` in all compiler output, and any other is taken to hold 0. */
+const SINGLE_WAITS = {
+  s_waitcnt_vscnt: alone(STORE_COUNTER),
+  s_waitcnt_vmcnt: alone(LOAD_COUNTER),
+  s_waitcnt_lgkmcnt: alone(LDS_COUNTER),
+  s_waitcnt_expcnt: alone(EXPORT_COUNTER),
+};
+
+/** The wait instructions of each generation, in the order in which LLVM prefers and emits them. */
+const ENCODINGS: Record<Target["generation"], Readonly<Record<string, readonly Field[] | undefined>>> = {
+  9: { s_waitcnt: LAYOUT_GFX9 },
+  10: { s_waitcnt: LAYOUT_GFX10, ...SINGLE_WAITS },
+  11: { s_waitcnt: LAYOUT_GFX11, ...SINGLE_WAITS },
+  12: {
+    s_wait_loadcnt_dscnt: withLds(LOAD_COUNTER),
+    s_wait_storecnt_dscnt: withLds(STORE_COUNTER),
+    s_wait_loadcnt: alone(LOAD_COUNTER),
+    s_wait_dscnt: alone(LDS_COUNTER),
+    s_wait_expcnt: alone(EXPORT_COUNTER),
+    s_wait_storecnt: alone(STORE_COUNTER),
+    s_wait_samplecnt: alone(SAMPLE_COUNTER),
+    s_wait_bvhcnt: alone(BVH_COUNTER),
+    s_wait_kmcnt: alone(SCALAR_COUNTER),
+  },
+};
+
+function decodeCounts(immediate: number, fields: readonly Field[], target: Target): Wait {
+  const wait = [...EMPTY_WAIT];
+  for (const { id, maximum } of countersOf(target)) {
+    const own = fields.filter(([counter]) => counter === id);
+    const count = own.reduceRight((high, [, shift, bits]) => (high << bits) | ((immediate >> shift) % 2 ** bits), 0);
+    if (own.length > 0 && (count & maximum) !== maximum) wait[id] = count & maximum;
+  }
+  return wait;
+}
+
+function encodeCounts(wait: Wait, fields: readonly Field[], target: Target): number {
+  const left = countersOf(target).map(({ id, maximum }) => Math.min(wait[id], maximum));
+  let immediate = 0;
+  for (const [counter, shift, bits] of fields) {
+    immediate |= (left[counter] % 2 ** bits) << shift;
+    left[counter] >>= bits;
+  }
+  return immediate;
+}
+
+/** What an instruction waits for before it does anything else, or undefined if it is not one that can wait. */
+export function waitOf(instruction: Instruction, target: Target): Wait | undefined {
+  const { mnemonic, format, modifiers } = instruction;
+  if (format === "vinterp" && target.generation >= 11) {
+    return decodeCounts(modifiers.wait_exp ?? 0, alone(EXPORT_COUNTER), target);
+  }
+  if (!mnemonic.startsWith("s_wait")) return undefined;
+  const fields = ENCODINGS[target.generation][mnemonic];
+  if (fields) return decodeCounts(modifiers.simm16 ?? 0, fields, target);
+  // gfx12 keeps s_waitcnt only as another name for s_wait_idle.
+  if (mnemonic !== "s_wait_idle" && mnemonic !== "s_waitcnt") return undefined;
+  return EMPTY_WAIT.map((_, counter) => (counter < countersOf(target).length ? 0 : NO_WAIT));
+}
+
+export interface EncodedWait {
+  readonly mnemonic: string;
+  readonly immediate: number;
+  readonly text: string;
+}
+
+function textOf(mnemonic: string, immediate: number, counters: readonly number[], wait: Wait, target: Target): string {
+  if (mnemonic in SINGLE_WAITS) return `${mnemonic} null, 0x${immediate.toString(16)}`;
+  if (mnemonic !== "s_waitcnt") return `${mnemonic} 0x${immediate.toString(16)}`;
+  const counts = counters.map((counter) => `${countersOf(target)[counter].name}(${wait[counter]})`);
+  return `${mnemonic} ${counts.join(" ")}`;
+}
+
+/** The fewest instructions that make a wait, as LLVM would write them. */
+export function encodeWait(wait: Wait, target: Target): EncodedWait[] {
+  const left = new Set(countersOf(target).flatMap(({ id, maximum }) => (wait[id] < maximum ? [id] : [])));
+  const instructions: EncodedWait[] = [];
+  for (const [mnemonic, fields = []] of Object.entries(ENCODINGS[target.generation])) {
+    const held = [...new Set(fields.map(([counter]) => counter))];
+    const wanted = held.filter((counter) => left.has(counter));
+    if (wanted.length < (mnemonic === "s_waitcnt" ? 1 : held.length)) continue;
+    const immediate = encodeCounts(wait, fields, target);
+    instructions.push({ mnemonic, immediate, text: textOf(mnemonic, immediate, wanted, wait, target) });
+    for (const counter of wanted) left.delete(counter);
+  }
+  return instructions;
+}
+
+/** The assembly for a wait, one instruction in each entry: `["s_waitcnt vmcnt(1)"]`. */
+export function waitText(wait: Wait, target: Target): string[] {
+  return encodeWait(wait, target).map(({ text }) => text);
+}
