@@ -1,0 +1,1 @@
+export type { AssembleOptions, IncludedFile, Origin, Program, Statement } from "./statement.js";
