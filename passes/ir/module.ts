@@ -1,0 +1,103 @@
+import type { Kernel } from "../../isa/code-object/types.js";
+import type { RegisterRange } from "../../isa/registers.js";
+import type { Target, WaveSize } from "../../isa/targets.js";
+import type { MachineInstruction } from "./instruction.js";
+
+// The machine IR: plain data that is never changed in place. A pass returns a new module, made with `edit.ts`.
+
+export interface Block {
+  /** Unique in its function. */
+  readonly label: string;
+  /** A call does not end a block. MIR can end one with a conditional branch and then an unconditional one. */
+  readonly instructions: readonly MachineInstruction[];
+  /** Indices into the function's blocks. */
+  readonly successors: readonly number[];
+  /** As MIR declares them; empty for other input. */
+  readonly liveIns: readonly RegisterRange[];
+}
+
+export interface FrameObject {
+  /** Negative for the objects that the caller places: `%fixed-stack.N` is `-1 - N`. */
+  readonly id: number;
+  readonly name?: string;
+  readonly kind: "default" | "spill-slot" | "variable-sized";
+  /** In bytes for each lane, as are all sizes and offsets of a frame. */
+  readonly size: number;
+  readonly alignment: number;
+  readonly offset: number;
+  /** Its place in the block of locals, if LLVM has already laid that out. */
+  readonly localOffset?: number;
+  /** The slot of SGPRs that were spilled to the lanes of a VGPR. It takes no memory. */
+  readonly isInLanes?: boolean;
+  /** The register that stands in for each dword of a spill slot; `undefined` where that stays in memory. */
+  readonly standIns?: readonly (number | undefined)[];
+  /** The callee-saved register that it holds. */
+  readonly saves?: RegisterRange;
+}
+
+export interface Frame {
+  readonly objects: readonly FrameObject[];
+  /** Whether objects have their offsets and the prologue is written. Always true unless the input is MIR. */
+  readonly isLowered: boolean;
+  readonly size: number;
+  readonly maxAlignment: number;
+  readonly hasCalls: boolean;
+  readonly hasStackMap: boolean;
+  readonly hasPatchPoint: boolean;
+  readonly isAddressTaken: boolean;
+}
+
+/** What a function needs together with all that it calls. */
+export interface Resources {
+  readonly vgprs: number;
+  readonly agprs: number;
+  /** Without VCC and the other special registers. */
+  readonly sgprs: number;
+  readonly scratchBytes: number;
+  readonly usesVcc: boolean;
+  readonly usesFlatScratch: boolean;
+  readonly hasDynamicStack: boolean;
+}
+
+/** A kernel or shader starts a wave. A chain function is jumped to and never returns. */
+export type FunctionKind = "kernel" | "shader" | "chain" | "callable";
+
+export interface MachineFunction {
+  readonly name: string;
+  readonly kind: FunctionKind;
+  /** LLVM's calling convention, such as "amdgpu_gfx" or "ccc". Only MIR says. */
+  readonly convention?: string;
+  readonly waveSize: WaveSize;
+  readonly isLocal: boolean;
+  /** LLVM's function attributes. One with no value, such as "optnone", maps to "". */
+  readonly attributes: Readonly<Record<string, string | undefined>>;
+  /** In layout order; the first is the entry. */
+  readonly blocks: readonly Block[];
+  readonly frame: Frame;
+  /** The LDS that an entry point declares. */
+  readonly ldsBytes: number;
+  /** The size of a block of VGPRs, if the function allocates them as it runs. */
+  readonly dynamicVgprBlock?: number;
+  /** The descriptor and metadata that the input declares, if it is assembly or a code object. */
+  readonly kernel?: Kernel;
+  /** Set by `count-resources`. */
+  readonly resources?: Resources;
+}
+
+export interface MachineModule {
+  /** What messages call the input. */
+  readonly name: string;
+  readonly target: Target;
+  /** The target with its features, as in "gfx90a:xnack-". */
+  readonly targetId: string;
+  readonly abi: "hsa" | "pal" | "none";
+  readonly functions: readonly MachineFunction[];
+}
+
+export const isEntryPoint = ({ kind }: MachineFunction): boolean => kind === "kernel" || kind === "shader";
+
+export const instructionsOf = ({ blocks }: MachineFunction): MachineInstruction[] =>
+  blocks.flatMap((block) => block.instructions);
+
+export const makesCalls = (fn: MachineFunction): boolean =>
+  fn.frame.hasCalls || fn.blocks.some((block) => block.instructions.some(({ flow }) => flow?.kind === "call"));
