@@ -1,0 +1,44 @@
+import { MODE } from "../../../registers.js";
+import type { LoweringContext } from "../../operation.js";
+
+// The fields of the MODE register that floats obey. Each function assumes only the bits that it reports.
+
+/** f32 has one rounding field and one denormal field. f16 and f64 share the others. */
+export type ModeGroup = "single" | "other";
+
+const ROUNDINGS = ["nearest", "up", "down", "zero"] as const;
+export type Rounding = (typeof ROUNDINGS)[number];
+
+const ROUNDING_SHIFT: Readonly<Record<ModeGroup, number>> = { single: 0, other: 2 };
+const KEEP_INPUT_DENORMALS: Readonly<Record<ModeGroup, number>> = { single: 1 << 4, other: 1 << 6 };
+const KEEP_OUTPUT_DENORMALS: Readonly<Record<ModeGroup, number>> = { single: 1 << 5, other: 1 << 7 };
+const DX10_CLAMP = 1 << 8;
+const IEEE = 1 << 9;
+const FP16_OVERFLOW = 1 << 23;
+
+const isSet = (bit: number, context: LoweringContext): boolean => context.assume(MODE, bit) !== 0;
+
+/** gfx12 has no IEEE or DX10 clamp bit. */
+export const hasLegacyModes = (context: LoweringContext): boolean => context.target.generation < 12;
+
+export function roundingOf(group: ModeGroup, context: LoweringContext): Rounding {
+  const shift = ROUNDING_SHIFT[group];
+  return ROUNDINGS[context.assume(MODE, 3 << shift) >>> shift];
+}
+
+export const flushesInputs = (group: ModeGroup, context: LoweringContext): boolean =>
+  !isSet(KEEP_INPUT_DENORMALS[group], context);
+
+export const flushesOutputs = (group: ModeGroup, context: LoweringContext): boolean =>
+  !isSet(KEEP_OUTPUT_DENORMALS[group], context);
+
+export const isIeeeMode = (context: LoweringContext): boolean => hasLegacyModes(context) && isSet(IEEE, context);
+
+export const clampsNanToZero = (context: LoweringContext): boolean =>
+  !hasLegacyModes(context) || isSet(DX10_CLAMP, context);
+
+/** Whether an f16 or 8-bit float that overflows becomes the largest finite one. */
+export const saturatesOverflow = (context: LoweringContext): boolean => isSet(FP16_OVERFLOW, context);
+
+export const obeysOmod = (group: ModeGroup, context: LoweringContext): boolean =>
+  !hasLegacyModes(context) || (!isIeeeMode(context) && flushesOutputs(group, context));
