@@ -1,0 +1,154 @@
+import { loadsIntoLds, usesGds } from "./counters/index.js";
+import type { Instruction, Operand, Role, SpecialSource } from "./instruction.js";
+import { EXEC, M0, NULL_REGISTER, type RegisterRange, SCC, VCC } from "./registers.js";
+import type { Target, WaveSize } from "./targets.js";
+
+export interface UsedRange extends RegisterRange {
+  /** Set if only 16 bits of the register are used. */
+  readonly half?: "low" | "high";
+  /** The operand that names it; absent if it is implicit. A destination that is also read has "dst" in both lists. */
+  readonly role?: Role;
+}
+
+/**
+ * The registers that an instruction names, whole tuples included. Bits or lanes that a write leaves alone are not a
+ * read, `null` is left out, and a register that M0 indexes appears as its base.
+ */
+export interface RegisterUse {
+  readonly reads: readonly UsedRange[];
+  readonly writes: readonly UsedRange[];
+}
+
+export interface WaveMode {
+  readonly target: Target;
+  readonly waveSize: WaveSize;
+}
+
+const matching = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"));
+
+/** What a mnemonic implies beyond its operands. */
+const IMPLIED = {
+  readsDestination: matching(
+    /^s_(addk|mulk|cmovk?|bitset[01]|fmac)_/,
+    /^v_(dual_|pk_)?f?mac_|^v_(dual_)?dot\d+(c|acc)_|^v_s(mf|wm)mac_/,
+    /^v_(cvt_pkaccum|interp_p2_f32|swap_|permlane\d+_swap)/,
+  ),
+  writesSource: /^v_(swap|permlane\d+_swap)/,
+  ignoresExec: /^s_(?!cbranch_exec|\w+_(save|wr)exec)|^v_((read|write)lane|nop|s_)/,
+  writesExec: /^v_cmpx_|^s_\w+_(save|wr)exec/,
+  readsVcc: /^v_div_fmas|^s_cbranch_vcc/,
+  readsScc: /^s_(addc|subb|(add|sub)_co_ci|cselect|cmovk?)_|^s_cbranch_scc/,
+  writesScc: matching(
+    /^s_(addk?|addc|subb?)_(co_)?(ci_)?[iu]32|^s_(min|max|abs|absdiff)_[iu]32|^s_lshl\d_add/,
+    /^s_(n?and|x?n?or|andn[12]|orn[12]|not|wqm|quadmask|lsh[lr]|ashr|bfe|bcnt[01]|cmpk?|bitcmp[01])_/,
+    /^s_(alloc_vgpr|barrier_signal_isfirst)/,
+  ),
+  readsM0: /^[sv]_movrel|^v_swaprel|^s_(sendmsg(halt)?|ttracedata)$|^ds_(append|consume|\w+_addtid)/,
+  writesM0: /^s_set_gpr_idx_(on|idx|mode)/,
+  loadsOneHalf: /^(ds|buffer|tbuffer|flat|global|scratch)_(load|read).*_d16(?!.*_xy)/,
+  storesOneHalf: /^(ds|buffer|flat|global|scratch)_(store|write)_(.*d16_hi|(byte|short|b8|b16)$)/,
+  highHalf: /_d16_hi/,
+};
+
+type Implied = Readonly<Record<keyof typeof IMPLIED, boolean>>;
+const impliedByMnemonic = new Map<string, Implied>();
+
+function impliedBy(mnemonic: string): Implied {
+  let implied = impliedByMnemonic.get(mnemonic);
+  if (!implied) {
+    const tests = Object.entries(IMPLIED).map(([name, pattern]) => [name, pattern.test(mnemonic)]);
+    implied = Object.fromEntries(tests) as Implied;
+    impliedByMnemonic.set(mnemonic, implied);
+  }
+  return implied;
+}
+
+const SPECIAL_SOURCES: Partial<Record<SpecialSource, number>> = {
+  src_vccz: VCC,
+  src_execz: EXEC,
+  src_scc: SCC,
+  src_lds_direct: M0,
+};
+
+function implicit(register: number, { waveSize }: WaveMode): UsedRange {
+  const isMask = register === VCC || register === EXEC;
+  return { file: "scalar", register, count: isMask ? waveSize / 32 : 1, half: undefined, role: undefined };
+}
+
+function memoryHalf(role: Role, implied: Implied, target: Target): UsedRange["half"] {
+  const isHalf =
+    role === "dst" ? implied.loadsOneHalf && target.d16PreservesHalf : role === "data0" && implied.storesOneHalf;
+  if (!isHalf) return undefined;
+  return implied.highHalf ? "high" : "low";
+}
+
+function rangeOf(operand: Operand, role: Role, implied: Implied, mode: WaveMode): UsedRange | undefined {
+  if (operand.kind === "special") {
+    const register = SPECIAL_SOURCES[operand.name];
+    return register === undefined ? undefined : implicit(register, mode);
+  }
+  if (operand.kind === "vector") {
+    const half = operand.half ?? memoryHalf(role, implied, mode.target);
+    return { file: "vector", register: operand.register, count: operand.count, half, role };
+  }
+  if (operand.kind !== "scalar" || operand.register === NULL_REGISTER) return undefined;
+  return { file: "scalar", register: operand.register, count: operand.count, half: undefined, role };
+}
+
+function readsM0(instruction: Instruction, target: Target): boolean {
+  const { format } = instruction;
+  const readsParameters = format === "ldsdir" || (format === "vinterp" && target.generation < 11);
+  return readsParameters || usesGds(instruction) || (!instruction.operands.dst && loadsIntoLds(instruction));
+}
+
+function collect(instruction: Instruction, mode: WaveMode, reads: UsedRange[], writes: UsedRange[]): void {
+  const implied = impliedBy(instruction.mnemonic);
+  for (const key in instruction.operands) {
+    const role = key as Role;
+    const operand = instruction.operands[role];
+    const range = operand && rangeOf(operand, role, implied, mode);
+    if (!range) continue;
+    const isResult = role === "dst" || role === "carryOut";
+    if (isResult || implied.writesSource) writes.push(range);
+    if (!isResult || implied.readsDestination) reads.push(range);
+  }
+  for (const { register, count, half } of instruction.moreAddresses ?? []) {
+    reads.push({ file: "vector", register, count, half, role: "address" });
+  }
+  if (!implied.ignoresExec) reads.push(implicit(EXEC, mode));
+  if (implied.readsVcc) reads.push(implicit(VCC, mode));
+  if (implied.readsScc) reads.push(implicit(SCC, mode));
+  if (implied.readsM0 || readsM0(instruction, mode.target)) reads.push(implicit(M0, mode));
+  if (implied.writesExec) writes.push(implicit(EXEC, mode));
+  if (implied.writesScc) writes.push(implicit(SCC, mode));
+  if (implied.writesM0) writes.push(implicit(M0, mode));
+}
+
+/** Needs only the decoded instruction, so it also serves those that wavesan cannot run. */
+export function registerUse(instruction: Instruction, mode: WaveMode): RegisterUse {
+  const reads: UsedRange[] = [];
+  const writes: UsedRange[] = [];
+  collect(instruction, mode, reads, writes);
+  if (instruction.second) collect(instruction.second, mode, reads, writes);
+  return { reads, writes };
+}
+
+/** Whether two ranges share a register, whichever halves they use. */
+export function overlaps(a: RegisterRange, b: RegisterRange): boolean {
+  return a.file === b.file && a.register < b.register + b.count && b.register < a.register + a.count;
+}
+
+/** The registers common to the first pair of ranges that overlap. */
+export function sharedRange(
+  ranges: readonly RegisterRange[],
+  others: readonly RegisterRange[],
+): RegisterRange | undefined {
+  for (const a of ranges) {
+    for (const b of others) {
+      if (!overlaps(a, b)) continue;
+      const register = Math.max(a.register, b.register);
+      return { file: a.file, register, count: Math.min(a.register + a.count, b.register + b.count) - register };
+    }
+  }
+  return undefined;
+}
