@@ -1,0 +1,33 @@
+import type { Instruction } from "../../instruction.js";
+import { SCC } from "../../registers.js";
+import { bitOfFlag } from "../logic.js";
+import { registerOf, scalarWrites, wordsOf } from "../operands.js";
+import type { LoweringContext, Operation } from "../operation.js";
+import { ARITHMETIC } from "./arithmetic.js";
+import { BITS } from "./bits.js";
+import { BRANCHES } from "./branches.js";
+import { COMPARES } from "./compare.js";
+import { HARDWARE_REGISTERS } from "./hardware-registers.js";
+import { INDEXING } from "./indexing.js";
+import { LOGIC } from "./logic.js";
+import { Inputs } from "./meaning.js";
+import { WAVE_CONTROL } from "./wave-control.js";
+
+const FAMILIES = [ARITHMETIC, BITS, BRANCHES, COMPARES, HARDWARE_REGISTERS, INDEXING, LOGIC, WAVE_CONTROL];
+
+const MEANINGS = new Map(FAMILIES.flat().flatMap(({ names, meaning }) => names.map((name) => [name, meaning])));
+
+/** The meaning of a scalar ALU or control instruction, if it has one. */
+export function lowerScalar(instruction: Instruction, context: LoweringContext): Operation | undefined {
+  const meaning = MEANINGS.get(instruction.mnemonic);
+  if (!meaning) return undefined;
+  const { dst, when, scc, writes = [], control } = meaning(new Inputs(instruction, context));
+  return {
+    writes: [
+      ...writes,
+      ...(dst ? scalarWrites(registerOf(instruction, "dst"), wordsOf(dst), when) : []),
+      ...(scc ? scalarWrites(SCC, [bitOfFlag(scc)]) : []),
+    ],
+    control,
+  };
+}
