@@ -7,10 +7,39 @@ export interface Segment {
   readonly address: number;
   /** Its size in memory. What lies past `bytes` is zero. */
   readonly size: number;
+  /** Relocated for a load address of 0. */
   readonly bytes: Uint8Array;
   readonly writable: boolean;
   readonly executable: boolean;
 }
+
+export interface Section extends Segment {
+  readonly name: string;
+  /** One of `SHT`. */
+  readonly type: number;
+  /** Bits of `SHF`. */
+  readonly flags: number;
+  readonly alignment: number;
+}
+
+export interface Relocation {
+  /** Of the field that it fills. */
+  readonly address: number;
+  /** One of `R_AMDGPU`. */
+  readonly type: number;
+  /** The name of a symbol or of a section. Empty for RELATIVE64, whose addend is the address. */
+  readonly symbol: string;
+  /** Absent if the symbol is undefined. */
+  readonly symbolAddress?: number;
+  /** Whether `symbolAddress` is a plain number, which does not move with the image. */
+  readonly isAbsolute: boolean;
+  readonly addend: number;
+  /** For the GOTPCREL types: the address of the slot that holds the symbol's address. */
+  readonly gotSlot?: number;
+}
+
+/** A metadata note as its MessagePack holds it, with keys such as "amdhsa.kernels". */
+export type RawMetadata = Readonly<Record<string, unknown>>;
 
 export interface CodeSymbol {
   readonly name: string;
@@ -18,6 +47,9 @@ export interface CodeSymbol {
   readonly size: number;
   readonly kind: "function" | "object" | "label";
   readonly isLocal: boolean;
+  readonly isWeak?: boolean;
+  /** Absent for the default. */
+  readonly visibility?: "internal" | "hidden" | "protected";
 }
 
 /** The user SGPRs that a descriptor can ask for, in the order in which they are packed. */
@@ -43,7 +75,7 @@ export interface KernelDescriptor {
   readonly kernargPreload: { readonly offset: number; readonly length: number };
   readonly groupIds: readonly [boolean, boolean, boolean];
   readonly groupInfo: boolean;
-  /** How many work-item ids are set: 1 to 3. */
+  /** How many work-item ids are set: 1 to 3, or 0 for a PAL shader. */
   readonly workItemIds: number;
   /** The registers that RSRC1 encodes, rounded up as it rounds them. On a unified file, VGPRs and AGPRs together. */
   readonly vgprs: number;
@@ -89,8 +121,11 @@ export interface Kernel {
   readonly waveSize: WaveSize;
   /** A PAL shader has none, so the loader derives one, with no SGPRs or ids set, from its metadata. */
   readonly descriptor: KernelDescriptor;
+  /** Absent for a PAL shader. */
+  readonly descriptorAddress?: number;
   readonly metadata?: KernelMetadata;
   readonly shader?: {
+    /** The hardware stage: "cs", "ps", "vs", "gs", "hs", "es" or "ls". */
     readonly stage: string;
     /** The size of a block of VGPRs, if the shader allocates them as it runs. */
     readonly dynamicVgprBlock?: number;
@@ -106,9 +141,22 @@ export interface CodeObject {
   /** The target with its features, as in "gfx90a:xnack-". */
   readonly targetId: string;
   readonly abi: "hsa" | "pal" | "none";
+  /** The version of an HSA code object: 3 to 6. */
+  readonly version?: number;
+  readonly isLinked: boolean;
+  /** Sorted by address. */
   readonly segments: readonly Segment[];
+  /** The sections that are loaded and not empty, sorted by address. */
+  readonly sections: readonly Section[];
   /** Sorted by address. */
   readonly symbols: readonly CodeSymbol[];
+  /** Kernels and callable functions, sorted by address. Each has a size, even if its symbol has none. */
+  readonly functions: readonly CodeSymbol[];
+  /** Sorted by address: the dynamic relocations of a linked object, or all those of an unlinked one. */
+  readonly relocations: readonly Relocation[];
+  /** What relocations name and nothing defines. Such an object can be checked, but not run. */
+  readonly undefinedSymbols: readonly string[];
+  readonly metadata?: RawMetadata;
   readonly kernels: readonly Kernel[];
   /** The address after the last segment. */
   readonly imageSize: number;

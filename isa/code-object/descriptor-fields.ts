@@ -1,0 +1,138 @@
+import type { Target, WaveSize } from "../targets.js";
+
+export const DESCRIPTOR_BYTES = 64;
+/** A descriptor's symbol is its kernel's name with this added. */
+export const DESCRIPTOR_SUFFIX = ".kd";
+/** Where the signed 64-bit distance from the descriptor to the kernel's entry lies. */
+export const ENTRY_OFFSET_BYTE = 16;
+
+export const SGPR_GRANULE = 8;
+export const ACCUM_OFFSET_GRANULE = 4;
+
+/** The number of VGPRs that one step of `vgprBlocks` stands for. */
+export function vgprGranule(target: Target, waveSize: WaveSize): number {
+  return target.accumulators === "unified" || waveSize === 32 ? 8 : 4;
+}
+
+export interface DescriptorField {
+  /** The directive that sets the field to its operand. Absent if the assembler works the field out from others. */
+  readonly directive?: string;
+  /** The offset of the dword that holds it. */
+  readonly byte: number;
+  readonly shift: number;
+  readonly width: number;
+  /** For a field that enables user SGPRs: how many each unit of it takes. */
+  readonly userSgprs?: number;
+  /** The first code object version that has it. */
+  readonly sinceVersion?: number;
+  existsOn(target: Target): boolean;
+  /** Its value if no directive sets it. */
+  defaultOn(target: Target): number;
+}
+
+const RSRC3 = 44;
+const RSRC1 = 48;
+const RSRC2 = 52;
+/** The kernel code properties, with the kernarg preload in the upper half. */
+const PROPERTIES = 56;
+
+type Details = Partial<DescriptorField>;
+
+function derived(byte: number, shift: number, width: number, details: Details = {}): DescriptorField {
+  return { byte, shift, width, existsOn: () => true, defaultOn: () => 0, ...details };
+}
+
+function field(name: string, byte: number, shift: number, width: number, details: Details = {}): DescriptorField {
+  return derived(byte, shift, width, { directive: `.amdhsa_${name}`, ...details });
+}
+
+const generations = (first: number, last = Infinity): Details => ({
+  existsOn: ({ generation }) => generation >= first && generation <= last,
+});
+const BUFFER_SCRATCH: Details = { existsOn: (target) => target.scratch === "buffer" };
+const ARCHITECTED_SCRATCH: Details = { existsOn: (target) => target.scratch === "architected" };
+const UNIFIED_FILE: Details = { existsOn: (target) => target.accumulators === "unified" };
+const ON: Details = { defaultOn: () => 1 };
+
+/** The fields of a kernel descriptor, in the order in which LLVM prints them. */
+export const DESCRIPTOR_FIELDS = {
+  ldsBytes: field("group_segment_fixed_size", 0, 0, 32),
+  scratchBytes: field("private_segment_fixed_size", 4, 0, 32),
+  kernargBytes: field("kernarg_size", 8, 0, 32),
+  /** Without its directive, the sum of `userSgprs` over the other fields. */
+  userSgprCount: field("user_sgpr_count", RSRC2, 1, 5),
+  scratchDescriptor: field("user_sgpr_private_segment_buffer", PROPERTIES, 0, 1, { ...BUFFER_SCRATCH, userSgprs: 4 }),
+  dispatchPointer: field("user_sgpr_dispatch_ptr", PROPERTIES, 1, 1, { userSgprs: 2 }),
+  queuePointer: field("user_sgpr_queue_ptr", PROPERTIES, 2, 1, { userSgprs: 2 }),
+  kernargPointer: field("user_sgpr_kernarg_segment_ptr", PROPERTIES, 3, 1, { userSgprs: 2 }),
+  dispatchId: field("user_sgpr_dispatch_id", PROPERTIES, 4, 1, { userSgprs: 2 }),
+  flatScratchInit: field("user_sgpr_flat_scratch_init", PROPERTIES, 5, 1, { ...BUFFER_SCRATCH, userSgprs: 2 }),
+  preloadLength: field("user_sgpr_kernarg_preload_length", PROPERTIES, 16, 7, { ...UNIFIED_FILE, userSgprs: 1 }),
+  preloadOffset: field("user_sgpr_kernarg_preload_offset", PROPERTIES, 23, 9, UNIFIED_FILE),
+  privateSegmentSize: field("user_sgpr_private_segment_size", PROPERTIES, 6, 1, { userSgprs: 1 }),
+  wave32: field("wavefront_size32", PROPERTIES, 10, 1, { ...generations(10), ...ON }),
+  usesDynamicStack: field("uses_dynamic_stack", PROPERTIES, 11, 1, { sinceVersion: 5 }),
+  scratchWaveOffset: field("system_sgpr_private_segment_wavefront_offset", RSRC2, 0, 1, BUFFER_SCRATCH),
+  enablesScratch: field("enable_private_segment", RSRC2, 0, 1, ARCHITECTED_SCRATCH),
+  groupIdX: field("system_sgpr_workgroup_id_x", RSRC2, 7, 1, ON),
+  groupIdY: field("system_sgpr_workgroup_id_y", RSRC2, 8, 1),
+  groupIdZ: field("system_sgpr_workgroup_id_z", RSRC2, 9, 1),
+  groupInfo: field("system_sgpr_workgroup_info", RSRC2, 10, 1),
+  lastWorkItemId: field("system_vgpr_workitem_id", RSRC2, 11, 2),
+  /** `.amdhsa_next_free_vgpr` in granules, less one. */
+  vgprBlocks: derived(RSRC1, 0, 6),
+  /** `.amdhsa_next_free_sgpr` and the `.amdhsa_reserve_*` registers in granules, less one. */
+  sgprBlocks: derived(RSRC1, 6, 4, generations(9, 9)),
+  /** `.amdhsa_accum_offset` in granules, less one. */
+  accumOffsetBlocks: derived(RSRC3, 0, 6, UNIFIED_FILE),
+  roundMode32: field("float_round_mode_32", RSRC1, 12, 2),
+  roundMode16And64: field("float_round_mode_16_64", RSRC1, 14, 2),
+  denormMode32: field("float_denorm_mode_32", RSRC1, 16, 2),
+  denormMode16And64: field("float_denorm_mode_16_64", RSRC1, 18, 2, { defaultOn: () => 3 }),
+  dx10Clamp: field("dx10_clamp", RSRC1, 21, 1, { ...generations(9, 11), ...ON }),
+  ieeeMode: field("ieee_mode", RSRC1, 23, 1, { ...generations(9, 11), ...ON }),
+  fp16Overflow: field("fp16_overflow", RSRC1, 26, 1),
+  tgSplit: field("tg_split", RSRC3, 16, 1, UNIFIED_FILE),
+  workGroupProcessorMode: field("workgroup_processor_mode", RSRC1, 29, 1, { ...generations(10), ...ON }),
+  memoryOrdered: field("memory_ordered", RSRC1, 30, 1, { ...generations(10), ...ON }),
+  forwardProgress: field("forward_progress", RSRC1, 31, 1, { ...generations(10), ...ON }),
+  sharedVgprCount: field("shared_vgpr_count", RSRC3, 0, 4, generations(10, 11)),
+  prefetchSizeGfx11: field("inst_pref_size", RSRC3, 4, 6, generations(11, 11)),
+  prefetchSize: field("inst_pref_size", RSRC3, 4, 8, generations(12)),
+  roundRobin: field("round_robin_scheduling", RSRC1, 21, 1, generations(12)),
+  trapsInvalid: field("exception_fp_ieee_invalid_op", RSRC2, 24, 1),
+  trapsDenormal: field("exception_fp_denorm_src", RSRC2, 25, 1),
+  trapsDivideByZero: field("exception_fp_ieee_div_zero", RSRC2, 26, 1),
+  trapsOverflow: field("exception_fp_ieee_overflow", RSRC2, 27, 1),
+  trapsUnderflow: field("exception_fp_ieee_underflow", RSRC2, 28, 1),
+  trapsInexact: field("exception_fp_ieee_inexact", RSRC2, 29, 1),
+  trapsIntegerDivide: field("exception_int_div_zero", RSRC2, 30, 1),
+} as const satisfies Record<string, DescriptorField>;
+
+export type DescriptorFieldName = keyof typeof DESCRIPTOR_FIELDS;
+
+/** The fields that a target has. No two of them share a directive or a bit. */
+export function descriptorFieldsOn(target: Target): DescriptorField[] {
+  return Object.values(DESCRIPTOR_FIELDS).filter((candidate) => candidate.existsOn(target));
+}
+
+const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+const maskOf = (width: number): number => 2 ** width - 1;
+
+export function readField(descriptor: Uint8Array, { byte, shift, width }: DescriptorField): number {
+  return ((viewOf(descriptor).getUint32(byte, true) >>> shift) & maskOf(width)) >>> 0;
+}
+
+/** Bits of `value` that do not fit are dropped. */
+export function writeField(descriptor: Uint8Array, { byte, shift, width }: DescriptorField, value: number): void {
+  const view = viewOf(descriptor);
+  const mask = maskOf(width) << shift;
+  view.setUint32(byte, (view.getUint32(byte, true) & ~mask) | ((value << shift) & mask), true);
+}
+
+/** A descriptor that no directive has changed. */
+export function defaultDescriptor(target: Target): Uint8Array {
+  const descriptor = new Uint8Array(DESCRIPTOR_BYTES);
+  for (const each of descriptorFieldsOn(target)) writeField(descriptor, each, each.defaultOn(target));
+  return descriptor;
+}

@@ -1,0 +1,88 @@
+import { badInput, unsupported } from "../errors.js";
+import { hex } from "./byte-reader.js";
+import type { ElfFile } from "./elf.js";
+import { PF, PT, R_AMDGPU, SHT } from "./elf-constants.js";
+import { holdsRelocations, readRelocations, readSymbols } from "./elf-tables.js";
+import {
+  byAddress,
+  type Image,
+  isLoaded,
+  type PlacedSymbol,
+  rangeAt,
+  readerAt,
+  relocationTarget,
+  sectionAt,
+} from "./image.js";
+import { checkSize, MAX_IMAGE_BYTES } from "./limits.js";
+import { addendOf } from "./relocations.js";
+import type { Relocation, Section, Segment } from "./types.js";
+
+/** The image of a shared object: its PT_LOAD segments and its dynamic relocations. */
+export function linkedImage(elf: ElfFile): Image {
+  const segments = loadSegments(elf);
+  const dynamicSymbols = symbolsOfType(elf, SHT.DYNSYM);
+  const allSymbols = symbolsOfType(elf, SHT.SYMTAB);
+  return {
+    segments,
+    sections: loadedSections(elf, segments),
+    // Stripping may take any symbol from the full table, but leaves the dynamic ones.
+    symbols: [...allSymbols, ...missingFrom(allSymbols, dynamicSymbols)],
+    relocations: dynamicRelocations(elf, segments, dynamicSymbols),
+  };
+}
+
+function missingFrom(known: readonly PlacedSymbol[], others: readonly PlacedSymbol[]): PlacedSymbol[] {
+  const names = new Set(known.map(({ name }) => name));
+  return others.filter(({ name }) => !names.has(name));
+}
+
+function loadSegments(elf: ElfFile): Segment[] {
+  const programs = elf.programs.filter(({ type, size }) => type === PT.LOAD && size > 0).sort(byAddress);
+  let end = 0;
+  return programs.map(({ address, size, bytes, flags }) => {
+    const what = `${elf.name}: the segment at ${hex(address)}`;
+    if (address < end) throw badInput(`${what} overlaps the one before it`);
+    if (bytes.length > size) throw badInput(`${what} is larger in the file than in memory`);
+    end = address + size;
+    checkSize(`${elf.name}: the loaded image`, end, MAX_IMAGE_BYTES);
+    const writable = (flags & PF.W) !== 0;
+    return { address, size, bytes: new Uint8Array(bytes), writable, executable: (flags & PF.X) !== 0 };
+  });
+}
+
+/** Each section views its segment's bytes, so that it sees relocations too. */
+function loadedSections(elf: ElfFile, segments: readonly Segment[]): Section[] {
+  const sections = elf.sections.filter(isLoaded).flatMap((section) => {
+    const segment = rangeAt(segments, section.address);
+    if (!segment || section.size === 0) return [];
+    const start = section.address - segment.address;
+    if (start + section.size > segment.size)
+      throw badInput(`${elf.name}: section ${section.name} overruns its segment`);
+    return [sectionAt({ ...section, bytes: segment.bytes.subarray(start, start + section.bytes.length) })];
+  });
+  return sections.sort(byAddress);
+}
+
+function symbolsOfType(elf: ElfFile, tableType: number): PlacedSymbol[] {
+  const index = elf.sections.findIndex(({ type }) => type === tableType);
+  if (index < 0) return [];
+  return readSymbols(elf, index).map((symbol) => {
+    const isDefined = typeof symbol.section === "number" || symbol.section === "absolute";
+    return { ...symbol, address: isDefined ? symbol.value : undefined };
+  });
+}
+
+function dynamicRelocations(elf: ElfFile, segments: readonly Segment[], symbols: PlacedSymbol[]): Relocation[] {
+  if (elf.sections.some(({ type }) => type === SHT.RELR)) {
+    throw unsupported(`${elf.name}: packed relocations (SHT_RELR) are not supported; link without --pack-dyn-relocs`);
+  }
+  // Tables that are not loaded come from --emit-relocs, and the linker has applied them.
+  const tables = elf.sections.filter((section) => holdsRelocations(section) && isLoaded(section));
+  const entries = tables.flatMap((table) => readRelocations(elf, table)).filter(({ type }) => type !== R_AMDGPU.NONE);
+  return entries.map((entry) => {
+    const { offset: address, type } = entry;
+    const addend = addendOf(entry, readerAt(segments, address, `${elf.name}: a dynamic relocation`));
+    if (type === R_AMDGPU.RELATIVE64) return { address, type, addend, symbol: "", symbolAddress: 0, isAbsolute: false };
+    return { address, type, addend, ...relocationTarget(elf, symbols, entry.symbolIndex) };
+  });
+}

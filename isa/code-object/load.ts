@@ -1,0 +1,113 @@
+import { badInput, unsupported, WavesanError } from "../errors.js";
+import { type Target, targetNamed } from "../targets.js";
+import { type ElfFile, type ElfHeader, readElf } from "./elf.js";
+import { ELFOSABI, EM_AMDGPU, ET } from "./elf-constants.js";
+import { hsaKernels } from "./hsa-kernels.js";
+import { byAddress, type Image, rangeAt, readerAt } from "./image.js";
+import { checkSize, MAX_FILE_BYTES } from "./limits.js";
+import { linkedImage } from "./linked-image.js";
+import { MetadataMap, readMetadata } from "./metadata.js";
+import { palShaders } from "./pal-shaders.js";
+import { applyRelocation } from "./relocations.js";
+import { codeSymbols, findFunctions } from "./symbols.js";
+import { codeObjectVersion, targetIdOf } from "./target-id.js";
+import type { CodeObject } from "./types.js";
+import { unlinkedImage } from "./unlinked-image.js";
+
+export interface LoadOptions {
+  /** Takes the place of DWARF. */
+  readonly sourceAt?: CodeObject["sourceAt"];
+}
+
+const OLDEST_VERSION = 3;
+const NEWEST_VERSION = 6;
+const ABIS: Readonly<Record<number, CodeObject["abi"]>> = {
+  [ELFOSABI.AMDGPU_HSA]: "hsa",
+  [ELFOSABI.AMDGPU_PAL]: "pal",
+};
+
+/** Reads one AMD GPU ELF file, linked or not. `name` is what messages call it. */
+export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOptions = {}): CodeObject {
+  checkSize(name, bytes.length, MAX_FILE_BYTES);
+  const elf = readElf(bytes, name);
+  const { header } = elf;
+  checkHeader(header, name);
+  const targetId = targetIdOf(header);
+  const target = supportedTarget(targetId, name);
+  const abi = ABIS[header.osAbi] ?? "none";
+
+  const image = relocatedImage(elf);
+  const { segments, sections } = image;
+  const relocations = image.relocations.toSorted(byAddress);
+  const symbols = codeSymbols(elf, image);
+  const metadata = readMetadata(elf);
+  const source = { name, target, image, symbols, metadata: new MetadataMap(metadata ?? {}, name) };
+  const kernels = abi === "pal" ? palShaders(source) : hsaKernels(source);
+  const functions = findFunctions(sections, symbols, kernels);
+  const unresolved = relocations.filter(({ symbolAddress }) => symbolAddress === undefined);
+
+  return {
+    name,
+    bytes,
+    target,
+    targetId,
+    abi,
+    version: codeObjectVersion(header),
+    isLinked: header.type !== ET.REL,
+    segments,
+    sections,
+    symbols,
+    functions,
+    relocations,
+    undefinedSymbols: [...new Set(unresolved.map(({ symbol }) => symbol))],
+    metadata,
+    kernels,
+    imageSize: segments.reduce((end, { address, size }) => Math.max(end, address + size), 0),
+    loadInto(memory, loadAddress) {
+      for (const { address, size, bytes: contents } of segments) {
+        memory.set(contents, address);
+        memory.fill(0, address + contents.length, address + size);
+      }
+      for (const relocation of relocations)
+        applyRelocation(relocation, memory.subarray(relocation.address), loadAddress);
+    },
+    functionAt: (address) => rangeAt(functions, address),
+    sourceAt: options.sourceAt ?? (() => []),
+  };
+}
+
+function checkHeader(header: ElfHeader, name: string): void {
+  if (header.machine !== EM_AMDGPU) {
+    throw badInput(
+      `${name} is an ELF file for another processor (machine ${header.machine}), not an AMD GPU code object`,
+    );
+  }
+  if (header.type !== ET.REL && header.type !== ET.DYN && header.type !== ET.EXEC) {
+    throw badInput(`${name} has ELF type ${header.type}, so it is neither an object file nor a linked code object`);
+  }
+  const version = codeObjectVersion(header);
+  if (version !== undefined && (version < OLDEST_VERSION || version > NEWEST_VERSION)) {
+    throw unsupported(
+      `${name}: code object version ${version} is not supported; versions ${OLDEST_VERSION} to ${NEWEST_VERSION} are`,
+    );
+  }
+}
+
+/** `targetNamed`, with the file's name in its refusal. */
+export function supportedTarget(targetId: string, name: string): Target {
+  try {
+    return targetNamed(targetId);
+  } catch (error) {
+    throw error instanceof WavesanError ? unsupported(`${name}: ${error.message}`) : error;
+  }
+}
+
+/** The image as it would be at address 0. */
+function relocatedImage(elf: ElfFile): Image {
+  const image = elf.header.type === ET.REL ? unlinkedImage(elf) : linkedImage(elf);
+  for (const relocation of image.relocations) {
+    const place = readerAt(image.segments, relocation.address, `${elf.name}: a relocation`);
+    applyRelocation(relocation, place.bytes.subarray(place.offset), 0);
+  }
+  return image;
+}

@@ -1,0 +1,58 @@
+import { unsupported } from "../errors.js";
+import type { ByteReader } from "./byte-reader.js";
+import { R_AMDGPU } from "./elf-constants.js";
+import type { ElfRelocation } from "./elf-tables.js";
+import type { Relocation } from "./types.js";
+
+interface RelocationKind {
+  /** The size of the field that it fills. */
+  readonly bytes: number;
+  /** Whether the address of the place is subtracted. */
+  readonly isRelative?: boolean;
+  /** Whether it reaches the symbol's slot in the global offset table, rather than the symbol. */
+  readonly usesGot?: boolean;
+  encode?(value: bigint): bigint;
+}
+
+const highHalf = (value: bigint): bigint => value >> 32n;
+/** A branch counts dwords from the instruction after it. */
+const branchOffset = (distance: bigint): bigint => (distance - 4n) / 4n;
+
+const KINDS: Readonly<Record<number, RelocationKind>> = {
+  [R_AMDGPU.NONE]: { bytes: 0 },
+  [R_AMDGPU.ABS32_LO]: { bytes: 4 },
+  [R_AMDGPU.ABS32_HI]: { bytes: 4, encode: highHalf },
+  [R_AMDGPU.ABS64]: { bytes: 8 },
+  [R_AMDGPU.REL32]: { bytes: 4, isRelative: true },
+  [R_AMDGPU.REL64]: { bytes: 8, isRelative: true },
+  [R_AMDGPU.ABS32]: { bytes: 4 },
+  [R_AMDGPU.GOTPCREL]: { bytes: 4, isRelative: true, usesGot: true },
+  [R_AMDGPU.GOTPCREL32_LO]: { bytes: 4, isRelative: true, usesGot: true },
+  [R_AMDGPU.GOTPCREL32_HI]: { bytes: 4, isRelative: true, usesGot: true, encode: highHalf },
+  [R_AMDGPU.REL32_LO]: { bytes: 4, isRelative: true },
+  [R_AMDGPU.REL32_HI]: { bytes: 4, isRelative: true, encode: highHalf },
+  [R_AMDGPU.RELATIVE64]: { bytes: 8 },
+  [R_AMDGPU.REL16]: { bytes: 2, isRelative: true, encode: branchOffset },
+};
+
+export const usesGot = (type: number): boolean => KINDS[type].usesGot === true;
+
+/** Checks that the field at `place` exists, and returns the addend, which a REL entry keeps in that field. */
+export function addendOf({ type, addend }: ElfRelocation, place: ByteReader): number {
+  if (!(type in KINDS)) throw unsupported(`${place.what} has type ${type}, which is not supported`);
+  const stored = place.signed(KINDS[type].bytes);
+  return addend ?? stored;
+}
+
+/** Fills the field at the start of `place`, for an image at `loadAddress`. An undefined symbol leaves it alone. */
+export function applyRelocation(relocation: Relocation, place: Uint8Array, loadAddress: number): void {
+  const { bytes, isRelative, encode } = KINDS[relocation.type];
+  const target = relocation.gotSlot ?? relocation.symbolAddress;
+  if (target === undefined) return;
+  const targetMoves = relocation.gotSlot !== undefined || !relocation.isAbsolute;
+  let value = BigInt(target) + BigInt(relocation.addend);
+  if (targetMoves) value += BigInt(loadAddress);
+  if (isRelative) value -= BigInt(loadAddress + relocation.address);
+  if (encode) value = encode(value);
+  for (let index = 0; index < bytes; index++) place[index] = Number(BigInt.asUintN(8, value >> BigInt(8 * index)));
+}

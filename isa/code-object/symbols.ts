@@ -1,0 +1,74 @@
+import type { ElfFile } from "./elf.js";
+import { STB, STT, STV } from "./elf-constants.js";
+import { byAddress, type Image, isLoaded, lastAtOrBefore, type PlacedSymbol, rangeAt } from "./image.js";
+import type { CodeSymbol, Kernel, Section } from "./types.js";
+
+const KINDS: Readonly<Record<number, CodeSymbol["kind"]>> = {
+  [STT.NOTYPE]: "label",
+  [STT.OBJECT]: "object",
+  [STT.FUNC]: "function",
+};
+const VISIBILITIES: Readonly<Record<number, CodeSymbol["visibility"]>> = {
+  [STV.INTERNAL]: "internal",
+  [STV.HIDDEN]: "hidden",
+  [STV.PROTECTED]: "protected",
+};
+
+/** The named places of the image, sorted by address. */
+export function codeSymbols(elf: ElfFile, image: Image): CodeSymbol[] {
+  const isInImage = ({ section }: PlacedSymbol): boolean =>
+    typeof section === "number"
+      ? elf.header.sectionsOffset === 0 || isLoaded(elf.sections[section])
+      : section === "common";
+  const symbols = image.symbols.filter(isInImage).flatMap(({ name, address, size, type, binding, visibility }) => {
+    if (name === "" || address === undefined || !(type in KINDS)) return [];
+    const linkage = {
+      isLocal: binding === STB.LOCAL,
+      isWeak: binding === STB.WEAK,
+      visibility: VISIBILITIES[visibility],
+    };
+    return [{ name, address, size, kind: KINDS[type], ...linkage }];
+  });
+  return symbols.sort(byAddress);
+}
+
+/** The functions of the code sections, in order and without overlap. One with no size runs up to the next. */
+export function findFunctions(
+  sections: readonly Section[],
+  symbols: readonly CodeSymbol[],
+  kernels: readonly Kernel[],
+): CodeSymbol[] {
+  const kernelNames = new Map(kernels.map(({ entry, name }) => [entry, name]));
+  const isKernel = ({ name, address }: CodeSymbol): boolean => kernelNames.get(address) === name;
+  const named = new Set(symbols.filter(isKernel).map(({ address }) => address));
+  const unnamed = kernels
+    .filter(({ entry }) => !named.has(entry))
+    .map(({ name, entry }): CodeSymbol => ({ name, address: entry, size: 0, kind: "function", isLocal: true }));
+  // Of several names for one address, the first in this order is kept.
+  const rank = (symbol: CodeSymbol): number =>
+    (isKernel(symbol) ? 0 : 4) + (symbol.kind === "function" ? 0 : 2) + (symbol.isLocal ? 1 : 0);
+  const candidates = [...symbols, ...unnamed].sort((a, b) => byAddress(a, b) || rank(a) - rank(b));
+
+  const starts: CodeSymbol[] = [];
+  for (const symbol of candidates) {
+    const section = rangeAt(sections, symbol.address);
+    if (!section?.executable || symbol.kind === "object") continue;
+    const previous = starts.at(-1);
+    const isFirst = !previous || previous.address < section.address;
+    if (isFirst || (symbol.address > previous.address && (isKernel(symbol) || endsFunction(symbol, previous)))) {
+      starts.push(symbol);
+    }
+  }
+  return starts.map((symbol, index) => {
+    const section = sections[lastAtOrBefore(sections, symbol.address)];
+    const room = Math.min(section.address + section.size, starts[index + 1]?.address ?? Infinity) - symbol.address;
+    return { ...symbol, kind: "function", size: Math.min(symbol.size || room, room) };
+  });
+}
+
+/** Whether `symbol` starts a new function, rather than being a label inside `current`. */
+function endsFunction(symbol: CodeSymbol, current: CodeSymbol): boolean {
+  if (symbol.kind === "function") return true;
+  if (current.size > 0) return symbol.address >= current.address + current.size;
+  return !symbol.isLocal || symbol.size > 0;
+}

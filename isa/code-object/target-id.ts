@@ -1,0 +1,57 @@
+import { TARGETS } from "../targets.js";
+import { hex } from "./byte-reader.js";
+import type { ElfHeader } from "./elf.js";
+import { EF_AMDGPU_FEATURES, EF_AMDGPU_MACH, ELFOSABI, FEATURE_SETTING, HSA_VERSION_BIAS } from "./elf-constants.js";
+
+/** Processors that wavesan does not model, so that it can refuse them by name. */
+const OTHER_PROCESSORS: Readonly<Record<number, string>> = {
+  32: "gfx600",
+  33: "gfx601",
+  34: "gfx700",
+  35: "gfx701",
+  36: "gfx702",
+  37: "gfx703",
+  38: "gfx704",
+  40: "gfx801",
+  41: "gfx802",
+  42: "gfx803",
+  43: "gfx810",
+  45: "gfx902",
+  46: "gfx904",
+  49: "gfx909",
+  50: "gfx90c",
+  51: "gfx1010",
+  52: "gfx1011",
+  53: "gfx1012",
+  58: "gfx602",
+  59: "gfx705",
+  60: "gfx805",
+  64: "gfx940",
+  66: "gfx1013",
+  73: "gfx1250",
+  75: "gfx941",
+  82: "gfx10-1-generic",
+  90: "gfx1251",
+};
+
+/** The version of an HSA code object. Other ABIs have none. */
+export function codeObjectVersion({ osAbi, abiVersion }: ElfHeader): number | undefined {
+  return osAbi === ELFOSABI.AMDGPU_HSA ? abiVersion + HSA_VERSION_BIAS : undefined;
+}
+
+/** The processor and its features, as in "gfx90a:sramecc+:xnack-". A feature that may be on or off is left out. */
+export function targetIdOf(header: ElfHeader): string {
+  const machine = header.flags & EF_AMDGPU_MACH;
+  const processor =
+    TARGETS.find((target) => target.elfMachine === machine)?.name ??
+    OTHER_PROCESSORS[machine] ??
+    `unknown-${hex(machine)}`;
+  const hasTwoBitSettings = (codeObjectVersion(header) ?? 0) >= 4;
+  const features = EF_AMDGPU_FEATURES.map(({ name, shift }) => {
+    // The older single bit is set for both "on" and "any", so it tells nothing certain.
+    const setting = hasTwoBitSettings ? (header.flags >> shift) & 3 : FEATURE_SETTING.ANY;
+    if (setting === FEATURE_SETTING.ON) return `:${name}+`;
+    return setting === FEATURE_SETTING.OFF ? `:${name}-` : "";
+  });
+  return processor + features.join("");
+}
