@@ -94,7 +94,7 @@ function checkHeader(header: ElfHeader, name: string): void {
 }
 
 /** `targetNamed`, with the file's name in its refusal. */
-export function supportedTarget(targetId: string, name: string): Target {
+function supportedTarget(targetId: string, name: string): Target {
   try {
     return targetNamed(targetId);
   } catch (error) {
