@@ -1,8 +1,9 @@
 import { badInput } from "../errors.js";
 import type { Instruction, Operand, Role } from "../instruction.js";
 import { NULL_REGISTER } from "../registers.js";
-import type { Expr, Pair } from "./expr.js";
-import type { ScalarWrite } from "./operation.js";
+import { constant, type Expr, type Pair } from "./expr.js";
+import type { LoweringContext, ScalarWrite } from "./operation.js";
+import { sourceWord } from "./sources.js";
 
 export function operandOf(instruction: Instruction, role: Role): Operand {
   const operand = instruction.operands[role];
@@ -23,4 +24,10 @@ export const wordsOf = (value: Expr | Pair): Expr[] => ("low" in value ? [value.
 export function scalarWrites(first: number, words: readonly Expr[], when?: Expr): ScalarWrite[] {
   if (first === NULL_REGISTER) return [];
   return words.map((value, index) => ({ kind: "scalar", register: first + index, value, when }));
+}
+
+/** An operand's first dword, or zero if it is absent or `off`. */
+export function optionalWord(instruction: Instruction, role: Role, context: LoweringContext): Expr {
+  const operand = instruction.operands[role];
+  return operand ? sourceWord(operand, context) : constant(0);
 }

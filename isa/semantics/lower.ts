@@ -1,0 +1,37 @@
+import { unsupported } from "../errors.js";
+import type { Instruction } from "../instruction.js";
+import { lowerMemory } from "./memory/index.js";
+import type { LoweringContext, Operation } from "./operation.js";
+import { lowerScalar } from "./scalar/index.js";
+
+/** The fixed-function hardware that an instruction needs, if wavesan does not model it. */
+export function missingHardware({ mnemonic, format, modifiers }: Instruction): string | undefined {
+  if (mnemonic.includes("_bvh")) return "ray-tracing";
+  if (format === "image") return "image and sampler";
+  if (mnemonic.startsWith("ds_gws_")) return "global wave sync (GWS)";
+  if (modifiers.gds || mnemonic === "ds_ordered_count" || mnemonic.includes("_gs_reg_"))
+    return "global data share (GDS)";
+  return undefined;
+}
+
+function lowerByFormat(instruction: Instruction, context: LoweringContext): Operation | undefined {
+  switch (instruction.format) {
+    case "sop1":
+    case "sop2":
+    case "sopc":
+    case "sopk":
+    case "sopp":
+      return lowerScalar(instruction, context);
+    default:
+      return lowerMemory(instruction, context);
+  }
+}
+
+/** All that an instruction does. Throws `unsupported`, naming it, if it has no meaning here. */
+export function lower(instruction: Instruction, context: LoweringContext): Operation {
+  const hardware = missingHardware(instruction);
+  if (hardware) throw unsupported(`${instruction.mnemonic} cannot run: ${hardware} instructions are not emulated`);
+  const operation = lowerByFormat(instruction, context);
+  if (!operation) throw unsupported(`${instruction.mnemonic} is not implemented for ${context.target.name}`);
+  return operation;
+}
