@@ -7,7 +7,7 @@ import type { RegisterUse, WaveMode } from "../register-use.js";
 import type { RegisterRange } from "../registers.js";
 import type { Cure } from "./cures.js";
 import { rulesOf } from "./families.js";
-import { historyAfter, withEveryPairRead } from "./history.js";
+import { type History, historyAfter, withEveryPairRead } from "./history.js";
 import { type HazardContext, type HazardRule, NONE, type Step, type Violation, type Window } from "./rule.js";
 import { HazardState } from "./state.js";
 import { type Traits, traitsOf } from "./traits.js";
@@ -49,10 +49,10 @@ export function prepare(instruction: Instruction, mode: WaveMode, use?: Register
   return { traits, opens };
 }
 
-function advanceAll(windows: readonly Window[], next: Step, context: HazardContext): Window[] {
+function advanceAll(windows: readonly Window[], next: Step, context: HazardContext, history: History): Window[] {
   const open: Window[] = [];
   for (const window of windows) {
-    const advanced = window.rule.advance(window, next, context);
+    const advanced = window.rule.advance(window, next, context, history);
     if (advanced && (advanced.rule.crossesCalls || !next.traits.is.leavesFunction)) open.push(advanced);
   }
   return open;
@@ -85,11 +85,11 @@ export function stepPrepared(
     const { producer, message, cure } = found;
     hazards = [...hazards, { producer, message, cure: cure.map(({ text }) => text).join("\n") }];
     for (const { instruction } of cure) {
-      windows = advanceAll(windows, { traits: traitsOf(instruction, context), address }, context);
+      windows = advanceAll(windows, { traits: traitsOf(instruction, context), address }, context, state.history);
     }
   }
 
-  const open = advanceAll(windows, { traits, address }, context);
+  const open = advanceAll(windows, { traits, address }, context, state.history);
   const remembered = historyAfter(state.history, traits, context);
   const history = context.cautious && traits.is.leavesFunction ? withEveryPairRead(remembered) : remembered;
   for (const { rule, registers: named } of opens) {

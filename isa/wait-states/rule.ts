@@ -40,7 +40,7 @@ export interface HazardRule {
   /** Whether an instruction comes too early. Its cure must close the window. */
   check(window: Window, next: Traits, context: HazardContext): Violation | undefined;
   /** The window after an instruction, or undefined if that closes it. */
-  advance(window: Window, next: Step, context: HazardContext): Window | undefined;
+  advance(window: Window, next: Step, context: HazardContext, history: History): Window | undefined;
   /** Set if LLVM closes the window before each call and return. It is blind to the others across those. */
   readonly crossesCalls?: boolean;
 }

@@ -45,7 +45,7 @@ export const REWRITE_AFTER_VALU_READ: HazardRule = {
     (unit === "salu" || unit === "valu") && !is.leavesFunction ? scalarWrites.filter(isBanked) : NONE,
   atStake: (registers, history) => (wasReadByValu(history, registers[0]) ? registers : NONE),
   check: checkRead,
-  advance(window, { traits }, { cautious }) {
+  advance(window, { traits }, { cautious }, history) {
     const [written] = window.registers;
     if (settlesScalarWrites(traits) || isAwaited(window, traits)) return undefined;
     if (traits.unit !== "salu" && traits.unit !== "valu") return window;
@@ -57,7 +57,7 @@ export const REWRITE_AFTER_VALU_READ: HazardRule = {
 
     // A SALU read of any pair that the VALU may have read, on any path, makes LLVM drop its wait for VALU writes.
     const stalls = (range: RegisterRange): boolean =>
-      cautious ? overlaps(range, written) : isBanked(range) && isVcc(range) === isVcc(written);
+      isBanked(range) && isVcc(range) === isVcc(written) && (!cautious || wasReadByValu(history, range));
     const waitsForValu = traits.unit === "salu" && window.producer.unit === "valu" && traits.scalarReads.some(stalls);
     return waitsForValu ? undefined : window;
   },

@@ -1,0 +1,76 @@
+import { type CounterEvent, eventsOf, type Wait, waitOf } from "../../isa/counters/index.js";
+import type { Instruction } from "../../isa/instruction.js";
+import { registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
+import type { RegisterFile, RegisterRange } from "../../isa/registers.js";
+import { type Prepared, prepare } from "../../isa/wait-states/index.js";
+
+/** What the analyses need to know of an instruction, wherever it stands. */
+export interface Facts {
+  readonly instruction: Instruction;
+  readonly reads: readonly UsedRange[];
+  readonly writes: readonly UsedRange[];
+  /** The `signatureOf` all that it reads and writes. */
+  readonly vectorSignature: number;
+  readonly scalarSignature: number;
+  readonly events: readonly CounterEvent[];
+  readonly wait: Wait | undefined;
+  readonly hazards: Prepared;
+  readonly releasesVgprs: boolean;
+}
+
+const SIGNATURE_BITS = 32;
+const MSG_DEALLOC_VGPRS = 3;
+
+/** Registers folded into one word. Ranges whose signatures share no bit share no register. */
+export function signatureOf(ranges: readonly RegisterRange[], file: RegisterFile): number {
+  let signature = 0;
+  for (const range of ranges) {
+    if (range.file !== file) continue;
+    if (range.count >= SIGNATURE_BITS) return -1;
+    const bits = (1 << range.count) - 1;
+    signature |= (bits << range.register) | (bits >>> -range.register);
+  }
+  return signature;
+}
+
+function factsOf(instruction: Instruction, mode: WaveMode): Facts {
+  const use = registerUse(instruction, mode);
+  const { reads, writes } = use;
+  const isMessage = instruction.mnemonic === "s_sendmsg";
+  return {
+    instruction,
+    reads,
+    writes,
+    vectorSignature: signatureOf(reads, "vector") | signatureOf(writes, "vector"),
+    scalarSignature: signatureOf(reads, "scalar") | signatureOf(writes, "scalar"),
+    events: eventsOf(instruction, mode.target),
+    wait: waitOf(instruction, mode.target),
+    hazards: prepare(instruction, mode, use),
+    releasesVgprs: isMessage && mode.target.generation >= 11 && instruction.modifiers.simm16 === MSG_DEALLOC_VGPRS,
+  };
+}
+
+/** Works facts out once for each instruction object; equal encodings in a module share one object. */
+export class FactTable {
+  readonly #byWaveSize = { 32: new Map<Instruction, Facts>(), 64: new Map<Instruction, Facts>() };
+
+  of(instruction: Instruction, mode: WaveMode): Facts {
+    const known = this.#byWaveSize[mode.waveSize];
+    let facts = known.get(instruction);
+    if (!facts) {
+      facts = factsOf(instruction, mode);
+      known.set(instruction, facts);
+    }
+    return facts;
+  }
+}
+
+/** Whether an instruction does nothing but wait on counters. */
+export const isPlainWait = ({ wait, instruction }: Facts): boolean =>
+  wait !== undefined && instruction.format !== "vinterp";
+
+export const isBarrier = ({ instruction }: Facts): boolean => /^s_barrier(_signal|$)/.test(instruction.mnemonic);
+
+/** Whether it reads or writes LDS itself, which the instructions that only move data between lanes do not. */
+export const accessesLds = ({ instruction: { format, mnemonic } }: Facts): boolean =>
+  format === "ds" && !/^ds_(b?permute|swizzle|nop)/.test(mnemonic);

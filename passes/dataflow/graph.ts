@@ -1,0 +1,62 @@
+import type { WaveMode } from "../../isa/register-use.js";
+import type { Target } from "../../isa/targets.js";
+import { predecessorsOf, reversePostOrder } from "../ir/cfg.js";
+import { rewriteInstructions } from "../ir/edit.js";
+import { isReal, type MachineInstruction, type RealInstruction } from "../ir/instruction.js";
+import type { MachineFunction } from "../ir/module.js";
+import { type Facts, FactTable } from "./facts.js";
+
+/** An instruction that the hardware executes, at its place in a function. */
+export interface Node {
+  /** Its index in `FlowGraph.nodes`. */
+  readonly id: number;
+  readonly block: number;
+  /** Its index among the machine instructions of its block. */
+  readonly index: number;
+  readonly machine: RealInstruction;
+  readonly facts: Facts;
+}
+
+export interface FlowGraph {
+  readonly fn: MachineFunction;
+  readonly mode: WaveMode;
+  /** In layout order. */
+  readonly nodes: readonly Node[];
+  /** The nodes of each of the function's blocks. */
+  readonly blocks: readonly (readonly Node[])[];
+  readonly predecessors: readonly (readonly number[])[];
+  /** The blocks that the entry reaches, in reverse post-order. */
+  readonly order: readonly number[];
+}
+
+export function graphOf(fn: MachineFunction, target: Target, table = new FactTable()): FlowGraph {
+  const mode = { target, waveSize: fn.waveSize };
+  const nodes: Node[] = [];
+  const blocks = fn.blocks.map(({ instructions }, block) => {
+    const first = nodes.length;
+    instructions.forEach((machine, index) => {
+      if (isReal(machine)) nodes.push({ id: nodes.length, block, index, machine, facts: table.of(machine.real, mode) });
+    });
+    return nodes.slice(first);
+  });
+  return { fn, mode, nodes, blocks, predecessors: predecessorsOf(fn.blocks), order: reversePostOrder(fn.blocks) };
+}
+
+/** The first node that the entry reaches and that passes a test, in layout order. */
+export function findReachable(graph: FlowGraph, test: (node: Node) => boolean): Node | undefined {
+  let reached: Set<number> | undefined;
+  return graph.nodes.find((node) => {
+    if (!test(node)) return false;
+    reached ??= new Set(graph.order);
+    return reached.has(node.block);
+  });
+}
+
+/** The function with some of its nodes replaced. */
+export function replaceNodes(
+  { fn }: FlowGraph,
+  replacements: ReadonlyMap<Node, readonly MachineInstruction[]>,
+): MachineFunction {
+  const byPosition = new Map([...replacements].map(([{ block, index }, made]) => [`${block}:${index}`, made]));
+  return rewriteInstructions(fn, (_, { block, index }) => byPosition.get(`${block}:${index}`));
+}
