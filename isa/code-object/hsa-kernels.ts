@@ -4,7 +4,7 @@ import { ByteReader, hex } from "./byte-reader.js";
 import { plainName } from "./demangle.js";
 import { decodeDescriptor } from "./descriptor.js";
 import { DESCRIPTOR_BYTES, DESCRIPTOR_SUFFIX, ENTRY_OFFSET_BYTE } from "./descriptor-fields.js";
-import { type Image, rangeAt, readerAt } from "./image.js";
+import { type Image, isCode, readerAt } from "./image.js";
 import type { MetadataMap } from "./metadata.js";
 import type { CodeSymbol, Kernel, KernelArgument, KernelMetadata } from "./types.js";
 
@@ -25,8 +25,6 @@ export function hsaKernels(source: KernelSource): Kernel[] {
     .filter(({ name, address }) => name.endsWith(DESCRIPTOR_SUFFIX) || !isCode(source.image, address))
     .map((symbol) => readKernel(source, symbol, entries.get(symbol.name)));
 }
-
-const isCode = (image: Image, address: number): boolean => rangeAt(image.segments, address)?.executable === true;
 
 function readKernel(source: KernelSource, symbol: CodeSymbol, entry: MetadataMap | undefined): Kernel {
   const name = symbol.name.endsWith(DESCRIPTOR_SUFFIX)

@@ -17,6 +17,8 @@ export interface Image {
   readonly sections: readonly Section[];
   readonly symbols: readonly PlacedSymbol[];
   readonly relocations: readonly Relocation[];
+  /** In an unlinked object, the relocations of a section that is not loaded, which is taken to lie at address 0. */
+  relocationsOf?(sectionIndex: number, contents: Uint8Array): Relocation[];
 }
 
 export const isLoaded = ({ flags }: Pick<ElfSection, "flags">): boolean => (flags & SHF.ALLOC) !== 0;
@@ -64,10 +66,16 @@ export function rangeAt<Range extends { readonly address: number; readonly size:
   return range && address < range.address + range.size ? range : undefined;
 }
 
+export const isCode = (image: Image, address: number): boolean => rangeAt(image.segments, address)?.executable === true;
+
 export const byAddress = (a: { address: number }, b: { address: number }): number => a.address - b.address;
 
 /** A reader that stands at an address. `what` says what should be there. */
-export function readerAt(segments: readonly Segment[], address: number, what: string): ByteReader {
+export function readerAt(
+  segments: readonly Pick<Segment, "address" | "size" | "bytes">[],
+  address: number,
+  what: string,
+): ByteReader {
   const segment = rangeAt(segments, address);
   if (!segment) throw badInput(`${what} is at ${hex(address)}, outside every loaded segment`);
   return new ByteReader(segment.bytes, what, address - segment.address);

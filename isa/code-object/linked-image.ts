@@ -1,6 +1,6 @@
 import { badInput, unsupported } from "../errors.js";
 import { hex } from "./byte-reader.js";
-import type { ElfFile } from "./elf.js";
+import type { ElfFile, ElfSection } from "./elf.js";
 import { PF, PT, R_AMDGPU, SHT } from "./elf-constants.js";
 import { holdsRelocations, readRelocations, readSymbols } from "./elf-tables.js";
 import {
@@ -77,7 +77,8 @@ function dynamicRelocations(elf: ElfFile, segments: readonly Segment[], symbols:
     throw unsupported(`${elf.name}: packed relocations (SHT_RELR) are not supported; link without --pack-dyn-relocs`);
   }
   // Tables that are not loaded come from --emit-relocs, and the linker has applied them.
-  const tables = elf.sections.filter((section) => holdsRelocations(section) && isLoaded(section));
+  const isDynamic = (table: ElfSection): boolean => isLoaded(table) || elf.header.sectionsOffset === 0;
+  const tables = elf.sections.filter(holdsRelocations).filter(isDynamic);
   const entries = tables.flatMap((table) => readRelocations(elf, table)).filter(({ type }) => type !== R_AMDGPU.NONE);
   return entries.map((entry) => {
     const { offset: address, type } = entry;

@@ -1,5 +1,7 @@
 import { badInput, unsupported, WavesanError } from "../errors.js";
 import { type Target, targetNamed } from "../targets.js";
+import { dwarfSourceAt } from "./dwarf/index.js";
+import { impliedSections } from "./dynamic-sections.js";
 import { type ElfFile, type ElfHeader, readElf } from "./elf.js";
 import { ELFOSABI, EM_AMDGPU, ET } from "./elf-constants.js";
 import { hsaKernels } from "./hsa-kernels.js";
@@ -29,9 +31,10 @@ const ABIS: Readonly<Record<number, CodeObject["abi"]>> = {
 /** Reads one AMD GPU ELF file, linked or not. `name` is what messages call it. */
 export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOptions = {}): CodeObject {
   checkSize(name, bytes.length, MAX_FILE_BYTES);
-  const elf = readElf(bytes, name);
-  const { header } = elf;
+  const file = readElf(bytes, name);
+  const { header } = file;
   checkHeader(header, name);
+  const elf = file.sections.length > 0 ? file : { ...file, sections: impliedSections(file) };
   const targetId = targetIdOf(header);
   const target = supportedTarget(targetId, name);
   const abi = ABIS[header.osAbi] ?? "none";
@@ -43,7 +46,7 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
   const metadata = readMetadata(elf);
   const source = { name, target, image, symbols, metadata: new MetadataMap(metadata ?? {}, name) };
   const kernels = abi === "pal" ? palShaders(source) : hsaKernels(source);
-  const functions = findFunctions(sections, symbols, kernels);
+  const functions = findFunctions(sections, symbols, kernels, target);
   const unresolved = relocations.filter(({ symbolAddress }) => symbolAddress === undefined);
 
   return {
@@ -72,7 +75,7 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
         applyRelocation(relocation, memory.subarray(relocation.address), loadAddress);
     },
     functionAt: (address) => rangeAt(functions, address),
-    sourceAt: options.sourceAt ?? (() => []),
+    sourceAt: options.sourceAt ?? dwarfSourceAt(elf, image, functions),
   };
 }
 

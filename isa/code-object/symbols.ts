@@ -1,7 +1,9 @@
+import type { Target } from "../targets.js";
 import type { ElfFile } from "./elf.js";
 import { STB, STT, STV } from "./elf-constants.js";
 import { byAddress, type Image, isLoaded, lastAtOrBefore, type PlacedSymbol, rangeAt } from "./image.js";
 import type { CodeSymbol, Kernel, Section } from "./types.js";
+import { untypedFunctions } from "./untyped-functions.js";
 
 const KINDS: Readonly<Record<number, CodeSymbol["kind"]>> = {
   [STT.NOTYPE]: "label",
@@ -37,7 +39,11 @@ export function findFunctions(
   sections: readonly Section[],
   symbols: readonly CodeSymbol[],
   kernels: readonly Kernel[],
+  target: Target,
 ): CodeSymbol[] {
+  const hasLabels = symbols.some(({ kind, address }) => kind === "label" && rangeAt(sections, address)?.executable);
+  const code = hasLabels ? sections.filter(({ executable }) => executable) : [];
+  const callable = new Set(code.flatMap((section) => untypedFunctions(section, symbols, target)));
   const kernelNames = new Map(kernels.map(({ entry, name }) => [entry, name]));
   const isKernel = ({ name, address }: CodeSymbol): boolean => kernelNames.get(address) === name;
   const named = new Set(symbols.filter(isKernel).map(({ address }) => address));
@@ -55,7 +61,10 @@ export function findFunctions(
     if (!section?.executable || symbol.kind === "object") continue;
     const previous = starts.at(-1);
     const isFirst = !previous || previous.address < section.address;
-    if (isFirst || (symbol.address > previous.address && (isKernel(symbol) || endsFunction(symbol, previous)))) {
+    if (
+      isFirst ||
+      (symbol.address > previous.address && (isKernel(symbol) || endsFunction(symbol, previous, callable)))
+    ) {
       starts.push(symbol);
     }
   }
@@ -67,8 +76,8 @@ export function findFunctions(
 }
 
 /** Whether `symbol` starts a new function, rather than being a label inside `current`. */
-function endsFunction(symbol: CodeSymbol, current: CodeSymbol): boolean {
+function endsFunction(symbol: CodeSymbol, current: CodeSymbol, callable: ReadonlySet<CodeSymbol>): boolean {
   if (symbol.kind === "function") return true;
   if (current.size > 0) return symbol.address >= current.address + current.size;
-  return !symbol.isLocal || symbol.size > 0;
+  return !symbol.isLocal || symbol.size > 0 || callable.has(symbol);
 }

@@ -12,11 +12,6 @@ const GOT_SLOT_BYTES = 8;
 /** Hand-written assembly often leaves out the alignment that instructions and scalar loads need. */
 const LEAST_ALIGNMENT = 4;
 
-export interface UnlinkedImage extends Image {
-  /** The relocations of any section, such as one of debug information, which is taken to lie at address 0. */
-  relocationsOf(sectionIndex: number, contents: Uint8Array): Relocation[];
-}
-
 /** Sections, each placed after the one before. */
 class Layout {
   readonly sections: Section[] = [];
@@ -33,7 +28,7 @@ class Layout {
   }
 }
 
-export function unlinkedImage(elf: ElfFile): UnlinkedImage {
+export function unlinkedImage(elf: ElfFile): Image {
   const layout = new Layout(elf.name);
   const addresses = placeSections(elf, layout);
   const symbols = placeSymbols(elf, addresses, layout);
