@@ -41,6 +41,8 @@ export interface MaskWrite {
   readonly kind: "mask";
   readonly register: number;
   readonly value: Expr;
+  /** Takes the flags of inactive lanes too. */
+  readonly ignoresExec?: boolean;
 }
 
 export type Write = ScalarWrite | VectorWrite | MaskWrite;

@@ -1,0 +1,79 @@
+import { STREAM_COUNT } from "../../isa/counters/index.js";
+import type { RegisterFile } from "../../isa/registers.js";
+import { LOADED_SCALAR, LOADED_VECTOR } from "../../isa/semantics/operation.js";
+import type { WaveSize } from "../../isa/targets.js";
+
+// A wave in the heap is a scalar file, then its operations in flight, then a vector file. Both files hold more than a
+// program can name: staging registers, shadows and bookkeeping. Engines treat them all alike.
+
+/** Where an instruction puts the operands of its access or its branch. Scalar accesses use the scalar file. */
+export interface Staging {
+  /** Two registers. */
+  readonly address: number;
+  /** Up to eight registers. */
+  readonly data: number;
+}
+
+const SCALAR_STAGING = LOADED_SCALAR + 16;
+const VECTOR_STAGING = LOADED_VECTOR + 8;
+
+export const STAGING: Readonly<Record<RegisterFile, Staging>> = {
+  scalar: { address: SCALAR_STAGING, data: SCALAR_STAGING + 2 },
+  vector: { address: VECTOR_STAGING, data: VECTOR_STAGING + 2 },
+};
+/** The lane mask of an access that not every active lane makes. */
+export const ACCESS_LANES = SCALAR_STAGING + 10;
+export const WAVE_OFFSET = SCALAR_STAGING + 12;
+/** The flag of a branch, or the operand of another control instruction. */
+export const CONDITION = SCALAR_STAGING + 13;
+export const JUMP_TARGET = SCALAR_STAGING + 14;
+
+export const SCALAR_VALUES = SCALAR_STAGING + 16;
+export const VECTOR_VALUES = VECTOR_STAGING + 10;
+
+/** The register whose bits tell which bits of this one were never written. */
+export function shadowOf(file: RegisterFile, register: number): number {
+  return register + (file === "scalar" ? SCALAR_VALUES : VECTOR_VALUES);
+}
+
+/** The scalar pair that marks the lanes of a VGPR with an unset bit. In other lanes its shadow means nothing. */
+export const unsetLanesOf = (register: number): number => 2 * SCALAR_VALUES + 2 * register;
+
+const FIELDS = unsetLanesOf(VECTOR_VALUES);
+
+/** Bookkeeping that translated code needs, as registers of the scalar file. */
+export const Field = {
+  /** An address in the code object. */
+  pc: FIELDS,
+  pathState: FIELDS + 1,
+  /** How many more instructions translated code may run. */
+  fuel: FIELDS + 2,
+  /** Heap addresses. */
+  lds: FIELDS + 3,
+  scratch: FIELDS + 4,
+  /** Translated code leaves accesses beyond these offsets to the interpreter. */
+  ldsLimit: FIELDS + 5,
+  scratchLimit: FIELDS + 6,
+  /** The end of the highest scratch store that the current function has made, for each lane. */
+  storeTop: FIELDS + 7,
+  /** See `race-tags.ts`. */
+  ldsTag: FIELDS + 8,
+  globalTag: FIELDS + 9,
+  groupTag: FIELDS + 10,
+} as const;
+
+/** A track is a stream of a counter, or one of two for the flat accesses that belong to no stream. */
+export const TRACK_COUNT = STREAM_COUNT + 2;
+/** How many operations a track has had, and how many of those are known to be complete. */
+export const issuedOn = (track: number): number => FIELDS + 12 + track;
+export const completedOn = (track: number): number => issuedOn(TRACK_COUNT) + track;
+
+/** Each track keeps its latest operations in a ring, which is longer than any counter. */
+export const RING_LENGTH = 64;
+export const RingEntry = { address: 0, spaces: 1, lanes: 2, words: 4 } as const;
+export const ringOf = (track: number): number => completedOn(TRACK_COUNT) + track * RING_LENGTH * RingEntry.words;
+
+/** The word at which the vector file starts. Each register is a row of one word for each lane. */
+export const VECTOR_FILE = Math.ceil(ringOf(TRACK_COUNT) / 16) * 16;
+
+export const waveBytes = (waveSize: WaveSize): number => 4 * (VECTOR_FILE + 2 * VECTOR_VALUES * waveSize);

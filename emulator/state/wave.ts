@@ -1,0 +1,113 @@
+import { EXEC, type RegisterFile } from "../../isa/registers.js";
+import type { WaveSize } from "../../isa/targets.js";
+import type { Group } from "./group.js";
+import type { Heap } from "./heap.js";
+import type { Lanes } from "./lanes.js";
+import { Field, shadowOf, unsetLanesOf, VECTOR_FILE } from "./layout.js";
+
+/** A call that has not returned. Addresses are in the code object. */
+export interface Call {
+  readonly address: number;
+  readonly returnAddress: number;
+  readonly callee: number;
+}
+
+/** `spinning`: it repeats a loop that changes nothing, and goes on only if another wave changes memory. */
+export type WaveStatus = "ready" | "at-barrier" | "spinning" | "ended";
+
+/** A view of one wave's state in the heap (`layout.ts`), with what translated code never needs. */
+export class Wave {
+  readonly words: Int32Array;
+  /** The indices in `words` at which the two register files start. */
+  readonly scalars: number;
+  readonly vectors: number;
+
+  status: WaveStatus = "ready";
+  readonly calls: Call[] = [];
+  /** How many barriers it has signalled, and how many it has got past. */
+  barriersSignalled = 0;
+  barriersPassed = 0;
+  /** Makes the interpreter run every instruction, and show each to every check. */
+  isWatched = false;
+  /** The VGPRs that a shader has allocated, if it does so as it runs. */
+  dynamicVgprs: number | undefined;
+  instructions = 0;
+  /** The end of the highest scratch store of the functions that are no longer current, for each lane. */
+  scratchUsed = 0;
+
+  constructor(
+    readonly heap: Heap,
+    /** Its address in the heap. */
+    readonly base: number,
+    readonly size: WaveSize,
+    readonly group: Group,
+    /** Its place in the work-group. */
+    readonly index: number,
+  ) {
+    this.words = heap.words;
+    this.scalars = base >>> 2;
+    this.vectors = this.scalars + VECTOR_FILE;
+  }
+
+  get pc(): number {
+    return this.scalar(Field.pc);
+  }
+
+  set pc(address: number) {
+    this.setScalar(Field.pc, address);
+  }
+
+  get exec(): Lanes {
+    return this.mask(EXEC);
+  }
+
+  scalar(register: number): number {
+    return this.words[this.scalars + register];
+  }
+
+  setScalar(register: number, value: number): void {
+    this.words[this.scalars + register] = value;
+  }
+
+  /** Sets a scalar register and counts it as written. */
+  define(register: number, value: number): void {
+    this.setScalar(register, value);
+    this.setScalar(shadowOf("scalar", register), 0);
+  }
+
+  mask(register: number): Lanes {
+    return { low: this.scalar(register), high: this.size === 64 ? this.scalar(register + 1) : 0 };
+  }
+
+  setMask(register: number, { low, high }: Lanes): void {
+    this.setScalar(register, low);
+    if (this.size === 64) this.setScalar(register + 1, high);
+  }
+
+  /** The index in `words` of a register. A scalar register has one word for all lanes. */
+  indexOf(file: RegisterFile, register: number, lane: number): number {
+    return file === "scalar" ? this.scalars + register : this.vectors + register * this.size + lane;
+  }
+
+  read(file: RegisterFile, register: number, lane: number): number {
+    return this.words[this.indexOf(file, register, lane)];
+  }
+
+  write(file: RegisterFile, register: number, lane: number, value: number): void {
+    this.words[this.indexOf(file, register, lane)] = value;
+  }
+
+  /** The bits of a register that were never written. */
+  unsetBits(file: RegisterFile, register: number, lane: number): number {
+    if (file === "vector" && !((this.scalar(unsetLanesOf(register) + (lane >> 5)) >>> lane) & 1)) return 0;
+    return this.read(file, shadowOf(file, register), lane);
+  }
+
+  setUnsetBits(file: RegisterFile, register: number, lane: number, bits: number): void {
+    if (file === "scalar" || bits !== 0) this.write(file, shadowOf(file, register), lane, bits);
+    if (file === "scalar") return;
+    const index = this.scalars + unsetLanesOf(register) + (lane >> 5);
+    if (bits === 0) this.words[index] &= ~(1 << lane);
+    else this.words[index] |= 1 << lane;
+  }
+}
