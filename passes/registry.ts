@@ -1,4 +1,8 @@
 import type { Pass } from "./ir/pass.js";
 
 /** Every pass by name, in the order in which a compiler runs them. Each is loaded when it is asked for. */
-export const PASSES: ReadonlyMap<string, () => Promise<Pass>> = new Map<string, () => Promise<Pass>>([]);
+export const PASSES: ReadonlyMap<string, () => Promise<Pass>> = new Map<string, () => Promise<Pass>>([
+  ["insert-waits", async () => (await import("./insert-waits.js")).pass],
+  ["release-vgprs", async () => (await import("./release-vgprs.js")).pass],
+  ["insert-wait-states", async () => (await import("./insert-wait-states.js")).pass],
+]);

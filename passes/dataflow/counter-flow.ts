@@ -52,13 +52,22 @@ export interface CounterState {
 
 export const NOTHING_PENDING: CounterState = { board: [], isLdsFilled: false };
 
+export interface CallEffect {
+  /** Whether the callee returns with a store to scratch pending. */
+  readonly scratch: ScratchUse;
+  /** Whether the caller's stores may still be pending after the call. */
+  readonly keepsStores: boolean;
+}
+
+const UNKNOWN_EFFECT: CallEffect = { scratch: "maybe", keepsStores: true };
+
 export interface CounterOptions {
   /** "compile" asks for every wait that could be needed; "check" only for those that the hardware's rules demand. */
   readonly purpose: "compile" | "check";
   /** Whether to follow what is pending on some path, which is the default, or on every path. */
   readonly paths?: "some" | "every";
-  /** Whether the callee of a call may return with a store to scratch pending. */
-  readonly scratchAfter?: (call: Node) => ScratchUse;
+  /** What the callee of a call does to stores, where that is known. */
+  readonly effectOf?: (call: Node) => CallEffect | undefined;
   /** Counts to use in place of those that some waits have. */
   readonly waits?: ReadonlyMap<Node, Wait>;
 }
@@ -138,11 +147,12 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
   #afterCall(call: Node, before: Scoreboard): Scoreboard {
     const { target } = this.#graph.mode;
     if (!hasStoreCounter(target)) return [];
-    const stores = storesLeftBy(call, this.#options.scratchAfter?.(call) ?? "maybe");
+    const { scratch, keepsStores } = this.#options.effectOf?.(call) ?? UNKNOWN_EFFECT;
+    const stores = storesLeftBy(call, scratch);
     const kept = before.filter(
       ({ operation: { event, key } }) => event.counter === STORE_COUNTER && key !== stores.key,
     );
-    return [...kept, { operation: stores, younger: 0 }];
+    return [...(keepsStores ? kept : []), { operation: stores, younger: 0 }];
   }
 
   #needsOf(node: Node, board: Scoreboard, isLdsFilled: boolean): readonly Need[] {

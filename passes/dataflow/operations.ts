@@ -49,8 +49,8 @@ function operation(
 
 const ownKey = (node: Node, counter: number): number => (node.id + 1) * COUNTER_COUNT + counter;
 
-function sharedKey({ counter, stream = STREAM_COUNT, cache }: CounterEvent, scratch: ScratchUse): number {
-  const slot = counter * (STREAM_COUNT + 1) + stream;
+function sharedKey({ counter, stream, cache }: CounterEvent, scratch: ScratchUse): number {
+  const slot = counter * (STREAM_COUNT + 1) + (stream ?? STREAM_COUNT);
   return -1 - (slot * (SCRATCH_USES.length + 1) + (cache ? SCRATCH_USES.length : SCRATCH_USES.indexOf(scratch)));
 }
 
