@@ -1,0 +1,143 @@
+import type { Modifiers } from "../../instruction.js";
+import { type Expr, OPS, type Pair } from "../expr.js";
+import { pair } from "../int64.js";
+import { packHalves, signExtend, zeroExtend } from "../logic.js";
+import type { LoweringContext } from "../operation.js";
+import type { PairType, WordType } from "../sources.js";
+import { multiplyFloats } from "./float/arithmetic.js";
+import { DOUBLE, type FloatFormat, HALF, SINGLE } from "./float/format.js";
+import { clampsNanToZero, obeysOmod } from "./float/mode.js";
+import { floatFromBfloat, floatFromHalf } from "./half.js";
+
+// The types of sources and results. Each turns an operand's dwords into the value that a meaning takes, or back.
+// Below 32 bits, a dword holds the value at the bottom and anything above it, in both directions.
+
+const { ltS, or } = OPS;
+
+export interface SourceType<T> {
+  /** 1 is this lane's bit of a lane mask, as a flag. */
+  readonly bits: number;
+  readonly constants: WordType | PairType;
+  /** Whether it is two 16-bit values, each with its own op_sel and neg. `decode` then takes a dword for each. */
+  readonly isPacked?: boolean;
+  decode(words: readonly Expr[], context: LoweringContext): T;
+}
+
+export interface ResultType<T> {
+  readonly bits: number;
+  encode(value: T, context: LoweringContext, modifiers: Modifiers): readonly Expr[];
+  /** The flag for the `carryOut` operand. */
+  carry?(value: T): Expr;
+}
+
+export type DataType<T> = SourceType<T> & ResultType<T>;
+
+function word(bits: number, extend: (raw: Expr) => Expr = (raw) => raw, constants: WordType = "b32"): DataType<Expr> {
+  return { bits, constants, decode: ([raw]) => extend(raw), encode: (value) => [value] };
+}
+
+function wordPair(constants: PairType): DataType<Pair> {
+  return { bits: 64, constants, decode: ([low, high]) => pair(low, high), encode: ({ low, high }) => [low, high] };
+}
+
+export const FLAG = word(1);
+/** B8 and B16 are not extended, for meanings whose low bits depend on low bits only. */
+export const B8 = word(8);
+export const B16 = word(16);
+export const U16 = word(16, (raw) => zeroExtend(raw, 16));
+export const I16 = word(16, (raw) => signExtend(raw, 16));
+export const U24 = word(32, (raw) => zeroExtend(raw, 24));
+export const I24 = word(32, (raw) => signExtend(raw, 24));
+export const B32 = word(32);
+export const U64 = wordPair("u64");
+export const I64 = wordPair("i64");
+
+/** A run of dwords. */
+export function dwords(count: number): DataType<readonly Expr[]> {
+  return { bits: 32 * count, constants: "u64", decode: (words) => words, encode: (words) => words };
+}
+
+export interface FloatType<T> extends DataType<T> {
+  readonly format: FloatFormat<T>;
+  /** The same bits with no flushing, omod or clamp. */
+  readonly raw: DataType<T>;
+}
+
+/** The exponents of `mul:2`, `mul:4` and `div:2`. */
+const OMOD_EXPONENTS = [0, 1, 2, -1];
+
+function applyOmod<T>(format: FloatFormat<T>, value: T, omod: number, context: LoweringContext): T {
+  const scaled = multiplyFloats(format, value, format.powerOfTwo(OMOD_EXPONENTS[omod]), context);
+  return format.select(format.isTiny(scaled), format.fromTop(0), scaled);
+}
+
+function clampToUnit<T>(format: FloatFormat<T>, value: T, context: LoweringContext): T {
+  const [zero, one] = [format.fromTop(0), format.powerOfTwo(0)];
+  const atMostOne = format.select(ltS(format.magnitude(value), format.top(one)), value, one);
+  if (clampsNanToZero(context))
+    return format.select(or(format.isNegative(value), format.isNan(value)), zero, atMostOne);
+  return format.select(format.isNan(value), value, format.select(format.isNegative(value), zero, atMostOne));
+}
+
+function float<T>(format: FloatFormat<T>, raw: DataType<T>): FloatType<T> {
+  return {
+    format,
+    raw,
+    bits: raw.bits,
+    constants: raw.constants,
+    decode: (words, context) => format.flushInput(raw.decode(words, context), context),
+    encode(value, context, modifiers) {
+      const { omod, clamp } = modifiers;
+      const flushed = format.flushOutput(value, context);
+      const scaled = omod && obeysOmod(format.group, context) ? applyOmod(format, flushed, omod, context) : flushed;
+      return raw.encode(clamp ? clampToUnit(format, scaled, context) : scaled, context, modifiers);
+    },
+  };
+}
+
+export const F16 = float(HALF, { ...U16, constants: "f16" });
+export const F32 = float(SINGLE, B32);
+export const F64 = float(DOUBLE, wordPair("f64"));
+
+/** The definitions that a function gives for each of f16, f32 and f64. */
+export function forEachFloat<R>(define: <T>(type: FloatType<T>) => readonly R[]): readonly R[] {
+  return [...define(F16), ...define(F32), ...define(F64)];
+}
+
+/** 16-bit floats that a meaning takes as f32. */
+export const F16_AS_F32: SourceType<Expr> = {
+  ...F16,
+  decode: (words, context) => floatFromHalf(F16.decode(words, context)),
+};
+export const BF16_AS_F32: SourceType<Expr> = word(16, floatFromBfloat, "bf16");
+
+export type Halves = readonly [low: Expr, high: Expr];
+
+/** Two 16-bit sources in one dword. */
+export function packed(element: SourceType<Expr>): SourceType<Halves> {
+  return {
+    bits: 32,
+    constants: element.constants,
+    isPacked: true,
+    decode: ([low, high], context) => [element.decode([low], context), element.decode([high], context)],
+  };
+}
+
+/** Two 16-bit results in one dword. */
+export function packedResult(element: ResultType<Expr>): ResultType<Halves> {
+  return {
+    bits: 32,
+    encode(halves, context, modifiers) {
+      const [[low], [high]] = halves.map((half) => element.encode(half, context, modifiers));
+      return [packHalves(low, high)];
+    },
+  };
+}
+
+export function withCarry<T>(type: ResultType<T>): ResultType<{ readonly value: T; readonly carry: Expr }> {
+  return {
+    bits: type.bits,
+    encode: ({ value }, context, modifiers) => type.encode(value, context, modifiers),
+    carry: ({ carry }) => carry,
+  };
+}

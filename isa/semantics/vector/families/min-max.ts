@@ -1,0 +1,74 @@
+import { OPS } from "../../expr.js";
+import type { LoweringContext } from "../../operation.js";
+import { B32, type DataType, type FloatType, forEachFloat, I16, U16 } from "../data-types.js";
+import { type Definition, valu } from "../definition.js";
+import { type Extreme, extremeNumber, extremeOrNan, orderedExtreme } from "../float/extremes.js";
+import type { FloatFormat } from "../float/format.js";
+
+const { maxS, maxU, minS, minU, or } = OPS;
+
+type Choose<T> = (extreme: Extreme, a: T, b: T, context: LoweringContext) => T;
+
+/** The forms with two and three sources. `spelling` is how mnemonics write min and max. */
+function extremes<T>(
+  suffixes: readonly string[],
+  type: DataType<T>,
+  choose: Choose<T>,
+  spelling: Readonly<Record<Extreme, string>> = { min: "min", max: "max" },
+): Definition[] {
+  const names = (stem: string) => suffixes.map((suffix) => `v_${stem}_${suffix}`);
+  const chain = (stem: string, first: Extreme, second: Extreme) =>
+    valu(names(stem), type, [type, type, type], (a, b, c, context) =>
+      choose(second, choose(first, a, b, context), c, context),
+    );
+  const { min, max } = spelling;
+  return [
+    valu(names(min), type, [type, type], (a, b, context) => choose("min", a, b, context)),
+    valu(names(max), type, [type, type], (a, b, context) => choose("max", a, b, context)),
+    chain(`${min}3`, "min", "min"),
+    chain(`${max}3`, "max", "max"),
+    chain(min + max, "min", "max"),
+    chain(max + min, "max", "min"),
+  ];
+}
+
+const INTEGERS = [
+  { name: "u16", type: U16, min: minU, max: maxU },
+  { name: "i16", type: I16, min: minS, max: maxS },
+  { name: "u32", type: B32, min: minU, max: maxU },
+  { name: "i32", type: B32, min: minS, max: maxS },
+].flatMap(({ name, type, min, max }) => [
+  ...extremes([name], type, (extreme, a, b) => (extreme === "min" ? min(a, b) : max(a, b))),
+  valu(`v_med3_${name}`, type, [type, type, type], (a, b, c) => max(min(a, b), min(max(a, b), c))),
+]);
+
+/** The larger of the two that remain without the largest. With a NaN among them, the smallest. */
+function median<T>(format: FloatFormat<T>, a: T, b: T, c: T, context: LoweringContext): T {
+  const max = (x: T, y: T) => orderedExtreme(format, "max", x, y);
+  const min = (x: T, y: T) => extremeNumber(format, "min", x, y, context);
+  const withoutC = max(a, b);
+  const largest = max(withoutC, c);
+  const isLargest = (x: T) => format.compare("eq", x, largest);
+  const middle = format.select(isLargest(a), max(b, c), format.select(isLargest(b), max(a, c), withoutC));
+  return format.select(or(or(format.isNan(a), format.isNan(b)), format.isNan(c)), min(min(a, b), c), middle);
+}
+
+function floatExtremes<T>(type: FloatType<T>): Definition[] {
+  const { format } = type;
+  const suffixes = [format.name, `num_${format.name}`];
+  return [
+    ...extremes(suffixes, type, (extreme, a, b, context) => extremeNumber(format, extreme, a, b, context)),
+    ...extremes([format.name], type, (extreme, a, b) => extremeOrNan(format, extreme, a, b), {
+      min: "minimum",
+      max: "maximum",
+    }),
+    valu(
+      suffixes.map((suffix) => `v_med3_${suffix}`),
+      type,
+      [type, type, type],
+      (a, b, c, context) => median(format, a, b, c, context),
+    ),
+  ];
+}
+
+export const MIN_MAX = [...INTEGERS, ...forEachFloat(floatExtremes)];

@@ -1,0 +1,103 @@
+import { type Expr, OPS, opaque, type Pair } from "../../expr.js";
+import { bitsOfFloat, floatOf, highWordOf, lowWordOf } from "../../float-bits.js";
+import { pair } from "../../int64.js";
+import { B32, F16, F32, F64 } from "../data-types.js";
+import { valu } from "../definition.js";
+import { DOUBLE, HALF, SINGLE } from "../float/format.js";
+
+// The hardware's results are approximate, and AMD does not say which they are. These are rounded from doubles, so they
+// lie within every bound that the manuals give.
+
+const { divD, divF, doubleFromFloat, doubleFromS, doubleToFloat, sqrtD, sqrtF } = OPS;
+
+const onFloats = (name: string, lane: (x: number) => number) =>
+  opaque(name, (bits) => bitsOfFloat(lane(floatOf(bits))));
+
+/** Takes whole turns, and is exact at every quarter. */
+function sineOfTurns(turns: number): number {
+  const nearZero = turns - Math.round(turns);
+  const withinQuarter = Math.abs(nearZero) > 0.25 ? Math.sign(nearZero) * 0.5 - nearZero : nearZero;
+  return turns === 0 ? turns : Math.sin(2 * Math.PI * withinQuarter);
+}
+
+const cosineOfTurns = (turns: number): number => sineOfTurns(0.25 - Math.abs(turns - Math.round(turns)));
+
+const reciprocalOfDouble = (x: Expr): Expr => divD(doubleFromS(1), x);
+
+interface FloatFunction {
+  /** The first is also that of the f16 form. */
+  readonly stems: readonly string[];
+  readonly ofFloat: (x: Expr) => Expr;
+  /** Most flush f32 denormals whatever the mode says. */
+  readonly keepsDenormals?: boolean;
+}
+
+const FUNCTIONS: readonly FloatFunction[] = [
+  { stems: ["rcp", "rcp_iflag"], ofFloat: (x) => divF(bitsOfFloat(1), x) },
+  { stems: ["sqrt"], ofFloat: sqrtF },
+  { stems: ["rsq"], ofFloat: (x) => doubleToFloat(reciprocalOfDouble(sqrtD(doubleFromFloat(x)))) },
+  { stems: ["exp", "exp_legacy"], ofFloat: onFloats("exp2", (x) => 2 ** x) },
+  { stems: ["log", "log_legacy"], ofFloat: onFloats("log2", Math.log2) },
+  { stems: ["sin"], ofFloat: onFloats("sine", sineOfTurns), keepsDenormals: true },
+  { stems: ["cos"], ofFloat: onFloats("cosine", cosineOfTurns), keepsDenormals: true },
+];
+
+const FRACTION_BITS_OF_TWO_OVER_PI = 1201;
+let twoOverPi: bigint | undefined;
+
+/** The first bits of 2/π, as an integer, by Machin's formula for π/4. */
+function computeTwoOverPi(): bigint {
+  const one = 1n << BigInt(FRACTION_BITS_OF_TWO_OVER_PI + 64);
+  const arctangentOfInverse = (x: bigint) => {
+    let sum = 0n;
+    for (let power = one / x, odd = 1n; power !== 0n; power /= -x * x, odd += 2n) sum += power / odd;
+    return sum;
+  };
+  const quarterPi = 4n * arctangentOfInverse(5n) - arctangentOfInverse(239n);
+  return (one << BigInt(FRACTION_BITS_OF_TWO_OVER_PI)) / (2n * quarterPi);
+}
+
+const SEGMENT_BITS = 53;
+/** Above this biased exponent, the leading bits of 2/π would give only whole turns, and are skipped. */
+const SKIPS_ABOVE = 1077;
+/** From this one, segments are scaled by 2^128 so that they do not underflow. */
+const SCALES_FROM = 1968;
+
+/** 53 bits of 2/π, for reducing an angle with that exponent. */
+function segmentOfTwoOverPi(exponent: number, segment: number): number {
+  twoOverPi ??= computeTwoOverPi();
+  const lastBit = ((segment & 31) + 1) * SEGMENT_BITS + Math.max(exponent - SKIPS_ABOVE, 0);
+  const scale = (exponent >= SCALES_FROM ? 128 : 0) - lastBit;
+  const belowDenormals = BigInt(Math.max(-1074 - scale, 0));
+  const bits = BigInt.asUintN(SEGMENT_BITS, twoOverPi >> BigInt(FRACTION_BITS_OF_TWO_OVER_PI - lastBit));
+  return Number((bits >> belowDenormals) << belowDenormals) * 2 ** (scale >> 1) * 2 ** (scale - (scale >> 1));
+}
+
+const segmentLow = opaque("segmentLow", (exponent, segment) => lowWordOf(segmentOfTwoOverPi(exponent, segment)));
+const segmentHigh = opaque("segmentHigh", (exponent, segment) => highWordOf(segmentOfTwoOverPi(exponent, segment)));
+
+const ofDouble = (compute: (x: Expr) => Expr) => (a: Pair) => DOUBLE.narrow(compute(DOUBLE.widen(a)));
+
+export const TRANSCENDENTAL = [
+  ...FUNCTIONS.flatMap(({ stems, ofFloat, keepsDenormals }) => [
+    valu(`v_${stems[0]}_f16`, F16, [F16], (a, context) => HALF.narrow(ofFloat(HALF.widen(a)), context)),
+    valu(
+      stems.map((stem) => `v_${stem}_f32`),
+      F32,
+      [F32],
+      (a) => (keepsDenormals ? ofFloat(a) : SINGLE.flush(ofFloat(SINGLE.flush(a)))),
+    ),
+  ]),
+  valu("v_rcp_f64", F64, [F64], ofDouble(reciprocalOfDouble)),
+  valu("v_sqrt_f64", F64, [F64], ofDouble(sqrtD)),
+  valu(
+    "v_rsq_f64",
+    F64,
+    [F64],
+    ofDouble((x) => reciprocalOfDouble(sqrtD(x))),
+  ),
+  valu("v_trig_preop_f64", F64, [F64, B32], (a, segment) => {
+    const exponent = DOUBLE.biasedExponent(a);
+    return pair(segmentLow(exponent, segment), segmentHigh(exponent, segment));
+  }),
+];

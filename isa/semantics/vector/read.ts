@@ -1,0 +1,123 @@
+import { unsupported } from "../../errors.js";
+import type { Instruction, Operand } from "../../instruction.js";
+import { constant, type Expr, maskBit, OPS, vector } from "../expr.js";
+import type { LoweringContext } from "../operation.js";
+import { sourcePair, sourceWord, type WordType } from "../sources.js";
+import type { SourceType } from "./data-types.js";
+import { type LaneFetch, registerOf } from "./lane-fetch.js";
+import { selectSource } from "./sdwa.js";
+
+// From an operand to the value that a meaning takes: DPP, then SDWA or op_sel, then abs and neg, then the type.
+
+const { and, shrU, xor } = OPS;
+
+/** An instruction that is being lowered. */
+export interface Site {
+  readonly instruction: Instruction;
+  readonly context: LoweringContext;
+  /** Set if the first source comes from another lane. */
+  readonly fetch?: LaneFetch;
+}
+
+export type Half = "low" | "high";
+
+const SOURCE_ROLES = ["src0", "src1", "src2"] as const;
+export const DESTINATION_OP_SEL = 3;
+
+export const hasBit = (field: number | undefined, index: number): boolean => (((field ?? 0) >> index) & 1) === 1;
+
+/** An instruction such as `v_fmac` has no third source, and reads its destination instead. */
+function sourceOperand({ operands, mnemonic }: Instruction, index: number): Operand {
+  const operand = operands[SOURCE_ROLES[index]] ?? operands.dst;
+  if (!operand) throw unsupported(`${mnemonic} is not implemented without source ${index}`);
+  return operand;
+}
+
+/** Whether a 16-bit operand is the high half of its register. */
+export function isHighHalf(operand: Operand, opSelIndex: number, { modifiers }: Instruction): boolean {
+  return (operand.kind === "vector" && operand.half === "high") || hasBit(modifiers.op_sel, opSelIndex);
+}
+
+function operandWords(site: Site, index: number, count: number, type: SourceType<unknown>): Expr[] {
+  const { instruction, context, fetch } = site;
+  const operand = sourceOperand(instruction, index);
+  const { constants } = type;
+  if (operand.kind === "vector" || count > 2) {
+    const register = registerOf(operand);
+    const read = fetch && index === 0 ? fetch.read : vector;
+    return count === 1 ? [read(register)] : Array.from({ length: count }, (_, dword) => read(register + dword));
+  }
+  if (count === 1) return [sourceWord(operand, context, constants as WordType)];
+  if (constants === "u64" || constants === "i64" || constants === "f64") {
+    const { low, high } = sourcePair(operand, context, constants);
+    return [low, high];
+  }
+  // A constant for packed f32 is an f32 in the low dword.
+  const isConstant = operand.kind === "inline" || operand.kind === "literal";
+  return [sourceWord(operand, context), isConstant ? constant(0) : sourcePair(operand, context).high];
+}
+
+function withSign(word: Expr, bits: number, abs: boolean | undefined, neg: boolean | undefined): Expr {
+  const signBit = 1 << (Math.min(bits, 32) - 1);
+  const magnitude = abs ? and(word, ~signBit) : word;
+  return neg ? xor(magnitude, signBit) : magnitude;
+}
+
+/** gfx12 numbers the bytes of a source with the two bits of op_sel the other way round. */
+function selectedByte({ instruction, context }: Site): number {
+  const [first, second] = [0, 1].map((index) => Number(hasBit(instruction.modifiers.op_sel, index)));
+  return context.target.generation >= 12 ? 2 * first + second : first + 2 * second;
+}
+
+function selectPart(site: Site, index: number, word: Expr, bits: number): Expr {
+  const { instruction } = site;
+  const operand = sourceOperand(instruction, index);
+  const isDestination = operand === instruction.operands.dst;
+  if (instruction.extension === "sdwa" && !isDestination) {
+    const { src0_sel, src1_sel } = instruction.modifiers;
+    return selectSource(word, index === 0 ? src0_sel : src1_sel, operand.sext);
+  }
+  if (bits === 8) return shrU(word, 8 * selectedByte(site));
+  const isHigh = bits === 16 && isHighHalf(operand, isDestination ? DESTINATION_OP_SEL : index, instruction);
+  return isHigh ? shrU(word, 16) : word;
+}
+
+/** One element of a packed source. Outside VOP3P each stays in its place, and from gfx11 a constant fills both. */
+function packedElement(site: Site, index: number, type: SourceType<unknown>, bits: number, half: Half): Expr {
+  const { instruction, context } = site;
+  const { op_sel, op_sel_hi, neg_lo, neg_hi } = instruction.modifiers;
+  const operand = sourceOperand(instruction, index);
+  const isRepeated = operand.kind === "inline" && context.target.generation >= 11;
+  const takesHigh =
+    instruction.format === "vop3p"
+      ? hasBit(half === "low" ? op_sel : op_sel_hi, index)
+      : half === "high" && !isRepeated;
+  const words = operandWords(site, index, bits / 16, type);
+  const element = takesHigh ? (words[1] ?? shrU(words[0], 16)) : words[0];
+  return withSign(element, bits, operand.abs, operand.neg || hasBit(half === "low" ? neg_lo : neg_hi, index));
+}
+
+/** A source of a `v_pk_` instruction, for the result's low or high element. */
+export function readElement<T>(site: Site, index: number, type: SourceType<T>, half: Half): T {
+  return type.decode([packedElement(site, index, type, type.bits, half)], site.context);
+}
+
+export function readSource<T>(site: Site, index: number, type: SourceType<T>): T {
+  const { instruction, context } = site;
+  const operand = sourceOperand(instruction, index);
+  if (type.bits === 1) {
+    if (operand.kind !== "scalar") throw unsupported(`${instruction.mnemonic} needs its lane mask in SGPRs`);
+    return type.decode([maskBit(operand.register)], context);
+  }
+  if (type.isPacked) {
+    const halves = [packedElement(site, index, type, 16, "low"), packedElement(site, index, type, 16, "high")];
+    return type.decode(halves, context);
+  }
+  const words = operandWords(site, index, Math.ceil(type.bits / 32), type);
+  const top = words.length - 1;
+  const part = top === 0 ? selectPart(site, index, words[0], type.bits) : words[top];
+  // In VOP3P, `neg_lo` negates the float that a dot product adds to.
+  const neg = operand.neg || (index === 2 && "format" in type && hasBit(instruction.modifiers.neg_lo, index));
+  words[top] = withSign(part, type.bits, operand.abs, neg);
+  return type.decode(words, context);
+}
