@@ -1,0 +1,120 @@
+import { unsupported } from "../../errors.js";
+import type { Family } from "../../targets.js";
+import { type Expr, OPS } from "../expr.js";
+import { bitsOfFloat, FLOAT_NAN } from "../float-bits.js";
+import { SIGN_BIT, signExtend, zeroExtend } from "../logic.js";
+import { HALF, SINGLE } from "../vector/float/format.js";
+import { BF6, byteFloat, FP4, FP6, type SmallFloat } from "../vector/float/small.js";
+import { bfloatFromFloat, floatFromBfloat, floatFromHalf, halfFromFloat } from "../vector/half.js";
+
+const { and, eq, maxS, mulF, or, select, shl, shrS } = OPS;
+
+export interface ElementType {
+  readonly name: string;
+  readonly bits: number;
+  /** What it is computed in. An f64 is two words as they are. */
+  readonly arithmetic: "f32" | "f64" | "i32";
+  /** Its value as an f32 or i32, from the low bits of a word. */
+  readonly decode: (word: Expr) => Expr;
+  /** For a result that is narrower than its arithmetic. */
+  readonly encode?: (value: Expr) => Expr;
+  /** Whether the product of two is always an f32, so that fusing it with an addition changes nothing. */
+  readonly multipliesExactly?: boolean;
+}
+
+const asIs = (word: Expr): Expr => word;
+const FLOAT_INFINITY = 0x7f800000;
+const FLOAT_FRACTION_BITS = 23;
+const FLOAT_BIAS = 127;
+
+export function integer(bits: number, signed: boolean): ElementType {
+  const decode = (word: Expr) => (signed ? signExtend : zeroExtend)(word, bits);
+  return { name: `${signed ? "i" : "u"}${bits}`, bits, arithmetic: "i32", decode };
+}
+
+/** Moves the fields to those of an f32, and then multiplies by the difference of the biases. */
+function decodeSmall({ bits, fractionBits, bias, specials }: SmallFloat, word: Expr): Expr {
+  const magnitude = 2 ** (bits - 1) - 1;
+  const exponent = magnitude & (-1 << fractionBits);
+  const shift = FLOAT_FRACTION_BITS - fractionBits;
+  const aligned = and(shrS(shl(word, 32 - bits), 32 - bits - shift), SIGN_BIT | (magnitude << shift));
+  const number = mulF(aligned, bitsOfFloat(2 ** (FLOAT_BIAS - bias)));
+  switch (specials) {
+    case "none":
+      return number;
+    case "ieee":
+      return or(number, and(eq(and(word, exponent), exponent), FLOAT_INFINITY));
+    case "nan":
+      return or(number, eq(and(word, magnitude), magnitude));
+    case "fnuz":
+      return or(number, eq(aligned, SIGN_BIT));
+  }
+}
+
+const small = (format: SmallFloat): ElementType => ({
+  name: format.name,
+  bits: format.bits,
+  arithmetic: "f32",
+  decode: (word) => decodeSmall(format, word),
+  multipliesExactly: true,
+});
+
+const F16: ElementType = {
+  name: "f16",
+  bits: 16,
+  arithmetic: "f32",
+  decode: floatFromHalf,
+  encode: halfFromFloat,
+  multipliesExactly: true,
+};
+const BF16: ElementType = {
+  name: "bf16",
+  bits: 16,
+  arithmetic: "f32",
+  decode: floatFromBfloat,
+  encode: bfloatFromFloat,
+};
+
+/** An f32 of which only the first ten bits of the fraction count. */
+const XF32_BITS = 0xffffe000;
+
+const TYPES: readonly ElementType[] = [
+  { name: "f64", bits: 64, arithmetic: "f64", decode: asIs },
+  { name: "f32", bits: 32, arithmetic: "f32", decode: asIs },
+  { name: "xf32", bits: 32, arithmetic: "f32", decode: (word) => and(word, XF32_BITS) },
+  F16,
+  BF16,
+  integer(32, true),
+  integer(8, true),
+  ...[FP6, BF6, FP4].map(small),
+];
+
+/** Where the matrix cores of a family differ: gfx90a's take 16-bit denormals as zero. */
+const FAMILY_TYPES: Partial<Record<Family, readonly ElementType[]>> = {
+  gfx90a: [
+    { ...F16, decode: (word) => floatFromHalf(HALF.flush(word)) },
+    { ...BF16, decode: (word) => SINGLE.flush(floatFromBfloat(word)) },
+  ],
+};
+
+/** By its name in a mnemonic. */
+export function elementType(name: string, family: Family): ElementType {
+  if (name === "fp8" || name === "bf8") return small(byteFloat(name, family));
+  const type = [...(FAMILY_TYPES[family] ?? []), ...TYPES].find((candidate) => candidate.name === name);
+  if (!type) throw unsupported(`matrices of ${name} are not implemented`);
+  return type;
+}
+
+/** A scale is only an exponent, and all ones is a NaN. The smallest is a denormal f32. */
+export const SCALE: ElementType = {
+  name: "e8m0",
+  bits: 8,
+  arithmetic: "f32",
+  decode(word) {
+    const exponent = zeroExtend(word, 8);
+    return select(eq(exponent, 0xff), FLOAT_NAN, maxS(shl(exponent, FLOAT_FRACTION_BITS), bitsOfFloat(2 ** -FLOAT_BIAS)));
+  },
+};
+
+/** Which of four neighbours an element of a sparse matrix is. */
+export const PLACE: ElementType = integer(2, false);
