@@ -1,5 +1,6 @@
 import { unsupported } from "../errors.js";
 import type { Instruction } from "../instruction.js";
+import { lowerMatrix } from "./matrix/index.js";
 import { lowerMemory } from "./memory/index.js";
 import type { LoweringContext, Operation } from "./operation.js";
 import { lowerScalar } from "./scalar/index.js";
@@ -22,6 +23,8 @@ function lowerByFormat(instruction: Instruction, context: LoweringContext): Oper
     case "sopk":
     case "sopp":
       return lowerScalar(instruction, context);
+    case "vop3p":
+      return lowerMatrix(instruction, context);
     default:
       return lowerMemory(instruction, context);
   }

@@ -112,7 +112,11 @@ export const SCALE: ElementType = {
   arithmetic: "f32",
   decode(word) {
     const exponent = zeroExtend(word, 8);
-    return select(eq(exponent, 0xff), FLOAT_NAN, maxS(shl(exponent, FLOAT_FRACTION_BITS), bitsOfFloat(2 ** -FLOAT_BIAS)));
+    return select(
+      eq(exponent, 0xff),
+      FLOAT_NAN,
+      maxS(shl(exponent, FLOAT_FRACTION_BITS), bitsOfFloat(2 ** -FLOAT_BIAS)),
+    );
   },
 };
 

@@ -14,7 +14,9 @@ export function lowerMatrix(instruction: Instruction, context: LoweringContext):
   if (!shape) return undefined;
   const registersOf = (role: Role): RegisterRange[] => {
     const operand = operands[role];
-    return operand && "register" in operand ? [{ file: operand.kind, register: operand.register, count: operand.count }] : [];
+    return operand && "register" in operand
+      ? [{ file: operand.kind, register: operand.register, count: operand.count }]
+      : [];
   };
   const [result] = registersOf("dst");
   // A sparse product accumulates in place.

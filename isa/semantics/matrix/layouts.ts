@@ -23,23 +23,31 @@ export function dealt({ width, blocks = 1, groups, run }: Dealing): Layout {
 }
 
 /** Lays blocks one after another in the registers, each with `length` elements in a lane. */
-export const stacked = (layout: Layout, length: number): Layout => (block, across, along) => {
-  const { lane, index } = layout(0, across, along);
-  return { lane, index: block * length + index };
-};
+export const stacked =
+  (layout: Layout, length: number): Layout =>
+  (block, across, along) => {
+    const { lane, index } = layout(0, across, along);
+    return { lane, index: block * length + index };
+  };
 
-export const withLanes = (layout: Layout, move: (lane: number) => number): Layout => (block, across, along) => {
-  const { lane, index } = layout(block, across, along);
-  return { lane: move(lane), index };
-};
+export const withLanes =
+  (layout: Layout, move: (lane: number) => number): Layout =>
+  (block, across, along) => {
+    const { lane, index } = layout(block, across, along);
+    return { lane: move(lane), index };
+  };
 
-export const withIndices = (layout: Layout, move: (index: number) => number): Layout => (block, across, along) => {
-  const { lane, index } = layout(block, across, along);
-  return { lane, index: move(index) };
-};
+export const withIndices =
+  (layout: Layout, move: (index: number) => number): Layout =>
+  (block, across, along) => {
+    const { lane, index } = layout(block, across, along);
+    return { lane, index: move(index) };
+  };
 
 /** Gives the high 32 lanes of a wave64 each lane's elements from `kept` on. */
-export const spreadOver64 = (layout: Layout, kept: number): Layout => (block, across, along) => {
-  const { lane, index } = layout(block, across, along);
-  return { lane: index < kept ? lane : lane + 32, index: index % kept };
-};
+export const spreadOver64 =
+  (layout: Layout, kept: number): Layout =>
+  (block, across, along) => {
+    const { lane, index } = layout(block, across, along);
+    return { lane: index < kept ? lane : lane + 32, index: index % kept };
+  };

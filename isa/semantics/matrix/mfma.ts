@@ -70,7 +70,11 @@ function scaleOf(which: 0 | 1, size: number, instruction: Instruction, context: 
 function placesOf(layout: Layout, perLane: number, instruction: Instruction): Matrix {
   const { cbsz = 0, abid = 0 } = instruction.modifiers;
   const first = cbsz & 3 ? 0 : (abid * perLane) % (32 / PLACE.bits);
-  return { type: PLACE, layout: withIndices(layout, (index) => first + index), source: registerOf(instruction, "src2") };
+  return {
+    type: PLACE,
+    layout: withIndices(layout, (index) => first + index),
+    source: registerOf(instruction, "src2"),
+  };
 }
 
 /** Here `blgp` of an f64 instruction has a bit that negates each of A, B and C. */
@@ -100,7 +104,10 @@ export function arrangeMfma(shape: Shape, instruction: Instruction, context: Low
 
   if (isSparse) return { ...plain, places: placesOf(a.layout, (size * depth) / LANES, instruction) };
   if (instruction.operands.scale0) {
-    return { ...plain, scales: { a: scaleOf(0, size, instruction, context), b: scaleOf(1, size, instruction, context) } };
+    return {
+      ...plain,
+      scales: { a: scaleOf(0, size, instruction, context), b: scaleOf(1, size, instruction, context) },
+    };
   }
   if (isMixed) return plain;
   if (resultType.bits === 64) {

@@ -18,7 +18,8 @@ export interface Shape {
   readonly factors: readonly [a: string, b: string];
 }
 
-const MNEMONIC = /^v_(s?)(mfma|wmma|mfmac|wmmac)(?:_scale)?_([a-z]+\d+)_(\d+)x\d+x(\d+)_?(?:\d+b_)?([a-z\d]+)(?:_([a-z]+8))?/;
+const MNEMONIC =
+  /^v_(s?)(mfma|wmma|mfmac|wmmac)(?:_scale)?_([a-z]+\d+)_(\d+)x\d+x(\d+)_?(?:\d+b_)?([a-z\d]+)(?:_([a-z]+8))?/;
 
 export function shapeOf(mnemonic: string): Shape | undefined {
   const match = MNEMONIC.exec(mnemonic);
