@@ -56,7 +56,7 @@ function multiplyBlock(product: MatrixProduct, block: number, wave: Wave): numbe
   return unpack(product.c, size).map((addends, column) =>
     addends.map((addend, row) => {
       const sum = a[row].reduce((partial, factor, k) => {
-        const scale = aScale ? aScale[row][k] * bScale[column][k] : 1;
+        const scale = aScale && bScale ? aScale[row][k] * bScale[column][k] : 1;
         return accumulate(factor * scale, b[column][place ? 4 * (k >> 1) + place[row][k] : k], partial);
       }, addend);
       return product.clamps ? Math.min(Math.max(sum, -(2 ** 31)), 2 ** 31 - 1) : sum;
