@@ -1,0 +1,89 @@
+import { CounterFlow, type CounterNote } from "../dataflow/counter-flow.js";
+import { FactTable } from "../dataflow/facts.js";
+import { type FlowGraph, graphOf, type Node } from "../dataflow/graph.js";
+import { solve } from "../dataflow/solve.js";
+import type { MachineInstruction } from "../ir/instruction.js";
+import type { MachineFunction, MachineModule } from "../ir/module.js";
+
+export interface CallSite {
+  readonly graph: FlowGraph;
+  readonly node: Node;
+}
+
+function calleeName({ flow }: MachineInstruction): string | undefined {
+  return flow?.kind === "call" || flow?.kind === "tail-call" ? flow.callee : undefined;
+}
+
+/** Makes a function of a graph remember its results. */
+export function remembered<Result>(compute: (graph: FlowGraph) => Result): (graph: FlowGraph) => Result {
+  const results = new WeakMap<FlowGraph, Result>();
+  return (graph) => {
+    if (!results.has(graph)) results.set(graph, compute(graph));
+    return results.get(graph) as Result;
+  };
+}
+
+/** A function's counters by the ABI alone, whatever its callers and callees really do. */
+export const counterNotesOf = remembered((graph): readonly CounterNote[] =>
+  solve(graph, new CounterFlow(graph, { purpose: "check" })),
+);
+
+/** The functions of a module and the direct calls between them, tail calls included. */
+export class CallGraph {
+  readonly graphs: readonly FlowGraph[];
+  readonly #byName = new Map<string, FlowGraph>();
+  readonly #callers = new Map<string, CallSite[]>();
+  readonly #calls = new Map<FlowGraph, Node[]>();
+
+  constructor(readonly module: MachineModule) {
+    const table = new FactTable();
+    const graphs = module.functions.map((fn) => graphOf(fn, module.target, table));
+    const callsOf = ({ nodes }: FlowGraph): Node[] => nodes.filter(({ machine }) => calleeName(machine) !== undefined);
+    const calls = graphs.map(callsOf);
+    const called = new Set(calls.flat().map(({ machine }) => calleeName(machine)));
+
+    this.graphs = graphs.map((graph) => (called.has(graph.fn.name) ? graph : withInferredKind(graph)));
+    for (const [index, graph] of this.graphs.entries()) {
+      this.#byName.set(graph.fn.name, graph);
+      this.#calls.set(graph, calls[index]);
+      for (const node of calls[index]) {
+        const name = calleeName(node.machine) ?? "";
+        const callers = this.#callers.get(name) ?? [];
+        callers.push({ graph, node });
+        this.#callers.set(name, callers);
+      }
+    }
+  }
+
+  calleeOf({ machine }: Node): FlowGraph | undefined {
+    return this.#byName.get(calleeName(machine) ?? "");
+  }
+
+  callersOf({ fn }: FlowGraph): readonly CallSite[] {
+    return this.#callers.get(fn.name) ?? [];
+  }
+
+  /** A function and all that it calls, nearest first. */
+  reachedFrom(root: FlowGraph): FlowGraph[] {
+    const reached = new Set([root]);
+    for (const graph of reached) {
+      for (const call of this.#calls.get(graph) ?? []) {
+        const callee = this.calleeOf(call);
+        if (callee && callee.fn.kind !== "chain") reached.add(callee);
+      }
+    }
+    return [...reached];
+  }
+}
+
+/**
+ * With no descriptor, nothing marks a kernel or a shader. A function that nothing calls, that never returns, and that
+ * does not begin with the wait of the call ABI, is taken for one.
+ */
+function withInferredKind(graph: FlowGraph): FlowGraph {
+  const { fn, nodes } = graph;
+  if (fn.kind !== "callable" || fn.convention !== undefined || nodes[0]?.facts.wait) return graph;
+  if (nodes.some(({ machine }) => machine.flow?.kind === "return")) return graph;
+  const shader: MachineFunction = { ...fn, kind: "shader" };
+  return { ...graph, fn: shader };
+}

@@ -1,0 +1,120 @@
+import { FRAME_POINTER, registerName, STACK_POINTER } from "../../isa/registers.js";
+import type { FlowGraph, Node } from "../dataflow/graph.js";
+import { makesCalls } from "../ir/module.js";
+import type { CallGraph, CallSite } from "./call-graph.js";
+import { type Check, type Fault, relatedAs, siteOf } from "./fault.js";
+import { isChanged, pathOfValue, slotOf, type Value, type ValueNote, valueNotesOf } from "./values.js";
+
+const DWORD_BYTES = 4;
+const STACK_REGISTERS = [STACK_POINTER, FRAME_POINTER];
+const NAMES = { [STACK_POINTER]: "stack pointer", [FRAME_POINTER]: "frame pointer" } as Record<number, string>;
+
+const describe = (register: number): string => `the ${NAMES[register]} ${registerName("scalar", register)}`;
+
+/** With buffer scratch, the stack pointer counts bytes for the whole wave. */
+const alignmentOf = ({ mode }: FlowGraph): number =>
+  DWORD_BYTES * (mode.target.scratch === "buffer" ? mode.waveSize : 1);
+
+function addressesOf({ node, values }: ValueNote): Value[] {
+  return node.facts.reads
+    .filter(({ role }) => role === "address" || role === "base" || role === "offset")
+    .map(({ file, register }) => values[slotOf(file, register)]);
+}
+
+/** The first access that a function, or one that it calls, addresses from the stack pointer that it was given. */
+function firstStackAccess(callee: FlowGraph, calls: CallGraph): CallSite | undefined {
+  const isFromStackPointer = ({ kind, slot }: Value): boolean => kind === "entry" && slot === STACK_POINTER;
+  for (const graph of calls.reachedFrom(callee)) {
+    const access = valueNotesOf(graph).find((note) => addressesOf(note).some(isFromStackPointer));
+    if (access) return { graph, node: access.node };
+  }
+  return undefined;
+}
+
+/** What is wrong with a value as a stack register, if anything. */
+function defectOf(held: Value, register: number, graph: FlowGraph): string | undefined {
+  if (held.kind === "unset") return `${describe(held.slot)}, which is not set`;
+  const isKnown = held.kind === "constant" || (held.kind === "entry" && held.slot === STACK_POINTER);
+  if (!isKnown || held.number % alignmentOf(graph) === 0) return undefined;
+  return `${describe(register)}, which is not a multiple of ${alignmentOf(graph)}, one dword for each lane`;
+}
+
+/** Hand-written kernels use s32 and s33 as ordinary registers, so only some uses show that they hold a stack. */
+function stackRegisterOf({ facts }: Node, graph: FlowGraph): number | undefined {
+  const { format, operands } = facts.instruction;
+  const { fn } = graph;
+  const operand = format === "scratch" ? operands.base : operands.offset;
+  if (operand?.kind !== "scalar" || !STACK_REGISTERS.includes(operand.register)) return undefined;
+  const hasStack = fn.kind === "callable" || makesCalls(fn);
+  if (format === "scratch") return hasStack ? operand.register : undefined;
+  const usesScratchDescriptor = operands.descriptor?.kind === "scalar" && operands.descriptor.register === 0;
+  return usesScratchDescriptor && (hasStack || fn.kernel?.descriptor.enablesScratch) ? operand.register : undefined;
+}
+
+function faultFor(graph: FlowGraph, { node }: ValueNote, held: Value, slot: number, message: string): Fault {
+  return {
+    rule: "stack-pointer",
+    message,
+    at: siteOf(graph, node),
+    related: relatedAs("write", graph, held.writer),
+    certain: held.isSure,
+    path: pathOfValue(graph, node, slot, held),
+  };
+}
+
+function accessFault(graph: FlowGraph, note: ValueNote): Fault | undefined {
+  const hasScratch = note.node.facts.instruction.format === "scratch" || graph.fn.kernel?.descriptor.enablesScratch;
+  const unset = hasScratch ? addressesOf(note).find(({ kind }) => kind === "unset") : undefined;
+  const register = unset?.slot ?? stackRegisterOf(note.node, graph);
+  if (register === undefined) return undefined;
+  const held = unset ?? note.values[register];
+  const defect = defectOf(held, register, graph);
+  return defect ? faultFor(graph, note, held, register, `scratch is addressed with ${defect}`) : undefined;
+}
+
+function callFault(graph: FlowGraph, note: ValueNote, calls: CallGraph): Fault | undefined {
+  const held = note.values[STACK_POINTER];
+  const defect = defectOf(held, STACK_POINTER, graph);
+  if (!defect) return undefined;
+  const callee = calls.calleeOf(note.node);
+  if (!callee) {
+    const message = `a function that may use the stack is called with ${defect}`;
+    return { ...faultFor(graph, note, held, STACK_POINTER, message), certain: false };
+  }
+  const access = firstStackAccess(callee, calls);
+  if (!access) return undefined;
+  const fault = faultFor(graph, note, held, STACK_POINTER, `scratch is addressed with ${defect}`);
+  const related = [...relatedAs("call", graph, note.node), ...fault.related];
+  return { ...fault, at: siteOf(access.graph, access.node), related };
+}
+
+function returnFault(graph: FlowGraph, note: ValueNote): Fault | undefined {
+  const usesStack = valueNotesOf(graph).some(({ node }) => stackRegisterOf(node, graph) !== undefined);
+  // A subroutine with no frame and no outside callers may use the two registers as it likes.
+  if (graph.fn.isLocal && !usesStack && !makesCalls(graph.fn)) return undefined;
+  const register = STACK_REGISTERS.find((candidate) => isChanged(note.values[candidate], candidate));
+  if (register === undefined) return undefined;
+  const message = `the function returns without restoring ${describe(register)}`;
+  return faultFor(graph, note, note.values[register], register, message);
+}
+
+function namesStackRegister({ facts }: Node): boolean {
+  return facts.reads.some(({ file, register }) => file === "scalar" && STACK_REGISTERS.includes(register));
+}
+
+function run(graph: FlowGraph, calls: CallGraph): Fault[] {
+  const { fn, nodes, mode } = graph;
+  const hasScratch = fn.kernel?.descriptor.enablesScratch ?? mode.target.scratch === "architected";
+  if (fn.kind !== "callable" && !makesCalls(fn) && !(hasScratch && nodes.some(namesStackRegister))) return [];
+
+  const notes = valueNotesOf(graph);
+  const uses = notes.flatMap((note) => {
+    const { flow } = note.node.machine;
+    return (flow ? flow.kind === "call" && callFault(graph, note, calls) : accessFault(graph, note)) || [];
+  });
+  const returns = notes.filter(({ node }) => fn.kind === "callable" && node.machine.flow?.kind === "return");
+  // One bad stack pointer spoils every access, so only the first is reported.
+  return [...uses.slice(0, 1), ...returns.flatMap((note) => returnFault(graph, note) ?? [])];
+}
+
+export const STACK: Check = { rules: ["stack-pointer"], run };

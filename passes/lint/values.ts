@@ -1,0 +1,225 @@
+// Follows what each register holds, as far as copies and constant offsets go: enough to see whether a function gives
+// back the stack pointer and its callee-saved registers, and whether a kernel has set its stack pointer.
+
+import type { Operand } from "../../isa/instruction.js";
+import type { UsedRange } from "../../isa/register-use.js";
+import {
+  FRAME_POINTER,
+  type RegisterFile,
+  SCALAR_REGISTER_COUNT,
+  STACK_POINTER,
+  VECTOR_REGISTER_COUNT,
+} from "../../isa/registers.js";
+import type { FlowGraph, Node } from "../dataflow/graph.js";
+import { type Analysis, solve, witness } from "../dataflow/solve.js";
+import { isEntryPoint } from "../ir/module.js";
+import { remembered } from "./call-graph.js";
+import { branchesOn, type Site } from "./fault.js";
+
+export interface Value {
+  /**
+   * - "entry": what the register in `slot` held on entry, plus `number`.
+   * - "constant": `number`.
+   * - "restored": from memory or a lane, so it may be anything that was saved there.
+   * - "computed": something new.
+   * - "unset": made from the register in `slot`, which nothing had written.
+   */
+  readonly kind: "entry" | "constant" | "restored" | "computed" | "unset";
+  readonly slot: number;
+  readonly number: number;
+  readonly writer?: Node;
+  /** False if that is so on only some paths. */
+  readonly isSure: boolean;
+}
+
+/** Indexed by slot. */
+export type Values = readonly Value[];
+
+export const slotOf = (file: RegisterFile, register: number): number =>
+  file === "scalar" ? register : SCALAR_REGISTER_COUNT + register;
+
+const value = (kind: Value["kind"], slot: number, number: number, writer?: Node, isSure = true): Value => ({
+  kind,
+  slot,
+  number,
+  writer,
+  isSure,
+});
+
+const RESTORED = value("restored", 0, 0);
+const SLOT_COUNT = SCALAR_REGISTER_COUNT + VECTOR_REGISTER_COUNT;
+
+function valuesOnEntry({ fn }: FlowGraph): Values {
+  const isUnset = (slot: number): boolean => slot === STACK_POINTER || slot === FRAME_POINTER;
+  return Array.from({ length: SLOT_COUNT }, (_, slot) => {
+    if (!isEntryPoint(fn)) return value("entry", slot, 0);
+    // The launch of a shader may put arguments in any SGPR.
+    return fn.kind === "kernel" && isUnset(slot) ? value("unset", slot, 0) : RESTORED;
+  });
+}
+
+const isNew = ({ kind }: Value): boolean => kind === "computed" || kind === "constant";
+
+function joinValues(a: Value, b: Value): Value {
+  if (a === b) return a;
+  const either = (kind: Value["kind"], isSure: boolean): Value => {
+    if (a.kind === kind && (isSure || !a.isSure)) return a;
+    const source = a.kind === kind || (b.kind !== kind && isNew(a)) || !b.writer ? a : b;
+    return value(
+      kind,
+      kind === "unset" && a.kind !== kind ? b.slot : source.slot,
+      source.number,
+      source.writer,
+      isSure,
+    );
+  };
+  const areSure = a.isSure && b.isSure;
+  if (a.kind === b.kind && a.slot === b.slot && a.number === b.number) return either(a.kind, areSure);
+  if (a.kind === "unset" || b.kind === "unset") return either("unset", areSure && a.kind === b.kind);
+  if (isNew(a) || isNew(b)) return either("computed", areSure && isNew(a) && isNew(b));
+  return a.kind === "restored" || b.kind === "restored" ? RESTORED : either("computed", false);
+}
+
+const INLINE_ZERO = 128;
+const INLINE_LARGEST = 192;
+const INLINE_MOST_NEGATIVE = 208;
+
+function operandValue(operand: Operand | undefined, values: Values, dword: number): Value | undefined {
+  if (operand?.kind === "scalar" || operand?.kind === "vector") {
+    return values[slotOf(operand.kind, operand.register + dword)];
+  }
+  if (dword > 0) return undefined;
+  if (operand?.kind === "literal") return value("constant", 0, operand.value | 0);
+  if (operand?.kind !== "inline" || operand.code > INLINE_MOST_NEGATIVE) return undefined;
+  const { code } = operand;
+  return value("constant", 0, code <= INLINE_LARGEST ? code - INLINE_ZERO : INLINE_LARGEST - code);
+}
+
+const EFFECTS = {
+  copy: /^(s_mov_b|v_(dual_)?mov_b|v_accvgpr_|v_readfirstlane)/,
+  setShort: /^s_movk_/,
+  addShort: /^s_addk_/,
+  add: /^s_add_(co_)?[iu]32/,
+  subtract: /^s_sub_(co_)?[iu]32/,
+  /** Each may undo an earlier change, or fetch what was put aside. */
+  restore: /^(v_readlane|v_swap|v_pk_mov|[sv]_movrel|v_(dual_)?(xor|sub)|s_xor_b)/,
+  /** The arithmetic by which compilers turn the stack pointer into an address. */
+  address: /^([sv]_(dual_)?(add|lshr)|s_and_b32)/,
+};
+
+type Effect = keyof typeof EFFECTS;
+const effectByMnemonic = new Map<string, Effect | undefined>();
+
+function effectOf(mnemonic: string): Effect | undefined {
+  if (!effectByMnemonic.has(mnemonic)) {
+    const effects = Object.keys(EFFECTS) as Effect[];
+    effectByMnemonic.set(
+      mnemonic,
+      effects.find((effect) => EFFECTS[effect].test(mnemonic)),
+    );
+  }
+  return effectByMnemonic.get(mnemonic);
+}
+
+function sum(a: Value | undefined, b: Value | undefined, sign: number, node: Node): Value | undefined {
+  if (a?.kind === "unset" || b?.kind === "unset") return a?.kind === "unset" ? a : b;
+  if (a?.kind === "restored" || b?.kind === "restored") return RESTORED;
+  if (b?.kind !== "constant") {
+    if (sign < 0) return RESTORED;
+    return a?.kind === "constant" ? sum(b, a, sign, node) : undefined;
+  }
+  if (a?.kind !== "entry" && a?.kind !== "constant") return undefined;
+  return value(a.kind, a.slot, (a.number + sign * b.number) | 0, node, a.isSure);
+}
+
+/** What an instruction puts in one dword of its destination, unless that is simply something new. */
+function resultOf(node: Node, written: UsedRange, dword: number, values: Values): Value | undefined {
+  const { facts } = node;
+  if (facts.events.length > 0) return RESTORED;
+  const { second } = facts.instruction;
+  const secondResult = second?.operands.dst;
+  const isSecond = secondResult?.kind === "vector" && secondResult.register === written.register;
+  const { mnemonic, operands, modifiers, extension } = isSecond && second ? second : facts.instruction;
+  const effect = effectOf(mnemonic);
+  if (effect === "restore") return RESTORED;
+  if (effect === undefined || written.role !== "dst" || extension) return undefined;
+
+  const source = operandValue(operands.src0, values, dword);
+  const short = (): Value => value("constant", 0, ((modifiers.simm16 ?? 0) << 16) >> 16, node);
+  switch (effect) {
+    case "copy":
+      if (node.machine.symbol || !source) return undefined;
+      return source === RESTORED ? source : value(source.kind, source.slot, source.number, node, source.isSure);
+    case "setShort":
+      return short();
+    case "addShort":
+      return sum(operandValue(operands.dst, values, dword), short(), 1, node);
+    case "add":
+    case "subtract":
+      return sum(source, operandValue(operands.src1, values, dword), effect === "add" ? 1 : -1, node);
+    case "address": {
+      const other = operandValue(operands.src1, values, dword);
+      // An AND of two registers merges lane masks, which often start unset.
+      if (mnemonic === "s_and_b32" && other?.kind !== "constant") return undefined;
+      return [source, other].find((operand) => operand?.kind === "unset");
+    }
+  }
+}
+
+/** Taken at each call, exit from the function, and access that may be to the stack. */
+export interface ValueNote {
+  readonly node: Node;
+  readonly values: Values;
+}
+
+function mayUseStack({ facts }: Node, { mode }: FlowGraph): boolean {
+  return facts.instruction.format === (mode.target.scratch === "buffer" ? "mubuf" : "scratch");
+}
+
+export function valueFlow(graph: FlowGraph): Analysis<Values, ValueNote> {
+  return {
+    entry: valuesOnEntry(graph),
+    join(a, b) {
+      let joined: Value[] | undefined;
+      for (let slot = 0; slot < SLOT_COUNT; slot++) {
+        const met = joinValues(a[slot], b[slot]);
+        if (met === a[slot]) continue;
+        joined ??= a.slice();
+        joined[slot] = met;
+      }
+      return joined ?? a;
+    },
+    transfer(nodes, before, notes) {
+      const values = before.slice();
+      for (const node of nodes) {
+        const { flow } = node.machine;
+        if ((flow && flow.kind !== "branch") || mayUseStack(node, graph)) notes.push({ node, values: values.slice() });
+        const results: [number, Value][] = [];
+        for (const written of node.facts.writes) {
+          for (let dword = 0; dword < written.count; dword++) {
+            const result = resultOf(node, written, dword, values) ?? value("computed", 0, 0, node);
+            results.push([slotOf(written.file, written.register + dword), result]);
+          }
+        }
+        for (const [slot, result] of results) values[slot] = result;
+      }
+      return values;
+    },
+  };
+}
+
+export const valueNotesOf = remembered((graph): readonly ValueNote[] => solve(graph, valueFlow(graph)));
+
+/** Whether a register surely, or on some path, holds something other than it did on entry. */
+export function isChanged(held: Value, slot: number): boolean {
+  return held.kind === "entry" ? held.slot !== slot || held.number !== 0 : held.kind !== "restored";
+}
+
+/** The branches from the entry to an instruction that a register reaches with a value that only some paths give it. */
+export function pathOfValue(graph: FlowGraph, to: Node, slot: number, held: Value): Site[] {
+  if (held.isSure) return [];
+  const flow = valueFlow(graph);
+  const shows = ({ node, values }: ValueNote): boolean =>
+    node === to && (held.kind === "unset" ? values[slot].kind === "unset" : isChanged(values[slot], slot));
+  return branchesOn(graph, witness(graph, flow, { block: 0, state: flow.entry }, shows));
+}
