@@ -9,6 +9,7 @@ import { DIVISION } from "./families/division.js";
 import { DOT } from "./families/dot.js";
 import { FLOAT } from "./families/float.js";
 import { INTEGER } from "./families/integer.js";
+import { INTERPOLATION } from "./families/interpolation.js";
 import { LANES } from "./families/lanes.js";
 import { MIN_MAX } from "./families/min-max.js";
 import { MIXED } from "./families/mixed.js";
@@ -26,6 +27,7 @@ const FAMILIES = [
   DOT,
   FLOAT,
   INTEGER,
+  INTERPOLATION,
   LANES,
   MIN_MAX,
   MIXED,

@@ -1,5 +1,5 @@
 import { unsupported } from "../../errors.js";
-import type { Instruction, Operand } from "../../instruction.js";
+import type { Instruction } from "../../instruction.js";
 import { EXEC } from "../../registers.js";
 import { type Expr, laneId, OPS, scalar, toExpr, type Value, vectorAt } from "../expr.js";
 import { geU, ne, testBit } from "../logic.js";
@@ -31,11 +31,6 @@ export const ROW_LANES = 16;
 export const laneInRow = and(laneId, ROW_LANES - 1);
 export const rowStart = and(laneId, -ROW_LANES);
 export const quadStart = and(laneId, -4);
-
-export function registerOf(operand: Operand | undefined): number {
-  if (operand?.kind !== "vector") throw unsupported("this instruction is implemented only with a VGPR in that place");
-  return operand.register;
-}
 
 function isActive(lane: Expr, { waveSize }: LoweringContext): Expr {
   const word = waveSize === 32 ? scalar(EXEC) : select(testBit(lane, 5), scalar(EXEC + 1), scalar(EXEC));

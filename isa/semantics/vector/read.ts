@@ -1,10 +1,11 @@
-import { unsupported } from "../../errors.js";
-import type { Instruction, Operand } from "../../instruction.js";
+import { badInput } from "../../errors.js";
+import type { Instruction, Operand, Role } from "../../instruction.js";
 import { constant, type Expr, maskBit, OPS, vector } from "../expr.js";
+import { operandOf, registerOf } from "../operands.js";
 import type { LoweringContext } from "../operation.js";
 import { sourcePair, sourceWord, type WordType } from "../sources.js";
 import type { SourceType } from "./data-types.js";
-import { type LaneFetch, registerOf } from "./lane-fetch.js";
+import type { LaneFetch } from "./lane-fetch.js";
 import { selectSource } from "./sdwa.js";
 
 // From an operand to the value that a meaning takes: DPP, then SDWA or op_sel, then abs and neg, then the type.
@@ -15,8 +16,9 @@ const { and, shrU, xor } = OPS;
 export interface Site {
   readonly instruction: Instruction;
   readonly context: LoweringContext;
-  /** Set if the first source comes from another lane. */
+  /** Set if a source comes from another lane: the first, unless `fetchedSource` names another. */
   readonly fetch?: LaneFetch;
+  readonly fetchedSource?: number;
 }
 
 export type Half = "low" | "high";
@@ -27,10 +29,17 @@ export const DESTINATION_OP_SEL = 3;
 export const hasBit = (field: number | undefined, index: number): boolean => (((field ?? 0) >> index) & 1) === 1;
 
 /** An instruction such as `v_fmac` has no third source, and reads its destination instead. */
-function sourceOperand({ operands, mnemonic }: Instruction, index: number): Operand {
-  const operand = operands[SOURCE_ROLES[index]] ?? operands.dst;
-  if (!operand) throw unsupported(`${mnemonic} is not implemented without source ${index}`);
-  return operand;
+const sourceRole = ({ operands }: Instruction, index: number): Role =>
+  operands[SOURCE_ROLES[index]] ? SOURCE_ROLES[index] : "dst";
+
+const sourceOperand = (instruction: Instruction, index: number): Operand =>
+  operandOf(instruction, sourceRole(instruction, index));
+
+/** The register of an operand that only a VGPR can be. */
+export function vgprOf(instruction: Instruction, role: Role): number {
+  const operand = operandOf(instruction, role);
+  if (operand.kind === "vector") return operand.register;
+  throw badInput(`the ${role} operand of ${instruction.mnemonic} must be a VGPR`);
 }
 
 /** Whether a 16-bit operand is the high half of its register. */
@@ -43,8 +52,8 @@ function operandWords(site: Site, index: number, count: number, type: SourceType
   const operand = sourceOperand(instruction, index);
   const { constants } = type;
   if (operand.kind === "vector" || count > 2) {
-    const register = registerOf(operand);
-    const read = fetch && index === 0 ? fetch.read : vector;
+    const register = vgprOf(instruction, sourceRole(instruction, index));
+    const read = fetch && index === (site.fetchedSource ?? 0) ? fetch.read : vector;
     return count === 1 ? [read(register)] : Array.from({ length: count }, (_, dword) => read(register + dword));
   }
   if (count === 1) return [sourceWord(operand, context, constants as WordType)];
@@ -63,12 +72,6 @@ function withSign(word: Expr, bits: number, abs: boolean | undefined, neg: boole
   return neg ? xor(magnitude, signBit) : magnitude;
 }
 
-/** gfx12 numbers the bytes of a source with the two bits of op_sel the other way round. */
-function selectedByte({ instruction, context }: Site): number {
-  const [first, second] = [0, 1].map((index) => Number(hasBit(instruction.modifiers.op_sel, index)));
-  return context.target.generation >= 12 ? 2 * first + second : first + 2 * second;
-}
-
 function selectPart(site: Site, index: number, word: Expr, bits: number): Expr {
   const { instruction } = site;
   const operand = sourceOperand(instruction, index);
@@ -77,7 +80,8 @@ function selectPart(site: Site, index: number, word: Expr, bits: number): Expr {
     const { src0_sel, src1_sel } = instruction.modifiers;
     return selectSource(word, index === 0 ? src0_sel : src1_sel, operand.sext);
   }
-  if (bits === 8) return shrU(word, 8 * selectedByte(site));
+  const { byte_sel, op_sel = 0 } = instruction.modifiers;
+  if (bits === 8) return shrU(word, 8 * (byte_sel ?? op_sel & 3));
   const isHigh = bits === 16 && isHighHalf(operand, isDestination ? DESTINATION_OP_SEL : index, instruction);
   return isHigh ? shrU(word, 16) : word;
 }
@@ -105,10 +109,7 @@ export function readElement<T>(site: Site, index: number, type: SourceType<T>, h
 export function readSource<T>(site: Site, index: number, type: SourceType<T>): T {
   const { instruction, context } = site;
   const operand = sourceOperand(instruction, index);
-  if (type.bits === 1) {
-    if (operand.kind !== "scalar") throw unsupported(`${instruction.mnemonic} needs its lane mask in SGPRs`);
-    return type.decode([maskBit(operand.register)], context);
-  }
+  if (type.bits === 1) return type.decode([maskBit(registerOf(instruction, sourceRole(instruction, index)))], context);
   if (type.isPacked) {
     const halves = [packedElement(site, index, type, 16, "low"), packedElement(site, index, type, 16, "high")];
     return type.decode(halves, context);

@@ -1,8 +1,9 @@
-import { unsupported } from "../../errors.js";
-import type { Operand } from "../../instruction.js";
+import { badInput } from "../../errors.js";
+import type { Instruction, Operand } from "../../instruction.js";
 import { EXEC, NULL_REGISTER } from "../../registers.js";
 import { type Expr, OPS } from "../expr.js";
 import { constantValue, zeroExtend } from "../logic.js";
+import { registerOf, scalarWrites } from "../operands.js";
 import type { VectorWrite, Write } from "../operation.js";
 import { DESTINATION_OP_SEL, isHighHalf, type Site } from "./read.js";
 import { type Placed, placeField, placeResult } from "./sdwa.js";
@@ -17,7 +18,7 @@ function place({ instruction, context }: Site, destination: Operand, value: Expr
   const { extension, modifiers, mnemonic } = instruction;
   if (extension === "sdwa") return placeResult(value, bits, modifiers);
   if (bits === 32) return { value };
-  if (bits === 8) return placeField(value, 8 * (((modifiers.op_sel ?? 0) >> 2) & 3), 8);
+  if (bits === 8) return placeField(value, 8 * (modifiers.byte_sel ?? (modifiers.op_sel ?? 0) >> 2), 8);
   if (isHighHalf(destination, DESTINATION_OP_SEL, instruction)) return placeField(value, 16, 16);
   const keepsHighHalf = context.target.generation > 9 || KEEPS_HIGH_HALF_ON_GFX9.test(mnemonic);
   return keepsHighHalf ? placeField(value, 0, 16) : { value: zeroExtend(value, 16) };
@@ -28,10 +29,9 @@ export function vectorWrite(register: number, { value, bits }: Placed, when?: Ex
   return { kind: "vector", register, value, bits, when: isAlways ? undefined : when };
 }
 
-export function scalarWrites(destination: Operand | undefined, value: Expr): Write[] {
-  if (destination?.kind !== "scalar" || destination.register === NULL_REGISTER) return [];
-  if (!value.uniform) throw unsupported("an instruction with a scalar result cannot take a VGPR in that place");
-  return [{ kind: "scalar", register: destination.register, value }];
+export function scalarResult(instruction: Instruction, value: Expr): Write[] {
+  if (!value.uniform) throw badInput(`${instruction.mnemonic} has a scalar result, so a VGPR cannot decide it`);
+  return scalarWrites(registerOf(instruction, "dst"), [value]);
 }
 
 /** A lane that DPP disables gives 0. */
@@ -55,7 +55,7 @@ function compareWrites(site: Site, flag: Expr): Write[] {
 export function resultWrites(site: Site, words: readonly Expr[], bits: number): Write[] {
   if (bits === 1) return compareWrites(site, words[0]);
   const destination = site.instruction.operands.dst;
-  if (destination?.kind !== "vector") return scalarWrites(destination, zeroExtend(words[0], bits));
+  if (destination?.kind !== "vector") return scalarResult(site.instruction, zeroExtend(words[0], bits));
   const when = site.fetch?.when;
   if (bits <= 32) return [vectorWrite(destination.register, place(site, destination, words[0], bits), when)];
   return words.map((value, dword) => vectorWrite(destination.register + dword, { value }, when));

@@ -7,9 +7,9 @@ import { laneMask } from "../../sources.js";
 import { B16, B32, type DataType } from "../data-types.js";
 import { type Lowering, laneWise, special, valu } from "../definition.js";
 import { lowerWithOffsets, type Offsets } from "../indexing.js";
-import { type FetchRules, fetchAlong, laneInRow, ROW_LANES, registerOf, rowStart } from "../lane-fetch.js";
-import { hasBit, readElement, readSource } from "../read.js";
-import { resultWrites, scalarWrites, vectorWrite } from "../write.js";
+import { type FetchRules, fetchAlong, laneInRow, ROW_LANES, rowStart } from "../lane-fetch.js";
+import { hasBit, readElement, readSource, vgprOf } from "../read.js";
+import { resultWrites, scalarResult, vectorWrite } from "../write.js";
 
 // Instructions that move data between lanes or registers, and those that do nothing.
 
@@ -20,8 +20,8 @@ const NOTHING: Operation = { writes: [] };
 const wordSource = (instruction: Instruction, context: LoweringContext, index: number): Expr =>
   readSource({ instruction, context }, index, B32);
 
-function readLane({ operands }: Instruction, lane: Expr): Operation {
-  return { writes: scalarWrites(operands.dst, vectorAt(registerOf(operands.src0), lane)) };
+function readLane(instruction: Instruction, lane: Expr): Operation {
+  return { writes: scalarResult(instruction, vectorAt(vgprOf(instruction, "src0"), lane)) };
 }
 
 /** With no lane active this is the wave size, which reads lane 0. */
@@ -57,18 +57,19 @@ const selectorFromVgpr: Selector = (instruction, context) => wordSource(instruct
 /** Each lane takes a chosen lane of its own row, or of the other row of its pair. op_sel holds `fi` and `bound_ctrl`. */
 function permuteRows(selector: Selector, rowFlip: number): Lowering {
   return (instruction, context) => {
-    const { operands, modifiers } = instruction;
+    const { modifiers } = instruction;
     const lane = or(xor(rowStart, rowFlip), and(selector(instruction, context), ROW_LANES - 1));
     const rules = { fetchesInactive: hasBit(modifiers.op_sel, 0), readsZero: hasBit(modifiers.op_sel, 1) };
     const { read, when } = fetchAlong({ lane }, rules, context);
-    return { writes: [vectorWrite(registerOf(operands.dst), { value: read(registerOf(operands.src0)) }, when)] };
+    return { writes: [vectorWrite(vgprOf(instruction, "dst"), { value: read(vgprOf(instruction, "src0")) }, when)] };
   };
 }
 
 /** Swaps the odd groups of lanes of the destination with the even groups of the source. */
 function swapGroups(groupLanes: number): Lowering {
-  return ({ operands, modifiers }, context) => {
-    const [first, second] = [registerOf(operands.dst), registerOf(operands.src0)];
+  return (instruction, context) => {
+ const { modifiers } = instruction;
+    const [first, second] = [vgprOf(instruction, "dst"), vgprOf(instruction, "src0")];
     const rules: FetchRules = { fetchesInactive: Boolean(modifiers.fi), readsZero: Boolean(modifiers.bound_ctrl) };
     const { read, when } = fetchAlong({ lane: xor(laneId, groupLanes) }, rules, context);
     const isEven = eq(and(laneId, groupLanes), 0);
@@ -106,7 +107,7 @@ export const LANES = [
   special("v_writelane_b32", (instruction, context) => {
     const value = wordSource(instruction, context, 0);
     const when = eq(laneId, and(wordSource(instruction, context, 1), context.waveSize - 1));
-    return { writes: [{ ...vectorWrite(registerOf(instruction.operands.dst), { value }, when), ignoresExec: true }] };
+    return { writes: [{ ...vectorWrite(vgprOf(instruction, "dst"), { value }, when), ignoresExec: true }] };
   }),
   valu("v_mbcnt_lo_u32_b32", B32, [B32, B32], (mask, count, context) =>
     add(countEarlierLanes(mask, 0, context), count),
@@ -121,10 +122,10 @@ export const LANES = [
   special("v_permlanex16_var_b32", permuteRows(selectorFromVgpr, ROW_LANES)),
   special("v_permlane16_swap_b32", swapGroups(16)),
   special("v_permlane32_swap_b32", swapGroups(32)),
-  special("v_permlane64_b32", ({ operands }, { waveSize }) => {
+  special("v_permlane64_b32", (instruction, { waveSize }) => {
     if (waveSize === 32) return NOTHING;
-    const value = vectorAt(registerOf(operands.src0), xor(laneId, 32));
-    return { writes: [vectorWrite(registerOf(operands.dst), { value })] };
+    const value = vectorAt(vgprOf(instruction, "src0"), xor(laneId, 32));
+    return { writes: [vectorWrite(vgprOf(instruction, "dst"), { value })] };
   }),
 
   special("v_swap_b16", swap(B16)),

@@ -10,6 +10,7 @@ const ROUNDINGS = ["nearest", "up", "down", "zero"] as const;
 export type Rounding = (typeof ROUNDINGS)[number];
 
 const ROUNDING_SHIFT: Readonly<Record<ModeGroup, number>> = { single: 0, other: 2 };
+const ROUNDING_FIELDS = 0xf;
 const KEEP_INPUT_DENORMALS: Readonly<Record<ModeGroup, number>> = { single: 1 << 4, other: 1 << 6 };
 const KEEP_OUTPUT_DENORMALS: Readonly<Record<ModeGroup, number>> = { single: 1 << 5, other: 1 << 7 };
 const DX10_CLAMP = 1 << 8;
@@ -24,6 +25,14 @@ export const hasLegacyModes = (context: LoweringContext): boolean => context.tar
 export function roundingOf(group: ModeGroup, context: LoweringContext): Rounding {
   const shift = ROUNDING_SHIFT[group];
   return ROUNDINGS[context.assume(MODE, 3 << shift) >>> shift];
+}
+
+/** The same context, as if both rounding fields said toward zero. */
+export function roundingTowardZero(context: LoweringContext): LoweringContext {
+  const { target, waveSize, address, loadAddress } = context;
+  const assume = (register: number, mask: number) =>
+    context.assume(register, mask) | (register === MODE ? mask & ROUNDING_FIELDS : 0);
+  return { target, waveSize, address, loadAddress, assume };
 }
 
 export const flushesInputs = (group: ModeGroup, context: LoweringContext): boolean =>
