@@ -12,11 +12,14 @@ interface RelocationKind {
   /** Whether it reaches the symbol's slot in the global offset table, rather than the symbol. */
   readonly usesGot?: boolean;
   encode?(value: bigint): bigint;
+  /** The addend of a REL entry, if the field does not hold it as it is. */
+  decode?(stored: number): number;
 }
 
 const highHalf = (value: bigint): bigint => value >> 32n;
 /** A branch counts dwords from the instruction after it. */
 const branchOffset = (distance: bigint): bigint => (distance - 4n) / 4n;
+const branchDistance = (offset: number): number => offset * 4 + 4;
 
 const KINDS: Readonly<Record<number, RelocationKind>> = {
   [R_AMDGPU.NONE]: { bytes: 0 },
@@ -32,7 +35,7 @@ const KINDS: Readonly<Record<number, RelocationKind>> = {
   [R_AMDGPU.REL32_LO]: { bytes: 4, isRelative: true },
   [R_AMDGPU.REL32_HI]: { bytes: 4, isRelative: true, encode: highHalf },
   [R_AMDGPU.RELATIVE64]: { bytes: 8 },
-  [R_AMDGPU.REL16]: { bytes: 2, isRelative: true, encode: branchOffset },
+  [R_AMDGPU.REL16]: { bytes: 2, isRelative: true, encode: branchOffset, decode: branchDistance },
 };
 
 export const usesGot = (type: number): boolean => KINDS[type].usesGot === true;
@@ -40,8 +43,9 @@ export const usesGot = (type: number): boolean => KINDS[type].usesGot === true;
 /** Checks that the field at `place` exists, and returns the addend, which a REL entry keeps in that field. */
 export function addendOf({ type, addend }: ElfRelocation, place: ByteReader): number {
   if (!(type in KINDS)) throw unsupported(`${place.what} has type ${type}, which is not supported`);
-  const stored = place.signed(KINDS[type].bytes);
-  return addend ?? stored;
+  const { bytes, decode } = KINDS[type];
+  const stored = place.signed(bytes);
+  return addend ?? decode?.(stored) ?? stored;
 }
 
 /** Fills the field at the start of `place`, for an image at `loadAddress`. An undefined symbol leaves it alone. */
