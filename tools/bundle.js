@@ -13,6 +13,8 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
+  // jsonc-parser's main file hides its imports from a bundler.
+  mainFields: ["module", "main"],
   logLevel: "warning",
   // CommonJS packages call require() for Node's own modules.
   banner: {

@@ -1,0 +1,13 @@
+// The library. It takes bytes and typed arrays and returns data; it never prints, exits or opens a file.
+export type { Progress, Statistics } from "../emulator/job.js";
+export { type FailureKind, WavesanError } from "../isa/errors.js";
+export { type Finding, type Location, RULES, type Rule } from "../isa/finding.js";
+export { assemble } from "./assemble.js";
+export { type CodeObjectInfo, describe, type KernelInfo } from "./describe.js";
+export type { Dtype } from "./elements/types.js";
+export type { FileReader } from "./files.js";
+export type { Launch } from "./launch/schema.js";
+export { type LoadOptions, load, type Program } from "./program.js";
+export type { BufferResult, Expectation } from "./results.js";
+export { type RunResult, run } from "./run.js";
+export type { RunOptions } from "./run-options.js";

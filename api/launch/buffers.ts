@@ -1,0 +1,96 @@
+import type { CodeObject } from "../../isa/code-object/types.js";
+import type { Reference } from "../elements/compare.js";
+import type { FileReader } from "../files.js";
+import type { Place } from "../json/place.js";
+import { describeBytes, MAX_BUFFER_BYTES } from "../limits.js";
+import { quoted, unknownName } from "../wording.js";
+import { ContentsReader, type FirstContents } from "./contents.js";
+import { referenceOf } from "./reference.js";
+import type { BufferEntry } from "./schema.js";
+import { type Pointees, withPointers } from "./values.js";
+
+/** What a buffer is to its launch, beyond a name. */
+export interface BufferRole {
+  /** Its index in `args`, if it is declared there. */
+  readonly arg?: number;
+  /** Set for a device global. */
+  readonly symbol?: string;
+  /** Set for a picture, which the shader writes in tiles: puts its pixels in rows. */
+  readonly toRows?: (bytes: Uint8Array) => Uint8Array;
+}
+
+export interface PlannedBuffer extends BufferRole {
+  readonly name: string;
+  readonly contents: FirstContents;
+  readonly reference?: Reference;
+}
+
+/** All the buffers of a launch file, by name. */
+export class BufferTable implements Pointees {
+  readonly reader: ContentsReader;
+  private readonly buffers = new Map<string, PlannedBuffer>();
+  private readonly required = new Map<string, Place>();
+  private totalBytes = 0;
+
+  constructor(launchName: string, readFile: FileReader | undefined) {
+    this.reader = new ContentsReader(launchName, readFile, this);
+  }
+
+  require(name: string, place: Place): void {
+    if (!this.required.has(name)) this.required.set(name, place);
+  }
+
+  sizeOf(name: string): number {
+    return this.buffers.get(name)?.contents.size ?? 0;
+  }
+
+  async declare(name: string, entry: BufferEntry, place: Place, role: BufferRole = {}): Promise<void> {
+    if (entry.buffer === undefined || entry.buffer === null) throw place.error('needs a "buffer" with its contents');
+    await this.add(name, await this.reader.contents(entry.buffer, name, place.at("buffer")), entry, place, role);
+  }
+
+  /** A global keeps the contents that the code object gives it, as far as the entry gives none. */
+  async declareGlobal(name: string, entry: BufferEntry, place: Place, code: CodeObject): Promise<void> {
+    const variables = code.symbols.filter((symbol) => symbol.kind === "object" && !symbol.name.endsWith(".kd"));
+    const size = variables.find((variable) => variable.name === name)?.size;
+    if (size === undefined) {
+      const known = variables.map((variable) => variable.name);
+      throw place.error(unknownName("device global", name, known));
+    }
+    const given = await this.reader.contents(entry.buffer ?? { struct: [] }, name, place.at("buffer"));
+    if (given.size > size) throw place.at("buffer").error(`has ${given.size} bytes, but ${name} has ${size}`);
+    const whole: FirstContents = {
+      ...given,
+      size,
+      shape: given.size === size ? given.shape : undefined,
+      write: (bytes, addressOf) => given.write(bytes.subarray(0, given.size).fill(0), addressOf),
+    };
+    await this.add(name, whole, entry, place, { symbol: name });
+  }
+
+  async add(name: string, first: FirstContents, entry: BufferEntry, place: Place, role: BufferRole): Promise<void> {
+    if (this.buffers.has(name)) throw place.error(`there is already a buffer called ${quoted(name)}`);
+    if (first.unset && entry.pointers) throw place.at("pointers").error("an unset buffer cannot hold pointers");
+    this.reserve(first.size, place);
+    const contents = { ...first, ...withPointers(first, entry.pointers, place, this) };
+    const reference = await referenceOf(entry, contents, place, this.reader);
+    this.buffers.set(name, { name, contents, reference, ...role });
+  }
+
+  /** Counts bytes towards the limit, before anything allocates them. */
+  reserve(bytes: number, place: Place): void {
+    this.totalBytes += bytes;
+    if (this.totalBytes > MAX_BUFFER_BYTES) {
+      const [needed, limit] = [this.totalBytes, MAX_BUFFER_BYTES].map(describeBytes);
+      throw place.error(`the buffers need ${needed}, and the limit for all together is ${limit}`, "limit");
+    }
+  }
+
+  /** All buffers, once every pointer is known to have one. */
+  finish(): PlannedBuffer[] {
+    for (const [name, place] of this.required) {
+      if (!this.buffers.has(name)) throw place.error(unknownName("buffer", name, [...this.buffers.keys()]));
+    }
+    return [...this.buffers.values()];
+  }
+}

@@ -1,0 +1,85 @@
+import type { Dispatch, Triple } from "../../emulator/job.js";
+import type { Kernel } from "../../isa/code-object/types.js";
+import { badInput } from "../../isa/errors.js";
+import type { Place } from "../json/place.js";
+import { MAX_GRID_EXTENT, MAX_GROUP_SIZE, MAX_GROUPS_RUN } from "../limits.js";
+import type { DispatchEntry } from "./schema.js";
+
+export type Grid = Pick<Dispatch, "groups" | "groupSize" | "lastGroupSize" | "onlyGroups">;
+
+/** A work-group by its number, with x changing fastest, or by its coordinates. */
+export type GroupChoice = number | readonly number[];
+
+type PlaceOf = (key: keyof DispatchEntry) => Place;
+
+export const volumeOf = ([x, y, z]: Triple): number => x * y * z;
+const mapTriple = ([x, y, z]: Triple, f: (value: number, axis: number) => number): Triple => [
+  f(x, 0),
+  f(y, 1),
+  f(z, 2),
+];
+
+/** The index of a point in a box, with x changing fastest. */
+export const indexIn = ([x, y, z]: Triple, [width, height]: Triple): number => x + width * (y + height * z);
+
+function tripleOf(extent: number | readonly number[], missing = 1): Triple {
+  const [x = missing, y = missing, z = missing] = [extent].flat();
+  return [x, y, z];
+}
+
+function groupSizeOf(entry: DispatchEntry, kernel: Kernel, place: Place): Triple {
+  const { requiredGroupSize, maxGroupSize = MAX_GROUP_SIZE } = kernel.metadata ?? {};
+  const given = entry.groupSize ?? requiredGroupSize;
+  if (!given) throw place.error("is missing; it counts the work-items of one group, as in [64, 1, 1]");
+  const size = tripleOf(given);
+  if (requiredGroupSize?.some((extent, axis) => extent !== size[axis])) {
+    throw place.error(`${kernel.name} was compiled for groups of exactly [${requiredGroupSize.join(", ")}]`);
+  }
+  const most = Math.min(maxGroupSize, MAX_GROUP_SIZE);
+  if (volumeOf(size) > most) {
+    throw place.error(`${kernel.name} allows at most ${most} work-items in a group, not ${volumeOf(size)}`);
+  }
+  return size;
+}
+
+function numberOfGroup(choice: GroupChoice, groups: Triple): number {
+  const isInside = (index: number, count: number): boolean => Number.isInteger(index) && index >= 0 && index < count;
+  if (typeof choice === "number") {
+    if (isInside(choice, volumeOf(groups))) return choice;
+  } else if (tripleOf(choice, 0).every((index, axis) => isInside(index, groups[axis]))) {
+    return indexIn(tripleOf(choice, 0), groups);
+  }
+  throw badInput(`work-group ${[choice].flat().join(":")} is outside the grid of [${groups.join(", ")}] groups`);
+}
+
+export function planGrid(
+  entry: DispatchEntry,
+  kernel: Kernel,
+  placeOf: PlaceOf,
+  chosen?: readonly GroupChoice[],
+): Grid {
+  const place = placeOf(entry.workItems ? "workItems" : "groups");
+  if (entry.workItems && entry.groups) throw place.error('cannot stand beside "groups"');
+  const groupSize = groupSizeOf(entry, kernel, placeOf("groupSize"));
+  const workItems = entry.workItems
+    ? tripleOf(entry.workItems)
+    : mapTriple(tripleOf(entry.groups ?? 1), (count, axis) => count * groupSize[axis]);
+  const groups = mapTriple(workItems, (count, axis) => Math.ceil(count / groupSize[axis]));
+
+  if (workItems.some((count) => count > MAX_GRID_EXTENT) || !Number.isSafeInteger(volumeOf(groups))) {
+    throw place.error(`a grid has at most ${MAX_GRID_EXTENT} work-items in a dimension, and 2^53 groups`, "limit");
+  }
+  const numbers = chosen && new Set(chosen.map((choice) => numberOfGroup(choice, groups)));
+  const running = numbers?.size ?? volumeOf(groups);
+  if (running > MAX_GROUPS_RUN) {
+    throw place.error(`${running} work-groups pass the limit of ${MAX_GROUPS_RUN}; choose some with --groups`, "limit");
+  }
+
+  const last = mapTriple(workItems, (count, axis) => count - (groups[axis] - 1) * groupSize[axis]);
+  return {
+    groups,
+    groupSize,
+    lastGroupSize: volumeOf(last) === volumeOf(groupSize) ? undefined : last,
+    onlyGroups: numbers && [...numbers].sort((a, b) => a - b),
+  };
+}

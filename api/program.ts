@@ -1,0 +1,87 @@
+import type { AssembleOptions, IncludedFile } from "../isa/assembler/index.js";
+import { loadCodeObject } from "../isa/code-object/load.js";
+import type { CodeObject, Kernel } from "../isa/code-object/types.js";
+import { type DeviceCode, findCodeObjects, isBinaryInput } from "../isa/containers/index.js";
+import { kernelIn, selectCodeObjects, selectKernel } from "../isa/containers/select.js";
+import type { WaveSize } from "../isa/targets.js";
+import { type FileReader, pathBeside } from "./files.js";
+
+export interface LoadOptions {
+  /** What messages call the input, and the path that its includes are relative to. */
+  readonly name?: string;
+  /** Such as "gfx90a:xnack-": picks from a bundle, or serves assembly that names no target. */
+  readonly target?: string;
+  /** For code to which no kernel descriptor gives a wave size. */
+  readonly waveSize?: WaveSize;
+  /** Where else to look for the files of `.include` and `.incbin`. */
+  readonly includeDirs?: readonly string[];
+  readonly readFile?: FileReader;
+}
+
+/** Device code that is ready to run. Running it does not change it. */
+export interface Program {
+  readonly name: string;
+  /** @internal */
+  readonly options: LoadOptions;
+  /** @internal Every code object of the input, whatever its target. */
+  readonly objects: readonly DeviceCode[];
+  /** @internal One of `objects`, loaded. */
+  open(object: DeviceCode): CodeObject;
+  /** @internal The kernel of that name, or the only one. */
+  kernel(name?: string): { code: CodeObject; kernel: Kernel };
+}
+
+const DEFAULT_NAME = "<input>";
+/** How far into a file a zero byte shows that it is not text. */
+const SNIFFED_BYTES = 1024;
+
+export function isAssembly(input: Uint8Array | string): boolean {
+  if (typeof input === "string") return true;
+  return input.length > 0 && !isBinaryInput(input) && !input.subarray(0, SNIFFED_BYTES).includes(0);
+}
+
+export const textOf = (source: Uint8Array | string): string =>
+  typeof source === "string" ? source : new TextDecoder().decode(source);
+
+export function assemblerOptions({ name, target, waveSize, includeDirs = [], readFile }: LoadOptions): AssembleOptions {
+  async function resolveInclude(path: string, from: string): Promise<IncludedFile | undefined> {
+    for (const beside of [from, ...[...includeDirs, "."].map((dir) => `${dir}/file`)]) {
+      const fileName = pathBeside(beside, path);
+      const bytes = await (async () => readFile?.(fileName))().catch(() => undefined);
+      if (bytes) return { fileName, bytes };
+    }
+    return undefined;
+  }
+  return { fileName: name ?? DEFAULT_NAME, target, waveSize, resolveInclude };
+}
+
+/** Reads a code object, an offload bundle, a host file that holds one, or assembly as text or bytes. */
+export async function load(input: Uint8Array | string, options: LoadOptions = {}): Promise<Program> {
+  const { name = DEFAULT_NAME, target } = options;
+  if (typeof input === "string" || isAssembly(input)) {
+    const { loadAssembly } = await import("../isa/assembler/index.js");
+    const code = await loadAssembly(textOf(input), assemblerOptions(options));
+    return {
+      name,
+      options,
+      objects: [code],
+      open: () => code,
+      kernel: (wanted) => ({ code, kernel: kernelIn(code, wanted) }),
+    };
+  }
+  const objects = findCodeObjects(input, name);
+  return {
+    name,
+    options,
+    objects,
+    open: (object) => loadCodeObject(object.bytes, object.name),
+    kernel: (wanted) => selectKernel(objects, name, { target, kernel: wanted }),
+  };
+}
+
+/** The code objects for the program's target. A library has one for each source file. */
+export function* codeObjectsOf(program: Program): Generator<CodeObject> {
+  for (const object of selectCodeObjects(program.objects, program.name, program.options.target)) {
+    yield program.open(object);
+  }
+}

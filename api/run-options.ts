@@ -1,0 +1,79 @@
+import type { Completion, RunOptions as EmulatorOptions, EngineName, Progress } from "../emulator/job.js";
+import { badInput } from "../isa/errors.js";
+import { RULES, type Rule } from "../isa/finding.js";
+import type { FileReader } from "./files.js";
+import type { GroupChoice } from "./launch/grid.js";
+import { RULES_THAT_NEED_REAL_INPUT } from "./launch/guess.js";
+import type { Launch } from "./launch/schema.js";
+import { DEFAULT_MAX_INSTRUCTIONS, GUESS_MAX_INSTRUCTIONS } from "./limits.js";
+import { unknownName } from "./wording.js";
+
+export const ENGINES: readonly EngineName[] = ["jit", "interpreter", "cycle"];
+export const COMPLETIONS: readonly Completion[] = ["random", "earliest", "latest"];
+
+export type Checks = "all" | "none" | readonly Rule[];
+
+export interface RunOptions {
+  /** The launch, or the text or bytes of a launch file. Without it, one is guessed. */
+  readonly launch?: Launch | string | Uint8Array;
+  /** What messages call the launch, and the path that its files are relative to. */
+  readonly launchName?: string;
+  readonly readFile?: FileReader;
+  /** Takes the place of the launch's own `kernel`. */
+  readonly kernel?: string;
+  /** The JSON that Triton keeps beside a code object, parsed or not. */
+  readonly triton?: object | string;
+  /** Runs only these work-groups. */
+  readonly groups?: readonly GroupChoice[];
+  /** Default "all". With a guessed launch, "all" leaves out the rules that a guess could trip. */
+  readonly checks?: Checks;
+  readonly engine?: EngineName;
+  readonly seed?: number;
+  readonly completion?: Completion;
+  readonly threads?: number;
+  readonly maxInstructions?: number;
+  /** @internal */
+  readonly jitMode?: EmulatorOptions["jitMode"];
+  /** Ends the run early, with what was found so far. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+function known<Word extends string>(what: string, word: Word, words: readonly Word[]): Word {
+  if (!words.includes(word)) throw badInput(unknownName(what, String(word), words));
+  return word;
+}
+
+function wholeNumber<Value extends number | undefined>(what: string, value: Value, least: number): Value {
+  if (value === undefined || (Number.isSafeInteger(value) && value >= least)) return value;
+  throw badInput(`${what} must be a whole number of at least ${least}`);
+}
+
+export function rulesOf(checks: Checks = "all"): Set<Rule> {
+  if (typeof checks === "string") return new Set(known("checks", checks, ["all", "none"]) === "all" ? RULES : []);
+  return new Set(checks.map((rule) => known("rule", rule, RULES)));
+}
+
+/** The rules that a guessed launch turns off. A rule that is asked for by name stays on. */
+export function rulesOffForGuess({ checks = "all" }: RunOptions): readonly Rule[] {
+  return checks === "all" ? RULES_THAT_NEED_REAL_INPUT : [];
+}
+
+export function emulatorOptions(options: RunOptions): EmulatorOptions {
+  const isGuess = options.launch === undefined;
+  const { engine = "jit", completion = "random", seed = 0, jitMode, signal, onProgress } = options;
+  const { maxInstructions = isGuess ? GUESS_MAX_INSTRUCTIONS : DEFAULT_MAX_INSTRUCTIONS } = options;
+  const checks = rulesOf(options.checks);
+  if (isGuess) for (const rule of rulesOffForGuess(options)) checks.delete(rule);
+  return {
+    checks,
+    engine: known("engine", engine, ENGINES),
+    completion: known("completion", completion, COMPLETIONS),
+    seed: wholeNumber("the seed", seed, 0),
+    threads: wholeNumber("the number of threads", options.threads, 1),
+    maxInstructions: wholeNumber("the limit on instructions", maxInstructions, 1),
+    jitMode,
+    signal,
+    onProgress,
+  };
+}

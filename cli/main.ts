@@ -1,0 +1,54 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { packageVersion } from "./package.js";
+
+interface CommandEntry {
+  readonly summary: string;
+  readonly load: () => Promise<{ define(command: Command): void }>;
+}
+
+/** Only the command that is asked for is loaded. */
+const COMMANDS: Readonly<Record<string, CommandEntry>> = {
+  run: {
+    summary: "run a kernel with every check on, and compare its results",
+    load: () => import("./commands/run.js"),
+  },
+  init: {
+    summary: "write a launch file to fill in, from the kernel's metadata",
+    load: () => import("./commands/init.js"),
+  },
+  info: {
+    summary: "list targets, kernels, arguments and resources",
+    load: () => import("./commands/info.js"),
+  },
+  asm: {
+    summary: "assemble and link a code object",
+    load: () => import("./commands/asm.js"),
+  },
+};
+
+async function main(args: readonly string[]): Promise<void> {
+  const program = new Command("wavesan")
+    .description("Runs AMD GPU machine code on the CPU, and reports where it is correct only by luck.")
+    .version(packageVersion())
+    .exitOverride()
+    .configureOutput({ outputError: () => {} });
+  const asked = args[0] === "help" ? args[1] : args[0];
+  for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
+    const command = program.command(name).description(summary);
+    if (name === asked) (await load()).define(command);
+    else command.usage("[options] <file>");
+  }
+  await program.parseAsync(args, { from: "user" });
+}
+
+const fail = async (error: unknown): Promise<void> => (await import("./failure.js")).fail(error);
+
+// A reader such as `head` may close the pipe early, which is no fault.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+process.once("uncaughtException", (error) => fail(error).finally(() => process.exit()));
+
+// The process ends by itself, since process.exit() would cut output that a pipe has not yet taken.
+await main(process.argv.slice(2)).catch(fail);

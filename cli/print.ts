@@ -1,0 +1,21 @@
+import { printable } from "../report/phrases.js";
+import { type Format, type Report, render, totalsOf } from "../report/report.js";
+import { packageVersion } from "./package.js";
+
+const usesColour = (): boolean => process.stdout.isTTY === true && process.stdout.hasColors();
+
+function printErrorLine(message: string): void {
+  process.stderr.write(`wavesan: error: ${printable(message)}\n`);
+}
+
+/** An error goes to standard error in every format, since a report is often sent to a file. */
+export async function printReport(report: Report, format: Format): Promise<void> {
+  process.stdout.write(await render(report, format, { colour: usesColour(), version: packageVersion() }));
+  if (report.error) printErrorLine(report.error);
+}
+
+/** For a command that could not start. A program that reads the report still gets one. */
+export async function printFailure(error: string, format: Format): Promise<void> {
+  if (format === "text") printErrorLine(error);
+  else await printReport({ findings: [], totals: totalsOf([]), error }, format);
+}

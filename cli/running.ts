@@ -1,0 +1,58 @@
+// What the commands that run code share: their flags, and the way from those to the library and back.
+import { type Command, Option } from "commander";
+import { DEFAULT_MAX_INSTRUCTIONS, MAX_JSON_BYTES } from "../api/limits.js";
+import type { RunResult } from "../api/run.js";
+import { COMPLETIONS, type RunOptions } from "../api/run-options.js";
+import { badInput } from "../isa/errors.js";
+import { displayName, readArgument, STANDARD_STREAM } from "./files.js";
+import type { Input, InputFlags } from "./input.js";
+import { groupList, wholeNumber } from "./parsers.js";
+import type { Verdict } from "./reporting.js";
+
+type PassedOn =
+  "kernel" | "checks" | "engine" | "seed" | "completion" | "threads" | "maxInstructions" | "groups" | "jitMode";
+
+export interface LaunchFlags extends InputFlags, Pick<RunOptions, PassedOn> {
+  readonly launch?: string;
+  readonly out?: string;
+}
+
+export function addLaunchFlags(command: Command): Command {
+  return command
+    .option("--launch <file>", "the launch file (default: a guess from the metadata)")
+    .option("--kernel <name>", "the kernel or callable function, by mangled or plain name")
+    .option("--groups <list>", "run only these work-groups, as in 0,5-7 or x:y:z", groupList)
+    .option("--seed <n>", "fixes latencies, completion order and the order of waves (default: 0)", wholeNumber)
+    .addOption(
+      new Option("--completion <when>", "when the cycle engine completes memory operations").choices(COMPLETIONS),
+    )
+    .option(
+      "--max-instructions <n>",
+      `end a run that does not finish (default: ${DEFAULT_MAX_INSTRUCTIONS})`,
+      wholeNumber,
+    )
+    .option("--out <dir>", "write each buffer there as a .npy file");
+}
+
+export async function runOptionsOf({ program, triton }: Input, flags: LaunchFlags): Promise<RunOptions> {
+  const { launch } = flags;
+  if (launch === undefined) return { ...flags, launch, triton };
+  if (launch === STANDARD_STREAM && program.name === displayName(launch)) {
+    throw badInput("the code and the launch file cannot both come from standard input");
+  }
+  return { ...flags, triton, launch: await readArgument(launch, MAX_JSON_BYTES), launchName: displayName(launch) };
+}
+
+/** Saves the buffers if `--out` asks for them, and gives what is left to report. */
+export async function verdictOf(
+  result: RunResult,
+  { program }: Input,
+  flags: LaunchFlags,
+  signal?: AbortSignal,
+): Promise<Verdict> {
+  const { buffers, finished, ...facts } = result;
+  if (flags.out !== undefined) await (await import("./save-buffers.js")).saveBuffers(flags.out, buffers);
+  const isPartial = flags.groups && result.expectations.length > 0;
+  const notes = isPartial ? ["only some work-groups ran, so only the elements that changed were compared"] : undefined;
+  return { file: program.name, ...facts, notes, interrupted: !finished && signal?.aborted };
+}

@@ -1,0 +1,46 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+import { badInput, limitReached } from "../../isa/errors.js";
+
+export type Tool = "llc" | "clang";
+
+const PACKAGES: Readonly<Record<Tool, string>> = { llc: "llvm", clang: "clang" };
+const MAX_OUTPUT_BYTES = 2 ** 29;
+const DIAGNOSTIC_LINES = 30;
+
+function filesIn(directory: string): string[] {
+  return existsSync(directory) && statSync(directory).isDirectory() ? readdirSync(directory) : [];
+}
+
+/** The tool under its plain name, or else under the highest version, as in `llc-22`. */
+export function findTool(tool: Tool, llvmDir: string | undefined): string {
+  const directories = llvmDir ? [llvmDir, join(llvmDir, "bin")] : (process.env.PATH ?? "").split(delimiter);
+  const pattern = new RegExp(`^${tool}(?:-(\\d+))?(?:\\.exe)?$`);
+  const found = directories.flatMap((directory) =>
+    filesIn(directory).flatMap((name) => {
+      const match = pattern.exec(name);
+      return match ? [{ path: resolve(directory, name), rank: Number(match[1] ?? Number.MAX_SAFE_INTEGER) }] : [];
+    }),
+  );
+  const [best] = found.sort((a, b) => b.rank - a.rank);
+  if (best) return best.path;
+  if (llvmDir) throw badInput(`there is no ${tool} in ${llvmDir} or its bin directory`);
+  throw badInput(
+    `source input needs LLVM's ${tool}, which is not on PATH. Install it (apt install ${PACKAGES[tool]}, or ROCm), ` +
+      "or name an LLVM with --llvm DIR. Code objects and assembly need no LLVM.",
+  );
+}
+
+/** Runs a tool, with no shell between, and gives its standard output. */
+export function runTool(path: string, args: readonly string[]): Buffer {
+  const { status, signal, stdout, stderr, error } = spawnSync(path, args, { maxBuffer: MAX_OUTPUT_BYTES });
+  if (error) {
+    const isTooLong = (error as NodeJS.ErrnoException).code === "ENOBUFS";
+    throw isTooLong ? limitReached(`${path} wrote too much output`) : badInput(`cannot run ${path}: ${error.message}`);
+  }
+  if (status === 0) return stdout;
+  const [diagnostics] = stderr.toString().split(/^(?:PLEASE submit|Stack dump)/m);
+  const shown = diagnostics.trimEnd().split("\n").slice(0, DIAGNOSTIC_LINES).join("\n");
+  throw badInput(`${path} ${signal ? `crashed with ${signal}` : "failed"}:\n${shown}`);
+}

@@ -1,0 +1,79 @@
+// The wording that the text, SARIF and JUnit reports share.
+import type { Difference } from "../api/elements/compare.js";
+import type { Expectation } from "../api/results.js";
+import type { Guess } from "../api/run.js";
+import { counted } from "../api/wording.js";
+import { plainName } from "../isa/code-object/demangle.js";
+import type { Finding, Location, SourceFrame, WaveIdentity } from "../isa/finding.js";
+import type { Report } from "./report.js";
+
+/** Keeps a name from a user's file from driving the terminal, or from breaking XML. */
+export function printable(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, (character) => {
+    return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  });
+}
+
+export function sourceLine({ file, line, column }: SourceFrame): string | undefined {
+  return file && [file, line, line && column].filter(Boolean).join(":");
+}
+
+export const codePlace = (at: Location): string => `${plainName(at.function)} at 0x${at.address.toString(16)}`;
+
+export function placeOf(at: Location): string {
+  return at.file ? `${sourceLine(at)}, in ${codePlace(at)}` : codePlace(at);
+}
+
+/** As in "0-3, 8". */
+function ranges(numbers: readonly number[]): string {
+  const starts = numbers.filter((number, index) => numbers[index - 1] !== number - 1);
+  const ends = numbers.filter((number, index) => numbers[index + 1] !== number + 1);
+  return starts.map((start, index) => (start === ends[index] ? start : `${start}-${ends[index]}`)).join(", ");
+}
+
+function waveOf({ group, wave, lanes = [] }: WaveIdentity): string {
+  const which = lanes.length > 0 ? `, ${lanes.length === 1 ? "lane" : "lanes"} ${ranges(lanes)}` : "";
+  return `group (${group.join(", ")}), wave ${wave}${which}`;
+}
+
+/** How often a fault was met and by whom, or for a static finding how sure it is. */
+export function occurrenceOf({ count, where, certain }: Finding): string | undefined {
+  if (certain !== undefined) return certain ? undefined : "only on a path that may be impossible";
+  if (!where) return count === 1 ? "once" : `${count} times`;
+  return count === 1 ? `once, in ${waveOf(where)}` : `${count} times, first in ${waveOf(where)}`;
+}
+
+export const severityOf = ({ certain }: Finding): "error" | "warning" => (certain === false ? "warning" : "error");
+
+const differenceLine = ({ index, actual, expected }: Difference): string =>
+  `[${index}] is ${actual}, expected ${expected}`;
+
+/** A heading, and then the details. Empty if the expectation passed. */
+export function mismatchLines({ buffer, compared, mismatch }: Expectation): string[] {
+  if (!mismatch) return [];
+  const { count, dtype, worst, first } = mismatch;
+  return [
+    `${buffer} differs from its expected values in ${count} of ${counted(compared, `${dtype} element`)}`,
+    ...first.map(differenceLine),
+    `worst: ${differenceLine(worst)} (error ${worst.error})`,
+  ];
+}
+
+function guessNotes({ rulesOff }: Guess): string[] {
+  return [
+    "no launch file was given, so one was guessed; `wavesan init` writes it out for you to fill in",
+    ...(rulesOff.length > 0 ? [`a guess could trip these rules, so they were off: ${rulesOff.join(", ")}`] : []),
+  ];
+}
+
+/** What a reader should know beside the findings. */
+export function notesOf({ guess, notes = [], unusedSuppressions = [], findings, totals }: Report): string[] {
+  const byRule = Object.entries(totals.byRule).map(([rule, count]) => `${count} ${rule}`);
+  const cut = `only ${findings.length} of ${totals.findings} findings are listed (${byRule.join(", ")}); see --max-findings`;
+  return [
+    ...(guess ? guessNotes(guess) : []),
+    ...notes,
+    ...unusedSuppressions.map((suppression) => `this suppression matched nothing: ${JSON.stringify(suppression)}`),
+    ...(findings.length < totals.findings ? [cut] : []),
+  ];
+}

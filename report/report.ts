@@ -1,0 +1,58 @@
+import type { Expectation } from "../api/results.js";
+import type { Guess } from "../api/run.js";
+import type { Suppression } from "../api/suppressions.js";
+import type { Statistics } from "../emulator/job.js";
+import type { Finding, Rule } from "../isa/finding.js";
+
+/** These count every finding that is not suppressed, even if the list is cut. */
+export interface Totals {
+  readonly findings: number;
+  readonly byRule: Readonly<Partial<Record<Rule, number>>>;
+  readonly suppressed: number;
+}
+
+/** What a command has to say. The JSON report is this object. */
+export interface Report {
+  readonly file?: string;
+  readonly target?: string;
+  readonly kernel?: string;
+  readonly findings: readonly Finding[];
+  readonly totals: Totals;
+  readonly expectations?: readonly Expectation[];
+  readonly stats?: Statistics;
+  readonly guess?: Guess;
+  readonly notes?: readonly string[];
+  readonly unusedSuppressions?: readonly Suppression[];
+  /** Why the command could not start or finish. */
+  readonly error?: string;
+}
+
+export function totalsOf(findings: readonly Finding[], suppressed = 0): Totals {
+  const byRule: Partial<Record<Rule, number>> = {};
+  for (const { rule } of findings) byRule[rule] = (byRule[rule] ?? 0) + 1;
+  return { findings: findings.length, byRule, suppressed };
+}
+
+export const FORMATS = ["text", "json", "sarif", "junit"] as const;
+export type Format = (typeof FORMATS)[number];
+
+export interface RenderOptions {
+  readonly colour: boolean;
+  /** wavesan's own. */
+  readonly version: string;
+}
+
+export const jsonText = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
+
+export async function render(report: Report, format: Format, options: RenderOptions): Promise<string> {
+  switch (format) {
+    case "json":
+      return jsonText(report);
+    case "text":
+      return (await import("./text.js")).textReport(report, options.colour);
+    case "sarif":
+      return jsonText((await import("./sarif.js")).sarifLog(report, options.version));
+    case "junit":
+      return (await import("./junit.js")).junitReport(report);
+  }
+}

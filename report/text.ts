@@ -1,0 +1,96 @@
+import picocolors from "picocolors";
+import type { Expectation } from "../api/results.js";
+import { counted } from "../api/wording.js";
+import { plainName } from "../isa/code-object/demangle.js";
+import type { Finding, Location } from "../isa/finding.js";
+import { mismatchLines, notesOf, occurrenceOf, placeOf, printable, severityOf, sourceLine } from "./phrases.js";
+import type { Report } from "./report.js";
+
+type Colours = ReturnType<typeof picocolors.createColors>;
+
+/** A label, and the lines that stand beside it. */
+type Row = readonly [label: string, lines: readonly string[]];
+
+const LABEL_WIDTH = 11;
+/** Of a call stack or a path, which recursion and loops can make long. */
+const MOST_STEPS = 12;
+
+function locationLines(at: Location, colours: Colours): string[] {
+  const inlined = (at.inlinedAt ?? []).map((frame) =>
+    ["inlined", frame.function && `into ${plainName(frame.function)}`, frame.file && `at ${sourceLine(frame)}`]
+      .filter(Boolean)
+      .join(" "),
+  );
+  return [colours.bold(printable(at.instruction)), ...[placeOf(at), ...inlined].map(printable)];
+}
+
+function stepLines(steps: readonly Location[] = []): string[] {
+  const lines = steps.slice(0, MOST_STEPS).map((step) => printable(`${step.instruction}  (${placeOf(step)})`));
+  return steps.length > MOST_STEPS ? [...lines, `and ${steps.length - MOST_STEPS} more`] : lines;
+}
+
+function table(rows: readonly Row[], colours: Colours): string[] {
+  const width = Math.max(LABEL_WIDTH, ...rows.map(([label]) => label.length));
+  return rows.flatMap(([label, lines]) =>
+    lines.map((line, index) => `  ${colours.cyan((index === 0 ? label : "").padStart(width))}  ${line}`),
+  );
+}
+
+/** Starts as a compiler's error does, so that editors and CI systems can link to the line. */
+export function findingText(finding: Finding, colours: Colours = picocolors.createColors(false)): string {
+  const { rule, message, at, related, stack, path, fix } = finding;
+  const severity = severityOf(finding);
+  const paint = severity === "error" ? colours.red : colours.yellow;
+  const place = printable(sourceLine(at) ?? plainName(at.function));
+  const occurrence = occurrenceOf(finding);
+  const rows: Row[] = [
+    ["at", locationLines(at, colours)],
+    ...related.map((end): Row => [end.role, locationLines(end, colours)]),
+    ["called from", stepLines(stack)],
+    ["path", stepLines(path)],
+    ["seen", occurrence ? [occurrence] : []],
+    ["fix", (fix?.split("\n") ?? []).map((line) => colours.green(printable(line)))],
+  ];
+  const heading = colours.bold(`${place}: ${paint(`${severity}:`)} ${printable(message)} [${rule}]`);
+  return [heading, ...table(rows, colours)].join("\n");
+}
+
+function mismatchText(expectation: Expectation, colours: Colours): string {
+  const [heading, ...details] = mismatchLines(expectation).map(printable);
+  return [colours.bold(`${colours.red("error:")} ${heading}`), ...details.map((line) => `  ${line}`)].join("\n");
+}
+
+function summaryOf(
+  { file, kernel, target, totals, expectations = [], stats, error }: Report,
+  colours: Colours,
+): string {
+  const met = expectations.filter(({ passed }) => passed).length;
+  const verdict = [
+    (totals.findings === 0 ? "no findings" : counted(totals.findings, "finding")) + (error ? " so far" : ""),
+    totals.suppressed > 0 && `${totals.suppressed} suppressed`,
+    expectations.length > 0 && `${met} of ${counted(expectations.length, "expectation")} met`,
+  ];
+  const figures = stats && [
+    counted(stats.instructions, "instruction"),
+    counted(stats.waves, "wave"),
+    stats.cycles !== undefined && counted(stats.cycles, "cycle"),
+    `${stats.seconds.toFixed(3)} s`,
+  ];
+  const isClean = totals.findings === 0 && met === expectations.length && !error;
+  const subject = printable([kernel ? plainName(kernel) : file, target].filter(Boolean).join(" on "));
+  const painted = (isClean ? colours.green : colours.red)(verdict.filter(Boolean).join(", "));
+  return `${subject}: ${painted}${figures ? ` (${figures.filter(Boolean).join(", ")})` : ""}`;
+}
+
+/** The report's `error` is left to the caller, since it belongs on standard error. */
+export function textReport(report: Report, colour: boolean): string {
+  const colours = picocolors.createColors(colour);
+  const failed = (report.expectations ?? []).filter(({ passed }) => !passed);
+  const notes = notesOf(report).map((note) => `${colours.cyan("note:")} ${printable(note)}`);
+  const paragraphs = [
+    ...report.findings.map((finding) => findingText(finding, colours)),
+    ...failed.map((expectation) => mismatchText(expectation, colours)),
+    [...notes, summaryOf(report, colours)].join("\n"),
+  ];
+  return `${paragraphs.join("\n\n")}\n`;
+}
