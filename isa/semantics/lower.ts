@@ -4,6 +4,7 @@ import { lowerMatrix } from "./matrix/index.js";
 import { lowerMemory } from "./memory/index.js";
 import type { LoweringContext, Operation } from "./operation.js";
 import { lowerScalar } from "./scalar/index.js";
+import { lowerVectorAlu } from "./vector/index.js";
 
 /** The fixed-function hardware that an instruction needs, if wavesan does not model it. */
 export function missingHardware({ mnemonic, format, modifiers }: Instruction): string | undefined {
@@ -24,7 +25,14 @@ function lowerByFormat(instruction: Instruction, context: LoweringContext): Oper
     case "sopp":
       return lowerScalar(instruction, context);
     case "vop3p":
-      return lowerMatrix(instruction, context);
+      return lowerMatrix(instruction, context) ?? lowerVectorAlu(instruction, context);
+    case "vop1":
+    case "vop2":
+    case "vopc":
+    case "vop3":
+    case "vopd":
+    case "vinterp":
+      return lowerVectorAlu(instruction, context);
     default:
       return lowerMemory(instruction, context);
   }

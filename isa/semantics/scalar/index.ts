@@ -7,6 +7,7 @@ import { ARITHMETIC } from "./arithmetic.js";
 import { BITS } from "./bits.js";
 import { BRANCHES } from "./branches.js";
 import { COMPARES } from "./compare.js";
+import { lowerScalarFloat } from "./float.js";
 import { HARDWARE_REGISTERS } from "./hardware-registers.js";
 import { INDEXING } from "./indexing.js";
 import { LOGIC } from "./logic.js";
@@ -20,7 +21,7 @@ const MEANINGS = new Map(FAMILIES.flat().flatMap(({ names, meaning }) => names.m
 /** The meaning of a scalar ALU or control instruction, if it has one. */
 export function lowerScalar(instruction: Instruction, context: LoweringContext): Operation | undefined {
   const meaning = MEANINGS.get(instruction.mnemonic);
-  if (!meaning) return undefined;
+  if (!meaning) return lowerScalarFloat(instruction, context);
   const { dst, when, scc, writes = [], control } = meaning(new Inputs(instruction, context));
   return {
     writes: [
