@@ -5,6 +5,8 @@ const LEB_PAYLOAD = 0x7f;
 const LEB_MORE = 0x80;
 const LEB_SIGN = 0x40;
 const LEB_MOST_BYTES = 16;
+/** Names may share bytes, so a small table could otherwise spell out gigabytes. */
+const MOST_SHARED_NAME_BYTES = 2 ** 26;
 
 export const hex = (value: number): string => `0x${value.toString(16)}`;
 export const alignUp = (value: number, alignment: number): number =>
@@ -23,6 +25,7 @@ export function hasMagic(bytes: Uint8Array, magic: string, offset = 0): boolean 
  */
 export class ByteReader {
   private readonly view: DataView;
+  private nameBytes = 0;
 
   /** `what` names the file and the part of it, as in "a.out: the symbol table". */
   constructor(
@@ -121,8 +124,12 @@ export class ByteReader {
     return text;
   }
 
+  /** A name in a string table. */
   stringAt(offset: number): string {
     this.offset = offset;
-    return this.cString();
+    const name = this.cString();
+    this.nameBytes += name.length;
+    if (this.nameBytes > this.bytes.length + MOST_SHARED_NAME_BYTES) throw this.corrupt("too many names overlap");
+    return name;
   }
 }

@@ -29,6 +29,7 @@ const DEFAULT_FLOAT_MODE = 0xf0;
 /** A wave may allocate eight blocks of VGPRs, and the metadata counts those after the first. */
 const SAVED_DYNAMIC_BLOCKS = 7;
 const DEFAULT_DYNAMIC_BLOCK = 16;
+const ALL_VGPRS = 256;
 
 export function palShaders(source: KernelSource): Kernel[] {
   return source.metadata.maps("amdpal.pipelines").flatMap((pipeline) => {
@@ -56,6 +57,7 @@ function readShader(source: KernelSource, pipeline: MetadataMap, stage: string):
   const vgprCount = most(".vgpr_count");
   const rsrc1 = pipeline.map(".registers").count(String(STAGE_REGISTERS[stage].rsrc1));
   const base = launchState(source.target, waveSize, facts, rsrc1);
+  const declaresVgprs = vgprCount !== undefined || rsrc1 !== undefined;
   const granule = vgprGranule(source.target, waveSize);
   const scratchBytes = facts.count(".scratch_memory_size") ?? 0;
   return {
@@ -70,7 +72,7 @@ function readShader(source: KernelSource, pipeline: MetadataMap, stage: string):
       enablesScratch: facts.flag(".scratch_en") || scratchBytes > 0,
       groupIds: [false, false, false],
       workItemIds: 0,
-      vgprs: Math.max(base.vgprs, alignUp(vgprCount ?? 0, granule)),
+      vgprs: declaresVgprs ? Math.max(base.vgprs, alignUp(vgprCount ?? 0, granule)) : ALL_VGPRS,
       sgprs: undefined,
     },
     metadata: {

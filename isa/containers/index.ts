@@ -23,6 +23,8 @@ export interface DeviceCode {
   /** The file, then where it lies in the file, as in "libfoo.a(foo.o)[gfx942]". No two in a file share a name. */
   readonly name: string;
   readonly targetId: string;
+  /** The number of its bundle or archive member. Objects that share one are the same source for different targets. */
+  readonly source: number;
   /** The ELF file. Reading this may decompress its bundle again, since a whole library need not fit in memory. */
   readonly bytes: Uint8Array;
 }
@@ -72,6 +74,7 @@ class Search {
   /** What was met in place of machine code. */
   intermediateForm?: "bitcode" | "SPIR-V";
   private readonly nameCounts = new Map<string, number>();
+  private sources = 0;
   private expandedBytes = 0;
   private latest?: { bundle: CompressedBundle; expansion: Expansion };
 
@@ -81,6 +84,7 @@ class Search {
   ) {}
 
   file(bytes: Uint8Array, name: string): void {
+    this.sources++;
     if (hasAnyMagic(bytes, BUNDLE_MAGICS)) {
       this.bundles(bytes, name);
       return;
@@ -108,6 +112,8 @@ class Search {
 
   /** Returns the size of the bundle at the start of `bytes`. */
   private bundle(bytes: Uint8Array, name: string): number {
+    // Each offload binary holds one target, so those of a file count as one source.
+    if (!hasMagic(bytes, OFFLOAD_BINARY_MAGIC)) this.sources++;
     if (hasMagic(bytes, COMPRESSED_MAGIC)) return this.compressedBundle(readCompressedHeader(bytes, name), name);
     const { members, size } = (hasMagic(bytes, BUNDLE_MAGIC) ? readBundle : readOffloadBinary)(bytes, name);
     for (const member of members) this.member(member.bytes, name, () => member.bytes);
@@ -159,6 +165,7 @@ class Search {
     this.found.push({
       name: count === 1 ? name : `${name}#${count}`,
       targetId,
+      source: this.sources,
       get bytes() {
         return read();
       },

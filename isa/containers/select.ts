@@ -31,7 +31,16 @@ const targetIdsOf = (items: readonly Targeted[]): string[] => [...new Set(items.
 
 /** The code objects for one target: a library has one for each source file. `name` is the file's. */
 export function selectCodeObjects(found: readonly DeviceCode[], name: string, target?: string): DeviceCode[] {
-  return forOneTarget(serving(found, name, target), name, target);
+  const objects = serving(found, name, target);
+  if (target === undefined) return forOneTarget(objects, name);
+  // One source file may have been built for the processor itself, and another for its generic target.
+  return [...new Set(objects.map(({ source }) => source))].flatMap((source) =>
+    forOneTarget(
+      objects.filter((object) => object.source === source),
+      name,
+      target,
+    ),
+  );
 }
 
 /** Loads the code object that holds the chosen kernel. A choice may be left out where there is only one. */

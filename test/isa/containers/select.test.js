@@ -53,6 +53,15 @@ for (const kernel of [
   });
 }
 
+test("each source file of a library gives its own best build", () => {
+  const bytes = Buffer.concat([bundleOf(objectFor(FLAGS.generic)), bundleOf(objectFor(FLAGS.gfx1100))]);
+  const chosen = selectCodeObjects(findCodeObjects(bytes, "f"), "f", "gfx1100");
+  assert.equal(
+    chosen.map(({ targetId }) => targetId),
+    ["gfx11-generic", "gfx1100"],
+  );
+});
+
 test("a kernel is found in a library's second object", () => {
   const { code } = selectKernel(LIBRARY, "f", { target: "gfx942", kernel: "other::ring_filter<64>" });
   assert.is(code.name, "f[gfx942]#2");
