@@ -1,8 +1,11 @@
-import { inflateSync } from "node:zlib";
-import { decompress as decompressZstd } from "fzstd";
+import { createRequire } from "node:module";
 import { badInput, WavesanError } from "../errors.js";
 import { ByteReader } from "./byte-reader.js";
 import { checkSize, MAX_DECOMPRESSED_BYTES } from "./limits.js";
+
+// Most runs expand nothing, so these load on first use. `import()` would make every look-up of a line asynchronous.
+const zlib = (): typeof import("node:zlib") => createRequire(import.meta.url)("node:zlib");
+const fzstd = (): typeof import("fzstd") => createRequire(import.meta.url)("fzstd");
 
 export type Compression = "zlib" | "zstd";
 
@@ -29,7 +32,10 @@ const LEAST_ZLIB_CHUNK = 64;
 function expandZlib(data: Uint8Array, size: number): Expansion {
   // One chunk that is larger than the result spares a copy. Node's types leave out what `info` returns.
   const options = { info: true, maxOutputLength: size + 1, chunkSize: size + LEAST_ZLIB_CHUNK };
-  const result = inflateSync(data, options) as unknown as { buffer: Uint8Array; engine: { bytesWritten: number } };
+  const result = zlib().inflateSync(data, options) as unknown as {
+    buffer: Uint8Array;
+    engine: { bytesWritten: number };
+  };
   return { bytes: result.buffer, used: result.engine.bytesWritten };
 }
 
@@ -38,7 +44,7 @@ function expandZstd(reader: ByteReader, size: number): Expansion {
   const parts: Uint8Array[] = [];
   let total = 0;
   do {
-    const part = decompressZstd(takeZstdFrame(reader, size - total));
+    const part = fzstd().decompress(takeZstdFrame(reader, size - total));
     parts.push(part);
     total += part.length;
   } while (total < size);
