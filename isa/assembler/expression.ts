@@ -199,3 +199,9 @@ export function whyUnknown(expression: Expression, scope: Scope): string {
   const address = symbols.find((symbol) => scope.lookUp(symbol)?.base);
   return address ? `${address.name} is an address` : "it divides by zero";
 }
+
+export function depthOf(expression: Expression): number {
+  if (expression.kind === "binary") return 1 + Math.max(depthOf(expression.left), depthOf(expression.right));
+  if (expression.kind !== "call") return 1;
+  return 1 + expression.args.reduce((deepest, arg) => Math.max(deepest, depthOf(arg)), 0);
+}

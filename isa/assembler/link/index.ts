@@ -1,0 +1,55 @@
+import { ELFOSABI, HSA_VERSION_BIAS, METADATA_NOTE, SHF, SHT } from "../../code-object/elf-constants.js";
+import type { Assembly } from "../assembly.js";
+import { NEWEST_VERSION } from "../directives/amdgpu.js";
+import { encodeDescriptor } from "../directives/kernel.js";
+import { elfFlags } from "../target-id.js";
+import { type Identity, writeElf } from "./elf-file.js";
+import { HoleFiller } from "./holes.js";
+import { layOut, mergeSections, type OutputSection, outputSection } from "./layout.js";
+import { NOTE_ALIGNMENT, noteRecord } from "./records.js";
+import { Tables } from "./tables.js";
+
+/** Makes a shared object of a file that has been read. */
+export async function link(assembly: Assembly): Promise<Uint8Array> {
+  const { symbols } = assembly;
+  for (const kernel of assembly.kernels) encodeDescriptor(kernel, assembly);
+  const identity = identityOf(assembly);
+  const contents = mergeSections(assembly.sections.all);
+  const notes = await noteSections(assembly, identity);
+
+  const fillHoles = (gotAddress?: number): HoleFiller => {
+    symbols.link();
+    const filler = new HoleFiller(symbols, gotAddress);
+    for (const { parts } of contents) for (const { section } of parts) filler.fill(section);
+    return filler;
+  };
+  // The tables come before the code, so a trial finds their sizes first.
+  const tables = new Tables(symbols, fillHoles(), contents).dynamic();
+  const { sections, programs } = layOut([...notes, ...contents, ...tables]);
+  const gotAddress = tables.find(({ name }) => name === ".got")?.address ?? 0;
+  const final = new Tables(symbols, fillHoles(gotAddress), sections);
+  for (const [index, { bytes }] of final.dynamic().entries()) tables[index].bytes = bytes;
+  return writeElf(identity, { sections: [...sections, ...final.fullSymbolTable()], programs });
+}
+
+function identityOf({ targetId, metadata, codeObjectVersion, kernels }: Assembly): Identity {
+  const isPal = metadata.some(({ abi }) => abi === "pal");
+  const osAbi = isPal ? ELFOSABI.AMDGPU_PAL : (targetId.osAbi ?? ELFOSABI.AMDGPU_HSA);
+  if (osAbi !== ELFOSABI.AMDGPU_HSA && kernels.length === 0) {
+    return { osAbi, abiVersion: 0, flags: elfFlags(targetId, undefined) };
+  }
+  const version = codeObjectVersion ?? NEWEST_VERSION;
+  return { osAbi: ELFOSABI.AMDGPU_HSA, abiVersion: version - HSA_VERSION_BIAS, flags: elfFlags(targetId, version) };
+}
+
+async function noteSections(assembly: Assembly, { osAbi }: Identity): Promise<OutputSection[]> {
+  const notes = [...assembly.notes];
+  for (const block of assembly.metadata) {
+    const { packMetadata } = await import("../metadata.js");
+    notes.push({ ...METADATA_NOTE, bytes: packMetadata(block) });
+  }
+  if (notes.length === 0) return [];
+  const flags = osAbi === ELFOSABI.AMDGPU_HSA ? SHF.ALLOC : 0;
+  const bytes = Buffer.concat(notes.map(noteRecord));
+  return [outputSection(".note", { type: SHT.NOTE, flags, bytes, alignment: NOTE_ALIGNMENT })];
+}

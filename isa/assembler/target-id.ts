@@ -1,0 +1,94 @@
+import {
+  EF_AMDGPU_FEATURES,
+  EF_AMDGPU_GENERIC_VERSION_SHIFT,
+  ELFOSABI,
+  FEATURE_SETTING,
+} from "../code-object/elf-constants.js";
+import { badInput } from "../errors.js";
+import { type Target, targetNamed } from "../targets.js";
+import { MAX_NESTING } from "./limits.js";
+import { atPlace, type SourceLine, splitLines, startOf } from "./source-lines.js";
+import type { AssembleOptions } from "./statement.js";
+
+type Feature = (typeof EF_AMDGPU_FEATURES)[number]["name"];
+
+export interface TargetId {
+  readonly target: Target;
+  /** As in "gfx90a:xnack-". */
+  readonly text: string;
+  /** One of `ELFOSABI`, if the id began with a triple. */
+  readonly osAbi?: number;
+}
+
+const SYSTEMS: Readonly<Record<string, number>> = {
+  "-amdhsa-": ELFOSABI.AMDGPU_HSA,
+  "-amdpal-": ELFOSABI.AMDGPU_PAL,
+  "-mesa3d-": ELFOSABI.AMDGPU_MESA3D,
+};
+
+/** Reads "gfx90a:xnack-" or "amdgcn-amd-amdhsa--gfx90a:xnack-". Up to LLVM 12, a feature was written "+xnack". */
+export function parseTargetId(id: string): TargetId {
+  const [, triple, processor, suffix] = /^(amdgcn-(?:[^-]*-){3})?([^:+]*)(.*)$/s.exec(
+    id.toLowerCase(),
+  ) as RegExpExecArray;
+  const target = targetNamed(processor);
+  const features = suffix.startsWith("+") ? suffix.replace("sram-ecc", "sramecc").replace(/\+(\w+)/g, ":$1+") : suffix;
+  if (!/^(:(sramecc|xnack)[+-])*$/.test(features)) {
+    throw badInput(`${id} is not a target id; its features are written :sramecc+ or :xnack-, for example`);
+  }
+  const system = Object.keys(SYSTEMS).find((name) => triple?.includes(name));
+  const osAbi = system ? SYSTEMS[system] : ELFOSABI.NONE;
+  return { target, text: target.name + features.split(":").sort().join(":"), osAbi: triple ? osAbi : undefined };
+}
+
+/** Only gfx9 has these features, and SRAM ECC is what makes a d16 load write its whole register. */
+function featureSetting({ target, text }: TargetId, feature: Feature): number {
+  if (target.generation > 9 || (feature === "sramecc" && target.d16PreservesHalf)) return FEATURE_SETTING.UNSUPPORTED;
+  if (text.includes(`:${feature}+`)) return FEATURE_SETTING.ON;
+  return text.includes(`:${feature}-`) ? FEATURE_SETTING.OFF : FEATURE_SETTING.ANY;
+}
+
+export function mayBeOn(id: TargetId, feature: Feature): boolean {
+  const setting = featureSetting(id, feature);
+  return setting === FEATURE_SETTING.ON || setting === FEATURE_SETTING.ANY;
+}
+
+const GENERIC_VERSION = 1;
+
+/** `e_flags`. `version` is that of an HSA code object. */
+export function elfFlags(id: TargetId, version: number | undefined): number {
+  let flags = id.target.elfMachine;
+  for (const { name, shift, version3Bit } of EF_AMDGPU_FEATURES) {
+    if (version !== undefined && version > 3) flags |= featureSetting(id, name) << shift;
+    else if (mayBeOn(id, name)) flags |= version3Bit;
+  }
+  const isGeneric = id.target.name.endsWith("-generic");
+  return isGeneric ? flags | (GENERIC_VERSION << EF_AMDGPU_GENERIC_VERSION_SHIFT) : flags;
+}
+
+/** The three numbers in a processor's name: 9, 0 and 10 for gfx90a. A generic target has those of its family. */
+export function isaVersion({ name, family }: Target): number[] {
+  const pattern = /^gfx(\d+)(\d)([\da-f])$/;
+  const [, major, minor, stepping] = pattern.exec(name) ?? (pattern.exec(family) as RegExpExecArray);
+  return [Number(major), Number(minor), Number.parseInt(stepping, 16)];
+}
+
+const NAMES_TARGET = /^\s*(?:\.amdgcn_target|\.amd_amdgpu_isa|amdhsa\.target:)\s*["']?(amdgcn-[\w:+-]+)["']?\s*$/i;
+const INCLUDES = /^\s*\.include\s+"([^"\\]+)"/i;
+
+/** Finds the target before the text is read, since PAL and old compilers name it only at the end. */
+export async function findTarget(lines: readonly SourceLine[], options: AssembleOptions): Promise<TargetId> {
+  if (options.target) return parseTargetId(options.target);
+  const files = new Map([[options.fileName, lines]]);
+  for (const [fileName, fileLines] of files) {
+    const line = fileLines.find(({ text }) => NAMES_TARGET.test(text));
+    if (line) return atPlace(startOf(line), () => parseTargetId(line.text.replace(NAMES_TARGET, "$1")));
+    for (const path of new Set(fileLines.map(({ text }) => INCLUDES.exec(text)?.[1]))) {
+      const file = path && files.size <= MAX_NESTING && (await options.resolveInclude?.(path, fileName));
+      if (file) files.set(file.fileName, splitLines(new TextDecoder().decode(file.bytes), file.fileName));
+    }
+  }
+  throw badInput(
+    `${options.fileName} names no target; add a line such as .amdgcn_target "amdgcn-amd-amdhsa--gfx1100", or give --target`,
+  );
+}
