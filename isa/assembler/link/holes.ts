@@ -55,16 +55,16 @@ function plainUse({ kind, size }: Hole, value: Value): Use {
 /** One filling of all holes. */
 export class HoleFiller {
   readonly relocations: DynamicRelocation[] = [];
-  /** The index of each symbol's slot in the global offset table. */
-  readonly got = new Map<AssemblySymbol, number>();
+  /** The symbols that are reached through the global offset table. */
+  readonly gotUsers = new Set<AssemblySymbol>();
   /** Whether the loader must write to a section that is not writable. */
   relocatesConstants = false;
   private readonly scope: Scope;
 
   constructor(
     private readonly symbols: SymbolTable,
-    /** Absent in a trial, which only counts relocations since addresses are not final. */
-    private readonly gotAddress?: number,
+    /** The address of each one's slot. Absent in a trial, which only counts relocations since addresses are not final. */
+    private readonly gotSlots?: ReadonlyMap<AssemblySymbol, number>,
   ) {
     this.scope = {
       target: symbols.target,
@@ -102,7 +102,7 @@ export class HoleFiller {
       this.relocate(address, use.relocation, value, used);
       return;
     }
-    if (this.gotAddress === undefined) return;
+    if (!this.gotSlots) return;
     let result = use.isRelative && value.base ? value.offset - BigInt(address) : value.offset;
     if (hole.kind === "branch" && value.base) result = branchField(result);
     if (use.half) result = BigInt.asUintN(32, use.half === "high" ? result >> 32n : result);
@@ -129,12 +129,11 @@ export class HoleFiller {
   }
 
   private gotSlot(symbol: AssemblySymbol): Value {
-    const index = this.got.get(symbol) ?? this.got.size;
-    const address = (this.gotAddress ?? 0) + index * GOT_SLOT_BYTES;
-    if (!this.got.has(symbol)) {
+    const address = this.gotSlots?.get(symbol) ?? 0;
+    if (!this.gotUsers.has(symbol)) {
       const value = this.symbols.valueOf(symbol);
       if (!value?.base) throw badInput(`${symbol.name} is not an address`);
-      this.got.set(symbol, index);
+      this.gotUsers.add(symbol);
       this.relocate(address, R_AMDGPU.ABS64, value, [symbol]);
     }
     return { offset: BigInt(address), base: IMAGE };

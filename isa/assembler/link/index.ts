@@ -2,9 +2,10 @@ import { ELFOSABI, HSA_VERSION_BIAS, METADATA_NOTE, SHF, SHT } from "../../code-
 import type { Assembly } from "../assembly.js";
 import { NEWEST_VERSION } from "../directives/amdgpu.js";
 import { encodeDescriptor } from "../directives/kernel.js";
+import type { AssemblySymbol, SymbolTable } from "../symbols.js";
 import { elfFlags } from "../target-id.js";
 import { type Identity, writeElf } from "./elf-file.js";
-import { HoleFiller } from "./holes.js";
+import { GOT_SLOT_BYTES, HoleFiller, isGlobal } from "./holes.js";
 import { layOut, mergeSections, type OutputSection, outputSection } from "./layout.js";
 import { NOTE_ALIGNMENT, noteRecord } from "./records.js";
 import { Tables } from "./tables.js";
@@ -17,19 +18,26 @@ export async function link(assembly: Assembly): Promise<Uint8Array> {
   const contents = mergeSections(assembly.sections.all);
   const notes = await noteSections(assembly, identity);
 
-  const fillHoles = (gotAddress?: number): HoleFiller => {
+  const fillHoles = (slots?: ReadonlyMap<AssemblySymbol, number>): HoleFiller => {
     symbols.link();
-    const filler = new HoleFiller(symbols, gotAddress);
+    const filler = new HoleFiller(symbols, slots);
     for (const { parts } of contents) for (const { section } of parts) filler.fill(section);
     return filler;
   };
   // The tables come before the code, so a trial finds their sizes first.
-  const tables = new Tables(symbols, fillHoles(), contents).dynamic();
+  const trial = fillHoles();
+  const tables = new Tables(symbols, trial, contents).dynamic();
   const { sections, programs } = layOut([...notes, ...contents, ...tables]);
   const gotAddress = tables.find(({ name }) => name === ".got")?.address ?? 0;
-  const final = new Tables(symbols, fillHoles(gotAddress), sections);
+  const final = new Tables(symbols, fillHoles(gotSlots(symbols, trial, gotAddress)), sections);
   for (const [index, { bytes }] of final.dynamic().entries()) tables[index].bytes = bytes;
   return writeElf(identity, { sections: [...sections, ...final.fullSymbolTable()], programs });
+}
+
+/** As in lld, the slots follow the order in which global symbols are first named, and local ones come last. */
+function gotSlots(symbols: SymbolTable, { gotUsers }: HoleFiller, start: number): Map<AssemblySymbol, number> {
+  const ordered = new Set([...symbols.all.filter((symbol) => gotUsers.has(symbol) && isGlobal(symbol)), ...gotUsers]);
+  return new Map([...ordered].map((symbol, index) => [symbol, start + index * GOT_SLOT_BYTES]));
 }
 
 function identityOf({ targetId, metadata, codeObjectVersion, kernels }: Assembly): Identity {

@@ -72,7 +72,7 @@ export class Tables {
         link: ".dynstr",
         entrySize: ELF_SIZE.dynamic,
       }),
-      outputSection(".got", { ...writable, type: SHT.PROGBITS, size: this.filled.got.size * GOT_SLOT_BYTES }),
+      outputSection(".got", { ...writable, type: SHT.PROGBITS, size: this.filled.gotUsers.size * GOT_SLOT_BYTES }),
     ].filter(({ size }) => size > 0);
   }
 

@@ -1,0 +1,71 @@
+// Finds the literals that a program adds to the result of `s_getpc_b64`. Linking has left no relocations for them.
+import type { Instruction, Operand } from "../instruction.js";
+import { expressionText, type References } from "./references.js";
+
+export interface Decoded {
+  readonly address: number;
+  readonly instruction: Instruction;
+}
+
+/** Waits, and on gfx12 a sign extension, may stand between the three instructions. */
+const MOST_INSTRUCTIONS = 32;
+const LOW_HALF = /^s_(add|sub)_(?:co_)?u32$/;
+const HIGH_HALF = /^s_(?:addc|subb|(?:add|sub)_co_ci)_u32$/;
+const INLINE_ZERO = 128;
+const INLINE_MINUS_ONE = 193;
+
+export const literalAddress = ({ address, instruction }: Decoded): number => address + instruction.size - 4;
+
+const isRegister = (operand: Operand | undefined, register: number): boolean =>
+  operand?.kind === "scalar" && operand.register === register;
+
+function constantOf(operand: Operand | undefined): number | undefined {
+  if (operand?.kind === "literal") return operand.value;
+  if (operand?.kind !== "inline") return undefined;
+  if (operand.code === INLINE_MINUS_ONE) return 0xffffffff;
+  return operand.code === INLINE_ZERO ? 0 : undefined;
+}
+
+/** The first instruction that adds something to a register, unless the register is put to another use before. */
+function findSum(following: readonly Decoded[], mnemonic: RegExp, register: number) {
+  for (const decoded of following) {
+    const { dst, src0, src1 } = decoded.instruction.operands;
+    if (mnemonic.test(decoded.instruction.mnemonic) && (isRegister(src0, register) || isRegister(src1, register))) {
+      const operand = isRegister(src0, register) ? src1 : src0;
+      const value = constantOf(operand);
+      return value === undefined ? undefined : { decoded, value, isLiteral: operand?.kind === "literal" };
+    }
+    if (isRegister(dst, register) && !isRegister(src0, register)) return undefined;
+  }
+  return undefined;
+}
+
+/** The expression of each such literal, by the address of its instruction. */
+export function pcRelativeLiterals(program: readonly Decoded[], references: References): Map<number, string> {
+  const literals = new Map<number, string>();
+  for (const [index, { address, instruction }] of program.entries()) {
+    const { dst } = instruction.operands;
+    if (instruction.mnemonic !== "s_getpc_b64" || dst?.kind !== "scalar") continue;
+    const following = program.slice(index + 1, index + MOST_INSTRUCTIONS);
+    const low = findSum(following, LOW_HALF, dst.register);
+    const high = findSum(following, HIGH_HALF, dst.register + 1);
+    if (!low?.isLiteral || !high) continue;
+    const relocation = references.relocationAt(literalAddress(low.decoded));
+    if (relocation && (relocation.symbolAddress === undefined || relocation.isAbsolute)) continue;
+
+    const pc = address + instruction.size;
+    if (low.decoded.instruction.mnemonic.startsWith("s_sub")) {
+      // Before version 13, LLVM subtracted for a long branch backwards.
+      const [from, to] = [pc, pc - low.value].map((place) => expressionText(references.labels.reference(place)));
+      literals.set(low.decoded.address, `(${from})-(${to})`);
+      continue;
+    }
+    // Data lies within 2 GiB, and old compilers left the high half 0 whatever the sign.
+    const target = pc + (low.value | 0);
+    const text = ({ decoded }: typeof low, half: "lo" | "hi"): string =>
+      references.distanceTo(target, half, literalAddress(decoded) - pc);
+    literals.set(low.decoded.address, text(low, "lo"));
+    if (high.isLiteral) literals.set(high.decoded.address, text(high, "hi"));
+  }
+  return literals;
+}
