@@ -113,9 +113,11 @@ export type Operand = ScalarOperand | VectorOperand | InlineOperand | LiteralOpe
  * - `op_sel` has a bit for each source, and bit 3 for the destination. `op_sel_hi`, `neg_lo` and `neg_hi` of VOP3P have
  *   a bit for each source; `v_fma_mix*` gives its neg and abs on the operands instead.
  * - `omod`, `clamp`; `dpp_ctrl`, `row_mask`, `bank_mask`, `bound_ctrl`, `fi`, `dpp8` (24 bits of selectors);
- *   `dst_sel`, `dst_unused`, `src0_sel`, `src1_sel`; `cbsz`, `abid`, `blgp`; `bitop3`.
+ *   `dst_sel`, `dst_unused`, `src0_sel`, `src1_sel`; `cbsz`, `abid`, `blgp` (also for `neg:[]` of an f64 MFMA),
+ *   `index_key`; `bitop3`, `byte_sel`.
  * - `glc`, `slc`, `dlc`, `scc`, `sc0`, `sc1`, `nt`, `th`, `scope`, `offen`, `idxen`, `lds`, `gds`, `tfe`, `format`.
- * - `target`, `en`, `done`, `compr`, `vm`; `attr`, `attr_chan`, `wait_exp`, `wait_va_vdst`, `wait_vm_vsrc`.
+ * - `target`, `en`, `done`, `compr`, `vm`; `attr`, `attr_chan`, `high`, `parameter` (of `v_interp_mov`), `wait_exp`,
+ *   `wait_va_vdst`, `wait_vm_vsrc`; `dmask`, `dim`, `unorm`, `a16`, `d16`.
  */
 export type Modifiers = Readonly<Record<string, number | undefined>>;
 
@@ -133,4 +135,6 @@ export interface Instruction {
   readonly moreAddresses?: readonly VectorOperand[];
   /** The Y half of a dual instruction; this object is the X half. Both keep their `v_dual_` mnemonics. */
   readonly second?: Instruction;
+  /** By dword, the ignored bits that differ from what an assembler writes, so that encoding gives the same bytes. */
+  readonly spareBits?: readonly number[];
 }

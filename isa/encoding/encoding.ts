@@ -1,0 +1,76 @@
+import type { Target } from "../targets.js";
+import { BitField, newWords, WORD_BITS, type Words } from "./bit-field.js";
+import { graphicsLayouts } from "./layouts/graphics.js";
+import type { Layout } from "./layouts/layout.js";
+import { memoryLayouts } from "./layouts/memory.js";
+import { scalarLayouts } from "./layouts/scalar.js";
+import { vectorLayouts } from "./layouts/vector.js";
+
+/** A layout made ready to match, read and write bits. */
+export class Encoding {
+  private readonly prefixMask: number;
+  private readonly prefixBits: number;
+  private readonly fields = new Map<string, BitField>();
+
+  constructor(readonly layout: Layout) {
+    const prefix = layout.prefix.padEnd(WORD_BITS, "x");
+    this.prefixMask = Number.parseInt(prefix.replaceAll("0", "1").replaceAll("x", "0"), 2) | 0;
+    this.prefixBits = Number.parseInt(prefix.replaceAll("x", "0"), 2) | 0;
+  }
+
+  matches(words: Words): boolean {
+    if ((words[0] & this.prefixMask) !== this.prefixBits) return false;
+    const { marker } = this.layout;
+    return !marker || marker.values.includes(this.bits(marker.bits).read(words));
+  }
+
+  get opcode(): BitField {
+    return this.bits(this.layout.opcode);
+  }
+
+  has(name: string): boolean {
+    return this.specOf(name) !== undefined;
+  }
+
+  /** An operand, flag or modifier of the layout. */
+  field(name: string): BitField {
+    return this.bits(this.specOf(name) as string);
+  }
+
+  bits(spec: string): BitField {
+    let field = this.fields.get(spec);
+    if (!field) {
+      field = new BitField(spec);
+      this.fields.set(spec, field);
+    }
+    return field;
+  }
+
+  /** Writes the bits that select this encoding and an opcode. */
+  identify(words: Words, opcode: number): void {
+    const { marker } = this.layout;
+    words[0] = (words[0] & ~this.prefixMask) | this.prefixBits;
+    if (marker) this.bits(marker.bits).write(words, marker.values[0]);
+    this.opcode.write(words, opcode);
+  }
+
+  /** The bits that `identify` writes. */
+  identifyingBits(): Words {
+    const mask = newWords();
+    mask[0] = this.prefixMask;
+    if (this.layout.marker) this.bits(this.layout.marker.bits).mark(mask);
+    this.opcode.mark(mask);
+    return mask;
+  }
+
+  private specOf(name: string): string | undefined {
+    const { operands, flags, modifiers } = this.layout;
+    return operands[name] ?? flags?.[name] ?? modifiers?.[name];
+  }
+}
+
+/** A target's encodings. Where two match the same bits, the earlier one is meant. */
+export function encodingsOf(target: Target): Encoding[] {
+  const groups = [vectorLayouts, scalarLayouts, memoryLayouts, graphicsLayouts];
+  return groups.flatMap((layoutsOf) => layoutsOf(target)).map((layout) => new Encoding(layout));
+}

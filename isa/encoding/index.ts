@@ -1,0 +1,55 @@
+import { emptyScope, whyUnknown } from "../assembler/expression.js";
+import { LineError, Tokens } from "../assembler/tokens.js";
+import type { Family, Target } from "../targets.js";
+import { decode } from "./decode.js";
+import { encode } from "./encode.js";
+import type { InstructionSet } from "./instruction-set.js";
+import { rowsForWord } from "./parser/mnemonics.js";
+import { parse } from "./parser/parse.js";
+import { print } from "./print.js";
+import { Rows } from "./rows.js";
+import { opcodes } from "./samples.js";
+import type { Table } from "./table.js";
+
+export type { Fixup, InstructionSet, Opcode, ParsedInstruction, PrintOptions } from "./instruction-set.js";
+
+/** Each path is spelled out, so that the bundler can find it. */
+const TABLES: Readonly<Record<Family, () => Promise<{ TABLE: Table }>>> = {
+  gfx900: () => import("./tables/gfx900.generated.js"),
+  gfx906: () => import("./tables/gfx906.generated.js"),
+  gfx908: () => import("./tables/gfx908.generated.js"),
+  gfx90a: () => import("./tables/gfx90a.generated.js"),
+  gfx942: () => import("./tables/gfx942.generated.js"),
+  gfx950: () => import("./tables/gfx950.generated.js"),
+  gfx1030: () => import("./tables/gfx1030.generated.js"),
+  gfx1100: () => import("./tables/gfx1100.generated.js"),
+  gfx1150: () => import("./tables/gfx1150.generated.js"),
+  gfx1200: () => import("./tables/gfx1200.generated.js"),
+};
+
+function instructionSetOf(target: Target, table: Table): InstructionSet {
+  const rows = new Rows(target, table);
+  return {
+    target,
+    decode: (bytes, offset, waveSize) => decode(rows, bytes, offset, waveSize),
+    print: (instruction, options) => print(rows, instruction, options),
+    encode: (instruction) => encode(rows, instruction),
+    parse: (tokens, scope, waveSize) => parse(rows, tokens, scope, waveSize),
+    parseText(text, waveSize) {
+      const scope = emptyScope(target);
+      const { instruction, fixup } = parse(rows, new Tokens(text), scope, waveSize);
+      if (fixup) throw new LineError(`expected a constant, but ${whyUnknown(fixup.expression, scope)}`, fixup.column);
+      return instruction;
+    },
+    hasMnemonic: (word) => rowsForWord(rows, word).length > 0,
+    opcodes: (waveSize = target.defaultWaveSize) => opcodes(rows, waveSize),
+  };
+}
+
+const loaded = new Map<string, Promise<InstructionSet>>();
+
+export function loadInstructionSet(target: Target): Promise<InstructionSet> {
+  const set = loaded.get(target.name) ?? TABLES[target.family]().then(({ TABLE }) => instructionSetOf(target, TABLE));
+  loaded.set(target.name, set);
+  return set;
+}

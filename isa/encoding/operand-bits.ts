@@ -1,0 +1,85 @@
+// Reads and writes the field of one operand, with the flags that belong to it.
+import type { Operand } from "../instruction.js";
+import { AGPR0 } from "../registers.js";
+import type { Words } from "./bit-field.js";
+import { isInlineCode } from "./constants.js";
+import type { Row } from "./rows.js";
+import {
+  FIRST_VGPR_CODE,
+  isScalarTuple,
+  LITERAL_CODE,
+  SCALAR_CODE_COUNT,
+  SPECIAL_CODES,
+  SPECIALS_BY_CODE,
+  scalarCodeOf,
+  scalarRegisterOf,
+  VGPR_COUNT,
+} from "./source-codes.js";
+import { ACCEPTS, type OperandSlot } from "./table.js";
+
+/** Where a true16 operand has no flag for its half, this bit of its number picks the high one. */
+export const HIGH_HALF_BIT = 128;
+
+/** One instruction's dwords, seen through its row. */
+export class OperandBits {
+  constructor(
+    readonly row: Row,
+    readonly words: Words,
+  ) {}
+
+  get(field: string): number {
+    return this.row.encoding.field(field).read(this.words);
+  }
+
+  set(field: string, value: number): void {
+    this.row.encoding.field(field).write(this.words, value);
+  }
+
+  readLiteral(): Operand {
+    return { kind: "literal", value: this.words[this.row.encoding.layout.words] >>> 0 };
+  }
+
+  readVector(slot: OperandSlot, number: number, count: number): Operand | undefined {
+    if (number + count > VGPR_COUNT) return undefined;
+    if (slot.half === "register") {
+      return { kind: "vector", register: number % HIGH_HALF_BIT, count, half: number < HIGH_HALF_BIT ? "low" : "high" };
+    }
+    if (slot.half) return { kind: "vector", register: number, count, half: this.get(slot.half) ? "high" : "low" };
+    const isAgpr = slot.acc ? this.get(slot.acc) : slot.accepts.startsWith(ACCEPTS.agpr);
+    return { kind: "vector", register: isAgpr ? AGPR0 + number : number, count };
+  }
+
+  readSource(slot: OperandSlot, code: number, count: number): Operand | undefined {
+    if (code >= FIRST_VGPR_CODE) return this.readVector(slot, code - FIRST_VGPR_CODE, count);
+    if (code < SCALAR_CODE_COUNT) {
+      const register = scalarRegisterOf(code, this.row.target);
+      return isScalarTuple(register, count, this.row.target) ? { kind: "scalar", register, count } : undefined;
+    }
+    if (code === LITERAL_CODE) return this.readLiteral();
+    if (isInlineCode(code)) return { kind: "inline", code };
+    const name = SPECIALS_BY_CODE.get(code);
+    return name && { kind: "special", name };
+  }
+
+  /** Gives the operand's code as a source. Its half, its file and any literal are written on the way. */
+  place(slot: OperandSlot, operand: Operand): number {
+    switch (operand.kind) {
+      case "vector": {
+        const isHigh = operand.half === "high";
+        if (slot.acc) this.set(slot.acc, Number(operand.register >= AGPR0));
+        if (slot.half && slot.half !== "register" && operand.half) this.set(slot.half, Number(isHigh));
+        const halfBit = isHigh && slot.half === "register" ? HIGH_HALF_BIT : 0;
+        return FIRST_VGPR_CODE + (operand.register % VGPR_COUNT) + halfBit;
+      }
+      case "scalar":
+        return scalarCodeOf(operand.register, this.row.target);
+      case "inline":
+        return operand.code;
+      case "special":
+        return SPECIAL_CODES[operand.name];
+      case "literal":
+        this.words[this.row.encoding.layout.words] = operand.value;
+        return LITERAL_CODE;
+    }
+  }
+}

@@ -1,0 +1,186 @@
+// The rules that an instruction must keep beyond the syntax of each operand.
+import type { Token } from "../../assembler/tokens.js";
+import type { Operand, Role } from "../../instruction.js";
+import { AGPR0, M0, NULL_REGISTER, registerName, VCC } from "../../registers.js";
+import { CODINGS, widthOf } from "../codings.js";
+import { imageAddressWidths, moreAddressFields } from "../image.js";
+import { isScalarTuple, scalarAlignment } from "../source-codes.js";
+import { ROW_NEWBCAST } from "../syntax/lanes.js";
+import type { OperandSlot } from "../table.js";
+import type { RowParser } from "./row-parser.js";
+
+/** What is wrong, and at which operand. Without a place, it is the whole instruction. */
+export interface Problem {
+  readonly message: string;
+  readonly place?: Token;
+}
+
+const registers = (count: number): string => `${count} register${count === 1 ? "" : "s"}`;
+
+function widthProblem(parsed: RowParser, slot: OperandSlot): string | undefined {
+  const { row, waveSize } = parsed;
+  const operand = parsed.operands[slot.role];
+  const width = widthOf(slot, parsed, row, waveSize);
+  if (!operand)
+    return width === 0 || CODINGS[slot.coding].isPresent ? undefined : `expected an operand of ${registers(width)}`;
+  if (width === 0)
+    return CODINGS[slot.coding].vanishes
+      ? "with these modifiers, nothing is written to a register"
+      : "expected off, or a modifier such as offen";
+  if (slot.coding === "vcc" && !(operand.kind === "scalar" && operand.register === VCC && operand.count === width)) {
+    return `expected ${registerName("scalar", VCC, width)}`;
+  }
+  if (operand.kind !== "scalar" && operand.kind !== "vector") return undefined;
+  if (operand.kind === "scalar" && operand.register === NULL_REGISTER) return undefined;
+  if (slot.coding === "imageAddress") return addressProblem(parsed, slot, operand.count);
+  if (operand.count === width) return undefined;
+  return `expected ${registers(width)}${slot.count === "mask" ? ` in wave${waveSize}` : ""}, found ${operand.count}`;
+}
+
+/** Older versions of LLVM had no tuples of 5 to 7 registers, and wrote 8. */
+const OLD_TUPLE = { least: 5, width: 8 };
+
+function addressProblem(
+  { row, modifiers, moreAddresses = [] }: RowParser,
+  slot: OperandSlot,
+  count: number,
+): string | undefined {
+  if (row.target.generation === 9) return undefined;
+  const widths = imageAddressWidths(slot, modifiers, row);
+  const found = [count, ...moreAddresses.map((address) => address.count)];
+  const isPadded = found.length === 1 && count === OLD_TUPLE.width && widths[0] >= OLD_TUPLE.least && widths[0] < count;
+  const hasRoom = moreAddresses.length <= moreAddressFields(row, modifiers).length;
+  if (hasRoom && (isPadded || `${found}` === `${widths}`)) return undefined;
+  return `with this dim, the addresses must have ${widths.join(", ")} registers`;
+}
+
+function alignmentProblem({ row, operands }: RowParser, slot: OperandSlot): string | undefined {
+  const operand = operands[slot.role];
+  if (operand?.kind === "scalar" && !isScalarTuple(operand.register, operand.count, row.target)) {
+    return `a tuple of ${operand.count} SGPRs must start at a multiple of ${scalarAlignment(operand.count)}`;
+  }
+  // The transposing read of 96 bits is the one exception.
+  const mustBeEven = row.target.accumulators === "unified" && row.mnemonic !== "ds_read_b96_tr_b6";
+  const isOdd = operand?.kind === "vector" && operand.count > 1 && operand.register % 2 === 1;
+  return mustBeEven && isOdd
+    ? `on ${row.target.name}, a tuple of vector registers must start at an even one`
+    : undefined;
+}
+
+/** Operands that share the flag for AGPRs must agree. */
+function fileProblem({ row, operands }: RowParser, slot: OperandSlot): string | undefined {
+  const files = row.operands.flatMap(({ acc, role }) => {
+    const operand = operands[role];
+    return acc && acc === slot.acc && operand?.kind === "vector" ? [operand.register >= AGPR0] : [];
+  });
+  return new Set(files).size > 1 ? "the data and the result must be all VGPRs or all AGPRs" : undefined;
+}
+
+function operandProblem(parsed: RowParser): Problem | undefined {
+  for (const slot of parsed.row.operands.toReversed()) {
+    const message =
+      widthProblem(parsed, slot) ?? alignmentProblem(parsed, slot) ?? (slot.acc && fileProblem(parsed, slot));
+    if (message) return { message, place: parsed.places[slot.role] };
+  }
+  return undefined;
+}
+
+function modifierProblem({ row, operands, modifiers, places }: RowParser): Problem | undefined {
+  const { format, extension } = row.encoding.layout;
+  if (format === "scratch" && !row.encoding.has("sve")) {
+    const count = Number(operands.address !== undefined) + Number(operands.base !== undefined);
+    if (count === 2 || (count === 0 && row.target.generation === 9)) {
+      return {
+        message: `on ${row.target.name}, a scratch access has either a VGPR or an SGPR address`,
+        place: places.base,
+      };
+    }
+  }
+  if (modifiers.lds && modifiers.tfe) return { message: "lds and tfe cannot go together" };
+  const isWide = row.operands.some(({ count, role }) => count === 2 && role !== "carryOut");
+  const isBroadcast = (modifiers.dpp_ctrl ?? 0) >> 4 === ROW_NEWBCAST >> 4;
+  return extension === "dpp16" && isWide && !isBroadcast
+    ? { message: "a 64-bit operation takes only row_newbcast" }
+    : undefined;
+}
+
+const SOURCES: readonly Role[] = ["src0", "src1", "src2", "src3", "scale0", "scale1"];
+
+function sourcesOf(halves: readonly RowParser[]): { operand: Operand; place?: Token }[] {
+  return halves.flatMap(({ operands, places }) =>
+    SOURCES.flatMap((role) => (operands[role] ? [{ operand: operands[role], place: places[role] }] : [])),
+  );
+}
+
+function literalProblem(halves: readonly RowParser[]): Problem | undefined {
+  const literals = sourcesOf(halves).flatMap(({ operand, place }) =>
+    operand.kind === "literal" ? [{ value: operand.value, place }] : [],
+  );
+  const isOpen = halves.some(({ fixup }) => fixup);
+  const other = literals.find(({ value }, index) => index > 0 && (isOpen || value !== literals[0].value));
+  return other && { message: "an instruction can have only one literal", place: other.place };
+}
+
+/** What tells one value on the constant bus from another, or undefined for an operand that does not use the bus. */
+function busValue(operand: Operand): string | undefined {
+  if (operand.kind === "scalar")
+    return operand.register === NULL_REGISTER ? undefined : `${operand.register} ${operand.count}`;
+  if (operand.kind === "special") return operand.name === "src_lds_direct" ? undefined : operand.name;
+  return operand.kind === "literal" ? operand.kind : undefined;
+}
+
+const READS_M0 = /^v_(?:movrel|interp_(?:p1|p2|mov)(?:ll|lv|_legacy)?_f(?:16|32)$)/;
+const READS_VCC = /^v_div_fmas/;
+const WIDE_SHIFT = /^v_(?:lshl|lshr|ashr)rev_[bi]64/;
+
+function constantBusProblem(halves: readonly RowParser[]): Problem | undefined {
+  const [{ row, waveSize }] = halves;
+  const { mnemonic, target } = row;
+  if (!mnemonic.startsWith("v_")) return undefined;
+  const limit = target.generation === 9 || WIDE_SHIFT.test(mnemonic) ? 1 : 2;
+  const values = new Set<string>();
+  if (READS_M0.test(mnemonic)) values.add(`${M0} 1`);
+  if (READS_VCC.test(mnemonic)) values.add(`${VCC} ${waveSize / 32}`);
+  for (const { operand, place } of sourcesOf(halves)) {
+    const value = busValue(operand);
+    if (value && !(mnemonic === "v_writelane_b32" && value === `${M0} 1`)) values.add(value);
+    if (values.size > limit) {
+      return {
+        message: `the constant bus carries only ${limit} SGPR or literal ${limit === 1 ? "operand" : "operands"} here`,
+        place,
+      };
+    }
+  }
+  return undefined;
+}
+
+const SOURCE_BANKS = 4;
+
+/** The halves of a dual instruction read their VGPRs at once, and so from different banks. */
+function bankProblem([x, y]: readonly RowParser[]): Problem | undefined {
+  const numberIn = ({ row, operands }: RowParser, field: string) => {
+    const slot = row.operands.find((each) => each.field === field);
+    const operand = slot && operands[slot.role];
+    return operand?.kind === "vector" ? operand.register : Number.NaN;
+  };
+  if ((numberIn(x, "vdst") - numberIn(y, "vdst")) % 2 === 0) {
+    return { message: "one destination must be even and the other odd", place: y.places.dst };
+  }
+  // On gfx12, a pair of moves reads its second source through another port.
+  if (x.row.target.generation === 12 && x.row.mnemonic === "v_dual_mov_b32" && y.row.mnemonic === x.row.mnemonic)
+    return undefined;
+  const clash = y.row.operands.find(
+    ({ field, role }) => field && role !== "dst" && (numberIn(x, field) - numberIn(y, field)) % SOURCE_BANKS === 0,
+  );
+  return (
+    clash && { message: "the two halves must read this source from different VGPR banks", place: y.places[clash.role] }
+  );
+}
+
+/** The first problem of one row's operands and modifiers. */
+export const rowProblem = (parsed: RowParser): Problem | undefined => operandProblem(parsed) ?? modifierProblem(parsed);
+
+/** The first problem of a whole instruction, which has two halves if it is dual. */
+export function instructionProblem(halves: readonly RowParser[]): Problem | undefined {
+  return literalProblem(halves) ?? constantBusProblem(halves) ?? (halves.length > 1 ? bankProblem(halves) : undefined);
+}

@@ -1,0 +1,118 @@
+// The values that stand among the operands.
+import { hex } from "../constants.js";
+import type { Row } from "../rows.js";
+import type { ImmediateSyntaxName } from "../table.js";
+import { Reader } from "./reader.js";
+import type { ImmediateSyntax } from "./syntax.js";
+import { hwreg, sendmsg } from "./system.js";
+import { delay, depctr, waitcnt } from "./waits.js";
+
+const LARGEST_DECIMAL = 64;
+
+const parse16 = (reader: Reader): number => reader.bits16("the value");
+
+const INDEXED_OPERANDS = ["SRC0", "SRC1", "SRC2", "DST"];
+
+const gprIndex: ImmediateSyntax = {
+  print: (value) =>
+    value >> INDEXED_OPERANDS.length
+      ? hex(value)
+      : `gpr_idx(${INDEXED_OPERANDS.filter((_, bit) => (value >> bit) & 1)})`,
+  parse(reader) {
+    if (!reader.acceptCall("gpr_idx")) return reader.integer("the mode", 0, 2 ** INDEXED_OPERANDS.length - 1);
+    let mode = 0;
+    while (!reader.tokens.accept(")")) {
+      if (mode !== 0) reader.tokens.expect(",");
+      mode |= 1 << reader.name(INDEXED_OPERANDS);
+    }
+    return mode;
+  },
+};
+
+const VERSIONS = Object.entries({ UC_VERSION_GFX7: 0, UC_VERSION_GFX10: 4, UC_VERSION_GFX11: 6, UC_VERSION_GFX12: 9 });
+const VERSION_FLAGS = Object.entries({
+  UC_VERSION_W64_BIT: 0x2000,
+  UC_VERSION_W32_BIT: 0x4000,
+  UC_VERSION_MDP_BIT: 0x8000,
+});
+const VERSION_MASK = 0xff;
+const VERSION_RESERVED_BITS = 0x1f00;
+
+const version: ImmediateSyntax = {
+  print(value) {
+    if (value & VERSION_RESERVED_BITS) return hex(value);
+    const name = VERSIONS.find(([, number]) => number === (value & VERSION_MASK))?.[0] ?? `${value & VERSION_MASK}`;
+    const flags = VERSION_FLAGS.filter(([, bit]) => value & bit);
+    return flags.reduce((text, [flag], index) => (index === 0 ? `${text}|${flag}` : `(${text})|${flag}`), name);
+  },
+  parse(reader) {
+    const names = new Map([...VERSIONS, ...VERSION_FLAGS]);
+    const { target, lookUp } = reader.scope;
+    const named = (name: string) => (names.has(name) ? { offset: BigInt(names.get(name) ?? 0) } : undefined);
+    return parse16(
+      new Reader(reader.tokens, {
+        target,
+        lookUp: (symbol) => named(symbol.name) ?? lookUp.call(reader.scope, symbol),
+      }),
+    );
+  },
+};
+
+const CHANNELS = "xyzw";
+const LAST_ATTRIBUTE = 32;
+
+const attribute: ImmediateSyntax = {
+  print: (value, _row, { attr_chan = 0 }) => `attr${value}.${CHANNELS[attr_chan]}`,
+  parse(reader, _row, modifiers) {
+    const match = /^attr(\d+)\.([xyzw])$/.exec(reader.word());
+    if (!match || Number(match[1]) > LAST_ATTRIBUTE) throw reader.tokens.expected(`attr0.x to attr${LAST_ATTRIBUTE}.w`);
+    reader.tokens.next();
+    modifiers.attr_chan = CHANNELS.indexOf(match[2]);
+    return Number(match[1]);
+  },
+};
+
+const PARAMETERS = ["p10", "p20", "p0"];
+
+/** The names of export targets, by number. */
+function exportTargets({ target: { generation } }: Row): (string | undefined)[] {
+  const names: (string | undefined)[] = [];
+  const add = (first: number, name: string, count = 1) => {
+    for (let index = 0; index < count; index++) names[first + index] = count === 1 ? name : `${name}${index}`;
+  };
+  add(0, "mrt", 8);
+  add(8, "mrtz");
+  add(12, "pos", generation === 9 ? 4 : 5);
+  if (generation >= 10) add(20, "prim");
+  if (generation >= 11) add(21, "dual_src_blend", 2);
+  if (generation < 11) add(9, "null");
+  if (generation < 11) add(32, "param", 32);
+  return names;
+}
+
+export const IMMEDIATES: Readonly<Record<ImmediateSyntaxName, ImmediateSyntax>> = {
+  number: { print: (value) => (value <= LARGEST_DECIMAL ? `${value}` : hex(value)), parse: parse16 },
+  hex: { print: hex, parse: parse16 },
+  optional: {
+    print: (value) => (value ? `${value}` : ""),
+    parse: (reader) => (reader.tokens.atEnd ? 0 : parse16(reader)),
+  },
+  branch: { print: (value) => `${value}`, parse: parse16 },
+  offset: { print: hex, parse: (reader) => reader.integer("the offset", -(2 ** 23), 2 ** 23 - 1) },
+  parameter: {
+    print: (value) => PARAMETERS[value] ?? `invalid_param_${value}`,
+    parse: (reader) => reader.name(PARAMETERS),
+  },
+  exportTarget: {
+    print: (value, row) => exportTargets(row)[value] ?? `invalid_target_${value}`,
+    parse: (reader, row) => reader.name(exportTargets(row)),
+  },
+  attribute,
+  gprIndex,
+  version,
+  waitcnt,
+  depctr,
+  delay,
+  hwreg,
+  sendmsg,
+};

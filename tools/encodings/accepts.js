@@ -1,0 +1,80 @@
+// Learns from the assembler what each operand may be, and how it reads a constant.
+import { ACCEPTS } from "#isa/encoding/table.js";
+import { registerIn, registerText } from "./text.js";
+
+const INLINE_HALF = 240;
+const INVERSE_TWO_PI = 248;
+const TYPE_BY_BITS_OF_ONE_AND_A_HALF = new Map([
+  [0x3e00, "f16"],
+  [0x3fc0, "bf16"],
+  [0x3ff80000, "f64"],
+]);
+
+/** Writes an instruction that LLVM should assemble, from a seed's text and with some words replaced. */
+export function sampleText(seed, printed, slots, replacements = {}) {
+  // A few opcodes print op_sel_hi, and yet do not take it.
+  const words = printed.words
+    .map((word, index) => replacements[index] ?? word)
+    .filter((word) => !/^op_sel_hi/.test(word));
+  const operandCount = slots.length === 0 ? 0 : slots.at(-1).word + 1;
+  const separator = (index) =>
+    index === 0 || index >= operandCount || slots[index - 1]?.syntax === "exportTarget" ? " " : ", ";
+  const text = printed.mnemonic + printed.suffix + words.map((word, index) => separator(index) + word).join("");
+  if (seed.layout.format !== "vopd") return text;
+  return seed.isSecondHalf ? `v_dual_mov_b32 v2, v3 :: ${text}` : `${text} :: v_dual_mov_b32 v3, v3`;
+}
+
+/** Moves the destination away from the sources, since a few opcodes refuse an overlap. */
+export function separateDestination(printed, slots) {
+  const slot = slots.find(({ field, role }) => field === "vdst" && role === "dst");
+  const register = slot && registerIn(printed.words[slot.word]);
+  if (!register) return printed;
+  const moved = registerText(register.file, register.first + 64, register.count) + (register.half ?? "");
+  return { ...printed, words: printed.words.with(slot.word, moved) };
+}
+
+function candidatesFor(slot, waveSize) {
+  const count = slot.count === "mask" ? waveSize / 32 : slot.count;
+  if (slot.coding === "literal") return { float: "1.5", wide: "0x12345678" };
+  const scalars = { m0: "m0", exec: count === 1 ? "exec_lo" : "exec", null: "null", special: "src_scc" };
+  if (!/src|scale|soffset/.test(slot.field)) return scalars;
+  const registers = { sgpr: registerText("s", 0, count), ldsDirect: "src_lds_direct" };
+  return { ...scalars, ...registers, inline: "1", literal: "0x1234", float: "1.5", wide: "0x12345678" };
+}
+
+/** LLVM prints these two inline constants differently for integers and for 64-bit operands. */
+function typeOf({ float, wide, literal, bfloat, half16 }, [half, inverseTwoPi]) {
+  if (inverseTwoPi?.length > "0.15915494".length) return literal && !float ? "i64" : "f64";
+  if (half === "0x3800") return "i16";
+  const type = TYPE_BY_BITS_OF_ONE_AND_A_HALF.get(float?.words.at(-1)) ?? (half16 ? "f16" : bfloat ? "bf16" : "b32");
+  return wide && /f16/.test(type) ? `v2${type}` : type;
+}
+
+/** A probe that fills in `accepts` and `type`. */
+export function* probeAccepts({ llvm, target }, seed, printed, slots) {
+  const open = slots.filter(({ coding }) => /^(?:source|literal|scalarOffset|flatBase|sdwaMask)$/.test(coding));
+  const ask = (slot, word) => sampleText(seed, printed, slots, { [slot.word]: word });
+  // Most operands of DPP and matrix instructions are only ever VGPRs, which two questions show.
+  const screening = open.flatMap((slot) => [ask(slot, "1"), ask(slot, candidatesFor(slot, 64).sgpr ?? "1")]);
+  const screened = yield [llvm, "assemble", screening];
+  const asked = open.filter(
+    (slot, i) => !/[va]/.test(slot.accepts) || screened[2 * i] || screened[2 * i + 1] || seed.layout.format === "vop1",
+  );
+  const candidates = asked.map((slot) => Object.entries(candidatesFor(slot, target.defaultWaveSize)));
+  const constants = (slot) => [ask(slot, "0x3800"), ask(slot, "0x3f00")];
+  const lines = asked.flatMap((slot, index) => [
+    ...candidates[index].map(([, word]) => ask(slot, word)),
+    ...constants(slot),
+  ]);
+  const answers = yield [llvm, "assemble", lines];
+  const inlines = (slot) => [INLINE_HALF, INVERSE_TWO_PI].map((code) => seed.with({ [slot.field]: code }).question());
+  const texts = yield [llvm, "disassemble", asked.flatMap(inlines)];
+  for (const [index, slot] of asked.entries()) {
+    const taken = Object.fromEntries(candidates[index].map(([name]) => [name, answers.shift()]));
+    const [half16, bfloat] = answers.splice(0, 2).map((answer) => /\b0\.5\b/.test(answer?.text));
+    const printedInlines = texts.splice(0, 2).map((text) => seed.read(text)?.words[slot.word]);
+    const letters = Object.entries(ACCEPTS).filter(([name, letter]) => taken[name] || slot.accepts.includes(letter));
+    slot.accepts = letters.map(([, letter]) => letter).join("");
+    if (/[il]/.test(slot.accepts)) slot.type = typeOf({ ...taken, half16, bfloat }, slot.field ? printedInlines : []);
+  }
+}
