@@ -1,3 +1,4 @@
+import { unsupported } from "../../../errors.js";
 import type { Instruction } from "../../../instruction.js";
 import { constant, type Expr, OPS, vector, vectorAt } from "../../expr.js";
 import { lowerParameterLoad } from "../../memory/graphics.js";
@@ -66,7 +67,12 @@ function fromLds(writes: (site: Site) => Write[]): Lowering {
   });
 }
 
-function stepFromLds(type: SourceType<Expr>, parameter: number, result: FloatType<Expr>, addend: (site: Site) => Expr): Lowering {
+function stepFromLds(
+  type: SourceType<Expr>,
+  parameter: number,
+  result: FloatType<Expr>,
+  addend: (site: Site) => Expr,
+): Lowering {
   return fromLds((site) =>
     multiplyAddWrites(site, result, [parameterInLds(site, type, parameter), readSource(site, 0, F32), addend(site)]),
   );
@@ -97,15 +103,23 @@ export const INTERPOLATION = [
   special("v_interp_p10_rtz_f16_f32", towardZero(firstStep(F16_AS_F32))),
   special("v_interp_p2_rtz_f16_f32", towardZero(secondStep(F16_AS_F32, F16))),
 
-  special("v_interp_p1_f32", stepFromLds(F32, P10, F32, (site) => parameterInLds(site, F32, P0))),
-  special("v_interp_p1ll_f16", stepFromLds(F16_AS_F32, P10, F32, (site) => parameterInLds(site, F16_AS_F32, P0))),
+  special(
+    "v_interp_p1_f32",
+    stepFromLds(F32, P10, F32, (site) => parameterInLds(site, F32, P0)),
+  ),
+  special(
+    "v_interp_p1ll_f16",
+    stepFromLds(F16_AS_F32, P10, F32, (site) => parameterInLds(site, F16_AS_F32, P0)),
+  ),
   special("v_interp_p1lv_f16", stepFromLds(F16_AS_F32, P10, F32, halfOfSecondSource)),
   special(["v_interp_p2_f16", "v_interp_p2_legacy_f16"], stepFromLds(F16_AS_F32, P20, F16, secondSource)),
   special(
     "v_interp_mov_f32",
     fromLds((site) => {
       const { instruction, context } = site;
-      const value = parameterInLds(site, F32.raw, MOVED_PARAMETERS[instruction.modifiers.param ?? 0] ?? P0);
+      const { parameter = 0 } = instruction.modifiers;
+      if (parameter >= MOVED_PARAMETERS.length) throw unsupported(`the parameter ${parameter} is reserved`);
+      const value = parameterInLds(site, F32.raw, MOVED_PARAMETERS[parameter]);
       return resultWrites(site, F32.encode(value, context, instruction.modifiers), 32);
     }),
   ),

@@ -68,7 +68,7 @@ function permuteRows(selector: Selector, rowFlip: number): Lowering {
 /** Swaps the odd groups of lanes of the destination with the even groups of the source. */
 function swapGroups(groupLanes: number): Lowering {
   return (instruction, context) => {
- const { modifiers } = instruction;
+    const { modifiers } = instruction;
     const [first, second] = [vgprOf(instruction, "dst"), vgprOf(instruction, "src0")];
     const rules: FetchRules = { fetchesInactive: Boolean(modifiers.fi), readsZero: Boolean(modifiers.bound_ctrl) };
     const { read, when } = fetchAlong({ lane: xor(laneId, groupLanes) }, rules, context);
