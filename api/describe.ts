@@ -4,6 +4,7 @@ import { selectCodeObjects } from "../isa/containers/select.js";
 import { isSupported } from "../isa/containers/target-match.js";
 import { badInput } from "../isa/errors.js";
 import type { WaveSize } from "../isa/targets.js";
+import { callableFunctions } from "./entry.js";
 import { explicitArguments } from "./launch/arguments.js";
 import type { Program } from "./program.js";
 
@@ -57,14 +58,13 @@ function kernelInfo(kernel: Kernel): KernelInfo {
 }
 
 function codeObjectInfo(code: CodeObject, kernel?: string): CodeObjectInfo {
-  const entries = new Set(code.kernels.map(({ entry }) => entry));
   const variables = code.symbols.filter(({ kind, name }) => kind === "object" && !name.endsWith(".kd"));
   return {
     name: code.name,
     target: code.targetId,
     supported: true,
     kernels: (kernel === undefined ? code.kernels : kernelsNamed(code.kernels, kernel)).map(kernelInfo),
-    functions: code.functions.filter(({ address }) => !entries.has(address)).map(({ name }) => name),
+    functions: callableFunctions(code).map(({ name }) => name),
     globals: variables.map(({ name, size }) => ({ name, size })),
   };
 }

@@ -1,8 +1,9 @@
 import type { RunOptions as EmulatorOptions, Job } from "../emulator/job.js";
 import { kernelIn } from "../isa/containers/select.js";
-import { readDocument } from "./json/document.js";
-import { guessLaunch } from "./launch/guess.js";
-import { entriesOf, planLaunch } from "./launch/plan.js";
+import { type Entry, findEntry } from "./entry.js";
+import { type JsonDocument, readDocument } from "./json/document.js";
+import { guessCall, guessLaunch } from "./launch/guess.js";
+import { planLaunch } from "./launch/plan.js";
 import { type Launch, launchSchema } from "./launch/schema.js";
 import { type TritonMetadata, tritonSchema } from "./launch/triton.js";
 import type { Program } from "./program.js";
@@ -13,6 +14,7 @@ import { emulatorOptions, type RunOptions } from "./run-options.js";
 export interface PreparedRun {
   readonly job: Job;
   readonly options: EmulatorOptions;
+  readonly entry: Entry;
   readonly transfer: BufferTransfer;
   /** Set if no launch was given. */
   readonly guessed?: Launch;
@@ -22,25 +24,53 @@ function tritonOf({ triton }: RunOptions): TritonMetadata | undefined {
   return triton === undefined ? undefined : readDocument(tritonSchema, triton, "Triton's metadata").value;
 }
 
+function guessFor({ kernel, call }: Entry, options: RunOptions): Launch {
+  return call ? guessCall(kernel) : guessLaunch(kernel, tritonOf(options));
+}
+
 /** The launch that `run` makes up when it is given none. */
 export async function guess(program: Program, options: Pick<RunOptions, "kernel" | "triton"> = {}): Promise<Launch> {
-  return guessLaunch(program.kernel(options.kernel).kernel, tritonOf(options));
+  return guessFor(await findEntry(program, options.kernel), options);
+}
+
+/** The name of each launch's kernel. The caller's choice replaces the file's default, but not a launch's own. */
+function kernelNames({ launches = [{}], kernel }: Launch, chosen: string | undefined): (string | undefined)[] {
+  return launches.map((own) => own.kernel ?? chosen ?? kernel);
 }
 
 export async function prepareRun(program: Program, given: RunOptions): Promise<PreparedRun> {
   const options = emulatorOptions(given);
-  const guessed = given.launch === undefined ? await guess(program, given) : undefined;
-  const { launchName = guessed ? "the guessed launch" : "launch", groups } = given;
-  const document = readDocument(launchSchema, guessed ?? given.launch, launchName);
+  const { launch, groups, launchName = launch === undefined ? "the guessed launch" : "launch" } = given;
+  const read = (source: unknown): JsonDocument<Launch> => readDocument(launchSchema, source, launchName);
+  const written = launch === undefined ? undefined : read(launch);
 
-  const { launches, kernel = given.kernel } = document.value;
-  const names = entriesOf(document.value).map((_, index) => launches?.[index].kernel ?? given.kernel ?? kernel);
-  const first = program.kernel(names[0]);
-  const { code } = first;
-  const kernels = names.map((name) => (name === names[0] ? first.kernel : kernelIn(code, name)));
+  const names = kernelNames(written?.value ?? {}, given.kernel);
+  const entry = await findEntry(program, names[0]);
+  const { code, call } = entry;
+  const kernels = names.map((name) => (name === names[0] ? entry.kernel : kernelIn(code, name)));
+  const document = written ?? read(guessFor(entry, given));
+  if (call && kernels.some((kernel) => kernel !== entry.kernel)) {
+    throw document.place.at("launches").error("a callable function cannot share a launch file with other code");
+  }
 
   const readFile = given.readFile ?? program.options.readFile;
-  const plan = await planLaunch(document, { code, kernels, launchName, readFile, groups, triton: tritonOf(given) });
+  const triton = call ? undefined : tritonOf(given);
+  const plan = await planLaunch(document, {
+    code,
+    kernels,
+    launchName,
+    readFile,
+    groups,
+    triton,
+    layOut: call?.layOut,
+  });
   const transfer = new BufferTransfer(plan.buffers);
-  return { job: { code, buffers: transfer.specs(), dispatches: plan.dispatches }, options, transfer, guessed };
+  return {
+    job: { code, buffers: transfer.specs(), dispatches: call ? plan.dispatches.map(call.finish) : plan.dispatches },
+    // A worker would load the file's own bytes, which lack the generated caller.
+    options: call ? { ...options, threads: 1 } : options,
+    entry,
+    transfer,
+    guessed: written ? undefined : document.value,
+  };
 }

@@ -1,3 +1,4 @@
+import { alignUp } from "../../isa/code-object/byte-reader.js";
 import type { Kernel, KernelArgument } from "../../isa/code-object/types.js";
 import { DTYPES, type Dtype, ELEMENT_TYPES, encodeValues } from "../elements/types.js";
 import type { Place } from "../json/place.js";
@@ -6,7 +7,6 @@ import { counted } from "../wording.js";
 import type { BufferTable } from "./buffers.js";
 import type { ArgumentEntry, DispatchEntry } from "./schema.js";
 import {
-  alignUp,
   type Blob,
   constantBlob,
   hexBlob,

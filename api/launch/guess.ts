@@ -66,3 +66,14 @@ export function guessLaunch(kernel: Kernel, triton?: TritonMetadata): DispatchEn
     args: args.slice(0, args.length - (triton ? tritonScratchSizes(triton).length : 0)),
   };
 }
+
+/** One wave with every fourth lane off, since a function must leave the inactive lanes of all VGPRs alone. */
+export function guessCall({ name, waveSize }: Kernel): DispatchEntry {
+  return {
+    kernel: name,
+    groups: [1, 1, 1],
+    groupSize: [waveSize, 1, 1],
+    exec: `0x${"7".repeat(waveSize / 4)}`,
+    args: [],
+  };
+}

@@ -17,7 +17,7 @@ const DEFAULT_DYNAMIC_STACK = 16384;
 
 export interface PlanOptions {
   readonly code: CodeObject;
-  /** The kernel of each entry of `entriesOf`. */
+  /** The kernel of each launch. */
   readonly kernels: readonly Kernel[];
   readonly launchName: string;
   readonly readFile?: FileReader;
@@ -33,7 +33,7 @@ export interface Plan {
 }
 
 /** Each launch of a file, with the keys outside `launches` as its defaults. */
-export function entriesOf(launch: Launch): DispatchEntry[] {
+function entriesOf(launch: Launch): DispatchEntry[] {
   return launch.launches?.map((entry) => ({ ...launch, ...entry })) ?? [launch];
 }
 
@@ -49,9 +49,10 @@ async function planDispatch(given: DispatchEntry, context: ArgumentContext, opti
   const entry = options.triton ? withTritonDefaults(given, kernel, options.triton) : given;
   const picture = entry.pixels && new Picture(entry.pixels, kernel.waveSize, placeOf("pixels"));
   const grid = planGrid(picture ? withPictureGrid(entry, picture, context) : entry, kernel, placeOf, options.groups);
-  const { block, dynamicLds } = await planArguments(entry, context);
+  const { block, dynamicLds: argumentLds } = await planArguments(entry, context);
   const shader = await planShader(entry, { ...context, grid, picture });
 
+  const dynamicLds = Math.max(argumentLds, shader?.lds?.([0, 0, 0]).length ?? 0);
   const lds = kernel.descriptor.ldsBytes + dynamicLds;
   if (lds > target.ldsBytes) {
     throw placeOf("dynamicLds").error(

@@ -1,4 +1,5 @@
 import type { AddressOf, RegisterValue, Triple } from "../../emulator/job.js";
+import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { AGPR0, M0, type RegisterRange, SGPR_COUNT, TTMP0 } from "../../isa/registers.js";
 import { bitsOfFloat } from "../../isa/semantics/float-bits.js";
 import type { Place } from "../json/place.js";
@@ -7,7 +8,7 @@ import type { BufferTable } from "./buffers.js";
 import { type Grid, indexIn, volumeOf } from "./grid.js";
 import type { Picture } from "./pixels.js";
 import type { BuiltIn, Contents, RegisterEntry } from "./schema.js";
-import { alignUp, type Blob, kindOf, VALUE_KINDS, valueBlob } from "./values.js";
+import { type Blob, kindOf, VALUE_KINDS, valueBlob } from "./values.js";
 
 export interface ShaderContext {
   readonly grid: Grid;

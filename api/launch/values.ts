@@ -1,4 +1,5 @@
 import type { AddressOf } from "../../emulator/job.js";
+import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { checkedValue, DTYPES, ELEMENT_TYPES, type ElementType, encodeValues } from "../elements/types.js";
 import type { Place } from "../json/place.js";
 import type { Value } from "./schema.js";
@@ -27,7 +28,6 @@ const STRIDE_SHIFT = 16;
 /** The last dword that PAL gives a raw buffer on gfx10 and later: selects x, y, z and w, and bounds by bytes. */
 const RAW_BUFFER_FLAGS = 0x31016fac;
 
-export const alignUp = (offset: number, alignment: number): number => Math.ceil(offset / alignment) * alignment;
 const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 export function constantBlob(data: Uint8Array, type?: ElementType): Blob {

@@ -1,0 +1,58 @@
+import type { Dispatch } from "../emulator/job.js";
+import { plainName } from "../isa/code-object/demangle.js";
+import type { CodeObject, CodeSymbol, Kernel } from "../isa/code-object/types.js";
+import { kernelsNamed, listKernels } from "../isa/containers/kernel-match.js";
+import { badInput, WavesanError } from "../isa/errors.js";
+import type { Blob } from "./launch/values.js";
+import { codeObjectsOf, type Program } from "./program.js";
+
+/** Where a run starts. */
+export interface Entry {
+  readonly code: CodeObject;
+  readonly kernel: Kernel;
+  /** Set if the kernel was generated to call a function. */
+  readonly call?: {
+    readonly callee: CodeSymbol;
+    layOut(blobs: readonly Blob[]): Blob;
+    finish(dispatch: Dispatch): Dispatch;
+  };
+}
+
+export function callableFunctions(code: CodeObject): CodeSymbol[] {
+  const entries = new Set(code.kernels.map(({ entry }) => entry));
+  return code.functions.filter(({ address }) => !entries.has(address));
+}
+
+/** With no name, only a file that has no kernel offers its functions. */
+function findFunction(
+  program: Program,
+  wanted: string | undefined,
+): { code: CodeObject; callee: CodeSymbol } | undefined {
+  for (const code of codeObjectsOf(program)) {
+    if (wanted === undefined && code.kernels.length > 0) return undefined;
+    const all = callableFunctions(code).map((symbol) => ({ ...symbol, plainName: plainName(symbol.name) }));
+    const matches = wanted === undefined ? all : kernelsNamed(all, wanted);
+    if (matches.length === 1) return { code, callee: matches[0] };
+    if (matches.length > 1 || (all.length > 0 && code.kernels.length === 0)) {
+      const problem = matches.length > 1 ? "several callable functions" : `no function named ${wanted}`;
+      throw badInput(
+        `${program.name} has ${problem}; choose one with --kernel:${listKernels(matches.length > 1 ? matches : all)}`,
+      );
+    }
+  }
+  return undefined;
+}
+
+/** The kernel of that name, or else the callable function, under a generated caller. */
+export async function findEntry(program: Program, wanted: string | undefined): Promise<Entry> {
+  try {
+    return program.kernel(wanted);
+  } catch (error) {
+    const lacksKernel = error instanceof WavesanError && / has no kernel\b/.test(error.message);
+    const found = lacksKernel ? findFunction(program, wanted) : undefined;
+    if (!found) throw error;
+    const { code, callee } = found;
+    const waveSize = program.options.waveSize ?? code.kernels[0]?.waveSize ?? code.target.defaultWaveSize;
+    return (await import("./caller/index.js")).callableEntry(code, callee, waveSize);
+  }
+}
