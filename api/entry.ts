@@ -4,7 +4,7 @@ import type { CodeObject, CodeSymbol, Kernel } from "../isa/code-object/types.js
 import { kernelsNamed, listKernels } from "../isa/containers/kernel-match.js";
 import { badInput, WavesanError } from "../isa/errors.js";
 import type { Blob } from "./launch/values.js";
-import { codeObjectsOf, type Program } from "./program.js";
+import { codeObjectsOf, type Program, waveSizeOf } from "./program.js";
 
 /** Where a run starts. */
 export interface Entry {
@@ -52,7 +52,6 @@ export async function findEntry(program: Program, wanted: string | undefined): P
     const found = lacksKernel ? findFunction(program, wanted) : undefined;
     if (!found) throw error;
     const { code, callee } = found;
-    const waveSize = program.options.waveSize ?? code.kernels[0]?.waveSize ?? code.target.defaultWaveSize;
-    return (await import("./caller/index.js")).callableEntry(code, callee, waveSize);
+    return (await import("./caller/index.js")).callableEntry(code, callee, waveSizeOf(program, code));
   }
 }

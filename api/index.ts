@@ -4,6 +4,7 @@ export { type FailureKind, WavesanError } from "../isa/errors.js";
 export { type Finding, type Location, RULES, type Rule } from "../isa/finding.js";
 export { assemble } from "./assemble.js";
 export { type CodeObjectInfo, describe, type KernelInfo } from "./describe.js";
+export { type DisassembleOptions, disassemble } from "./disassemble.js";
 export type { Dtype } from "./elements/types.js";
 export type { FileReader } from "./files.js";
 export type { Launch } from "./launch/schema.js";

@@ -1,8 +1,6 @@
 const MIB = 2 ** 20;
 const GIB = 2 ** 30;
 
-/** Bytes of any file that is read: code, source or buffer. */
-export const MAX_FILE_BYTES = 1.5 * GIB;
 /** Bytes of a launch or suppression file. Large data belongs in `.npy` files. */
 export const MAX_JSON_BYTES = 32 * MIB;
 /** Objects and lists inside each other in such a file. */

@@ -64,7 +64,7 @@ export async function load(input: Uint8Array | string, options: LoadOptions = {}
     return {
       name,
       options,
-      objects: [code],
+      objects: [{ ...code, source: 0 }],
       open: () => code,
       kernel: (wanted) => ({ code, kernel: kernelIn(code, wanted) }),
     };
@@ -77,6 +77,11 @@ export async function load(input: Uint8Array | string, options: LoadOptions = {}
     open: (object) => loadCodeObject(object.bytes, object.name),
     kernel: (wanted) => selectKernel(objects, name, { target, kernel: wanted }),
   };
+}
+
+/** For code to which no kernel descriptor gives a wave size. */
+export function waveSizeOf({ options }: Program, code: CodeObject): WaveSize {
+  return options.waveSize ?? code.kernels[0]?.waveSize ?? code.target.defaultWaveSize;
 }
 
 /** The code objects for the program's target. A library has one for each source file. */

@@ -1,6 +1,7 @@
 import type { Outcome, Statistics } from "../emulator/job.js";
 import type { WavesanError } from "../isa/errors.js";
 import type { Finding, Rule } from "../isa/finding.js";
+import { type Coverage, coverageOf } from "./coverage.js";
 import type { Launch } from "./launch/schema.js";
 import { type PreparedRun, prepareRun } from "./prepare.js";
 import type { Program } from "./program.js";
@@ -10,6 +11,7 @@ import { type RunOptions, rulesOffForGuess } from "./run-options.js";
 export interface Guess {
   readonly launch: Launch;
   readonly rulesOff: readonly Rule[];
+  readonly coverage: Coverage;
 }
 
 export interface RunResult {
@@ -30,7 +32,7 @@ export interface RunResult {
 }
 
 export async function resultOf(prepared: PreparedRun, outcome: Outcome, options: RunOptions): Promise<RunResult> {
-  const { job, transfer, guessed } = prepared;
+  const { job, entry, transfer, guessed } = prepared;
   const { findings, stats, finished, error } = outcome;
   return {
     target: job.code.targetId,
@@ -41,7 +43,11 @@ export async function resultOf(prepared: PreparedRun, outcome: Outcome, options:
     stats,
     finished,
     error,
-    guess: guessed && { launch: guessed, rulesOff: rulesOffForGuess(options) },
+    guess: guessed && {
+      launch: guessed,
+      rulesOff: rulesOffForGuess(options),
+      coverage: await coverageOf(entry, outcome.executed),
+    },
   };
 }
 

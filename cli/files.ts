@@ -1,7 +1,8 @@
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import { describeBytes, MAX_FILE_BYTES } from "../api/limits.js";
+import { describeBytes } from "../api/limits.js";
+import { MAX_FILE_BYTES } from "../isa/code-object/limits.js";
 import { badInput, limitReached } from "../isa/errors.js";
 
 /** The path that stands for standard input or output. */

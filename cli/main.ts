@@ -21,6 +21,10 @@ const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     summary: "list targets, kernels, arguments and resources",
     load: () => import("./commands/info.js"),
   },
+  disasm: {
+    summary: "print a whole assembly file, which wavesan asm and llvm-mc both accept",
+    load: () => import("./commands/disasm.js"),
+  },
   asm: {
     summary: "assemble and link a code object",
     load: () => import("./commands/asm.js"),

@@ -44,12 +44,11 @@ async function planExports(
   return names;
 }
 
-/** Parameter LDS for one primitive. An attribute is P0 and P10 of each channel in turn, then P20 of each. */
+/** Parameter LDS for one primitive. An attribute is P0 of its four channels, then P10 of them, then P20. */
 function parameterLds(attributes: NonNullable<DispatchEntry["attributes"]>, place: Place): Uint8Array {
-  const values = attributes.flatMap(({ x, y, z, w }) => {
-    const channels = [x, y, z, w].map((channel) => channel ?? [0, 0, 0]);
-    return [...channels.flatMap((channel) => channel.slice(0, 2)), ...channels.map(([, , p20]) => p20)];
-  });
+  const values = attributes.flatMap(({ x, y, z, w }) =>
+    [0, 1, 2].flatMap((parameter) => [x, y, z, w].map((channel) => channel?.[parameter] ?? 0)),
+  );
   return place.blame(() => encodeValues(values, ELEMENT_TYPES.f32));
 }
 
