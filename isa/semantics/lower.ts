@@ -24,6 +24,8 @@ function lowerByFormat(instruction: Instruction, context: LoweringContext): Oper
     case "sopk":
     case "sopp":
       return lowerScalar(instruction, context);
+    case "smem":
+      return lowerScalar(instruction, context) ?? lowerMemory(instruction, context);
     case "vop3p":
       return lowerMatrix(instruction, context) ?? lowerVectorAlu(instruction, context);
     case "vop1":

@@ -61,7 +61,7 @@ function swizzledLane(pattern: number): Expr {
 
 const swizzle: Exchange = (instruction, context) => {
   const lane = inSameHalf(swizzledLane(immediateOffset(instruction)), laneId, context);
-  return fromActiveLane(registerOf(instruction, instruction.operands.data0 ? "data0" : "address"), lane, context);
+  return fromActiveLane(registerOf(instruction, "address"), lane, context);
 };
 
 /** The value that each gives a lane, by what follows `ds_` in the mnemonic. */
