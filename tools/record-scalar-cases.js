@@ -23,7 +23,7 @@ const BITS = { i1: 1, i16: 16, half: 16, i64: 64, double: 64, "<2 x i32>": 64 };
 const CASES_PER_ROW = 22;
 
 const integerType = (type) => `i${BITS[type] ?? 32}`;
-const valueOf = (type, hex) => cast("bitcast", constant(integerType(type), BigInt(`0x${hex}`)), type);
+const fromHex = (type, hex) => cast("bitcast", constant(integerType(type), BigInt(`0x${hex}`)), type);
 
 /** Walks the edge values at a different pace for each operand. Every fourth case has equal operands. */
 function inputsFor(types) {
@@ -60,7 +60,7 @@ const scalar = SCALAR_ROWS.map(({ names, types, build }) => ({
   types,
   results: inputsFor([...types, "i64"]).map(([a, b, old], index) =>
     addCase(() =>
-      build(valueOf(types[0], a), valueOf(types[1], b), { scc: constant("i1", index % 2), old: valueOf("i64", old) }),
+      build(fromHex(types[0], a), fromHex(types[1], b), { scc: constant("i1", index % 2), old: fromHex("i64", old) }),
     ),
   ),
 }));
@@ -69,7 +69,7 @@ const atomics = ATOMIC_ROWS.map(({ names, type, build }) => ({
   names,
   types: [type, type, type],
   results: inputsFor([type, type, type]).map((inputs) =>
-    addCase(() => ({ dst: build(...inputs.map((hex) => valueOf(type, hex))) })),
+    addCase(() => ({ dst: build(...inputs.map((hex) => fromHex(type, hex))) })),
   ),
 }));
 

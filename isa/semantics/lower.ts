@@ -8,7 +8,7 @@ import { lowerVectorAlu } from "./vector/index.js";
 
 /** The fixed-function hardware that an instruction needs, if wavesan does not model it. */
 export function missingHardware({ mnemonic, format, modifiers }: Instruction): string | undefined {
-  if (mnemonic.includes("_bvh")) return "ray-tracing";
+  if (mnemonic.startsWith("ds_bvh") || mnemonic.startsWith("image_bvh")) return "ray-tracing";
   if (format === "image") return "image and sampler";
   if (mnemonic.startsWith("ds_gws_")) return "global wave sync (GWS)";
   if (modifiers.gds || mnemonic === "ds_ordered_count" || mnemonic.includes("_gs_reg_"))

@@ -50,7 +50,9 @@ export const ATOMIC_ROWS = [
       row(`add_f${n}`, float, modify("fadd")),
       row(`min_f${n} min_num_f${n} fmin${x2}`, float, modify("fmin")),
       row(`max_f${n} max_num_f${n} fmax${x2}`, float, modify("fmax")),
-      row(`cmpswap_f${n} fcmpswap${x2}`, float, (old, data, other) => select(compare("fcmp oeq", old, other), data, old)),
+      row(`cmpswap_f${n} fcmpswap${x2}`, float, (old, data, other) =>
+        select(compare("fcmp oeq", old, other), data, old),
+      ),
     ];
   }),
   row("sub_clamp_u32 csub_u32 csub", "i32", modify("usub_sat")),

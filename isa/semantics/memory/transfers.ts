@@ -1,6 +1,6 @@
 import type { Instruction } from "../../instruction.js";
 import { type Expr, laneId, OPS } from "../expr.js";
-import { signExtend } from "../logic.js";
+import { fieldU, signExtend } from "../logic.js";
 import { registerOf } from "../operands.js";
 import type { LoweringContext, Operation } from "../operation.js";
 import {
@@ -75,7 +75,9 @@ export function lowerTransfer(
   const coherent = isCoherent(instruction, kind);
   if (kind === "store") {
     const words = readData(instruction, "data0", dwordsIn(bytes));
-    return { writes: [], accesses: stores(addressing, bytes, half ? [OPS.shrU(words[0], 16)] : words, coherent) };
+    // The rest of the register is not a read, and a d16 load may still be filling it.
+    const data = bytes < DWORD ? [fieldU(words[0], half ? 16 : 0, 8 * bytes)] : words;
+    return { writes: [], accesses: stores(addressing, bytes, data, coherent) };
   }
   const file = dataFileOf(instruction);
   const words = loadedWords(transfer, file);
