@@ -1,6 +1,14 @@
 import { badInput } from "../../isa/errors.js";
+import {
+  BF8,
+  BF8_FNUZ,
+  FP8,
+  FP8_FNUZ,
+  type SmallFloat,
+  smallFloatValue,
+} from "../../isa/semantics/vector/float/small.js";
 import { quoted } from "../wording.js";
-import * as small from "./small-floats.js";
+import { BF16, encodeSmallFloat, F16 } from "./small-floats.js";
 
 export const DTYPES = [
   "i8",
@@ -65,11 +73,11 @@ function native(name: Dtype, kind: ElementType["kind"], array: ArrayType): Eleme
   return { name, kind, size, array, store: holdsBigInts ? BigInt : Number, load: (stored) => stored };
 }
 
-function smallFloat(name: Dtype, format: small.SmallFloat): ElementType {
+function smallFloat(name: Dtype, format: SmallFloat): ElementType {
   return {
     ...native(name, "float", format.bits === 8 ? Uint8Array : Uint16Array),
-    store: (value) => small.encodeSmallFloat(format, Number(value)),
-    load: (stored) => small.decodeSmallFloat(format, Number(stored)),
+    store: (value) => encodeSmallFloat(format, Number(value)),
+    load: (stored) => smallFloatValue(format, Number(stored)),
   };
 }
 
@@ -84,12 +92,12 @@ export const ELEMENT_TYPES: Readonly<Record<Dtype, ElementType>> = {
   u64: native("u64", "unsigned", BigUint64Array),
   f32: native("f32", "float", Float32Array),
   f64: native("f64", "float", Float64Array),
-  f16: smallFloat("f16", small.F16),
-  bf16: smallFloat("bf16", small.BF16),
-  f8e4m3: smallFloat("f8e4m3", small.E4M3),
-  f8e5m2: smallFloat("f8e5m2", small.E5M2),
-  f8e4m3fnuz: smallFloat("f8e4m3fnuz", small.E4M3_FNUZ),
-  f8e5m2fnuz: smallFloat("f8e5m2fnuz", small.E5M2_FNUZ),
+  f16: smallFloat("f16", F16),
+  bf16: smallFloat("bf16", BF16),
+  f8e4m3: smallFloat("f8e4m3", FP8),
+  f8e5m2: smallFloat("f8e5m2", BF8),
+  f8e4m3fnuz: smallFloat("f8e4m3fnuz", FP8_FNUZ),
+  f8e5m2fnuz: smallFloat("f8e5m2fnuz", BF8_FNUZ),
 };
 
 /** Bytes, with what is known of their meaning. */

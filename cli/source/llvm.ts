@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { badInput, limitReached } from "../../isa/errors.js";
 
 export type Tool = "llc" | "clang";
@@ -10,17 +10,32 @@ const MAX_OUTPUT_BYTES = 2 ** 29;
 const DIAGNOSTIC_LINES = 30;
 
 function filesIn(directory: string): string[] {
-  return existsSync(directory) && statSync(directory).isDirectory() ? readdirSync(directory) : [];
+  try {
+    return readdirSync(directory);
+  } catch {
+    // PATH often names directories that are missing or closed to the user.
+    return [];
+  }
 }
 
-/** The tool under its plain name, or else under the highest version, as in `llc-22`. */
+/**
+ * The version in a tool's name, as in `llc-22`. A plain name outranks all versions, unless it is only a distribution's
+ * link to its default LLVM, which is often too old for current GPUs.
+ */
+function rankOf(path: string, versionInName: string | undefined): number {
+  const home = dirname(realpathSync(path));
+  const linkedVersion = home === realpathSync(dirname(path)) ? undefined : /\bllvm-?(\d+)\b/.exec(home)?.[1];
+  return Number(versionInName ?? linkedVersion ?? Number.MAX_SAFE_INTEGER);
+}
+
 export function findTool(tool: Tool, llvmDir: string | undefined): string {
   const directories = llvmDir ? [llvmDir, join(llvmDir, "bin")] : (process.env.PATH ?? "").split(delimiter);
   const pattern = new RegExp(`^${tool}(?:-(\\d+))?(?:\\.exe)?$`);
   const found = directories.flatMap((directory) =>
     filesIn(directory).flatMap((name) => {
       const match = pattern.exec(name);
-      return match ? [{ path: resolve(directory, name), rank: Number(match[1] ?? Number.MAX_SAFE_INTEGER) }] : [];
+      const path = match && resolve(directory, name);
+      return path && existsSync(path) ? [{ path, rank: rankOf(path, match[1]) }] : [];
     }),
   );
   const [best] = found.sort((a, b) => b.rank - a.rank);
