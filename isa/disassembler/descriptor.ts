@@ -14,7 +14,7 @@ import {
 } from "../code-object/descriptor-fields.js";
 import type { CodeObject, Kernel } from "../code-object/types.js";
 import { SGPR_COUNT } from "../registers.js";
-import { type Labels, symbolText } from "./labels.js";
+import { type Labels, linkageOf, symbolText } from "./labels.js";
 import { type Piece, rawText } from "./piece.js";
 import { expressionText } from "./references.js";
 
@@ -34,11 +34,17 @@ export function descriptorPiece(
   labels: Labels,
 ): DescriptorPiece {
   const defines = kernel.name + DESCRIPTOR_SUFFIX;
-  const isNamed = labels.symbolAt(kernel.entry, kernel.name) && labels.symbolAt(address, defines);
-  const settings = isNamed && settingsOf(code, kernel, bytes);
+  const entry = labels.symbolAt(kernel.entry, kernel.name);
+  const settings = entry && labels.symbolAt(address, defines) && settingsOf(code, kernel, bytes);
   if (settings) {
     const lines = settings.map(([directive, value]) => `\t${directive} ${value}`);
-    const text = [`.amdhsa_kernel ${symbolText(kernel.name)}`, ...lines, ".end_amdhsa_kernel"].join("\n\t");
+    // The descriptor's symbol takes the linkage that the kernel has at this point.
+    const text = [
+      ...linkageOf(entry),
+      `.amdhsa_kernel ${symbolText(kernel.name)}`,
+      ...lines,
+      ".end_amdhsa_kernel",
+    ].join("\n\t");
     return { address, size: DESCRIPTOR_BYTES, text, defines };
   }
   const text = [

@@ -7,7 +7,7 @@ import type { WaveSize } from "../targets.js";
 import { CodePrinter } from "./code.js";
 import { relocatedPieces } from "./data.js";
 import { type DescriptorPiece, descriptorPiece } from "./descriptor.js";
-import { Labels, symbolText } from "./labels.js";
+import { Labels, linkageOf, symbolText } from "./labels.js";
 import { metadataLines } from "./metadata.js";
 import { isGot, References } from "./references.js";
 import { SectionPrinter, sectionTypeName } from "./section.js";
@@ -86,7 +86,7 @@ function importLines(code: CodeObject, labels: Labels): string[] {
     if (isAbsolute) return symbolAddress === 0 ? `\t.weak ${symbolText(symbol)}` : [];
     if (symbolAddress === undefined) return `\t.globl ${symbolText(symbol)}`;
     const defined = rangeAt(got, address) && labels.symbolAt(symbolAddress, symbol);
-    return defined && !defined.isLocal ? `\t${defined.isWeak ? ".weak" : ".globl"} ${symbolText(symbol)}` : [];
+    return defined ? linkageOf(defined).map((directive) => `\t${directive}`) : [];
   });
   return [...new Set(lines)];
 }

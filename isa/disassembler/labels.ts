@@ -14,6 +14,13 @@ export function quoted(text: string): string {
 export const symbolText = (name: string): string =>
   PLAIN_NAME.test(name) && !RESERVED_NAME.test(name) ? name : quoted(name);
 
+/** The directives that say who can see a symbol. */
+export function linkageOf({ name, isLocal, isWeak, visibility }: CodeSymbol): string[] {
+  const binding = isWeak ? "weak" : "globl";
+  const words = [...(isLocal ? [] : [binding]), ...(visibility ? [visibility] : [])];
+  return words.map((word) => `.${word} ${symbolText(name)}`);
+}
+
 export const plus = (addend: number): string => (addend === 0 ? "" : `${addend > 0 ? "+" : ""}${addend}`);
 
 /** A place that the text can name: `name` plus `offset`. */

@@ -3,7 +3,7 @@ import { byAddress } from "../code-object/image.js";
 import type { CodeObject, CodeSymbol, Section } from "../code-object/types.js";
 import { dataLines } from "./data.js";
 import type { DescriptorPiece } from "./descriptor.js";
-import { type Labels, type Mark, quoted, symbolText } from "./labels.js";
+import { type Labels, linkageOf, type Mark, quoted, symbolText } from "./labels.js";
 import { hexWord, type Piece } from "./piece.js";
 
 const KERNEL_ALIGNMENT = 256;
@@ -118,9 +118,7 @@ export class SectionPrinter {
   private declarations(symbol: CodeSymbol): string[] {
     const name = symbolText(symbol.name);
     const end = this.labels.endLabelOf(symbol);
-    const lines: string[] = [];
-    if (!symbol.isLocal) lines.push(`\t${symbol.isWeak ? ".weak" : ".globl"} ${name}`);
-    if (symbol.visibility) lines.push(`\t.${symbol.visibility} ${name}`);
+    const lines = linkageOf(symbol).map((directive) => `\t${directive}`);
     if (symbol.kind !== "label") lines.push(`\t.type ${name},@${symbol.kind}`);
     if (symbol.size > 0) lines.push(`\t.size ${name}, ${end ? `${end}-${name}` : symbol.size}`);
     return lines;

@@ -55,11 +55,11 @@ const size: Directive = (tokens, assembly) => {
 };
 
 /** Reads `name, size[, alignment]`, and describes the symbol as an object. */
-function readVariable(tokens: Tokens, assembly: Assembly, binding: number, usualAlignment: number) {
+function readVariable(tokens: Tokens, assembly: Assembly, binding: number) {
   const symbol = assembly.symbols.named(tokens.name());
   tokens.expect(",");
   const bytes = assembly.count(tokens);
-  const alignment = tokens.accept(",") ? checkAlignment(assembly.count(tokens)) : usualAlignment;
+  const alignment = tokens.accept(",") ? assembly.count(tokens) : undefined;
   symbol.type = STT.OBJECT;
   symbol.binding ??= binding;
   symbol.size = { expression: constant(BigInt(bytes)), place: assembly.place };
@@ -69,7 +69,9 @@ function readVariable(tokens: Tokens, assembly: Assembly, binding: number, usual
 const common =
   (binding: number): Directive =>
   (tokens, assembly) => {
-    const { symbol, bytes, alignment } = readVariable(tokens, assembly, binding, 1);
+    // On AMDGPU this alignment is an exponent.
+    const { symbol, bytes, alignment: exponent = 0 } = readVariable(tokens, assembly, binding);
+    const alignment = checkAlignment(2 ** exponent);
     // A linker puts the global ones after the rest of .bss.
     const section = assembly.sections.named(symbol.binding === STB.LOCAL ? ".bss" : ".bss.common");
     section.alignment = Math.max(section.alignment, alignment);
@@ -94,7 +96,7 @@ export const SYMBOL_DIRECTIVES: Directives = {
   ...aliases(".comm .common", common(STB.GLOBAL)),
   ".lcomm": common(STB.LOCAL),
   ".amdgpu_lds": (tokens, assembly) => {
-    const { symbol, alignment } = readVariable(tokens, assembly, STB.GLOBAL, LDS_ALIGNMENT);
-    symbol.ldsAlignment = alignment;
+    const { symbol, alignment = LDS_ALIGNMENT } = readVariable(tokens, assembly, STB.GLOBAL);
+    symbol.ldsAlignment = checkAlignment(alignment);
   },
 };

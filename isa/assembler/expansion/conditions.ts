@@ -62,6 +62,12 @@ interface Block {
   hasElse: boolean;
 }
 
+/** A condition that cannot matter is not parsed. */
+function skip(tokens: Tokens): Block["state"] {
+  tokens.rest();
+  return "done";
+}
+
 /** The `.if` blocks that are open. */
 export class Conditions {
   private readonly blocks: Block[] = [];
@@ -84,7 +90,8 @@ export class Conditions {
   apply(directive: string, tokens: Tokens, line: SourceLine): void {
     const test = TESTS.get(directive);
     if (test) {
-      this.blocks.push({ opening: line, state: this.isSkipping ? "done" : this.decide(test, tokens), hasElse: false });
+      const state = this.isSkipping ? skip(tokens) : this.decide(test, tokens);
+      this.blocks.push({ opening: line, state, hasElse: false });
       return;
     }
     const block = directive === ".endif" ? this.blocks.pop() : this.blocks.at(-1);
@@ -93,7 +100,7 @@ export class Conditions {
     if (directive === ".endif") return;
     if (block.hasElse) throw badInput(`${directive} follows .else`);
     block.hasElse = directive === ".else";
-    if (block.state !== "waiting") block.state = "done";
+    if (block.state !== "waiting") block.state = skip(tokens);
     else block.state = block.hasElse ? "taking" : this.decide(isNonZero, tokens);
   }
 
