@@ -47,7 +47,7 @@ const NO_ADDRESS = 0x7f;
 const noBase = (target: Target): number => (target.generation === 9 ? NO_ADDRESS : scalarCodeOf(NULL_REGISTER, target));
 
 /** Set in the `sdst` of an SDWA compare when the rest of the field is used, and not VCC. */
-const SDWA_HAS_SDST = 0x80;
+export const SDWA_HAS_SDST = 0x80;
 
 /** The dwords of a matrix for each format that `cbsz` and `blgp` can name: fp8, bf8, fp6, bf6 and fp4. */
 const MATRIX_WIDTHS = [8, 8, 6, 6, 4];
@@ -155,5 +155,6 @@ function exportField(slot: OperandSlot, isCompressed: boolean): string {
 /** The dwords that an operand must have, given the modifiers and the operands after it. */
 export function widthOf(slot: OperandSlot, known: Known, row: Row, waveSize: WaveSize): number {
   if (slot.count === "mask") return waveSize / WORD_BITS;
+  if (slot.wave64Count && waveSize === 64) return slot.wave64Count;
   return CODINGS[slot.coding].width?.(slot, known, row) ?? slot.count;
 }

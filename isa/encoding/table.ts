@@ -33,6 +33,8 @@ export interface OperandSlot {
   readonly field?: string;
   /** In dwords, before any modifier changes it. "mask" is a bit for each lane. */
   readonly count: number | "mask";
+  /** Where a matrix is spread over more lanes in wave64, and so takes fewer registers. */
+  readonly wave64Count?: number;
   /** A letter for each thing that may stand here; see `ACCEPTS`. */
   readonly accepts: string;
   readonly type?: ConstantType;

@@ -21,7 +21,7 @@ export function sampleText(seed, printed, slots, replacements = {}) {
     index === 0 || index >= operandCount || slots[index - 1]?.syntax === "exportTarget" ? " " : ", ";
   const text = printed.mnemonic + printed.suffix + words.map((word, index) => separator(index) + word).join("");
   if (seed.layout.format !== "vopd") return text;
-  return seed.isSecondHalf ? `v_dual_mov_b32 v2, v3 :: ${text}` : `${text} :: v_dual_mov_b32 v3, v3`;
+  return seed.layout.isSecondHalf ? `v_dual_mov_b32 v2, v3 :: ${text}` : `${text} :: v_dual_mov_b32 v3, v3`;
 }
 
 /** Moves the destination away from the sources, since a few opcodes refuse an overlap. */

@@ -1,4 +1,5 @@
 // Learns an opcode's operands by changing one field at a time, and seeing which word of the text changes.
+import { SDWA_HAS_SDST } from "#isa/encoding/codings.js";
 import { LITERAL } from "./seeds.js";
 import { registerIn } from "./text.js";
 
@@ -92,7 +93,7 @@ function roleOf(slot, index, slots, { format }, mnemonic) {
 export function* probeOperands({ llvm }, seed, printed) {
   const { layout } = seed;
   const fields = Object.keys(layout.operands).filter((field) => field !== "attr_chan");
-  const step = (field) => (field === "sdwa_sdst" ? 0x80 | REGISTER_STEP : REGISTER_STEP);
+  const step = (field) => (field === "sdwa_sdst" ? SDWA_HAS_SDST | REGISTER_STEP : REGISTER_STEP);
   const answers = yield [llvm, "disassemble", fields.map((field) => seed.flipped(field, step(field)).question())];
   const byWord = printed.words.map((word) => implicitSlot(word, layout));
   for (const [index, field] of fields.entries()) {
@@ -143,13 +144,14 @@ export function* probeFlags({ llvm }, seed, printed, slots) {
   }
 }
 
-/** A probe that marks the lane masks: the operands that are wider in wave64. */
-export function* probeMasks({ wave64 }, seed, slots) {
-  const scalars = slots.filter((slot) => slot.accepts === "s" && slot.count === 1);
-  if (!wave64 || scalars.length === 0 || !seed.layout.format.startsWith("vop")) return undefined;
-  const question = scalars[0].field === "sdwa_sdst" ? seed.with({ sdwa_sdst: 0x80 }) : seed;
-  const [answer] = yield [wave64, "disassemble", [question.question()]];
-  for (const slot of scalars) {
-    if (registerIn(seed.read(answer)?.words[slot.word])?.count === 2) slot.count = "mask";
+/** A probe that finds the operands with another width in wave64: lane masks, and the matrices of WMMA. */
+export function* probeWave64({ wave64 }, seed, slots) {
+  if (!wave64 || !seed.layout.format.startsWith("vop")) return;
+  const [answer] = yield [wave64, "disassemble", [seed.with({ sdwa_sdst: SDWA_HAS_SDST }).question()]];
+  for (const slot of slots) {
+    const register = registerIn(seed.read(answer)?.words[slot.word]);
+    if (!register || register.count === slot.count) continue;
+    if (register.file === "s") slot.count = "mask";
+    else slot.wave64Count = register.count;
   }
 }

@@ -3,7 +3,7 @@ import { encodingsOf } from "#isa/encoding/encoding.js";
 import { probeAccepts, sampleText, separateDestination } from "./accepts.js";
 import { Llvm, runProbes } from "./llvm.js";
 import { probeFixedBits, probeModifiers, usedBits } from "./modifiers.js";
-import { probeFlags, probeMasks, probeOperands } from "./operands.js";
+import { probeFlags, probeOperands, probeWave64 } from "./operands.js";
 import { findSeed } from "./seeds.js";
 
 const UNPRINTED_MASK = { role: "src2", coding: "unprintedVcc", count: "mask", accepts: "s" };
@@ -31,7 +31,7 @@ function* probeRow(context, encoding, opcode) {
   const [assembled] = yield [context.llvm, "assemble", [sample]];
   // LLVM decodes DPP on 64-bit operands even for targets that lack it.
   if (!assembled && seed.layout.extension) return undefined;
-  yield* probeMasks(context, seed, slots);
+  yield* probeWave64(context, seed, slots);
   yield* probeAccepts(context, seed, legal, slots);
   const plainHalves = slots.some(({ half }) => half) ? yield* probePlainHalves(context, encoding, opcode) : undefined;
   const canonical = seed.layout.format === "vopd" ? [] : (assembled?.words ?? seed.words);

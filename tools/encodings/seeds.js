@@ -25,7 +25,12 @@ function candidates({ format, extension }, { generation }) {
     case "vinterp":
       return combinations(either("src0", V0, 0), either("src1", V0, 0), either("src2", V0, 0));
     case "vop3p":
-      return combinations([{ src0: V0, scale0: V0, scale1: V0 }], either("src1", V0, 0), either("src2", V0, 0));
+      return combinations(
+        [{ src0: V0, scale0: V0, scale1: V0 }],
+        either("src1", V0, 0),
+        either("src2", V0, 0),
+        either("op_sel_hi", 0, 7),
+      );
     case "vop1":
     case "vop2":
     case "vopc":
@@ -90,11 +95,9 @@ export class Seed {
   /** Splits LLVM's answer. Of a dual instruction it keeps the half that this seed is for. */
   read(answer) {
     if (answer === undefined) return undefined;
-    return splitText(this.layout.format === "vopd" ? (answer.split("::")[this.isSecondHalf ? 1 : 0] ?? "?") : answer);
-  }
-
-  get isSecondHalf() {
-    return this.layout.name === "vopd_y";
+    return splitText(
+      this.layout.format === "vopd" ? (answer.split("::")[this.layout.isSecondHalf ? 1 : 0] ?? "?") : answer,
+    );
   }
 }
 

@@ -37,6 +37,8 @@ slots: [
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmenxi",type:"bf16"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"v",neg:"neg1",abs:"abs1"},
 {role:"src2",coding:"source",field:"src2",count:1,accepts:"vsmenxil",neg:"neg2",abs:"abs2",type:"f16"},
+{role:"src1",coding:"source",field:"src1",count:1,accepts:"v"},
+{role:"src2",coding:"source",field:"src2",count:1,accepts:"v"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxil",type:"b32"},
 {role:"dst",coding:"source",field:"vdst",count:1,accepts:"senx"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"v"},
@@ -94,7 +96,6 @@ slots: [
 {role:"src0",coding:"source",field:"src0",count:2,accepts:"vsenxil",neg:"neg0",type:"f64"},
 {role:"src1",coding:"source",field:"src1",count:2,accepts:"vsenxil",neg:"neg1",type:"f64"},
 {role:"src2",coding:"source",field:"src2",count:2,accepts:"vsenxil",neg:"neg2",type:"f64"},
-{role:"src1",coding:"source",field:"src1",count:1,accepts:"v"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"smenxi",type:"b32"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"smenxil",type:"b32"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmenxil",type:"v2f16"},
@@ -103,6 +104,16 @@ slots: [
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmenxil",type:"v2bf16"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxil",neg:"neg0",abs:"abs0",type:"f16"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmenxil",neg:"neg1",abs:"abs1",type:"f16"},
+{role:"dst",coding:"vector",field:"vdst",count:8,accepts:"v",wave64Count:4},
+{role:"src0",coding:"source",field:"src0",count:4,accepts:"v",wave64Count:2},
+{role:"src1",coding:"source",field:"src1",count:4,accepts:"v",wave64Count:2},
+{role:"src2",coding:"source",field:"src2",count:8,accepts:"vnxi",wave64Count:4,type:"b32"},
+{role:"dst",coding:"vector",field:"vdst",count:4,accepts:"v",wave64Count:2},
+{role:"src2",coding:"source",field:"src2",count:4,accepts:"vnxi",wave64Count:2,type:"f16"},
+{role:"src2",coding:"source",field:"src2",count:4,accepts:"vnxi",wave64Count:2,type:"bf16"},
+{role:"src0",coding:"source",field:"src0",count:2,accepts:"v",wave64Count:1},
+{role:"src1",coding:"source",field:"src1",count:2,accepts:"v",wave64Count:1},
+{role:"src1",coding:"source",field:"src1",count:8,accepts:"v",wave64Count:4},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxdil",type:"b32"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxdi",type:"b32"},
 {role:"src2",coding:"unprintedVcc",count:"mask",accepts:"s"},
@@ -228,11 +239,16 @@ modifiers: [
 {name:"neg_lo",elements:[0,1,2]},
 {name:"neg_hi",elements:[0,1,2]},
 {name:"op_sel_hi",elements:[0,1,2]},
+{name:"neg_lo",elements:[-1,-1,2]},
+{name:"neg_hi",elements:[-1,-1,2]},
 {name:"dpp8"},
 {name:"op_sel",elements:[0,1,-1]},
 {name:"op_sel_hi",elements:[0,1],initial:3},
 {name:"neg_lo",elements:[0,1]},
 {name:"neg_hi",elements:[0,1]},
+{name:"neg_lo",elements:[0,1,-1]},
+{name:"index_key"},
+{name:"neg_hi",elements:[0,1,-1]},
 {name:"offset",spelling:"hexOffset",signed:true},
 {name:"th"},
 {name:"scope"},
@@ -342,389 +358,404 @@ shapes: [
 {suffix:"_e64_dpp",slots:[0,1,31,25],modifiers:[15,16,17,18,6,0,1,2,3,4]},
 {suffix:"_e64_dpp",slots:[0,1,32,25],modifiers:[15,16,17,18,6,0,1,2,3,4]},
 {suffix:"_e64_dpp",slots:[0,2,33,34],modifiers:[15,19,6,0,1,2,3,4]},
-{suffix:"_dpp",slots:[0,1],modifiers:[20,4]},
-{suffix:"_dpp",slots:[3,1],modifiers:[20,4],plainHalves:"lost"},
-{suffix:"_dpp",slots:[0,5],modifiers:[20,4],plainHalves:"lost"},
-{suffix:"_dpp",slots:[3,5],modifiers:[20,4]},
-{suffix:"_dpp",slots:[3,5],modifiers:[20,4],plainHalves:"lost"},
-{slots:[6,5,9],modifiers:[20,4],plainHalves:"lost"},
-{slots:[6,1,10],modifiers:[20,4]},
-{slots:[5,9],modifiers:[20,4],plainHalves:"lost"},
-{slots:[1,10],modifiers:[20,4]},
-{suffix:"_dpp",slots:[0,1,10,12],modifiers:[20,4]},
-{suffix:"_dpp",slots:[0,1,10],modifiers:[20,4]},
-{suffix:"_dpp",slots:[0,13,1,10,12],modifiers:[20,4]},
-{suffix:"_dpp",slots:[3,5,9],modifiers:[20,4],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[14,15,16],modifiers:[5,6,20,4],fixed:[1024,-1744830464],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[14,2,17],modifiers:[6,20,4],fixed:[1024,-1744830464]},
-{suffix:"_e64_dpp",slots:[14,18,19],modifiers:[5,20,4],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[14,1,20],modifiers:[20,4],fixed:[34560,-134217728]},
-{suffix:"_e64_dpp",slots:[14,15,16],modifiers:[5,20,4],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[14,2,20],modifiers:[20,4],fixed:[34304,-671088640]},
-{suffix:"_e64_dpp",slots:[15,16],modifiers:[5,6,20,4],preset:[126],fixed:[1024,-1744830464],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[2,17],modifiers:[6,20,4],preset:[126],fixed:[1024,-1744830464]},
-{suffix:"_e64_dpp",slots:[18,19],modifiers:[5,20,4],preset:[126],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[1,20],modifiers:[20,4],preset:[126],fixed:[34560,-134217728]},
-{suffix:"_e64_dpp",slots:[15,16],modifiers:[5,20,4],preset:[126],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[2,20],modifiers:[20,4],preset:[126],fixed:[33792,-1744830464]},
-{suffix:"_e64_dpp",slots:[0,2,17,21],modifiers:[20,4],fixed:[33792,-1744830464]},
-{suffix:"_e64_dpp",slots:[0,2,17],modifiers:[6,7,20,4],fixed:[1024,-2147483648]},
-{suffix:"_e64_dpp",slots:[0,1,20],modifiers:[6,20,4],fixed:[1792,-134217728]},
-{suffix:"_e64_dpp",slots:[0,1,20],modifiers:[20,4],fixed:[34560,-134217728]},
-{suffix:"_e64_dpp",slots:[0,22,1,20,21],modifiers:[6,20,4],fixed:[0,-134217728]},
-{suffix:"_e64_dpp",slots:[23,15,16],modifiers:[8,6,7,20,4],fixed:[1024,-2147483648],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[23,15,16],modifiers:[9,6,7,20,4],fixed:[1024,-2147483648],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[23,15,24],modifiers:[8,6,7,20,4],fixed:[1024,-2147483648],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[0,1],modifiers:[20,4],fixed:[34560,-134217728]},
-{suffix:"_e64_dpp",slots:[0,1],modifiers:[6,7,20,4],fixed:[1792,-536870912]},
-{suffix:"_e64_dpp",slots:[0,2],modifiers:[6,7,20,4],fixed:[1536,-1073741824]},
-{suffix:"_e64_dpp",slots:[23,2],modifiers:[10,6,7,20,4],fixed:[1536,-1073741824],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[0,15],modifiers:[10,6,7,20,4],fixed:[1536,-1073741824],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[0,2],modifiers:[6,20,4],fixed:[1536,-671088640]},
-{suffix:"_e64_dpp",slots:[23,18],modifiers:[10,20,4],fixed:[46592,-671088640]},
-{suffix:"_e64_dpp",slots:[23,18],modifiers:[10,6,7,20,4],fixed:[1536,-1073741824],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[23,15],modifiers:[10,6,7,20,4],fixed:[1536,-1073741824],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[23,1],modifiers:[10,20,4],fixed:[34304,-671088640],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[23,18],modifiers:[10,20,4],fixed:[34304,-671088640],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[0,18],modifiers:[10,20,4],fixed:[34304,-671088640],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[0,1],modifiers:[11,20,4],fixed:[34560,-134217728]},
-{suffix:"_e64_dpp",slots:[0,1,20,25],modifiers:[6,20,4],fixed:[1792,-134217728]},
-{suffix:"_e64_dpp",slots:[0,2,17,26],modifiers:[6,7,20,4]},
-{suffix:"_e64_dpp",slots:[0,1,20,25],modifiers:[20,4],fixed:[34560,-134217728]},
-{suffix:"_e64_dpp",slots:[0,1,20,27],modifiers:[12,6,20,4],fixed:[0,402653184],plainHalves:"op_sel"},
-{suffix:"_e64_dpp",slots:[0,2,20,25],modifiers:[6,20,4],fixed:[0,402653184]},
-{suffix:"_e64_dpp",slots:[23,15,16,28],modifiers:[12,6,7,20,4],plainHalves:"op_sel"},
-{suffix:"_e64_dpp",slots:[23,18,19,27],modifiers:[12,6,20,4],fixed:[0,402653184],plainHalves:"op_sel"},
-{suffix:"_e64_dpp",slots:[0,18,19,25],modifiers:[12,6,20,4],fixed:[0,402653184],plainHalves:"op_sel"},
-{suffix:"_e64_dpp",slots:[23,15,29,21],modifiers:[20,4],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[23,2,17,28],modifiers:[13,20,4],fixed:[32768,402653184],plainHalves:"op_sel"},
-{suffix:"_e64_dpp",slots:[23,2,17,30],modifiers:[13,20,4],fixed:[32768,402653184],plainHalves:"op_sel"},
-{suffix:"_e64_dpp",slots:[0,22,1,20],modifiers:[6,20,4],fixed:[0,-134217728]},
-{suffix:"_e64_dpp",slots:[23,18,19],modifiers:[8,6,20,4],fixed:[9216,-1744830464],plainHalves:"op_sel"},
-{suffix:"_e64_dpp",slots:[23,18,19],modifiers:[8,20,4],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64_dpp",slots:[0,2,17],modifiers:[6,20,4],fixed:[1024,-1744830464]},
-{suffix:"_e64_dpp",slots:[0,15,16],modifiers:[8,6,20,4],fixed:[9216,-1744830464],plainHalves:"op_sel"},
-{suffix:"_e64_dpp",slots:[0,2,20],modifiers:[6,7,20,4],fixed:[1024,-2147483648]},
-{suffix:"_e64_dpp",slots:[23,15,16],modifiers:[8,6,7,20,4],fixed:[9216,-2147483648],plainHalves:"op_sel"},
-{suffix:"_e64_dpp",slots:[23,2,17],modifiers:[8,20,4],fixed:[41984,-1744830464],plainHalves:"op_sel"},
-{suffix:"_e64_dpp",slots:[0,2,20],modifiers:[14,20,4],fixed:[33792,-1744830464]},
-{suffix:"_e64_dpp",slots:[0,1,31,25],modifiers:[15,16,17,18,6,20,4]},
-{suffix:"_e64_dpp",slots:[0,1,32,25],modifiers:[15,16,17,18,6,20,4]},
-{suffix:"_e64_dpp",slots:[0,2,33,34],modifiers:[15,19,6,20,4]},
+{suffix:"_e64_dpp",slots:[0,1,35,36],modifiers:[20,21,0,1,2,3,4],preset:[16384,402653184],fixed:[64256,2013265920]},
+{suffix:"_dpp",slots:[0,1],modifiers:[22,4]},
+{suffix:"_dpp",slots:[3,1],modifiers:[22,4],plainHalves:"lost"},
+{suffix:"_dpp",slots:[0,5],modifiers:[22,4],plainHalves:"lost"},
+{suffix:"_dpp",slots:[3,5],modifiers:[22,4]},
+{suffix:"_dpp",slots:[3,5],modifiers:[22,4],plainHalves:"lost"},
+{slots:[6,5,9],modifiers:[22,4],plainHalves:"lost"},
+{slots:[6,1,10],modifiers:[22,4]},
+{slots:[5,9],modifiers:[22,4],plainHalves:"lost"},
+{slots:[1,10],modifiers:[22,4]},
+{suffix:"_dpp",slots:[0,1,10,12],modifiers:[22,4]},
+{suffix:"_dpp",slots:[0,1,10],modifiers:[22,4]},
+{suffix:"_dpp",slots:[0,13,1,10,12],modifiers:[22,4]},
+{suffix:"_dpp",slots:[3,5,9],modifiers:[22,4],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[14,15,16],modifiers:[5,6,22,4],fixed:[1024,-1744830464],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[14,2,17],modifiers:[6,22,4],fixed:[1024,-1744830464]},
+{suffix:"_e64_dpp",slots:[14,18,19],modifiers:[5,22,4],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[14,1,20],modifiers:[22,4],fixed:[34560,-134217728]},
+{suffix:"_e64_dpp",slots:[14,15,16],modifiers:[5,22,4],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[14,2,20],modifiers:[22,4],fixed:[34304,-671088640]},
+{suffix:"_e64_dpp",slots:[15,16],modifiers:[5,6,22,4],preset:[126],fixed:[1024,-1744830464],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[2,17],modifiers:[6,22,4],preset:[126],fixed:[1024,-1744830464]},
+{suffix:"_e64_dpp",slots:[18,19],modifiers:[5,22,4],preset:[126],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[1,20],modifiers:[22,4],preset:[126],fixed:[34560,-134217728]},
+{suffix:"_e64_dpp",slots:[15,16],modifiers:[5,22,4],preset:[126],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[2,20],modifiers:[22,4],preset:[126],fixed:[33792,-1744830464]},
+{suffix:"_e64_dpp",slots:[0,2,17,21],modifiers:[22,4],fixed:[33792,-1744830464]},
+{suffix:"_e64_dpp",slots:[0,2,17],modifiers:[6,7,22,4],fixed:[1024,-2147483648]},
+{suffix:"_e64_dpp",slots:[0,1,20],modifiers:[6,22,4],fixed:[1792,-134217728]},
+{suffix:"_e64_dpp",slots:[0,1,20],modifiers:[22,4],fixed:[34560,-134217728]},
+{suffix:"_e64_dpp",slots:[0,22,1,20,21],modifiers:[6,22,4],fixed:[0,-134217728]},
+{suffix:"_e64_dpp",slots:[23,15,16],modifiers:[8,6,7,22,4],fixed:[1024,-2147483648],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[23,15,16],modifiers:[9,6,7,22,4],fixed:[1024,-2147483648],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[23,15,24],modifiers:[8,6,7,22,4],fixed:[1024,-2147483648],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[0,1],modifiers:[22,4],fixed:[34560,-134217728]},
+{suffix:"_e64_dpp",slots:[0,1],modifiers:[6,7,22,4],fixed:[1792,-536870912]},
+{suffix:"_e64_dpp",slots:[0,2],modifiers:[6,7,22,4],fixed:[1536,-1073741824]},
+{suffix:"_e64_dpp",slots:[23,2],modifiers:[10,6,7,22,4],fixed:[1536,-1073741824],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[0,15],modifiers:[10,6,7,22,4],fixed:[1536,-1073741824],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[0,2],modifiers:[6,22,4],fixed:[1536,-671088640]},
+{suffix:"_e64_dpp",slots:[23,18],modifiers:[10,22,4],fixed:[46592,-671088640]},
+{suffix:"_e64_dpp",slots:[23,18],modifiers:[10,6,7,22,4],fixed:[1536,-1073741824],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[23,15],modifiers:[10,6,7,22,4],fixed:[1536,-1073741824],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[23,1],modifiers:[10,22,4],fixed:[34304,-671088640],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[23,18],modifiers:[10,22,4],fixed:[34304,-671088640],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[0,18],modifiers:[10,22,4],fixed:[34304,-671088640],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[0,1],modifiers:[11,22,4],fixed:[34560,-134217728]},
+{suffix:"_e64_dpp",slots:[0,1,20,25],modifiers:[6,22,4],fixed:[1792,-134217728]},
+{suffix:"_e64_dpp",slots:[0,2,17,26],modifiers:[6,7,22,4]},
+{suffix:"_e64_dpp",slots:[0,1,20,25],modifiers:[22,4],fixed:[34560,-134217728]},
+{suffix:"_e64_dpp",slots:[0,1,20,27],modifiers:[12,6,22,4],fixed:[0,402653184],plainHalves:"op_sel"},
+{suffix:"_e64_dpp",slots:[0,2,20,25],modifiers:[6,22,4],fixed:[0,402653184]},
+{suffix:"_e64_dpp",slots:[23,15,16,28],modifiers:[12,6,7,22,4],plainHalves:"op_sel"},
+{suffix:"_e64_dpp",slots:[23,18,19,27],modifiers:[12,6,22,4],fixed:[0,402653184],plainHalves:"op_sel"},
+{suffix:"_e64_dpp",slots:[0,18,19,25],modifiers:[12,6,22,4],fixed:[0,402653184],plainHalves:"op_sel"},
+{suffix:"_e64_dpp",slots:[23,15,29,21],modifiers:[22,4],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[23,2,17,28],modifiers:[13,22,4],fixed:[32768,402653184],plainHalves:"op_sel"},
+{suffix:"_e64_dpp",slots:[23,2,17,30],modifiers:[13,22,4],fixed:[32768,402653184],plainHalves:"op_sel"},
+{suffix:"_e64_dpp",slots:[0,22,1,20],modifiers:[6,22,4],fixed:[0,-134217728]},
+{suffix:"_e64_dpp",slots:[23,18,19],modifiers:[8,6,22,4],fixed:[9216,-1744830464],plainHalves:"op_sel"},
+{suffix:"_e64_dpp",slots:[23,18,19],modifiers:[8,22,4],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64_dpp",slots:[0,2,17],modifiers:[6,22,4],fixed:[1024,-1744830464]},
+{suffix:"_e64_dpp",slots:[0,15,16],modifiers:[8,6,22,4],fixed:[9216,-1744830464],plainHalves:"op_sel"},
+{suffix:"_e64_dpp",slots:[0,2,20],modifiers:[6,7,22,4],fixed:[1024,-2147483648]},
+{suffix:"_e64_dpp",slots:[23,15,16],modifiers:[8,6,7,22,4],fixed:[9216,-2147483648],plainHalves:"op_sel"},
+{suffix:"_e64_dpp",slots:[23,2,17],modifiers:[8,22,4],fixed:[41984,-1744830464],plainHalves:"op_sel"},
+{suffix:"_e64_dpp",slots:[0,2,20],modifiers:[14,22,4],fixed:[33792,-1744830464]},
+{suffix:"_e64_dpp",slots:[0,1,31,25],modifiers:[15,16,17,18,6,22,4]},
+{suffix:"_e64_dpp",slots:[0,1,32,25],modifiers:[15,16,17,18,6,22,4]},
+{suffix:"_e64_dpp",slots:[0,2,33,34],modifiers:[15,19,6,22,4]},
+{suffix:"_e64_dpp",slots:[0,1,35,36],modifiers:[20,21,22,4],preset:[16384,402653184],fixed:[64256,2013265920]},
 {slots:[],modifiers:[],fixed:[33423360]},
-{suffix:"_e32",slots:[0,35],modifiers:[]},
-{slots:[36,37],modifiers:[]},
-{suffix:"_e32",slots:[0,38],modifiers:[]},
-{suffix:"_e32",slots:[39,35],modifiers:[]},
-{suffix:"_e32",slots:[3,35],modifiers:[],plainHalves:"lost"},
-{suffix:"_e32",slots:[0,40],modifiers:[],plainHalves:"lost"},
-{suffix:"_e32",slots:[39,38],modifiers:[]},
-{suffix:"_e32",slots:[3,41],modifiers:[]},
 {suffix:"_e32",slots:[0,37],modifiers:[]},
-{suffix:"_e32",slots:[3,41],modifiers:[],plainHalves:"lost"},
-{suffix:"_e32",slots:[3,40],modifiers:[],plainHalves:"lost"},
-{slots:[0,37],modifiers:[]},
-{slots:[3,42],modifiers:[]},
-{suffix:"_e32",slots:[0,41],modifiers:[],plainHalves:"lost"},
-{suffix:"_e32",slots:[39,40],modifiers:[],plainHalves:"lost"},
-{suffix:"_e32",slots:[6,40,9],modifiers:[],plainHalves:"lost"},
-{suffix:"_e32",slots:[6,35,10],modifiers:[]},
-{suffix:"_e32",slots:[6,38,43],modifiers:[]},
-{suffix:"_e32",slots:[6,41,9],modifiers:[],plainHalves:"lost"},
-{suffix:"_e32",slots:[6,44,43],modifiers:[]},
-{suffix:"_e32",slots:[6,38,10],modifiers:[]},
-{suffix:"_e32",slots:[40,9],modifiers:[],plainHalves:"lost"},
-{suffix:"_e32",slots:[35,10],modifiers:[]},
-{suffix:"_e32",slots:[38,43],modifiers:[]},
-{suffix:"_e32",slots:[41,9],modifiers:[],plainHalves:"lost"},
-{suffix:"_e32",slots:[44,43],modifiers:[]},
-{suffix:"_e32",slots:[38,10],modifiers:[]},
+{slots:[38,39],modifiers:[]},
+{suffix:"_e32",slots:[0,40],modifiers:[]},
+{suffix:"_e32",slots:[41,37],modifiers:[]},
+{suffix:"_e32",slots:[3,37],modifiers:[],plainHalves:"lost"},
+{suffix:"_e32",slots:[0,42],modifiers:[],plainHalves:"lost"},
+{suffix:"_e32",slots:[41,40],modifiers:[]},
+{suffix:"_e32",slots:[3,43],modifiers:[]},
+{suffix:"_e32",slots:[0,39],modifiers:[]},
+{suffix:"_e32",slots:[3,43],modifiers:[],plainHalves:"lost"},
+{suffix:"_e32",slots:[3,42],modifiers:[],plainHalves:"lost"},
+{slots:[0,39],modifiers:[]},
+{slots:[3,44],modifiers:[]},
+{suffix:"_e32",slots:[0,43],modifiers:[],plainHalves:"lost"},
+{suffix:"_e32",slots:[41,42],modifiers:[],plainHalves:"lost"},
+{suffix:"_e32",slots:[6,42,9],modifiers:[],plainHalves:"lost"},
+{suffix:"_e32",slots:[6,37,10],modifiers:[]},
+{suffix:"_e32",slots:[6,40,45],modifiers:[]},
+{suffix:"_e32",slots:[6,43,9],modifiers:[],plainHalves:"lost"},
+{suffix:"_e32",slots:[6,46,45],modifiers:[]},
+{suffix:"_e32",slots:[6,40,10],modifiers:[]},
+{suffix:"_e32",slots:[42,9],modifiers:[],plainHalves:"lost"},
+{suffix:"_e32",slots:[37,10],modifiers:[]},
+{suffix:"_e32",slots:[40,45],modifiers:[]},
+{suffix:"_e32",slots:[43,9],modifiers:[],plainHalves:"lost"},
+{suffix:"_e32",slots:[46,45],modifiers:[]},
+{suffix:"_e32",slots:[40,10],modifiers:[]},
 {slots:[],modifiers:[],fixed:[33554431]},
-{suffix:"_e32",slots:[0,35,10,12],modifiers:[]},
-{suffix:"_e32",slots:[39,38,43],modifiers:[]},
-{suffix:"_e32",slots:[0,35,10],modifiers:[]},
-{suffix:"_e32",slots:[39,35,43],modifiers:[]},
-{suffix:"_e32",slots:[0,13,35,10,12],modifiers:[]},
-{slots:[0,45,46,47],modifiers:[]},
-{slots:[0,45,10,48],modifiers:[]},
-{suffix:"_e32",slots:[3,40,9],modifiers:[],plainHalves:"lost"},
-{slots:[3,49,50,51],modifiers:[],plainHalves:"lost"},
-{slots:[3,49,9,52],modifiers:[],plainHalves:"lost"},
-{slots:[0,53,10],modifiers:[]},
-{suffix:"_e64",slots:[14,54,55],modifiers:[21,6],fixed:[1024,-1744830464],plainHalves:"lost"},
-{suffix:"_e64",slots:[14,56,57],modifiers:[6],fixed:[1024,-1744830464]},
+{suffix:"_e32",slots:[0,37,10,12],modifiers:[]},
+{suffix:"_e32",slots:[41,40,45],modifiers:[]},
+{suffix:"_e32",slots:[0,37,10],modifiers:[]},
+{suffix:"_e32",slots:[41,37,45],modifiers:[]},
+{suffix:"_e32",slots:[0,13,37,10,12],modifiers:[]},
+{slots:[0,47,48,49],modifiers:[]},
+{slots:[0,47,10,50],modifiers:[]},
+{suffix:"_e32",slots:[3,42,9],modifiers:[],plainHalves:"lost"},
+{slots:[3,51,52,53],modifiers:[],plainHalves:"lost"},
+{slots:[3,51,9,54],modifiers:[],plainHalves:"lost"},
+{slots:[0,55,10],modifiers:[]},
+{suffix:"_e64",slots:[14,56,57],modifiers:[23,6],fixed:[1024,-1744830464],plainHalves:"lost"},
 {suffix:"_e64",slots:[14,58,59],modifiers:[6],fixed:[1024,-1744830464]},
-{suffix:"_e64",slots:[14,60,61],modifiers:[21],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64",slots:[14,35,62],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[14,44,63],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[14,54,55],modifiers:[21],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64",slots:[14,56,62],modifiers:[],fixed:[34304,-671088640]},
-{suffix:"_e64",slots:[14,58,62],modifiers:[],fixed:[34304,-671088640]},
-{suffix:"_e64",slots:[54,55],modifiers:[5,6],preset:[126],fixed:[1024,-1744830464],plainHalves:"lost"},
-{suffix:"_e64",slots:[56,57],modifiers:[6],preset:[126],fixed:[1024,-1744830464]},
+{suffix:"_e64",slots:[14,60,61],modifiers:[6],fixed:[1024,-1744830464]},
+{suffix:"_e64",slots:[14,62,63],modifiers:[23],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64",slots:[14,37,64],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[14,46,65],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[14,56,57],modifiers:[23],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64",slots:[14,58,64],modifiers:[],fixed:[34304,-671088640]},
+{suffix:"_e64",slots:[14,60,64],modifiers:[],fixed:[34304,-671088640]},
+{suffix:"_e64",slots:[56,57],modifiers:[5,6],preset:[126],fixed:[1024,-1744830464],plainHalves:"lost"},
 {suffix:"_e64",slots:[58,59],modifiers:[6],preset:[126],fixed:[1024,-1744830464]},
-{suffix:"_e64",slots:[60,61],modifiers:[5],preset:[126],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64",slots:[35,62],modifiers:[],preset:[126],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[44,63],modifiers:[],preset:[126],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[54,55],modifiers:[5],preset:[126],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64",slots:[56,62],modifiers:[],preset:[126],fixed:[33792,-1744830464]},
-{suffix:"_e64",slots:[58,62],modifiers:[],preset:[126],fixed:[33792,-1744830464]},
-{suffix:"_e64",slots:[0,56,57,21],modifiers:[],fixed:[33792,-1744830464]},
-{suffix:"_e64",slots:[39,58,59],modifiers:[6,7],fixed:[1024,-2147483648]},
-{suffix:"_e64",slots:[0,56,57],modifiers:[6,7],fixed:[1024,-2147483648]},
-{suffix:"_e64",slots:[0,35,62],modifiers:[6],fixed:[1792,-134217728]},
-{suffix:"_e64",slots:[0,35,62],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[39,35,63],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[0,22,35,62,21],modifiers:[6],fixed:[0,-134217728]},
-{suffix:"_e64",slots:[23,54,55],modifiers:[8,6,7],fixed:[1024,-2147483648],plainHalves:"lost"},
-{suffix:"_e64",slots:[23,54,55],modifiers:[9,6,7],fixed:[1024,-2147483648],plainHalves:"lost"},
-{suffix:"_e64",slots:[23,54,64],modifiers:[8,6,7],fixed:[1024,-2147483648],plainHalves:"lost"},
+{suffix:"_e64",slots:[60,61],modifiers:[6],preset:[126],fixed:[1024,-1744830464]},
+{suffix:"_e64",slots:[62,63],modifiers:[5],preset:[126],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64",slots:[37,64],modifiers:[],preset:[126],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[46,65],modifiers:[],preset:[126],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[56,57],modifiers:[5],preset:[126],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64",slots:[58,64],modifiers:[],preset:[126],fixed:[33792,-1744830464]},
+{suffix:"_e64",slots:[60,64],modifiers:[],preset:[126],fixed:[33792,-1744830464]},
+{suffix:"_e64",slots:[0,58,59,21],modifiers:[],fixed:[33792,-1744830464]},
+{suffix:"_e64",slots:[41,60,61],modifiers:[6,7],fixed:[1024,-2147483648]},
+{suffix:"_e64",slots:[0,58,59],modifiers:[6,7],fixed:[1024,-2147483648]},
+{suffix:"_e64",slots:[0,37,64],modifiers:[6],fixed:[1792,-134217728]},
+{suffix:"_e64",slots:[0,37,64],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[41,37,65],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[0,22,37,64,21],modifiers:[6],fixed:[0,-134217728]},
+{suffix:"_e64",slots:[23,56,57],modifiers:[8,6,7],fixed:[1024,-2147483648],plainHalves:"lost"},
+{suffix:"_e64",slots:[23,56,57],modifiers:[9,6,7],fixed:[1024,-2147483648],plainHalves:"lost"},
+{suffix:"_e64",slots:[23,56,66],modifiers:[8,6,7],fixed:[1024,-2147483648],plainHalves:"lost"},
 {slots:[],modifiers:[],fixed:[34815,-134217728]},
-{suffix:"_e64",slots:[0,35],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[0,58],modifiers:[6,7],fixed:[1536,-1073741824]},
-{suffix:"_e64",slots:[39,35],modifiers:[6,7],fixed:[1792,-536870912]},
-{suffix:"_e64",slots:[0,35],modifiers:[6,7],fixed:[1792,-536870912]},
-{suffix:"_e64",slots:[0,56],modifiers:[6,7],fixed:[1536,-1073741824]},
-{suffix:"_e64",slots:[23,56],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
-{suffix:"_e64",slots:[0,54],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
-{suffix:"_e64",slots:[0,56],modifiers:[6],fixed:[1536,-671088640]},
-{suffix:"_e64",slots:[39,56],modifiers:[6,7],fixed:[1536,-1073741824]},
-{suffix:"_e64",slots:[39,58],modifiers:[6,7],fixed:[1536,-1073741824]},
-{slots:[],modifiers:[],preset:[13824],fixed:[34815,-134217728]},
-{suffix:"_e64",slots:[23,60],modifiers:[10],fixed:[46592,-671088640]},
 {suffix:"_e64",slots:[0,37],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[23,60],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
-{suffix:"_e64",slots:[23,54],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
-{suffix:"_e64",slots:[23,35],modifiers:[10],fixed:[34304,-671088640],plainHalves:"lost"},
-{suffix:"_e64",slots:[23,60],modifiers:[10],fixed:[34304,-671088640],plainHalves:"lost"},
-{suffix:"_e64",slots:[0,60],modifiers:[10],fixed:[34304,-671088640],plainHalves:"lost"},
-{suffix:"_e64",slots:[0,35],modifiers:[11],fixed:[59136,-134217728]},
-{suffix:"_e64",slots:[39,65],modifiers:[10],fixed:[46592,-671088640],plainHalves:"op_sel"},
-{slots:[0,56,57,66],modifiers:[6,7]},
-{slots:[0,35,62,67],modifiers:[6],fixed:[1792,-134217728]},
-{slots:[0,35,62,67],modifiers:[],fixed:[34560,-134217728]},
-{slots:[39,58,59,68],modifiers:[6,7]},
-{slots:[0,35,62,69],modifiers:[12,6],fixed:[0,402653184],plainHalves:"op_sel"},
-{slots:[0,56,62,67],modifiers:[6],fixed:[0,402653184]},
-{slots:[23,54,55,70],modifiers:[12,6,7],plainHalves:"op_sel"},
-{slots:[39,44,62,71],modifiers:[6],fixed:[1792,-134217728]},
-{slots:[72,44,62,73],modifiers:[6],fixed:[1792,-134217728]},
-{slots:[23,60,61,69],modifiers:[12,6],fixed:[0,402653184],plainHalves:"op_sel"},
-{slots:[0,60,61,67],modifiers:[12,6],fixed:[0,402653184],plainHalves:"op_sel"},
-{slots:[0,37,74,75],modifiers:[5],fixed:[34560,-134217728]},
-{slots:[23,76,77,21],modifiers:[],fixed:[33792,-1744830464],plainHalves:"lost"},
-{slots:[23,78,79,70],modifiers:[13],fixed:[32768,402653184],plainHalves:"op_sel"},
-{slots:[23,80,81,82],modifiers:[13],fixed:[32768,402653184],plainHalves:"op_sel"},
-{slots:[83,84],modifiers:[6,7],fixed:[1536,-1073741824]},
-{slots:[83,85],modifiers:[6,7],fixed:[1536,-1073741824]},
-{slots:[0,22,86,87,88],modifiers:[6,7]},
-{slots:[39,22,89,90,91],modifiers:[6,7]},
-{slots:[39,22,35,62,71],modifiers:[6],fixed:[0,-134217728]},
-{slots:[0,22,35,62],modifiers:[6],fixed:[0,-134217728]},
-{slots:[23,60,61],modifiers:[8,6],fixed:[9216,-1744830464],plainHalves:"op_sel"},
-{slots:[23,60,61],modifiers:[8],fixed:[33792,-1744830464],plainHalves:"lost"},
-{slots:[0,56,57],modifiers:[6],fixed:[1024,-1744830464]},
-{slots:[0,37,92],modifiers:[5],fixed:[42752,-134217728]},
-{slots:[0,54,55],modifiers:[8,6],fixed:[9216,-1744830464],plainHalves:"op_sel"},
-{slots:[0,56,62],modifiers:[6,7],fixed:[1024,-2147483648]},
-{slots:[0,35,62],modifiers:[],fixed:[34560,-134217728]},
-{slots:[0,35,62],modifiers:[6],fixed:[1792,-134217728]},
-{slots:[39,58,62],modifiers:[6,7],fixed:[1024,-2147483648]},
-{slots:[39,35,63],modifiers:[],fixed:[34560,-134217728]},
-{slots:[39,58,59],modifiers:[6,7],fixed:[1024,-2147483648]},
-{slots:[36,37,93],modifiers:[],fixed:[34560,-134217728]},
-{slots:[0,94,93],modifiers:[],fixed:[34560,-134217728]},
-{slots:[0,56,57],modifiers:[6,7],fixed:[1024,-2147483648]},
-{slots:[23,54,55],modifiers:[8,6,7],fixed:[9216,-2147483648],plainHalves:"op_sel"},
-{slots:[23,56,57],modifiers:[8],fixed:[41984,-1744830464],plainHalves:"op_sel"},
-{slots:[0,56,62],modifiers:[14],fixed:[39936,-1744830464]},
-{slots:[0,35,62,67],modifiers:[15,16,17,18,6]},
-{slots:[0,35,62],modifiers:[5,22,23,24,6],preset:[16384],fixed:[9216,-2147483648]},
-{slots:[0,53,95,96],modifiers:[15,16,17,18,6]},
-{slots:[0,53,95],modifiers:[5,22,23,24,6],preset:[16384],fixed:[9216,-2147483648]},
-{slots:[0,53,95,67],modifiers:[15,16,17,18,6]},
-{slots:[0,35,62,67],modifiers:[17,18,6],preset:[16384,402653184],fixed:[14336]},
-{slots:[0,97,98,67],modifiers:[15,16,17,18,6]},
-{slots:[0,99,100,34],modifiers:[15,19,6]},
-{slots:[0,101,10],modifiers:[]},
-{slots:[0,102,10,48],modifiers:[]},
-{slots:[0,102,46,47],modifiers:[]},
-{slots:[0,101],modifiers:[]},
-{slots:[0,101,10,103],modifiers:[]},
-{slots:[0,104,10],modifiers:[]},
-{slots:[0,105,10],modifiers:[]},
-{slots:[106,101,10],modifiers:[]},
-{slots:[106,102,10,48],modifiers:[]},
-{slots:[106,102,46,47],modifiers:[]},
-{slots:[106,101],modifiers:[]},
-{slots:[106,101,10,103],modifiers:[]},
-{slots:[106,104,10],modifiers:[]},
-{slots:[106,105,10],modifiers:[]},
-{slots:[107,108],modifiers:[]},
-{slots:[109,110],modifiers:[]},
-{slots:[107,110],modifiers:[]},
-{slots:[109,108],modifiers:[]},
-{slots:[107,111],modifiers:[]},
-{slots:[109,112],modifiers:[]},
-{slots:[109],modifiers:[]},
-{slots:[112],modifiers:[]},
-{slots:[107,113],modifiers:[]},
-{slots:[109,113],modifiers:[]},
-{slots:[114],modifiers:[]},
-{slots:[115,114],modifiers:[]},
-{slots:[108],modifiers:[]},
-{slots:[108,116],modifiers:[]},
-{slots:[110,116],modifiers:[]},
-{slots:[110,117],modifiers:[]},
+{suffix:"_e64",slots:[0,60],modifiers:[6,7],fixed:[1536,-1073741824]},
+{suffix:"_e64",slots:[41,37],modifiers:[6,7],fixed:[1792,-536870912]},
+{suffix:"_e64",slots:[0,37],modifiers:[6,7],fixed:[1792,-536870912]},
+{suffix:"_e64",slots:[0,58],modifiers:[6,7],fixed:[1536,-1073741824]},
+{suffix:"_e64",slots:[23,58],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
+{suffix:"_e64",slots:[0,56],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
+{suffix:"_e64",slots:[0,58],modifiers:[6],fixed:[1536,-671088640]},
+{suffix:"_e64",slots:[41,58],modifiers:[6,7],fixed:[1536,-1073741824]},
+{suffix:"_e64",slots:[41,60],modifiers:[6,7],fixed:[1536,-1073741824]},
+{slots:[],modifiers:[],preset:[13824],fixed:[34815,-134217728]},
+{suffix:"_e64",slots:[23,62],modifiers:[10],fixed:[46592,-671088640]},
+{suffix:"_e64",slots:[0,39],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[23,62],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
+{suffix:"_e64",slots:[23,56],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
+{suffix:"_e64",slots:[23,37],modifiers:[10],fixed:[34304,-671088640],plainHalves:"lost"},
+{suffix:"_e64",slots:[23,62],modifiers:[10],fixed:[34304,-671088640],plainHalves:"lost"},
+{suffix:"_e64",slots:[0,62],modifiers:[10],fixed:[34304,-671088640],plainHalves:"lost"},
+{suffix:"_e64",slots:[0,37],modifiers:[11],fixed:[59136,-134217728]},
+{suffix:"_e64",slots:[41,67],modifiers:[10],fixed:[46592,-671088640],plainHalves:"op_sel"},
+{slots:[0,58,59,68],modifiers:[6,7]},
+{slots:[0,37,64,69],modifiers:[6],fixed:[1792,-134217728]},
+{slots:[0,37,64,69],modifiers:[],fixed:[34560,-134217728]},
+{slots:[41,60,61,70],modifiers:[6,7]},
+{slots:[0,37,64,71],modifiers:[12,6],fixed:[0,402653184],plainHalves:"op_sel"},
+{slots:[0,58,64,69],modifiers:[6],fixed:[0,402653184]},
+{slots:[23,56,57,72],modifiers:[12,6,7],plainHalves:"op_sel"},
+{slots:[41,46,64,73],modifiers:[6],fixed:[1792,-134217728]},
+{slots:[74,46,64,75],modifiers:[6],fixed:[1792,-134217728]},
+{slots:[23,62,63,71],modifiers:[12,6],fixed:[0,402653184],plainHalves:"op_sel"},
+{slots:[0,62,63,69],modifiers:[12,6],fixed:[0,402653184],plainHalves:"op_sel"},
+{slots:[0,39,76,77],modifiers:[5],fixed:[34560,-134217728]},
+{slots:[23,78,79,21],modifiers:[],fixed:[33792,-1744830464],plainHalves:"lost"},
+{slots:[23,80,81,72],modifiers:[13],fixed:[32768,402653184],plainHalves:"op_sel"},
+{slots:[23,82,83,84],modifiers:[13],fixed:[32768,402653184],plainHalves:"op_sel"},
+{slots:[85,86],modifiers:[6,7],fixed:[1536,-1073741824]},
+{slots:[85,87],modifiers:[6,7],fixed:[1536,-1073741824]},
+{slots:[0,22,88,89,90],modifiers:[6,7]},
+{slots:[41,22,91,92,93],modifiers:[6,7]},
+{slots:[41,22,37,64,73],modifiers:[6],fixed:[0,-134217728]},
+{slots:[0,22,37,64],modifiers:[6],fixed:[0,-134217728]},
+{slots:[23,62,63],modifiers:[8,6],fixed:[9216,-1744830464],plainHalves:"op_sel"},
+{slots:[23,62,63],modifiers:[8],fixed:[33792,-1744830464],plainHalves:"lost"},
+{slots:[0,58,59],modifiers:[6],fixed:[1024,-1744830464]},
+{slots:[0,39,35],modifiers:[5],fixed:[42752,-134217728]},
+{slots:[0,56,57],modifiers:[8,6],fixed:[9216,-1744830464],plainHalves:"op_sel"},
+{slots:[0,58,64],modifiers:[6,7],fixed:[1024,-2147483648]},
+{slots:[0,37,64],modifiers:[],fixed:[34560,-134217728]},
+{slots:[0,37,64],modifiers:[6],fixed:[1792,-134217728]},
+{slots:[41,60,64],modifiers:[6,7],fixed:[1024,-2147483648]},
+{slots:[41,37,65],modifiers:[],fixed:[34560,-134217728]},
+{slots:[41,60,61],modifiers:[6,7],fixed:[1024,-2147483648]},
+{slots:[38,39,94],modifiers:[],fixed:[34560,-134217728]},
+{slots:[0,95,94],modifiers:[],fixed:[34560,-134217728]},
+{slots:[0,58,59],modifiers:[6,7],fixed:[1024,-2147483648]},
+{slots:[23,56,57],modifiers:[8,6,7],fixed:[9216,-2147483648],plainHalves:"op_sel"},
+{slots:[23,58,59],modifiers:[8],fixed:[41984,-1744830464],plainHalves:"op_sel"},
+{slots:[0,58,64],modifiers:[14],fixed:[39936,-1744830464]},
+{slots:[0,37,64,69],modifiers:[15,16,17,18,6]},
+{slots:[0,37,64],modifiers:[5,24,25,26,6],preset:[16384],fixed:[9216,-2147483648]},
+{slots:[0,55,96,97],modifiers:[15,16,17,18,6]},
+{slots:[0,55,96],modifiers:[5,24,25,26,6],preset:[16384],fixed:[9216,-2147483648]},
+{slots:[0,55,96,69],modifiers:[15,16,17,18,6]},
+{slots:[0,37,64,69],modifiers:[17,18,6],preset:[16384,402653184],fixed:[14336]},
+{slots:[0,98,99,69],modifiers:[15,16,17,18,6]},
+{slots:[0,100,101,34],modifiers:[15,19,6]},
+{slots:[0,37,64,69],modifiers:[20,21],preset:[16384,402653184],fixed:[64256,2013265920]},
+{slots:[102,103,104,105],modifiers:[17,18],preset:[16384,402653184],fixed:[63488,402653184]},
+{slots:[106,103,104,107],modifiers:[17,18],preset:[16384,402653184],fixed:[63488,402653184]},
+{slots:[106,103,104,108],modifiers:[17,18],preset:[16384,402653184],fixed:[63488,402653184]},
+{slots:[102,109,110,105],modifiers:[27,6],preset:[16384,402653184],fixed:[32512,-1744830464]},
+{slots:[102,39,35,105],modifiers:[27,6],preset:[16384,402653184],fixed:[32512,-1744830464]},
+{slots:[102,109,110,105],modifiers:[20,21],preset:[16384,402653184],fixed:[64256,2013265920]},
+{slots:[102,103,111,36],modifiers:[28,27,29],preset:[16384,402653184],fixed:[58368,-1744830464]},
+{slots:[106,103,111,36],modifiers:[28,27,29],preset:[16384,402653184],fixed:[58368,-1744830464]},
+{slots:[102,109,104,36],modifiers:[28,27,6],preset:[16384,402653184],fixed:[26368,-1744830464]},
+{slots:[102,39,110,36],modifiers:[28,27,6],preset:[16384,402653184],fixed:[26368,-1744830464]},
+{slots:[102,109,104,36],modifiers:[27,6],preset:[16384,402653184],fixed:[32512,-1744830464]},
+{slots:[102,109,104,36],modifiers:[28],preset:[16384,402653184],fixed:[59136,-134217728]},
+{slots:[0,112,10],modifiers:[]},
+{slots:[0,113,10,50],modifiers:[]},
+{slots:[0,113,48,49],modifiers:[]},
+{slots:[0,112],modifiers:[]},
+{slots:[0,112,10,114],modifiers:[]},
+{slots:[0,115,10],modifiers:[]},
+{slots:[0,116,10],modifiers:[]},
+{slots:[117,112,10],modifiers:[]},
+{slots:[117,113,10,50],modifiers:[]},
+{slots:[117,113,48,49],modifiers:[]},
+{slots:[117,112],modifiers:[]},
+{slots:[117,112,10,114],modifiers:[]},
+{slots:[117,115,10],modifiers:[]},
+{slots:[117,116,10],modifiers:[]},
 {slots:[118,119],modifiers:[]},
+{slots:[120,121],modifiers:[]},
+{slots:[118,121],modifiers:[]},
+{slots:[120,119],modifiers:[]},
+{slots:[118,122],modifiers:[]},
+{slots:[120,123],modifiers:[]},
 {slots:[120],modifiers:[]},
-{slots:[121],modifiers:[]},
-{slots:[122],modifiers:[]},
 {slots:[123],modifiers:[]},
-{slots:[124],modifiers:[]},
-{slots:[],modifiers:[],fixed:[65535]},
+{slots:[118,124],modifiers:[]},
+{slots:[120,124],modifiers:[]},
 {slots:[125],modifiers:[]},
-{slots:[126],modifiers:[]},
-{slots:[127],modifiers:[]},
-{slots:[107,121],modifiers:[]},
-{slots:[128],modifiers:[]},
-{slots:[107,129],modifiers:[]},
+{slots:[126,125],modifiers:[]},
+{slots:[119],modifiers:[]},
+{slots:[119,127],modifiers:[]},
+{slots:[121,127],modifiers:[]},
+{slots:[121,128],modifiers:[]},
 {slots:[129,130],modifiers:[]},
-{slots:[129,131],modifiers:[]},
-{slots:[109,125],modifiers:[]},
-{slots:[107,108,116],modifiers:[]},
-{slots:[109,110,116],modifiers:[]},
-{slots:[109,110,117],modifiers:[]},
-{slots:[109,108,116],modifiers:[]},
-{slots:[107,132,133,48],modifiers:[]},
-{slots:[107,132,46,134],modifiers:[]},
-{slots:[107,135,136],modifiers:[]},
-{slots:[137,138,139],modifiers:[25,26,27,28]},
-{slots:[140,138,139],modifiers:[25,26,27,28]},
-{slots:[141,138,139],modifiers:[25,26,27,28]},
-{slots:[142,138,139],modifiers:[25,26,27,28]},
-{slots:[143,138,139],modifiers:[25,26,27,28]},
-{slots:[144,138,139],modifiers:[25,26,27,28]},
-{slots:[137,145,139],modifiers:[25,26,27,28]},
-{slots:[140,145,139],modifiers:[25,26,27,28]},
-{slots:[141,145,139],modifiers:[25,26,27,28]},
-{slots:[142,145,139],modifiers:[25,26,27,28]},
-{slots:[143,145,139],modifiers:[25,26,27,28]},
-{slots:[144,145,139],modifiers:[25,26,27,28]},
+{slots:[131],modifiers:[]},
+{slots:[132],modifiers:[]},
+{slots:[133],modifiers:[]},
+{slots:[134],modifiers:[]},
+{slots:[135],modifiers:[]},
+{slots:[],modifiers:[],fixed:[65535]},
+{slots:[136],modifiers:[]},
+{slots:[137],modifiers:[]},
+{slots:[138],modifiers:[]},
+{slots:[118,132],modifiers:[]},
+{slots:[139],modifiers:[]},
+{slots:[118,140],modifiers:[]},
+{slots:[140,141],modifiers:[]},
+{slots:[140,142],modifiers:[]},
+{slots:[120,136],modifiers:[]},
+{slots:[118,119,127],modifiers:[]},
+{slots:[120,121,127],modifiers:[]},
+{slots:[120,121,128],modifiers:[]},
+{slots:[120,119,127],modifiers:[]},
+{slots:[118,143,144,50],modifiers:[]},
+{slots:[118,143,48,145],modifiers:[]},
+{slots:[118,146,147],modifiers:[]},
+{slots:[148,149,150],modifiers:[30,31,32,33]},
+{slots:[151,149,150],modifiers:[30,31,32,33]},
+{slots:[152,149,150],modifiers:[30,31,32,33]},
+{slots:[153,149,150],modifiers:[30,31,32,33]},
+{slots:[154,149,150],modifiers:[30,31,32,33]},
+{slots:[155,149,150],modifiers:[30,31,32,33]},
+{slots:[148,156,150],modifiers:[30,31,32,33]},
+{slots:[151,156,150],modifiers:[30,31,32,33]},
+{slots:[152,156,150],modifiers:[30,31,32,33]},
+{slots:[153,156,150],modifiers:[30,31,32,33]},
+{slots:[154,156,150],modifiers:[30,31,32,33]},
+{slots:[155,156,150],modifiers:[30,31,32,33]},
 {slots:[],modifiers:[]},
-{slots:[146,138,139],modifiers:[25]},
-{slots:[146,145,139],modifiers:[25]},
-{slots:[138,147,148,146],modifiers:[]},
-{slots:[147,148,146],modifiers:[]},
-{slots:[145,147,148,146],modifiers:[]},
-{slots:[149,150],modifiers:[29],fixed:[131072,-65536]},
-{slots:[149,150,151],modifiers:[29],fixed:[131072,-16777216]},
-{slots:[149,150,151],modifiers:[30,31],fixed:[131072,-16777216]},
+{slots:[157,149,150],modifiers:[30]},
+{slots:[157,156,150],modifiers:[30]},
+{slots:[149,158,159,157],modifiers:[]},
+{slots:[158,159,157],modifiers:[]},
+{slots:[156,158,159,157],modifiers:[]},
+{slots:[160,161],modifiers:[34],fixed:[131072,-65536]},
+{slots:[160,161,162],modifiers:[34],fixed:[131072,-16777216]},
+{slots:[160,161,162],modifiers:[35,36],fixed:[131072,-16777216]},
 {slots:[],modifiers:[],fixed:[196607,-1]},
-{slots:[0,149,150],modifiers:[29],fixed:[131072,16711680]},
-{slots:[0,149,150,151],modifiers:[29],fixed:[131072]},
-{slots:[39,149,150,151],modifiers:[30,31],fixed:[131072]},
-{slots:[0,149],modifiers:[32],fixed:[131072,16776960]},
-{slots:[0,149],modifiers:[29],fixed:[131072,16776960]},
-{slots:[39,149],modifiers:[30,31],fixed:[131072,16776960]},
-{slots:[0],modifiers:[29],fixed:[131072,16777215]},
-{slots:[149,152],modifiers:[29],fixed:[131072,-65536]},
-{slots:[149,152,153],modifiers:[29],fixed:[131072,-16777216]},
-{slots:[149,152,153],modifiers:[30,31],fixed:[131072,-16777216]},
-{slots:[39,149,152],modifiers:[29],fixed:[131072,16711680]},
-{slots:[39,149,152,153],modifiers:[29],fixed:[131072]},
-{slots:[72,149,152,153],modifiers:[30,31],fixed:[131072]},
-{slots:[39,149],modifiers:[29],fixed:[131072,16776960]},
-{slots:[72,149],modifiers:[30,31],fixed:[131072,16776960]},
-{slots:[150],modifiers:[29],fixed:[131072,-65281]},
-{slots:[149,154],modifiers:[29],fixed:[131072,-65536]},
-{slots:[149,155],modifiers:[29],fixed:[131072,-65536]},
-{slots:[0,149,150,156],modifiers:[29],fixed:[131072]},
-{slots:[0,149,150,157],modifiers:[29],fixed:[131072]},
-{slots:[39,149,150,157],modifiers:[29],fixed:[131072]},
-{slots:[158,149],modifiers:[29],fixed:[131072,16776960]},
-{slots:[72,149],modifiers:[29],fixed:[131072,16776960]},
-{slots:[159,160,161,148],modifiers:[33,34,35,29,26,27,28],fixed:[4194304]},
-{slots:[162,160,161,148],modifiers:[33,34,35,29,26,27,28],fixed:[4194304]},
-{slots:[163,160,161,148],modifiers:[33,34,35,29,26,27,28],fixed:[4194304]},
-{slots:[164,160,161,148],modifiers:[33,34,35,29,26,27,28],fixed:[4194304]},
-{slots:[165,160,161,148],modifiers:[33,34,35,29,26,27,28],fixed:[4194304]},
-{slots:[166,160,161,148],modifiers:[33,34,35,29,26,27,28],fixed:[4194304]},
-{slots:[167,160,161,148],modifiers:[33,34,35,29,26,27,28],fixed:[4194304]},
-{slots:[168,160,161,148],modifiers:[33,34,35,29,26,27,28],fixed:[4194304]},
-{slots:[159,160,161,148],modifiers:[34,35,29,26,27,28,36],preset:[0,8388608]},
-{slots:[162,160,161,148],modifiers:[34,35,29,26,27,28,36],preset:[0,8388608]},
-{slots:[163,160,161,148],modifiers:[34,35,29,26,27,28,36],preset:[0,8388608]},
-{slots:[164,160,161,148],modifiers:[34,35,29,26,27,28,36],preset:[0,8388608]},
-{slots:[165,160,161,148],modifiers:[34,35,29,26,27,28,36],preset:[0,8388608]},
-{slots:[166,160,161,148],modifiers:[34,35,29,26,27,28,36],preset:[0,8388608]},
-{slots:[167,160,161,148],modifiers:[34,35,29,26,27,28,36],preset:[0,8388608]},
-{slots:[168,160,161,148],modifiers:[34,35,29,26,27,28,36],preset:[0,8388608]},
-{slots:[165,160,161,148],modifiers:[34,35,29,26,27,28],preset:[0,8388608],fixed:[4194304]},
-{slots:[166,160,161,148],modifiers:[34,35,29,26,27,28],preset:[0,8388608],fixed:[4194304]},
-{slots:[168,160,161,148],modifiers:[34,35,29,26,27,28],preset:[0,8388608],fixed:[4194304]},
-{slots:[169,170],modifiers:[37,26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[171,170],modifiers:[37,26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[172,170],modifiers:[37,26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[173,170],modifiers:[37,26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[170,174],modifiers:[37,26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[170,175],modifiers:[37,26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[170,176],modifiers:[37,26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[170,177],modifiers:[37,26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[169,170,174],modifiers:[37,26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[169,170,175],modifiers:[37,26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[171,170,175],modifiers:[37,26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[171,170,177],modifiers:[37,26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[169,178,179],modifiers:[37,26,27,28]},
-{slots:[171,178,179],modifiers:[37,26,27,28]},
-{slots:[172,178,179],modifiers:[37,26,27,28]},
-{slots:[173,178,179],modifiers:[37,26,27,28]},
-{slots:[178,174,179],modifiers:[37,26,27,28]},
-{slots:[178,175,179],modifiers:[37,26,27,28]},
-{slots:[178,176,179],modifiers:[37,26,27,28]},
-{slots:[178,177,179],modifiers:[37,26,27,28]},
-{slots:[180,178,179],modifiers:[37,26,27,28]},
-{slots:[178,181,179],modifiers:[37,26,27,28]},
-{slots:[169,182,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[171,182,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[172,182,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[173,182,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[182,174,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[182,175,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[182,176,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[182,177,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[169,184],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[174,184],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[],modifiers:[26,27,28],preset:[124],fixed:[127,131072]},
-{slots:[169,182,174,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[169,182,175,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[171,182,175,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[171,182,177,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[180,182,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[182,181,183],modifiers:[37,26,27,28],fixed:[0,131072]},
-{slots:[185,186,187,188,189],modifiers:[38,39,40]},
-{slots:[0,190,191,192],modifiers:[6,41]},
-{slots:[0,193,191,194],modifiers:[6,12,41],plainHalves:"op_sel"},
-{slots:[23,193,191,192],modifiers:[6,12,41],plainHalves:"op_sel"},
-{slots:[0,195],modifiers:[42,43],fixed:[4194304]},
-{slots:[0],modifiers:[42,43],fixed:[4194304]},
-{slots:[196,197,198],modifiers:[44,45,26,27,28,46,47,36,48],fixed:[0,-16777216]},
-{slots:[196,198],modifiers:[44,45,26,27,28,46,47,36,48],fixed:[0,-16777216]},
-{slots:[196,197,198],modifiers:[44,45,26,27,28,46,47,36],fixed:[32,-16777216]},
-{slots:[196,198],modifiers:[44,45,26,27,28,46,47,36],fixed:[32,-16777216]},
-{slots:[199,197,198],modifiers:[44,45,26,27,28,46,47,36,48],fixed:[0,-16777216]},
-{slots:[199,198],modifiers:[44,45,26,27,28,46,47,36,48],fixed:[0,-16777216]},
-{slots:[199,197,198],modifiers:[44,45,26,27,28,46,47,36],fixed:[32,-16777216]},
-{slots:[199,198],modifiers:[44,45,26,27,28,46,47,36],fixed:[32,-16777216]},
-{slots:[200,198],modifiers:[44,45,26,27,28,46,47,36],fixed:[32,-16777216]},
-{slots:[201,161],modifiers:[47],preset:[62914576],fixed:[62914743,16515072]},
-{slots:[202,161],modifiers:[],preset:[62914576],fixed:[62914807,16515072]},
-{slots:[201,197,198],modifiers:[44,45,49,26,27,28,46,47,36,50,48],fixed:[0,-8388608]},
-{slots:[196,197,198,203],modifiers:[44,45,49,26,27,28,46,47,36,50,48],fixed:[0,0,-16777216]},
-{slots:[196,198,203],modifiers:[44,45,49,26,27,28,46,47,36,50,48]},
-{slots:[201,197,198,203],modifiers:[44,45,49,26,27,28,46,47,36,50,48],fixed:[0,0,-16777216]},
-{slots:[201,198,203],modifiers:[44,45,49,26,27,28,46,47,36,50,48]},
-{slots:[196,197,198,203],modifiers:[44,45,49,26,27,28,46,47,36,50],fixed:[32,0,-16777216]}
+{slots:[0,160,161],modifiers:[34],fixed:[131072,16711680]},
+{slots:[0,160,161,162],modifiers:[34],fixed:[131072]},
+{slots:[41,160,161,162],modifiers:[35,36],fixed:[131072]},
+{slots:[0,160],modifiers:[37],fixed:[131072,16776960]},
+{slots:[0,160],modifiers:[34],fixed:[131072,16776960]},
+{slots:[41,160],modifiers:[35,36],fixed:[131072,16776960]},
+{slots:[0],modifiers:[34],fixed:[131072,16777215]},
+{slots:[160,163],modifiers:[34],fixed:[131072,-65536]},
+{slots:[160,163,164],modifiers:[34],fixed:[131072,-16777216]},
+{slots:[160,163,164],modifiers:[35,36],fixed:[131072,-16777216]},
+{slots:[41,160,163],modifiers:[34],fixed:[131072,16711680]},
+{slots:[41,160,163,164],modifiers:[34],fixed:[131072]},
+{slots:[74,160,163,164],modifiers:[35,36],fixed:[131072]},
+{slots:[41,160],modifiers:[34],fixed:[131072,16776960]},
+{slots:[74,160],modifiers:[35,36],fixed:[131072,16776960]},
+{slots:[161],modifiers:[34],fixed:[131072,-65281]},
+{slots:[160,165],modifiers:[34],fixed:[131072,-65536]},
+{slots:[160,166],modifiers:[34],fixed:[131072,-65536]},
+{slots:[0,160,161,167],modifiers:[34],fixed:[131072]},
+{slots:[0,160,161,168],modifiers:[34],fixed:[131072]},
+{slots:[41,160,161,168],modifiers:[34],fixed:[131072]},
+{slots:[169,160],modifiers:[34],fixed:[131072,16776960]},
+{slots:[74,160],modifiers:[34],fixed:[131072,16776960]},
+{slots:[170,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[173,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[174,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[175,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[176,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[177,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[178,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[179,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[170,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[173,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[174,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[175,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[176,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[177,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[178,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[179,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[176,171,172,159],modifiers:[39,40,34,31,32,33],preset:[0,8388608],fixed:[4194304]},
+{slots:[177,171,172,159],modifiers:[39,40,34,31,32,33],preset:[0,8388608],fixed:[4194304]},
+{slots:[179,171,172,159],modifiers:[39,40,34,31,32,33],preset:[0,8388608],fixed:[4194304]},
+{slots:[180,181],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[182,181],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[183,181],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[184,181],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[181,185],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[181,186],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[181,187],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[181,188],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[180,181,185],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[180,181,186],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[182,181,186],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[182,181,188],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[180,189,190],modifiers:[42,31,32,33]},
+{slots:[182,189,190],modifiers:[42,31,32,33]},
+{slots:[183,189,190],modifiers:[42,31,32,33]},
+{slots:[184,189,190],modifiers:[42,31,32,33]},
+{slots:[189,185,190],modifiers:[42,31,32,33]},
+{slots:[189,186,190],modifiers:[42,31,32,33]},
+{slots:[189,187,190],modifiers:[42,31,32,33]},
+{slots:[189,188,190],modifiers:[42,31,32,33]},
+{slots:[191,189,190],modifiers:[42,31,32,33]},
+{slots:[189,192,190],modifiers:[42,31,32,33]},
+{slots:[180,193,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[182,193,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[183,193,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[184,193,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[193,185,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[193,186,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[193,187,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[193,188,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[180,195],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[185,195],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[],modifiers:[31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[180,193,185,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[180,193,186,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[182,193,186,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[182,193,188,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[191,193,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[193,192,194],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[196,197,198,199,200],modifiers:[43,44,45]},
+{slots:[0,201,202,203],modifiers:[6,46]},
+{slots:[0,204,202,205],modifiers:[6,12,46],plainHalves:"op_sel"},
+{slots:[23,204,202,203],modifiers:[6,12,46],plainHalves:"op_sel"},
+{slots:[0,206],modifiers:[47,48],fixed:[4194304]},
+{slots:[0],modifiers:[47,48],fixed:[4194304]},
+{slots:[207,208,209],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
+{slots:[207,209],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
+{slots:[207,208,209],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
+{slots:[207,209],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
+{slots:[210,208,209],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
+{slots:[210,209],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
+{slots:[210,208,209],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
+{slots:[210,209],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
+{slots:[211,209],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
+{slots:[212,172],modifiers:[52],preset:[62914576],fixed:[62914743,16515072]},
+{slots:[213,172],modifiers:[],preset:[62914576],fixed:[62914807,16515072]},
+{slots:[212,208,209],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,-8388608]},
+{slots:[207,208,209,214],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,0,-16777216]},
+{slots:[207,209,214],modifiers:[49,50,54,31,32,33,51,52,41,55,53]},
+{slots:[212,208,209,214],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,0,-16777216]},
+{slots:[212,209,214],modifiers:[49,50,54,31,32,33,51,52,41,55,53]},
+{slots:[207,208,209,214],modifiers:[49,50,54,31,32,33,51,52,41,55],fixed:[32,0,-16777216]}
 ],
 rows: {
 vop1_dpp16: `1 v_mov_b32 0
@@ -1269,2117 +1300,2151 @@ vop3p_dpp16: `19 v_dot2_f32_f16 78
 26 v_dot2_f32_bf16 79
 32 v_fma_mix_f32 80
 33 v_fma_mixlo_f16 80
-34 v_fma_mixhi_f16 80`,
-vop1_dpp8: `1 v_mov_b32 81
-5 v_cvt_f32_i32 81
-6 v_cvt_f32_u32 81
-7 v_cvt_u32_f32 81
-8 v_cvt_i32_f32 81
-10 v_cvt_f16_f32 82
-11 v_cvt_f32_f16 83
-12 v_cvt_nearest_i32_f32 81
-13 v_cvt_floor_i32_f32 81
-14 v_cvt_off_f32_i4 81
-17 v_cvt_f32_ubyte0 81
-18 v_cvt_f32_ubyte1 81
-19 v_cvt_f32_ubyte2 81
-20 v_cvt_f32_ubyte3 81
-28 v_mov_b16 84
-32 v_fract_f32 81
-33 v_trunc_f32 81
-34 v_ceil_f32 81
-35 v_rndne_f32 81
-36 v_floor_f32 81
-37 v_exp_f32 81
-39 v_log_f32 81
-42 v_rcp_f32 81
-43 v_rcp_iflag_f32 81
-46 v_rsq_f32 81
-51 v_sqrt_f32 81
-53 v_sin_f32 81
-54 v_cos_f32 81
-55 v_not_b32 81
-56 v_bfrev_b32 81
-57 v_clz_i32_u32 81
-58 v_ctz_i32_b32 81
-59 v_cls_i32 81
-63 v_frexp_exp_i32_f32 81
-64 v_frexp_mant_f32 81
-66 v_movreld_b32 81
-67 v_movrels_b32 81
-68 v_movrelsd_b32 81
-72 v_movrelsd_2_b32 81
-80 v_cvt_f16_u16 85
-81 v_cvt_f16_i16 85
-82 v_cvt_u16_f16 85
-83 v_cvt_i16_f16 85
-84 v_rcp_f16 85
-85 v_sqrt_f16 85
-86 v_rsq_f16 85
-87 v_log_f16 85
-88 v_exp_f16 85
-89 v_frexp_mant_f16 85
-90 v_frexp_exp_i16_f16 85
-91 v_floor_f16 85
-92 v_ceil_f16 85
-93 v_trunc_f16 85
-94 v_rndne_f16 85
-95 v_fract_f16 85
-96 v_sin_f16 85
-97 v_cos_f16 85
-98 v_sat_pk_u8_i16 82
-99 v_cvt_norm_i16_f16 85
-100 v_cvt_norm_u16_f16 85
-105 v_not_b16 85
-106 v_cvt_i32_i16 83
-107 v_cvt_u32_u16 83
-108 v_cvt_f32_fp8 81
-109 v_cvt_f32_bf8 81`,
-vopc_dpp8: `1 v_cmp_lt_f16 86
-2 v_cmp_eq_f16 86
-3 v_cmp_le_f16 86
-4 v_cmp_gt_f16 86
-5 v_cmp_lg_f16 86
-6 v_cmp_ge_f16 86
-7 v_cmp_o_f16 86
-8 v_cmp_u_f16 86
-9 v_cmp_nge_f16 86
-10 v_cmp_nlg_f16 86
-11 v_cmp_ngt_f16 86
-12 v_cmp_nle_f16 86
-13 v_cmp_neq_f16 86
-14 v_cmp_nlt_f16 86
-17 v_cmp_lt_f32 87
-18 v_cmp_eq_f32 87
-19 v_cmp_le_f32 87
-20 v_cmp_gt_f32 87
-21 v_cmp_lg_f32 87
-22 v_cmp_ge_f32 87
-23 v_cmp_o_f32 87
-24 v_cmp_u_f32 87
-25 v_cmp_nge_f32 87
-26 v_cmp_nlg_f32 87
-27 v_cmp_ngt_f32 87
-28 v_cmp_nle_f32 87
-29 v_cmp_neq_f32 87
-30 v_cmp_nlt_f32 87
-49 v_cmp_lt_i16 86
-50 v_cmp_eq_i16 86
-51 v_cmp_le_i16 86
-52 v_cmp_gt_i16 86
-53 v_cmp_ne_i16 86
-54 v_cmp_ge_i16 86
-57 v_cmp_lt_u16 86
-58 v_cmp_eq_u16 86
-59 v_cmp_le_u16 86
-60 v_cmp_gt_u16 86
-61 v_cmp_ne_u16 86
-62 v_cmp_ge_u16 86
-65 v_cmp_lt_i32 87
-66 v_cmp_eq_i32 87
-67 v_cmp_le_i32 87
-68 v_cmp_gt_i32 87
-69 v_cmp_ne_i32 87
-70 v_cmp_ge_i32 87
-73 v_cmp_lt_u32 87
-74 v_cmp_eq_u32 87
-75 v_cmp_le_u32 87
-76 v_cmp_gt_u32 87
-77 v_cmp_ne_u32 87
-78 v_cmp_ge_u32 87
-125 v_cmp_class_f16 86
-126 v_cmp_class_f32 87
-129 v_cmpx_lt_f16 88
-130 v_cmpx_eq_f16 88
-131 v_cmpx_le_f16 88
-132 v_cmpx_gt_f16 88
-133 v_cmpx_lg_f16 88
-134 v_cmpx_ge_f16 88
-135 v_cmpx_o_f16 88
-136 v_cmpx_u_f16 88
-137 v_cmpx_nge_f16 88
-138 v_cmpx_nlg_f16 88
-139 v_cmpx_ngt_f16 88
-140 v_cmpx_nle_f16 88
-141 v_cmpx_neq_f16 88
-142 v_cmpx_nlt_f16 88
-145 v_cmpx_lt_f32 89
-146 v_cmpx_eq_f32 89
-147 v_cmpx_le_f32 89
-148 v_cmpx_gt_f32 89
-149 v_cmpx_lg_f32 89
-150 v_cmpx_ge_f32 89
-151 v_cmpx_o_f32 89
-152 v_cmpx_u_f32 89
-153 v_cmpx_nge_f32 89
-154 v_cmpx_nlg_f32 89
-155 v_cmpx_ngt_f32 89
-156 v_cmpx_nle_f32 89
-157 v_cmpx_neq_f32 89
-158 v_cmpx_nlt_f32 89
-177 v_cmpx_lt_i16 88
-178 v_cmpx_eq_i16 88
-179 v_cmpx_le_i16 88
-180 v_cmpx_gt_i16 88
-181 v_cmpx_ne_i16 88
-182 v_cmpx_ge_i16 88
-185 v_cmpx_lt_u16 88
-186 v_cmpx_eq_u16 88
-187 v_cmpx_le_u16 88
-188 v_cmpx_gt_u16 88
-189 v_cmpx_ne_u16 88
-190 v_cmpx_ge_u16 88
-193 v_cmpx_lt_i32 89
-194 v_cmpx_eq_i32 89
-195 v_cmpx_le_i32 89
-196 v_cmpx_gt_i32 89
-197 v_cmpx_ne_i32 89
-198 v_cmpx_ge_i32 89
-201 v_cmpx_lt_u32 89
-202 v_cmpx_eq_u32 89
-203 v_cmpx_le_u32 89
-204 v_cmpx_gt_u32 89
-205 v_cmpx_ne_u32 89
-206 v_cmpx_ge_u32 89
-253 v_cmpx_class_f16 88
-254 v_cmpx_class_f32 89`,
-vop2_dpp8: `1 v_cndmask_b32 90
-3 v_add_f32 91
-4 v_sub_f32 91
-5 v_subrev_f32 91
-7 v_mul_dx9_zero_f32 91
-8 v_mul_f32 91
-9 v_mul_i32_i24 91
-10 v_mul_hi_i32_i24 91
-11 v_mul_u32_u24 91
-12 v_mul_hi_u32_u24 91
-17 v_min_i32 91
-18 v_max_i32 91
-19 v_min_u32 91
-20 v_max_u32 91
-21 v_min_num_f32 91
-22 v_max_num_f32 91
-24 v_lshlrev_b32 91
-25 v_lshrrev_b32 91
-26 v_ashrrev_i32 91
-27 v_and_b32 91
-28 v_or_b32 91
-29 v_xor_b32 91
-30 v_xnor_b32 91
-32 v_add_co_ci_u32 92
-33 v_sub_co_ci_u32 92
-34 v_subrev_co_ci_u32 92
-37 v_add_nc_u32 91
-38 v_sub_nc_u32 91
-39 v_subrev_nc_u32 91
-43 v_fmac_f32 91
-47 v_cvt_pk_rtz_f16_f32 91
-48 v_min_num_f16 93
-49 v_max_num_f16 93
-50 v_add_f16 93
-51 v_sub_f16 93
-52 v_subrev_f16 93
-53 v_mul_f16 93
-54 v_fmac_f16 93
-59 v_ldexp_f16 93`,
-vop3_dpp8: `1 v_cmp_lt_f16 94
-2 v_cmp_eq_f16 94
-3 v_cmp_le_f16 94
-4 v_cmp_gt_f16 94
-5 v_cmp_lg_f16 94
-6 v_cmp_ge_f16 94
-7 v_cmp_o_f16 94
-8 v_cmp_u_f16 94
-9 v_cmp_nge_f16 94
-10 v_cmp_nlg_f16 94
-11 v_cmp_ngt_f16 94
-12 v_cmp_nle_f16 94
-13 v_cmp_neq_f16 94
-14 v_cmp_nlt_f16 94
-17 v_cmp_lt_f32 95
-18 v_cmp_eq_f32 95
-19 v_cmp_le_f32 95
-20 v_cmp_gt_f32 95
-21 v_cmp_lg_f32 95
-22 v_cmp_ge_f32 95
-23 v_cmp_o_f32 95
-24 v_cmp_u_f32 95
-25 v_cmp_nge_f32 95
-26 v_cmp_nlg_f32 95
-27 v_cmp_ngt_f32 95
-28 v_cmp_nle_f32 95
-29 v_cmp_neq_f32 95
-30 v_cmp_nlt_f32 95
-49 v_cmp_lt_i16 96
-50 v_cmp_eq_i16 96
-51 v_cmp_le_i16 96
-52 v_cmp_gt_i16 96
-53 v_cmp_ne_i16 96
-54 v_cmp_ge_i16 96
-57 v_cmp_lt_u16 96
-58 v_cmp_eq_u16 96
-59 v_cmp_le_u16 96
-60 v_cmp_gt_u16 96
-61 v_cmp_ne_u16 96
-62 v_cmp_ge_u16 96
-65 v_cmp_lt_i32 97
-66 v_cmp_eq_i32 97
-67 v_cmp_le_i32 97
-68 v_cmp_gt_i32 97
-69 v_cmp_ne_i32 97
-70 v_cmp_ge_i32 97
-73 v_cmp_lt_u32 97
-74 v_cmp_eq_u32 97
-75 v_cmp_le_u32 97
-76 v_cmp_gt_u32 97
-77 v_cmp_ne_u32 97
-78 v_cmp_ge_u32 97
-125 v_cmp_class_f16 98
-126 v_cmp_class_f32 99
-129 v_cmpx_lt_f16 100
-130 v_cmpx_eq_f16 100
-131 v_cmpx_le_f16 100
-132 v_cmpx_gt_f16 100
-133 v_cmpx_lg_f16 100
-134 v_cmpx_ge_f16 100
-135 v_cmpx_o_f16 100
-136 v_cmpx_u_f16 100
-137 v_cmpx_nge_f16 100
-138 v_cmpx_nlg_f16 100
-139 v_cmpx_ngt_f16 100
-140 v_cmpx_nle_f16 100
-141 v_cmpx_neq_f16 100
-142 v_cmpx_nlt_f16 100
-145 v_cmpx_lt_f32 101
-146 v_cmpx_eq_f32 101
-147 v_cmpx_le_f32 101
-148 v_cmpx_gt_f32 101
-149 v_cmpx_lg_f32 101
-150 v_cmpx_ge_f32 101
-151 v_cmpx_o_f32 101
-152 v_cmpx_u_f32 101
-153 v_cmpx_nge_f32 101
-154 v_cmpx_nlg_f32 101
-155 v_cmpx_ngt_f32 101
-156 v_cmpx_nle_f32 101
-157 v_cmpx_neq_f32 101
-158 v_cmpx_nlt_f32 101
-177 v_cmpx_lt_i16 102
-178 v_cmpx_eq_i16 102
-179 v_cmpx_le_i16 102
-180 v_cmpx_gt_i16 102
-181 v_cmpx_ne_i16 102
-182 v_cmpx_ge_i16 102
-185 v_cmpx_lt_u16 102
-186 v_cmpx_eq_u16 102
-187 v_cmpx_le_u16 102
-188 v_cmpx_gt_u16 102
-189 v_cmpx_ne_u16 102
-190 v_cmpx_ge_u16 102
-193 v_cmpx_lt_i32 103
-194 v_cmpx_eq_i32 103
-195 v_cmpx_le_i32 103
-196 v_cmpx_gt_i32 103
-197 v_cmpx_ne_i32 103
-198 v_cmpx_ge_i32 103
-201 v_cmpx_lt_u32 103
-202 v_cmpx_eq_u32 103
-203 v_cmpx_le_u32 103
-204 v_cmpx_gt_u32 103
-205 v_cmpx_ne_u32 103
-206 v_cmpx_ge_u32 103
-253 v_cmpx_class_f16 104
-254 v_cmpx_class_f32 105
-257 v_cndmask_b32 106
-259 v_add_f32 107
-260 v_sub_f32 107
-261 v_subrev_f32 107
-263 v_mul_dx9_zero_f32 107
-264 v_mul_f32 107
-265 v_mul_i32_i24 108
-266 v_mul_hi_i32_i24 109
-267 v_mul_u32_u24 108
-268 v_mul_hi_u32_u24 109
-273 v_min_i32 109
-274 v_max_i32 109
-275 v_min_u32 109
-276 v_max_u32 109
-277 v_min_num_f32 107
-278 v_max_num_f32 107
-280 v_lshlrev_b32 109
-281 v_lshrrev_b32 109
-282 v_ashrrev_i32 109
-283 v_and_b32 109
-284 v_or_b32 109
-285 v_xor_b32 109
-286 v_xnor_b32 109
-288 v_add_co_ci_u32 110
-289 v_sub_co_ci_u32 110
-290 v_subrev_co_ci_u32 110
-293 v_add_nc_u32 108
-294 v_sub_nc_u32 108
-295 v_subrev_nc_u32 108
-299 v_fmac_f32 107
-303 v_cvt_pk_rtz_f16_f32 107
-304 v_min_num_f16 111
-305 v_max_num_f16 111
-306 v_add_f16 111
-307 v_sub_f16 111
-308 v_subrev_f16 111
-309 v_mul_f16 111
-310 v_fmac_f16 112
-315 v_ldexp_f16 113
-385 v_mov_b32 114
-389 v_cvt_f32_i32 115
-390 v_cvt_f32_u32 115
-391 v_cvt_u32_f32 116
-392 v_cvt_i32_f32 116
-394 v_cvt_f16_f32 117
-395 v_cvt_f32_f16 118
-396 v_cvt_nearest_i32_f32 119
-397 v_cvt_floor_i32_f32 119
-398 v_cvt_off_f32_i4 115
-401 v_cvt_f32_ubyte0 115
-402 v_cvt_f32_ubyte1 115
-403 v_cvt_f32_ubyte2 115
-404 v_cvt_f32_ubyte3 115
-412 v_mov_b16 120
-416 v_fract_f32 116
-417 v_trunc_f32 116
-418 v_ceil_f32 116
-419 v_rndne_f32 116
-420 v_floor_f32 116
-421 v_exp_f32 116
-423 v_log_f32 116
-426 v_rcp_f32 116
-427 v_rcp_iflag_f32 116
-430 v_rsq_f32 116
-435 v_sqrt_f32 116
-437 v_sin_f32 116
-438 v_cos_f32 116
-439 v_not_b32 114
-440 v_bfrev_b32 114
-441 v_clz_i32_u32 114
-442 v_ctz_i32_b32 114
-443 v_cls_i32 114
-447 v_frexp_exp_i32_f32 119
-448 v_frexp_mant_f32 116
-450 v_movreld_b32 114
-451 v_movrels_b32 114
-452 v_movrelsd_b32 114
-456 v_movrelsd_2_b32 114
-464 v_cvt_f16_u16 121
-465 v_cvt_f16_i16 121
-466 v_cvt_u16_f16 122
-467 v_cvt_i16_f16 122
-468 v_rcp_f16 122
-469 v_sqrt_f16 122
-470 v_rsq_f16 122
-471 v_log_f16 122
-472 v_exp_f16 122
-473 v_frexp_mant_f16 122
-474 v_frexp_exp_i16_f16 122
-475 v_floor_f16 122
-476 v_ceil_f16 122
-477 v_trunc_f16 122
-478 v_rndne_f16 122
-479 v_fract_f16 122
-480 v_sin_f16 122
-481 v_cos_f16 122
-482 v_sat_pk_u8_i16 123
-483 v_cvt_norm_i16_f16 122
-484 v_cvt_norm_u16_f16 122
-489 v_not_b16 124
-490 v_cvt_i32_i16 125
-491 v_cvt_u32_u16 125
-492 v_cvt_f32_fp8 126
-493 v_cvt_f32_bf8 126
-522 v_mad_i32_i24 127
-523 v_mad_u32_u24 127
-524 v_cubeid_f32 128
-525 v_cubesc_f32 128
-526 v_cubetc_f32 128
-527 v_cubema_f32 128
-528 v_bfe_u32 129
-529 v_bfe_i32 129
-530 v_bfi_b32 129
-531 v_fma_f32 128
-533 v_lerp_u8 129
-534 v_alignbit_b32 130
-535 v_alignbyte_b32 130
-536 v_mullit_f32 128
-538 v_min3_i32 129
-539 v_min3_u32 129
-541 v_max3_i32 129
-542 v_max3_u32 129
-544 v_med3_i32 129
-545 v_med3_u32 129
-546 v_sad_u8 127
-547 v_sad_hi_u8 127
-548 v_sad_u16 127
-549 v_sad_u32 127
-550 v_cvt_pk_u8_f32 131
-553 v_min3_num_f32 128
-554 v_max3_num_f32 128
-555 v_min3_num_f16 132
-556 v_max3_num_f16 132
-557 v_minimum3_f32 128
-558 v_maximum3_f32 128
-559 v_minimum3_f16 132
-560 v_maximum3_f16 132
-561 v_med3_num_f32 128
-562 v_med3_num_f16 132
-569 v_msad_u8 127
-576 v_xor3_b32 129
-577 v_mad_u16 133
-580 v_perm_b32 129
-581 v_xad_u32 129
-582 v_lshl_add_u32 129
-583 v_add_lshl_u32 129
-584 v_fma_f16 132
-586 v_min3_i16 133
-587 v_min3_u16 133
-589 v_max3_i16 133
-590 v_max3_u16 133
-592 v_med3_i16 133
-593 v_med3_u16 133
-595 v_mad_i16 133
-596 v_div_fixup_f16 132
-597 v_add3_u32 129
-598 v_lshl_or_b32 129
-599 v_and_or_b32 129
-600 v_or3_b32 129
-601 v_mad_u32_u16 134
-602 v_mad_i32_i16 134
-605 v_cndmask_b16 135
-610 v_maxmin_u32 129
-611 v_minmax_u32 129
-612 v_maxmin_i32 129
-613 v_minmax_i32 129
-614 v_dot2_f16_f16 136
-615 v_dot2_bf16_bf16 137
-616 v_minmax_num_f32 128
-617 v_maxmin_num_f32 128
-618 v_minmax_num_f16 132
-619 v_maxmin_num_f16 132
-620 v_minimummaximum_f32 128
-621 v_maximumminimum_f32 128
-622 v_minimummaximum_f16 132
-623 v_maximumminimum_f16 132
-768 v_add_co_u32 138
-769 v_sub_co_u32 138
-770 v_subrev_co_u32 138
-771 v_add_nc_u16 139
-772 v_sub_nc_u16 139
-773 v_mul_lo_u16 140
-774 v_cvt_pk_i16_f32 141
-775 v_cvt_pk_u16_f32 141
-777 v_max_u16 140
-778 v_max_i16 140
-779 v_min_u16 140
-780 v_min_i16 140
-781 v_add_nc_i16 139
-782 v_sub_nc_i16 139
-785 v_pack_b32_f16 142
-786 v_cvt_pk_norm_i16_f16 142
-787 v_cvt_pk_norm_u16_f16 142
-796 v_ldexp_f32 143
-797 v_bfm_b32 109
-798 v_bcnt_u32_b32 109
-799 v_mbcnt_lo_u32_b32 109
-800 v_mbcnt_hi_u32_b32 109
-801 v_cvt_pk_norm_i16_f32 141
-802 v_cvt_pk_norm_u16_f32 141
-803 v_cvt_pk_u16_u32 109
-804 v_cvt_pk_i16_i32 109
-805 v_sub_nc_i32 108
-806 v_add_nc_i32 108
-824 v_lshlrev_b16 140
-825 v_lshrrev_b16 140
-826 v_ashrrev_i16 140
-866 v_and_b16 140
-867 v_or_b16 140
-868 v_xor_b16 140
-869 v_minimum_f32 107
-870 v_maximum_f32 107
-871 v_minimum_f16 144
-872 v_maximum_f16 144
-873 v_cvt_pk_fp8_f32 145
-874 v_cvt_pk_bf8_f32 145
-875 v_cvt_sr_fp8_f32 146
-876 v_cvt_sr_bf8_f32 146`,
-vop3p_dpp8: `19 v_dot2_f32_f16 147
-26 v_dot2_f32_bf16 148
-32 v_fma_mix_f32 149
-33 v_fma_mixlo_f16 149
-34 v_fma_mixhi_f16 149`,
-vop1: `0 v_nop 150
-1 v_mov_b32 151
-2 v_readfirstlane_b32 152
-3 v_cvt_i32_f64 153
-4 v_cvt_f64_i32 154
-5 v_cvt_f32_i32 151
-6 v_cvt_f32_u32 151
-7 v_cvt_u32_f32 151
-8 v_cvt_i32_f32 151
-10 v_cvt_f16_f32 155
-11 v_cvt_f32_f16 156
-12 v_cvt_nearest_i32_f32 151
-13 v_cvt_floor_i32_f32 151
-14 v_cvt_off_f32_i4 151
-15 v_cvt_f32_f64 153
-16 v_cvt_f64_f32 154
-17 v_cvt_f32_ubyte0 151
-18 v_cvt_f32_ubyte1 151
-19 v_cvt_f32_ubyte2 151
-20 v_cvt_f32_ubyte3 151
-21 v_cvt_u32_f64 153
-22 v_cvt_f64_u32 154
-23 v_trunc_f64 157
-24 v_ceil_f64 157
-25 v_rndne_f64 157
-26 v_floor_f64 157
-27 v_pipeflush 150
-28 v_mov_b16 158
-32 v_fract_f32 151
-33 v_trunc_f32 151
-34 v_ceil_f32 151
-35 v_rndne_f32 151
-36 v_floor_f32 151
-37 v_exp_f32 151
-39 v_log_f32 151
-42 v_rcp_f32 151
-43 v_rcp_iflag_f32 151
-46 v_rsq_f32 151
-47 v_rcp_f64 157
-49 v_rsq_f64 157
-51 v_sqrt_f32 151
-52 v_sqrt_f64 157
-53 v_sin_f32 151
-54 v_cos_f32 151
-55 v_not_b32 151
-56 v_bfrev_b32 151
-57 v_clz_i32_u32 151
-58 v_ctz_i32_b32 151
-59 v_cls_i32 151
-60 v_frexp_exp_i32_f64 153
-61 v_frexp_mant_f64 157
-62 v_fract_f64 157
-63 v_frexp_exp_i32_f32 151
-64 v_frexp_mant_f32 151
-66 v_movreld_b32 151
-67 v_movrels_b32 159
-68 v_movrelsd_b32 159
-72 v_movrelsd_2_b32 159
-80 v_cvt_f16_u16 160
-81 v_cvt_f16_i16 160
-82 v_cvt_u16_f16 161
-83 v_cvt_i16_f16 161
-84 v_rcp_f16 161
-85 v_sqrt_f16 161
-86 v_rsq_f16 161
-87 v_log_f16 161
-88 v_exp_f16 161
-89 v_frexp_mant_f16 161
-90 v_frexp_exp_i16_f16 161
-91 v_floor_f16 161
-92 v_ceil_f16 161
-93 v_trunc_f16 161
-94 v_rndne_f16 161
-95 v_fract_f16 161
-96 v_sin_f16 161
-97 v_cos_f16 161
-98 v_sat_pk_u8_i16 155
-99 v_cvt_norm_i16_f16 161
-100 v_cvt_norm_u16_f16 161
-101 v_swap_b32 162
-102 v_swap_b16 163
-103 v_permlane64_b32 162
-104 v_swaprel_b32 162
-105 v_not_b16 160
-106 v_cvt_i32_i16 164
-107 v_cvt_u32_u16 164
-108 v_cvt_f32_fp8 151
-109 v_cvt_f32_bf8 151
-110 v_cvt_pk_f32_fp8 165
-111 v_cvt_pk_f32_bf8 165`,
-vopc: `1 v_cmp_lt_f16 166
-2 v_cmp_eq_f16 166
-3 v_cmp_le_f16 166
-4 v_cmp_gt_f16 166
-5 v_cmp_lg_f16 166
-6 v_cmp_ge_f16 166
-7 v_cmp_o_f16 166
-8 v_cmp_u_f16 166
-9 v_cmp_nge_f16 166
-10 v_cmp_nlg_f16 166
-11 v_cmp_ngt_f16 166
-12 v_cmp_nle_f16 166
-13 v_cmp_neq_f16 166
-14 v_cmp_nlt_f16 166
-17 v_cmp_lt_f32 167
-18 v_cmp_eq_f32 167
-19 v_cmp_le_f32 167
-20 v_cmp_gt_f32 167
-21 v_cmp_lg_f32 167
-22 v_cmp_ge_f32 167
-23 v_cmp_o_f32 167
-24 v_cmp_u_f32 167
-25 v_cmp_nge_f32 167
-26 v_cmp_nlg_f32 167
-27 v_cmp_ngt_f32 167
-28 v_cmp_nle_f32 167
-29 v_cmp_neq_f32 167
-30 v_cmp_nlt_f32 167
-33 v_cmp_lt_f64 168
-34 v_cmp_eq_f64 168
-35 v_cmp_le_f64 168
-36 v_cmp_gt_f64 168
-37 v_cmp_lg_f64 168
-38 v_cmp_ge_f64 168
-39 v_cmp_o_f64 168
-40 v_cmp_u_f64 168
-41 v_cmp_nge_f64 168
-42 v_cmp_nlg_f64 168
-43 v_cmp_ngt_f64 168
-44 v_cmp_nle_f64 168
-45 v_cmp_neq_f64 168
-46 v_cmp_nlt_f64 168
-49 v_cmp_lt_i16 169
-50 v_cmp_eq_i16 169
-51 v_cmp_le_i16 169
-52 v_cmp_gt_i16 169
-53 v_cmp_ne_i16 169
-54 v_cmp_ge_i16 169
-57 v_cmp_lt_u16 169
-58 v_cmp_eq_u16 169
-59 v_cmp_le_u16 169
-60 v_cmp_gt_u16 169
-61 v_cmp_ne_u16 169
-62 v_cmp_ge_u16 169
-65 v_cmp_lt_i32 167
-66 v_cmp_eq_i32 167
-67 v_cmp_le_i32 167
-68 v_cmp_gt_i32 167
-69 v_cmp_ne_i32 167
-70 v_cmp_ge_i32 167
-73 v_cmp_lt_u32 167
-74 v_cmp_eq_u32 167
-75 v_cmp_le_u32 167
-76 v_cmp_gt_u32 167
-77 v_cmp_ne_u32 167
-78 v_cmp_ge_u32 167
-81 v_cmp_lt_i64 170
-82 v_cmp_eq_i64 170
-83 v_cmp_le_i64 170
-84 v_cmp_gt_i64 170
-85 v_cmp_ne_i64 170
-86 v_cmp_ge_i64 170
-89 v_cmp_lt_u64 170
-90 v_cmp_eq_u64 170
-91 v_cmp_le_u64 170
-92 v_cmp_gt_u64 170
-93 v_cmp_ne_u64 170
-94 v_cmp_ge_u64 170
-125 v_cmp_class_f16 166
-126 v_cmp_class_f32 167
-127 v_cmp_class_f64 171
-129 v_cmpx_lt_f16 172
-130 v_cmpx_eq_f16 172
-131 v_cmpx_le_f16 172
-132 v_cmpx_gt_f16 172
-133 v_cmpx_lg_f16 172
-134 v_cmpx_ge_f16 172
-135 v_cmpx_o_f16 172
-136 v_cmpx_u_f16 172
-137 v_cmpx_nge_f16 172
-138 v_cmpx_nlg_f16 172
-139 v_cmpx_ngt_f16 172
-140 v_cmpx_nle_f16 172
-141 v_cmpx_neq_f16 172
-142 v_cmpx_nlt_f16 172
-145 v_cmpx_lt_f32 173
-146 v_cmpx_eq_f32 173
-147 v_cmpx_le_f32 173
-148 v_cmpx_gt_f32 173
-149 v_cmpx_lg_f32 173
-150 v_cmpx_ge_f32 173
-151 v_cmpx_o_f32 173
-152 v_cmpx_u_f32 173
-153 v_cmpx_nge_f32 173
-154 v_cmpx_nlg_f32 173
-155 v_cmpx_ngt_f32 173
-156 v_cmpx_nle_f32 173
-157 v_cmpx_neq_f32 173
-158 v_cmpx_nlt_f32 173
-161 v_cmpx_lt_f64 174
-162 v_cmpx_eq_f64 174
-163 v_cmpx_le_f64 174
-164 v_cmpx_gt_f64 174
-165 v_cmpx_lg_f64 174
-166 v_cmpx_ge_f64 174
-167 v_cmpx_o_f64 174
-168 v_cmpx_u_f64 174
-169 v_cmpx_nge_f64 174
-170 v_cmpx_nlg_f64 174
-171 v_cmpx_ngt_f64 174
-172 v_cmpx_nle_f64 174
-173 v_cmpx_neq_f64 174
-174 v_cmpx_nlt_f64 174
-177 v_cmpx_lt_i16 175
-178 v_cmpx_eq_i16 175
-179 v_cmpx_le_i16 175
-180 v_cmpx_gt_i16 175
-181 v_cmpx_ne_i16 175
-182 v_cmpx_ge_i16 175
-185 v_cmpx_lt_u16 175
-186 v_cmpx_eq_u16 175
-187 v_cmpx_le_u16 175
-188 v_cmpx_gt_u16 175
-189 v_cmpx_ne_u16 175
-190 v_cmpx_ge_u16 175
-193 v_cmpx_lt_i32 173
-194 v_cmpx_eq_i32 173
-195 v_cmpx_le_i32 173
-196 v_cmpx_gt_i32 173
-197 v_cmpx_ne_i32 173
-198 v_cmpx_ge_i32 173
-201 v_cmpx_lt_u32 173
-202 v_cmpx_eq_u32 173
-203 v_cmpx_le_u32 173
-204 v_cmpx_gt_u32 173
-205 v_cmpx_ne_u32 173
-206 v_cmpx_ge_u32 173
-209 v_cmpx_lt_i64 176
-210 v_cmpx_eq_i64 176
-211 v_cmpx_le_i64 176
-212 v_cmpx_gt_i64 176
-213 v_cmpx_ne_i64 176
-214 v_cmpx_ge_i64 176
-217 v_cmpx_lt_u64 176
-218 v_cmpx_eq_u64 176
-219 v_cmpx_le_u64 176
-220 v_cmpx_gt_u64 176
-221 v_cmpx_ne_u64 176
-222 v_cmpx_ge_u64 176
-253 v_cmpx_class_f16 172
-254 v_cmpx_class_f32 173
-255 v_cmpx_class_f64 177`,
-vop2: `0 v_illegal 178
-1 v_cndmask_b32 179
-2 v_add_f64 180
-3 v_add_f32 181
-4 v_sub_f32 181
-5 v_subrev_f32 181
-6 v_mul_f64 180
-7 v_mul_dx9_zero_f32 181
-8 v_mul_f32 181
-9 v_mul_i32_i24 181
-10 v_mul_hi_i32_i24 181
-11 v_mul_u32_u24 181
-12 v_mul_hi_u32_u24 181
-13 v_min_num_f64 180
-14 v_max_num_f64 180
-17 v_min_i32 181
-18 v_max_i32 181
-19 v_min_u32 181
-20 v_max_u32 181
-21 v_min_num_f32 181
-22 v_max_num_f32 181
-24 v_lshlrev_b32 181
-25 v_lshrrev_b32 181
-26 v_ashrrev_i32 181
-27 v_and_b32 181
-28 v_or_b32 181
-29 v_xor_b32 181
-30 v_xnor_b32 181
-31 v_lshlrev_b64 182
-32 v_add_co_ci_u32 183
-33 v_sub_co_ci_u32 183
-34 v_subrev_co_ci_u32 183
-37 v_add_nc_u32 181
-38 v_sub_nc_u32 181
-39 v_subrev_nc_u32 181
-43 v_fmac_f32 181
-44 v_fmamk_f32 184
-45 v_fmaak_f32 185
-47 v_cvt_pk_rtz_f16_f32 181
-48 v_min_num_f16 186
-49 v_max_num_f16 186
-50 v_add_f16 186
-51 v_sub_f16 186
-52 v_subrev_f16 186
-53 v_mul_f16 186
-54 v_fmac_f16 186
-55 v_fmamk_f16 187
-56 v_fmaak_f16 188
-59 v_ldexp_f16 186
-60 v_pk_fmac_f16 189`,
-vop3: `1 v_cmp_lt_f16 190
-2 v_cmp_eq_f16 190
-3 v_cmp_le_f16 190
-4 v_cmp_gt_f16 190
-5 v_cmp_lg_f16 190
-6 v_cmp_ge_f16 190
-7 v_cmp_o_f16 190
-8 v_cmp_u_f16 190
-9 v_cmp_nge_f16 190
-10 v_cmp_nlg_f16 190
-11 v_cmp_ngt_f16 190
-12 v_cmp_nle_f16 190
-13 v_cmp_neq_f16 190
-14 v_cmp_nlt_f16 190
-17 v_cmp_lt_f32 191
-18 v_cmp_eq_f32 191
-19 v_cmp_le_f32 191
-20 v_cmp_gt_f32 191
-21 v_cmp_lg_f32 191
-22 v_cmp_ge_f32 191
-23 v_cmp_o_f32 191
-24 v_cmp_u_f32 191
-25 v_cmp_nge_f32 191
-26 v_cmp_nlg_f32 191
-27 v_cmp_ngt_f32 191
-28 v_cmp_nle_f32 191
-29 v_cmp_neq_f32 191
-30 v_cmp_nlt_f32 191
-33 v_cmp_lt_f64 192
-34 v_cmp_eq_f64 192
-35 v_cmp_le_f64 192
-36 v_cmp_gt_f64 192
-37 v_cmp_lg_f64 192
-38 v_cmp_ge_f64 192
-39 v_cmp_o_f64 192
-40 v_cmp_u_f64 192
-41 v_cmp_nge_f64 192
-42 v_cmp_nlg_f64 192
-43 v_cmp_ngt_f64 192
-44 v_cmp_nle_f64 192
-45 v_cmp_neq_f64 192
-46 v_cmp_nlt_f64 192
-49 v_cmp_lt_i16 193
-50 v_cmp_eq_i16 193
-51 v_cmp_le_i16 193
-52 v_cmp_gt_i16 193
-53 v_cmp_ne_i16 193
-54 v_cmp_ge_i16 193
-57 v_cmp_lt_u16 193
-58 v_cmp_eq_u16 193
-59 v_cmp_le_u16 193
-60 v_cmp_gt_u16 193
-61 v_cmp_ne_u16 193
-62 v_cmp_ge_u16 193
-65 v_cmp_lt_i32 194
-66 v_cmp_eq_i32 194
-67 v_cmp_le_i32 194
-68 v_cmp_gt_i32 194
-69 v_cmp_ne_i32 194
-70 v_cmp_ge_i32 194
-73 v_cmp_lt_u32 194
-74 v_cmp_eq_u32 194
-75 v_cmp_le_u32 194
-76 v_cmp_gt_u32 194
-77 v_cmp_ne_u32 194
-78 v_cmp_ge_u32 194
-81 v_cmp_lt_i64 195
-82 v_cmp_eq_i64 195
-83 v_cmp_le_i64 195
-84 v_cmp_gt_i64 195
-85 v_cmp_ne_i64 195
-86 v_cmp_ge_i64 195
-89 v_cmp_lt_u64 195
-90 v_cmp_eq_u64 195
-91 v_cmp_le_u64 195
-92 v_cmp_gt_u64 195
-93 v_cmp_ne_u64 195
-94 v_cmp_ge_u64 195
-125 v_cmp_class_f16 196
-126 v_cmp_class_f32 197
-127 v_cmp_class_f64 198
-129 v_cmpx_lt_f16 199
-130 v_cmpx_eq_f16 199
-131 v_cmpx_le_f16 199
-132 v_cmpx_gt_f16 199
-133 v_cmpx_lg_f16 199
-134 v_cmpx_ge_f16 199
-135 v_cmpx_o_f16 199
-136 v_cmpx_u_f16 199
-137 v_cmpx_nge_f16 199
-138 v_cmpx_nlg_f16 199
-139 v_cmpx_ngt_f16 199
-140 v_cmpx_nle_f16 199
-141 v_cmpx_neq_f16 199
-142 v_cmpx_nlt_f16 199
-145 v_cmpx_lt_f32 200
-146 v_cmpx_eq_f32 200
-147 v_cmpx_le_f32 200
-148 v_cmpx_gt_f32 200
-149 v_cmpx_lg_f32 200
-150 v_cmpx_ge_f32 200
-151 v_cmpx_o_f32 200
-152 v_cmpx_u_f32 200
-153 v_cmpx_nge_f32 200
-154 v_cmpx_nlg_f32 200
-155 v_cmpx_ngt_f32 200
-156 v_cmpx_nle_f32 200
-157 v_cmpx_neq_f32 200
-158 v_cmpx_nlt_f32 200
-161 v_cmpx_lt_f64 201
-162 v_cmpx_eq_f64 201
-163 v_cmpx_le_f64 201
-164 v_cmpx_gt_f64 201
-165 v_cmpx_lg_f64 201
-166 v_cmpx_ge_f64 201
-167 v_cmpx_o_f64 201
-168 v_cmpx_u_f64 201
-169 v_cmpx_nge_f64 201
-170 v_cmpx_nlg_f64 201
-171 v_cmpx_ngt_f64 201
-172 v_cmpx_nle_f64 201
-173 v_cmpx_neq_f64 201
-174 v_cmpx_nlt_f64 201
-177 v_cmpx_lt_i16 202
-178 v_cmpx_eq_i16 202
-179 v_cmpx_le_i16 202
-180 v_cmpx_gt_i16 202
-181 v_cmpx_ne_i16 202
-182 v_cmpx_ge_i16 202
-185 v_cmpx_lt_u16 202
-186 v_cmpx_eq_u16 202
-187 v_cmpx_le_u16 202
-188 v_cmpx_gt_u16 202
-189 v_cmpx_ne_u16 202
-190 v_cmpx_ge_u16 202
-193 v_cmpx_lt_i32 203
-194 v_cmpx_eq_i32 203
-195 v_cmpx_le_i32 203
-196 v_cmpx_gt_i32 203
-197 v_cmpx_ne_i32 203
-198 v_cmpx_ge_i32 203
-201 v_cmpx_lt_u32 203
-202 v_cmpx_eq_u32 203
-203 v_cmpx_le_u32 203
-204 v_cmpx_gt_u32 203
-205 v_cmpx_ne_u32 203
-206 v_cmpx_ge_u32 203
-209 v_cmpx_lt_i64 204
-210 v_cmpx_eq_i64 204
-211 v_cmpx_le_i64 204
-212 v_cmpx_gt_i64 204
-213 v_cmpx_ne_i64 204
-214 v_cmpx_ge_i64 204
-217 v_cmpx_lt_u64 204
-218 v_cmpx_eq_u64 204
-219 v_cmpx_le_u64 204
-220 v_cmpx_gt_u64 204
-221 v_cmpx_ne_u64 204
-222 v_cmpx_ge_u64 204
-253 v_cmpx_class_f16 205
-254 v_cmpx_class_f32 206
-255 v_cmpx_class_f64 207
-257 v_cndmask_b32 208
-258 v_add_f64 209
-259 v_add_f32 210
-260 v_sub_f32 210
-261 v_subrev_f32 210
-262 v_mul_f64 209
-263 v_mul_dx9_zero_f32 210
-264 v_mul_f32 210
-265 v_mul_i32_i24 211
-266 v_mul_hi_i32_i24 212
-267 v_mul_u32_u24 211
-268 v_mul_hi_u32_u24 212
-269 v_min_num_f64 209
-270 v_max_num_f64 209
-273 v_min_i32 212
-274 v_max_i32 212
-275 v_min_u32 212
-276 v_max_u32 212
-277 v_min_num_f32 210
-278 v_max_num_f32 210
-280 v_lshlrev_b32 212
-281 v_lshrrev_b32 212
-282 v_ashrrev_i32 212
-283 v_and_b32 212
-284 v_or_b32 212
-285 v_xor_b32 212
-286 v_xnor_b32 212
-287 v_lshlrev_b64 213
-288 v_add_co_ci_u32 214
-289 v_sub_co_ci_u32 214
-290 v_subrev_co_ci_u32 214
-293 v_add_nc_u32 211
-294 v_sub_nc_u32 211
-295 v_subrev_nc_u32 211
-299 v_fmac_f32 210
-303 v_cvt_pk_rtz_f16_f32 210
-304 v_min_num_f16 215
-305 v_max_num_f16 215
-306 v_add_f16 215
-307 v_sub_f16 215
-308 v_subrev_f16 215
-309 v_mul_f16 215
-310 v_fmac_f16 216
-315 v_ldexp_f16 217
-384 v_nop 218
-385 v_mov_b32 219
-387 v_cvt_i32_f64 220
-388 v_cvt_f64_i32 221
-389 v_cvt_f32_i32 222
-390 v_cvt_f32_u32 222
-391 v_cvt_u32_f32 223
-392 v_cvt_i32_f32 223
-394 v_cvt_f16_f32 224
-395 v_cvt_f32_f16 225
-396 v_cvt_nearest_i32_f32 226
-397 v_cvt_floor_i32_f32 226
-398 v_cvt_off_f32_i4 222
-399 v_cvt_f32_f64 220
-400 v_cvt_f64_f32 227
-401 v_cvt_f32_ubyte0 222
-402 v_cvt_f32_ubyte1 222
-403 v_cvt_f32_ubyte2 222
-404 v_cvt_f32_ubyte3 222
-405 v_cvt_u32_f64 220
-406 v_cvt_f64_u32 221
-407 v_trunc_f64 228
-408 v_ceil_f64 228
-409 v_rndne_f64 228
-410 v_floor_f64 228
-411 v_pipeflush 229
-412 v_mov_b16 230
-416 v_fract_f32 223
-417 v_trunc_f32 223
-418 v_ceil_f32 223
-419 v_rndne_f32 223
-420 v_floor_f32 223
-421 v_exp_f32 223
-423 v_log_f32 223
-426 v_rcp_f32 223
-427 v_rcp_iflag_f32 223
-430 v_rsq_f32 223
-431 v_rcp_f64 228
-433 v_rsq_f64 228
-435 v_sqrt_f32 223
-436 v_sqrt_f64 228
-437 v_sin_f32 223
-438 v_cos_f32 223
-439 v_not_b32 219
-440 v_bfrev_b32 219
-441 v_clz_i32_u32 219
-442 v_ctz_i32_b32 219
-443 v_cls_i32 219
-444 v_frexp_exp_i32_f64 220
-445 v_frexp_mant_f64 228
-446 v_fract_f64 228
-447 v_frexp_exp_i32_f32 226
-448 v_frexp_mant_f32 223
-450 v_movreld_b32 219
-451 v_movrels_b32 231
-452 v_movrelsd_b32 231
-456 v_movrelsd_2_b32 231
-464 v_cvt_f16_u16 232
-465 v_cvt_f16_i16 232
-466 v_cvt_u16_f16 233
-467 v_cvt_i16_f16 233
-468 v_rcp_f16 233
-469 v_sqrt_f16 233
-470 v_rsq_f16 233
-471 v_log_f16 233
-472 v_exp_f16 233
-473 v_frexp_mant_f16 233
-474 v_frexp_exp_i16_f16 233
-475 v_floor_f16 233
-476 v_ceil_f16 233
-477 v_trunc_f16 233
-478 v_rndne_f16 233
-479 v_fract_f16 233
-480 v_sin_f16 233
-481 v_cos_f16 233
-482 v_sat_pk_u8_i16 234
-483 v_cvt_norm_i16_f16 233
-484 v_cvt_norm_u16_f16 233
-489 v_not_b16 235
-490 v_cvt_i32_i16 236
-491 v_cvt_u32_u16 236
-492 v_cvt_f32_fp8 237
-493 v_cvt_f32_bf8 237
-494 v_cvt_pk_f32_fp8 238
-495 v_cvt_pk_f32_bf8 238
-521 v_fma_dx9_zero_f32 239
-522 v_mad_i32_i24 240
-523 v_mad_u32_u24 240
-524 v_cubeid_f32 239
-525 v_cubesc_f32 239
-526 v_cubetc_f32 239
-527 v_cubema_f32 239
-528 v_bfe_u32 241
-529 v_bfe_i32 241
-530 v_bfi_b32 241
-531 v_fma_f32 239
-532 v_fma_f64 242
-533 v_lerp_u8 241
-534 v_alignbit_b32 243
-535 v_alignbyte_b32 243
-536 v_mullit_f32 239
-538 v_min3_i32 241
-539 v_min3_u32 241
-541 v_max3_i32 241
-542 v_max3_u32 241
-544 v_med3_i32 241
-545 v_med3_u32 241
-546 v_sad_u8 240
-547 v_sad_hi_u8 240
-548 v_sad_u16 240
-549 v_sad_u32 240
-550 v_cvt_pk_u8_f32 244
-551 v_div_fixup_f32 239
-552 v_div_fixup_f64 242
-553 v_min3_num_f32 239
-554 v_max3_num_f32 239
-555 v_min3_num_f16 245
-556 v_max3_num_f16 245
-557 v_minimum3_f32 239
-558 v_maximum3_f32 239
-559 v_minimum3_f16 245
-560 v_maximum3_f16 245
-561 v_med3_num_f32 239
-562 v_med3_num_f16 245
-567 v_div_fmas_f32 239
-568 v_div_fmas_f64 242
-569 v_msad_u8 240
-570 v_qsad_pk_u16_u8 246
-571 v_mqsad_pk_u16_u8 246
-573 v_mqsad_u32_u8 247
-576 v_xor3_b32 241
-577 v_mad_u16 248
-580 v_perm_b32 241
-581 v_xad_u32 241
-582 v_lshl_add_u32 241
-583 v_add_lshl_u32 241
-584 v_fma_f16 245
-586 v_min3_i16 248
-587 v_min3_u16 248
-589 v_max3_i16 248
-590 v_max3_u16 248
-592 v_med3_i16 248
-593 v_med3_u16 248
-595 v_mad_i16 248
-596 v_div_fixup_f16 245
-597 v_add3_u32 241
-598 v_lshl_or_b32 241
-599 v_and_or_b32 241
-600 v_or3_b32 241
-601 v_mad_u32_u16 249
-602 v_mad_i32_i16 249
-603 v_permlane16_b32 250
-604 v_permlanex16_b32 250
-605 v_cndmask_b16 251
-610 v_maxmin_u32 241
-611 v_minmax_u32 241
-612 v_maxmin_i32 241
-613 v_minmax_i32 241
-614 v_dot2_f16_f16 252
-615 v_dot2_bf16_bf16 253
-616 v_minmax_num_f32 239
-617 v_maxmin_num_f32 239
-618 v_minmax_num_f16 245
-619 v_maxmin_num_f16 245
-620 v_minimummaximum_f32 239
-621 v_maximumminimum_f32 239
-622 v_minimummaximum_f16 245
-623 v_maximumminimum_f16 245
-640 v_s_exp_f32 254
-641 v_s_exp_f16 255
-642 v_s_log_f32 254
-643 v_s_log_f16 255
-644 v_s_rcp_f32 254
-645 v_s_rcp_f16 255
-646 v_s_rsq_f32 254
-647 v_s_rsq_f16 255
-648 v_s_sqrt_f32 254
-649 v_s_sqrt_f16 255
-764 v_div_scale_f32 256
-765 v_div_scale_f64 257
-766 v_mad_co_u64_u32 258
-767 v_mad_co_i64_i32 258
-768 v_add_co_u32 259
-769 v_sub_co_u32 259
-770 v_subrev_co_u32 259
-771 v_add_nc_u16 260
-772 v_sub_nc_u16 260
-773 v_mul_lo_u16 261
-774 v_cvt_pk_i16_f32 262
-775 v_cvt_pk_u16_f32 262
-777 v_max_u16 261
-778 v_max_i16 261
-779 v_min_u16 261
-780 v_min_i16 261
-781 v_add_nc_i16 260
-782 v_sub_nc_i16 260
-783 v_permlane16_var_b32 263
-784 v_permlanex16_var_b32 263
-785 v_pack_b32_f16 264
-786 v_cvt_pk_norm_i16_f16 264
-787 v_cvt_pk_norm_u16_f16 264
-796 v_ldexp_f32 265
-797 v_bfm_b32 266
-798 v_bcnt_u32_b32 266
-799 v_mbcnt_lo_u32_b32 266
-800 v_mbcnt_hi_u32_b32 266
-801 v_cvt_pk_norm_i16_f32 262
-802 v_cvt_pk_norm_u16_f32 262
-803 v_cvt_pk_u16_u32 266
-804 v_cvt_pk_i16_i32 266
-805 v_sub_nc_i32 267
-806 v_add_nc_i32 267
-811 v_ldexp_f64 268
-812 v_mul_lo_u32 266
-813 v_mul_hi_u32 266
-814 v_mul_hi_i32 266
-815 v_trig_preop_f64 268
-824 v_lshlrev_b16 261
-825 v_lshrrev_b16 261
-826 v_ashrrev_i16 261
-829 v_lshrrev_b64 269
-830 v_ashrrev_i64 269
-833 v_minimum_f64 270
-834 v_maximum_f64 270
-864 v_readlane_b32 271
-865 v_writelane_b32 272
-866 v_and_b16 261
-867 v_or_b16 261
-868 v_xor_b16 261
-869 v_minimum_f32 273
-870 v_maximum_f32 273
-871 v_minimum_f16 274
-872 v_maximum_f16 274
-873 v_cvt_pk_fp8_f32 275
-874 v_cvt_pk_bf8_f32 275
-875 v_cvt_sr_fp8_f32 276
-876 v_cvt_sr_bf8_f32 276`,
-vop3p: `0 v_pk_mad_i16 277
-1 v_pk_mul_lo_u16 278
-2 v_pk_add_i16 278
-3 v_pk_sub_i16 278
-4 v_pk_lshlrev_b16 278
-5 v_pk_lshrrev_b16 278
-6 v_pk_ashrrev_i16 278
-7 v_pk_max_i16 278
-8 v_pk_min_i16 278
-9 v_pk_mad_u16 277
-10 v_pk_add_u16 278
-11 v_pk_sub_u16 278
-12 v_pk_max_u16 278
-13 v_pk_min_u16 278
-14 v_pk_fma_f16 279
-15 v_pk_add_f16 280
-16 v_pk_mul_f16 280
-19 v_dot2_f32_f16 281
-22 v_dot4_i32_iu8 282
-23 v_dot4_u32_u8 282
-24 v_dot8_i32_iu4 282
-25 v_dot8_u32_u4 282
-26 v_dot2_f32_bf16 283
-27 v_pk_min_num_f16 280
-28 v_pk_max_num_f16 280
-29 v_pk_minimum_f16 280
-30 v_pk_maximum_f16 280
-32 v_fma_mix_f32 284
-33 v_fma_mixlo_f16 284
-34 v_fma_mixhi_f16 284`,
-vopd_x: `0 v_dual_fmac_f32 285
-1 v_dual_fmaak_f32 286
-2 v_dual_fmamk_f32 287
-3 v_dual_mul_f32 285
-4 v_dual_add_f32 285
-5 v_dual_sub_f32 285
-6 v_dual_subrev_f32 285
-7 v_dual_mul_dx9_zero_f32 285
-8 v_dual_mov_b32 288
-9 v_dual_cndmask_b32 289
-10 v_dual_max_num_f32 285
-11 v_dual_min_num_f32 285
-12 v_dual_dot2acc_f32_f16 290
-13 v_dual_dot2acc_f32_bf16 291`,
-vopd_y: `0 v_dual_fmac_f32 292
-1 v_dual_fmaak_f32 293
-2 v_dual_fmamk_f32 294
-3 v_dual_mul_f32 292
-4 v_dual_add_f32 292
-5 v_dual_sub_f32 292
-6 v_dual_subrev_f32 292
-7 v_dual_mul_dx9_zero_f32 292
-8 v_dual_mov_b32 295
-9 v_dual_cndmask_b32 296
-10 v_dual_max_num_f32 292
-11 v_dual_min_num_f32 292
-12 v_dual_dot2acc_f32_f16 297
-13 v_dual_dot2acc_f32_bf16 298
-16 v_dual_add_nc_u32 292
-17 v_dual_lshlrev_b32 292
-18 v_dual_and_b32 292`,
-sop1: `0 s_mov_b32 299
-1 s_mov_b64 300
-2 s_cmov_b32 299
-3 s_cmov_b64 300
-4 s_brev_b32 299
-5 s_brev_b64 300
-8 s_ctz_i32_b32 299
-9 s_ctz_i32_b64 301
-10 s_clz_i32_u32 299
-11 s_clz_i32_u64 301
-12 s_cls_i32 299
-13 s_cls_i32_i64 301
-14 s_sext_i32_i8 299
-15 s_sext_i32_i16 299
-16 s_bitset0_b32 299
-17 s_bitset0_b64 302
-18 s_bitset1_b32 299
-19 s_bitset1_b64 302
-20 s_bitreplicate_b64_b32 302
-21 s_abs_i32 299
-22 s_bcnt0_i32_b32 299
-23 s_bcnt0_i32_b64 301
-24 s_bcnt1_i32_b32 299
-25 s_bcnt1_i32_b64 301
-26 s_quadmask_b32 299
-27 s_quadmask_b64 300
-28 s_wqm_b32 299
-29 s_wqm_b64 300
-30 s_not_b32 299
-31 s_not_b64 300
-32 s_and_saveexec_b32 299
-33 s_and_saveexec_b64 300
-34 s_or_saveexec_b32 299
-35 s_or_saveexec_b64 300
-36 s_xor_saveexec_b32 299
-37 s_xor_saveexec_b64 300
-38 s_nand_saveexec_b32 299
-39 s_nand_saveexec_b64 300
-40 s_nor_saveexec_b32 299
-41 s_nor_saveexec_b64 300
-42 s_xnor_saveexec_b32 299
-43 s_xnor_saveexec_b64 300
-44 s_and_not0_saveexec_b32 299
-45 s_and_not0_saveexec_b64 300
-46 s_or_not0_saveexec_b32 299
-47 s_or_not0_saveexec_b64 300
-48 s_and_not1_saveexec_b32 299
-49 s_and_not1_saveexec_b64 300
-50 s_or_not1_saveexec_b32 299
-51 s_or_not1_saveexec_b64 300
-52 s_and_not0_wrexec_b32 299
-53 s_and_not0_wrexec_b64 300
-54 s_and_not1_wrexec_b32 299
-55 s_and_not1_wrexec_b64 300
-64 s_movrels_b32 303
-65 s_movrels_b64 304
-66 s_movreld_b32 299
-67 s_movreld_b64 300
-68 s_movrelsd_2_b32 299
-71 s_getpc_b64 305
-72 s_setpc_b64 306
-73 s_swappc_b64 300
-74 s_rfe_b64 306
-76 s_sendmsg_rtn_b32 307
-77 s_sendmsg_rtn_b64 308
-78 s_barrier_signal 309
-79 s_barrier_signal_isfirst 309
-80 s_get_barrier_state 310
-81 s_barrier_init 309
-82 s_barrier_join 309
-83 s_alloc_vgpr 311
-88 s_sleep_var 311
-96 s_ceil_f32 299
-97 s_floor_f32 299
-98 s_trunc_f32 299
-99 s_rndne_f32 299
-100 s_cvt_f32_i32 299
-101 s_cvt_f32_u32 299
-102 s_cvt_i32_f32 299
-103 s_cvt_u32_f32 299
-104 s_cvt_f16_f32 299
-105 s_cvt_f32_f16 299
-106 s_cvt_hi_f32_f16 299
-107 s_ceil_f16 299
-108 s_floor_f16 299
-109 s_trunc_f16 299
-110 s_rndne_f16 299`,
-sopc: `0 s_cmp_eq_i32 312
-1 s_cmp_lg_i32 312
-2 s_cmp_gt_i32 312
-3 s_cmp_ge_i32 312
-4 s_cmp_lt_i32 312
-5 s_cmp_le_i32 312
-6 s_cmp_eq_u32 312
-7 s_cmp_lg_u32 312
-8 s_cmp_gt_u32 312
-9 s_cmp_ge_u32 312
-10 s_cmp_lt_u32 312
-11 s_cmp_le_u32 312
-12 s_bitcmp0_b32 312
-13 s_bitcmp1_b32 312
-14 s_bitcmp0_b64 313
-15 s_bitcmp1_b64 313
-16 s_cmp_eq_u64 314
-17 s_cmp_lg_u64 314
-65 s_cmp_lt_f32 312
-66 s_cmp_eq_f32 312
-67 s_cmp_le_f32 312
-68 s_cmp_gt_f32 312
-69 s_cmp_lg_f32 312
-70 s_cmp_ge_f32 312
-71 s_cmp_o_f32 312
-72 s_cmp_u_f32 312
-73 s_cmp_nge_f32 312
-74 s_cmp_nlg_f32 312
-75 s_cmp_ngt_f32 312
-76 s_cmp_nle_f32 312
-77 s_cmp_neq_f32 312
-78 s_cmp_nlt_f32 312
-81 s_cmp_lt_f16 315
-82 s_cmp_eq_f16 315
-83 s_cmp_le_f16 315
-84 s_cmp_gt_f16 315
-85 s_cmp_lg_f16 315
-86 s_cmp_ge_f16 315
-87 s_cmp_o_f16 315
-88 s_cmp_u_f16 315
-89 s_cmp_nge_f16 315
-90 s_cmp_nlg_f16 315
-91 s_cmp_ngt_f16 315
-92 s_cmp_nle_f16 315
-93 s_cmp_neq_f16 315
-94 s_cmp_nlt_f16 315`,
-sopp: `0 s_nop 316
-1 s_setkill 316
-2 s_sethalt 316
-3 s_sleep 316
-5 s_clause 317
-7 s_delay_alu 318
-8 s_wait_alu 319
-9 s_waitcnt 320
-10 s_wait_idle 321
-11 s_wait_event 317
-16 s_trap 316
-17 s_round_mode 317
-18 s_denorm_mode 316
-20 s_barrier_wait 316
-21 s_barrier_leave 321
-31 s_code_end 321
-32 s_branch 322
-33 s_cbranch_scc0 322
-34 s_cbranch_scc1 322
-35 s_cbranch_vccz 322
-36 s_cbranch_vccnz 322
-37 s_cbranch_execz 322
-38 s_cbranch_execnz 322
-48 s_endpgm 323
-49 s_endpgm_saved 321
-52 s_wakeup 321
-53 s_setprio 316
-54 s_sendmsg 324
-55 s_sendmsghalt 324
-56 s_incperflevel 316
-57 s_decperflevel 316
-58 s_ttracedata 321
-59 s_ttracedata_imm 317
-60 s_icache_inv 321
-64 s_wait_loadcnt 317
-65 s_wait_storecnt 317
-66 s_wait_samplecnt 317
-67 s_wait_bvhcnt 317
-68 s_wait_expcnt 317
-70 s_wait_dscnt 317
-71 s_wait_kmcnt 317
-72 s_wait_loadcnt_dscnt 317
-73 s_wait_storecnt_dscnt 317`,
-sopk: `0 s_movk_i32 325
-1 s_version 326
-2 s_cmovk_i32 325
-15 s_addk_co_i32 325
-16 s_mulk_i32 325
-17 s_getreg_b32 327
-18 s_setreg_b32 328
-19 s_setreg_imm32_b32 329
-20 s_call_b64 330`,
-sop2: `0 s_add_co_u32 331
-1 s_sub_co_u32 331
-2 s_add_co_i32 331
-3 s_sub_co_i32 331
-4 s_add_co_ci_u32 331
-5 s_sub_co_ci_u32 331
-6 s_absdiff_i32 331
-8 s_lshl_b32 331
-9 s_lshl_b64 332
-10 s_lshr_b32 331
-11 s_lshr_b64 332
-12 s_ashr_i32 331
-13 s_ashr_i64 332
-14 s_lshl1_add_u32 331
-15 s_lshl2_add_u32 331
-16 s_lshl3_add_u32 331
-17 s_lshl4_add_u32 331
-18 s_min_i32 331
-19 s_min_u32 331
-20 s_max_i32 331
-21 s_max_u32 331
-22 s_and_b32 331
-23 s_and_b64 333
-24 s_or_b32 331
-25 s_or_b64 333
-26 s_xor_b32 331
-27 s_xor_b64 333
-28 s_nand_b32 331
-29 s_nand_b64 333
-30 s_nor_b32 331
-31 s_nor_b64 333
-32 s_xnor_b32 331
-33 s_xnor_b64 333
-34 s_and_not1_b32 331
-35 s_and_not1_b64 333
-36 s_or_not1_b32 331
-37 s_or_not1_b64 333
-38 s_bfe_u32 331
-39 s_bfe_i32 331
-40 s_bfe_u64 332
-41 s_bfe_i64 332
-42 s_bfm_b32 331
-43 s_bfm_b64 334
-44 s_mul_i32 331
-45 s_mul_hi_u32 331
-46 s_mul_hi_i32 331
-48 s_cselect_b32 331
-49 s_cselect_b64 333
-50 s_pack_ll_b32_b16 331
-51 s_pack_lh_b32_b16 331
-52 s_pack_hh_b32_b16 331
-53 s_pack_hl_b32_b16 331
-64 s_add_f32 331
-65 s_sub_f32 331
-66 s_min_num_f32 331
-67 s_max_num_f32 331
-68 s_mul_f32 331
-69 s_fmaak_f32 335
-70 s_fmamk_f32 336
-71 s_fmac_f32 331
-72 s_cvt_pk_rtz_f16_f32 331
-73 s_add_f16 337
-74 s_sub_f16 337
-75 s_min_num_f16 337
-76 s_max_num_f16 337
-77 s_mul_f16 337
-78 s_fmac_f16 337
-79 s_minimum_f32 331
-80 s_maximum_f32 331
-81 s_minimum_f16 337
-82 s_maximum_f16 337
-83 s_add_nc_u64 333
-84 s_sub_nc_u64 333
-85 s_mul_u64 333`,
-smem: `0 s_load_b32 338
-1 s_load_b64 339
-2 s_load_b128 340
-3 s_load_b256 341
-4 s_load_b512 342
-5 s_load_b96 343
-8 s_load_i8 338
-9 s_load_u8 338
-10 s_load_i16 338
-11 s_load_u16 338
-16 s_buffer_load_b32 344
-17 s_buffer_load_b64 345
-18 s_buffer_load_b128 346
-19 s_buffer_load_b256 347
-20 s_buffer_load_b512 348
-21 s_buffer_load_b96 349
-24 s_buffer_load_i8 344
-25 s_buffer_load_u8 344
-26 s_buffer_load_i16 344
-27 s_buffer_load_u16 344
-33 s_dcache_inv 350
-34 s_atc_probe 351
-35 s_atc_probe_buffer 352
-36 s_prefetch_inst 353
-37 s_prefetch_inst_pc_rel 354
-38 s_prefetch_data 353
-39 s_buffer_prefetch_data 355
-40 s_prefetch_data_pc_rel 354`,
-ds: `0 ds_add_u32 356
-1 ds_sub_u32 356
-2 ds_rsub_u32 356
-3 ds_inc_u32 356
-4 ds_dec_u32 356
-5 ds_min_i32 356
-6 ds_max_i32 356
-7 ds_min_u32 356
-8 ds_max_u32 356
-9 ds_and_b32 356
-10 ds_or_b32 356
-11 ds_xor_b32 356
-12 ds_mskor_b32 357
-13 ds_store_b32 356
-14 ds_store_2addr_b32 358
-15 ds_store_2addr_stride64_b32 358
-16 ds_cmpstore_b32 357
-18 ds_min_num_f32 356
-19 ds_max_num_f32 356
-20 ds_nop 359
-21 ds_add_f32 356
-30 ds_store_b8 356
-31 ds_store_b16 356
-32 ds_add_rtn_u32 360
-33 ds_sub_rtn_u32 360
-34 ds_rsub_rtn_u32 360
-35 ds_inc_rtn_u32 360
-36 ds_dec_rtn_u32 360
-37 ds_min_rtn_i32 360
-38 ds_max_rtn_i32 360
-39 ds_min_rtn_u32 360
-40 ds_max_rtn_u32 360
-41 ds_and_rtn_b32 360
-42 ds_or_rtn_b32 360
-43 ds_xor_rtn_b32 360
-44 ds_mskor_rtn_b32 361
-45 ds_storexchg_rtn_b32 360
-46 ds_storexchg_2addr_rtn_b32 362
-47 ds_storexchg_2addr_stride64_rtn_b32 362
-48 ds_cmpstore_rtn_b32 361
-50 ds_min_num_rtn_f32 360
-51 ds_max_num_rtn_f32 360
-53 ds_swizzle_b32 363
-54 ds_load_b32 364
-55 ds_load_2addr_b32 365
-56 ds_load_2addr_stride64_b32 365
-57 ds_load_i8 364
-58 ds_load_u8 364
-59 ds_load_i16 364
-60 ds_load_u16 364
-61 ds_consume 366
-62 ds_append 366
-64 ds_add_u64 367
-65 ds_sub_u64 367
-66 ds_rsub_u64 367
-67 ds_inc_u64 367
-68 ds_dec_u64 367
-69 ds_min_i64 367
-70 ds_max_i64 367
-71 ds_min_u64 367
-72 ds_max_u64 367
-73 ds_and_b64 367
-74 ds_or_b64 367
-75 ds_xor_b64 367
-76 ds_mskor_b64 368
-77 ds_store_b64 367
-78 ds_store_2addr_b64 369
-79 ds_store_2addr_stride64_b64 369
-80 ds_cmpstore_b64 368
-82 ds_min_num_f64 367
-83 ds_max_num_f64 367
-96 ds_add_rtn_u64 370
-97 ds_sub_rtn_u64 370
-98 ds_rsub_rtn_u64 370
-99 ds_inc_rtn_u64 370
-100 ds_dec_rtn_u64 370
-101 ds_min_rtn_i64 370
-102 ds_max_rtn_i64 370
-103 ds_min_rtn_u64 370
-104 ds_max_rtn_u64 370
-105 ds_and_rtn_b64 370
-106 ds_or_rtn_b64 370
-107 ds_xor_rtn_b64 370
-108 ds_mskor_rtn_b64 371
-109 ds_storexchg_rtn_b64 370
-110 ds_storexchg_2addr_rtn_b64 372
-111 ds_storexchg_2addr_stride64_rtn_b64 372
-112 ds_cmpstore_rtn_b64 371
-114 ds_min_num_rtn_f64 370
-115 ds_max_num_rtn_f64 370
-118 ds_load_b64 373
-119 ds_load_2addr_b64 374
-120 ds_load_2addr_stride64_b64 374
-121 ds_add_rtn_f32 360
-126 ds_condxchg32_rtn_b64 370
-152 ds_cond_sub_u32 356
-153 ds_sub_clamp_u32 356
-154 ds_pk_add_f16 356
-155 ds_pk_add_bf16 356
-160 ds_store_b8_d16_hi 356
-161 ds_store_b16_d16_hi 356
-162 ds_load_u8_d16 364
-163 ds_load_u8_d16_hi 364
-164 ds_load_i8_d16 364
-165 ds_load_i8_d16_hi 364
-166 ds_load_u16_d16 364
-167 ds_load_u16_d16_hi 364
-168 ds_cond_sub_rtn_u32 360
-169 ds_sub_clamp_rtn_u32 360
-170 ds_pk_add_rtn_f16 360
-171 ds_pk_add_rtn_bf16 360
-176 ds_store_addtid_b32 375
-177 ds_load_addtid_b32 366
-178 ds_permute_b32 360
-179 ds_bpermute_b32 360
-205 ds_bpermute_fi_b32 360
-222 ds_store_b96 376
-223 ds_store_b128 377
-224 ds_bvh_stack_push4_pop1_rtn_b32 378
-225 ds_bvh_stack_push8_pop1_rtn_b32 379
-226 ds_bvh_stack_push8_pop2_rtn_b64 380
-254 ds_load_b96 381
-255 ds_load_b128 382`,
-mtbuf: `0 tbuffer_load_format_x 383
-1 tbuffer_load_format_xy 384
-2 tbuffer_load_format_xyz 385
-3 tbuffer_load_format_xyzw 386
-4 tbuffer_store_format_x 387
-5 tbuffer_store_format_xy 388
-6 tbuffer_store_format_xyz 389
-7 tbuffer_store_format_xyzw 390
-8 tbuffer_load_d16_format_x 383
-9 tbuffer_load_d16_format_xy 383
-10 tbuffer_load_d16_format_xyz 384
-11 tbuffer_load_d16_format_xyzw 384
-12 tbuffer_store_d16_format_x 387
-13 tbuffer_store_d16_format_xy 387
-14 tbuffer_store_d16_format_xyz 388
-15 tbuffer_store_d16_format_xyzw 388`,
-mubuf: `0 buffer_load_format_x 391
-1 buffer_load_format_xy 392
-2 buffer_load_format_xyz 393
-3 buffer_load_format_xyzw 394
-4 buffer_store_format_x 395
-5 buffer_store_format_xy 396
-6 buffer_store_format_xyz 397
-7 buffer_store_format_xyzw 398
-8 buffer_load_d16_format_x 391
-9 buffer_load_d16_format_xy 391
-10 buffer_load_d16_format_xyz 392
-11 buffer_load_d16_format_xyzw 392
-12 buffer_store_d16_format_x 395
-13 buffer_store_d16_format_xy 395
-14 buffer_store_d16_format_xyz 396
-15 buffer_store_d16_format_xyzw 396
-16 buffer_load_u8 391
-17 buffer_load_i8 391
-18 buffer_load_u16 391
-19 buffer_load_i16 391
-20 buffer_load_b32 391
-21 buffer_load_b64 392
-22 buffer_load_b96 393
-23 buffer_load_b128 394
-24 buffer_store_b8 395
-25 buffer_store_b16 395
-26 buffer_store_b32 395
-27 buffer_store_b64 396
-28 buffer_store_b96 397
-29 buffer_store_b128 398
-30 buffer_load_d16_u8 391
-31 buffer_load_d16_i8 391
-32 buffer_load_d16_b16 391
-33 buffer_load_d16_hi_u8 391
-34 buffer_load_d16_hi_i8 391
-35 buffer_load_d16_hi_b16 391
-36 buffer_store_d16_hi_b8 395
-37 buffer_store_d16_hi_b16 395
-38 buffer_load_d16_hi_format_x 391
-39 buffer_store_d16_hi_format_x 395
-51 buffer_atomic_swap_b32 399
-52 buffer_atomic_cmpswap_b32 400
-53 buffer_atomic_add_u32 399
-54 buffer_atomic_sub_u32 399
-55 buffer_atomic_sub_clamp_u32 399
-56 buffer_atomic_min_i32 399
-57 buffer_atomic_min_u32 399
-58 buffer_atomic_max_i32 399
-59 buffer_atomic_max_u32 399
-60 buffer_atomic_and_b32 399
-61 buffer_atomic_or_b32 399
-62 buffer_atomic_xor_b32 399
-63 buffer_atomic_inc_u32 399
-64 buffer_atomic_dec_u32 399
-65 buffer_atomic_swap_b64 400
-66 buffer_atomic_cmpswap_b64 401
-67 buffer_atomic_add_u64 400
-68 buffer_atomic_sub_u64 400
-69 buffer_atomic_min_i64 400
-70 buffer_atomic_min_u64 400
-71 buffer_atomic_max_i64 400
-72 buffer_atomic_max_u64 400
-73 buffer_atomic_and_b64 400
-74 buffer_atomic_or_b64 400
-75 buffer_atomic_xor_b64 400
-76 buffer_atomic_inc_u64 400
-77 buffer_atomic_dec_u64 400
-80 buffer_atomic_cond_sub_u32 399
-81 buffer_atomic_min_num_f32 399
-82 buffer_atomic_max_num_f32 399
-86 buffer_atomic_add_f32 399
-89 buffer_atomic_pk_add_f16 399
-90 buffer_atomic_pk_add_bf16 399`,
-flat: `16 flat_load_u8 402
-17 flat_load_i8 402
-18 flat_load_u16 402
-19 flat_load_i16 402
-20 flat_load_b32 402
-21 flat_load_b64 403
-22 flat_load_b96 404
-23 flat_load_b128 405
-24 flat_store_b8 406
-25 flat_store_b16 406
-26 flat_store_b32 406
-27 flat_store_b64 407
-28 flat_store_b96 408
-29 flat_store_b128 409
-30 flat_load_d16_u8 402
-31 flat_load_d16_i8 402
-32 flat_load_d16_b16 402
-33 flat_load_d16_hi_u8 402
-34 flat_load_d16_hi_i8 402
-35 flat_load_d16_hi_b16 402
-36 flat_store_d16_hi_b8 406
-37 flat_store_d16_hi_b16 406
-51 flat_atomic_swap_b32 410
-52 flat_atomic_cmpswap_b32 411
-53 flat_atomic_add_u32 410
-54 flat_atomic_sub_u32 410
-55 flat_atomic_sub_clamp_u32 410
-56 flat_atomic_min_i32 410
-57 flat_atomic_min_u32 410
-58 flat_atomic_max_i32 410
-59 flat_atomic_max_u32 410
-60 flat_atomic_and_b32 410
-61 flat_atomic_or_b32 410
-62 flat_atomic_xor_b32 410
-63 flat_atomic_inc_u32 410
-64 flat_atomic_dec_u32 410
-65 flat_atomic_swap_b64 412
-66 flat_atomic_cmpswap_b64 413
-67 flat_atomic_add_u64 412
-68 flat_atomic_sub_u64 412
-69 flat_atomic_min_i64 412
-70 flat_atomic_min_u64 412
-71 flat_atomic_max_i64 412
-72 flat_atomic_max_u64 412
-73 flat_atomic_and_b64 412
-74 flat_atomic_or_b64 412
-75 flat_atomic_xor_b64 412
-76 flat_atomic_inc_u64 412
-77 flat_atomic_dec_u64 412
-80 flat_atomic_cond_sub_u32 410
-81 flat_atomic_min_num_f32 410
-82 flat_atomic_max_num_f32 410
-86 flat_atomic_add_f32 410
-89 flat_atomic_pk_add_f16 410
-90 flat_atomic_pk_add_bf16 410`,
-scratch: `16 scratch_load_u8 414
-17 scratch_load_i8 414
-18 scratch_load_u16 414
-19 scratch_load_i16 414
-20 scratch_load_b32 414
-21 scratch_load_b64 415
-22 scratch_load_b96 416
-23 scratch_load_b128 417
-24 scratch_store_b8 418
-25 scratch_store_b16 418
-26 scratch_store_b32 418
-27 scratch_store_b64 419
-28 scratch_store_b96 420
-29 scratch_store_b128 421
-30 scratch_load_d16_u8 414
-31 scratch_load_d16_i8 414
-32 scratch_load_d16_b16 414
-33 scratch_load_d16_hi_u8 414
-34 scratch_load_d16_hi_i8 414
-35 scratch_load_d16_hi_b16 414
-36 scratch_store_d16_hi_b8 418
-37 scratch_store_d16_hi_b16 418
-83 scratch_load_block 422
-84 scratch_store_block 423`,
-global: `16 global_load_u8 424
-17 global_load_i8 424
-18 global_load_u16 424
-19 global_load_i16 424
-20 global_load_b32 424
-21 global_load_b64 425
-22 global_load_b96 426
-23 global_load_b128 427
-24 global_store_b8 428
-25 global_store_b16 428
-26 global_store_b32 428
-27 global_store_b64 429
-28 global_store_b96 430
-29 global_store_b128 431
-30 global_load_d16_u8 424
-31 global_load_d16_i8 424
-32 global_load_d16_b16 424
-33 global_load_d16_hi_u8 424
-34 global_load_d16_hi_i8 424
-35 global_load_d16_hi_b16 424
-36 global_store_d16_hi_b8 428
-37 global_store_d16_hi_b16 428
-40 global_load_addtid_b32 432
-41 global_store_addtid_b32 433
-43 global_inv 434
-44 global_wb 434
-51 global_atomic_swap_b32 435
-52 global_atomic_cmpswap_b32 436
-53 global_atomic_add_u32 435
-54 global_atomic_sub_u32 435
-55 global_atomic_sub_clamp_u32 435
-56 global_atomic_min_i32 435
-57 global_atomic_min_u32 435
-58 global_atomic_max_i32 435
-59 global_atomic_max_u32 435
-60 global_atomic_and_b32 435
-61 global_atomic_or_b32 435
-62 global_atomic_xor_b32 435
-63 global_atomic_inc_u32 435
-64 global_atomic_dec_u32 435
-65 global_atomic_swap_b64 437
-66 global_atomic_cmpswap_b64 438
-67 global_atomic_add_u64 437
-68 global_atomic_sub_u64 437
-69 global_atomic_min_i64 437
-70 global_atomic_min_u64 437
-71 global_atomic_max_i64 437
-72 global_atomic_max_u64 437
-73 global_atomic_and_b64 437
-74 global_atomic_or_b64 437
-75 global_atomic_xor_b64 437
-76 global_atomic_inc_u64 437
-77 global_atomic_dec_u64 437
-79 global_wbinv 434
-80 global_atomic_cond_sub_u32 435
-81 global_atomic_min_num_f32 435
-82 global_atomic_max_num_f32 435
-83 global_load_block 439
-84 global_store_block 440
-86 global_atomic_add_f32 435
-87 global_load_tr_b128 427
-88 global_load_tr_b64 425
-89 global_atomic_pk_add_f16 435
-90 global_atomic_pk_add_bf16 435
-115 global_atomic_ordered_add_b64 437`,
-exp: `1 export 441`,
-vinterp: `0 v_interp_p10_f32 442
-1 v_interp_p2_f32 442
-2 v_interp_p10_f16_f32 443
-3 v_interp_p2_f16_f32 444
-4 v_interp_p10_rtz_f16_f32 443
-5 v_interp_p2_rtz_f16_f32 444
-32 v_interp_p10_f32 442
-33 v_interp_p2_f32 442
-34 v_interp_p10_f16_f32 443
-35 v_interp_p2_f16_f32 444
-36 v_interp_p10_rtz_f16_f32 443
-37 v_interp_p2_rtz_f16_f32 444
-64 v_interp_p10_f32 442
-65 v_interp_p2_f32 442
-66 v_interp_p10_f16_f32 443
-67 v_interp_p2_f16_f32 444
-68 v_interp_p10_rtz_f16_f32 443
-69 v_interp_p2_rtz_f16_f32 444
-96 v_interp_p10_f32 442
-97 v_interp_p2_f32 442
-98 v_interp_p10_f16_f32 443
-99 v_interp_p2_f16_f32 444
-100 v_interp_p10_rtz_f16_f32 443
-101 v_interp_p2_rtz_f16_f32 444`,
-ldsdir: `0 ds_param_load 445
-1 ds_direct_load 446`,
-image: `0 image_load 447
-1 image_load_mip 448
-2 image_load_pck 449
-3 image_load_pck_sgn 449
-4 image_load_mip_pck 450
-5 image_load_mip_pck_sgn 450
-6 image_store 451
-7 image_store_mip 452
-8 image_store_pck 453
-9 image_store_mip_pck 454
-10 image_atomic_swap 453
-11 image_atomic_cmpswap 455
-12 image_atomic_add_uint 453
-13 image_atomic_sub_uint 453
-14 image_atomic_min_int 453
-15 image_atomic_min_uint 453
-16 image_atomic_max_int 453
-17 image_atomic_max_uint 453
-18 image_atomic_and 453
-19 image_atomic_or 453
-20 image_atomic_xor 453
-21 image_atomic_inc_uint 453
-22 image_atomic_dec_uint 453
-23 image_get_resinfo 449
-25 image_bvh_intersect_ray 456
-26 image_bvh64_intersect_ray 456
-128 image_bvh_dual_intersect_ray 457
-129 image_bvh8_intersect_ray 457
-131 image_atomic_add_flt 453
-132 image_atomic_min_flt 453
-133 image_atomic_max_flt 453
-134 image_atomic_pk_add_f16 453
-135 image_atomic_pk_add_bf16 453`,
-sample: `24 image_msaa_load 458
-27 image_sample 459
-28 image_sample_d 460
-29 image_sample_l 460
-30 image_sample_b 460
-31 image_sample_lz 459
-32 image_sample_c 460
-33 image_sample_c_d 460
-34 image_sample_c_l 460
-35 image_sample_c_b 460
-36 image_sample_c_lz 460
-37 image_sample_o 460
-38 image_sample_d_o 460
-39 image_sample_l_o 460
-40 image_sample_b_o 460
-41 image_sample_lz_o 460
-42 image_sample_c_o 460
-43 image_sample_c_d_o 460
-44 image_sample_c_l_o 460
-45 image_sample_c_b_o 460
-46 image_sample_c_lz_o 460
-47 image_gather4 461
-48 image_gather4_l 462
-49 image_gather4_b 462
-50 image_gather4_lz 461
-51 image_gather4_c 462
-52 image_gather4_c_lz 462
-53 image_gather4_o 462
-54 image_gather4_lz_o 462
-55 image_gather4_c_lz_o 462
-56 image_get_lod 463
-57 image_sample_d_g16 460
-58 image_sample_c_d_g16 460
-59 image_sample_d_o_g16 460
-60 image_sample_c_d_o_g16 460
-64 image_sample_cl 460
-65 image_sample_d_cl 460
-66 image_sample_b_cl 460
-67 image_sample_c_cl 460
-68 image_sample_c_d_cl 460
-69 image_sample_c_b_cl 460
-70 image_sample_cl_o 460
-71 image_sample_d_cl_o 460
-72 image_sample_b_cl_o 460
-73 image_sample_c_cl_o 460
-74 image_sample_c_d_cl_o 460
-75 image_sample_c_b_cl_o 460
-84 image_sample_c_d_cl_g16 460
-85 image_sample_d_cl_o_g16 460
-86 image_sample_c_d_cl_o_g16 460
-95 image_sample_d_cl_g16 460
-96 image_gather4_cl 462
-97 image_gather4_b_cl 462
-98 image_gather4_c_cl 462
-99 image_gather4_c_l 462
-100 image_gather4_c_b 462
-101 image_gather4_c_b_cl 462
-144 image_gather4h 461`,
+34 v_fma_mixhi_f16 80
+36 v_dot4_f32_fp8_bf8 81
+37 v_dot4_f32_bf8_fp8 81
+38 v_dot4_f32_fp8_fp8 81
+39 v_dot4_f32_bf8_bf8 81`,
+vop1_dpp8: `1 v_mov_b32 82
+5 v_cvt_f32_i32 82
+6 v_cvt_f32_u32 82
+7 v_cvt_u32_f32 82
+8 v_cvt_i32_f32 82
+10 v_cvt_f16_f32 83
+11 v_cvt_f32_f16 84
+12 v_cvt_nearest_i32_f32 82
+13 v_cvt_floor_i32_f32 82
+14 v_cvt_off_f32_i4 82
+17 v_cvt_f32_ubyte0 82
+18 v_cvt_f32_ubyte1 82
+19 v_cvt_f32_ubyte2 82
+20 v_cvt_f32_ubyte3 82
+28 v_mov_b16 85
+32 v_fract_f32 82
+33 v_trunc_f32 82
+34 v_ceil_f32 82
+35 v_rndne_f32 82
+36 v_floor_f32 82
+37 v_exp_f32 82
+39 v_log_f32 82
+42 v_rcp_f32 82
+43 v_rcp_iflag_f32 82
+46 v_rsq_f32 82
+51 v_sqrt_f32 82
+53 v_sin_f32 82
+54 v_cos_f32 82
+55 v_not_b32 82
+56 v_bfrev_b32 82
+57 v_clz_i32_u32 82
+58 v_ctz_i32_b32 82
+59 v_cls_i32 82
+63 v_frexp_exp_i32_f32 82
+64 v_frexp_mant_f32 82
+66 v_movreld_b32 82
+67 v_movrels_b32 82
+68 v_movrelsd_b32 82
+72 v_movrelsd_2_b32 82
+80 v_cvt_f16_u16 86
+81 v_cvt_f16_i16 86
+82 v_cvt_u16_f16 86
+83 v_cvt_i16_f16 86
+84 v_rcp_f16 86
+85 v_sqrt_f16 86
+86 v_rsq_f16 86
+87 v_log_f16 86
+88 v_exp_f16 86
+89 v_frexp_mant_f16 86
+90 v_frexp_exp_i16_f16 86
+91 v_floor_f16 86
+92 v_ceil_f16 86
+93 v_trunc_f16 86
+94 v_rndne_f16 86
+95 v_fract_f16 86
+96 v_sin_f16 86
+97 v_cos_f16 86
+98 v_sat_pk_u8_i16 83
+99 v_cvt_norm_i16_f16 86
+100 v_cvt_norm_u16_f16 86
+105 v_not_b16 86
+106 v_cvt_i32_i16 84
+107 v_cvt_u32_u16 84
+108 v_cvt_f32_fp8 82
+109 v_cvt_f32_bf8 82`,
+vopc_dpp8: `1 v_cmp_lt_f16 87
+2 v_cmp_eq_f16 87
+3 v_cmp_le_f16 87
+4 v_cmp_gt_f16 87
+5 v_cmp_lg_f16 87
+6 v_cmp_ge_f16 87
+7 v_cmp_o_f16 87
+8 v_cmp_u_f16 87
+9 v_cmp_nge_f16 87
+10 v_cmp_nlg_f16 87
+11 v_cmp_ngt_f16 87
+12 v_cmp_nle_f16 87
+13 v_cmp_neq_f16 87
+14 v_cmp_nlt_f16 87
+17 v_cmp_lt_f32 88
+18 v_cmp_eq_f32 88
+19 v_cmp_le_f32 88
+20 v_cmp_gt_f32 88
+21 v_cmp_lg_f32 88
+22 v_cmp_ge_f32 88
+23 v_cmp_o_f32 88
+24 v_cmp_u_f32 88
+25 v_cmp_nge_f32 88
+26 v_cmp_nlg_f32 88
+27 v_cmp_ngt_f32 88
+28 v_cmp_nle_f32 88
+29 v_cmp_neq_f32 88
+30 v_cmp_nlt_f32 88
+49 v_cmp_lt_i16 87
+50 v_cmp_eq_i16 87
+51 v_cmp_le_i16 87
+52 v_cmp_gt_i16 87
+53 v_cmp_ne_i16 87
+54 v_cmp_ge_i16 87
+57 v_cmp_lt_u16 87
+58 v_cmp_eq_u16 87
+59 v_cmp_le_u16 87
+60 v_cmp_gt_u16 87
+61 v_cmp_ne_u16 87
+62 v_cmp_ge_u16 87
+65 v_cmp_lt_i32 88
+66 v_cmp_eq_i32 88
+67 v_cmp_le_i32 88
+68 v_cmp_gt_i32 88
+69 v_cmp_ne_i32 88
+70 v_cmp_ge_i32 88
+73 v_cmp_lt_u32 88
+74 v_cmp_eq_u32 88
+75 v_cmp_le_u32 88
+76 v_cmp_gt_u32 88
+77 v_cmp_ne_u32 88
+78 v_cmp_ge_u32 88
+125 v_cmp_class_f16 87
+126 v_cmp_class_f32 88
+129 v_cmpx_lt_f16 89
+130 v_cmpx_eq_f16 89
+131 v_cmpx_le_f16 89
+132 v_cmpx_gt_f16 89
+133 v_cmpx_lg_f16 89
+134 v_cmpx_ge_f16 89
+135 v_cmpx_o_f16 89
+136 v_cmpx_u_f16 89
+137 v_cmpx_nge_f16 89
+138 v_cmpx_nlg_f16 89
+139 v_cmpx_ngt_f16 89
+140 v_cmpx_nle_f16 89
+141 v_cmpx_neq_f16 89
+142 v_cmpx_nlt_f16 89
+145 v_cmpx_lt_f32 90
+146 v_cmpx_eq_f32 90
+147 v_cmpx_le_f32 90
+148 v_cmpx_gt_f32 90
+149 v_cmpx_lg_f32 90
+150 v_cmpx_ge_f32 90
+151 v_cmpx_o_f32 90
+152 v_cmpx_u_f32 90
+153 v_cmpx_nge_f32 90
+154 v_cmpx_nlg_f32 90
+155 v_cmpx_ngt_f32 90
+156 v_cmpx_nle_f32 90
+157 v_cmpx_neq_f32 90
+158 v_cmpx_nlt_f32 90
+177 v_cmpx_lt_i16 89
+178 v_cmpx_eq_i16 89
+179 v_cmpx_le_i16 89
+180 v_cmpx_gt_i16 89
+181 v_cmpx_ne_i16 89
+182 v_cmpx_ge_i16 89
+185 v_cmpx_lt_u16 89
+186 v_cmpx_eq_u16 89
+187 v_cmpx_le_u16 89
+188 v_cmpx_gt_u16 89
+189 v_cmpx_ne_u16 89
+190 v_cmpx_ge_u16 89
+193 v_cmpx_lt_i32 90
+194 v_cmpx_eq_i32 90
+195 v_cmpx_le_i32 90
+196 v_cmpx_gt_i32 90
+197 v_cmpx_ne_i32 90
+198 v_cmpx_ge_i32 90
+201 v_cmpx_lt_u32 90
+202 v_cmpx_eq_u32 90
+203 v_cmpx_le_u32 90
+204 v_cmpx_gt_u32 90
+205 v_cmpx_ne_u32 90
+206 v_cmpx_ge_u32 90
+253 v_cmpx_class_f16 89
+254 v_cmpx_class_f32 90`,
+vop2_dpp8: `1 v_cndmask_b32 91
+3 v_add_f32 92
+4 v_sub_f32 92
+5 v_subrev_f32 92
+7 v_mul_dx9_zero_f32 92
+8 v_mul_f32 92
+9 v_mul_i32_i24 92
+10 v_mul_hi_i32_i24 92
+11 v_mul_u32_u24 92
+12 v_mul_hi_u32_u24 92
+17 v_min_i32 92
+18 v_max_i32 92
+19 v_min_u32 92
+20 v_max_u32 92
+21 v_min_num_f32 92
+22 v_max_num_f32 92
+24 v_lshlrev_b32 92
+25 v_lshrrev_b32 92
+26 v_ashrrev_i32 92
+27 v_and_b32 92
+28 v_or_b32 92
+29 v_xor_b32 92
+30 v_xnor_b32 92
+32 v_add_co_ci_u32 93
+33 v_sub_co_ci_u32 93
+34 v_subrev_co_ci_u32 93
+37 v_add_nc_u32 92
+38 v_sub_nc_u32 92
+39 v_subrev_nc_u32 92
+43 v_fmac_f32 92
+47 v_cvt_pk_rtz_f16_f32 92
+48 v_min_num_f16 94
+49 v_max_num_f16 94
+50 v_add_f16 94
+51 v_sub_f16 94
+52 v_subrev_f16 94
+53 v_mul_f16 94
+54 v_fmac_f16 94
+59 v_ldexp_f16 94`,
+vop3_dpp8: `1 v_cmp_lt_f16 95
+2 v_cmp_eq_f16 95
+3 v_cmp_le_f16 95
+4 v_cmp_gt_f16 95
+5 v_cmp_lg_f16 95
+6 v_cmp_ge_f16 95
+7 v_cmp_o_f16 95
+8 v_cmp_u_f16 95
+9 v_cmp_nge_f16 95
+10 v_cmp_nlg_f16 95
+11 v_cmp_ngt_f16 95
+12 v_cmp_nle_f16 95
+13 v_cmp_neq_f16 95
+14 v_cmp_nlt_f16 95
+17 v_cmp_lt_f32 96
+18 v_cmp_eq_f32 96
+19 v_cmp_le_f32 96
+20 v_cmp_gt_f32 96
+21 v_cmp_lg_f32 96
+22 v_cmp_ge_f32 96
+23 v_cmp_o_f32 96
+24 v_cmp_u_f32 96
+25 v_cmp_nge_f32 96
+26 v_cmp_nlg_f32 96
+27 v_cmp_ngt_f32 96
+28 v_cmp_nle_f32 96
+29 v_cmp_neq_f32 96
+30 v_cmp_nlt_f32 96
+49 v_cmp_lt_i16 97
+50 v_cmp_eq_i16 97
+51 v_cmp_le_i16 97
+52 v_cmp_gt_i16 97
+53 v_cmp_ne_i16 97
+54 v_cmp_ge_i16 97
+57 v_cmp_lt_u16 97
+58 v_cmp_eq_u16 97
+59 v_cmp_le_u16 97
+60 v_cmp_gt_u16 97
+61 v_cmp_ne_u16 97
+62 v_cmp_ge_u16 97
+65 v_cmp_lt_i32 98
+66 v_cmp_eq_i32 98
+67 v_cmp_le_i32 98
+68 v_cmp_gt_i32 98
+69 v_cmp_ne_i32 98
+70 v_cmp_ge_i32 98
+73 v_cmp_lt_u32 98
+74 v_cmp_eq_u32 98
+75 v_cmp_le_u32 98
+76 v_cmp_gt_u32 98
+77 v_cmp_ne_u32 98
+78 v_cmp_ge_u32 98
+125 v_cmp_class_f16 99
+126 v_cmp_class_f32 100
+129 v_cmpx_lt_f16 101
+130 v_cmpx_eq_f16 101
+131 v_cmpx_le_f16 101
+132 v_cmpx_gt_f16 101
+133 v_cmpx_lg_f16 101
+134 v_cmpx_ge_f16 101
+135 v_cmpx_o_f16 101
+136 v_cmpx_u_f16 101
+137 v_cmpx_nge_f16 101
+138 v_cmpx_nlg_f16 101
+139 v_cmpx_ngt_f16 101
+140 v_cmpx_nle_f16 101
+141 v_cmpx_neq_f16 101
+142 v_cmpx_nlt_f16 101
+145 v_cmpx_lt_f32 102
+146 v_cmpx_eq_f32 102
+147 v_cmpx_le_f32 102
+148 v_cmpx_gt_f32 102
+149 v_cmpx_lg_f32 102
+150 v_cmpx_ge_f32 102
+151 v_cmpx_o_f32 102
+152 v_cmpx_u_f32 102
+153 v_cmpx_nge_f32 102
+154 v_cmpx_nlg_f32 102
+155 v_cmpx_ngt_f32 102
+156 v_cmpx_nle_f32 102
+157 v_cmpx_neq_f32 102
+158 v_cmpx_nlt_f32 102
+177 v_cmpx_lt_i16 103
+178 v_cmpx_eq_i16 103
+179 v_cmpx_le_i16 103
+180 v_cmpx_gt_i16 103
+181 v_cmpx_ne_i16 103
+182 v_cmpx_ge_i16 103
+185 v_cmpx_lt_u16 103
+186 v_cmpx_eq_u16 103
+187 v_cmpx_le_u16 103
+188 v_cmpx_gt_u16 103
+189 v_cmpx_ne_u16 103
+190 v_cmpx_ge_u16 103
+193 v_cmpx_lt_i32 104
+194 v_cmpx_eq_i32 104
+195 v_cmpx_le_i32 104
+196 v_cmpx_gt_i32 104
+197 v_cmpx_ne_i32 104
+198 v_cmpx_ge_i32 104
+201 v_cmpx_lt_u32 104
+202 v_cmpx_eq_u32 104
+203 v_cmpx_le_u32 104
+204 v_cmpx_gt_u32 104
+205 v_cmpx_ne_u32 104
+206 v_cmpx_ge_u32 104
+253 v_cmpx_class_f16 105
+254 v_cmpx_class_f32 106
+257 v_cndmask_b32 107
+259 v_add_f32 108
+260 v_sub_f32 108
+261 v_subrev_f32 108
+263 v_mul_dx9_zero_f32 108
+264 v_mul_f32 108
+265 v_mul_i32_i24 109
+266 v_mul_hi_i32_i24 110
+267 v_mul_u32_u24 109
+268 v_mul_hi_u32_u24 110
+273 v_min_i32 110
+274 v_max_i32 110
+275 v_min_u32 110
+276 v_max_u32 110
+277 v_min_num_f32 108
+278 v_max_num_f32 108
+280 v_lshlrev_b32 110
+281 v_lshrrev_b32 110
+282 v_ashrrev_i32 110
+283 v_and_b32 110
+284 v_or_b32 110
+285 v_xor_b32 110
+286 v_xnor_b32 110
+288 v_add_co_ci_u32 111
+289 v_sub_co_ci_u32 111
+290 v_subrev_co_ci_u32 111
+293 v_add_nc_u32 109
+294 v_sub_nc_u32 109
+295 v_subrev_nc_u32 109
+299 v_fmac_f32 108
+303 v_cvt_pk_rtz_f16_f32 108
+304 v_min_num_f16 112
+305 v_max_num_f16 112
+306 v_add_f16 112
+307 v_sub_f16 112
+308 v_subrev_f16 112
+309 v_mul_f16 112
+310 v_fmac_f16 113
+315 v_ldexp_f16 114
+385 v_mov_b32 115
+389 v_cvt_f32_i32 116
+390 v_cvt_f32_u32 116
+391 v_cvt_u32_f32 117
+392 v_cvt_i32_f32 117
+394 v_cvt_f16_f32 118
+395 v_cvt_f32_f16 119
+396 v_cvt_nearest_i32_f32 120
+397 v_cvt_floor_i32_f32 120
+398 v_cvt_off_f32_i4 116
+401 v_cvt_f32_ubyte0 116
+402 v_cvt_f32_ubyte1 116
+403 v_cvt_f32_ubyte2 116
+404 v_cvt_f32_ubyte3 116
+412 v_mov_b16 121
+416 v_fract_f32 117
+417 v_trunc_f32 117
+418 v_ceil_f32 117
+419 v_rndne_f32 117
+420 v_floor_f32 117
+421 v_exp_f32 117
+423 v_log_f32 117
+426 v_rcp_f32 117
+427 v_rcp_iflag_f32 117
+430 v_rsq_f32 117
+435 v_sqrt_f32 117
+437 v_sin_f32 117
+438 v_cos_f32 117
+439 v_not_b32 115
+440 v_bfrev_b32 115
+441 v_clz_i32_u32 115
+442 v_ctz_i32_b32 115
+443 v_cls_i32 115
+447 v_frexp_exp_i32_f32 120
+448 v_frexp_mant_f32 117
+450 v_movreld_b32 115
+451 v_movrels_b32 115
+452 v_movrelsd_b32 115
+456 v_movrelsd_2_b32 115
+464 v_cvt_f16_u16 122
+465 v_cvt_f16_i16 122
+466 v_cvt_u16_f16 123
+467 v_cvt_i16_f16 123
+468 v_rcp_f16 123
+469 v_sqrt_f16 123
+470 v_rsq_f16 123
+471 v_log_f16 123
+472 v_exp_f16 123
+473 v_frexp_mant_f16 123
+474 v_frexp_exp_i16_f16 123
+475 v_floor_f16 123
+476 v_ceil_f16 123
+477 v_trunc_f16 123
+478 v_rndne_f16 123
+479 v_fract_f16 123
+480 v_sin_f16 123
+481 v_cos_f16 123
+482 v_sat_pk_u8_i16 124
+483 v_cvt_norm_i16_f16 123
+484 v_cvt_norm_u16_f16 123
+489 v_not_b16 125
+490 v_cvt_i32_i16 126
+491 v_cvt_u32_u16 126
+492 v_cvt_f32_fp8 127
+493 v_cvt_f32_bf8 127
+522 v_mad_i32_i24 128
+523 v_mad_u32_u24 128
+524 v_cubeid_f32 129
+525 v_cubesc_f32 129
+526 v_cubetc_f32 129
+527 v_cubema_f32 129
+528 v_bfe_u32 130
+529 v_bfe_i32 130
+530 v_bfi_b32 130
+531 v_fma_f32 129
+533 v_lerp_u8 130
+534 v_alignbit_b32 131
+535 v_alignbyte_b32 131
+536 v_mullit_f32 129
+538 v_min3_i32 130
+539 v_min3_u32 130
+541 v_max3_i32 130
+542 v_max3_u32 130
+544 v_med3_i32 130
+545 v_med3_u32 130
+546 v_sad_u8 128
+547 v_sad_hi_u8 128
+548 v_sad_u16 128
+549 v_sad_u32 128
+550 v_cvt_pk_u8_f32 132
+553 v_min3_num_f32 129
+554 v_max3_num_f32 129
+555 v_min3_num_f16 133
+556 v_max3_num_f16 133
+557 v_minimum3_f32 129
+558 v_maximum3_f32 129
+559 v_minimum3_f16 133
+560 v_maximum3_f16 133
+561 v_med3_num_f32 129
+562 v_med3_num_f16 133
+569 v_msad_u8 128
+576 v_xor3_b32 130
+577 v_mad_u16 134
+580 v_perm_b32 130
+581 v_xad_u32 130
+582 v_lshl_add_u32 130
+583 v_add_lshl_u32 130
+584 v_fma_f16 133
+586 v_min3_i16 134
+587 v_min3_u16 134
+589 v_max3_i16 134
+590 v_max3_u16 134
+592 v_med3_i16 134
+593 v_med3_u16 134
+595 v_mad_i16 134
+596 v_div_fixup_f16 133
+597 v_add3_u32 130
+598 v_lshl_or_b32 130
+599 v_and_or_b32 130
+600 v_or3_b32 130
+601 v_mad_u32_u16 135
+602 v_mad_i32_i16 135
+605 v_cndmask_b16 136
+610 v_maxmin_u32 130
+611 v_minmax_u32 130
+612 v_maxmin_i32 130
+613 v_minmax_i32 130
+614 v_dot2_f16_f16 137
+615 v_dot2_bf16_bf16 138
+616 v_minmax_num_f32 129
+617 v_maxmin_num_f32 129
+618 v_minmax_num_f16 133
+619 v_maxmin_num_f16 133
+620 v_minimummaximum_f32 129
+621 v_maximumminimum_f32 129
+622 v_minimummaximum_f16 133
+623 v_maximumminimum_f16 133
+768 v_add_co_u32 139
+769 v_sub_co_u32 139
+770 v_subrev_co_u32 139
+771 v_add_nc_u16 140
+772 v_sub_nc_u16 140
+773 v_mul_lo_u16 141
+774 v_cvt_pk_i16_f32 142
+775 v_cvt_pk_u16_f32 142
+777 v_max_u16 141
+778 v_max_i16 141
+779 v_min_u16 141
+780 v_min_i16 141
+781 v_add_nc_i16 140
+782 v_sub_nc_i16 140
+785 v_pack_b32_f16 143
+786 v_cvt_pk_norm_i16_f16 143
+787 v_cvt_pk_norm_u16_f16 143
+796 v_ldexp_f32 144
+797 v_bfm_b32 110
+798 v_bcnt_u32_b32 110
+799 v_mbcnt_lo_u32_b32 110
+800 v_mbcnt_hi_u32_b32 110
+801 v_cvt_pk_norm_i16_f32 142
+802 v_cvt_pk_norm_u16_f32 142
+803 v_cvt_pk_u16_u32 110
+804 v_cvt_pk_i16_i32 110
+805 v_sub_nc_i32 109
+806 v_add_nc_i32 109
+824 v_lshlrev_b16 141
+825 v_lshrrev_b16 141
+826 v_ashrrev_i16 141
+866 v_and_b16 141
+867 v_or_b16 141
+868 v_xor_b16 141
+869 v_minimum_f32 108
+870 v_maximum_f32 108
+871 v_minimum_f16 145
+872 v_maximum_f16 145
+873 v_cvt_pk_fp8_f32 146
+874 v_cvt_pk_bf8_f32 146
+875 v_cvt_sr_fp8_f32 147
+876 v_cvt_sr_bf8_f32 147`,
+vop3p_dpp8: `19 v_dot2_f32_f16 148
+26 v_dot2_f32_bf16 149
+32 v_fma_mix_f32 150
+33 v_fma_mixlo_f16 150
+34 v_fma_mixhi_f16 150
+36 v_dot4_f32_fp8_bf8 151
+37 v_dot4_f32_bf8_fp8 151
+38 v_dot4_f32_fp8_fp8 151
+39 v_dot4_f32_bf8_bf8 151`,
+vop1: `0 v_nop 152
+1 v_mov_b32 153
+2 v_readfirstlane_b32 154
+3 v_cvt_i32_f64 155
+4 v_cvt_f64_i32 156
+5 v_cvt_f32_i32 153
+6 v_cvt_f32_u32 153
+7 v_cvt_u32_f32 153
+8 v_cvt_i32_f32 153
+10 v_cvt_f16_f32 157
+11 v_cvt_f32_f16 158
+12 v_cvt_nearest_i32_f32 153
+13 v_cvt_floor_i32_f32 153
+14 v_cvt_off_f32_i4 153
+15 v_cvt_f32_f64 155
+16 v_cvt_f64_f32 156
+17 v_cvt_f32_ubyte0 153
+18 v_cvt_f32_ubyte1 153
+19 v_cvt_f32_ubyte2 153
+20 v_cvt_f32_ubyte3 153
+21 v_cvt_u32_f64 155
+22 v_cvt_f64_u32 156
+23 v_trunc_f64 159
+24 v_ceil_f64 159
+25 v_rndne_f64 159
+26 v_floor_f64 159
+27 v_pipeflush 152
+28 v_mov_b16 160
+32 v_fract_f32 153
+33 v_trunc_f32 153
+34 v_ceil_f32 153
+35 v_rndne_f32 153
+36 v_floor_f32 153
+37 v_exp_f32 153
+39 v_log_f32 153
+42 v_rcp_f32 153
+43 v_rcp_iflag_f32 153
+46 v_rsq_f32 153
+47 v_rcp_f64 159
+49 v_rsq_f64 159
+51 v_sqrt_f32 153
+52 v_sqrt_f64 159
+53 v_sin_f32 153
+54 v_cos_f32 153
+55 v_not_b32 153
+56 v_bfrev_b32 153
+57 v_clz_i32_u32 153
+58 v_ctz_i32_b32 153
+59 v_cls_i32 153
+60 v_frexp_exp_i32_f64 155
+61 v_frexp_mant_f64 159
+62 v_fract_f64 159
+63 v_frexp_exp_i32_f32 153
+64 v_frexp_mant_f32 153
+66 v_movreld_b32 153
+67 v_movrels_b32 161
+68 v_movrelsd_b32 161
+72 v_movrelsd_2_b32 161
+80 v_cvt_f16_u16 162
+81 v_cvt_f16_i16 162
+82 v_cvt_u16_f16 163
+83 v_cvt_i16_f16 163
+84 v_rcp_f16 163
+85 v_sqrt_f16 163
+86 v_rsq_f16 163
+87 v_log_f16 163
+88 v_exp_f16 163
+89 v_frexp_mant_f16 163
+90 v_frexp_exp_i16_f16 163
+91 v_floor_f16 163
+92 v_ceil_f16 163
+93 v_trunc_f16 163
+94 v_rndne_f16 163
+95 v_fract_f16 163
+96 v_sin_f16 163
+97 v_cos_f16 163
+98 v_sat_pk_u8_i16 157
+99 v_cvt_norm_i16_f16 163
+100 v_cvt_norm_u16_f16 163
+101 v_swap_b32 164
+102 v_swap_b16 165
+103 v_permlane64_b32 164
+104 v_swaprel_b32 164
+105 v_not_b16 162
+106 v_cvt_i32_i16 166
+107 v_cvt_u32_u16 166
+108 v_cvt_f32_fp8 153
+109 v_cvt_f32_bf8 153
+110 v_cvt_pk_f32_fp8 167
+111 v_cvt_pk_f32_bf8 167`,
+vopc: `1 v_cmp_lt_f16 168
+2 v_cmp_eq_f16 168
+3 v_cmp_le_f16 168
+4 v_cmp_gt_f16 168
+5 v_cmp_lg_f16 168
+6 v_cmp_ge_f16 168
+7 v_cmp_o_f16 168
+8 v_cmp_u_f16 168
+9 v_cmp_nge_f16 168
+10 v_cmp_nlg_f16 168
+11 v_cmp_ngt_f16 168
+12 v_cmp_nle_f16 168
+13 v_cmp_neq_f16 168
+14 v_cmp_nlt_f16 168
+17 v_cmp_lt_f32 169
+18 v_cmp_eq_f32 169
+19 v_cmp_le_f32 169
+20 v_cmp_gt_f32 169
+21 v_cmp_lg_f32 169
+22 v_cmp_ge_f32 169
+23 v_cmp_o_f32 169
+24 v_cmp_u_f32 169
+25 v_cmp_nge_f32 169
+26 v_cmp_nlg_f32 169
+27 v_cmp_ngt_f32 169
+28 v_cmp_nle_f32 169
+29 v_cmp_neq_f32 169
+30 v_cmp_nlt_f32 169
+33 v_cmp_lt_f64 170
+34 v_cmp_eq_f64 170
+35 v_cmp_le_f64 170
+36 v_cmp_gt_f64 170
+37 v_cmp_lg_f64 170
+38 v_cmp_ge_f64 170
+39 v_cmp_o_f64 170
+40 v_cmp_u_f64 170
+41 v_cmp_nge_f64 170
+42 v_cmp_nlg_f64 170
+43 v_cmp_ngt_f64 170
+44 v_cmp_nle_f64 170
+45 v_cmp_neq_f64 170
+46 v_cmp_nlt_f64 170
+49 v_cmp_lt_i16 171
+50 v_cmp_eq_i16 171
+51 v_cmp_le_i16 171
+52 v_cmp_gt_i16 171
+53 v_cmp_ne_i16 171
+54 v_cmp_ge_i16 171
+57 v_cmp_lt_u16 171
+58 v_cmp_eq_u16 171
+59 v_cmp_le_u16 171
+60 v_cmp_gt_u16 171
+61 v_cmp_ne_u16 171
+62 v_cmp_ge_u16 171
+65 v_cmp_lt_i32 169
+66 v_cmp_eq_i32 169
+67 v_cmp_le_i32 169
+68 v_cmp_gt_i32 169
+69 v_cmp_ne_i32 169
+70 v_cmp_ge_i32 169
+73 v_cmp_lt_u32 169
+74 v_cmp_eq_u32 169
+75 v_cmp_le_u32 169
+76 v_cmp_gt_u32 169
+77 v_cmp_ne_u32 169
+78 v_cmp_ge_u32 169
+81 v_cmp_lt_i64 172
+82 v_cmp_eq_i64 172
+83 v_cmp_le_i64 172
+84 v_cmp_gt_i64 172
+85 v_cmp_ne_i64 172
+86 v_cmp_ge_i64 172
+89 v_cmp_lt_u64 172
+90 v_cmp_eq_u64 172
+91 v_cmp_le_u64 172
+92 v_cmp_gt_u64 172
+93 v_cmp_ne_u64 172
+94 v_cmp_ge_u64 172
+125 v_cmp_class_f16 168
+126 v_cmp_class_f32 169
+127 v_cmp_class_f64 173
+129 v_cmpx_lt_f16 174
+130 v_cmpx_eq_f16 174
+131 v_cmpx_le_f16 174
+132 v_cmpx_gt_f16 174
+133 v_cmpx_lg_f16 174
+134 v_cmpx_ge_f16 174
+135 v_cmpx_o_f16 174
+136 v_cmpx_u_f16 174
+137 v_cmpx_nge_f16 174
+138 v_cmpx_nlg_f16 174
+139 v_cmpx_ngt_f16 174
+140 v_cmpx_nle_f16 174
+141 v_cmpx_neq_f16 174
+142 v_cmpx_nlt_f16 174
+145 v_cmpx_lt_f32 175
+146 v_cmpx_eq_f32 175
+147 v_cmpx_le_f32 175
+148 v_cmpx_gt_f32 175
+149 v_cmpx_lg_f32 175
+150 v_cmpx_ge_f32 175
+151 v_cmpx_o_f32 175
+152 v_cmpx_u_f32 175
+153 v_cmpx_nge_f32 175
+154 v_cmpx_nlg_f32 175
+155 v_cmpx_ngt_f32 175
+156 v_cmpx_nle_f32 175
+157 v_cmpx_neq_f32 175
+158 v_cmpx_nlt_f32 175
+161 v_cmpx_lt_f64 176
+162 v_cmpx_eq_f64 176
+163 v_cmpx_le_f64 176
+164 v_cmpx_gt_f64 176
+165 v_cmpx_lg_f64 176
+166 v_cmpx_ge_f64 176
+167 v_cmpx_o_f64 176
+168 v_cmpx_u_f64 176
+169 v_cmpx_nge_f64 176
+170 v_cmpx_nlg_f64 176
+171 v_cmpx_ngt_f64 176
+172 v_cmpx_nle_f64 176
+173 v_cmpx_neq_f64 176
+174 v_cmpx_nlt_f64 176
+177 v_cmpx_lt_i16 177
+178 v_cmpx_eq_i16 177
+179 v_cmpx_le_i16 177
+180 v_cmpx_gt_i16 177
+181 v_cmpx_ne_i16 177
+182 v_cmpx_ge_i16 177
+185 v_cmpx_lt_u16 177
+186 v_cmpx_eq_u16 177
+187 v_cmpx_le_u16 177
+188 v_cmpx_gt_u16 177
+189 v_cmpx_ne_u16 177
+190 v_cmpx_ge_u16 177
+193 v_cmpx_lt_i32 175
+194 v_cmpx_eq_i32 175
+195 v_cmpx_le_i32 175
+196 v_cmpx_gt_i32 175
+197 v_cmpx_ne_i32 175
+198 v_cmpx_ge_i32 175
+201 v_cmpx_lt_u32 175
+202 v_cmpx_eq_u32 175
+203 v_cmpx_le_u32 175
+204 v_cmpx_gt_u32 175
+205 v_cmpx_ne_u32 175
+206 v_cmpx_ge_u32 175
+209 v_cmpx_lt_i64 178
+210 v_cmpx_eq_i64 178
+211 v_cmpx_le_i64 178
+212 v_cmpx_gt_i64 178
+213 v_cmpx_ne_i64 178
+214 v_cmpx_ge_i64 178
+217 v_cmpx_lt_u64 178
+218 v_cmpx_eq_u64 178
+219 v_cmpx_le_u64 178
+220 v_cmpx_gt_u64 178
+221 v_cmpx_ne_u64 178
+222 v_cmpx_ge_u64 178
+253 v_cmpx_class_f16 174
+254 v_cmpx_class_f32 175
+255 v_cmpx_class_f64 179`,
+vop2: `0 v_illegal 180
+1 v_cndmask_b32 181
+2 v_add_f64 182
+3 v_add_f32 183
+4 v_sub_f32 183
+5 v_subrev_f32 183
+6 v_mul_f64 182
+7 v_mul_dx9_zero_f32 183
+8 v_mul_f32 183
+9 v_mul_i32_i24 183
+10 v_mul_hi_i32_i24 183
+11 v_mul_u32_u24 183
+12 v_mul_hi_u32_u24 183
+13 v_min_num_f64 182
+14 v_max_num_f64 182
+17 v_min_i32 183
+18 v_max_i32 183
+19 v_min_u32 183
+20 v_max_u32 183
+21 v_min_num_f32 183
+22 v_max_num_f32 183
+24 v_lshlrev_b32 183
+25 v_lshrrev_b32 183
+26 v_ashrrev_i32 183
+27 v_and_b32 183
+28 v_or_b32 183
+29 v_xor_b32 183
+30 v_xnor_b32 183
+31 v_lshlrev_b64 184
+32 v_add_co_ci_u32 185
+33 v_sub_co_ci_u32 185
+34 v_subrev_co_ci_u32 185
+37 v_add_nc_u32 183
+38 v_sub_nc_u32 183
+39 v_subrev_nc_u32 183
+43 v_fmac_f32 183
+44 v_fmamk_f32 186
+45 v_fmaak_f32 187
+47 v_cvt_pk_rtz_f16_f32 183
+48 v_min_num_f16 188
+49 v_max_num_f16 188
+50 v_add_f16 188
+51 v_sub_f16 188
+52 v_subrev_f16 188
+53 v_mul_f16 188
+54 v_fmac_f16 188
+55 v_fmamk_f16 189
+56 v_fmaak_f16 190
+59 v_ldexp_f16 188
+60 v_pk_fmac_f16 191`,
+vop3: `1 v_cmp_lt_f16 192
+2 v_cmp_eq_f16 192
+3 v_cmp_le_f16 192
+4 v_cmp_gt_f16 192
+5 v_cmp_lg_f16 192
+6 v_cmp_ge_f16 192
+7 v_cmp_o_f16 192
+8 v_cmp_u_f16 192
+9 v_cmp_nge_f16 192
+10 v_cmp_nlg_f16 192
+11 v_cmp_ngt_f16 192
+12 v_cmp_nle_f16 192
+13 v_cmp_neq_f16 192
+14 v_cmp_nlt_f16 192
+17 v_cmp_lt_f32 193
+18 v_cmp_eq_f32 193
+19 v_cmp_le_f32 193
+20 v_cmp_gt_f32 193
+21 v_cmp_lg_f32 193
+22 v_cmp_ge_f32 193
+23 v_cmp_o_f32 193
+24 v_cmp_u_f32 193
+25 v_cmp_nge_f32 193
+26 v_cmp_nlg_f32 193
+27 v_cmp_ngt_f32 193
+28 v_cmp_nle_f32 193
+29 v_cmp_neq_f32 193
+30 v_cmp_nlt_f32 193
+33 v_cmp_lt_f64 194
+34 v_cmp_eq_f64 194
+35 v_cmp_le_f64 194
+36 v_cmp_gt_f64 194
+37 v_cmp_lg_f64 194
+38 v_cmp_ge_f64 194
+39 v_cmp_o_f64 194
+40 v_cmp_u_f64 194
+41 v_cmp_nge_f64 194
+42 v_cmp_nlg_f64 194
+43 v_cmp_ngt_f64 194
+44 v_cmp_nle_f64 194
+45 v_cmp_neq_f64 194
+46 v_cmp_nlt_f64 194
+49 v_cmp_lt_i16 195
+50 v_cmp_eq_i16 195
+51 v_cmp_le_i16 195
+52 v_cmp_gt_i16 195
+53 v_cmp_ne_i16 195
+54 v_cmp_ge_i16 195
+57 v_cmp_lt_u16 195
+58 v_cmp_eq_u16 195
+59 v_cmp_le_u16 195
+60 v_cmp_gt_u16 195
+61 v_cmp_ne_u16 195
+62 v_cmp_ge_u16 195
+65 v_cmp_lt_i32 196
+66 v_cmp_eq_i32 196
+67 v_cmp_le_i32 196
+68 v_cmp_gt_i32 196
+69 v_cmp_ne_i32 196
+70 v_cmp_ge_i32 196
+73 v_cmp_lt_u32 196
+74 v_cmp_eq_u32 196
+75 v_cmp_le_u32 196
+76 v_cmp_gt_u32 196
+77 v_cmp_ne_u32 196
+78 v_cmp_ge_u32 196
+81 v_cmp_lt_i64 197
+82 v_cmp_eq_i64 197
+83 v_cmp_le_i64 197
+84 v_cmp_gt_i64 197
+85 v_cmp_ne_i64 197
+86 v_cmp_ge_i64 197
+89 v_cmp_lt_u64 197
+90 v_cmp_eq_u64 197
+91 v_cmp_le_u64 197
+92 v_cmp_gt_u64 197
+93 v_cmp_ne_u64 197
+94 v_cmp_ge_u64 197
+125 v_cmp_class_f16 198
+126 v_cmp_class_f32 199
+127 v_cmp_class_f64 200
+129 v_cmpx_lt_f16 201
+130 v_cmpx_eq_f16 201
+131 v_cmpx_le_f16 201
+132 v_cmpx_gt_f16 201
+133 v_cmpx_lg_f16 201
+134 v_cmpx_ge_f16 201
+135 v_cmpx_o_f16 201
+136 v_cmpx_u_f16 201
+137 v_cmpx_nge_f16 201
+138 v_cmpx_nlg_f16 201
+139 v_cmpx_ngt_f16 201
+140 v_cmpx_nle_f16 201
+141 v_cmpx_neq_f16 201
+142 v_cmpx_nlt_f16 201
+145 v_cmpx_lt_f32 202
+146 v_cmpx_eq_f32 202
+147 v_cmpx_le_f32 202
+148 v_cmpx_gt_f32 202
+149 v_cmpx_lg_f32 202
+150 v_cmpx_ge_f32 202
+151 v_cmpx_o_f32 202
+152 v_cmpx_u_f32 202
+153 v_cmpx_nge_f32 202
+154 v_cmpx_nlg_f32 202
+155 v_cmpx_ngt_f32 202
+156 v_cmpx_nle_f32 202
+157 v_cmpx_neq_f32 202
+158 v_cmpx_nlt_f32 202
+161 v_cmpx_lt_f64 203
+162 v_cmpx_eq_f64 203
+163 v_cmpx_le_f64 203
+164 v_cmpx_gt_f64 203
+165 v_cmpx_lg_f64 203
+166 v_cmpx_ge_f64 203
+167 v_cmpx_o_f64 203
+168 v_cmpx_u_f64 203
+169 v_cmpx_nge_f64 203
+170 v_cmpx_nlg_f64 203
+171 v_cmpx_ngt_f64 203
+172 v_cmpx_nle_f64 203
+173 v_cmpx_neq_f64 203
+174 v_cmpx_nlt_f64 203
+177 v_cmpx_lt_i16 204
+178 v_cmpx_eq_i16 204
+179 v_cmpx_le_i16 204
+180 v_cmpx_gt_i16 204
+181 v_cmpx_ne_i16 204
+182 v_cmpx_ge_i16 204
+185 v_cmpx_lt_u16 204
+186 v_cmpx_eq_u16 204
+187 v_cmpx_le_u16 204
+188 v_cmpx_gt_u16 204
+189 v_cmpx_ne_u16 204
+190 v_cmpx_ge_u16 204
+193 v_cmpx_lt_i32 205
+194 v_cmpx_eq_i32 205
+195 v_cmpx_le_i32 205
+196 v_cmpx_gt_i32 205
+197 v_cmpx_ne_i32 205
+198 v_cmpx_ge_i32 205
+201 v_cmpx_lt_u32 205
+202 v_cmpx_eq_u32 205
+203 v_cmpx_le_u32 205
+204 v_cmpx_gt_u32 205
+205 v_cmpx_ne_u32 205
+206 v_cmpx_ge_u32 205
+209 v_cmpx_lt_i64 206
+210 v_cmpx_eq_i64 206
+211 v_cmpx_le_i64 206
+212 v_cmpx_gt_i64 206
+213 v_cmpx_ne_i64 206
+214 v_cmpx_ge_i64 206
+217 v_cmpx_lt_u64 206
+218 v_cmpx_eq_u64 206
+219 v_cmpx_le_u64 206
+220 v_cmpx_gt_u64 206
+221 v_cmpx_ne_u64 206
+222 v_cmpx_ge_u64 206
+253 v_cmpx_class_f16 207
+254 v_cmpx_class_f32 208
+255 v_cmpx_class_f64 209
+257 v_cndmask_b32 210
+258 v_add_f64 211
+259 v_add_f32 212
+260 v_sub_f32 212
+261 v_subrev_f32 212
+262 v_mul_f64 211
+263 v_mul_dx9_zero_f32 212
+264 v_mul_f32 212
+265 v_mul_i32_i24 213
+266 v_mul_hi_i32_i24 214
+267 v_mul_u32_u24 213
+268 v_mul_hi_u32_u24 214
+269 v_min_num_f64 211
+270 v_max_num_f64 211
+273 v_min_i32 214
+274 v_max_i32 214
+275 v_min_u32 214
+276 v_max_u32 214
+277 v_min_num_f32 212
+278 v_max_num_f32 212
+280 v_lshlrev_b32 214
+281 v_lshrrev_b32 214
+282 v_ashrrev_i32 214
+283 v_and_b32 214
+284 v_or_b32 214
+285 v_xor_b32 214
+286 v_xnor_b32 214
+287 v_lshlrev_b64 215
+288 v_add_co_ci_u32 216
+289 v_sub_co_ci_u32 216
+290 v_subrev_co_ci_u32 216
+293 v_add_nc_u32 213
+294 v_sub_nc_u32 213
+295 v_subrev_nc_u32 213
+299 v_fmac_f32 212
+303 v_cvt_pk_rtz_f16_f32 212
+304 v_min_num_f16 217
+305 v_max_num_f16 217
+306 v_add_f16 217
+307 v_sub_f16 217
+308 v_subrev_f16 217
+309 v_mul_f16 217
+310 v_fmac_f16 218
+315 v_ldexp_f16 219
+384 v_nop 220
+385 v_mov_b32 221
+387 v_cvt_i32_f64 222
+388 v_cvt_f64_i32 223
+389 v_cvt_f32_i32 224
+390 v_cvt_f32_u32 224
+391 v_cvt_u32_f32 225
+392 v_cvt_i32_f32 225
+394 v_cvt_f16_f32 226
+395 v_cvt_f32_f16 227
+396 v_cvt_nearest_i32_f32 228
+397 v_cvt_floor_i32_f32 228
+398 v_cvt_off_f32_i4 224
+399 v_cvt_f32_f64 222
+400 v_cvt_f64_f32 229
+401 v_cvt_f32_ubyte0 224
+402 v_cvt_f32_ubyte1 224
+403 v_cvt_f32_ubyte2 224
+404 v_cvt_f32_ubyte3 224
+405 v_cvt_u32_f64 222
+406 v_cvt_f64_u32 223
+407 v_trunc_f64 230
+408 v_ceil_f64 230
+409 v_rndne_f64 230
+410 v_floor_f64 230
+411 v_pipeflush 231
+412 v_mov_b16 232
+416 v_fract_f32 225
+417 v_trunc_f32 225
+418 v_ceil_f32 225
+419 v_rndne_f32 225
+420 v_floor_f32 225
+421 v_exp_f32 225
+423 v_log_f32 225
+426 v_rcp_f32 225
+427 v_rcp_iflag_f32 225
+430 v_rsq_f32 225
+431 v_rcp_f64 230
+433 v_rsq_f64 230
+435 v_sqrt_f32 225
+436 v_sqrt_f64 230
+437 v_sin_f32 225
+438 v_cos_f32 225
+439 v_not_b32 221
+440 v_bfrev_b32 221
+441 v_clz_i32_u32 221
+442 v_ctz_i32_b32 221
+443 v_cls_i32 221
+444 v_frexp_exp_i32_f64 222
+445 v_frexp_mant_f64 230
+446 v_fract_f64 230
+447 v_frexp_exp_i32_f32 228
+448 v_frexp_mant_f32 225
+450 v_movreld_b32 221
+451 v_movrels_b32 233
+452 v_movrelsd_b32 233
+456 v_movrelsd_2_b32 233
+464 v_cvt_f16_u16 234
+465 v_cvt_f16_i16 234
+466 v_cvt_u16_f16 235
+467 v_cvt_i16_f16 235
+468 v_rcp_f16 235
+469 v_sqrt_f16 235
+470 v_rsq_f16 235
+471 v_log_f16 235
+472 v_exp_f16 235
+473 v_frexp_mant_f16 235
+474 v_frexp_exp_i16_f16 235
+475 v_floor_f16 235
+476 v_ceil_f16 235
+477 v_trunc_f16 235
+478 v_rndne_f16 235
+479 v_fract_f16 235
+480 v_sin_f16 235
+481 v_cos_f16 235
+482 v_sat_pk_u8_i16 236
+483 v_cvt_norm_i16_f16 235
+484 v_cvt_norm_u16_f16 235
+489 v_not_b16 237
+490 v_cvt_i32_i16 238
+491 v_cvt_u32_u16 238
+492 v_cvt_f32_fp8 239
+493 v_cvt_f32_bf8 239
+494 v_cvt_pk_f32_fp8 240
+495 v_cvt_pk_f32_bf8 240
+521 v_fma_dx9_zero_f32 241
+522 v_mad_i32_i24 242
+523 v_mad_u32_u24 242
+524 v_cubeid_f32 241
+525 v_cubesc_f32 241
+526 v_cubetc_f32 241
+527 v_cubema_f32 241
+528 v_bfe_u32 243
+529 v_bfe_i32 243
+530 v_bfi_b32 243
+531 v_fma_f32 241
+532 v_fma_f64 244
+533 v_lerp_u8 243
+534 v_alignbit_b32 245
+535 v_alignbyte_b32 245
+536 v_mullit_f32 241
+538 v_min3_i32 243
+539 v_min3_u32 243
+541 v_max3_i32 243
+542 v_max3_u32 243
+544 v_med3_i32 243
+545 v_med3_u32 243
+546 v_sad_u8 242
+547 v_sad_hi_u8 242
+548 v_sad_u16 242
+549 v_sad_u32 242
+550 v_cvt_pk_u8_f32 246
+551 v_div_fixup_f32 241
+552 v_div_fixup_f64 244
+553 v_min3_num_f32 241
+554 v_max3_num_f32 241
+555 v_min3_num_f16 247
+556 v_max3_num_f16 247
+557 v_minimum3_f32 241
+558 v_maximum3_f32 241
+559 v_minimum3_f16 247
+560 v_maximum3_f16 247
+561 v_med3_num_f32 241
+562 v_med3_num_f16 247
+567 v_div_fmas_f32 241
+568 v_div_fmas_f64 244
+569 v_msad_u8 242
+570 v_qsad_pk_u16_u8 248
+571 v_mqsad_pk_u16_u8 248
+573 v_mqsad_u32_u8 249
+576 v_xor3_b32 243
+577 v_mad_u16 250
+580 v_perm_b32 243
+581 v_xad_u32 243
+582 v_lshl_add_u32 243
+583 v_add_lshl_u32 243
+584 v_fma_f16 247
+586 v_min3_i16 250
+587 v_min3_u16 250
+589 v_max3_i16 250
+590 v_max3_u16 250
+592 v_med3_i16 250
+593 v_med3_u16 250
+595 v_mad_i16 250
+596 v_div_fixup_f16 247
+597 v_add3_u32 243
+598 v_lshl_or_b32 243
+599 v_and_or_b32 243
+600 v_or3_b32 243
+601 v_mad_u32_u16 251
+602 v_mad_i32_i16 251
+603 v_permlane16_b32 252
+604 v_permlanex16_b32 252
+605 v_cndmask_b16 253
+610 v_maxmin_u32 243
+611 v_minmax_u32 243
+612 v_maxmin_i32 243
+613 v_minmax_i32 243
+614 v_dot2_f16_f16 254
+615 v_dot2_bf16_bf16 255
+616 v_minmax_num_f32 241
+617 v_maxmin_num_f32 241
+618 v_minmax_num_f16 247
+619 v_maxmin_num_f16 247
+620 v_minimummaximum_f32 241
+621 v_maximumminimum_f32 241
+622 v_minimummaximum_f16 247
+623 v_maximumminimum_f16 247
+640 v_s_exp_f32 256
+641 v_s_exp_f16 257
+642 v_s_log_f32 256
+643 v_s_log_f16 257
+644 v_s_rcp_f32 256
+645 v_s_rcp_f16 257
+646 v_s_rsq_f32 256
+647 v_s_rsq_f16 257
+648 v_s_sqrt_f32 256
+649 v_s_sqrt_f16 257
+764 v_div_scale_f32 258
+765 v_div_scale_f64 259
+766 v_mad_co_u64_u32 260
+767 v_mad_co_i64_i32 260
+768 v_add_co_u32 261
+769 v_sub_co_u32 261
+770 v_subrev_co_u32 261
+771 v_add_nc_u16 262
+772 v_sub_nc_u16 262
+773 v_mul_lo_u16 263
+774 v_cvt_pk_i16_f32 264
+775 v_cvt_pk_u16_f32 264
+777 v_max_u16 263
+778 v_max_i16 263
+779 v_min_u16 263
+780 v_min_i16 263
+781 v_add_nc_i16 262
+782 v_sub_nc_i16 262
+783 v_permlane16_var_b32 265
+784 v_permlanex16_var_b32 265
+785 v_pack_b32_f16 266
+786 v_cvt_pk_norm_i16_f16 266
+787 v_cvt_pk_norm_u16_f16 266
+796 v_ldexp_f32 267
+797 v_bfm_b32 268
+798 v_bcnt_u32_b32 268
+799 v_mbcnt_lo_u32_b32 268
+800 v_mbcnt_hi_u32_b32 268
+801 v_cvt_pk_norm_i16_f32 264
+802 v_cvt_pk_norm_u16_f32 264
+803 v_cvt_pk_u16_u32 268
+804 v_cvt_pk_i16_i32 268
+805 v_sub_nc_i32 269
+806 v_add_nc_i32 269
+811 v_ldexp_f64 270
+812 v_mul_lo_u32 268
+813 v_mul_hi_u32 268
+814 v_mul_hi_i32 268
+815 v_trig_preop_f64 270
+824 v_lshlrev_b16 263
+825 v_lshrrev_b16 263
+826 v_ashrrev_i16 263
+829 v_lshrrev_b64 271
+830 v_ashrrev_i64 271
+833 v_minimum_f64 272
+834 v_maximum_f64 272
+864 v_readlane_b32 273
+865 v_writelane_b32 274
+866 v_and_b16 263
+867 v_or_b16 263
+868 v_xor_b16 263
+869 v_minimum_f32 275
+870 v_maximum_f32 275
+871 v_minimum_f16 276
+872 v_maximum_f16 276
+873 v_cvt_pk_fp8_f32 277
+874 v_cvt_pk_bf8_f32 277
+875 v_cvt_sr_fp8_f32 278
+876 v_cvt_sr_bf8_f32 278`,
+vop3p: `0 v_pk_mad_i16 279
+1 v_pk_mul_lo_u16 280
+2 v_pk_add_i16 280
+3 v_pk_sub_i16 280
+4 v_pk_lshlrev_b16 280
+5 v_pk_lshrrev_b16 280
+6 v_pk_ashrrev_i16 280
+7 v_pk_max_i16 280
+8 v_pk_min_i16 280
+9 v_pk_mad_u16 279
+10 v_pk_add_u16 280
+11 v_pk_sub_u16 280
+12 v_pk_max_u16 280
+13 v_pk_min_u16 280
+14 v_pk_fma_f16 281
+15 v_pk_add_f16 282
+16 v_pk_mul_f16 282
+19 v_dot2_f32_f16 283
+22 v_dot4_i32_iu8 284
+23 v_dot4_u32_u8 284
+24 v_dot8_i32_iu4 284
+25 v_dot8_u32_u4 284
+26 v_dot2_f32_bf16 285
+27 v_pk_min_num_f16 282
+28 v_pk_max_num_f16 282
+29 v_pk_minimum_f16 282
+30 v_pk_maximum_f16 282
+32 v_fma_mix_f32 286
+33 v_fma_mixlo_f16 286
+34 v_fma_mixhi_f16 286
+36 v_dot4_f32_fp8_bf8 287
+37 v_dot4_f32_bf8_fp8 287
+38 v_dot4_f32_fp8_fp8 287
+39 v_dot4_f32_bf8_bf8 287
+64 v_wmma_f32_16x16x16_f16 288
+65 v_wmma_f32_16x16x16_bf16 288
+66 v_wmma_f16_16x16x16_f16 289
+67 v_wmma_bf16_16x16x16_bf16 290
+68 v_wmma_i32_16x16x16_iu8 291
+69 v_wmma_i32_16x16x16_iu4 292
+70 v_wmma_f32_16x16x16_fp8_fp8 293
+71 v_wmma_f32_16x16x16_fp8_bf8 293
+72 v_wmma_f32_16x16x16_bf8_fp8 293
+73 v_wmma_f32_16x16x16_bf8_bf8 293
+74 v_wmma_i32_16x16x32_iu4 291
+80 v_swmmac_f32_16x16x32_f16 294
+81 v_swmmac_f32_16x16x32_bf16 294
+82 v_swmmac_f16_16x16x32_f16 295
+83 v_swmmac_bf16_16x16x32_bf16 295
+84 v_swmmac_i32_16x16x32_iu8 296
+85 v_swmmac_i32_16x16x32_iu4 297
+86 v_swmmac_i32_16x16x64_iu4 298
+87 v_swmmac_f32_16x16x32_fp8_fp8 299
+88 v_swmmac_f32_16x16x32_fp8_bf8 299
+89 v_swmmac_f32_16x16x32_bf8_fp8 299
+90 v_swmmac_f32_16x16x32_bf8_bf8 299`,
+vopd_x: `0 v_dual_fmac_f32 300
+1 v_dual_fmaak_f32 301
+2 v_dual_fmamk_f32 302
+3 v_dual_mul_f32 300
+4 v_dual_add_f32 300
+5 v_dual_sub_f32 300
+6 v_dual_subrev_f32 300
+7 v_dual_mul_dx9_zero_f32 300
+8 v_dual_mov_b32 303
+9 v_dual_cndmask_b32 304
+10 v_dual_max_num_f32 300
+11 v_dual_min_num_f32 300
+12 v_dual_dot2acc_f32_f16 305
+13 v_dual_dot2acc_f32_bf16 306`,
+vopd_y: `0 v_dual_fmac_f32 307
+1 v_dual_fmaak_f32 308
+2 v_dual_fmamk_f32 309
+3 v_dual_mul_f32 307
+4 v_dual_add_f32 307
+5 v_dual_sub_f32 307
+6 v_dual_subrev_f32 307
+7 v_dual_mul_dx9_zero_f32 307
+8 v_dual_mov_b32 310
+9 v_dual_cndmask_b32 311
+10 v_dual_max_num_f32 307
+11 v_dual_min_num_f32 307
+12 v_dual_dot2acc_f32_f16 312
+13 v_dual_dot2acc_f32_bf16 313
+16 v_dual_add_nc_u32 307
+17 v_dual_lshlrev_b32 307
+18 v_dual_and_b32 307`,
+sop1: `0 s_mov_b32 314
+1 s_mov_b64 315
+2 s_cmov_b32 314
+3 s_cmov_b64 315
+4 s_brev_b32 314
+5 s_brev_b64 315
+8 s_ctz_i32_b32 314
+9 s_ctz_i32_b64 316
+10 s_clz_i32_u32 314
+11 s_clz_i32_u64 316
+12 s_cls_i32 314
+13 s_cls_i32_i64 316
+14 s_sext_i32_i8 314
+15 s_sext_i32_i16 314
+16 s_bitset0_b32 314
+17 s_bitset0_b64 317
+18 s_bitset1_b32 314
+19 s_bitset1_b64 317
+20 s_bitreplicate_b64_b32 317
+21 s_abs_i32 314
+22 s_bcnt0_i32_b32 314
+23 s_bcnt0_i32_b64 316
+24 s_bcnt1_i32_b32 314
+25 s_bcnt1_i32_b64 316
+26 s_quadmask_b32 314
+27 s_quadmask_b64 315
+28 s_wqm_b32 314
+29 s_wqm_b64 315
+30 s_not_b32 314
+31 s_not_b64 315
+32 s_and_saveexec_b32 314
+33 s_and_saveexec_b64 315
+34 s_or_saveexec_b32 314
+35 s_or_saveexec_b64 315
+36 s_xor_saveexec_b32 314
+37 s_xor_saveexec_b64 315
+38 s_nand_saveexec_b32 314
+39 s_nand_saveexec_b64 315
+40 s_nor_saveexec_b32 314
+41 s_nor_saveexec_b64 315
+42 s_xnor_saveexec_b32 314
+43 s_xnor_saveexec_b64 315
+44 s_and_not0_saveexec_b32 314
+45 s_and_not0_saveexec_b64 315
+46 s_or_not0_saveexec_b32 314
+47 s_or_not0_saveexec_b64 315
+48 s_and_not1_saveexec_b32 314
+49 s_and_not1_saveexec_b64 315
+50 s_or_not1_saveexec_b32 314
+51 s_or_not1_saveexec_b64 315
+52 s_and_not0_wrexec_b32 314
+53 s_and_not0_wrexec_b64 315
+54 s_and_not1_wrexec_b32 314
+55 s_and_not1_wrexec_b64 315
+64 s_movrels_b32 318
+65 s_movrels_b64 319
+66 s_movreld_b32 314
+67 s_movreld_b64 315
+68 s_movrelsd_2_b32 314
+71 s_getpc_b64 320
+72 s_setpc_b64 321
+73 s_swappc_b64 315
+74 s_rfe_b64 321
+76 s_sendmsg_rtn_b32 322
+77 s_sendmsg_rtn_b64 323
+78 s_barrier_signal 324
+79 s_barrier_signal_isfirst 324
+80 s_get_barrier_state 325
+81 s_barrier_init 324
+82 s_barrier_join 324
+83 s_alloc_vgpr 326
+88 s_sleep_var 326
+96 s_ceil_f32 314
+97 s_floor_f32 314
+98 s_trunc_f32 314
+99 s_rndne_f32 314
+100 s_cvt_f32_i32 314
+101 s_cvt_f32_u32 314
+102 s_cvt_i32_f32 314
+103 s_cvt_u32_f32 314
+104 s_cvt_f16_f32 314
+105 s_cvt_f32_f16 314
+106 s_cvt_hi_f32_f16 314
+107 s_ceil_f16 314
+108 s_floor_f16 314
+109 s_trunc_f16 314
+110 s_rndne_f16 314`,
+sopc: `0 s_cmp_eq_i32 327
+1 s_cmp_lg_i32 327
+2 s_cmp_gt_i32 327
+3 s_cmp_ge_i32 327
+4 s_cmp_lt_i32 327
+5 s_cmp_le_i32 327
+6 s_cmp_eq_u32 327
+7 s_cmp_lg_u32 327
+8 s_cmp_gt_u32 327
+9 s_cmp_ge_u32 327
+10 s_cmp_lt_u32 327
+11 s_cmp_le_u32 327
+12 s_bitcmp0_b32 327
+13 s_bitcmp1_b32 327
+14 s_bitcmp0_b64 328
+15 s_bitcmp1_b64 328
+16 s_cmp_eq_u64 329
+17 s_cmp_lg_u64 329
+65 s_cmp_lt_f32 327
+66 s_cmp_eq_f32 327
+67 s_cmp_le_f32 327
+68 s_cmp_gt_f32 327
+69 s_cmp_lg_f32 327
+70 s_cmp_ge_f32 327
+71 s_cmp_o_f32 327
+72 s_cmp_u_f32 327
+73 s_cmp_nge_f32 327
+74 s_cmp_nlg_f32 327
+75 s_cmp_ngt_f32 327
+76 s_cmp_nle_f32 327
+77 s_cmp_neq_f32 327
+78 s_cmp_nlt_f32 327
+81 s_cmp_lt_f16 330
+82 s_cmp_eq_f16 330
+83 s_cmp_le_f16 330
+84 s_cmp_gt_f16 330
+85 s_cmp_lg_f16 330
+86 s_cmp_ge_f16 330
+87 s_cmp_o_f16 330
+88 s_cmp_u_f16 330
+89 s_cmp_nge_f16 330
+90 s_cmp_nlg_f16 330
+91 s_cmp_ngt_f16 330
+92 s_cmp_nle_f16 330
+93 s_cmp_neq_f16 330
+94 s_cmp_nlt_f16 330`,
+sopp: `0 s_nop 331
+1 s_setkill 331
+2 s_sethalt 331
+3 s_sleep 331
+5 s_clause 332
+7 s_delay_alu 333
+8 s_wait_alu 334
+9 s_waitcnt 335
+10 s_wait_idle 336
+11 s_wait_event 332
+16 s_trap 331
+17 s_round_mode 332
+18 s_denorm_mode 331
+20 s_barrier_wait 331
+21 s_barrier_leave 336
+31 s_code_end 336
+32 s_branch 337
+33 s_cbranch_scc0 337
+34 s_cbranch_scc1 337
+35 s_cbranch_vccz 337
+36 s_cbranch_vccnz 337
+37 s_cbranch_execz 337
+38 s_cbranch_execnz 337
+48 s_endpgm 338
+49 s_endpgm_saved 336
+52 s_wakeup 336
+53 s_setprio 331
+54 s_sendmsg 339
+55 s_sendmsghalt 339
+56 s_incperflevel 331
+57 s_decperflevel 331
+58 s_ttracedata 336
+59 s_ttracedata_imm 332
+60 s_icache_inv 336
+64 s_wait_loadcnt 332
+65 s_wait_storecnt 332
+66 s_wait_samplecnt 332
+67 s_wait_bvhcnt 332
+68 s_wait_expcnt 332
+70 s_wait_dscnt 332
+71 s_wait_kmcnt 332
+72 s_wait_loadcnt_dscnt 332
+73 s_wait_storecnt_dscnt 332`,
+sopk: `0 s_movk_i32 340
+1 s_version 341
+2 s_cmovk_i32 340
+15 s_addk_co_i32 340
+16 s_mulk_i32 340
+17 s_getreg_b32 342
+18 s_setreg_b32 343
+19 s_setreg_imm32_b32 344
+20 s_call_b64 345`,
+sop2: `0 s_add_co_u32 346
+1 s_sub_co_u32 346
+2 s_add_co_i32 346
+3 s_sub_co_i32 346
+4 s_add_co_ci_u32 346
+5 s_sub_co_ci_u32 346
+6 s_absdiff_i32 346
+8 s_lshl_b32 346
+9 s_lshl_b64 347
+10 s_lshr_b32 346
+11 s_lshr_b64 347
+12 s_ashr_i32 346
+13 s_ashr_i64 347
+14 s_lshl1_add_u32 346
+15 s_lshl2_add_u32 346
+16 s_lshl3_add_u32 346
+17 s_lshl4_add_u32 346
+18 s_min_i32 346
+19 s_min_u32 346
+20 s_max_i32 346
+21 s_max_u32 346
+22 s_and_b32 346
+23 s_and_b64 348
+24 s_or_b32 346
+25 s_or_b64 348
+26 s_xor_b32 346
+27 s_xor_b64 348
+28 s_nand_b32 346
+29 s_nand_b64 348
+30 s_nor_b32 346
+31 s_nor_b64 348
+32 s_xnor_b32 346
+33 s_xnor_b64 348
+34 s_and_not1_b32 346
+35 s_and_not1_b64 348
+36 s_or_not1_b32 346
+37 s_or_not1_b64 348
+38 s_bfe_u32 346
+39 s_bfe_i32 346
+40 s_bfe_u64 347
+41 s_bfe_i64 347
+42 s_bfm_b32 346
+43 s_bfm_b64 349
+44 s_mul_i32 346
+45 s_mul_hi_u32 346
+46 s_mul_hi_i32 346
+48 s_cselect_b32 346
+49 s_cselect_b64 348
+50 s_pack_ll_b32_b16 346
+51 s_pack_lh_b32_b16 346
+52 s_pack_hh_b32_b16 346
+53 s_pack_hl_b32_b16 346
+64 s_add_f32 346
+65 s_sub_f32 346
+66 s_min_num_f32 346
+67 s_max_num_f32 346
+68 s_mul_f32 346
+69 s_fmaak_f32 350
+70 s_fmamk_f32 351
+71 s_fmac_f32 346
+72 s_cvt_pk_rtz_f16_f32 346
+73 s_add_f16 352
+74 s_sub_f16 352
+75 s_min_num_f16 352
+76 s_max_num_f16 352
+77 s_mul_f16 352
+78 s_fmac_f16 352
+79 s_minimum_f32 346
+80 s_maximum_f32 346
+81 s_minimum_f16 352
+82 s_maximum_f16 352
+83 s_add_nc_u64 348
+84 s_sub_nc_u64 348
+85 s_mul_u64 348`,
+smem: `0 s_load_b32 353
+1 s_load_b64 354
+2 s_load_b128 355
+3 s_load_b256 356
+4 s_load_b512 357
+5 s_load_b96 358
+8 s_load_i8 353
+9 s_load_u8 353
+10 s_load_i16 353
+11 s_load_u16 353
+16 s_buffer_load_b32 359
+17 s_buffer_load_b64 360
+18 s_buffer_load_b128 361
+19 s_buffer_load_b256 362
+20 s_buffer_load_b512 363
+21 s_buffer_load_b96 364
+24 s_buffer_load_i8 359
+25 s_buffer_load_u8 359
+26 s_buffer_load_i16 359
+27 s_buffer_load_u16 359
+33 s_dcache_inv 365
+34 s_atc_probe 366
+35 s_atc_probe_buffer 367
+36 s_prefetch_inst 368
+37 s_prefetch_inst_pc_rel 369
+38 s_prefetch_data 368
+39 s_buffer_prefetch_data 370
+40 s_prefetch_data_pc_rel 369`,
+ds: `0 ds_add_u32 371
+1 ds_sub_u32 371
+2 ds_rsub_u32 371
+3 ds_inc_u32 371
+4 ds_dec_u32 371
+5 ds_min_i32 371
+6 ds_max_i32 371
+7 ds_min_u32 371
+8 ds_max_u32 371
+9 ds_and_b32 371
+10 ds_or_b32 371
+11 ds_xor_b32 371
+12 ds_mskor_b32 372
+13 ds_store_b32 371
+14 ds_store_2addr_b32 373
+15 ds_store_2addr_stride64_b32 373
+16 ds_cmpstore_b32 372
+18 ds_min_num_f32 371
+19 ds_max_num_f32 371
+20 ds_nop 374
+21 ds_add_f32 371
+30 ds_store_b8 371
+31 ds_store_b16 371
+32 ds_add_rtn_u32 375
+33 ds_sub_rtn_u32 375
+34 ds_rsub_rtn_u32 375
+35 ds_inc_rtn_u32 375
+36 ds_dec_rtn_u32 375
+37 ds_min_rtn_i32 375
+38 ds_max_rtn_i32 375
+39 ds_min_rtn_u32 375
+40 ds_max_rtn_u32 375
+41 ds_and_rtn_b32 375
+42 ds_or_rtn_b32 375
+43 ds_xor_rtn_b32 375
+44 ds_mskor_rtn_b32 376
+45 ds_storexchg_rtn_b32 375
+46 ds_storexchg_2addr_rtn_b32 377
+47 ds_storexchg_2addr_stride64_rtn_b32 377
+48 ds_cmpstore_rtn_b32 376
+50 ds_min_num_rtn_f32 375
+51 ds_max_num_rtn_f32 375
+53 ds_swizzle_b32 378
+54 ds_load_b32 379
+55 ds_load_2addr_b32 380
+56 ds_load_2addr_stride64_b32 380
+57 ds_load_i8 379
+58 ds_load_u8 379
+59 ds_load_i16 379
+60 ds_load_u16 379
+61 ds_consume 381
+62 ds_append 381
+64 ds_add_u64 382
+65 ds_sub_u64 382
+66 ds_rsub_u64 382
+67 ds_inc_u64 382
+68 ds_dec_u64 382
+69 ds_min_i64 382
+70 ds_max_i64 382
+71 ds_min_u64 382
+72 ds_max_u64 382
+73 ds_and_b64 382
+74 ds_or_b64 382
+75 ds_xor_b64 382
+76 ds_mskor_b64 383
+77 ds_store_b64 382
+78 ds_store_2addr_b64 384
+79 ds_store_2addr_stride64_b64 384
+80 ds_cmpstore_b64 383
+82 ds_min_num_f64 382
+83 ds_max_num_f64 382
+96 ds_add_rtn_u64 385
+97 ds_sub_rtn_u64 385
+98 ds_rsub_rtn_u64 385
+99 ds_inc_rtn_u64 385
+100 ds_dec_rtn_u64 385
+101 ds_min_rtn_i64 385
+102 ds_max_rtn_i64 385
+103 ds_min_rtn_u64 385
+104 ds_max_rtn_u64 385
+105 ds_and_rtn_b64 385
+106 ds_or_rtn_b64 385
+107 ds_xor_rtn_b64 385
+108 ds_mskor_rtn_b64 386
+109 ds_storexchg_rtn_b64 385
+110 ds_storexchg_2addr_rtn_b64 387
+111 ds_storexchg_2addr_stride64_rtn_b64 387
+112 ds_cmpstore_rtn_b64 386
+114 ds_min_num_rtn_f64 385
+115 ds_max_num_rtn_f64 385
+118 ds_load_b64 388
+119 ds_load_2addr_b64 389
+120 ds_load_2addr_stride64_b64 389
+121 ds_add_rtn_f32 375
+126 ds_condxchg32_rtn_b64 385
+152 ds_cond_sub_u32 371
+153 ds_sub_clamp_u32 371
+154 ds_pk_add_f16 371
+155 ds_pk_add_bf16 371
+160 ds_store_b8_d16_hi 371
+161 ds_store_b16_d16_hi 371
+162 ds_load_u8_d16 379
+163 ds_load_u8_d16_hi 379
+164 ds_load_i8_d16 379
+165 ds_load_i8_d16_hi 379
+166 ds_load_u16_d16 379
+167 ds_load_u16_d16_hi 379
+168 ds_cond_sub_rtn_u32 375
+169 ds_sub_clamp_rtn_u32 375
+170 ds_pk_add_rtn_f16 375
+171 ds_pk_add_rtn_bf16 375
+176 ds_store_addtid_b32 390
+177 ds_load_addtid_b32 381
+178 ds_permute_b32 375
+179 ds_bpermute_b32 375
+205 ds_bpermute_fi_b32 375
+222 ds_store_b96 391
+223 ds_store_b128 392
+224 ds_bvh_stack_push4_pop1_rtn_b32 393
+225 ds_bvh_stack_push8_pop1_rtn_b32 394
+226 ds_bvh_stack_push8_pop2_rtn_b64 395
+254 ds_load_b96 396
+255 ds_load_b128 397`,
+mtbuf: `0 tbuffer_load_format_x 398
+1 tbuffer_load_format_xy 399
+2 tbuffer_load_format_xyz 400
+3 tbuffer_load_format_xyzw 401
+4 tbuffer_store_format_x 402
+5 tbuffer_store_format_xy 403
+6 tbuffer_store_format_xyz 404
+7 tbuffer_store_format_xyzw 405
+8 tbuffer_load_d16_format_x 398
+9 tbuffer_load_d16_format_xy 398
+10 tbuffer_load_d16_format_xyz 399
+11 tbuffer_load_d16_format_xyzw 399
+12 tbuffer_store_d16_format_x 402
+13 tbuffer_store_d16_format_xy 402
+14 tbuffer_store_d16_format_xyz 403
+15 tbuffer_store_d16_format_xyzw 403`,
+mubuf: `0 buffer_load_format_x 406
+1 buffer_load_format_xy 407
+2 buffer_load_format_xyz 408
+3 buffer_load_format_xyzw 409
+4 buffer_store_format_x 410
+5 buffer_store_format_xy 411
+6 buffer_store_format_xyz 412
+7 buffer_store_format_xyzw 413
+8 buffer_load_d16_format_x 406
+9 buffer_load_d16_format_xy 406
+10 buffer_load_d16_format_xyz 407
+11 buffer_load_d16_format_xyzw 407
+12 buffer_store_d16_format_x 410
+13 buffer_store_d16_format_xy 410
+14 buffer_store_d16_format_xyz 411
+15 buffer_store_d16_format_xyzw 411
+16 buffer_load_u8 406
+17 buffer_load_i8 406
+18 buffer_load_u16 406
+19 buffer_load_i16 406
+20 buffer_load_b32 406
+21 buffer_load_b64 407
+22 buffer_load_b96 408
+23 buffer_load_b128 409
+24 buffer_store_b8 410
+25 buffer_store_b16 410
+26 buffer_store_b32 410
+27 buffer_store_b64 411
+28 buffer_store_b96 412
+29 buffer_store_b128 413
+30 buffer_load_d16_u8 406
+31 buffer_load_d16_i8 406
+32 buffer_load_d16_b16 406
+33 buffer_load_d16_hi_u8 406
+34 buffer_load_d16_hi_i8 406
+35 buffer_load_d16_hi_b16 406
+36 buffer_store_d16_hi_b8 410
+37 buffer_store_d16_hi_b16 410
+38 buffer_load_d16_hi_format_x 406
+39 buffer_store_d16_hi_format_x 410
+51 buffer_atomic_swap_b32 414
+52 buffer_atomic_cmpswap_b32 415
+53 buffer_atomic_add_u32 414
+54 buffer_atomic_sub_u32 414
+55 buffer_atomic_sub_clamp_u32 414
+56 buffer_atomic_min_i32 414
+57 buffer_atomic_min_u32 414
+58 buffer_atomic_max_i32 414
+59 buffer_atomic_max_u32 414
+60 buffer_atomic_and_b32 414
+61 buffer_atomic_or_b32 414
+62 buffer_atomic_xor_b32 414
+63 buffer_atomic_inc_u32 414
+64 buffer_atomic_dec_u32 414
+65 buffer_atomic_swap_b64 415
+66 buffer_atomic_cmpswap_b64 416
+67 buffer_atomic_add_u64 415
+68 buffer_atomic_sub_u64 415
+69 buffer_atomic_min_i64 415
+70 buffer_atomic_min_u64 415
+71 buffer_atomic_max_i64 415
+72 buffer_atomic_max_u64 415
+73 buffer_atomic_and_b64 415
+74 buffer_atomic_or_b64 415
+75 buffer_atomic_xor_b64 415
+76 buffer_atomic_inc_u64 415
+77 buffer_atomic_dec_u64 415
+80 buffer_atomic_cond_sub_u32 414
+81 buffer_atomic_min_num_f32 414
+82 buffer_atomic_max_num_f32 414
+86 buffer_atomic_add_f32 414
+89 buffer_atomic_pk_add_f16 414
+90 buffer_atomic_pk_add_bf16 414`,
+flat: `16 flat_load_u8 417
+17 flat_load_i8 417
+18 flat_load_u16 417
+19 flat_load_i16 417
+20 flat_load_b32 417
+21 flat_load_b64 418
+22 flat_load_b96 419
+23 flat_load_b128 420
+24 flat_store_b8 421
+25 flat_store_b16 421
+26 flat_store_b32 421
+27 flat_store_b64 422
+28 flat_store_b96 423
+29 flat_store_b128 424
+30 flat_load_d16_u8 417
+31 flat_load_d16_i8 417
+32 flat_load_d16_b16 417
+33 flat_load_d16_hi_u8 417
+34 flat_load_d16_hi_i8 417
+35 flat_load_d16_hi_b16 417
+36 flat_store_d16_hi_b8 421
+37 flat_store_d16_hi_b16 421
+51 flat_atomic_swap_b32 425
+52 flat_atomic_cmpswap_b32 426
+53 flat_atomic_add_u32 425
+54 flat_atomic_sub_u32 425
+55 flat_atomic_sub_clamp_u32 425
+56 flat_atomic_min_i32 425
+57 flat_atomic_min_u32 425
+58 flat_atomic_max_i32 425
+59 flat_atomic_max_u32 425
+60 flat_atomic_and_b32 425
+61 flat_atomic_or_b32 425
+62 flat_atomic_xor_b32 425
+63 flat_atomic_inc_u32 425
+64 flat_atomic_dec_u32 425
+65 flat_atomic_swap_b64 427
+66 flat_atomic_cmpswap_b64 428
+67 flat_atomic_add_u64 427
+68 flat_atomic_sub_u64 427
+69 flat_atomic_min_i64 427
+70 flat_atomic_min_u64 427
+71 flat_atomic_max_i64 427
+72 flat_atomic_max_u64 427
+73 flat_atomic_and_b64 427
+74 flat_atomic_or_b64 427
+75 flat_atomic_xor_b64 427
+76 flat_atomic_inc_u64 427
+77 flat_atomic_dec_u64 427
+80 flat_atomic_cond_sub_u32 425
+81 flat_atomic_min_num_f32 425
+82 flat_atomic_max_num_f32 425
+86 flat_atomic_add_f32 425
+89 flat_atomic_pk_add_f16 425
+90 flat_atomic_pk_add_bf16 425`,
+scratch: `16 scratch_load_u8 429
+17 scratch_load_i8 429
+18 scratch_load_u16 429
+19 scratch_load_i16 429
+20 scratch_load_b32 429
+21 scratch_load_b64 430
+22 scratch_load_b96 431
+23 scratch_load_b128 432
+24 scratch_store_b8 433
+25 scratch_store_b16 433
+26 scratch_store_b32 433
+27 scratch_store_b64 434
+28 scratch_store_b96 435
+29 scratch_store_b128 436
+30 scratch_load_d16_u8 429
+31 scratch_load_d16_i8 429
+32 scratch_load_d16_b16 429
+33 scratch_load_d16_hi_u8 429
+34 scratch_load_d16_hi_i8 429
+35 scratch_load_d16_hi_b16 429
+36 scratch_store_d16_hi_b8 433
+37 scratch_store_d16_hi_b16 433
+83 scratch_load_block 437
+84 scratch_store_block 438`,
+global: `16 global_load_u8 439
+17 global_load_i8 439
+18 global_load_u16 439
+19 global_load_i16 439
+20 global_load_b32 439
+21 global_load_b64 440
+22 global_load_b96 441
+23 global_load_b128 442
+24 global_store_b8 443
+25 global_store_b16 443
+26 global_store_b32 443
+27 global_store_b64 444
+28 global_store_b96 445
+29 global_store_b128 446
+30 global_load_d16_u8 439
+31 global_load_d16_i8 439
+32 global_load_d16_b16 439
+33 global_load_d16_hi_u8 439
+34 global_load_d16_hi_i8 439
+35 global_load_d16_hi_b16 439
+36 global_store_d16_hi_b8 443
+37 global_store_d16_hi_b16 443
+40 global_load_addtid_b32 447
+41 global_store_addtid_b32 448
+43 global_inv 449
+44 global_wb 449
+51 global_atomic_swap_b32 450
+52 global_atomic_cmpswap_b32 451
+53 global_atomic_add_u32 450
+54 global_atomic_sub_u32 450
+55 global_atomic_sub_clamp_u32 450
+56 global_atomic_min_i32 450
+57 global_atomic_min_u32 450
+58 global_atomic_max_i32 450
+59 global_atomic_max_u32 450
+60 global_atomic_and_b32 450
+61 global_atomic_or_b32 450
+62 global_atomic_xor_b32 450
+63 global_atomic_inc_u32 450
+64 global_atomic_dec_u32 450
+65 global_atomic_swap_b64 452
+66 global_atomic_cmpswap_b64 453
+67 global_atomic_add_u64 452
+68 global_atomic_sub_u64 452
+69 global_atomic_min_i64 452
+70 global_atomic_min_u64 452
+71 global_atomic_max_i64 452
+72 global_atomic_max_u64 452
+73 global_atomic_and_b64 452
+74 global_atomic_or_b64 452
+75 global_atomic_xor_b64 452
+76 global_atomic_inc_u64 452
+77 global_atomic_dec_u64 452
+79 global_wbinv 449
+80 global_atomic_cond_sub_u32 450
+81 global_atomic_min_num_f32 450
+82 global_atomic_max_num_f32 450
+83 global_load_block 454
+84 global_store_block 455
+86 global_atomic_add_f32 450
+87 global_load_tr_b128 442
+88 global_load_tr_b64 440
+89 global_atomic_pk_add_f16 450
+90 global_atomic_pk_add_bf16 450
+115 global_atomic_ordered_add_b64 452`,
+exp: `1 export 456`,
+vinterp: `0 v_interp_p10_f32 457
+1 v_interp_p2_f32 457
+2 v_interp_p10_f16_f32 458
+3 v_interp_p2_f16_f32 459
+4 v_interp_p10_rtz_f16_f32 458
+5 v_interp_p2_rtz_f16_f32 459
+32 v_interp_p10_f32 457
+33 v_interp_p2_f32 457
+34 v_interp_p10_f16_f32 458
+35 v_interp_p2_f16_f32 459
+36 v_interp_p10_rtz_f16_f32 458
+37 v_interp_p2_rtz_f16_f32 459
+64 v_interp_p10_f32 457
+65 v_interp_p2_f32 457
+66 v_interp_p10_f16_f32 458
+67 v_interp_p2_f16_f32 459
+68 v_interp_p10_rtz_f16_f32 458
+69 v_interp_p2_rtz_f16_f32 459
+96 v_interp_p10_f32 457
+97 v_interp_p2_f32 457
+98 v_interp_p10_f16_f32 458
+99 v_interp_p2_f16_f32 459
+100 v_interp_p10_rtz_f16_f32 458
+101 v_interp_p2_rtz_f16_f32 459`,
+ldsdir: `0 ds_param_load 460
+1 ds_direct_load 461`,
+image: `0 image_load 462
+1 image_load_mip 463
+2 image_load_pck 464
+3 image_load_pck_sgn 464
+4 image_load_mip_pck 465
+5 image_load_mip_pck_sgn 465
+6 image_store 466
+7 image_store_mip 467
+8 image_store_pck 468
+9 image_store_mip_pck 469
+10 image_atomic_swap 468
+11 image_atomic_cmpswap 470
+12 image_atomic_add_uint 468
+13 image_atomic_sub_uint 468
+14 image_atomic_min_int 468
+15 image_atomic_min_uint 468
+16 image_atomic_max_int 468
+17 image_atomic_max_uint 468
+18 image_atomic_and 468
+19 image_atomic_or 468
+20 image_atomic_xor 468
+21 image_atomic_inc_uint 468
+22 image_atomic_dec_uint 468
+23 image_get_resinfo 464
+25 image_bvh_intersect_ray 471
+26 image_bvh64_intersect_ray 471
+128 image_bvh_dual_intersect_ray 472
+129 image_bvh8_intersect_ray 472
+131 image_atomic_add_flt 468
+132 image_atomic_min_flt 468
+133 image_atomic_max_flt 468
+134 image_atomic_pk_add_f16 468
+135 image_atomic_pk_add_bf16 468`,
+sample: `24 image_msaa_load 473
+27 image_sample 474
+28 image_sample_d 475
+29 image_sample_l 475
+30 image_sample_b 475
+31 image_sample_lz 474
+32 image_sample_c 475
+33 image_sample_c_d 475
+34 image_sample_c_l 475
+35 image_sample_c_b 475
+36 image_sample_c_lz 475
+37 image_sample_o 475
+38 image_sample_d_o 475
+39 image_sample_l_o 475
+40 image_sample_b_o 475
+41 image_sample_lz_o 475
+42 image_sample_c_o 475
+43 image_sample_c_d_o 475
+44 image_sample_c_l_o 475
+45 image_sample_c_b_o 475
+46 image_sample_c_lz_o 475
+47 image_gather4 476
+48 image_gather4_l 477
+49 image_gather4_b 477
+50 image_gather4_lz 476
+51 image_gather4_c 477
+52 image_gather4_c_lz 477
+53 image_gather4_o 477
+54 image_gather4_lz_o 477
+55 image_gather4_c_lz_o 477
+56 image_get_lod 478
+57 image_sample_d_g16 475
+58 image_sample_c_d_g16 475
+59 image_sample_d_o_g16 475
+60 image_sample_c_d_o_g16 475
+64 image_sample_cl 475
+65 image_sample_d_cl 475
+66 image_sample_b_cl 475
+67 image_sample_c_cl 475
+68 image_sample_c_d_cl 475
+69 image_sample_c_b_cl 475
+70 image_sample_cl_o 475
+71 image_sample_d_cl_o 475
+72 image_sample_b_cl_o 475
+73 image_sample_c_cl_o 475
+74 image_sample_c_d_cl_o 475
+75 image_sample_c_b_cl_o 475
+84 image_sample_c_d_cl_g16 475
+85 image_sample_d_cl_o_g16 475
+86 image_sample_c_d_cl_o_g16 475
+95 image_sample_d_cl_g16 475
+96 image_gather4_cl 477
+97 image_gather4_b_cl 477
+98 image_gather4_c_cl 477
+99 image_gather4_c_l 477
+100 image_gather4_c_b 477
+101 image_gather4_c_b_cl 477
+144 image_gather4h 476`,
 },
 aliases: `buffer_atomic_add buffer_atomic_add_u32
 buffer_atomic_add_x2 buffer_atomic_add_u64
