@@ -152,3 +152,14 @@ export function sharedRange(
   }
   return undefined;
 }
+
+/** The same, except that the two halves of a register do not overlap. */
+export function sharedBits(ranges: readonly UsedRange[], others: readonly UsedRange[]): RegisterRange | undefined {
+  for (const a of ranges) {
+    for (const b of others) {
+      const areApart = a.half !== undefined && b.half !== undefined && a.half !== b.half;
+      if (overlaps(a, b) && !areApart) return sharedRange([a], [b]);
+    }
+  }
+  return undefined;
+}

@@ -1,6 +1,6 @@
 // Results that the VALU of gfx11 and gfx12 forwards too late, or not at all.
 
-import { sharedRange } from "../register-use.js";
+import { sharedBits, sharedRange } from "../register-use.js";
 import { EXEC } from "../registers.js";
 import { aluCountOf, aluWait, copyToItself, VECTOR_NOP } from "./cures.js";
 import { aged, type HazardRule, NONE, nameOf, type Step } from "./rule.js";
@@ -14,7 +14,7 @@ const MOST_VALUS_AFTER_TRANSCENDENTAL = 5;
 export const TRANSCENDENTAL_USE: HazardRule = {
   opens: ({ is, vectorWrites }) => (is.transcendental ? vectorWrites : NONE),
   check({ registers }, next, { target }) {
-    const shared = next.unit === "valu" && sharedRange(next.vectorReads, registers);
+    const shared = next.unit === "valu" && sharedBits(next.vectorReads, registers);
     if (!shared) return undefined;
     const message = `a VALU instruction reads ${nameOf(shared)} while a transcendental may still be computing it`;
     return { message, cure: aluWait("va_vdst", 0, target) };
@@ -38,9 +38,9 @@ const writesExec = ({ unit, scalarWrites }: Traits): boolean =>
 export const PARTIAL_FORWARDING: HazardRule = {
   opens: ({ unit, vectorWrites }) => (unit === "valu" ? vectorWrites : NONE),
   check({ registers, age, trail }, next, { target }) {
-    const before = next.unit === "valu" && trail.length > 1 && sharedRange(next.vectorReads, registers);
+    const before = next.unit === "valu" && trail.length > 1 && sharedBits(next.vectorReads, registers);
     if (!before) return undefined;
-    const writeOf = ({ traits }: Step) => sharedRange(next.vectorReads, traits.vectorWrites);
+    const writeOf = ({ traits }: Step) => sharedBits(next.vectorReads, traits.vectorWrites);
     const latest = trail.findLast(writeOf);
     const after = latest && writeOf(latest);
     if (!after) return undefined;

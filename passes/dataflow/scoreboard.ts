@@ -1,5 +1,5 @@
 import { countersOf, mayOverwrite, type Wait } from "../../isa/counters/index.js";
-import { overlaps, sharedRange, type UsedRange } from "../../isa/register-use.js";
+import { sharedBits, sharedRange } from "../../isa/register-use.js";
 import type { RegisterRange } from "../../isa/registers.js";
 import type { Target } from "../../isa/targets.js";
 import type { Facts } from "./facts.js";
@@ -66,26 +66,16 @@ export interface Clash {
   readonly registers: RegisterRange;
 }
 
-function sharedBits(used: readonly UsedRange[], guarded: readonly UsedRange[], byHalf: boolean) {
-  for (const a of used) {
-    for (const b of guarded) {
-      const areApart = byHalf && a.half !== undefined && b.half !== undefined && a.half !== b.half;
-      if (overlaps(a, b) && !areApart) return sharedRange([a], [b]);
-    }
-  }
-  return undefined;
-}
-
 /** How an instruction uses a register that an operation guards. `byHalf` lets it use the register's other half. */
 export function clashOf(operation: Operation, facts: Facts, byHalf: boolean): Clash | undefined {
   const { event, registers, vectorSignature, scalarSignature } = operation;
   if (((vectorSignature & facts.vectorSignature) | (scalarSignature & facts.scalarSignature)) === 0) return undefined;
 
-  const read = event.guards === "destination" && sharedBits(facts.reads, registers, byHalf);
+  const read = event.guards === "destination" && (byHalf ? sharedBits : sharedRange)(facts.reads, registers);
   if (read) return { kind: "read", registers: read };
   if (mayOverwrite(event, facts.events)) return undefined;
   // Loads of different kinds spoil each other's half of a register.
   const isOtherLoad = facts.events.length > 0 && facts.events[0].counter !== event.counter;
-  const written = sharedBits(facts.writes, registers, byHalf && !isOtherLoad);
+  const written = (byHalf && !isOtherLoad ? sharedBits : sharedRange)(facts.writes, registers);
   return written && { kind: "overwrite", registers: written };
 }
