@@ -6,6 +6,10 @@ export class Group {
   readonly waves: Wave[] = [];
   liveWaves = 0;
   barriersReleased = 0;
+  /** For race tags: the barriers that have ordered each memory, and the `Space` bits that the next one will not order. */
+  ldsEpoch = 0;
+  globalEpoch = 0;
+  unorderedSpaces = 0;
 
   constructor(
     /** Its number in the grid, with x changing fastest. */

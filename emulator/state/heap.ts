@@ -4,21 +4,29 @@ export const HEAP_LIMIT = 2 ** 32 - PAGE_BYTES;
 
 export const alignUp = (value: number, alignment: number): number => Math.ceil(value / alignment) * alignment;
 
+const toLong = ([low, high]: readonly number[]): bigint => (BigInt(high) << 32n) | BigInt(low >>> 0);
+
 /** The one WebAssembly memory that holds all state, so that engines and threads share it. Untouched pages cost nothing. */
 export class Heap {
   readonly bytes: Uint8Array;
   readonly words: Int32Array;
-  readonly view: DataView;
+  private readonly longs: BigInt64Array;
 
   constructor(readonly memory: WebAssembly.Memory) {
     this.bytes = new Uint8Array(memory.buffer);
     this.words = new Int32Array(memory.buffer);
-    this.view = new DataView(memory.buffer);
+    this.longs = new BigInt64Array(memory.buffer);
   }
 
   static ofSize(bytes: number): Heap {
     const pages = Math.ceil(bytes / PAGE_BYTES);
     return new Heap(new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true }));
+  }
+
+  /** Replaces 4 or 8 aligned bytes if they are as expected, and tells whether they were. Values are low and high words. */
+  compareAndSwap(address: number, bytes: number, expected: readonly number[], next: readonly number[]): boolean {
+    if (bytes === 4) return Atomics.compareExchange(this.words, address / 4, expected[0], next[0]) === expected[0];
+    return Atomics.compareExchange(this.longs, address / 8, toLong(expected), toLong(next)) === toLong(expected);
   }
 
   /** Fills whole words. */

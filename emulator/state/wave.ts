@@ -2,7 +2,7 @@ import { EXEC, type RegisterFile } from "../../isa/registers.js";
 import type { WaveSize } from "../../isa/targets.js";
 import type { Group } from "./group.js";
 import type { Heap } from "./heap.js";
-import type { Lanes } from "./lanes.js";
+import { firstLanes, type Lanes } from "./lanes.js";
 import { Field, shadowOf, unsetLanesOf, VECTOR_FILE } from "./layout.js";
 
 /** A call that has not returned. Addresses are in the code object. */
@@ -27,6 +27,8 @@ export class Wave {
   /** How many barriers it has signalled, and how many it has got past. */
   barriersSignalled = 0;
   barriersPassed = 0;
+  /** The barrier that it waits at, or the load that it spins on. */
+  blockedAt = 0;
   /** Makes the interpreter run every instruction, and show each to every check. */
   isWatched = false;
   /** The VGPRs that a shader has allocated, if it does so as it runs. */
@@ -59,6 +61,10 @@ export class Wave {
 
   get exec(): Lanes {
     return this.mask(EXEC);
+  }
+
+  get allLanes(): Lanes {
+    return firstLanes(this.size);
   }
 
   scalar(register: number): number {

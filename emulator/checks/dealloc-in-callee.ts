@@ -1,0 +1,53 @@
+import { STORE_COUNTER } from "../../isa/counters/index.js";
+import type { Machine } from "../machine.js";
+import type { Site } from "../program/site.js";
+import type { Wave } from "../state/wave.js";
+import type { Check } from "./check.js";
+
+/**
+ * A callable function releases the VGPRs. It may, if it ends the wave and has itself waited for the store counter to
+ * reach zero: it cannot know what stores its callers left pending, or the functions that it called.
+ */
+export class DeallocInCallee implements Check {
+  /** The waves whose current function has made that wait, since its entry and its last call. */
+  private readonly drained = new WeakSet<Wave>();
+
+  constructor(private readonly machine: Machine) {}
+
+  watches({ wait, address }: Site): boolean {
+    const { code, dispatch } = this.machine;
+    return wait?.[STORE_COUNTER] === 0 && code.functionAt(address)?.address !== dispatch.kernel.entry;
+  }
+
+  instruction(wave: Wave, { wait }: Site): void {
+    if (wait?.[STORE_COUNTER] === 0) this.drained.add(wave);
+  }
+
+  call(wave: Wave): void {
+    this.drained.delete(wave);
+  }
+
+  return(wave: Wave): void {
+    this.drained.delete(wave);
+  }
+
+  releaseVgprs(wave: Wave, site: Site): void {
+    if (wave.calls.length === 0) return;
+    const endsWave = this.endFollows(site.next);
+    if (endsWave && this.drained.has(wave)) return;
+    this.machine.findings.report(wave, {
+      rule: "dealloc-in-callee",
+      address: site.address,
+      message: endsWave
+        ? "a callable function releases the VGPRs, though its callers may have left scratch stores pending"
+        : "a callable function releases the VGPRs, and does not then end the wave",
+      related: [{ role: "call", address: wave.calls[wave.calls.length - 1].address }],
+      fix: "remove the message",
+    });
+  }
+
+  private endFollows(address: number): boolean {
+    const next = this.machine.locator.instructionAt(address);
+    return next?.mnemonic === "s_nop" ? this.endFollows(address + next.size) : next?.mnemonic === "s_endpgm";
+  }
+}

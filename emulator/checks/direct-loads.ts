@@ -1,0 +1,79 @@
+import { LOAD_COUNTER, loadsIntoLds, Stream, waitFor } from "../../isa/counters/index.js";
+import type { LaneAccesses } from "../interpreter/lane-accesses.js";
+import type { Machine } from "../machine.js";
+import { applyWait, pendingCount, Space } from "../path/in-flight.js";
+import type { Site } from "../program/site.js";
+import type { AccessStep } from "../program/steps.js";
+import { Field, issuedOn } from "../state/layout.js";
+import type { Wave } from "../state/wave.js";
+import type { Check } from "./check.js";
+import { fixFor } from "./in-flight-conflicts.js";
+
+interface DirectLoad {
+  readonly address: number;
+  /** Its number on the track of vector loads. */
+  readonly number: number;
+  /** The LDS offset at which each lane's bytes start. */
+  readonly starts: readonly number[];
+  readonly bytes: number;
+  readonly lowest: number;
+  readonly end: number;
+}
+
+/** The `missing-wait` rule for LDS: a wave touches bytes that its own direct load may still be filling. */
+export class DirectLoads implements Check {
+  private readonly byWave = new WeakMap<Wave, DirectLoad[]>();
+
+  constructor(private readonly machine: Machine) {}
+
+  watches(site: Site): boolean {
+    return loadsIntoLds(site.instruction);
+  }
+
+  access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
+    if (!(accesses.spaces & Space.lds)) return;
+    const isDirectLoad = site.watchers.includes(this);
+    if (!isDirectLoad && !this.byWave.has(wave)) return;
+    const issued = wave.scalar(issuedOn(Stream.vectorLoad));
+    const firstPending = issued - pendingCount(wave, Stream.vectorLoad, this.machine.target);
+    const pending = (this.byWave.get(wave) ?? []).filter(({ number }) => number >= firstPending);
+    if (isDirectLoad) {
+      const starts = accesses.lanes.map(({ offset }) => offset);
+      const [lowest, end] = [Math.min(...starts), Math.max(...starts) + step.bytes];
+      pending.push({ address: site.address, number: issued, starts, bytes: step.bytes, lowest, end });
+    } else {
+      this.checkOverlap(wave, site, step, accesses, pending);
+    }
+    if (pending.length > 0) this.byWave.set(wave, pending);
+    else this.byWave.delete(wave);
+    wave.setScalar(Field.ldsLimit, pending.length > 0 ? 0 : this.machine.slotPlan.ldsBytes);
+  }
+
+  private checkOverlap(
+    wave: Wave,
+    site: Site,
+    step: AccessStep,
+    accesses: LaneAccesses,
+    pending: readonly DirectLoad[],
+  ): void {
+    const touches = (load: DirectLoad, offset: number): boolean =>
+      offset < load.end &&
+      offset + step.bytes > load.lowest &&
+      load.starts.some((start) => offset < start + load.bytes && offset + step.bytes > start);
+    const load = pending.findLast((one) =>
+      accesses.lanes.some(({ space, offset }) => space === Space.lds && touches(one, offset)),
+    );
+    if (!load) return;
+    const { findings, target } = this.machine;
+    const wait = waitFor(LOAD_COUNTER, wave.scalar(issuedOn(Stream.vectorLoad)) - 1 - load.number);
+    findings.report(wave, {
+      rule: "missing-wait",
+      address: site.address,
+      message: `LDS is ${step.kind === "load" ? "read" : "written"} while a direct load into those bytes may be pending`,
+      related: [{ role: "load", address: load.address }],
+      fix: fixFor(wait, target),
+      lanes: accesses.lanesWhere(({ offset }) => touches(load, offset)),
+    });
+    applyWait(wave, wait);
+  }
+}

@@ -1,0 +1,45 @@
+import type { Rule } from "../../isa/finding.js";
+import type { Machine } from "../machine.js";
+import { CalleeSaved } from "./callee-saved.js";
+import { type Check, type Hooks, hooksOf } from "./check.js";
+import { Deadlock } from "./deadlock.js";
+import { DeallocInCallee } from "./dealloc-in-callee.js";
+import { DeallocScratch } from "./dealloc-scratch.js";
+import { DirectLoads } from "./direct-loads.js";
+import { MissingWait } from "./missing-wait.js";
+import { OutOfBounds } from "./out-of-bounds.js";
+import { OverwriteInFlight } from "./overwrite-in-flight.js";
+import { RaceTags } from "./race-tags.js";
+import { RegisterBudget } from "./register-budget.js";
+import { ReturnInFlight } from "./return-in-flight.js";
+import { StackOverflow } from "./stack-overflow.js";
+import { StackOverlap } from "./stack-overlap.js";
+import { StackPointer } from "./stack-pointer.js";
+import { Uninitialized } from "./uninitialized.js";
+import { UseAfterDealloc } from "./use-after-dealloc.js";
+import { WaitStates } from "./wait-states.js";
+
+/** Each check, with the rules that need it. Where two see one event, the one nearer the cause comes first. */
+const CHECKS: readonly [new (machine: Machine) => Check, ...Rule[]][] = [
+  [MissingWait, "missing-wait", "overwrite-in-flight"],
+  [OverwriteInFlight, "overwrite-in-flight"],
+  [WaitStates, "wait-states"],
+  [UseAfterDealloc, "use-after-dealloc"],
+  [DeallocInCallee, "dealloc-in-callee"],
+  [DeallocScratch, "dealloc-scratch"],
+  [RegisterBudget, "register-budget"],
+  [ReturnInFlight, "return-in-flight"],
+  [Uninitialized, "uninitialized", "stack-pointer", "callee-saved"],
+  [StackPointer, "stack-pointer"],
+  [CalleeSaved, "callee-saved"],
+  [StackOverflow, "stack-overflow"],
+  [StackOverlap, "stack-overlap"],
+  [OutOfBounds, "out-of-bounds"],
+  [DirectLoads, "missing-wait"],
+  [RaceTags, "lds-race", "global-race"],
+  [Deadlock, "deadlock"],
+];
+
+export function createChecks(machine: Machine): Hooks {
+  return hooksOf(CHECKS.filter(([, ...rules]) => machine.checksAny(...rules)).map(([Kind]) => new Kind(machine)));
+}

@@ -1,0 +1,39 @@
+import type { LaneAccess, LaneAccesses } from "../interpreter/lane-accesses.js";
+import type { Machine } from "../machine.js";
+import { Space } from "../path/in-flight.js";
+import type { Site } from "../program/site.js";
+import type { AccessStep } from "../program/steps.js";
+import { joinWords } from "../state/address-space.js";
+import { STAGING } from "../state/layout.js";
+import type { Wave } from "../state/wave.js";
+import type { Check } from "./check.js";
+
+const isOutside = ({ space, bytesInside }: LaneAccess): boolean => bytesInside === 0 && space !== Space.scratch;
+/** Further than this from a buffer, an address is not worth describing by it. */
+const NEARBY = 1 << 24;
+
+/** An access to global memory lies outside every buffer, or one to LDS outside the group's allocation. */
+export class OutOfBounds implements Check {
+  constructor(private readonly machine: Machine) {}
+
+  access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
+    const first = accesses.lanes.find(isOutside);
+    if (!first) return;
+    this.machine.findings.report(wave, {
+      rule: "out-of-bounds",
+      address: site.address,
+      message: `${step.kind === "atomic" ? "an" : "a"} ${step.kind} of ${step.bytes} bytes at ${this.describe(wave, step, first)}`,
+      lanes: step.file === "vector" ? accesses.lanesWhere(isOutside) : undefined,
+    });
+  }
+
+  private describe(wave: Wave, { file }: AccessStep, { space, offset, region, lane }: LaneAccess): string {
+    if (space === Space.lds)
+      return `LDS offset ${offset} is outside the group's ${this.machine.slotPlan.ldsBytes} bytes`;
+    if (region && offset > -NEARBY && offset < region.size + NEARBY) {
+      return `offset ${offset} is outside ${region.name}, which has ${region.size} bytes`;
+    }
+    const { address } = STAGING[file];
+    return `0x${joinWords(wave.read(file, address, lane), wave.read(file, address + 1, lane)).toString(16)} is outside every buffer`;
+  }
+}

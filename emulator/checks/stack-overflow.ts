@@ -1,0 +1,36 @@
+import type { LaneAccess, LaneAccesses } from "../interpreter/lane-accesses.js";
+import type { Machine } from "../machine.js";
+import { Space } from "../path/in-flight.js";
+import type { Site } from "../program/site.js";
+import type { AccessStep } from "../program/steps.js";
+import type { Wave } from "../state/wave.js";
+import type { Check } from "./check.js";
+
+/** A scratch access lies outside the private segment. The value of the stack pointer alone is never judged. */
+export class StackOverflow implements Check {
+  constructor(private readonly machine: Machine) {}
+
+  access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
+    if (!(accesses.spaces & Space.scratch)) return;
+    const { slotPlan, findings, locator, dispatch } = this.machine;
+    const isOutside = ({ space, offset }: LaneAccess): boolean =>
+      space === Space.scratch && (offset < 0 || offset + step.bytes > slotPlan.scratchBytes);
+    const first = accesses.lanes.find(isOutside);
+    if (!first) return;
+    const setting = dispatch.kernel.descriptor.usesDynamicStack
+      ? "the private segment and dynamicStack"
+      : "the private segment";
+    findings.report(wave, {
+      rule: "stack-overflow",
+      address: site.address,
+      message: `scratch offset ${first.offset} is outside the private segment of ${slotPlan.scratchBytes} bytes for each lane`,
+      fix:
+        first.offset < 0
+          ? undefined
+          : `raise ${setting} to at least ${first.offset + step.bytes} bytes, if the address is right`,
+      lanes: accesses.lanesWhere(isOutside),
+      cause: wave.calls.length > 0 ? "callees" : locator.functionAt(site.address),
+    });
+    accesses.isExplained = true;
+  }
+}

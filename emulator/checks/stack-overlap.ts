@@ -1,0 +1,175 @@
+import { STACK_POINTER } from "../../isa/registers.js";
+import { Restart } from "../hints.js";
+import type { LaneAccess, LaneAccesses } from "../interpreter/lane-accesses.js";
+import type { Machine } from "../machine.js";
+import { Space } from "../path/in-flight.js";
+import type { Site } from "../program/site.js";
+import type { AccessStep } from "../program/steps.js";
+import type { Group } from "../state/group.js";
+import { oneLane } from "../state/lanes.js";
+import { Field } from "../state/layout.js";
+import type { Wave } from "../state/wave.js";
+import type { Check } from "./check.js";
+import { isStackRegister, stackRegisterOf } from "./stack-pointer.js";
+
+// A frame is overlapped when its function stores a word, a callee or a dynamic allocation overwrites it, and the
+// function reads it again. That takes a record of each stored word, so the first attempt only looks for the two
+// things that make it possible: a call with stores above the stack pointer, and a dynamic allocation.
+// All offsets here are in bytes for each lane.
+
+interface Frame {
+  /** The stack pointer at the call that this function is making, if it is in one. */
+  stackAtCall: number | undefined;
+  /** The stack pointer before each of its dynamic allocations. The lowest is where they start. */
+  allocationsStart: number;
+  /** The caller's `Field.storeTop`. */
+  readonly callerTop: number;
+}
+
+interface StoredWord {
+  readonly frame: Frame;
+  readonly address: number;
+  /** Whether it was addressed as a slot of a fixed frame, and not through a pointer. */
+  readonly isSlot: boolean;
+  /** The live word that it replaced, and the store that did so. */
+  readonly victim?: { readonly word: StoredWord; readonly overwrittenAt: number };
+}
+
+interface Stack {
+  readonly frames: Frame[];
+  readonly words: Map<number, StoredWord>;
+}
+
+const newFrame = (callerTop: number): Frame => ({
+  stackAtCall: undefined,
+  allocationsStart: Number.POSITIVE_INFINITY,
+  callerTop,
+});
+
+export class StackOverlap implements Check {
+  private readonly stacks = new WeakMap<Wave, Stack>();
+
+  constructor(private readonly machine: Machine) {}
+
+  startGroup({ waves }: Group): void {
+    if (this.machine.hints.tracesValues) for (const wave of waves) wave.setScalar(Field.scratchLimit, 0);
+  }
+
+  /** A prologue or epilogue moves s32 by constants and the other stack registers. Anything else allocates or frees. */
+  watches({ writes, reads, address }: Site): boolean {
+    const { dispatch, code } = this.machine;
+    if (!dispatch.kernel.descriptor.usesDynamicStack) return false;
+    if (!writes.some(({ file, register }) => file === "scalar" && register === STACK_POINTER)) return false;
+    const isInKernel = code.functionAt(address)?.address === dispatch.kernel.entry;
+    return reads.some(({ file, register }) => isInKernel || file === "vector" || !isStackRegister(register));
+  }
+
+  instruction(wave: Wave, site: Site): void {
+    if (!site.watchers.includes(this) || wave.unsetBits("scalar", STACK_POINTER, 0)) return;
+    if (!this.machine.hints.tracesValues) throw new Restart({ tracesValues: true });
+    const frame = this.currentFrame(wave);
+    frame.allocationsStart = Math.min(frame.allocationsStart, this.stackPointer(wave));
+  }
+
+  call(wave: Wave): void {
+    const storeTop = wave.scalar(Field.storeTop);
+    const stackPointer = this.stackPointer(wave);
+    if (storeTop > stackPointer && !this.machine.hints.tracesValues) throw new Restart({ tracesValues: true });
+    this.currentFrame(wave).stackAtCall = stackPointer;
+    this.stackOf(wave).frames.push(newFrame(storeTop));
+    setStoreTop(wave, 0);
+  }
+
+  return(wave: Wave): void {
+    setStoreTop(wave, this.stackOf(wave).frames.pop()?.callerTop ?? 0);
+    this.currentFrame(wave).stackAtCall = undefined;
+  }
+
+  access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
+    if (!this.machine.hints.tracesValues || !(accesses.spaces & Space.scratch)) return;
+    const { words } = this.stackOf(wave);
+    const frame = this.currentFrame(wave);
+    const isSlot = this.addressesSlot(wave, site, step, frame);
+    for (const access of accesses.lanes) {
+      for (let byte = 0; access.space === Space.scratch && byte < access.bytesInside; byte += 4) {
+        // Keyed by the first byte, so that narrow stores to one word do not count as overwriting each other.
+        const key = accesses.hostOf(access, byte);
+        const old = words.get(key);
+        const word = { frame, address: site.address, isSlot };
+        if (step.kind !== "store" && old) this.checkRead(wave, word, old, access, byte);
+        if (step.kind !== "load")
+          words.set(key, old ? { ...word, victim: this.victimOf(word, old, access.offset + byte) } : word);
+      }
+    }
+  }
+
+  /** A slot has a constant address, or a constant distance from a stack register that no allocation has moved. */
+  private addressesSlot(wave: Wave, site: Site, step: AccessStep, frame: Frame): boolean {
+    const register = stackRegisterOf(step);
+    const usesPointer = step.space === "flat" || step.addressReads.some(({ file }) => file === "vector");
+    if (usesPointer) return false;
+    if (register === STACK_POINTER) return wave.calls.length > 0 && frame.allocationsStart === Number.POSITIVE_INFINITY;
+    const { offset, base } = site.instruction.operands;
+    return register !== undefined || (offset?.kind !== "scalar" && base?.kind !== "scalar");
+  }
+
+  private victimOf(word: StoredWord, old: StoredWord, offset: number): StoredWord["victim"] {
+    const own = { word: old, overwrittenAt: word.address };
+    if (old.frame === word.frame) return old.isSlot === word.isSlot ? old.victim : own;
+    const { stackAtCall } = old.frame;
+    if (stackAtCall === undefined) return old.victim?.word.frame === word.frame ? undefined : old.victim;
+    // Beyond the deepest known frames, a callee can only be writing through a pointer that it was given.
+    const framesEnd = stackAtCall + this.machine.dispatch.kernel.descriptor.scratchBytes;
+    return offset >= stackAtCall && (word.isSlot || offset < framesEnd) ? own : undefined;
+  }
+
+  private checkRead(
+    wave: Wave,
+    read: StoredWord,
+    stored: StoredWord,
+    { offset, lane }: LaneAccess,
+    byte: number,
+  ): void {
+    if (stored.victim?.word.frame !== read.frame) return;
+    const { word, overwrittenAt } = stored.victim;
+    const byCallee = stored.frame !== read.frame;
+    if (!byCallee && (word.isSlot !== read.isSlot || offset + byte < read.frame.allocationsStart)) return;
+    this.machine.findings.report(wave, {
+      rule: "stack-overlap",
+      address: overwrittenAt,
+      message: byCallee
+        ? `a callee's frame overwrites scratch offset ${offset + byte}, which its caller reads again`
+        : `a dynamic allocation and the fixed frame both use scratch offset ${offset + byte}`,
+      related: [
+        { role: "store", address: word.address },
+        { role: "load", address: read.address },
+      ],
+      fix: `raise s32 past the whole frame before the ${byCallee ? "call" : "allocation"}`,
+      lanes: oneLane(lane),
+      cause: this.machine.locator.functionAt(read.address),
+    });
+  }
+
+  private stackPointer(wave: Wave): number {
+    const { target, dispatch } = this.machine;
+    // A kernel with no scratch descriptor uses flat scratch, whatever its target.
+    const isScaled = target.scratch === "buffer" && dispatch.kernel.descriptor.userSgprs.includes("scratchDescriptor");
+    return (wave.scalar(STACK_POINTER) >>> 0) / (isScaled ? wave.size : 1);
+  }
+
+  private stackOf(wave: Wave): Stack {
+    const stack = this.stacks.get(wave) ?? { frames: [newFrame(0)], words: new Map() };
+    this.stacks.set(wave, stack);
+    return stack;
+  }
+
+  private currentFrame(wave: Wave): Frame {
+    const { frames } = this.stackOf(wave);
+    return frames[frames.length - 1];
+  }
+}
+
+function setStoreTop(wave: Wave, top: number): void {
+  wave.scratchUsed = Math.max(wave.scratchUsed, wave.scalar(Field.storeTop));
+  wave.setScalar(Field.storeTop, top);
+}

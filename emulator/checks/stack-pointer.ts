@@ -1,0 +1,75 @@
+import { BASE_POINTER, FRAME_POINTER, registerName, STACK_POINTER } from "../../isa/registers.js";
+import type { LaneAccesses } from "../interpreter/lane-accesses.js";
+import type { Machine } from "../machine.js";
+import { Space } from "../path/in-flight.js";
+import type { Site } from "../program/site.js";
+import type { AccessStep } from "../program/steps.js";
+import type { Wave } from "../state/wave.js";
+import type { Check } from "./check.js";
+
+export const isStackRegister = (register: number): boolean => register >= STACK_POINTER && register <= BASE_POINTER;
+
+/** The stack, frame or base pointer, if an access is addressed with one directly. */
+export function stackRegisterOf({ space, addressReads }: AccessStep): number | undefined {
+  if (space !== "scratch") return undefined;
+  return addressReads.find(({ file, register }) => file === "scalar" && isStackRegister(register))?.register;
+}
+
+/** The stack or frame pointer is misaligned, or is not restored. `uninitialized.ts` finds the unset ones. */
+export class StackPointer implements Check {
+  /** For each wave, s32 and s33 at each of its calls. */
+  private readonly saved = new WeakMap<Wave, number[]>();
+
+  constructor(private readonly machine: Machine) {}
+
+  access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
+    if (step.space !== "scratch" || !(accesses.spaces & Space.scratch)) return;
+    const register = stackRegisterOf(step);
+    const rowBytes = 4 * wave.size;
+    let message: string;
+    if (accesses.waveOffset % rowBytes !== 0) {
+      const name = register === undefined ? "the wave offset" : registerName("scalar", register);
+      message = `${name} is ${accesses.waveOffset}, but it counts bytes for the whole wave and must be a multiple of ${rowBytes}`;
+    } else if (register !== undefined && wave.scalar(register) % 4 !== 0 && this.holdsStack(wave)) {
+      message = `${registerName("scalar", register)} is ${wave.scalar(register)}, which is not a whole number of dwords`;
+    } else {
+      return;
+    }
+    this.machine.findings.report(wave, { rule: "stack-pointer", address: site.address, message, cause: "misaligned" });
+    accesses.isExplained = true;
+  }
+
+  /** A hand-written kernel that makes no call may use s32 to address single bytes. */
+  private holdsStack(wave: Wave): boolean {
+    return this.saved.has(wave) || this.machine.dispatch.kernel.descriptor.usesDynamicStack;
+  }
+
+  call(wave: Wave): void {
+    const saved = this.saved.get(wave) ?? [];
+    this.saved.set(wave, saved);
+    saved.push(wave.scalar(STACK_POINTER), wave.scalar(FRAME_POINTER));
+  }
+
+  return(wave: Wave, site: Site): void {
+    const saved = this.saved.get(wave) ?? [];
+    const [framePointer = 0, stackPointer = 0] = [saved.pop(), saved.pop()];
+    this.expectRestored(wave, site, STACK_POINTER, stackPointer);
+    this.expectRestored(wave, site, FRAME_POINTER, framePointer);
+  }
+
+  private expectRestored(wave: Wave, site: Site, register: number, atCall: number): void {
+    if (wave.scalar(register) === atCall) return;
+    // Without a frame, s33 is a callee-saved register like any other.
+    if (register === FRAME_POINTER && wave.scalar(register) !== wave.scalar(STACK_POINTER)) return;
+    const name = registerName("scalar", register);
+    this.machine.findings.report(wave, {
+      rule: "stack-pointer",
+      address: site.address,
+      message: `the function returns with ${name} at ${wave.scalar(register)}, but it was ${atCall} at the call`,
+      related: [{ role: "call", address: wave.calls[wave.calls.length - 1].address }],
+      fix: `restore ${name} before returning`,
+    });
+    // The caller goes on as if it had been restored, so that its own return is not a further fault.
+    wave.setScalar(register, atCall);
+  }
+}

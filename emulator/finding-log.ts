@@ -1,0 +1,100 @@
+import type { Finding, Rule } from "../isa/finding.js";
+import type { Locator } from "./program/locator.js";
+import { isEmpty, type Lanes, listLanes } from "./state/lanes.js";
+import type { Wave } from "./state/wave.js";
+
+/** A broken rule, as a check sees it. Addresses are in the code object. */
+export interface Fault {
+  readonly rule: Rule;
+  readonly address: number;
+  readonly message: string;
+  readonly related?: readonly { readonly role: string; readonly address: number }[];
+  readonly fix?: string;
+  readonly lanes?: Lanes;
+  /** Of the instructions at which a wave shows the same rule and cause, only the first is reported. */
+  readonly cause?: string;
+}
+
+/** A finding with its place in the order of a report. Plain data, so that a thread can send it. */
+export interface LoggedFinding {
+  readonly finding: Finding;
+  /** The dispatch and work-group that met it first, and how many findings the thread had met by then. */
+  readonly order: readonly [dispatch: number, group: number, sequence: number];
+  count: number;
+}
+
+const keyOf = (rule: Rule, address: number): string => `${rule} ${address}`;
+
+export class FindingLog {
+  private readonly entries = new Map<string, LoggedFinding>();
+  private readonly causes = new WeakMap<Wave, Map<string, number>>();
+  private sequence = 0;
+  /** Hears of every fault, repeated ones too. */
+  onFault: ((wave: Wave, fault: Fault) => void) | undefined;
+
+  constructor(
+    private readonly rules: ReadonlySet<Rule>,
+    private readonly locator: Locator,
+    private readonly dispatchIndex: number,
+  ) {}
+
+  get logged(): LoggedFinding[] {
+    return [...this.entries.values()];
+  }
+
+  report(wave: Wave, fault: Fault): void {
+    if (!this.rules.has(fault.rule) || this.followsFromEarlier(wave, fault)) return;
+    this.onFault?.(wave, fault);
+    const key = keyOf(fault.rule, fault.address);
+    const known = this.entries.get(key);
+    if (known && known.order[1] <= wave.group.number) {
+      known.count++;
+      return;
+    }
+    const order = [this.dispatchIndex, wave.group.number, this.sequence++] as const;
+    this.entries.set(key, { finding: this.word(wave, fault), order, count: (known?.count ?? 0) + 1 });
+  }
+
+  private followsFromEarlier(wave: Wave, { rule, cause, address }: Fault): boolean {
+    if (cause === undefined) return false;
+    const causes = this.causes.get(wave) ?? new Map<string, number>();
+    this.causes.set(wave, causes);
+    const first = causes.get(`${rule} ${cause}`) ?? address;
+    causes.set(`${rule} ${cause}`, first);
+    return first !== address;
+  }
+
+  private word(wave: Wave, { rule, address, message, related = [], fix, lanes }: Fault): Finding {
+    const { locator } = this;
+    return {
+      rule,
+      message,
+      count: 1,
+      at: locator.locate(address),
+      related: related.map(({ role, address }) => ({ role, ...locator.locate(address) })),
+      fix,
+      where: { group: wave.group.id, wave: wave.index, lanes: lanes && !isEmpty(lanes) ? listLanes(lanes) : undefined },
+      stack:
+        wave.calls.length > 0
+          ? wave.calls
+              .slice(-DEEPEST_STACK)
+              .map(({ address }) => locator.locate(address))
+              .reverse()
+          : undefined,
+    };
+  }
+}
+
+const DEEPEST_STACK = 32;
+
+/** Joins the logs of all threads and dispatches into one finding for each rule and instruction. */
+export function mergeFindings(logged: readonly LoggedFinding[]): Finding[] {
+  const inOrder = logged.toSorted(({ order: a }, { order: b }) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2]);
+  const merged = new Map<string, Finding>();
+  for (const { finding, count } of inOrder) {
+    const key = keyOf(finding.rule, finding.at.address);
+    const first = merged.get(key);
+    merged.set(key, first ? { ...first, count: first.count + count } : { ...finding, count });
+  }
+  return [...merged.values()];
+}

@@ -1,0 +1,57 @@
+import type { Machine } from "../machine.js";
+import type { Computation } from "../program/computation.js";
+import type { Site } from "../program/site.js";
+import type { Wave } from "../state/wave.js";
+import { shadowWrites } from "../unset/shadows.js";
+import { isUnset, markDefined } from "../unset/unset-uses.js";
+import { LaneLoop } from "./lane-loop.js";
+
+/** Runs computations, and pays for shadows only when a source has an unset bit. */
+export class Computer {
+  constructor(private readonly machine: Machine) {}
+
+  run(wave: Wave, site: Site, computation: Computation): void {
+    if (computation.writes.length === 0) return;
+    if (this.machine.tracksUnset) {
+      if (this.meetsUnset(wave, computation)) {
+        this.runShadowed(wave, site, computation, 0, wave.size);
+        return;
+      }
+      // First, since the writes may change EXEC.
+      for (const use of computation.written) markDefined(wave, use);
+    }
+    this.runPlain(wave, computation, 0, wave.size);
+  }
+
+  /** For an atomic, whose lanes take turns. */
+  runLane(wave: Wave, site: Site, computation: Computation, lane: number): void {
+    if (this.machine.tracksUnset && this.meetsUnset(wave, computation, lane)) {
+      this.runShadowed(wave, site, computation, lane, lane + 1);
+      return;
+    }
+    for (const { file, register } of computation.written) wave.setUnsetBits(file, register, lane, 0);
+    this.runPlain(wave, computation, lane, lane + 1);
+  }
+
+  private meetsUnset(wave: Wave, computation: Computation, lane?: number): boolean {
+    let meets = false;
+    for (const source of computation.unsetSources) {
+      if (!isUnset(wave, lane === undefined ? source : { ...source, lanes: lane })) continue;
+      computation.seenUnset.add(source);
+      meets = true;
+    }
+    return meets;
+  }
+
+  private runPlain(wave: Wave, computation: Computation, firstLane: number, endLane: number): void {
+    computation.plainLoop ??= new LaneLoop(computation.writes, wave.size);
+    computation.plainLoop.run(wave, firstLane, endLane);
+  }
+
+  private runShadowed(wave: Wave, site: Site, computation: Computation, firstLane: number, endLane: number): void {
+    const { writes } = computation;
+    computation.shadowedLoop ??= new LaneLoop([...shadowWrites(writes, wave.size), ...writes], wave.size);
+    this.machine.origins?.compute(wave, site, computation);
+    computation.shadowedLoop.run(wave, firstLane, endLane);
+  }
+}

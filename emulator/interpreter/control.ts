@@ -1,0 +1,145 @@
+import { badInput, limitReached } from "../../isa/errors.js";
+import { SCC } from "../../isa/registers.js";
+import type { Control } from "../../isa/semantics/operation.js";
+import type { Machine } from "../machine.js";
+import type { Site } from "../program/site.js";
+import { joinWords } from "../state/address-space.js";
+import type { Group } from "../state/group.js";
+import { alignUp } from "../state/heap.js";
+import { CONDITION, JUMP_TARGET } from "../state/layout.js";
+import type { Wave } from "../state/wave.js";
+import { exportLanes } from "./exports.js";
+
+const DEEPEST_CALL = 100_000;
+const MOST_VGPR_BLOCKS = 8;
+/** `llvm.debugtrap`, which does nothing when no debugger is attached. */
+const DEBUG_TRAP = 3;
+
+/** Branches, calls, barriers and the end of a wave. The wave's PC is already at the next instruction. */
+export class ControlUnit {
+  constructor(private readonly machine: Machine) {}
+
+  run(wave: Wave, site: Site, control: Control): void {
+    const { checks, locator } = this.machine;
+    switch (control.kind) {
+      case "branch":
+        if (control.when && wave.scalar(CONDITION) === 0) break;
+        site.branchesTaken++;
+        wave.pc = control.target;
+        break;
+      case "call":
+        this.call(wave, site);
+        break;
+      case "jump":
+        this.jump(wave, site);
+        break;
+      case "barrier":
+        if (control.signals) this.signalBarrier(wave, site);
+        if (control.waits) this.awaitBarrier(wave, site);
+        break;
+      case "end":
+        this.end(wave);
+        break;
+      case "release-vgprs":
+        for (const check of checks.releaseVgprs) check.releaseVgprs(wave, site);
+        break;
+      case "allocate-vgprs":
+        this.allocateVgprs(wave);
+        break;
+      case "export":
+        exportLanes(this.machine, wave, control);
+        break;
+      case "trap":
+        if (control.id === DEBUG_TRAP) break;
+        throw badInput(
+          `${locator.describe(site.address)}: the kernel trapped (${locator.textAt(site.address)}) in work-group ${wave.group.id.join(",")}`,
+        );
+      default:
+    }
+  }
+
+  private targetOf(wave: Wave): number {
+    return joinWords(wave.scalar(JUMP_TARGET), wave.scalar(JUMP_TARGET + 1)) - this.machine.plan.regions[0].address;
+  }
+
+  private goTo(wave: Wave, site: Site, target: number): void {
+    const { program, findings, locator, plan } = this.machine;
+    if (target % 4 === 0 && program.isCode(target)) {
+      wave.pc = target;
+      return;
+    }
+    const message = `the wave jumps to 0x${(target + plan.regions[0].address).toString(16)}, where there is no code`;
+    // After an earlier fault, such as a spoilt return address, this is only its effect.
+    if (findings.logged.length === 0) findings.report(wave, { rule: "out-of-bounds", address: site.address, message });
+    throw badInput(`${locator.describe(site.address)}: ${message}`);
+  }
+
+  private call(wave: Wave, site: Site): void {
+    const callee = this.targetOf(wave);
+    this.goTo(wave, site, callee);
+    if (wave.calls.length >= DEEPEST_CALL) {
+      throw limitReached(
+        `${this.machine.locator.describe(site.address)}: calls are nested more than ${DEEPEST_CALL} deep`,
+      );
+    }
+    wave.calls.push({ address: site.address, returnAddress: site.next, callee });
+    for (const check of this.machine.checks.call) check.call(wave, site);
+  }
+
+  private jump(wave: Wave, site: Site): void {
+    const target = this.targetOf(wave);
+    if (target !== wave.calls.at(-1)?.returnAddress) {
+      this.goTo(wave, site, target);
+      return;
+    }
+    for (const check of this.machine.checks.return) check.return(wave, site);
+    wave.calls.pop();
+    wave.pc = target;
+  }
+
+  private signalBarrier(wave: Wave, site: Site): void {
+    for (const check of this.machine.checks.signalBarrier) check.signalBarrier(wave, site);
+    wave.barriersSignalled++;
+    this.releaseBarriers(wave.group);
+  }
+
+  private awaitBarrier(wave: Wave, site: Site): void {
+    const { group } = wave;
+    if (group.waves.length === 1)
+      wave.barriersSignalled = group.barriersReleased = Math.max(group.barriersReleased, wave.barriersPassed + 1);
+    if (group.barriersReleased > wave.barriersPassed) {
+      this.passBarrier(wave);
+      return;
+    }
+    wave.status = "at-barrier";
+    wave.blockedAt = site.address;
+  }
+
+  private releaseBarriers(group: Group): void {
+    if (!group.barrierIsComplete) return;
+    group.barriersReleased++;
+    for (const check of this.machine.checks.releaseBarrier) check.releaseBarrier(group);
+    for (const wave of group.waves) if (wave.status === "at-barrier") this.passBarrier(wave);
+  }
+
+  private passBarrier(wave: Wave): void {
+    wave.status = "ready";
+    wave.barriersPassed++;
+    for (const check of this.machine.checks.passBarrier) check.passBarrier(wave);
+  }
+
+  private end(wave: Wave): void {
+    for (const check of this.machine.checks.endWave) check.endWave(wave);
+    wave.status = "ended";
+    wave.group.liveWaves--;
+    this.releaseBarriers(wave.group);
+  }
+
+  private allocateVgprs(wave: Wave): void {
+    const block = this.machine.dispatch.kernel.shader?.dynamicVgprBlock;
+    const wanted = block && alignUp(wave.scalar(CONDITION) >>> 0, block);
+    const succeeds = block !== undefined && wanted !== undefined && wanted <= MOST_VGPR_BLOCKS * block;
+    if (succeeds) wave.dynamicVgprs = wanted;
+    wave.define(SCC, Number(succeeds));
+  }
+}

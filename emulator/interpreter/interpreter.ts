@@ -1,0 +1,92 @@
+import { EXEC } from "../../isa/registers.js";
+import { CLOCK } from "../../isa/semantics/operation.js";
+import type { Engine } from "../engine.js";
+import type { Machine } from "../machine.js";
+import { applyWait, recordIssue } from "../path/in-flight.js";
+import type { Site } from "../program/site.js";
+import type { AccessStep } from "../program/steps.js";
+import { highWord } from "../state/address-space.js";
+import { Field } from "../state/layout.js";
+import type { Wave } from "../state/wave.js";
+import { Computer } from "./computer.js";
+import { ControlUnit } from "./control.js";
+import { LaneAccesses } from "./lane-accesses.js";
+import { runMatrix } from "./matrix-step.js";
+import { Transfer } from "./transfer.js";
+
+/** The reference engine: one instruction at a time, with every check. The other engines lean on it. */
+export class Interpreter implements Engine {
+  readonly accesses: LaneAccesses;
+  readonly transfer: Transfer;
+  private readonly computer: Computer;
+  private readonly control: ControlUnit;
+
+  constructor(private readonly machine: Machine) {
+    this.accesses = new LaneAccesses(machine);
+    this.computer = new Computer(machine);
+    this.transfer = new Transfer(machine, this.computer, this.accesses);
+    this.control = new ControlUnit(machine);
+  }
+
+  run(wave: Wave, instructions: number): void {
+    const end = wave.instructions + instructions;
+    while (wave.status === "ready" && wave.instructions < end) this.step(wave, this.machine.program.siteFor(wave));
+  }
+
+  step(wave: Wave, site: Site): void {
+    const { machine } = this;
+    this.profile(wave, site);
+    if (site.wait && machine.tracksCounters) applyWait(wave, site.wait);
+    if (machine.paths.isActive) this.followPath(wave, site);
+    for (const check of wave.isWatched ? machine.checks.instruction : site.watchers) check.instruction?.(wave, site);
+    if (site.readsClock) {
+      wave.setScalar(CLOCK, wave.instructions);
+      wave.setScalar(CLOCK + 1, highWord(wave.instructions));
+    }
+
+    let spaces = 0;
+    for (const access of site.steps.accesses) spaces |= this.access(wave, site, access);
+    if (machine.tracksCounters) for (const event of site.events) recordIssue(wave, event, site.address, spaces);
+    const { matrix, control } = site.operation;
+    if (matrix) runMatrix(machine, wave, site, matrix);
+    this.computer.run(wave, site, site.steps.result);
+
+    wave.instructions++;
+    wave.pc = site.next;
+    if (!control) return;
+    for (const check of machine.checks.control) check.control(wave, site, control);
+    this.control.run(wave, site, control);
+  }
+
+  private profile(wave: Wave, site: Site): void {
+    site.runs++;
+    if (wave.scalar(EXEC) !== -1 || (wave.size === 64 && wave.scalar(EXEC + 1) !== -1)) site.sawPartialExec = true;
+  }
+
+  /** After a fault the wave goes on as if the missing wait were there, so that one cause gives one finding. */
+  private followPath(wave: Wave, site: Site): void {
+    const { paths, checks } = this.machine;
+    let state = paths.stateOf(wave);
+    let step = paths.step(state, site);
+    if (step.isSuspect) {
+      for (const check of checks.suspectStep) {
+        const assumed = check.suspectStep(wave, site, step);
+        if (!assumed) continue;
+        applyWait(wave, assumed);
+        state = paths.afterWait(state, assumed);
+        step = paths.step(state, site);
+      }
+    }
+    wave.setScalar(Field.pathState, step.next.id);
+  }
+
+  /** Gives the memories that it addressed. */
+  private access(wave: Wave, site: Site, step: AccessStep): number {
+    const { accesses } = this;
+    this.computer.run(wave, site, step.staging);
+    accesses.resolve(wave, step);
+    for (const check of this.machine.checks.access) if (!accesses.isExplained) check.access(wave, site, step, accesses);
+    this.transfer.run(wave, site, step);
+    return accesses.spaces;
+  }
+}

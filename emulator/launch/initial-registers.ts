@@ -1,0 +1,138 @@
+import type { UserSgpr } from "../../isa/code-object/types.js";
+import { EXEC, FLAT_SCRATCH, MODE, SCC, TTMP0, XNACK_MASK } from "../../isa/registers.js";
+import { CLOCK, WAVE_SCRATCH_BASE } from "../../isa/semantics/operation.js";
+import type { ShaderState, Triple } from "../job.js";
+import type { Machine } from "../machine.js";
+import { highWord, SCRATCH_ADDRESS } from "../state/address-space.js";
+import { firstLanes, intersect, type Lanes } from "../state/lanes.js";
+import { shadowOf, unsetLanesOf } from "../state/layout.js";
+import type { Wave } from "../state/wave.js";
+import { addressesIn, bytesOf } from "./guest-memory.js";
+import { QUEUE_OFFSET } from "./kernarg.js";
+import { kernargRegionName, packetRegionName } from "./memory-plan.js";
+
+// The registers that hardware sets at launch ("Initial Kernel Execution State" in LLVM's AMDGPUUsage).
+
+const SWIZZLE_ENABLE = 1 << 31;
+const ADD_THREAD_ID = 1 << 23;
+const INDEX_STRIDE_SHIFT = 21;
+/** Channels x, y, z, w, and a 32-bit format. */
+const SCRATCH_FORMAT = { 9: 0x24fac, 10: 0x21014fac };
+const FIRST_WAVE_OF_GROUP = 1 << 31;
+const WAVE_ID_SHIFT = { inGroupInfo: 20, inTtmp8: 25 };
+const WORK_ITEM_ID_BITS = 10;
+
+const pair = (address: number): number[] => [address, highWord(address)];
+
+function scratchDescriptor({ target, waveSize }: Machine): number[] {
+  const format = SCRATCH_FORMAT[target.generation === 9 ? 9 : 10];
+  const indexStride = (Math.log2(waveSize) - 3) << INDEX_STRIDE_SHIFT;
+  return [SCRATCH_ADDRESS, highWord(SCRATCH_ADDRESS) | SWIZZLE_ENABLE, -1, format | indexStride | ADD_THREAD_ID];
+}
+
+/** The user SGPRs from s0 on, which are the same in every wave. */
+export function userSgprValues(machine: Machine): number[] {
+  const { plan, heap, dispatchIndex, slotPlan } = machine;
+  const { userSgprs, kernargPreload } = machine.dispatch.kernel.descriptor;
+  const packet = addressesIn(plan)(packetRegionName(dispatchIndex));
+  const values: Record<UserSgpr, number[]> = {
+    scratchDescriptor: scratchDescriptor(machine),
+    dispatchPointer: pair(packet),
+    queuePointer: pair(packet + QUEUE_OFFSET),
+    kernargPointer: pair(addressesIn(plan)(kernargRegionName(dispatchIndex))),
+    dispatchId: pair(dispatchIndex),
+    flatScratchInit: pair(SCRATCH_ADDRESS),
+    privateSegmentSize: [slotPlan.scratchBytes],
+  };
+  const kernargs = bytesOf(heap, plan, kernargRegionName(dispatchIndex));
+  const dwords = new Int32Array(kernargs.buffer, kernargs.byteOffset, kernargs.length / 4);
+  const preloaded = dwords.subarray(kernargPreload.offset, kernargPreload.offset + kernargPreload.length);
+  return [...userSgprs.flatMap((name) => values[name]), ...preloaded];
+}
+
+function setSystemSgprs({ target, dispatch, slotPlan }: Machine, wave: Wave): void {
+  const { descriptor } = dispatch.kernel;
+  const { id, waves } = wave.group;
+  let next = descriptor.userSgprCount;
+  if (target.architectedSgprs) {
+    wave.define(TTMP0 + 9, id[0]);
+    wave.define(TTMP0 + 7, id[1] | (id[2] << 16));
+    wave.define(TTMP0 + 8, wave.index << WAVE_ID_SHIFT.inTtmp8);
+  } else {
+    for (let axis = 0; axis < 3; axis++) if (descriptor.groupIds[axis]) wave.define(next++, id[axis]);
+  }
+  if (descriptor.groupInfo) {
+    const first = wave.index === 0 ? FIRST_WAVE_OF_GROUP : 0;
+    wave.define(next++, first | (target.generation > 9 ? wave.index << WAVE_ID_SHIFT.inGroupInfo : 0) | waves.length);
+  }
+
+  const waveOffset = wave.index * slotPlan.scratchCapacity * wave.size;
+  wave.define(WAVE_SCRATCH_BASE, SCRATCH_ADDRESS + waveOffset);
+  if (target.scratch === "architected") {
+    wave.define(FLAT_SCRATCH, SCRATCH_ADDRESS + waveOffset);
+    wave.define(FLAT_SCRATCH + 1, highWord(SCRATCH_ADDRESS));
+  } else if (descriptor.enablesScratch) {
+    wave.define(next, waveOffset);
+  }
+}
+
+export function workItemOf(wave: Wave, lane: number): Triple {
+  const [width, height] = wave.group.size;
+  const flat = wave.index * wave.size + lane;
+  return [flat % width, Math.floor(flat / width) % height, Math.floor(flat / (width * height))];
+}
+
+function setWorkItemIds({ target, dispatch }: Machine, wave: Wave): void {
+  const { workItemIds } = dispatch.kernel.descriptor;
+  const [width, height] = wave.group.size;
+  let [x, y, z] = workItemOf(wave, 0);
+  for (let lane = 0; lane < wave.size; lane++) {
+    const enabledY = workItemIds > 1 ? y : 0;
+    const enabledZ = workItemIds > 2 ? z : 0;
+    if (target.packedWorkItemIds) {
+      wave.write("vector", 0, lane, x | (enabledY << WORK_ITEM_ID_BITS) | (enabledZ << (2 * WORK_ITEM_ID_BITS)));
+    } else {
+      wave.write("vector", 0, lane, x);
+      wave.write("vector", 1, lane, enabledY);
+      wave.write("vector", 2, lane, enabledZ);
+    }
+    x = x + 1 < width ? x + 1 : 0;
+    if (x === 0) y = y + 1 < height ? y + 1 : 0;
+    if (x === 0 && y === 0) z++;
+  }
+  const registers = target.packedWorkItemIds ? 1 : workItemIds;
+  for (let register = 0; register < registers; register++) wave.setMask(unsetLanesOf(register), { low: 0, high: 0 });
+}
+
+function setShaderRegisters(machine: Machine, shader: ShaderState, wave: Wave): void {
+  const addressOf = addressesIn(machine.plan);
+  for (const { file, register, value } of shader.registers) {
+    for (let lane = 0; lane < (file === "scalar" ? 1 : wave.size); lane++) {
+      wave.write(file, register, lane, value(wave.group.id, workItemOf(wave, lane), addressOf));
+      wave.setUnsetBits(file, register, lane, 0);
+    }
+  }
+}
+
+function activeLanes(wave: Wave, exec: bigint | undefined): Lanes {
+  const [width, height, depth] = wave.group.size;
+  const present = firstLanes(Math.min(wave.size, width * height * depth - wave.index * wave.size));
+  if (exec === undefined) return present;
+  return intersect(present, { low: Number(BigInt.asIntN(32, exec)), high: Number(BigInt.asIntN(32, exec >> 32n)) });
+}
+
+export function setInitialRegisters(machine: Machine, wave: Wave, userSgprs: readonly number[]): void {
+  const { kernel, shader } = machine.dispatch;
+  for (let register = 0; register < userSgprs.length; register++) wave.define(register, userSgprs[register]);
+  setSystemSgprs(machine, wave);
+  if (!kernel.shader) setWorkItemIds(machine, wave);
+
+  const exec = activeLanes(wave, shader?.exec);
+  wave.define(EXEC, exec.low);
+  wave.define(EXEC + 1, exec.high);
+  wave.define(MODE, kernel.descriptor.mode);
+  for (const register of [CLOCK, CLOCK + 1, XNACK_MASK, XNACK_MASK + 1]) wave.define(register, 0);
+  wave.setScalar(shadowOf("scalar", SCC), 1);
+  if (shader) setShaderRegisters(machine, shader, wave);
+  wave.pc = kernel.entry;
+}

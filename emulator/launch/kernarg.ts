@@ -1,0 +1,78 @@
+import { PRIVATE_APERTURE, SHARED_APERTURE } from "../../isa/semantics/operation.js";
+import type { AddressOf, Dispatch } from "../job.js";
+import { alignUp } from "../state/heap.js";
+
+// What the runtime writes for a kernel: its hidden arguments, and the dispatch packet with its queue.
+
+/** The HSA dispatch packet is followed by the part of `amd_queue_t` that kernels read. */
+export const QUEUE_OFFSET = 64;
+export const PACKET_BYTES = QUEUE_OFFSET + 256;
+
+const AXES = ["x", "y", "z"] as const;
+
+export function kernargSize({ kernel, argumentBytes }: Dispatch): number {
+  const declared = Math.max(kernel.descriptor.kernargBytes, kernel.metadata?.kernargBytes ?? 0);
+  return alignUp(Math.max(declared, argumentBytes(() => 0).length), 4);
+}
+
+function gridSize({ groups, groupSize, lastGroupSize = groupSize }: Dispatch, axis: number): number {
+  return (groups[axis] - 1) * groupSize[axis] + lastGroupSize[axis];
+}
+
+function dimensions(dispatch: Dispatch): number {
+  if (gridSize(dispatch, 2) > 1) return 3;
+  return gridSize(dispatch, 1) > 1 ? 2 : 1;
+}
+
+/** Hidden arguments by their `.value_kind`. The others, such as the global offsets, stay zero. */
+function hiddenValues(dispatch: Dispatch, packetAddress: number): Map<string, number> {
+  const values = new Map([
+    ["hidden_grid_dims", dimensions(dispatch)],
+    ["hidden_dynamic_lds_size", dispatch.dynamicLds],
+    ["hidden_private_base", PRIVATE_APERTURE],
+    ["hidden_shared_base", SHARED_APERTURE],
+    ["hidden_queue_ptr", packetAddress + QUEUE_OFFSET],
+  ]);
+  for (const [axis, name] of AXES.entries()) {
+    const size = dispatch.groupSize[axis];
+    values.set(`hidden_block_count_${name}`, Math.floor(gridSize(dispatch, axis) / size));
+    values.set(`hidden_group_size_${name}`, size);
+    values.set(`hidden_remainder_${name}`, gridSize(dispatch, axis) % size);
+  }
+  return values;
+}
+
+export function writeKernargs(
+  bytes: Uint8Array,
+  dispatch: Dispatch,
+  packetAddress: number,
+  addressOf: AddressOf,
+): void {
+  bytes.set(dispatch.argumentBytes(addressOf));
+  const values = hiddenValues(dispatch, packetAddress);
+  for (const { kind, offset, size } of dispatch.kernel.metadata?.args ?? []) {
+    const value = values.get(kind);
+    if (value === undefined || offset + size > bytes.length) continue;
+    bytes.set(new Uint8Array(BigUint64Array.of(BigInt(value)).buffer).subarray(0, size), offset);
+  }
+}
+
+const KERNEL_DISPATCH_PACKET = 2;
+const Packet = { header: 0, setup: 2, groupSize: 4, gridSize: 12, scratch: 24, lds: 28, kernargs: 40 } as const;
+const Queue = { sharedAperture: QUEUE_OFFSET + 0x40, privateAperture: QUEUE_OFFSET + 0x44 } as const;
+
+export function writePacket(bytes: Uint8Array, dispatch: Dispatch, kernargAddress: number): void {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const { descriptor } = dispatch.kernel;
+  view.setUint16(Packet.header, KERNEL_DISPATCH_PACKET, true);
+  view.setUint16(Packet.setup, dimensions(dispatch), true);
+  for (const axis of AXES.keys()) {
+    view.setUint16(Packet.groupSize + 2 * axis, dispatch.groupSize[axis], true);
+    view.setUint32(Packet.gridSize + 4 * axis, gridSize(dispatch, axis), true);
+  }
+  view.setUint32(Packet.scratch, descriptor.scratchBytes, true);
+  view.setUint32(Packet.lds, descriptor.ldsBytes + dispatch.dynamicLds, true);
+  view.setBigUint64(Packet.kernargs, BigInt(kernargAddress), true);
+  view.setUint32(Queue.sharedAperture, SHARED_APERTURE, true);
+  view.setUint32(Queue.privateAperture, PRIVATE_APERTURE, true);
+}

@@ -1,0 +1,84 @@
+import type { CodeObject } from "../isa/code-object/types.js";
+import type { InstructionSet } from "../isa/encoding/instruction-set.js";
+import type { Rule } from "../isa/finding.js";
+import type { Target, WaveSize } from "../isa/targets.js";
+import type { Hooks } from "./checks/check.js";
+import { createChecks } from "./checks/index.js";
+import { FindingLog } from "./finding-log.js";
+import type { ContestedBlocks, Hints } from "./hints.js";
+import type { Dispatch } from "./job.js";
+import { type MemoryPlan, planSlot, type SlotPlan } from "./launch/memory-plan.js";
+import { Paths } from "./path/paths.js";
+import { Locator } from "./program/locator.js";
+import { Program } from "./program/program.js";
+import type { Heap } from "./state/heap.js";
+import { Origins } from "./unset/origins.js";
+
+export interface MachineSetup {
+  readonly code: CodeObject;
+  readonly instructionSet: InstructionSet;
+  readonly heap: Heap;
+  readonly plan: MemoryPlan;
+  readonly dispatch: Dispatch;
+  readonly dispatchIndex: number;
+  readonly rules: ReadonlySet<Rule>;
+  readonly hints: Hints;
+  readonly thread: number;
+}
+
+/** All that one thread needs to run one dispatch, whatever the engine. */
+export class Machine {
+  readonly code: CodeObject;
+  readonly target: Target;
+  readonly waveSize: WaveSize;
+  readonly heap: Heap;
+  readonly plan: MemoryPlan;
+  readonly slotPlan: SlotPlan;
+  /** The heap address of this thread's room for temporary values. */
+  readonly workArea: number;
+  readonly dispatch: Dispatch;
+  readonly dispatchIndex: number;
+  readonly rules: ReadonlySet<Rule>;
+  readonly hints: Hints;
+  /** Whether shadows are kept. A register that a callee spoilt counts as unset too. */
+  readonly tracksUnset: boolean;
+  /** Whether operations in flight are recorded. */
+  readonly tracksCounters: boolean;
+  /** Present while `hints.tracesValues` is set. */
+  readonly origins: Origins | undefined;
+  /** The blocks that this attempt found contested, beyond those in its hints. */
+  readonly newlyContested: ContestedBlocks = { lds: new Set(), global: new Set() };
+  readonly locator: Locator;
+  readonly findings: FindingLog;
+  readonly program: Program;
+  readonly paths: Paths;
+  readonly checks: Hooks;
+
+  constructor({ code, instructionSet, heap, plan, dispatch, dispatchIndex, rules, hints, thread }: MachineSetup) {
+    this.code = code;
+    this.target = code.target;
+    this.waveSize = dispatch.kernel.waveSize;
+    this.heap = heap;
+    this.plan = plan;
+    this.slotPlan = planSlot(dispatch);
+    this.workArea = plan.firstThread + thread * plan.threadBytes;
+    this.dispatch = dispatch;
+    this.dispatchIndex = dispatchIndex;
+    this.rules = rules;
+    this.hints = hints;
+    this.tracksUnset = this.checksAny("uninitialized", "stack-pointer", "callee-saved");
+    this.tracksCounters = rules.size > 0;
+    this.origins = this.tracksUnset && hints.tracesValues ? new Origins() : undefined;
+
+    const [{ host, size }] = plan.regions;
+    this.locator = new Locator(code, instructionSet, heap.bytes.subarray(host, host + size), this.waveSize);
+    this.findings = new FindingLog(rules, this.locator, dispatchIndex);
+    this.program = new Program(this);
+    this.paths = new Paths(this);
+    this.checks = createChecks(this);
+  }
+
+  checksAny(...rules: Rule[]): boolean {
+    return rules.some((rule) => this.rules.has(rule));
+  }
+}

@@ -1,0 +1,117 @@
+import type { RegisterFile } from "../../isa/registers.js";
+import type { Expr } from "../../isa/semantics/expr.js";
+import type { Write } from "../../isa/semantics/operation.js";
+import type { WaveSize } from "../../isa/targets.js";
+
+/** The bits of a register that an instruction really reads or writes, which may be fewer than it names. */
+export interface Use {
+  readonly file: RegisterFile;
+  readonly register: number;
+  readonly bits: number;
+  /** The lanes of a VGPR: those in EXEC, any of them, or just one. */
+  readonly lanes: "active" | "any" | number;
+  /** Set for the first word of a lane mask that is read lane by lane, as `v_cndmask` reads it. */
+  readonly isLaneMask?: boolean;
+}
+
+/** The bits of argument `index` that decide the `wanted` bits of an application. */
+function bitsNeeded(expr: Expr & { kind: "apply" }, index: number, wanted: number): number {
+  const [first, second] = expr.args;
+  const other = index === 0 ? second : first;
+  const known = other?.kind === "constant" ? other.value : undefined;
+  switch (expr.primitive.name) {
+    case "and":
+      return wanted & (known ?? -1);
+    case "or":
+    case "xor":
+    case "select":
+      return wanted;
+    case "add":
+    case "sub":
+    case "mul":
+      return -1 >>> Math.clz32(wanted);
+    case "shl":
+      return index === 0 && known !== undefined ? wanted >>> known : -1;
+    case "shrU":
+      return index === 0 && known !== undefined ? wanted << known : -1;
+    case "shrS":
+      return index === 0 && known !== undefined ? (wanted << known) | (1 << 31) : -1;
+    default:
+      return -1;
+  }
+}
+
+/** The lane, if a write is to one constant lane only, as `v_writelane` makes. */
+export function onlyLaneOf(write: Write): number | undefined {
+  if (write.kind !== "vector" || !write.ignoresExec || write.when?.kind !== "apply") return undefined;
+  if (write.when.primitive.name !== "eq" || !write.when.args.some(({ kind }) => kind === "laneId")) return undefined;
+  return write.when.args.find((arg) => arg.kind === "constant")?.value;
+}
+
+/** Gathers the registers that expressions read. */
+export class ReadCollector {
+  private readonly uses = new Map<string, Use>();
+  private readonly seen = new Map<Expr, number>();
+
+  constructor(private readonly waveSize: WaveSize) {}
+
+  get reads(): Use[] {
+    return [...this.uses.values()];
+  }
+
+  add(use: Use): void {
+    const key = `${use.file[0]}${use.register} ${use.lanes}${use.isLaneMask ? "m" : ""}`;
+    const earlier = this.uses.get(key);
+    this.uses.set(key, earlier ? { ...use, bits: use.bits | earlier.bits } : use);
+  }
+
+  addWrite(write: Write): void {
+    const lanes = write.kind !== "scalar" && write.ignoresExec ? "any" : "active";
+    this.visit(write.value, write.kind === "vector" ? (write.bits ?? -1) : -1, lanes);
+    if (write.kind !== "mask" && write.when) this.visit(write.when, -1, lanes);
+  }
+
+  private visit(expr: Expr, wanted: number, lanes: "active" | "any"): void {
+    const covered = this.seen.get(expr) ?? 0;
+    if ((wanted & ~covered) === 0) return;
+    this.seen.set(expr, wanted | covered);
+    switch (expr.kind) {
+      case "scalar":
+      case "vector":
+        this.add({ file: expr.kind, register: expr.register, bits: wanted | 0, lanes });
+        break;
+      case "maskBit":
+        this.add({ file: "scalar", register: expr.register, bits: -1, lanes, isLaneMask: true });
+        break;
+      case "vectorAt": {
+        const lane = expr.lane.kind === "constant" ? expr.lane.value & (this.waveSize - 1) : "any";
+        this.add({ file: "vector", register: expr.register, bits: wanted | 0, lanes: lane });
+        this.visit(expr.lane, -1, lanes);
+        break;
+      }
+      case "apply":
+        for (const [index, arg] of expr.args.entries()) this.visit(arg, bitsNeeded(expr, index, wanted), lanes);
+        break;
+      default:
+    }
+  }
+}
+
+export function readsOf(writes: readonly Write[], waveSize: WaveSize): Use[] {
+  const collector = new ReadCollector(waveSize);
+  for (const write of writes) collector.addWrite(write);
+  return collector.reads;
+}
+
+/** A use of a lane mask as one use of each of its words. */
+export function wordsOf(use: Use, waveSize: WaveSize): Use[] {
+  return use.isLaneMask && waveSize === 64 ? [use, { ...use, register: use.register + 1 }] : [use];
+}
+
+export function useOfWrite(write: Write): Use {
+  const { register } = write;
+  if (write.kind !== "vector")
+    return { file: "scalar", register, bits: -1, lanes: "any", isLaneMask: write.kind === "mask" };
+  const lanes = onlyLaneOf(write) ?? (write.ignoresExec ? "any" : "active");
+  return { file: "vector", register, bits: (write.bits ?? -1) | 0, lanes };
+}

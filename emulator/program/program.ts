@@ -1,0 +1,66 @@
+import { badInput, unsupported, WavesanError } from "../../isa/errors.js";
+import type { Instruction } from "../../isa/instruction.js";
+import { lower } from "../../isa/semantics/lower.js";
+import type { Machine } from "../machine.js";
+import type { Wave } from "../state/wave.js";
+import { type Assumption, Site } from "./site.js";
+
+/** The instructions that have run. Each is decoded when a wave first reaches it, so data and padding never are. */
+export class Program {
+  private readonly sites = new Map<number, Site[]>();
+  private siteCount = 0;
+
+  constructor(private readonly machine: Machine) {}
+
+  get addresses(): number[] {
+    return [...this.sites.keys()];
+  }
+
+  /** The site that a wave is about to run. */
+  siteFor(wave: Wave): Site {
+    const variants = this.sites.get(wave.pc);
+    if (variants) for (const site of variants) if (site.suits(wave)) return site;
+    const site = this.lowerAt(wave.pc, variants?.[0].instruction ?? this.decodeAt(wave.pc), wave);
+    this.sites.set(wave.pc, [...(variants ?? []), site]);
+    return site;
+  }
+
+  /** The sites that have run at an address. */
+  sitesAt(address: number): readonly Site[] {
+    return this.sites.get(address) ?? [];
+  }
+
+  isCode(address: number): boolean {
+    const { segments } = this.machine.code;
+    return segments.some((one) => one.executable && address >= one.address && address < one.address + one.bytes.length);
+  }
+
+  private decodeAt(address: number): Instruction {
+    const { locator, target } = this.machine;
+    if (!this.isCode(address)) throw badInput(`${locator.describe(address)}: the wave ran past the end of the code`);
+    const instruction = locator.instructionAt(address);
+    if (instruction) return instruction;
+    throw unsupported(
+      `${locator.describe(address)}: ${locator.textAt(address)} is not an instruction of ${target.name}`,
+    );
+  }
+
+  private lowerAt(address: number, instruction: Instruction, wave: Wave): Site {
+    const { target, waveSize, plan, locator, checks } = this.machine;
+    const assumptions: Assumption[] = [];
+    const assume = (register: number, mask: number): number => {
+      const value = wave.scalar(register) & mask;
+      assumptions.push({ register, mask: mask | 0, value });
+      return value;
+    };
+    try {
+      const operation = lower(instruction, { target, waveSize, address, loadAddress: plan.regions[0].address, assume });
+      const site = new Site(this.siteCount++, address, instruction, operation, assumptions, target, waveSize);
+      site.watchers = checks.watches.filter((check) => check.watches(site));
+      return site;
+    } catch (error) {
+      if (!(error instanceof WavesanError)) throw error;
+      throw new WavesanError(error.kind, `${locator.describe(address)}: ${locator.textAt(address)}: ${error.message}`);
+    }
+  }
+}

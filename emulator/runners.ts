@@ -1,0 +1,16 @@
+import { unsupported } from "../isa/errors.js";
+import { Interpreter } from "./interpreter/interpreter.js";
+import type { EngineName, RunOptions } from "./job.js";
+import type { Machine } from "./machine.js";
+import { type GroupQueue, type Runner, Scheduler } from "./scheduler.js";
+
+export type RunnerFactory = (machine: Machine, nextGroup: GroupQueue, options: RunOptions) => Runner;
+
+/** Loads only the engine that is asked for. */
+export async function loadRunner(engine: EngineName): Promise<RunnerFactory> {
+  if (engine === "cycle") throw unsupported("the cycle engine is not available");
+  return (machine, nextGroup, { seed }) => {
+    const interpreter = new Interpreter(machine);
+    return new Scheduler(machine, interpreter, interpreter, nextGroup, seed);
+  };
+}
