@@ -33,6 +33,9 @@ const STANDARD_SECTIONS: readonly (readonly [string, SectionKind])[] = [
   [".fini_array", { type: SHT.FINI_ARRAY, flags: WRITABLE }],
 ];
 
+/** Holds the global symbols of `.comm`, which are linked before the rest of `.bss`. */
+export const COMMON_SECTION = ".bss.common";
+
 export function standardSection(name: string): readonly [string, SectionKind] | undefined {
   return STANDARD_SECTIONS.find(([prefix]) => name === prefix || name.startsWith(`${prefix}.`));
 }

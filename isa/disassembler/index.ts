@@ -21,8 +21,8 @@ export interface DisassembleOptions {
 
 const TRIPLES: Readonly<Record<CodeObject["abi"], string>> = {
   hsa: "amdgcn-amd-amdhsa",
-  pal: "amdgcn--amdpal",
-  none: "amdgcn--",
+  pal: "amdgcn-amd-amdpal",
+  none: "amdgcn-unknown-unknown",
 };
 /** LLVM 22 writes no older version, and this one differs from version 3 only in the ELF header. */
 const OLDEST_VERSION = 4;

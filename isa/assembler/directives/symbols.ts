@@ -4,6 +4,7 @@ import { STB, STT, STV } from "../../code-object/elf-constants.js";
 import { badInput } from "../../errors.js";
 import { type Assembly, aliases, type Directive, type Directives, forEachItem } from "../assembly.js";
 import { constant } from "../expression.js";
+import { COMMON_SECTION } from "../sections.js";
 import type { AssemblySymbol } from "../symbols.js";
 import type { Tokens } from "../tokens.js";
 import { checkAlignment, origin } from "./data.js";
@@ -72,8 +73,7 @@ const common =
     // On AMDGPU this alignment is an exponent.
     const { symbol, bytes, alignment: exponent = 0 } = readVariable(tokens, assembly, binding);
     const alignment = checkAlignment(2 ** exponent);
-    // A linker puts the global ones after the rest of .bss.
-    const section = assembly.sections.named(symbol.binding === STB.LOCAL ? ".bss" : ".bss.common");
+    const section = assembly.sections.named(symbol.binding === STB.LOCAL ? ".bss" : COMMON_SECTION);
     section.alignment = Math.max(section.alignment, alignment);
     section.fill(alignUp(section.size, alignment) - section.size);
     assembly.symbols.defineLabel(symbol.name, section);

@@ -4,7 +4,7 @@ import { ELF_SIZE, PF, PT, SHF, SHT } from "../../code-object/elf-constants.js";
 import { MAX_IMAGE_BYTES } from "../../code-object/limits.js";
 import { limitReached } from "../../errors.js";
 import { MAX_OUTPUT_SIZE } from "../limits.js";
-import { type Section, type SectionKind, standardSection } from "../sections.js";
+import { COMMON_SECTION, type Section, type SectionKind, standardSection } from "../sections.js";
 
 /** A section of the code object: the text's own sections of that name, or a table that the linker makes. */
 export interface OutputSection extends SectionKind {
@@ -44,7 +44,8 @@ export function outputSection(name: string, details: SectionKind & Partial<Outpu
 
 export function mergeSections(sections: readonly Section[]): OutputSection[] {
   const outputs = new Map<string, OutputSection>();
-  for (const section of sections.filter(({ isDiscarded }) => !isDiscarded)) {
+  const order = ({ name }: Section): number => Number(name !== COMMON_SECTION);
+  for (const section of sections.filter(({ isDiscarded }) => !isDiscarded).sort((a, b) => order(a) - order(b))) {
     const name = standardSection(section.name)?.[0] ?? section.name;
     const known = outputs.get(name) ?? outputSection(name, section.kind);
     const type = known.type === SHT.NOBITS ? section.kind.type : known.type;

@@ -18,7 +18,8 @@ for (const path of sharedFiles(["cases", "regressions", "containers", "triton"],
 // lld refuses the absolute addresses in PAL's code, so these are compared unlinked.
 for (const path of sharedFiles(["pal"], /\.s$/)) {
   test(`${path} gives LLVM's code and metadata`, async () => {
-    const source = readFileSync(path, "utf8");
+    // llvm-mc refuses the empty vendor that llc writes.
+    const source = readFileSync(path, "utf8").replaceAll("amdgcn--amdpal", "amdgcn-amd-amdpal");
     const { bytes, waveSize } = await assemble(source, { fileName: path });
     const reference = buildWithLlvm(source, waveSize, { isLinked: false });
     const [ours, theirs] = [bytes, reference].map(contentsOf);
