@@ -1,0 +1,48 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { readSuppressions, sift, suppressionFile } from "#api/suppressions.js";
+
+const at = {
+  function: "_ZN4demo4sumsEPf",
+  address: 16,
+  file: "/build/src/math.h",
+  line: 7,
+  inlinedAt: [{ function: "outer", file: "/build/src/main.hip", line: 30 }],
+};
+const WAIT = { rule: "missing-wait", at, related: [{ function: "loader" }] };
+const RACE = { ...WAIT, rule: "lds-race" };
+
+const ROWS = [
+  ["the mangled name", WAIT, { function: "_ZN4demo4sumsEPf" }, true],
+  ["the plain name", WAIT, { function: "demo::sums" }, true],
+  ["another function", WAIT, { function: "demo::sum" }, false],
+  ["another rule", WAIT, { rule: "deadlock", function: "demo::sums" }, false],
+  ["the end of a path, and a line", WAIT, { file: "src/math.h", line: 7 }, true],
+  ["part of a file's name", WAIT, { file: "ath.h" }, false],
+  ["another line", WAIT, { file: "math.h", line: 30 }, false],
+  ["the line of an inlined call", WAIT, { file: "main.hip", line: 30 }, true],
+  ["the other end of a missing wait", WAIT, { function: "loader" }, false],
+  ["the other end of a race", RACE, { function: "loader" }, true],
+];
+for (const [name, finding, keys, suppresses] of ROWS) {
+  test(`naming ${name} ${suppresses ? "suppresses" : "is reported as unused"}`, () => {
+    const { kept, unused } = sift([finding], [{ rule: finding.rule, ...keys }]);
+    assert.equal([kept.length, unused.length], suppresses ? [0, 0] : [1, 1]);
+  });
+}
+
+test("written suppressions survive a change of addresses and lines", () => {
+  const suppressions = readSuppressions(suppressionFile([WAIT, WAIT, RACE], []), "s.json");
+  assert.is(suppressions.length, 2);
+  assert.equal(sift([{ ...WAIT, at: { ...at, address: 64, line: 9 } }], suppressions).kept, []);
+});
+
+test("another version, and an entry that names no place, are refused", () => {
+  assert.throws(() => readSuppressions('{"version": 2, "suppressions": []}', "s.json"), /s.json:1: version: must be 1/);
+  assert.throws(
+    () => readSuppressions('{"version": 1, "suppressions": [{"rule": "deadlock"}]}', "s.json"),
+    /needs a "function"/,
+  );
+});
+
+test.run();
