@@ -11,7 +11,7 @@ const fileNameOf = (name: string): string => name.replace(/[\\/:?"<>|%\p{Cc}]/gu
 
 /** Channels from 0 to 1 become bytes, as in a UNORM render target. */
 async function pngOf({ data, shape: [height, width] }: BufferResult): Promise<Uint8Array> {
-  const { PNG } = await import("pngjs");
+  const { PNG } = (await import("pngjs")).default;
   const png = new PNG({ width, height });
   png.data.set(Uint8ClampedArray.from(data as Float32Array, (channel) => channel * BRIGHTEST));
   return PNG.sync.write(png);
