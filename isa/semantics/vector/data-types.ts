@@ -20,6 +20,7 @@ export interface SourceType<T> {
   readonly constants: WordType | PairType;
   /** Whether it is two 16-bit values, each with its own op_sel and neg. `decode` then takes a dword for each. */
   readonly isPacked?: boolean;
+  readonly isFloat?: boolean;
   decode(words: readonly Expr[], context: LoweringContext): T;
 }
 
@@ -84,6 +85,7 @@ function float<T>(format: FloatFormat<T>, raw: DataType<T>): FloatType<T> {
     format,
     raw,
     bits: raw.bits,
+    isFloat: true,
     constants: raw.constants,
     decode: (words, context) => format.flushInput(raw.decode(words, context), context),
     encode(value, context, modifiers) {

@@ -72,18 +72,19 @@ function withSign(word: Expr, bits: number, abs: boolean | undefined, neg: boole
   return neg ? xor(magnitude, signBit) : magnitude;
 }
 
-function selectPart(site: Site, index: number, word: Expr, bits: number): Expr {
-  const { instruction } = site;
-  const operand = sourceOperand(instruction, index);
-  const isDestination = operand === instruction.operands.dst;
-  if (instruction.extension === "sdwa" && !isDestination) {
-    const { src0_sel, src1_sel } = instruction.modifiers;
-    return selectSource(word, index === 0 ? src0_sel : src1_sel, operand.sext);
-  }
+/** The part of a dword that SDWA chooses. It leaves alone a destination that is read. */
+function sdwaPart({ instruction }: Site, index: number, word: Expr): Expr {
+  if (instruction.extension !== "sdwa" || sourceRole(instruction, index) === "dst") return word;
+  const { src0_sel, src1_sel } = instruction.modifiers;
+  return selectSource(word, index === 0 ? src0_sel : src1_sel, sourceOperand(instruction, index).sext);
+}
+
+/** Brings down the byte or half that a short source is. */
+function opSelPart({ instruction }: Site, index: number, word: Expr, bits: number): Expr {
   const { byte_sel, op_sel = 0 } = instruction.modifiers;
   if (bits === 8) return shrU(word, 8 * (byte_sel ?? op_sel & 3));
-  const isHigh = bits === 16 && isHighHalf(operand, isDestination ? DESTINATION_OP_SEL : index, instruction);
-  return isHigh ? shrU(word, 16) : word;
+  const opSelIndex = sourceRole(instruction, index) === "dst" ? DESTINATION_OP_SEL : index;
+  return bits === 16 && isHighHalf(sourceOperand(instruction, index), opSelIndex, instruction) ? shrU(word, 16) : word;
 }
 
 /** One element of a packed source. Outside VOP3P each stays in its place, and from gfx11 a constant fills both. */
@@ -97,7 +98,8 @@ function packedElement(site: Site, index: number, type: SourceType<unknown>, bit
       ? hasBit(half === "low" ? op_sel : op_sel_hi, index)
       : half === "high" && !isRepeated;
   const words = operandWords(site, index, bits / 16, type);
-  const element = takesHigh ? (words[1] ?? shrU(words[0], 16)) : words[0];
+  const first = sdwaPart(site, index, words[0]);
+  const element = takesHigh ? (words[1] ?? shrU(first, 16)) : first;
   return withSign(element, bits, operand.abs, operand.neg || hasBit(half === "low" ? neg_lo : neg_hi, index));
 }
 
@@ -116,9 +118,9 @@ export function readSource<T>(site: Site, index: number, type: SourceType<T>): T
   }
   const words = operandWords(site, index, Math.ceil(type.bits / 32), type);
   const top = words.length - 1;
-  const part = top === 0 ? selectPart(site, index, words[0], type.bits) : words[top];
-  // In VOP3P, `neg_lo` negates the float that a dot product adds to.
-  const neg = operand.neg || (index === 2 && "format" in type && hasBit(instruction.modifiers.neg_lo, index));
+  const part = top === 0 ? opSelPart(site, index, sdwaPart(site, index, words[0]), type.bits) : words[top];
+  // `neg_lo` negates the float that a dot product adds to. For an integer source it means something else.
+  const neg = operand.neg || (type.isFloat && hasBit(instruction.modifiers.neg_lo, index));
   words[top] = withSign(part, type.bits, operand.abs, neg);
   return type.decode(words, context);
 }

@@ -76,5 +76,6 @@ export function smallFloatBits(format: SmallFloat, value: number, round: RoundUn
   if (code <= largest) return sign | code;
   if (format.specials === "none" || (saturates && Number.isFinite(value))) return sign | largest;
   if (format.specials === "fnuz") return signBit;
-  return Number.isNaN(value) ? signBit - 1 : sign | (largest + 1);
+  const quietBit = 1 << (format.fractionBits - 1);
+  return Number.isNaN(value) ? (largest + 1) | quietBit : sign | (largest + 1);
 }
