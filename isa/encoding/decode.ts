@@ -3,7 +3,7 @@ import type { WaveSize } from "../targets.js";
 import { MAX_WORDS, newWords, WORD_BITS, WORD_BYTES, type Words } from "./bit-field.js";
 import { CODINGS, returnsValue, widthOf } from "./codings.js";
 import { sizeOf, writeRow } from "./encode.js";
-import { imageAddressWidths, moreAddressFields } from "./image.js";
+import { extraAddressWords, imageAddressWidths, moreAddressFields } from "./image.js";
 import { OperandBits } from "./operand-bits.js";
 import type { Row, Rows } from "./rows.js";
 import { classOf } from "./source-codes.js";
@@ -71,7 +71,7 @@ function readRow(row: Row, words: Words, waveSize: WaveSize): Draft | undefined 
   const { format, extension } = row.encoding.layout;
   const draft: Draft = { mnemonic: row.mnemonic, format, size: 0, operands: {}, modifiers: readModifiers(bits) };
   if (extension) draft.extension = extension;
-  if (extension && !hasValidModifiers(draft.modifiers, row)) return undefined;
+  if (!hasValidModifiers(draft.modifiers, row)) return undefined;
   for (const slot of row.operands) {
     const coding = CODINGS[slot.coding];
     const count = widthOf(slot, draft, row, waveSize);
@@ -112,7 +112,8 @@ function withSourceModifiers(operand: Mutable<Operand>, slot: OperandSlot, bits:
 function readMoreAddresses(draft: Draft, slot: OperandSlot, bits: OperandBits): boolean {
   const fields = moreAddressFields(bits.row, draft.modifiers);
   const widths = imageAddressWidths(slot, draft.modifiers, bits.row).slice(1);
-  if (widths.length > fields.length) return false;
+  const { nsa } = draft.modifiers;
+  if (nsa && nsa !== extraAddressWords(1 + widths.length)) return false;
   const addresses = widths.map((count, index) => bits.readVector(slot, fields[index].read(bits.words), count));
   if (addresses.length > 0) draft.moreAddresses = addresses as VectorOperand[];
   return !addresses.includes(undefined);

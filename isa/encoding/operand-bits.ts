@@ -1,6 +1,6 @@
 // Reads and writes the field of one operand, with the flags that belong to it.
 import type { Operand } from "../instruction.js";
-import { AGPR0 } from "../registers.js";
+import { AGPR0, M0, TTMP0 } from "../registers.js";
 import type { Words } from "./bit-field.js";
 import { isInlineCode } from "./constants.js";
 import type { Row } from "./rows.js";
@@ -11,8 +11,10 @@ import {
   SCALAR_CODE_COUNT,
   SPECIAL_CODES,
   SPECIALS_BY_CODE,
+  scalarAlignment,
   scalarCodeOf,
   scalarRegisterOf,
+  sgprCount,
   VGPR_COUNT,
 } from "./source-codes.js";
 import { ACCEPTS, type OperandSlot } from "./table.js";
@@ -52,7 +54,9 @@ export class OperandBits {
   readSource(slot: OperandSlot, code: number, count: number): Operand | undefined {
     if (code >= FIRST_VGPR_CODE) return this.readVector(slot, code - FIRST_VGPR_CODE, count);
     if (code < SCALAR_CODE_COUNT) {
-      const register = scalarRegisterOf(code, this.row.target);
+      // The low bits of a tuple's number are ignored.
+      const isNumbered = code < sgprCount(this.row.target) || (code >= TTMP0 && code < M0);
+      const register = scalarRegisterOf(isNumbered ? code - (code % scalarAlignment(count)) : code, this.row.target);
       return isScalarTuple(register, count, this.row.target) ? { kind: "scalar", register, count } : undefined;
     }
     if (code === LITERAL_CODE) return this.readLiteral();

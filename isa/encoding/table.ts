@@ -99,6 +99,7 @@ export interface ModifierSlot {
   readonly elements?: readonly number[];
   /** The value when the text does not give one. */
   readonly initial?: number;
+  readonly alwaysPrinted?: boolean;
   readonly signed?: boolean;
 }
 

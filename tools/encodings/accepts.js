@@ -1,5 +1,6 @@
 // Learns from the assembler what each operand may be, and how it reads a constant.
 import { ACCEPTS } from "#isa/encoding/table.js";
+import { LITERAL } from "./seeds.js";
 import { registerIn, registerText } from "./text.js";
 
 const INLINE_HALF = 240;
@@ -25,7 +26,7 @@ export function sampleText(seed, printed, slots, replacements = {}) {
 }
 
 /** Moves the destination away from the sources, since a few opcodes refuse an overlap. */
-export function separateDestination(printed, slots) {
+function separateDestination(printed, slots) {
   const slot = slots.find(({ field, role }) => field === "vdst" && role === "dst");
   const register = slot && registerIn(printed.words[slot.word]);
   if (!register) return printed;
@@ -33,13 +34,33 @@ export function separateDestination(printed, slots) {
   return { ...printed, words: printed.words.with(slot.word, moved) };
 }
 
+/** A probe that gives `{ legal, words }` for a text that assembles, if it finds one. A few opcodes take only m0 or null. */
+export function* probeLegalText({ llvm }, seed, printed, slots) {
+  const first = separateDestination(printed, slots);
+  const replaced = (slot) => ["m0", "null"].map((word) => ({ ...first, words: first.words.with(slot.word, word) }));
+  const others = seed.layout.format.startsWith("sop") ? slots.filter(({ role }) => role).flatMap(replaced) : [];
+  const texts = [first, ...others];
+  const answers = yield [llvm, "assemble", texts.map((text) => sampleText(seed, text, slots))];
+  const index = answers.findIndex(Boolean);
+  return index < 0 ? undefined : { legal: texts[index], words: answers[index].words };
+}
+
 function candidatesFor(slot, waveSize) {
   const count = slot.count === "mask" ? waveSize / 32 : slot.count;
   if (slot.coding === "literal") return { float: "1.5", wide: "0x12345678" };
-  const scalars = { m0: "m0", exec: count === 1 ? "exec_lo" : "exec", null: "null", special: "src_scc" };
+  const scalars = { sgpr: registerText("s", 0, count), m0: "m0", exec: count === 1 ? "exec_lo" : "exec", null: "null" };
   if (!/src|scale|soffset/.test(slot.field)) return scalars;
-  const registers = { sgpr: registerText("s", 0, count), ldsDirect: "src_lds_direct" };
-  return { ...scalars, ...registers, inline: "1", literal: "0x1234", float: "1.5", wide: "0x12345678" };
+  // LLVM assembles a special source as a matrix, and then cannot decode it.
+  const special = !slot.acc && { special: "src_scc" };
+  return {
+    ...scalars,
+    ...special,
+    ldsDirect: "src_lds_direct",
+    inline: "1",
+    literal: `${LITERAL}`,
+    float: "1.5",
+    wide: "0x12345678",
+  };
 }
 
 /** LLVM prints these two inline constants differently for integers and for 64-bit operands. */
@@ -73,7 +94,9 @@ export function* probeAccepts({ llvm, target }, seed, printed, slots) {
     const taken = Object.fromEntries(candidates[index].map(([name]) => [name, answers.shift()]));
     const [half16, bfloat] = answers.splice(0, 2).map((answer) => /\b0\.5\b/.test(answer?.text));
     const printedInlines = texts.splice(0, 2).map((text) => seed.read(text)?.words[slot.word]);
-    const letters = Object.entries(ACCEPTS).filter(([name, letter]) => taken[name] || slot.accepts.includes(letter));
+    const letters = Object.entries(ACCEPTS).filter(([name, letter]) =>
+      name in taken ? taken[name] : slot.accepts.includes(letter),
+    );
     slot.accepts = letters.map(([, letter]) => letter).join("");
     if (/[il]/.test(slot.accepts)) slot.type = typeOf({ ...taken, half16, bfloat }, slot.field ? printedInlines : []);
   }

@@ -8,16 +8,18 @@ const LISTS = ["op_sel", "op_sel_hi", "neg_lo", "neg_hi"];
 const WORDS = {
   omod: /^(?:mul|div):/,
   dpp_ctrl: /^(?:quad_perm|row_newbcast):/,
-  source_byte: /^byte_sel:/,
   blgp: /^(?:blgp|neg):/,
   wait_va_vdst: /^wait_(?:va_)?vdst:/,
 };
+
+/** Fields that hold a modifier which most opcodes keep elsewhere. */
+const SECOND_HOMES = { source_byte: "byte_sel", swap_bound_ctrl: "bound_ctrl", swap_fi: "fi" };
 
 /** Fields that have no word of their own. */
 const UNPRINTED = ["en", "nsa"];
 
 const wordFor = (name, printed) =>
-  printed?.words.find((word) => (WORDS[name] ?? new RegExp(`^${name}(?::|$)`)).test(word));
+  printed?.words.find((word) => (WORDS[name] ?? new RegExp(`^${SECOND_HOMES[name] ?? name}(?::|$)`)).test(word));
 const elementsIn = (word) => /\[(.*)\]/.exec(word)[1].split(",").map(Number);
 
 function describeList(name, printed, flips) {
@@ -25,15 +27,16 @@ function describeList(name, printed, flips) {
   const shown = wordFor(name, printed) ?? words.find(Boolean);
   if (!shown) return undefined;
   const elements = elementsIn(shown).map((_, at) => words.findIndex((word) => word && elementsIn(word)[at] === 1));
-  // A list of zeros is printed only where the default is otherwise. One with a single element then vanishes when set.
-  const startsSet = wordFor(name, printed) && !printed.mnemonic.includes("_scale");
-  return startsSet ? { name, elements, initial: 2 ** elements.length - 1 } : { name, elements };
+  // A list of zeros is printed only where the default is all ones, and for the scales of an MFMA.
+  if (!wordFor(name, printed)) return { name, elements };
+  if (printed.mnemonic.startsWith("v_mfma_scale")) return { name, elements, alwaysPrinted: true };
+  return { name, elements, initial: 2 ** elements.length - 1 };
 }
 
 function describeValue(name, printed, [low, high], { format }) {
   const word = wordFor(name, low) ?? wordFor(name, printed) ?? wordFor(name, high);
   if (!word) return undefined;
-  if (name === "source_byte") return { name: "byte_sel", field: name };
+  if (name in SECOND_HOMES) return { name: SECOND_HOMES[name], field: name };
   if (word.includes("swizzle")) return { name, spelling: "swizzle" };
   if (/^(?:neg|wait_vdst):/.test(word)) return { name, spelling: word.split(":")[0] };
   if (name === "offset" && format === "smem") return { name, spelling: "hexOffset", signed: true };
@@ -85,44 +88,26 @@ export function usedBits({ encoding }, slots, modifiers) {
   return used;
 }
 
-/** The unused bits, in groups that belong to the same fields. */
-function unusedGroups({ encoding, layout }, used) {
-  const specs = Object.values({ ...layout.operands, ...layout.flags, ...layout.modifiers });
-  const masks = specs.map((spec) => {
-    const mask = newWords();
-    encoding.bits(spec).mark(mask);
-    return mask;
-  });
-  const groups = new Map();
-  for (let bit = 0; bit < layout.words * WORD_BITS; bit++) {
-    const has = (words) => (words[bit >> 5] >>> bit) & 1;
-    if (has(used)) continue;
-    const owners = masks.map(has).join("");
-    const key = owners.includes("1") ? owners : bit;
-    groups.set(key, [...(groups.get(key) ?? []), bit]);
-  }
-  return [...groups.values()];
+/** The bits to try. Each half of a dual instruction leaves all but its own operands to the other. */
+function unusedBits({ encoding, layout }, used) {
+  const own = newWords().fill(layout.format === "vopd" ? 0 : -1);
+  for (const name of Object.keys(layout.operands)) encoding.field(name).mark(own);
+  const bits = Array.from({ length: layout.words * WORD_BITS }, (_, bit) => encoding.bits(`${bit}`));
+  return bits.filter((bit) => bit.read(own) && !bit.read(used));
 }
-
-const groupCache = new Map();
 
 /** A probe that gives the mask of the bits that make the instruction invalid, or another one, when they change. */
 export function* probeFixedBits({ llvm }, seed, printed, used) {
-  const fixed = newWords();
-  // Each half of a dual instruction leaves the rest to the other.
-  if (seed.layout.format === "vopd") return fixed;
-  const key = `${llvm.processor} ${seed.layout.name} ${used}`;
-  if (!groupCache.has(key)) groupCache.set(key, unusedGroups(seed, used));
-  const groups = groupCache.get(key);
-  const flipped = groups.map(([bit]) => {
+  const bits = unusedBits(seed, used);
+  const flipped = bits.map((bit) => {
     const words = seed.words.slice();
-    words[bit >> 5] ^= 1 << bit;
+    bit.write(words, bit.read(words) ^ 1);
     return new Seed(seed.encoding, seed.opcode, words).question();
   });
   const answers = yield [llvm, "disassemble", flipped];
-  for (const [index, bits] of groups.entries()) {
-    if (seed.read(answers[index])?.mnemonic === printed.mnemonic) continue;
-    for (const bit of bits) fixed[bit >> 5] |= 1 << bit;
+  const fixed = newWords();
+  for (const [index, bit] of bits.entries()) {
+    if (seed.read(answers[index])?.mnemonic !== printed.mnemonic) bit.mark(fixed);
   }
   return fixed;
 }

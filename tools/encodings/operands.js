@@ -129,8 +129,11 @@ function flagShownBy(before, after) {
 }
 
 /** A probe that adds to each slot the flags that change it. */
-export function* probeFlags({ llvm }, seed, printed, slots) {
-  const flags = Object.keys(seed.layout.flags ?? {});
+export function* probeFlags({ llvm, target }, seed, printed, slots) {
+  // LLVM decodes AGPRs in memory instructions for gfx908 too, which has none there.
+  const flags = Object.keys(seed.layout.flags ?? {}).filter(
+    (flag) => flag !== "acc" || target.accumulators === "unified",
+  );
   const answers = yield [llvm, "disassemble", flags.map((flag) => seed.flipped(flag).question())];
   for (const [index, flag] of flags.entries()) {
     const changed = seed.read(answers[index]);
@@ -141,6 +144,11 @@ export function* probeFlags({ llvm }, seed, printed, slots) {
       if (property) slot[property] = flag;
       if (property === "acc") slot.accepts += "a";
     }
+  }
+  // LLVM lacks AGPRs in the returning form of a few atomics, which is the form that the seed has.
+  if (target.accumulators !== "unified" || !["flat", "global"].includes(seed.layout.format)) return;
+  for (const slot of slots.filter(({ field }) => field === "vdata" || field === "vdst")) {
+    Object.assign(slot, { acc: "acc", accepts: "va" });
   }
 }
 

@@ -1,6 +1,6 @@
 // Puts the probes together: everything that the tables say of one family's opcodes.
 import { encodingsOf } from "#isa/encoding/encoding.js";
-import { probeAccepts, sampleText, separateDestination } from "./accepts.js";
+import { probeAccepts, probeLegalText, sampleText } from "./accepts.js";
 import { Llvm, runProbes } from "./llvm.js";
 import { probeFixedBits, probeModifiers, usedBits } from "./modifiers.js";
 import { probeFlags, probeOperands, probeWave64 } from "./operands.js";
@@ -26,13 +26,15 @@ function* probeRow(context, encoding, opcode) {
   const modifiers = yield* probeModifiers(context, seed, printed);
   const used = usedBits(seed, slots, modifiers);
   const fixed = yield* probeFixedBits(context, seed, printed, used);
-  const legal = separateDestination(printed, slots);
-  const sample = sampleText(seed, legal, slots);
-  const [assembled] = yield [context.llvm, "assemble", [sample]];
+  const assembled = yield* probeLegalText(context, seed, printed, slots);
+  const sample = sampleText(seed, assembled?.legal ?? printed, slots);
   // LLVM decodes DPP on 64-bit operands even for targets that lack it.
   if (!assembled && seed.layout.extension) return undefined;
+  // It also ignores the top bits of a few opcode fields.
+  if (assembled && encoding.matches(assembled.words) && encoding.opcode.read(assembled.words) !== opcode)
+    return undefined;
   yield* probeWave64(context, seed, slots);
-  yield* probeAccepts(context, seed, legal, slots);
+  if (assembled) yield* probeAccepts(context, seed, assembled.legal, slots);
   const plainHalves = slots.some(({ half }) => half) ? yield* probePlainHalves(context, encoding, opcode) : undefined;
   const canonical = seed.layout.format === "vopd" ? [] : (assembled?.words ?? seed.words);
   const preset = Array.from(used, (mask, index) => (index < seed.layout.words ? canonical[index] & ~mask : 0));

@@ -26,7 +26,7 @@ function candidates({ format, extension }, { generation }) {
       return combinations(either("src0", V0, 0), either("src1", V0, 0), either("src2", V0, 0));
     case "vop3p":
       return combinations(
-        [{ src0: V0, scale0: V0, scale1: V0 }],
+        [{ src0: V0, scale0: V0, scale1: V0, scaled: 1 }],
         either("src1", V0, 0),
         either("src2", V0, 0),
         either("op_sel_hi", 0, 7),

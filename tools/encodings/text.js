@@ -1,7 +1,7 @@
 // Takes apart what LLVM prints.
 
 const SUFFIX = /(?:_e32|_e64)?(?:_dpp|_sdwa)?$/;
-const WORD = /(?:[^\s,([]|\([^)]*\)+|\[[^\]]*\])+/g;
+const WORD = /(?:[^\s,([]|\([^)]*\)+|\[(?:[^[\]]|\[[^\]]*\])*\])+/g;
 const REGISTER = /^(?<file>[vsa])(?:(?<number>\d+)|\[(?<first>\d+):(?<last>\d+)\])(?<half>\.[lh])?$/;
 
 /** One instruction's text as a mnemonic, a suffix and words: each operand and each modifier is a word. */
@@ -11,8 +11,9 @@ export function splitText(text) {
   return { text, mnemonic: name.slice(0, name.length - suffix.length), suffix, words };
 }
 
-export function registerIn(word) {
-  const groups = REGISTER.exec(word ?? "")?.groups;
+/** Of a list of image addresses, it gives the first. */
+export function registerIn(word = "") {
+  const groups = REGISTER.exec(word.replace(/^\[([^,]*),.*/, "$1"))?.groups;
   if (!groups) return undefined;
   const { file, number, first = number, last = number, half } = groups;
   return { file, first: Number(first), count: last - first + 1, half };

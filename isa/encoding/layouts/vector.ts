@@ -32,6 +32,8 @@ const VOP3: Layout = {
     op_sel: "14:11",
     byte_sel: "14:13",
     source_byte: "11,12",
+    swap_bound_ctrl: "12",
+    swap_fi: "11",
     clamp: "15",
     omod: "60:59",
   },
@@ -61,7 +63,7 @@ const SCALED_MFMA: Layout = {
   words: 4,
   opcode: "86:80",
   operands: { vdst: "71:64", src0: "104:96", src1: "113:105", src2: "122:114", scale0: "40:32", scale1: "49:41" },
-  flags: { acc_cd: "79", ...flagsFrom("acc", 123, 2) },
+  flags: { scaled: "75", acc_cd: "79", ...flagsFrom("acc", 123, 2) },
   modifiers: { op_sel: "12:11", op_sel_hi: "60:59", cbsz: "74:72", blgp: "127:125" },
 };
 

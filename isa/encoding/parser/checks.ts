@@ -3,7 +3,7 @@ import type { Token } from "../../assembler/tokens.js";
 import type { Operand, Role } from "../../instruction.js";
 import { AGPR0, M0, NULL_REGISTER, registerName, VCC } from "../../registers.js";
 import { CODINGS, widthOf } from "../codings.js";
-import { imageAddressWidths, moreAddressFields } from "../image.js";
+import { DIMENSIONS, imageAddressWidths, moreAddressFields } from "../image.js";
 import { isScalarTuple, scalarAlignment } from "../source-codes.js";
 import { ROW_NEWBCAST } from "../syntax/lanes.js";
 import type { OperandSlot } from "../table.js";
@@ -61,7 +61,8 @@ function alignmentProblem({ row, operands }: RowParser, slot: OperandSlot): stri
   }
   // The transposing read of 96 bits is the one exception.
   const mustBeEven = row.target.accumulators === "unified" && row.mnemonic !== "ds_read_b96_tr_b6";
-  const isOdd = operand?.kind === "vector" && operand.count > 1 && operand.register % 2 === 1;
+  const isPaired = operand?.kind === "vector" && (operand.count > 1 || row.mnemonic.startsWith("ds_gws"));
+  const isOdd = isPaired && operand.register % 2 === 1;
   return mustBeEven && isOdd
     ? `on ${row.target.name}, a tuple of vector registers must start at an even one`
     : undefined;
@@ -85,6 +86,24 @@ function operandProblem(parsed: RowParser): Problem | undefined {
   return undefined;
 }
 
+/** A wide MFMA reads its accumulator while it writes its result. */
+const WIDEST_SAFE_OVERLAP = 4;
+
+function overlapProblem({ row, operands: { dst, src2 }, places }: RowParser): Problem | undefined {
+  if (!row.mnemonic.startsWith("v_mfma") || dst?.kind !== "vector" || src2?.kind !== "vector") return undefined;
+  const distance = Math.abs(dst.register - src2.register);
+  if (dst.count <= WIDEST_SAFE_OVERLAP || distance === 0 || distance >= dst.count) return undefined;
+  return { message: "the accumulator must be the result's registers, or share none with them", place: places.src2 };
+}
+
+function imageProblem({ row: { mnemonic, isAtomic }, modifiers: { dmask = 0, dim } }: RowParser): Problem | undefined {
+  if (mnemonic.includes("gather4") && ![1, 2, 4, 8].includes(dmask))
+    return { message: "a gather needs one bit in dmask" };
+  if (isAtomic && ![1, 3, 0xf].includes(dmask)) return { message: "an atomic needs a dmask of 0x1, 0x3 or 0xf" };
+  const lacksSamples = mnemonic.includes("msaa") && !DIMENSIONS[dim ?? 0].name.includes("MSAA");
+  return lacksSamples ? { message: `${mnemonic} needs an MSAA dim` } : undefined;
+}
+
 function modifierProblem({ row, operands, modifiers, places }: RowParser): Problem | undefined {
   const { format, extension } = row.encoding.layout;
   if (format === "scratch" && !row.encoding.has("sve")) {
@@ -96,7 +115,8 @@ function modifierProblem({ row, operands, modifiers, places }: RowParser): Probl
       };
     }
   }
-  if (modifiers.lds && modifiers.tfe) return { message: "lds and tfe cannot go together" };
+  if (modifiers.tfe && format === "mubuf" && (modifiers.lds || !operands.dst))
+    return { message: "only a load into VGPRs takes tfe" };
   const isWide = row.operands.some(({ count, role }) => count === 2 && role !== "carryOut");
   const isBroadcast = (modifiers.dpp_ctrl ?? 0) >> 4 === ROW_NEWBCAST >> 4;
   return extension === "dpp16" && isWide && !isBroadcast
@@ -154,31 +174,39 @@ function constantBusProblem(halves: readonly RowParser[]): Problem | undefined {
   return undefined;
 }
 
-const SOURCE_BANKS = 4;
+/** The banks for the first, second and third source. */
+const SOURCE_BANKS = [4, 4, 2];
+const ACCUMULATES = /fmac|dot2acc/;
+
+/** The numbers of the VGPRs that a half reads, by port. NaN is in no bank. */
+function portsOf({ row, operands: { dst, src0, src1, src2 } }: RowParser): number[] {
+  const third = ACCUMULATES.test(row.mnemonic) ? dst : src2;
+  return [src0, src1, third].map(numberOf);
+}
+
+const numberOf = (operand?: Operand): number => (operand?.kind === "vector" ? operand.register : Number.NaN);
 
 /** The halves of a dual instruction read their VGPRs at once, and so from different banks. */
 function bankProblem([x, y]: readonly RowParser[]): Problem | undefined {
-  const numberIn = ({ row, operands }: RowParser, field: string) => {
-    const slot = row.operands.find((each) => each.field === field);
-    const operand = slot && operands[slot.role];
-    return operand?.kind === "vector" ? operand.register : Number.NaN;
-  };
-  if ((numberIn(x, "vdst") - numberIn(y, "vdst")) % 2 === 0) {
+  if ((numberOf(x.operands.dst) - numberOf(y.operands.dst)) % 2 === 0) {
     return { message: "one destination must be even and the other odd", place: y.places.dst };
   }
   // On gfx12, a pair of moves reads its second source through another port.
-  if (x.row.target.generation === 12 && x.row.mnemonic === "v_dual_mov_b32" && y.row.mnemonic === x.row.mnemonic)
-    return undefined;
-  const clash = y.row.operands.find(
-    ({ field, role }) => field && role !== "dst" && (numberIn(x, field) - numberIn(y, field)) % SOURCE_BANKS === 0,
-  );
-  return (
-    clash && { message: "the two halves must read this source from different VGPR banks", place: y.places[clash.role] }
-  );
+  if (x.row.target.generation === 12 && [x, y].every(({ row }) => row.mnemonic === "v_dual_mov_b32")) return undefined;
+  const [xPorts, yPorts] = [x, y].map(portsOf);
+  const clash = SOURCE_BANKS.findIndex((banks, port) => (xPorts[port] - yPorts[port]) % banks === 0);
+  if (clash < 0) return undefined;
+  return {
+    message: `the two halves must read ${SOURCES[clash]} from different VGPR banks`,
+    place: y.places[SOURCES[clash]],
+  };
 }
 
 /** The first problem of one row's operands and modifiers. */
-export const rowProblem = (parsed: RowParser): Problem | undefined => operandProblem(parsed) ?? modifierProblem(parsed);
+export function rowProblem(parsed: RowParser): Problem | undefined {
+  const problem = operandProblem(parsed) ?? modifierProblem(parsed) ?? overlapProblem(parsed);
+  return problem ?? (parsed.row.encoding.layout.format === "image" ? imageProblem(parsed) : undefined);
+}
 
 /** The first problem of a whole instruction, which has two halves if it is dual. */
 export function instructionProblem(halves: readonly RowParser[]): Problem | undefined {

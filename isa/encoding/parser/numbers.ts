@@ -64,5 +64,8 @@ export function constantOperand(
   if (code !== undefined) return { kind: "inline", code };
   if (width === 64 && isFloat) return type === "f64" ? { kind: "literal", value: Number(bits >> 32n) } : undefined;
   if (!fits(bits, 32)) return undefined;
-  return { kind: "literal", value: Number(BigInt.asUintN(Math.min(width, 32), bits)) };
+  // A 32-bit integer for a double is its high word.
+  const highCode = mayBeInline && type === "f64" ? inlineCodeOf(bits << 32n, type) : undefined;
+  if (highCode !== undefined) return { kind: "inline", code: highCode };
+  return { kind: "literal", value: Number(BigInt.asUintN(width === 16 && type !== "i16" ? 16 : 32, bits)) };
 }

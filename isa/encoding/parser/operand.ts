@@ -110,7 +110,8 @@ export function parseOperand(reader: Reader, slot: OperandSlot): ParsedOperand {
     if (wanted[name] && !slot[name] && (!folded || name === "sext")) throw refuse(`this operand cannot take ${name}`);
   }
   const type = slot.type ?? "b32";
-  const options = { ...(folded && wanted), mayBeInline: !lit && slot.coding !== "literal" };
+  const mayBeInline = slot.coding !== "literal" && !(lit && slot.accepts.includes(ACCEPTS.literal));
+  const options = { ...(folded && wanted), mayBeInline };
   const operand =
     register ??
     (number === undefined ? { kind: "literal" as const, value: 0 } : constantOperand(number, type, options));

@@ -51,8 +51,10 @@ const MAX_LIST_LENGTH = 4;
 
 /** `op_sel:[0,1,0]`. Elements that the text leaves out are 0. */
 const list: ModifierSyntax = {
-  print(value, { slot: { name, elements = [], initial = 0 } }) {
-    return value === initial ? "" : `${name}:[${elements.map((bit) => (bit < 0 ? 0 : (value >> bit) & 1))}]`;
+  print(value, { slot: { name, elements = [], initial = 0, alwaysPrinted } }) {
+    return value === initial && !alwaysPrinted
+      ? ""
+      : `${name}:[${elements.map((bit) => (bit < 0 ? 0 : (value >> bit) & 1))}]`;
   },
   parse(reader, { slot: { name, elements = [] } }) {
     reader.tokens.expect(":");
@@ -87,8 +89,12 @@ const outputModifier: ModifierSyntax = {
   },
 };
 
-/** For the sake of an older assembler, `bound_ctrl:0` sets the bit too. */
-const boundControl: ModifierSyntax = { ...number(), parse: (reader, place) => parseNumber(reader, place) | 1 };
+/** Before gfx11, `bound_ctrl:0` sets the bit too, as it did in AMD's own assembler. */
+const boundControl: ModifierSyntax = {
+  ...number(),
+  parse: (reader, place) =>
+    parseNumber(reader, place) | Number(place.row.target.generation < 11 && place.slot.field === undefined),
+};
 
 /** Its value follows from the operands. */
 const unprinted: ModifierSyntax = { keywords: [], print: () => "", parse: () => 0 };
@@ -142,8 +148,14 @@ export const syntaxOf = (slot: ModifierSlot): ModifierSyntax => SYNTAXES[nameOf(
 
 export const keywordsOf = (slot: ModifierSlot): readonly string[] => syntaxOf(slot).keywords ?? [nameOf(slot)];
 
-/** Whether the controls of DPP and SDWA have values that mean something. */
-export function hasValidModifiers(modifiers: Modifiers, { target }: Row): boolean {
+/** Whether the controls of DPP and SDWA have values that mean something, and no gfx12 buffer offset is negative. */
+export function hasValidModifiers(modifiers: Modifiers, { target, encoding, mnemonic }: Row): boolean {
+  const { offset } = modifiers;
+  if (offset)
+    return (
+      target.generation < 12 || !mnemonic.includes("buffer") || offset >>> (encoding.field("offset").width - 1) === 0
+    );
+  if (!encoding.layout.extension) return true;
   const { dpp_ctrl, dst_sel = 0, src0_sel = 0, src1_sel = 0, dst_unused = 0 } = modifiers;
   if (dpp_ctrl) return dppControlText(dpp_ctrl, target) !== "";
   return Math.max(dst_sel, src0_sel, src1_sel) < SELECTS.length && dst_unused < UNUSED_BITS.length;

@@ -16,7 +16,7 @@ slots: [
 {role:"src1",coding:"vector",field:"vsrc1",count:1,accepts:"v",neg:"neg1"},
 {role:"src2",coding:"vcc",count:"mask",accepts:"s"},
 {role:"carryOut",coding:"vcc",count:"mask",accepts:"s"},
-{role:"dst",coding:"source",field:"vdst",count:"mask",accepts:"smenx"},
+{role:"dst",coding:"source",field:"vdst",count:"mask",accepts:"smen"},
 {role:"src0",coding:"vector",field:"vsrc0",count:1,accepts:"v",half:"half0",neg:"neg0",abs:"abs0"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmenxi",half:"half1",neg:"neg1",abs:"abs1",type:"f16"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmenxi",neg:"neg1",abs:"abs1",type:"b32"},
@@ -24,7 +24,7 @@ slots: [
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmenxi",half:"half1",type:"i16"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmenxi",type:"b32"},
 {role:"src2",coding:"source",field:"src2",count:"mask",accepts:"smenx"},
-{role:"carryOut",coding:"source",field:"sdst",count:"mask",accepts:"smenx"},
+{role:"carryOut",coding:"source",field:"sdst",count:"mask",accepts:"smen"},
 {role:"dst",coding:"vector",field:"vdst",count:1,accepts:"v",half:"half3"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmenxi",half:"half1",type:"b32"},
 {role:"src2",coding:"source",field:"src2",count:1,accepts:"vsmenxi",type:"b32"},
@@ -40,7 +40,7 @@ slots: [
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"v"},
 {role:"src2",coding:"source",field:"src2",count:1,accepts:"v"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxil",type:"b32"},
-{role:"dst",coding:"source",field:"vdst",count:1,accepts:"senx"},
+{role:"dst",coding:"source",field:"vdst",count:1,accepts:"sen"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"v"},
 {role:"src0",coding:"source",field:"src0",count:2,accepts:"vsenxil",type:"f64"},
 {role:"dst",coding:"vector",field:"vdst",count:2,accepts:"v"},
@@ -49,11 +49,9 @@ slots: [
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"v",half:"register"},
 {role:"src1",coding:"vector",field:"vsrc1",count:2,accepts:"v"},
 {role:"src0",coding:"source",field:"src0",count:2,accepts:"vsenxil",type:"i64"},
-{role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxi",type:"b32"},
 {role:"src1",coding:"literal",count:1,accepts:"l",type:"b32"},
 {role:"src2",coding:"vector",field:"vsrc1",count:1,accepts:"v"},
 {role:"src2",coding:"literal",count:1,accepts:"l",type:"b32"},
-{role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxi",half:"register",type:"f16"},
 {role:"src1",coding:"literal",count:1,accepts:"l",type:"f16"},
 {role:"src2",coding:"vector",field:"vsrc1",count:1,accepts:"v",half:"register"},
 {role:"src2",coding:"literal",count:1,accepts:"l",type:"f16"},
@@ -87,7 +85,7 @@ slots: [
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxil",neg:"neg0",abs:"abs0",type:"v2bf16"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmenxil",neg:"neg1",abs:"abs1",type:"v2bf16"},
 {role:"src2",coding:"source",field:"src2",count:1,accepts:"vsmenxil",half:"half2",neg:"neg2",abs:"abs2",type:"bf16"},
-{role:"dst",coding:"source",field:"vdst",count:1,accepts:"smnx"},
+{role:"dst",coding:"source",field:"vdst",count:1,accepts:"smn"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"smenxil",neg:"neg0",abs:"abs0",type:"b32"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"smenxil",neg:"neg0",abs:"abs0",type:"f16"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxil",neg:"neg0",type:"b32"},
@@ -115,20 +113,18 @@ slots: [
 {role:"src1",coding:"source",field:"src1",count:2,accepts:"v",wave64Count:1},
 {role:"src1",coding:"source",field:"src1",count:8,accepts:"v",wave64Count:4},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxdil",type:"b32"},
-{role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxdi",type:"b32"},
 {role:"src2",coding:"unprintedVcc",count:"mask",accepts:"s"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxdil",type:"v2f16"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmenxdil",type:"v2bf16"},
 {role:"dst",coding:"dualDestination",field:"vdst",count:1,accepts:"v"},
-{role:"dst",coding:"source",field:"sdst",count:1,accepts:"smenx"},
+{role:"dst",coding:"source",field:"sdst",count:1,accepts:"smen"},
 {role:"src0",coding:"source",field:"ssrc0",count:1,accepts:"smenxil",type:"b32"},
 {role:"dst",coding:"source",field:"sdst",count:2,accepts:"sen"},
 {role:"src0",coding:"source",field:"ssrc0",count:2,accepts:"senxil",type:"i64"},
 {role:"src0",coding:"source",field:"ssrc0",count:1,accepts:"smenx"},
 {role:"src0",coding:"source",field:"ssrc0",count:2,accepts:"sen"},
 {modifier:"simm16",syntax:"sendmsg",field:"ssrc0"},
-{role:"src0",coding:"source",field:"ssrc0",count:1,accepts:"smnxi",type:"b32"},
-{role:"dst",coding:"source",field:"sdst",count:1,accepts:"s"},
+{role:"src0",coding:"source",field:"ssrc0",count:1,accepts:"mnxi",type:"b32"},
 {role:"src1",coding:"source",field:"ssrc1",count:1,accepts:"smenxil",type:"b32"},
 {role:"src1",coding:"source",field:"ssrc1",count:2,accepts:"senxil",type:"i64"},
 {role:"src0",coding:"source",field:"ssrc0",count:1,accepts:"smenxil",type:"i16"},
@@ -143,14 +139,12 @@ slots: [
 {modifier:"simm16",syntax:"sendmsg",field:"simm16"},
 {modifier:"simm16",syntax:"version",field:"simm16"},
 {modifier:"simm16",syntax:"hwreg",field:"simm16"},
-{role:"src0",coding:"source",field:"sdst",count:1,accepts:"smenx"},
+{role:"src0",coding:"source",field:"sdst",count:1,accepts:"smen"},
 {role:"src0",coding:"literal",count:1,accepts:"l",type:"b32"},
-{role:"src0",coding:"source",field:"ssrc0",count:1,accepts:"smenxi",type:"b32"},
-{role:"src1",coding:"source",field:"ssrc1",count:1,accepts:"smenxi",type:"b32"},
-{role:"src2",coding:"source",field:"ssrc1",count:1,accepts:"smenxi",type:"b32"},
+{role:"src2",coding:"source",field:"ssrc1",count:1,accepts:"smenxil",type:"b32"},
 {role:"src0",coding:"source",field:"ssrc0",count:1,accepts:"smenxil",type:"f16"},
 {role:"src1",coding:"source",field:"ssrc1",count:1,accepts:"smenxil",type:"f16"},
-{role:"dst",coding:"source",field:"sdata",count:1,accepts:"snx"},
+{role:"dst",coding:"source",field:"sdata",count:1,accepts:"sn"},
 {role:"base",coding:"source",field:"sbase",count:2,accepts:"sen"},
 {role:"offset",coding:"scalarOffset",field:"soffset",count:1,accepts:"smenx"},
 {role:"dst",coding:"source",field:"sdata",count:2,accepts:"sn"},
@@ -192,7 +186,7 @@ slots: [
 {role:"data0",coding:"vector",field:"vdata",count:3,accepts:"v"},
 {role:"data0",coding:"vector",field:"vdata",count:4,accepts:"v"},
 {role:"address",coding:"scratchAddress",field:"vaddr",count:1,accepts:"v"},
-{role:"base",coding:"flatBase",field:"saddr",count:1,accepts:"smenx"},
+{role:"base",coding:"flatBase",field:"saddr",count:1,accepts:"smen"},
 {role:"dst",coding:"flatResult",field:"vdst",count:32,accepts:"v"},
 {role:"data0",coding:"vector",field:"vdata",count:32,accepts:"v"},
 {role:"address",coding:"globalAddress",field:"vaddr",count:1,accepts:"v"},
@@ -215,6 +209,7 @@ slots: [
 {role:"data0",coding:"imageData",field:"vdata",count:1,accepts:"v"},
 {role:"data0",coding:"imageData",field:"vdata",count:2,accepts:"v"},
 {role:"dst",coding:"imageData",field:"vdata",count:4,accepts:"v"},
+{role:"address",coding:"imageAddress",field:"vaddr",count:2,accepts:"v"},
 {role:"dst",coding:"imageData",field:"vdata",count:10,accepts:"v"},
 {role:"sampler",coding:"source",field:"ssamp",count:4,accepts:"s"}
 ],
@@ -463,299 +458,296 @@ shapes: [
 {suffix:"_e32",slots:[0,37,10],modifiers:[]},
 {suffix:"_e32",slots:[41,37,45],modifiers:[]},
 {suffix:"_e32",slots:[0,13,37,10,12],modifiers:[]},
-{slots:[0,47,48,49],modifiers:[]},
-{slots:[0,47,10,50],modifiers:[]},
+{slots:[0,37,47,48],modifiers:[]},
+{slots:[0,37,10,49],modifiers:[]},
 {suffix:"_e32",slots:[3,42,9],modifiers:[],plainHalves:"lost"},
-{slots:[3,51,52,53],modifiers:[],plainHalves:"lost"},
-{slots:[3,51,9,54],modifiers:[],plainHalves:"lost"},
-{slots:[0,55,10],modifiers:[]},
-{suffix:"_e64",slots:[14,56,57],modifiers:[23,6],fixed:[1024,-1744830464],plainHalves:"lost"},
+{slots:[3,42,50,51],modifiers:[],plainHalves:"lost"},
+{slots:[3,42,9,52],modifiers:[],plainHalves:"lost"},
+{slots:[0,53,10],modifiers:[]},
+{suffix:"_e64",slots:[14,54,55],modifiers:[23,6],fixed:[1024,-1744830464],plainHalves:"lost"},
+{suffix:"_e64",slots:[14,56,57],modifiers:[6],fixed:[1024,-1744830464]},
 {suffix:"_e64",slots:[14,58,59],modifiers:[6],fixed:[1024,-1744830464]},
-{suffix:"_e64",slots:[14,60,61],modifiers:[6],fixed:[1024,-1744830464]},
-{suffix:"_e64",slots:[14,62,63],modifiers:[23],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64",slots:[14,37,64],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[14,46,65],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[14,56,57],modifiers:[23],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64",slots:[14,58,64],modifiers:[],fixed:[34304,-671088640]},
-{suffix:"_e64",slots:[14,60,64],modifiers:[],fixed:[34304,-671088640]},
-{suffix:"_e64",slots:[56,57],modifiers:[5,6],preset:[126],fixed:[1024,-1744830464],plainHalves:"lost"},
+{suffix:"_e64",slots:[14,60,61],modifiers:[23],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64",slots:[14,37,62],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[14,46,63],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[14,54,55],modifiers:[23],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64",slots:[14,56,62],modifiers:[],fixed:[34304,-671088640]},
+{suffix:"_e64",slots:[14,58,62],modifiers:[],fixed:[34304,-671088640]},
+{suffix:"_e64",slots:[54,55],modifiers:[5,6],preset:[126],fixed:[1024,-1744830464],plainHalves:"lost"},
+{suffix:"_e64",slots:[56,57],modifiers:[6],preset:[126],fixed:[1024,-1744830464]},
 {suffix:"_e64",slots:[58,59],modifiers:[6],preset:[126],fixed:[1024,-1744830464]},
-{suffix:"_e64",slots:[60,61],modifiers:[6],preset:[126],fixed:[1024,-1744830464]},
-{suffix:"_e64",slots:[62,63],modifiers:[5],preset:[126],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64",slots:[37,64],modifiers:[],preset:[126],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[46,65],modifiers:[],preset:[126],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[56,57],modifiers:[5],preset:[126],fixed:[33792,-1744830464],plainHalves:"lost"},
-{suffix:"_e64",slots:[58,64],modifiers:[],preset:[126],fixed:[33792,-1744830464]},
-{suffix:"_e64",slots:[60,64],modifiers:[],preset:[126],fixed:[33792,-1744830464]},
-{suffix:"_e64",slots:[0,58,59,21],modifiers:[],fixed:[33792,-1744830464]},
-{suffix:"_e64",slots:[41,60,61],modifiers:[6,7],fixed:[1024,-2147483648]},
-{suffix:"_e64",slots:[0,58,59],modifiers:[6,7],fixed:[1024,-2147483648]},
-{suffix:"_e64",slots:[0,37,64],modifiers:[6],fixed:[1792,-134217728]},
-{suffix:"_e64",slots:[0,37,64],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[41,37,65],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[0,22,37,64,21],modifiers:[6],fixed:[0,-134217728]},
-{suffix:"_e64",slots:[23,56,57],modifiers:[8,6,7],fixed:[1024,-2147483648],plainHalves:"lost"},
-{suffix:"_e64",slots:[23,56,57],modifiers:[9,6,7],fixed:[1024,-2147483648],plainHalves:"lost"},
-{suffix:"_e64",slots:[23,56,66],modifiers:[8,6,7],fixed:[1024,-2147483648],plainHalves:"lost"},
+{suffix:"_e64",slots:[60,61],modifiers:[5],preset:[126],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64",slots:[37,62],modifiers:[],preset:[126],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[46,63],modifiers:[],preset:[126],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[54,55],modifiers:[5],preset:[126],fixed:[33792,-1744830464],plainHalves:"lost"},
+{suffix:"_e64",slots:[56,62],modifiers:[],preset:[126],fixed:[33792,-1744830464]},
+{suffix:"_e64",slots:[58,62],modifiers:[],preset:[126],fixed:[33792,-1744830464]},
+{suffix:"_e64",slots:[0,56,57,21],modifiers:[],fixed:[33792,-1744830464]},
+{suffix:"_e64",slots:[41,58,59],modifiers:[6,7],fixed:[1024,-2147483648]},
+{suffix:"_e64",slots:[0,56,57],modifiers:[6,7],fixed:[1024,-2147483648]},
+{suffix:"_e64",slots:[0,37,62],modifiers:[6],fixed:[1792,-134217728]},
+{suffix:"_e64",slots:[0,37,62],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[41,37,63],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[0,22,37,62,21],modifiers:[6],fixed:[0,-134217728]},
+{suffix:"_e64",slots:[23,54,55],modifiers:[8,6,7],fixed:[1024,-2147483648],plainHalves:"lost"},
+{suffix:"_e64",slots:[23,54,55],modifiers:[9,6,7],fixed:[1024,-2147483648],plainHalves:"lost"},
+{suffix:"_e64",slots:[23,54,64],modifiers:[8,6,7],fixed:[1024,-2147483648],plainHalves:"lost"},
 {slots:[],modifiers:[],fixed:[34815,-134217728]},
 {suffix:"_e64",slots:[0,37],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[0,60],modifiers:[6,7],fixed:[1536,-1073741824]},
+{suffix:"_e64",slots:[0,58],modifiers:[6,7],fixed:[1536,-1073741824]},
 {suffix:"_e64",slots:[41,37],modifiers:[6,7],fixed:[1792,-536870912]},
 {suffix:"_e64",slots:[0,37],modifiers:[6,7],fixed:[1792,-536870912]},
-{suffix:"_e64",slots:[0,58],modifiers:[6,7],fixed:[1536,-1073741824]},
-{suffix:"_e64",slots:[23,58],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
-{suffix:"_e64",slots:[0,56],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
-{suffix:"_e64",slots:[0,58],modifiers:[6],fixed:[1536,-671088640]},
-{suffix:"_e64",slots:[41,58],modifiers:[6,7],fixed:[1536,-1073741824]},
-{suffix:"_e64",slots:[41,60],modifiers:[6,7],fixed:[1536,-1073741824]},
-{slots:[],modifiers:[],preset:[13824],fixed:[34815,-134217728]},
-{suffix:"_e64",slots:[23,62],modifiers:[10],fixed:[46592,-671088640]},
-{suffix:"_e64",slots:[0,39],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[23,62],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
+{suffix:"_e64",slots:[0,56],modifiers:[6,7],fixed:[1536,-1073741824]},
 {suffix:"_e64",slots:[23,56],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
+{suffix:"_e64",slots:[0,54],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
+{suffix:"_e64",slots:[0,56],modifiers:[6],fixed:[1536,-671088640]},
+{suffix:"_e64",slots:[41,56],modifiers:[6,7],fixed:[1536,-1073741824]},
+{suffix:"_e64",slots:[41,58],modifiers:[6,7],fixed:[1536,-1073741824]},
+{slots:[],modifiers:[],preset:[13824],fixed:[34815,-134217728]},
+{suffix:"_e64",slots:[23,60],modifiers:[10],fixed:[46592,-671088640]},
+{suffix:"_e64",slots:[0,39],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[23,60],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
+{suffix:"_e64",slots:[23,54],modifiers:[10,6,7],fixed:[1536,-1073741824],plainHalves:"lost"},
 {suffix:"_e64",slots:[23,37],modifiers:[10],fixed:[34304,-671088640],plainHalves:"lost"},
-{suffix:"_e64",slots:[23,62],modifiers:[10],fixed:[34304,-671088640],plainHalves:"lost"},
-{suffix:"_e64",slots:[0,62],modifiers:[10],fixed:[34304,-671088640],plainHalves:"lost"},
+{suffix:"_e64",slots:[23,60],modifiers:[10],fixed:[34304,-671088640],plainHalves:"lost"},
+{suffix:"_e64",slots:[0,60],modifiers:[10],fixed:[34304,-671088640],plainHalves:"lost"},
 {suffix:"_e64",slots:[0,37],modifiers:[11],fixed:[59136,-134217728]},
-{suffix:"_e64",slots:[41,67],modifiers:[10],fixed:[46592,-671088640],plainHalves:"op_sel"},
-{slots:[0,58,59,68],modifiers:[6,7]},
-{slots:[0,37,64,69],modifiers:[6],fixed:[1792,-134217728]},
-{slots:[0,37,64,69],modifiers:[],fixed:[34560,-134217728]},
-{slots:[41,60,61,70],modifiers:[6,7]},
-{slots:[0,37,64,71],modifiers:[12,6],fixed:[0,402653184],plainHalves:"op_sel"},
-{slots:[0,58,64,69],modifiers:[6],fixed:[0,402653184]},
-{slots:[23,56,57,72],modifiers:[12,6,7],plainHalves:"op_sel"},
-{slots:[41,46,64,73],modifiers:[6],fixed:[1792,-134217728]},
-{slots:[74,46,64,75],modifiers:[6],fixed:[1792,-134217728]},
-{slots:[23,62,63,71],modifiers:[12,6],fixed:[0,402653184],plainHalves:"op_sel"},
-{slots:[0,62,63,69],modifiers:[12,6],fixed:[0,402653184],plainHalves:"op_sel"},
-{slots:[0,39,76,77],modifiers:[5],fixed:[34560,-134217728]},
-{slots:[23,78,79,21],modifiers:[],fixed:[33792,-1744830464],plainHalves:"lost"},
-{slots:[23,80,81,72],modifiers:[13],fixed:[32768,402653184],plainHalves:"op_sel"},
-{slots:[23,82,83,84],modifiers:[13],fixed:[32768,402653184],plainHalves:"op_sel"},
-{slots:[85,86],modifiers:[6,7],fixed:[1536,-1073741824]},
-{slots:[85,87],modifiers:[6,7],fixed:[1536,-1073741824]},
-{slots:[0,22,88,89,90],modifiers:[6,7]},
-{slots:[41,22,91,92,93],modifiers:[6,7]},
-{slots:[41,22,37,64,73],modifiers:[6],fixed:[0,-134217728]},
-{slots:[0,22,37,64],modifiers:[6],fixed:[0,-134217728]},
-{slots:[23,62,63],modifiers:[8,6],fixed:[9216,-1744830464],plainHalves:"op_sel"},
-{slots:[23,62,63],modifiers:[8],fixed:[33792,-1744830464],plainHalves:"lost"},
-{slots:[0,58,59],modifiers:[6],fixed:[1024,-1744830464]},
+{suffix:"_e64",slots:[41,65],modifiers:[10],fixed:[46592,-671088640],plainHalves:"op_sel"},
+{slots:[0,56,57,66],modifiers:[6,7]},
+{slots:[0,37,62,67],modifiers:[6],fixed:[1792,-134217728]},
+{slots:[0,37,62,67],modifiers:[],fixed:[34560,-134217728]},
+{slots:[41,58,59,68],modifiers:[6,7]},
+{slots:[0,37,62,69],modifiers:[12,6],fixed:[0,402653184],plainHalves:"op_sel"},
+{slots:[0,56,62,67],modifiers:[6],fixed:[0,402653184]},
+{slots:[23,54,55,70],modifiers:[12,6,7],plainHalves:"op_sel"},
+{slots:[41,46,62,71],modifiers:[6],fixed:[1792,-134217728]},
+{slots:[72,46,62,73],modifiers:[6],fixed:[1792,-134217728]},
+{slots:[23,60,61,69],modifiers:[12,6],fixed:[0,402653184],plainHalves:"op_sel"},
+{slots:[0,60,61,67],modifiers:[12,6],fixed:[0,402653184],plainHalves:"op_sel"},
+{slots:[0,39,74,75],modifiers:[5],fixed:[34560,-134217728]},
+{slots:[23,76,77,21],modifiers:[],fixed:[33792,-1744830464],plainHalves:"lost"},
+{slots:[23,78,79,70],modifiers:[13],fixed:[32768,402653184],plainHalves:"op_sel"},
+{slots:[23,80,81,82],modifiers:[13],fixed:[32768,402653184],plainHalves:"op_sel"},
+{slots:[83,84],modifiers:[6,7],fixed:[1536,-1073741824]},
+{slots:[83,85],modifiers:[6,7],fixed:[1536,-1073741824]},
+{slots:[0,22,86,87,88],modifiers:[6,7]},
+{slots:[41,22,89,90,91],modifiers:[6,7]},
+{slots:[41,22,37,62,71],modifiers:[6],fixed:[0,-134217728]},
+{slots:[0,22,37,62],modifiers:[6],fixed:[0,-134217728]},
+{slots:[23,60,61],modifiers:[8,6],fixed:[9216,-1744830464],plainHalves:"op_sel"},
+{slots:[23,60,61],modifiers:[8],fixed:[33792,-1744830464],plainHalves:"lost"},
+{slots:[0,56,57],modifiers:[6],fixed:[1024,-1744830464]},
 {slots:[0,39,35],modifiers:[5],fixed:[42752,-134217728]},
-{slots:[0,56,57],modifiers:[8,6],fixed:[9216,-1744830464],plainHalves:"op_sel"},
-{slots:[0,58,64],modifiers:[6,7],fixed:[1024,-2147483648]},
-{slots:[0,37,64],modifiers:[],fixed:[34560,-134217728]},
-{slots:[0,37,64],modifiers:[6],fixed:[1792,-134217728]},
-{slots:[41,60,64],modifiers:[6,7],fixed:[1024,-2147483648]},
-{slots:[41,37,65],modifiers:[],fixed:[34560,-134217728]},
-{slots:[41,60,61],modifiers:[6,7],fixed:[1024,-2147483648]},
-{slots:[38,39,94],modifiers:[],fixed:[34560,-134217728]},
-{slots:[0,95,94],modifiers:[],fixed:[34560,-134217728]},
-{slots:[0,58,59],modifiers:[6,7],fixed:[1024,-2147483648]},
-{slots:[23,56,57],modifiers:[8,6,7],fixed:[9216,-2147483648],plainHalves:"op_sel"},
-{slots:[23,58,59],modifiers:[8],fixed:[41984,-1744830464],plainHalves:"op_sel"},
-{slots:[0,58,64],modifiers:[14],fixed:[39936,-1744830464]},
-{slots:[0,37,64,69],modifiers:[15,16,17,18,6]},
-{slots:[0,37,64],modifiers:[5,24,25,26,6],preset:[16384],fixed:[9216,-2147483648]},
-{slots:[0,55,96,97],modifiers:[15,16,17,18,6]},
-{slots:[0,55,96],modifiers:[5,24,25,26,6],preset:[16384],fixed:[9216,-2147483648]},
-{slots:[0,55,96,69],modifiers:[15,16,17,18,6]},
-{slots:[0,37,64,69],modifiers:[17,18,6],preset:[16384,402653184],fixed:[14336]},
-{slots:[0,98,99,69],modifiers:[15,16,17,18,6]},
-{slots:[0,100,101,34],modifiers:[15,19,6]},
-{slots:[0,37,64,69],modifiers:[20,21],preset:[16384,402653184],fixed:[64256,2013265920]},
-{slots:[102,103,104,105],modifiers:[17,18],preset:[16384,402653184],fixed:[63488,402653184]},
-{slots:[106,103,104,107],modifiers:[17,18],preset:[16384,402653184],fixed:[63488,402653184]},
-{slots:[106,103,104,108],modifiers:[17,18],preset:[16384,402653184],fixed:[63488,402653184]},
-{slots:[102,109,110,105],modifiers:[27,6],preset:[16384,402653184],fixed:[32512,-1744830464]},
-{slots:[102,39,35,105],modifiers:[27,6],preset:[16384,402653184],fixed:[32512,-1744830464]},
-{slots:[102,109,110,105],modifiers:[20,21],preset:[16384,402653184],fixed:[64256,2013265920]},
-{slots:[102,103,111,36],modifiers:[28,27,29],preset:[16384,402653184],fixed:[58368,-1744830464]},
-{slots:[106,103,111,36],modifiers:[28,27,29],preset:[16384,402653184],fixed:[58368,-1744830464]},
-{slots:[102,109,104,36],modifiers:[28,27,6],preset:[16384,402653184],fixed:[26368,-1744830464]},
-{slots:[102,39,110,36],modifiers:[28,27,6],preset:[16384,402653184],fixed:[26368,-1744830464]},
-{slots:[102,109,104,36],modifiers:[27,6],preset:[16384,402653184],fixed:[32512,-1744830464]},
-{slots:[102,109,104,36],modifiers:[28],preset:[16384,402653184],fixed:[59136,-134217728]},
+{slots:[0,54,55],modifiers:[8,6],fixed:[9216,-1744830464],plainHalves:"op_sel"},
+{slots:[0,56,62],modifiers:[6,7],fixed:[1024,-2147483648]},
+{slots:[0,37,62],modifiers:[],fixed:[34560,-134217728]},
+{slots:[0,37,62],modifiers:[6],fixed:[1792,-134217728]},
+{slots:[41,58,62],modifiers:[6,7],fixed:[1024,-2147483648]},
+{slots:[41,37,63],modifiers:[],fixed:[34560,-134217728]},
+{slots:[41,58,59],modifiers:[6,7],fixed:[1024,-2147483648]},
+{slots:[38,39,92],modifiers:[],fixed:[34560,-134217728]},
+{slots:[0,93,92],modifiers:[],fixed:[34560,-134217728]},
+{slots:[0,56,57],modifiers:[6,7],fixed:[1024,-2147483648]},
+{slots:[23,54,55],modifiers:[8,6,7],fixed:[9216,-2147483648],plainHalves:"op_sel"},
+{slots:[23,56,57],modifiers:[8],fixed:[41984,-1744830464],plainHalves:"op_sel"},
+{slots:[0,56,62],modifiers:[14],fixed:[39936,-1744830464]},
+{slots:[0,37,62,67],modifiers:[15,16,17,18,6]},
+{slots:[0,37,62],modifiers:[5,24,25,26,6],preset:[16384],fixed:[9216,-2147483648]},
+{slots:[0,53,94,95],modifiers:[15,16,17,18,6]},
+{slots:[0,53,94],modifiers:[5,24,25,26,6],preset:[16384],fixed:[9216,-2147483648]},
+{slots:[0,53,94,67],modifiers:[15,16,17,18,6]},
+{slots:[0,37,62,67],modifiers:[17,18,6],preset:[16384,402653184],fixed:[14336]},
+{slots:[0,96,97,67],modifiers:[15,16,17,18,6]},
+{slots:[0,98,99,34],modifiers:[15,19,6]},
+{slots:[0,37,62,67],modifiers:[20,21],preset:[16384,402653184],fixed:[64256,2013265920]},
+{slots:[100,101,102,103],modifiers:[17,18],preset:[16384,402653184],fixed:[63488,402653184]},
+{slots:[104,101,102,105],modifiers:[17,18],preset:[16384,402653184],fixed:[63488,402653184]},
+{slots:[104,101,102,106],modifiers:[17,18],preset:[16384,402653184],fixed:[63488,402653184]},
+{slots:[100,107,108,103],modifiers:[27,6],preset:[16384,402653184],fixed:[32512,-1744830464]},
+{slots:[100,39,35,103],modifiers:[27,6],preset:[16384,402653184],fixed:[32512,-1744830464]},
+{slots:[100,107,108,103],modifiers:[20,21],preset:[16384,402653184],fixed:[64256,2013265920]},
+{slots:[100,101,109,36],modifiers:[28,27,29],preset:[16384,402653184],fixed:[58368,-1744830464]},
+{slots:[104,101,109,36],modifiers:[28,27,29],preset:[16384,402653184],fixed:[58368,-1744830464]},
+{slots:[100,107,102,36],modifiers:[28,27,6],preset:[16384,402653184],fixed:[26368,-1744830464]},
+{slots:[100,39,108,36],modifiers:[28,27,6],preset:[16384,402653184],fixed:[26368,-1744830464]},
+{slots:[100,107,102,36],modifiers:[27,6],preset:[16384,402653184],fixed:[32512,-1744830464]},
+{slots:[100,107,102,36],modifiers:[28],preset:[16384,402653184],fixed:[59136,-134217728]},
+{slots:[0,110,10],modifiers:[]},
+{slots:[0,110,10,49],modifiers:[]},
+{slots:[0,110,47,48],modifiers:[]},
+{slots:[0,110],modifiers:[],fixed:[130560]},
+{slots:[0,110,10,111],modifiers:[]},
 {slots:[0,112,10],modifiers:[]},
-{slots:[0,113,10,50],modifiers:[]},
-{slots:[0,113,48,49],modifiers:[]},
-{slots:[0,112],modifiers:[]},
-{slots:[0,112,10,114],modifiers:[]},
-{slots:[0,115,10],modifiers:[]},
-{slots:[0,116,10],modifiers:[]},
-{slots:[117,112,10],modifiers:[]},
-{slots:[117,113,10,50],modifiers:[]},
-{slots:[117,113,48,49],modifiers:[]},
-{slots:[117,112],modifiers:[]},
-{slots:[117,112,10,114],modifiers:[]},
-{slots:[117,115,10],modifiers:[]},
-{slots:[117,116,10],modifiers:[]},
-{slots:[118,119],modifiers:[]},
-{slots:[120,121],modifiers:[]},
-{slots:[118,121],modifiers:[]},
-{slots:[120,119],modifiers:[]},
-{slots:[118,122],modifiers:[]},
-{slots:[120,123],modifiers:[]},
+{slots:[0,113,10],modifiers:[]},
+{slots:[114,110,10],modifiers:[]},
+{slots:[114,110,10,49],modifiers:[]},
+{slots:[114,110,47,48],modifiers:[]},
+{slots:[114,110],modifiers:[],fixed:[0,130560]},
+{slots:[114,110,10,111],modifiers:[]},
+{slots:[114,112,10],modifiers:[]},
+{slots:[114,113,10],modifiers:[]},
+{slots:[115,116],modifiers:[]},
+{slots:[117,118],modifiers:[]},
+{slots:[115,118],modifiers:[]},
+{slots:[117,116],modifiers:[]},
+{slots:[115,119],modifiers:[]},
+{slots:[117,120],modifiers:[]},
+{slots:[117],modifiers:[]},
 {slots:[120],modifiers:[]},
-{slots:[123],modifiers:[]},
+{slots:[115,121],modifiers:[]},
+{slots:[117,121],modifiers:[]},
+{slots:[122],modifiers:[]},
+{slots:[115,122],modifiers:[]},
+{slots:[116],modifiers:[]},
+{slots:[116,123],modifiers:[]},
+{slots:[118,123],modifiers:[]},
 {slots:[118,124],modifiers:[]},
-{slots:[120,124],modifiers:[]},
-{slots:[125],modifiers:[]},
-{slots:[126,125],modifiers:[]},
-{slots:[119],modifiers:[]},
-{slots:[119,127],modifiers:[]},
-{slots:[121,127],modifiers:[]},
-{slots:[121,128],modifiers:[]},
-{slots:[129,130],modifiers:[]},
+{slots:[125,126],modifiers:[]},
+{slots:[127],modifiers:[]},
+{slots:[128],modifiers:[]},
+{slots:[129],modifiers:[]},
+{slots:[130],modifiers:[]},
 {slots:[131],modifiers:[]},
+{slots:[],modifiers:[],fixed:[65535]},
 {slots:[132],modifiers:[]},
 {slots:[133],modifiers:[]},
 {slots:[134],modifiers:[]},
+{slots:[115,128],modifiers:[]},
 {slots:[135],modifiers:[]},
-{slots:[],modifiers:[],fixed:[65535]},
-{slots:[136],modifiers:[]},
-{slots:[137],modifiers:[]},
-{slots:[138],modifiers:[]},
-{slots:[118,132],modifiers:[]},
-{slots:[139],modifiers:[]},
-{slots:[118,140],modifiers:[]},
-{slots:[140,141],modifiers:[]},
-{slots:[140,142],modifiers:[]},
-{slots:[120,136],modifiers:[]},
-{slots:[118,119,127],modifiers:[]},
-{slots:[120,121,127],modifiers:[]},
-{slots:[120,121,128],modifiers:[]},
-{slots:[120,119,127],modifiers:[]},
-{slots:[118,143,144,50],modifiers:[]},
-{slots:[118,143,48,145],modifiers:[]},
-{slots:[118,146,147],modifiers:[]},
-{slots:[148,149,150],modifiers:[30,31,32,33]},
-{slots:[151,149,150],modifiers:[30,31,32,33]},
-{slots:[152,149,150],modifiers:[30,31,32,33]},
-{slots:[153,149,150],modifiers:[30,31,32,33]},
-{slots:[154,149,150],modifiers:[30,31,32,33]},
-{slots:[155,149,150],modifiers:[30,31,32,33]},
-{slots:[148,156,150],modifiers:[30,31,32,33]},
-{slots:[151,156,150],modifiers:[30,31,32,33]},
-{slots:[152,156,150],modifiers:[30,31,32,33]},
-{slots:[153,156,150],modifiers:[30,31,32,33]},
-{slots:[154,156,150],modifiers:[30,31,32,33]},
-{slots:[155,156,150],modifiers:[30,31,32,33]},
+{slots:[115,136],modifiers:[]},
+{slots:[136,137],modifiers:[]},
+{slots:[136,138],modifiers:[]},
+{slots:[117,132],modifiers:[]},
+{slots:[115,116,123],modifiers:[]},
+{slots:[117,118,123],modifiers:[]},
+{slots:[117,118,124],modifiers:[]},
+{slots:[117,116,123],modifiers:[]},
+{slots:[115,116,123,49],modifiers:[]},
+{slots:[115,116,47,139],modifiers:[]},
+{slots:[115,140,141],modifiers:[]},
+{slots:[142,143,144],modifiers:[30,31,32,33]},
+{slots:[145,143,144],modifiers:[30,31,32,33]},
+{slots:[146,143,144],modifiers:[30,31,32,33]},
+{slots:[147,143,144],modifiers:[30,31,32,33]},
+{slots:[148,143,144],modifiers:[30,31,32,33]},
+{slots:[149,143,144],modifiers:[30,31,32,33]},
+{slots:[142,150,144],modifiers:[30,31,32,33]},
+{slots:[145,150,144],modifiers:[30,31,32,33]},
+{slots:[146,150,144],modifiers:[30,31,32,33]},
+{slots:[147,150,144],modifiers:[30,31,32,33]},
+{slots:[148,150,144],modifiers:[30,31,32,33]},
+{slots:[149,150,144],modifiers:[30,31,32,33]},
 {slots:[],modifiers:[]},
-{slots:[157,149,150],modifiers:[30]},
-{slots:[157,156,150],modifiers:[30]},
-{slots:[149,158,159,157],modifiers:[]},
-{slots:[158,159,157],modifiers:[]},
-{slots:[156,158,159,157],modifiers:[]},
-{slots:[160,161],modifiers:[34],fixed:[131072,-65536]},
-{slots:[160,161,162],modifiers:[34],fixed:[131072,-16777216]},
-{slots:[160,161,162],modifiers:[35,36],fixed:[131072,-16777216]},
+{slots:[151,143,144],modifiers:[30]},
+{slots:[151,150,144],modifiers:[30]},
+{slots:[143,152,153,151],modifiers:[]},
+{slots:[152,153,151],modifiers:[]},
+{slots:[150,152,153,151],modifiers:[]},
+{slots:[154,155],modifiers:[34],fixed:[131072,-65536]},
+{slots:[154,155,156],modifiers:[34],fixed:[131072,-16777216]},
+{slots:[154,155,156],modifiers:[35,36],fixed:[131072,-16777216]},
 {slots:[],modifiers:[],fixed:[196607,-1]},
-{slots:[0,160,161],modifiers:[34],fixed:[131072,16711680]},
-{slots:[0,160,161,162],modifiers:[34],fixed:[131072]},
-{slots:[41,160,161,162],modifiers:[35,36],fixed:[131072]},
-{slots:[0,160],modifiers:[37],fixed:[131072,16776960]},
-{slots:[0,160],modifiers:[34],fixed:[131072,16776960]},
-{slots:[41,160],modifiers:[35,36],fixed:[131072,16776960]},
+{slots:[0,154,155],modifiers:[34],fixed:[131072,16711680]},
+{slots:[0,154,155,156],modifiers:[34],fixed:[131072]},
+{slots:[41,154,155,156],modifiers:[35,36],fixed:[131072]},
+{slots:[0,154],modifiers:[37],fixed:[131072,16776960]},
+{slots:[0,154],modifiers:[34],fixed:[131072,16776960]},
+{slots:[41,154],modifiers:[35,36],fixed:[131072,16776960]},
 {slots:[0],modifiers:[34],fixed:[131072,16777215]},
-{slots:[160,163],modifiers:[34],fixed:[131072,-65536]},
-{slots:[160,163,164],modifiers:[34],fixed:[131072,-16777216]},
-{slots:[160,163,164],modifiers:[35,36],fixed:[131072,-16777216]},
-{slots:[41,160,163],modifiers:[34],fixed:[131072,16711680]},
-{slots:[41,160,163,164],modifiers:[34],fixed:[131072]},
-{slots:[74,160,163,164],modifiers:[35,36],fixed:[131072]},
-{slots:[41,160],modifiers:[34],fixed:[131072,16776960]},
-{slots:[74,160],modifiers:[35,36],fixed:[131072,16776960]},
-{slots:[161],modifiers:[34],fixed:[131072,-65281]},
-{slots:[160,165],modifiers:[34],fixed:[131072,-65536]},
-{slots:[160,166],modifiers:[34],fixed:[131072,-65536]},
-{slots:[0,160,161,167],modifiers:[34],fixed:[131072]},
-{slots:[0,160,161,168],modifiers:[34],fixed:[131072]},
-{slots:[41,160,161,168],modifiers:[34],fixed:[131072]},
-{slots:[169,160],modifiers:[34],fixed:[131072,16776960]},
-{slots:[74,160],modifiers:[34],fixed:[131072,16776960]},
-{slots:[170,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
-{slots:[173,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
-{slots:[174,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
-{slots:[175,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
-{slots:[176,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
-{slots:[177,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
-{slots:[178,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
-{slots:[179,171,172,159],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
-{slots:[170,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
-{slots:[173,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
-{slots:[174,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
-{slots:[175,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
-{slots:[176,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
-{slots:[177,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
-{slots:[178,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
-{slots:[179,171,172,159],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
-{slots:[176,171,172,159],modifiers:[39,40,34,31,32,33],preset:[0,8388608],fixed:[4194304]},
-{slots:[177,171,172,159],modifiers:[39,40,34,31,32,33],preset:[0,8388608],fixed:[4194304]},
-{slots:[179,171,172,159],modifiers:[39,40,34,31,32,33],preset:[0,8388608],fixed:[4194304]},
-{slots:[180,181],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[182,181],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[183,181],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[184,181],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[181,185],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[181,186],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[181,187],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[181,188],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[180,181,185],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[180,181,186],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[182,181,186],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[182,181,188],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[180,189,190],modifiers:[42,31,32,33]},
-{slots:[182,189,190],modifiers:[42,31,32,33]},
-{slots:[183,189,190],modifiers:[42,31,32,33]},
-{slots:[184,189,190],modifiers:[42,31,32,33]},
-{slots:[189,185,190],modifiers:[42,31,32,33]},
-{slots:[189,186,190],modifiers:[42,31,32,33]},
-{slots:[189,187,190],modifiers:[42,31,32,33]},
-{slots:[189,188,190],modifiers:[42,31,32,33]},
-{slots:[191,189,190],modifiers:[42,31,32,33]},
-{slots:[189,192,190],modifiers:[42,31,32,33]},
-{slots:[180,193,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[182,193,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[183,193,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[184,193,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[193,185,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[193,186,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[193,187,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[193,188,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[180,195],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[185,195],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[154,157],modifiers:[34],fixed:[131072,-65536]},
+{slots:[154,157,158],modifiers:[34],fixed:[131072,-16777216]},
+{slots:[154,157,158],modifiers:[35,36],fixed:[131072,-16777216]},
+{slots:[41,154,157],modifiers:[34],fixed:[131072,16711680]},
+{slots:[41,154,157,158],modifiers:[34],fixed:[131072]},
+{slots:[72,154,157,158],modifiers:[35,36],fixed:[131072]},
+{slots:[41,154],modifiers:[34],fixed:[131072,16776960]},
+{slots:[72,154],modifiers:[35,36],fixed:[131072,16776960]},
+{slots:[155],modifiers:[34],fixed:[131072,-65281]},
+{slots:[154,159],modifiers:[34],fixed:[131072,-65536]},
+{slots:[154,160],modifiers:[34],fixed:[131072,-65536]},
+{slots:[0,154,155,161],modifiers:[34],fixed:[131072]},
+{slots:[0,154,155,162],modifiers:[34],fixed:[131072]},
+{slots:[41,154,155,162],modifiers:[34],fixed:[131072]},
+{slots:[163,154],modifiers:[34],fixed:[131072,16776960]},
+{slots:[72,154],modifiers:[34],fixed:[131072,16776960]},
+{slots:[164,165,166,153],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[167,165,166,153],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[168,165,166,153],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[169,165,166,153],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[170,165,166,153],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[171,165,166,153],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[172,165,166,153],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[173,165,166,153],modifiers:[38,39,40,34,31,32,33],fixed:[4194304]},
+{slots:[164,165,166,153],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[167,165,166,153],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[168,165,166,153],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[169,165,166,153],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[170,165,166,153],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[171,165,166,153],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[172,165,166,153],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[173,165,166,153],modifiers:[39,40,34,31,32,33,41],preset:[0,8388608]},
+{slots:[170,165,166,153],modifiers:[39,40,34,31,32,33],preset:[0,8388608],fixed:[4194304]},
+{slots:[171,165,166,153],modifiers:[39,40,34,31,32,33],preset:[0,8388608],fixed:[4194304]},
+{slots:[173,165,166,153],modifiers:[39,40,34,31,32,33],preset:[0,8388608],fixed:[4194304]},
+{slots:[174,175],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[176,175],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[177,175],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[178,175],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[175,179],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[175,180],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[175,181],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[175,182],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[174,175,179],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[174,175,180],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[176,175,180],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[176,175,182],modifiers:[42,31,32,33],preset:[124],fixed:[127,131072]},
+{slots:[174,183,184],modifiers:[42,31,32,33]},
+{slots:[176,183,184],modifiers:[42,31,32,33]},
+{slots:[177,183,184],modifiers:[42,31,32,33]},
+{slots:[178,183,184],modifiers:[42,31,32,33]},
+{slots:[183,179,184],modifiers:[42,31,32,33]},
+{slots:[183,180,184],modifiers:[42,31,32,33]},
+{slots:[183,181,184],modifiers:[42,31,32,33]},
+{slots:[183,182,184],modifiers:[42,31,32,33]},
+{slots:[185,183,184],modifiers:[42,31,32,33]},
+{slots:[183,186,184],modifiers:[42,31,32,33]},
+{slots:[174,187,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[176,187,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[177,187,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[178,187,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[187,179,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[187,180,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[187,181,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[187,182,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[174,189],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[179,189],modifiers:[42,31,32,33],fixed:[0,131072]},
 {slots:[],modifiers:[31,32,33],preset:[124],fixed:[127,131072]},
-{slots:[180,193,185,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[180,193,186,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[182,193,186,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[182,193,188,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[191,193,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[193,192,194],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[196,197,198,199,200],modifiers:[43,44,45]},
-{slots:[0,201,202,203],modifiers:[6,46]},
-{slots:[0,204,202,205],modifiers:[6,12,46],plainHalves:"op_sel"},
-{slots:[23,204,202,203],modifiers:[6,12,46],plainHalves:"op_sel"},
-{slots:[0,206],modifiers:[47,48],fixed:[4194304]},
+{slots:[174,187,179,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[174,187,180,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[176,187,180,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[176,187,182,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[185,187,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[187,186,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[190,191,192,193,194],modifiers:[43,44,45]},
+{slots:[0,195,196,197],modifiers:[6,46]},
+{slots:[0,198,196,199],modifiers:[6,12,46],plainHalves:"op_sel"},
+{slots:[23,198,196,197],modifiers:[6,12,46],plainHalves:"op_sel"},
+{slots:[0,200],modifiers:[47,48],fixed:[4194304]},
 {slots:[0],modifiers:[47,48],fixed:[4194304]},
-{slots:[207,208,209],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
-{slots:[207,209],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
-{slots:[207,208,209],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
-{slots:[207,209],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
-{slots:[210,208,209],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
-{slots:[210,209],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
-{slots:[210,208,209],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
-{slots:[210,209],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
-{slots:[211,209],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
-{slots:[212,172],modifiers:[52],preset:[62914576],fixed:[62914743,16515072]},
-{slots:[213,172],modifiers:[],preset:[62914576],fixed:[62914807,16515072]},
-{slots:[212,208,209],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,-8388608]},
-{slots:[207,208,209,214],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,0,-16777216]},
-{slots:[207,209,214],modifiers:[49,50,54,31,32,33,51,52,41,55,53]},
-{slots:[212,208,209,214],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,0,-16777216]},
-{slots:[212,209,214],modifiers:[49,50,54,31,32,33,51,52,41,55,53]},
-{slots:[207,208,209,214],modifiers:[49,50,54,31,32,33,51,52,41,55],fixed:[32,0,-16777216]}
+{slots:[201,202,203],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
+{slots:[201,202,203],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
+{slots:[204,202,203],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
+{slots:[204,202,203],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
+{slots:[205,202,203],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
+{slots:[206,202,166],modifiers:[52],preset:[62914576],fixed:[62914743,16515072]},
+{slots:[206,207,166],modifiers:[52],preset:[62914576],fixed:[62914743,16515072]},
+{slots:[208,207,166],modifiers:[],preset:[62914576],fixed:[62914807,16515072]},
+{slots:[206,202,203],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,-8388608]},
+{slots:[201,202,203,209],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,0,-16777216]},
+{slots:[201,202,203,209],modifiers:[49,50,54,31,32,33,51,52,41,55,53]},
+{slots:[206,202,203,209],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,0,-16777216]},
+{slots:[206,202,203,209],modifiers:[49,50,54,31,32,33,51,52,41,55,53]},
+{slots:[201,202,203,209],modifiers:[49,50,54,31,32,33,51,52,41,55],fixed:[32,0,-16777216]}
 ],
 rows: {
 vop1_dpp16: `1 v_mov_b32 0
@@ -3333,118 +3325,100 @@ vinterp: `0 v_interp_p10_f32 457
 2 v_interp_p10_f16_f32 458
 3 v_interp_p2_f16_f32 459
 4 v_interp_p10_rtz_f16_f32 458
-5 v_interp_p2_rtz_f16_f32 459
-32 v_interp_p10_f32 457
-33 v_interp_p2_f32 457
-34 v_interp_p10_f16_f32 458
-35 v_interp_p2_f16_f32 459
-36 v_interp_p10_rtz_f16_f32 458
-37 v_interp_p2_rtz_f16_f32 459
-64 v_interp_p10_f32 457
-65 v_interp_p2_f32 457
-66 v_interp_p10_f16_f32 458
-67 v_interp_p2_f16_f32 459
-68 v_interp_p10_rtz_f16_f32 458
-69 v_interp_p2_rtz_f16_f32 459
-96 v_interp_p10_f32 457
-97 v_interp_p2_f32 457
-98 v_interp_p10_f16_f32 458
-99 v_interp_p2_f16_f32 459
-100 v_interp_p10_rtz_f16_f32 458
-101 v_interp_p2_rtz_f16_f32 459`,
+5 v_interp_p2_rtz_f16_f32 459`,
 ldsdir: `0 ds_param_load 460
 1 ds_direct_load 461`,
 image: `0 image_load 462
-1 image_load_mip 463
-2 image_load_pck 464
-3 image_load_pck_sgn 464
-4 image_load_mip_pck 465
-5 image_load_mip_pck_sgn 465
-6 image_store 466
-7 image_store_mip 467
-8 image_store_pck 468
-9 image_store_mip_pck 469
-10 image_atomic_swap 468
-11 image_atomic_cmpswap 470
-12 image_atomic_add_uint 468
-13 image_atomic_sub_uint 468
-14 image_atomic_min_int 468
-15 image_atomic_min_uint 468
-16 image_atomic_max_int 468
-17 image_atomic_max_uint 468
-18 image_atomic_and 468
-19 image_atomic_or 468
-20 image_atomic_xor 468
-21 image_atomic_inc_uint 468
-22 image_atomic_dec_uint 468
-23 image_get_resinfo 464
-25 image_bvh_intersect_ray 471
-26 image_bvh64_intersect_ray 471
-128 image_bvh_dual_intersect_ray 472
-129 image_bvh8_intersect_ray 472
-131 image_atomic_add_flt 468
-132 image_atomic_min_flt 468
-133 image_atomic_max_flt 468
-134 image_atomic_pk_add_f16 468
-135 image_atomic_pk_add_bf16 468`,
-sample: `24 image_msaa_load 473
-27 image_sample 474
-28 image_sample_d 475
-29 image_sample_l 475
-30 image_sample_b 475
-31 image_sample_lz 474
-32 image_sample_c 475
-33 image_sample_c_d 475
-34 image_sample_c_l 475
-35 image_sample_c_b 475
-36 image_sample_c_lz 475
-37 image_sample_o 475
-38 image_sample_d_o 475
-39 image_sample_l_o 475
-40 image_sample_b_o 475
-41 image_sample_lz_o 475
-42 image_sample_c_o 475
-43 image_sample_c_d_o 475
-44 image_sample_c_l_o 475
-45 image_sample_c_b_o 475
-46 image_sample_c_lz_o 475
-47 image_gather4 476
-48 image_gather4_l 477
-49 image_gather4_b 477
-50 image_gather4_lz 476
-51 image_gather4_c 477
-52 image_gather4_c_lz 477
-53 image_gather4_o 477
-54 image_gather4_lz_o 477
-55 image_gather4_c_lz_o 477
-56 image_get_lod 478
-57 image_sample_d_g16 475
-58 image_sample_c_d_g16 475
-59 image_sample_d_o_g16 475
-60 image_sample_c_d_o_g16 475
-64 image_sample_cl 475
-65 image_sample_d_cl 475
-66 image_sample_b_cl 475
-67 image_sample_c_cl 475
-68 image_sample_c_d_cl 475
-69 image_sample_c_b_cl 475
-70 image_sample_cl_o 475
-71 image_sample_d_cl_o 475
-72 image_sample_b_cl_o 475
-73 image_sample_c_cl_o 475
-74 image_sample_c_d_cl_o 475
-75 image_sample_c_b_cl_o 475
-84 image_sample_c_d_cl_g16 475
-85 image_sample_d_cl_o_g16 475
-86 image_sample_c_d_cl_o_g16 475
-95 image_sample_d_cl_g16 475
-96 image_gather4_cl 477
-97 image_gather4_b_cl 477
-98 image_gather4_c_cl 477
-99 image_gather4_c_l 477
-100 image_gather4_c_b 477
-101 image_gather4_c_b_cl 477
-144 image_gather4h 476`,
+1 image_load_mip 462
+2 image_load_pck 463
+3 image_load_pck_sgn 463
+4 image_load_mip_pck 463
+5 image_load_mip_pck_sgn 463
+6 image_store 464
+7 image_store_mip 464
+8 image_store_pck 465
+9 image_store_mip_pck 465
+10 image_atomic_swap 465
+11 image_atomic_cmpswap 466
+12 image_atomic_add_uint 465
+13 image_atomic_sub_uint 465
+14 image_atomic_min_int 465
+15 image_atomic_min_uint 465
+16 image_atomic_max_int 465
+17 image_atomic_max_uint 465
+18 image_atomic_and 465
+19 image_atomic_or 465
+20 image_atomic_xor 465
+21 image_atomic_inc_uint 465
+22 image_atomic_dec_uint 465
+23 image_get_resinfo 463
+25 image_bvh_intersect_ray 467
+26 image_bvh64_intersect_ray 468
+128 image_bvh_dual_intersect_ray 469
+129 image_bvh8_intersect_ray 469
+131 image_atomic_add_flt 465
+132 image_atomic_min_flt 465
+133 image_atomic_max_flt 465
+134 image_atomic_pk_add_f16 465
+135 image_atomic_pk_add_bf16 465`,
+sample: `24 image_msaa_load 470
+27 image_sample 471
+28 image_sample_d 472
+29 image_sample_l 472
+30 image_sample_b 472
+31 image_sample_lz 471
+32 image_sample_c 472
+33 image_sample_c_d 472
+34 image_sample_c_l 472
+35 image_sample_c_b 472
+36 image_sample_c_lz 472
+37 image_sample_o 472
+38 image_sample_d_o 472
+39 image_sample_l_o 472
+40 image_sample_b_o 472
+41 image_sample_lz_o 472
+42 image_sample_c_o 472
+43 image_sample_c_d_o 472
+44 image_sample_c_l_o 472
+45 image_sample_c_b_o 472
+46 image_sample_c_lz_o 472
+47 image_gather4 473
+48 image_gather4_l 474
+49 image_gather4_b 474
+50 image_gather4_lz 473
+51 image_gather4_c 474
+52 image_gather4_c_lz 474
+53 image_gather4_o 474
+54 image_gather4_lz_o 474
+55 image_gather4_c_lz_o 474
+56 image_get_lod 475
+57 image_sample_d_g16 472
+58 image_sample_c_d_g16 472
+59 image_sample_d_o_g16 472
+60 image_sample_c_d_o_g16 472
+64 image_sample_cl 472
+65 image_sample_d_cl 472
+66 image_sample_b_cl 472
+67 image_sample_c_cl 472
+68 image_sample_c_d_cl 472
+69 image_sample_c_b_cl 472
+70 image_sample_cl_o 472
+71 image_sample_d_cl_o 472
+72 image_sample_b_cl_o 472
+73 image_sample_c_cl_o 472
+74 image_sample_c_d_cl_o 472
+75 image_sample_c_b_cl_o 472
+84 image_sample_c_d_cl_g16 472
+85 image_sample_d_cl_o_g16 472
+86 image_sample_c_d_cl_o_g16 472
+95 image_sample_d_cl_g16 472
+96 image_gather4_cl 474
+97 image_gather4_b_cl 474
+98 image_gather4_c_cl 474
+99 image_gather4_c_l 474
+100 image_gather4_c_b 474
+101 image_gather4_c_b_cl 474
+144 image_gather4h 473`,
 },
 aliases: `buffer_atomic_add buffer_atomic_add_u32
 buffer_atomic_add_x2 buffer_atomic_add_u64

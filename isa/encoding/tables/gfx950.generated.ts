@@ -7,7 +7,7 @@ slots: [
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmexi",neg:"neg0",abs:"abs0",type:"b32"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmexi",neg:"neg0",abs:"abs0",type:"f16"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmexi",sext:"sext0",type:"i16"},
-{role:"dst",coding:"sdwaMask",field:"sdwa_sdst",count:2,accepts:"sex"},
+{role:"dst",coding:"sdwaMask",field:"sdwa_sdst",count:2,accepts:"se"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmexi",sext:"sext1",type:"b32"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmexi",neg:"neg1",abs:"abs1",type:"f16"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmexi",neg:"neg1",abs:"abs1",type:"b32"},
@@ -29,7 +29,7 @@ slots: [
 {role:"src1",coding:"vector",field:"vsrc1",count:2,accepts:"v",neg:"neg1",abs:"abs1"},
 {role:"src1",coding:"vector",field:"vsrc1",count:1,accepts:"v"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmexil",type:"b32"},
-{role:"dst",coding:"source",field:"vdst",count:1,accepts:"sex"},
+{role:"dst",coding:"source",field:"vdst",count:1,accepts:"se"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"v"},
 {role:"src0",coding:"source",field:"src0",count:2,accepts:"vsexil",type:"f64"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmexil",type:"f16"},
@@ -42,13 +42,22 @@ slots: [
 {role:"src1",coding:"vector",field:"vsrc1",count:2,accepts:"v"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vi",type:"b32"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmexil",type:"v2bf16"},
+{role:"src0",coding:"source",field:"src0",count:1,accepts:"vil",type:"b32"},
 {role:"src1",coding:"literal",count:1,accepts:"l",type:"b32"},
 {role:"src2",coding:"vector",field:"vsrc1",count:1,accepts:"v"},
 {role:"src2",coding:"literal",count:1,accepts:"l",type:"b32"},
-{role:"src0",coding:"source",field:"src0",count:1,accepts:"vi",type:"f16"},
+{role:"src0",coding:"source",field:"src0",count:1,accepts:"vil",type:"f16"},
 {role:"src1",coding:"literal",count:1,accepts:"l",type:"f16"},
 {role:"src2",coding:"literal",count:1,accepts:"l",type:"f16"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmexil",type:"v2f16"},
+{role:"dst",coding:"vector",field:"vdst",count:4,accepts:"va",acc:"acc_cd"},
+{role:"src0",coding:"matrixSource",field:"src0",count:8,accepts:"va",acc:"acc0"},
+{role:"src1",coding:"matrixSource",field:"src1",count:8,accepts:"va",acc:"acc1"},
+{role:"src2",coding:"source",field:"src2",count:4,accepts:"vai",acc:"acc_cd",type:"b32"},
+{role:"scale0",coding:"source",field:"scale0",count:1,accepts:"v"},
+{role:"scale1",coding:"source",field:"scale1",count:1,accepts:"v"},
+{role:"dst",coding:"vector",field:"vdst",count:16,accepts:"va",acc:"acc_cd"},
+{role:"src2",coding:"source",field:"src2",count:16,accepts:"vai",acc:"acc_cd",type:"b32"},
 {role:"src2",coding:"source",field:"src2",count:1,accepts:"vsmexi",type:"b32"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmexi",type:"f16"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmexi",type:"f16"},
@@ -56,12 +65,6 @@ slots: [
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmexi",type:"bf16"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmexi",type:"bf16"},
 {role:"src2",coding:"source",field:"src2",count:1,accepts:"vsmexi",neg:"neg2",abs:"abs2",type:"f16"},
-{role:"dst",coding:"vector",field:"vdst",count:4,accepts:"va",acc:"acc_cd"},
-{role:"src0",coding:"matrixSource",field:"src0",count:8,accepts:"va",acc:"acc0"},
-{role:"src1",coding:"matrixSource",field:"src1",count:8,accepts:"va",acc:"acc1"},
-{role:"src2",coding:"source",field:"src2",count:4,accepts:"vaxi",acc:"acc_cd",type:"b32"},
-{role:"dst",coding:"vector",field:"vdst",count:16,accepts:"va",acc:"acc_cd"},
-{role:"src2",coding:"source",field:"src2",count:16,accepts:"vaxi",acc:"acc_cd",type:"b32"},
 {role:"src0",coding:"source",field:"src0",count:2,accepts:"vsexi",type:"b32"},
 {role:"src1",coding:"source",field:"src1",count:2,accepts:"vsexi",type:"b32"},
 {role:"src2",coding:"source",field:"src2",count:2,accepts:"vsexi",type:"b32"},
@@ -72,14 +75,14 @@ slots: [
 {role:"dst",coding:"vector",field:"vdst",count:32,accepts:"va",acc:"acc_cd"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"va",acc:"acc0"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"va",acc:"acc1"},
-{role:"src2",coding:"source",field:"src2",count:32,accepts:"vaxi",acc:"acc_cd",type:"b32"},
+{role:"src2",coding:"source",field:"src2",count:32,accepts:"vai",acc:"acc_cd",type:"b32"},
 {role:"src0",coding:"source",field:"src0",count:2,accepts:"va",acc:"acc0"},
 {role:"src1",coding:"source",field:"src1",count:2,accepts:"va",acc:"acc1"},
 {role:"dst",coding:"vector",field:"vdst",count:8,accepts:"va",acc:"acc_cd"},
-{role:"src2",coding:"source",field:"src2",count:8,accepts:"vaxi",acc:"acc_cd",type:"f64"},
+{role:"src2",coding:"source",field:"src2",count:8,accepts:"vai",acc:"acc_cd",type:"f64"},
 {role:"dst",coding:"vector",field:"vdst",count:2,accepts:"va",acc:"acc_cd"},
-{role:"src2",coding:"source",field:"src2",count:2,accepts:"vaxi",acc:"acc_cd",type:"f64"},
-{role:"dst",coding:"source",field:"vdst",count:2,accepts:"sex"},
+{role:"src2",coding:"source",field:"src2",count:2,accepts:"vai",acc:"acc_cd",type:"f64"},
+{role:"dst",coding:"source",field:"vdst",count:2,accepts:"se"},
 {role:"src0",coding:"source",field:"src0",count:2,accepts:"vsexi",neg:"neg0",abs:"abs0",type:"f64"},
 {role:"src1",coding:"source",field:"src1",count:2,accepts:"vsexi",neg:"neg1",abs:"abs1",type:"f64"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmexi",type:"i16"},
@@ -89,7 +92,7 @@ slots: [
 {role:"src2",coding:"source",field:"src2",count:2,accepts:"sex"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"vsmexi",neg:"neg0",abs:"abs0",type:"bf16"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vsmexi",neg:"neg1",abs:"abs1",type:"bf16"},
-{role:"carryOut",coding:"source",field:"sdst",count:2,accepts:"sex"},
+{role:"carryOut",coding:"source",field:"sdst",count:2,accepts:"se"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"vi",type:"b32"},
 {role:"src2",coding:"source",field:"src2",count:1,accepts:"vsmexi",neg:"neg2",abs:"abs2",type:"b32"},
 {role:"src2",coding:"source",field:"src2",count:2,accepts:"vsexi",neg:"neg2",abs:"abs2",type:"f64"},
@@ -118,7 +121,7 @@ slots: [
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"smexi",type:"b32"},
 {role:"src0",coding:"source",field:"src0",count:1,accepts:"si",type:"b32"},
 {role:"src1",coding:"source",field:"src1",count:1,accepts:"smi",type:"b32"},
-{role:"dst",coding:"source",field:"sdst",count:1,accepts:"smex"},
+{role:"dst",coding:"source",field:"sdst",count:1,accepts:"sme"},
 {role:"src0",coding:"source",field:"ssrc0",count:1,accepts:"smexil",type:"b32"},
 {role:"dst",coding:"source",field:"sdst",count:2,accepts:"se"},
 {role:"src0",coding:"source",field:"ssrc0",count:2,accepts:"sexil",type:"i64"},
@@ -134,13 +137,13 @@ slots: [
 {modifier:"simm16",syntax:"sendmsg",field:"simm16"},
 {modifier:"simm16",syntax:"gprIndex",field:"simm16"},
 {modifier:"simm16",syntax:"hex",field:"simm16"},
-{role:"src0",coding:"source",field:"sdst",count:1,accepts:"smex"},
+{role:"src0",coding:"source",field:"sdst",count:1,accepts:"sme"},
 {role:"src0",coding:"source",field:"sdst",count:2,accepts:"se"},
 {modifier:"simm16",syntax:"hwreg",field:"simm16"},
 {role:"src0",coding:"literal",count:1,accepts:"l",type:"b32"},
 {role:"src0",coding:"source",field:"ssrc0",count:2,accepts:"sexi",type:"f64"},
 {role:"src1",coding:"source",field:"ssrc1",count:2,accepts:"sexi",type:"f64"},
-{role:"dst",coding:"source",field:"sdata",count:1,accepts:"sx"},
+{role:"dst",coding:"source",field:"sdata",count:1,accepts:"s"},
 {role:"base",coding:"source",field:"sbase",count:2,accepts:"se"},
 {role:"offset",coding:"scalarOffset",field:"soffset",count:1,accepts:"smex"},
 {role:"dst",coding:"source",field:"sdata",count:2,accepts:"s"},
@@ -148,7 +151,7 @@ slots: [
 {role:"dst",coding:"source",field:"sdata",count:8,accepts:"s"},
 {role:"dst",coding:"source",field:"sdata",count:16,accepts:"s"},
 {role:"descriptor",coding:"source",field:"sbase",count:4,accepts:"s"},
-{role:"data0",coding:"source",field:"sdata",count:1,accepts:"sx"},
+{role:"data0",coding:"source",field:"sdata",count:1,accepts:"s"},
 {role:"data0",coding:"source",field:"sdata",count:2,accepts:"s"},
 {role:"data0",coding:"source",field:"sdata",count:4,accepts:"s"},
 {modifier:"sdata",syntax:"number",field:"sdata"},
@@ -185,12 +188,10 @@ slots: [
 {role:"data0",coding:"vector",field:"vdata",count:3,accepts:"va",acc:"acc"},
 {role:"data0",coding:"vector",field:"vdata",count:4,accepts:"va",acc:"acc"},
 {role:"address",coding:"scratchAddress",field:"vaddr",count:1,accepts:"v"},
-{role:"base",coding:"flatBase",field:"saddr",count:1,accepts:"smex"},
+{role:"base",coding:"flatBase",field:"saddr",count:1,accepts:"sme"},
 {role:"address",coding:"globalAddress",field:"vaddr",count:1,accepts:"v"},
 {role:"base",coding:"flatBase",field:"saddr",count:2,accepts:"s"},
-{role:"base",coding:"flatBase",field:"saddr",count:2,accepts:"se"},
-{role:"dst",coding:"flatResult",field:"vdst",count:1,accepts:"v"},
-{role:"data0",coding:"vector",field:"vdata",count:1,accepts:"v"}
+{role:"base",coding:"flatBase",field:"saddr",count:2,accepts:"se"}
 ],
 modifiers: [
 {name:"clamp"},
@@ -203,6 +204,10 @@ modifiers: [
 {name:"row_mask"},
 {name:"bank_mask"},
 {name:"bound_ctrl"},
+{name:"op_sel",elements:[0,1,-1]},
+{name:"op_sel_hi",elements:[0,1,-1],alwaysPrinted:true},
+{name:"cbsz"},
+{name:"blgp"},
 {name:"op_sel",elements:[0,1,2]},
 {name:"op_sel_hi",elements:[0,1,2],initial:7},
 {name:"neg_lo",elements:[0,1,2]},
@@ -212,11 +217,10 @@ modifiers: [
 {name:"neg_lo",elements:[0,1]},
 {name:"neg_hi",elements:[0,1]},
 {name:"op_sel_hi",elements:[0,1,2]},
-{name:"op_sel_hi",elements:[0,1]},
-{name:"cbsz"},
-{name:"blgp"},
 {name:"abid"},
 {name:"blgp",spelling:"neg"},
+{name:"bound_ctrl",field:"swap_bound_ctrl"},
+{name:"fi",field:"swap_fi"},
 {name:"op_sel",elements:[0,1,2,3]},
 {name:"bitop3"},
 {name:"op_sel",elements:[0,1,3]},
@@ -298,273 +302,274 @@ shapes: [
 {suffix:"_e32",slots:[0,26,25],modifiers:[]},
 {suffix:"_e32",slots:[20,29,37],modifiers:[]},
 {suffix:"_e32",slots:[0,39,25],modifiers:[]},
-{slots:[0,38,40,41],modifiers:[]},
-{slots:[0,38,25,42],modifiers:[]},
+{slots:[0,40,41,42],modifiers:[]},
+{slots:[0,40,25,43],modifiers:[]},
 {suffix:"_e32",slots:[0,13,26,25],modifiers:[]},
 {suffix:"_e32",slots:[0,13,38,25,12],modifiers:[]},
 {suffix:"_e32",slots:[0,30,25],modifiers:[]},
-{slots:[0,43,44,41],modifiers:[]},
-{slots:[0,43,25,45],modifiers:[]},
+{slots:[0,44,45,42],modifiers:[]},
+{slots:[0,44,25,46],modifiers:[]},
 {suffix:"_e32",slots:[0,32,25],modifiers:[]},
-{suffix:"_e32",slots:[0,46,25],modifiers:[]},
-{slots:[0,16,17,47],modifiers:[10,11,12,13,0]},
-{slots:[0,16,17],modifiers:[14,15,16,17,0],preset:[16384],fixed:[9216,-2147483648]},
-{slots:[0,48,49,50],modifiers:[10,11,12,13,0]},
-{slots:[0,48,49],modifiers:[14,15,16,17,0],preset:[16384],fixed:[9216,-2147483648]},
-{slots:[0,51,52,47],modifiers:[10,11,12,13,0]},
-{slots:[0,3,7,53],modifiers:[10,18,0]},
-{slots:[0,48,49,47],modifiers:[10,11,12,13,0]},
-{slots:[0,16,17,47],modifiers:[12,13,0],preset:[16384,402653184],fixed:[14336]},
-{slots:[16,17],modifiers:[14,19],preset:[16384],fixed:[42239,-2147483648]},
-{slots:[54,55,56,57],modifiers:[20,21],fixed:[30720]},
-{slots:[58,55,56,59],modifiers:[20,21],fixed:[30720]},
-{slots:[20,60,61,62],modifiers:[10,11,12,13,0]},
-{slots:[20,60,61],modifiers:[14,15,16,17,0],preset:[16384],fixed:[9216,-2147483648]},
-{slots:[54,63,64,57],modifiers:[20,22,21]},
-{slots:[58,63,64,59],modifiers:[20,22,21]},
-{slots:[54,63,65,66],modifiers:[20,22],fixed:[0,-536870912]},
-{slots:[67,68,69,70],modifiers:[20,22,21]},
-{slots:[58,68,69,59],modifiers:[20,22,21]},
-{slots:[54,68,69,57],modifiers:[20,22,21]},
-{slots:[58,63,65,66],modifiers:[20,22],fixed:[0,-536870912]},
-{slots:[67,71,72,70],modifiers:[20,22,21]},
-{slots:[58,71,72,59],modifiers:[20,22,21]},
-{slots:[54,71,72,57],modifiers:[20,22,21]},
+{suffix:"_e32",slots:[0,47,25],modifiers:[]},
+{slots:[48,49,50,51,52,53],modifiers:[10,11,12,13],preset:[0,0,2048],fixed:[0,0,30720]},
+{slots:[54,49,50,55,52,53],modifiers:[10,11,12,13],preset:[0,0,2048],fixed:[0,0,30720]},
+{slots:[0,16,17,56],modifiers:[14,15,16,17,0]},
+{slots:[0,16,17],modifiers:[18,19,20,21,0],preset:[16384],fixed:[9216,-2147483648]},
+{slots:[0,57,58,59],modifiers:[14,15,16,17,0]},
+{slots:[0,57,58],modifiers:[18,19,20,21,0],preset:[16384],fixed:[9216,-2147483648]},
+{slots:[0,60,61,56],modifiers:[14,15,16,17,0]},
+{slots:[0,3,7,62],modifiers:[14,22,0]},
+{slots:[0,57,58,56],modifiers:[14,15,16,17,0]},
+{slots:[0,16,17,56],modifiers:[16,17,0],preset:[16384,402653184],fixed:[14336]},
+{slots:[16,17],modifiers:[18,19],preset:[16384],fixed:[42239,-2147483648]},
+{slots:[48,49,50,51],modifiers:[12,13],fixed:[30720]},
+{slots:[54,49,50,55],modifiers:[12,13],fixed:[30720]},
+{slots:[20,63,64,65],modifiers:[14,15,16,17,0]},
+{slots:[20,63,64],modifiers:[18,19,20,21,0],preset:[16384],fixed:[9216,-2147483648]},
+{slots:[48,66,67,51],modifiers:[12,23,13]},
+{slots:[54,66,67,55],modifiers:[12,23,13]},
+{slots:[48,66,68,69],modifiers:[12,23],fixed:[0,-536870912]},
+{slots:[70,71,72,73],modifiers:[12,23,13]},
+{slots:[54,71,72,55],modifiers:[12,23,13]},
+{slots:[48,71,72,51],modifiers:[12,23,13]},
+{slots:[54,66,68,69],modifiers:[12,23],fixed:[0,-536870912]},
+{slots:[70,74,75,73],modifiers:[12,23,13]},
+{slots:[54,74,75,55],modifiers:[12,23,13]},
+{slots:[48,74,75,51],modifiers:[12,23,13]},
 {slots:[0,34],modifiers:[],preset:[16384,402653184],fixed:[16128,-536870912]},
 {slots:[33,16],modifiers:[],preset:[16384,402653184],fixed:[16128,-536870912]},
-{slots:[54,71,64,66],modifiers:[20,22],fixed:[0,-536870912]},
-{slots:[58,71,64,66],modifiers:[20,22],fixed:[0,-536870912]},
-{slots:[73,71,72,74],modifiers:[20,22,23]},
-{slots:[75,71,72,76],modifiers:[20,22,23]},
-{suffix:"_e64",slots:[77,2,17],modifiers:[],fixed:[34304,-671088640]},
-{suffix:"_e64",slots:[77,78,17],modifiers:[],fixed:[34304,-671088640]},
-{suffix:"_e64",slots:[77,3,17],modifiers:[],fixed:[34304,-671088640]},
-{suffix:"_e64",slots:[77,3,7],modifiers:[0],fixed:[1024,-1744830464]},
-{suffix:"_e64",slots:[77,2,8],modifiers:[0],fixed:[1024,-1744830464]},
-{suffix:"_e64",slots:[77,78,79],modifiers:[0],fixed:[1024,-1744830464]},
-{suffix:"_e64",slots:[77,80,81],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[77,16,17],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[77,82,83],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[0,10,11,84],modifiers:[],fixed:[33792,-1744830464]},
+{slots:[48,74,67,69],modifiers:[12,23],fixed:[0,-536870912]},
+{slots:[54,74,67,69],modifiers:[12,23],fixed:[0,-536870912]},
+{slots:[76,74,75,77],modifiers:[12,23,24]},
+{slots:[78,74,75,79],modifiers:[12,23,24]},
+{suffix:"_e64",slots:[80,2,17],modifiers:[],fixed:[34304,-671088640]},
+{suffix:"_e64",slots:[80,81,17],modifiers:[],fixed:[34304,-671088640]},
+{suffix:"_e64",slots:[80,3,17],modifiers:[],fixed:[34304,-671088640]},
+{suffix:"_e64",slots:[80,3,7],modifiers:[0],fixed:[1024,-1744830464]},
+{suffix:"_e64",slots:[80,2,8],modifiers:[0],fixed:[1024,-1744830464]},
+{suffix:"_e64",slots:[80,81,82],modifiers:[0],fixed:[1024,-1744830464]},
+{suffix:"_e64",slots:[80,83,84],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[80,16,17],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[80,85,86],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[0,10,11,87],modifiers:[],fixed:[33792,-1744830464]},
 {suffix:"_e64",slots:[0,2,8],modifiers:[0,4],fixed:[1024,-2147483648]},
-{suffix:"_e64",slots:[20,78,79],modifiers:[0,4],fixed:[1024,-2147483648]},
+{suffix:"_e64",slots:[20,81,82],modifiers:[0,4],fixed:[1024,-2147483648]},
 {suffix:"_e64",slots:[0,16,17],modifiers:[0],fixed:[1792,-134217728]},
 {suffix:"_e64",slots:[0,16,17],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[0,85,86],modifiers:[0,4],fixed:[1024,-2147483648]},
-{suffix:"_e64",slots:[0,87,16,17],modifiers:[0],fixed:[0,-134217728]},
-{suffix:"_e64",slots:[0,87,38,88,84],modifiers:[0],fixed:[0,-134217728]},
+{suffix:"_e64",slots:[0,88,89],modifiers:[0,4],fixed:[1024,-2147483648]},
+{suffix:"_e64",slots:[0,90,16,17],modifiers:[0],fixed:[0,-134217728]},
+{suffix:"_e64",slots:[0,90,38,91,87],modifiers:[0],fixed:[0,-134217728]},
 {suffix:"_e64",slots:[0,3,7],modifiers:[0,4],fixed:[1024,-2147483648]},
-{suffix:"_e64",slots:[0,80,81],modifiers:[0],fixed:[1792,-134217728]},
-{suffix:"_e64",slots:[0,80,81],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[0,3,49],modifiers:[0,4],fixed:[1024,-2147483648]},
+{suffix:"_e64",slots:[0,83,84],modifiers:[0],fixed:[1792,-134217728]},
+{suffix:"_e64",slots:[0,83,84],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[0,3,58],modifiers:[0,4],fixed:[1024,-2147483648]},
 {suffix:"_e64",slots:[0,16,17],modifiers:[0],fixed:[1024,-1744830464]},
 {slots:[],modifiers:[],fixed:[34815,-134217728]},
 {suffix:"_e64",slots:[0,16],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[0,78],modifiers:[0,4],fixed:[1536,-1073741824]},
+{suffix:"_e64",slots:[0,81],modifiers:[0,4],fixed:[1536,-1073741824]},
 {suffix:"_e64",slots:[20,16],modifiers:[0,4],fixed:[1792,-536870912]},
 {suffix:"_e64",slots:[0,16],modifiers:[0,4],fixed:[1792,-536870912]},
 {suffix:"_e64",slots:[0,2],modifiers:[0,4],fixed:[1536,-1073741824]},
 {suffix:"_e64",slots:[0,3],modifiers:[0,4],fixed:[1536,-1073741824]},
 {suffix:"_e64",slots:[0,2],modifiers:[0],fixed:[1536,-671088640]},
 {suffix:"_e64",slots:[20,2],modifiers:[0,4],fixed:[1536,-1073741824]},
-{suffix:"_e64",slots:[20,78],modifiers:[0,4],fixed:[1536,-1073741824]},
+{suffix:"_e64",slots:[20,81],modifiers:[0,4],fixed:[1536,-1073741824]},
 {slots:[],modifiers:[],preset:[27136],fixed:[34815,-134217728]},
-{suffix:"_e64",slots:[20,82],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[0,80],modifiers:[0,4],fixed:[1792,-536870912]},
-{suffix:"_e64",slots:[0,28],modifiers:[],fixed:[34560,-134217728]},
-{suffix:"_e64",slots:[0,85],modifiers:[0,4],fixed:[1536,-1073741824]},
-{slots:[0,16,17,47],modifiers:[0],fixed:[1792,-134217728]},
-{slots:[0,2,8,89],modifiers:[0,4]},
-{slots:[0,16,17,47],modifiers:[],fixed:[34560,-134217728]},
-{slots:[20,78,79,90],modifiers:[0,4]},
-{slots:[0,16,17,47],modifiers:[24,0],fixed:[1792,-134217728]},
-{slots:[0,2,17,47],modifiers:[0],fixed:[0,402653184]},
-{slots:[0,87,91,92,93],modifiers:[0,4]},
-{slots:[20,87,94,95,96],modifiers:[0,4]},
-{slots:[0,10,11,97],modifiers:[0,4]},
-{slots:[20,98,99,100],modifiers:[0,4]},
-{slots:[20,82,17,101],modifiers:[0],fixed:[1792,-134217728]},
-{slots:[102,82,17,103],modifiers:[0],fixed:[1792,-134217728]},
-{slots:[20,87,16,17,101],modifiers:[0],fixed:[0,-134217728]},
-{slots:[0,3,7,53],modifiers:[0,4]},
-{slots:[0,80,81,104],modifiers:[0],fixed:[1792,-134217728]},
+{suffix:"_e64",slots:[20,85],modifiers:[],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[0,83],modifiers:[0,4],fixed:[1792,-536870912]},
+{suffix:"_e64",slots:[0,28],modifiers:[25,26],fixed:[34560,-134217728]},
+{suffix:"_e64",slots:[0,88],modifiers:[0,4],fixed:[1536,-1073741824]},
+{slots:[0,16,17,56],modifiers:[0],fixed:[1792,-134217728]},
+{slots:[0,2,8,92],modifiers:[0,4]},
+{slots:[0,16,17,56],modifiers:[],fixed:[34560,-134217728]},
+{slots:[20,81,82,93],modifiers:[0,4]},
+{slots:[0,16,17,56],modifiers:[27,0],fixed:[1792,-134217728]},
+{slots:[0,2,17,56],modifiers:[0],fixed:[0,402653184]},
+{slots:[0,90,94,95,96],modifiers:[0,4]},
+{slots:[20,90,97,98,99],modifiers:[0,4]},
+{slots:[0,10,11,100],modifiers:[0,4]},
+{slots:[20,101,102,103],modifiers:[0,4]},
+{slots:[20,85,17,104],modifiers:[0],fixed:[1792,-134217728]},
+{slots:[105,85,17,106],modifiers:[0],fixed:[1792,-134217728]},
+{slots:[20,90,16,17,104],modifiers:[0],fixed:[0,-134217728]},
+{slots:[0,3,7,62],modifiers:[0,4]},
+{slots:[0,83,84,107],modifiers:[0],fixed:[1792,-134217728]},
 {slots:[0,2,17],modifiers:[0],fixed:[1024,-1744830464]},
-{slots:[0,80,81,47],modifiers:[24,0],fixed:[1792,-134217728]},
-{slots:[0,3,7,53],modifiers:[24,0,4]},
-{slots:[0,80,81,104],modifiers:[24,0],fixed:[1792,-134217728]},
-{slots:[20,82,17,101],modifiers:[],fixed:[34560,-134217728]},
-{slots:[0,80,81,104],modifiers:[25,24],fixed:[32768]},
-{slots:[0,16,17,47],modifiers:[25],fixed:[63488]},
-{slots:[0,2,8,89],modifiers:[24],fixed:[32768,402653184]},
-{slots:[0,2,17,89],modifiers:[24],fixed:[32768,402653184]},
-{slots:[20,16,8],modifiers:[26],fixed:[41984,-1744830464]},
-{slots:[0,16,8],modifiers:[26],fixed:[41984,-1744830464]},
-{slots:[0,105,17,89],modifiers:[24],fixed:[32768,402653184]},
-{slots:[0,3,8],modifiers:[26],fixed:[41984,-1744830464]},
-{slots:[0,3,17,89],modifiers:[24],fixed:[32768,402653184]},
-{slots:[0,85,8],modifiers:[26],fixed:[41984,-1744830464]},
-{slots:[0,85,17,89],modifiers:[24],fixed:[32768,402653184]},
-{slots:[0,3,8],modifiers:[24],fixed:[32768,402653184]},
-{slots:[0,85,8],modifiers:[24],fixed:[32768,402653184]},
-{slots:[106,107,108,47],modifiers:[],fixed:[34560,-134217728]},
-{slots:[106,109,17,47],modifiers:[],fixed:[34560,-134217728]},
-{slots:[110,111,17],modifiers:[],fixed:[34560,-134217728]},
-{slots:[106,107,17],modifiers:[],fixed:[34560,-134217728]},
-{slots:[106,107,17,47],modifiers:[],fixed:[34560,-134217728]},
-{slots:[112,111,17],modifiers:[],fixed:[34560,-134217728]},
-{slots:[0,16,17,47],modifiers:[24],fixed:[32768,402653184]},
+{slots:[0,83,84,56],modifiers:[27,0],fixed:[1792,-134217728]},
+{slots:[0,3,7,62],modifiers:[27,0,4]},
+{slots:[0,83,84,107],modifiers:[27,0],fixed:[1792,-134217728]},
+{slots:[20,85,17,104],modifiers:[],fixed:[34560,-134217728]},
+{slots:[0,83,84,107],modifiers:[28,27],fixed:[32768]},
+{slots:[0,16,17,56],modifiers:[28],fixed:[63488]},
+{slots:[0,2,8,92],modifiers:[27],fixed:[32768,402653184]},
+{slots:[0,2,17,92],modifiers:[27],fixed:[32768,402653184]},
+{slots:[20,16,8],modifiers:[29],fixed:[41984,-1744830464]},
+{slots:[0,16,8],modifiers:[29],fixed:[41984,-1744830464]},
+{slots:[0,108,17,92],modifiers:[27],fixed:[32768,402653184]},
+{slots:[0,3,8],modifiers:[29],fixed:[41984,-1744830464]},
+{slots:[0,3,17,92],modifiers:[27],fixed:[32768,402653184]},
+{slots:[0,88,8],modifiers:[29],fixed:[41984,-1744830464]},
+{slots:[0,88,17,92],modifiers:[27],fixed:[32768,402653184]},
+{slots:[0,3,8],modifiers:[27],fixed:[32768,402653184]},
+{slots:[0,88,8],modifiers:[27],fixed:[32768,402653184]},
+{slots:[109,110,111,56],modifiers:[],fixed:[34560,-134217728]},
+{slots:[109,112,17,56],modifiers:[],fixed:[34560,-134217728]},
+{slots:[113,114,17],modifiers:[],fixed:[34560,-134217728]},
+{slots:[109,110,17],modifiers:[],fixed:[34560,-134217728]},
+{slots:[109,110,17,56],modifiers:[],fixed:[34560,-134217728]},
+{slots:[115,114,17],modifiers:[],fixed:[34560,-134217728]},
+{slots:[0,16,17,56],modifiers:[27],fixed:[32768,402653184]},
 {slots:[0,2,8],modifiers:[0,4],fixed:[1024,-2147483648]},
 {slots:[0,2,8],modifiers:[0,4],fixed:[9216,-2147483648]},
-{slots:[20,78,79],modifiers:[0,4],fixed:[1024,-2147483648]},
-{slots:[20,78,17],modifiers:[0,4],fixed:[1024,-2147483648]},
+{slots:[20,81,82],modifiers:[0,4],fixed:[1024,-2147483648]},
+{slots:[20,81,17],modifiers:[0,4],fixed:[1024,-2147483648]},
 {slots:[0,16,17],modifiers:[],fixed:[34560,-134217728]},
 {slots:[0,2,17],modifiers:[0,4],fixed:[1024,-2147483648]},
-{slots:[27,28,113],modifiers:[],fixed:[34560,-134217728]},
-{slots:[0,114,115],modifiers:[],fixed:[34560,-134217728]},
-{slots:[20,16,83],modifiers:[],fixed:[34560,-134217728]},
+{slots:[27,28,116],modifiers:[],fixed:[34560,-134217728]},
+{slots:[0,117,118],modifiers:[],fixed:[34560,-134217728]},
+{slots:[20,16,86],modifiers:[],fixed:[34560,-134217728]},
 {slots:[0,2,8],modifiers:[0],fixed:[1024,-1744830464]},
-{slots:[0,3,7],modifiers:[26,0],fixed:[9216,-1744830464]},
+{slots:[0,3,7],modifiers:[29,0],fixed:[9216,-1744830464]},
 {slots:[0,16,17],modifiers:[0],fixed:[1792,-134217728]},
-{slots:[0,80,81],modifiers:[26,0],fixed:[9984,-134217728]},
-{slots:[0,2,8],modifiers:[26],fixed:[41984,-1744830464]},
-{slots:[0,2,17],modifiers:[24],fixed:[32768,402653184]},
-{slots:[0,2,17],modifiers:[26],fixed:[41984,-1744830464]},
-{slots:[116,117],modifiers:[]},
-{slots:[118,119],modifiers:[]},
-{slots:[116,119],modifiers:[]},
-{slots:[118,117],modifiers:[]},
-{slots:[118],modifiers:[]},
-{slots:[120],modifiers:[]},
-{slots:[116,121],modifiers:[]},
-{slots:[118,120],modifiers:[]},
-{slots:[121],modifiers:[]},
-{slots:[117],modifiers:[]},
-{slots:[117,122],modifiers:[]},
+{slots:[0,83,84],modifiers:[29,0],fixed:[9984,-134217728]},
+{slots:[0,2,8],modifiers:[29],fixed:[41984,-1744830464]},
+{slots:[0,2,17],modifiers:[27],fixed:[32768,402653184]},
+{slots:[0,2,17],modifiers:[29],fixed:[41984,-1744830464]},
+{slots:[119,120],modifiers:[]},
+{slots:[121,122],modifiers:[]},
 {slots:[119,122],modifiers:[]},
-{slots:[117,123],modifiers:[]},
+{slots:[121,120],modifiers:[]},
+{slots:[121],modifiers:[]},
+{slots:[123],modifiers:[]},
 {slots:[119,124],modifiers:[]},
-{slots:[125],modifiers:[]},
-{slots:[126],modifiers:[]},
-{slots:[127],modifiers:[]},
-{slots:[],modifiers:[],fixed:[65535]},
+{slots:[121,123],modifiers:[]},
+{slots:[124],modifiers:[]},
+{slots:[120],modifiers:[]},
+{slots:[120,125],modifiers:[]},
+{slots:[122,125],modifiers:[]},
+{slots:[120,126],modifiers:[]},
+{slots:[122,127],modifiers:[]},
 {slots:[128],modifiers:[]},
 {slots:[129],modifiers:[]},
 {slots:[130],modifiers:[]},
-{slots:[116,131],modifiers:[]},
-{slots:[132,131],modifiers:[]},
-{slots:[133,127],modifiers:[]},
-{slots:[116,134],modifiers:[]},
-{slots:[134,132],modifiers:[]},
-{slots:[134,135],modifiers:[]},
-{slots:[118,127],modifiers:[]},
-{slots:[116,117,122],modifiers:[]},
-{slots:[118,119,124],modifiers:[]},
-{slots:[118,119,122],modifiers:[]},
-{slots:[118,117,122],modifiers:[]},
-{slots:[136,137],modifiers:[]},
-{slots:[138,139,140],modifiers:[27,28]},
-{slots:[141,139,140],modifiers:[27,28]},
-{slots:[142,139,140],modifiers:[27,28]},
-{slots:[143,139,140],modifiers:[27,28]},
-{slots:[144,139,140],modifiers:[27,28]},
-{slots:[138,145,140],modifiers:[27,28]},
-{slots:[141,145,140],modifiers:[27,28]},
-{slots:[142,145,140],modifiers:[27,28]},
-{slots:[143,145,140],modifiers:[27,28]},
-{slots:[144,145,140],modifiers:[27,28]},
-{slots:[146,139,140],modifiers:[27,28]},
-{slots:[147,139,140],modifiers:[27,28]},
-{slots:[148,139,140],modifiers:[27,28]},
-{slots:[146,145,140],modifiers:[27,28]},
-{slots:[147,145,140],modifiers:[27,28]},
-{slots:[148,145,140],modifiers:[27,28]},
+{slots:[],modifiers:[],fixed:[65535]},
+{slots:[131],modifiers:[]},
+{slots:[132],modifiers:[]},
+{slots:[133],modifiers:[]},
+{slots:[119,134],modifiers:[]},
+{slots:[135,134],modifiers:[]},
+{slots:[136,130],modifiers:[]},
+{slots:[119,137],modifiers:[]},
+{slots:[137,135],modifiers:[]},
+{slots:[137,138],modifiers:[]},
+{slots:[121,130],modifiers:[]},
+{slots:[119,120,125],modifiers:[]},
+{slots:[121,122,127],modifiers:[]},
+{slots:[121,122,125],modifiers:[]},
+{slots:[121,120,125],modifiers:[]},
+{slots:[139,140],modifiers:[]},
+{slots:[141,142,143],modifiers:[30,31]},
+{slots:[144,142,143],modifiers:[30,31]},
+{slots:[145,142,143],modifiers:[30,31]},
+{slots:[146,142,143],modifiers:[30,31]},
+{slots:[147,142,143],modifiers:[30,31]},
+{slots:[141,148,143],modifiers:[30,31]},
+{slots:[144,148,143],modifiers:[30,31]},
+{slots:[145,148,143],modifiers:[30,31]},
+{slots:[146,148,143],modifiers:[30,31]},
+{slots:[147,148,143],modifiers:[30,31]},
+{slots:[149,142,143],modifiers:[30,31]},
+{slots:[150,142,143],modifiers:[30,31]},
+{slots:[151,142,143],modifiers:[30,31]},
+{slots:[149,148,143],modifiers:[30,31]},
+{slots:[150,148,143],modifiers:[30,31]},
+{slots:[151,148,143],modifiers:[30,31]},
 {slots:[],modifiers:[],fixed:[131072]},
-{slots:[141],modifiers:[],fixed:[131072]},
-{slots:[149,139,140],modifiers:[27]},
-{slots:[149,145,140],modifiers:[27]},
-{slots:[139,140],modifiers:[27]},
-{slots:[150,151],modifiers:[29],fixed:[0,-65536]},
-{slots:[150,151,152],modifiers:[29],fixed:[0,-16777216]},
-{slots:[150,151,152],modifiers:[30,31],fixed:[0,-16777216]},
+{slots:[144],modifiers:[],fixed:[131072]},
+{slots:[152,142,143],modifiers:[30]},
+{slots:[152,148,143],modifiers:[30]},
+{slots:[142,143],modifiers:[30]},
+{slots:[153,154],modifiers:[32],fixed:[0,-65536]},
+{slots:[153,154,155],modifiers:[32],fixed:[0,-16777216]},
+{slots:[153,154,155],modifiers:[33,34],fixed:[0,-16777216]},
 {slots:[],modifiers:[],fixed:[33685503,-1]},
-{slots:[151],modifiers:[29],fixed:[0,-65281]},
-{slots:[153,150,151],modifiers:[29],fixed:[0,16711680]},
-{slots:[153,150,151,152],modifiers:[29]},
-{slots:[154,150,151,152],modifiers:[30,31]},
-{slots:[153,150],modifiers:[29],fixed:[0,16776960]},
-{slots:[154,150],modifiers:[30,31],fixed:[0,16776960]},
-{slots:[153,150],modifiers:[32],fixed:[0,16776960]},
-{slots:[153,150,151],modifiers:[29],fixed:[65536,16711680]},
-{slots:[150,155],modifiers:[29],fixed:[0,-65536]},
-{slots:[150,155,156],modifiers:[29],fixed:[0,-16777216]},
-{slots:[150,155,156],modifiers:[30,31],fixed:[0,-16777216]},
-{slots:[154,150,155],modifiers:[29],fixed:[0,16711680]},
-{slots:[154,150,155,156],modifiers:[29]},
-{slots:[157,150,155,156],modifiers:[30,31]},
-{slots:[154,150],modifiers:[29],fixed:[0,16776960]},
-{slots:[157,150],modifiers:[30,31],fixed:[0,16776960]},
-{slots:[],modifiers:[29,33],preset:[65536],fixed:[33619968,-1]},
-{slots:[158],modifiers:[29,33],preset:[65536],fixed:[65536,-256]},
-{slots:[153],modifiers:[29],fixed:[0,16777215]},
-{slots:[150,159],modifiers:[29],fixed:[0,-65536]},
-{slots:[150,160],modifiers:[29],fixed:[0,-65536]},
-{slots:[161,150],modifiers:[29],fixed:[0,16776960]},
-{slots:[157,150],modifiers:[29],fixed:[0,16776960]},
-{slots:[162,163,164,165],modifiers:[34,35,29,36,37,38,39]},
-{slots:[166,163,164,165],modifiers:[34,35,29,36,37,38],fixed:[65536]},
-{slots:[167,163,164,165],modifiers:[34,35,29,36,37,38],fixed:[65536]},
-{slots:[168,163,164,165],modifiers:[34,35,29,36,37,38],fixed:[65536]},
-{slots:[169,163,164,165],modifiers:[34,35,29,36,37,38],fixed:[65536]},
-{slots:[170,163,164,165],modifiers:[34,35,29,36,37,38],fixed:[65536]},
-{slots:[171,163,164,165],modifiers:[34,35,29,36,37,38],fixed:[65536]},
-{slots:[172,163,164,165],modifiers:[34,35,29,36,37,38],fixed:[65536]},
-{slots:[162,163,164,165],modifiers:[34,35,29,36,37,38],fixed:[65536]},
-{slots:[167,163,164,165],modifiers:[34,35,29,36,37,38,39]},
-{slots:[168,163,164,165],modifiers:[34,35,29,36,37,38,39]},
-{slots:[],modifiers:[36,38],fixed:[77824,8388608]},
-{slots:[162,163,164,165],modifiers:[40,34,35,29,36,37,38]},
-{slots:[166,163,164,165],modifiers:[40,34,35,29,36,37,38]},
-{slots:[167,163,164,165],modifiers:[40,34,35,29,36,37,38]},
-{slots:[168,163,164,165],modifiers:[40,34,35,29,36,37,38]},
-{slots:[169,163,164,165],modifiers:[40,34,35,29,36,37,38]},
-{slots:[170,163,164,165],modifiers:[40,34,35,29,36,37,38]},
-{slots:[171,163,164,165],modifiers:[40,34,35,29,36,37,38]},
-{slots:[172,163,164,165],modifiers:[40,34,35,29,36,37,38]},
-{slots:[173,174],modifiers:[29,36,37,38],fixed:[8192,8323072]},
-{slots:[175,174],modifiers:[29,36,37,38],fixed:[8192,8323072]},
-{slots:[176,174],modifiers:[29,36,37,38],fixed:[8192,8323072]},
-{slots:[177,174],modifiers:[29,36,37,38],fixed:[8192,8323072]},
-{slots:[174,178],modifiers:[29,36,37,38],fixed:[8192,8323072]},
-{slots:[174,179],modifiers:[29,36,37,38],fixed:[8192,8323072]},
-{slots:[174,180],modifiers:[29,36,37,38],fixed:[8192,8323072]},
-{slots:[174,181],modifiers:[29,36,37,38],fixed:[8192,8323072]},
-{slots:[173,174,178],modifiers:[29,36,37,38],fixed:[8192,8323072]},
-{slots:[173,174,179],modifiers:[29,36,37,38],fixed:[8192,8323072]},
-{slots:[175,174,179],modifiers:[29,36,37,38],fixed:[8192,8323072]},
-{slots:[175,174,181],modifiers:[29,36,37,38],fixed:[8192,8323072]},
-{slots:[173,182,183],modifiers:[41,36,37,38]},
-{slots:[175,182,183],modifiers:[41,36,37,38]},
-{slots:[176,182,183],modifiers:[41,36,37,38]},
-{slots:[177,182,183],modifiers:[41,36,37,38]},
-{slots:[182,178,183],modifiers:[41,36,37,38]},
-{slots:[182,179,183],modifiers:[41,36,37,38]},
-{slots:[182,180,183],modifiers:[41,36,37,38]},
-{slots:[182,181,183],modifiers:[41,36,37,38]},
-{slots:[182,183],modifiers:[41,36,37,38],fixed:[0,8388608]},
-{slots:[173,184,185],modifiers:[41,36,37,38],fixed:[8192]},
-{slots:[175,184,185],modifiers:[41,36,37,38],fixed:[8192]},
-{slots:[176,184,185],modifiers:[41,36,37,38],fixed:[8192]},
-{slots:[177,184,185],modifiers:[41,36,37,38],fixed:[8192]},
-{slots:[184,178,185],modifiers:[41,36,37,38],fixed:[8192]},
-{slots:[184,179,185],modifiers:[41,36,37,38],fixed:[8192]},
-{slots:[184,180,185],modifiers:[41,36,37,38],fixed:[8192]},
-{slots:[184,181,185],modifiers:[41,36,37,38],fixed:[8192]},
-{slots:[184,186],modifiers:[41,36,37,38],fixed:[8192,8388608]},
-{slots:[173,184,178,185],modifiers:[41,36,37,38],fixed:[8192]},
-{slots:[173,184,179,185],modifiers:[41,36,37,38],fixed:[8192]},
-{slots:[187,184,188,185],modifiers:[41,36,37,38],fixed:[8192,8388608]},
-{slots:[175,184,179,185],modifiers:[41,36,37,38],fixed:[8192]},
-{slots:[175,184,181,185],modifiers:[41,36,37,38],fixed:[8192]}
+{slots:[154],modifiers:[32],fixed:[0,-65281]},
+{slots:[156,153,154],modifiers:[32],fixed:[0,16711680]},
+{slots:[156,153,154,155],modifiers:[32]},
+{slots:[157,153,154,155],modifiers:[33,34]},
+{slots:[156,153],modifiers:[32],fixed:[0,16776960]},
+{slots:[157,153],modifiers:[33,34],fixed:[0,16776960]},
+{slots:[156,153],modifiers:[35],fixed:[0,16776960]},
+{slots:[156,153,154],modifiers:[32],fixed:[65536,16711680]},
+{slots:[153,158],modifiers:[32],fixed:[0,-65536]},
+{slots:[153,158,159],modifiers:[32],fixed:[0,-16777216]},
+{slots:[153,158,159],modifiers:[33,34],fixed:[0,-16777216]},
+{slots:[157,153,158],modifiers:[32],fixed:[0,16711680]},
+{slots:[157,153,158,159],modifiers:[32]},
+{slots:[160,153,158,159],modifiers:[33,34]},
+{slots:[157,153],modifiers:[32],fixed:[0,16776960]},
+{slots:[160,153],modifiers:[33,34],fixed:[0,16776960]},
+{slots:[],modifiers:[32,36],preset:[65536],fixed:[33619968,-1]},
+{slots:[161],modifiers:[32,36],preset:[65536],fixed:[65536,-256]},
+{slots:[156],modifiers:[32],fixed:[0,16777215]},
+{slots:[153,162],modifiers:[32],fixed:[0,-65536]},
+{slots:[153,163],modifiers:[32],fixed:[0,-65536]},
+{slots:[164,153],modifiers:[32],fixed:[0,16776960]},
+{slots:[160,153],modifiers:[32],fixed:[0,16776960]},
+{slots:[165,166,167,168],modifiers:[37,38,32,39,40,41,42]},
+{slots:[169,166,167,168],modifiers:[37,38,32,39,40,41],fixed:[65536]},
+{slots:[170,166,167,168],modifiers:[37,38,32,39,40,41],fixed:[65536]},
+{slots:[171,166,167,168],modifiers:[37,38,32,39,40,41],fixed:[65536]},
+{slots:[172,166,167,168],modifiers:[37,38,32,39,40,41],fixed:[65536]},
+{slots:[173,166,167,168],modifiers:[37,38,32,39,40,41],fixed:[65536]},
+{slots:[174,166,167,168],modifiers:[37,38,32,39,40,41],fixed:[65536]},
+{slots:[175,166,167,168],modifiers:[37,38,32,39,40,41],fixed:[65536]},
+{slots:[165,166,167,168],modifiers:[37,38,32,39,40,41],fixed:[65536]},
+{slots:[170,166,167,168],modifiers:[37,38,32,39,40,41,42]},
+{slots:[171,166,167,168],modifiers:[37,38,32,39,40,41,42]},
+{slots:[],modifiers:[39,41],fixed:[77824,8388608]},
+{slots:[165,166,167,168],modifiers:[43,37,38,32,39,40,41]},
+{slots:[169,166,167,168],modifiers:[43,37,38,32,39,40,41]},
+{slots:[170,166,167,168],modifiers:[43,37,38,32,39,40,41]},
+{slots:[171,166,167,168],modifiers:[43,37,38,32,39,40,41]},
+{slots:[172,166,167,168],modifiers:[43,37,38,32,39,40,41]},
+{slots:[173,166,167,168],modifiers:[43,37,38,32,39,40,41]},
+{slots:[174,166,167,168],modifiers:[43,37,38,32,39,40,41]},
+{slots:[175,166,167,168],modifiers:[43,37,38,32,39,40,41]},
+{slots:[176,177],modifiers:[32,39,40,41],fixed:[8192,8323072]},
+{slots:[178,177],modifiers:[32,39,40,41],fixed:[8192,8323072]},
+{slots:[179,177],modifiers:[32,39,40,41],fixed:[8192,8323072]},
+{slots:[180,177],modifiers:[32,39,40,41],fixed:[8192,8323072]},
+{slots:[177,181],modifiers:[32,39,40,41],fixed:[8192,8323072]},
+{slots:[177,182],modifiers:[32,39,40,41],fixed:[8192,8323072]},
+{slots:[177,183],modifiers:[32,39,40,41],fixed:[8192,8323072]},
+{slots:[177,184],modifiers:[32,39,40,41],fixed:[8192,8323072]},
+{slots:[176,177,181],modifiers:[32,39,40,41],fixed:[8192,8323072]},
+{slots:[176,177,182],modifiers:[32,39,40,41],fixed:[8192,8323072]},
+{slots:[178,177,182],modifiers:[32,39,40,41],fixed:[8192,8323072]},
+{slots:[178,177,184],modifiers:[32,39,40,41],fixed:[8192,8323072]},
+{slots:[176,185,186],modifiers:[44,39,40,41]},
+{slots:[178,185,186],modifiers:[44,39,40,41]},
+{slots:[179,185,186],modifiers:[44,39,40,41]},
+{slots:[180,185,186],modifiers:[44,39,40,41]},
+{slots:[185,181,186],modifiers:[44,39,40,41]},
+{slots:[185,182,186],modifiers:[44,39,40,41]},
+{slots:[185,183,186],modifiers:[44,39,40,41]},
+{slots:[185,184,186],modifiers:[44,39,40,41]},
+{slots:[185,186],modifiers:[44,39,40,41],fixed:[0,8388608]},
+{slots:[176,187,188],modifiers:[44,39,40,41],fixed:[8192]},
+{slots:[178,187,188],modifiers:[44,39,40,41],fixed:[8192]},
+{slots:[179,187,188],modifiers:[44,39,40,41],fixed:[8192]},
+{slots:[180,187,188],modifiers:[44,39,40,41],fixed:[8192]},
+{slots:[187,181,188],modifiers:[44,39,40,41],fixed:[8192]},
+{slots:[187,182,188],modifiers:[44,39,40,41],fixed:[8192]},
+{slots:[187,183,188],modifiers:[44,39,40,41],fixed:[8192]},
+{slots:[187,184,188],modifiers:[44,39,40,41],fixed:[8192]},
+{slots:[187,189],modifiers:[44,39,40,41],fixed:[8192,8388608]},
+{slots:[176,187,181,188],modifiers:[44,39,40,41],fixed:[8192]},
+{slots:[176,187,182,188],modifiers:[44,39,40,41],fixed:[8192]},
+{slots:[178,187,182,188],modifiers:[44,39,40,41],fixed:[8192]},
+{slots:[178,187,184,188],modifiers:[44,39,40,41],fixed:[8192]}
 ],
 rows: {
 vop1_sdwa: `1 v_mov_b32 0
@@ -1297,1245 +1302,1247 @@ vop2: `0 v_cndmask_b32 57
 59 v_fmac_f32 58
 60 v_pk_fmac_f16 69
 61 v_xnor_b32 58`,
-vop3p: `0 v_pk_mad_i16 70
-1 v_pk_mul_lo_u16 71
-2 v_pk_add_i16 71
-3 v_pk_sub_i16 71
-4 v_pk_lshlrev_b16 71
-5 v_pk_lshrrev_b16 71
-6 v_pk_ashrrev_i16 71
-7 v_pk_max_i16 71
-8 v_pk_min_i16 71
-9 v_pk_mad_u16 70
-10 v_pk_add_u16 71
-11 v_pk_sub_u16 71
-12 v_pk_max_u16 71
-13 v_pk_min_u16 71
-14 v_pk_fma_f16 72
-15 v_pk_add_f16 73
-16 v_pk_mul_f16 73
-17 v_pk_min_f16 73
-18 v_pk_max_f16 73
-26 v_dot2_f32_bf16 74
-27 v_pk_minimum3_f16 72
-28 v_pk_maximum3_f16 72
-32 v_fma_mix_f32 75
-33 v_fma_mixlo_f16 75
-34 v_fma_mixhi_f16 75
-35 v_dot2_f32_f16 76
-38 v_dot2_i32_i16 70
-39 v_dot2_u32_u16 70
-40 v_dot4_i32_i8 77
-41 v_dot4_u32_u8 77
-42 v_dot8_i32_i4 77
-43 v_dot8_u32_u4 77
-44 v_mfma_ld_scale_b32 78
-45 v_mfma_f32_16x16x128_f8f6f4 79
-46 v_mfma_f32_32x32x64_f8f6f4 80
-48 v_pk_fma_f32 81
-49 v_pk_mul_f32 82
-50 v_pk_add_f32 82
-51 v_pk_mov_b32 82
-53 v_mfma_f32_16x16x32_bf16 83
-54 v_mfma_i32_16x16x64_i8 83
-55 v_mfma_f32_32x32x16_bf16 84
-56 v_mfma_i32_32x32x32_i8 84
-57 v_smfmac_f32_16x16x64_bf16 85
-58 v_smfmac_i32_16x16x128_i8 85
-59 v_smfmac_f32_16x16x128_bf8_bf8 85
-60 v_smfmac_f32_16x16x128_bf8_fp8 85
-61 v_smfmac_f32_16x16x128_fp8_bf8 85
-64 v_mfma_f32_32x32x1_2b_f32 86
-65 v_mfma_f32_16x16x1_4b_f32 87
-66 v_mfma_f32_4x4x1_16b_f32 88
-67 v_smfmac_f32_16x16x128_fp8_fp8 85
-68 v_mfma_f32_32x32x2_f32 87
-69 v_mfma_f32_16x16x4_f32 88
-70 v_smfmac_f32_32x32x32_bf16 89
-71 v_smfmac_i32_32x32x64_i8 89
-72 v_mfma_f32_32x32x4_2b_f16 90
-73 v_mfma_f32_16x16x4_4b_f16 91
-74 v_mfma_f32_4x4x4_16b_f16 92
-75 v_smfmac_f32_32x32x64_bf8_bf8 89
-76 v_mfma_f32_32x32x8_f16 91
-77 v_mfma_f32_16x16x16_f16 92
-78 v_smfmac_f32_32x32x64_bf8_fp8 89
-79 v_smfmac_f32_32x32x64_fp8_bf8 89
-80 v_mfma_i32_32x32x4_2b_i8 86
-81 v_mfma_i32_16x16x4_4b_i8 87
-82 v_mfma_i32_4x4x4_16b_i8 88
-83 v_smfmac_f32_32x32x64_fp8_fp8 89
-84 v_mfma_f32_16x16x32_f16 83
-85 v_mfma_f32_32x32x16_f16 84
-86 v_mfma_i32_32x32x16_i8 91
-87 v_mfma_i32_16x16x32_i8 92
-88 v_accvgpr_read_b32 93
-89 v_accvgpr_write_b32 94
-90 v_smfmac_f32_16x16x64_f16 85
-91 v_smfmac_f32_32x32x32_f16 89
-93 v_mfma_f32_32x32x4_2b_bf16 90
-94 v_mfma_f32_16x16x4_4b_bf16 91
-95 v_mfma_f32_4x4x4_16b_bf16 92
-96 v_mfma_f32_32x32x8_bf16 91
-97 v_mfma_f32_16x16x16_bf16 92
-98 v_smfmac_f32_16x16x32_f16 95
-100 v_smfmac_f32_32x32x16_f16 96
-102 v_smfmac_f32_16x16x32_bf16 95
-104 v_smfmac_f32_32x32x16_bf16 96
-106 v_smfmac_i32_16x16x64_i8 95
-108 v_smfmac_i32_32x32x32_i8 96
-110 v_mfma_f64_16x16x4_f64 97
-111 v_mfma_f64_4x4x4_4b_f64 98
-112 v_mfma_f32_16x16x32_bf8_bf8 92
-113 v_mfma_f32_16x16x32_bf8_fp8 92
-114 v_mfma_f32_16x16x32_fp8_bf8 92
-115 v_mfma_f32_16x16x32_fp8_fp8 92
-116 v_mfma_f32_32x32x16_bf8_bf8 91
-117 v_mfma_f32_32x32x16_bf8_fp8 91
-118 v_mfma_f32_32x32x16_fp8_bf8 91
-119 v_mfma_f32_32x32x16_fp8_fp8 91
-120 v_smfmac_f32_16x16x64_bf8_bf8 95
-121 v_smfmac_f32_16x16x64_bf8_fp8 95
-122 v_smfmac_f32_16x16x64_fp8_bf8 95
-123 v_smfmac_f32_16x16x64_fp8_fp8 95
-124 v_smfmac_f32_32x32x32_bf8_bf8 96
-125 v_smfmac_f32_32x32x32_bf8_fp8 96
-126 v_smfmac_f32_32x32x32_fp8_bf8 96
-127 v_smfmac_f32_32x32x32_fp8_fp8 96`,
-vop3: `16 v_cmp_class_f32 99
-17 v_cmpx_class_f32 99
-18 v_cmp_class_f64 100
-19 v_cmpx_class_f64 100
-20 v_cmp_class_f16 101
-21 v_cmpx_class_f16 101
-32 v_cmp_f_f16 102
-33 v_cmp_lt_f16 102
-34 v_cmp_eq_f16 102
-35 v_cmp_le_f16 102
-36 v_cmp_gt_f16 102
-37 v_cmp_lg_f16 102
-38 v_cmp_ge_f16 102
-39 v_cmp_o_f16 102
-40 v_cmp_u_f16 102
-41 v_cmp_nge_f16 102
-42 v_cmp_nlg_f16 102
-43 v_cmp_ngt_f16 102
-44 v_cmp_nle_f16 102
-45 v_cmp_neq_f16 102
-46 v_cmp_nlt_f16 102
-47 v_cmp_tru_f16 102
-48 v_cmpx_f_f16 102
-49 v_cmpx_lt_f16 102
-50 v_cmpx_eq_f16 102
-51 v_cmpx_le_f16 102
-52 v_cmpx_gt_f16 102
-53 v_cmpx_lg_f16 102
-54 v_cmpx_ge_f16 102
-55 v_cmpx_o_f16 102
-56 v_cmpx_u_f16 102
-57 v_cmpx_nge_f16 102
-58 v_cmpx_nlg_f16 102
-59 v_cmpx_ngt_f16 102
-60 v_cmpx_nle_f16 102
-61 v_cmpx_neq_f16 102
-62 v_cmpx_nlt_f16 102
-63 v_cmpx_tru_f16 102
-64 v_cmp_f_f32 103
-65 v_cmp_lt_f32 103
-66 v_cmp_eq_f32 103
-67 v_cmp_le_f32 103
-68 v_cmp_gt_f32 103
-69 v_cmp_lg_f32 103
-70 v_cmp_ge_f32 103
-71 v_cmp_o_f32 103
-72 v_cmp_u_f32 103
-73 v_cmp_nge_f32 103
-74 v_cmp_nlg_f32 103
-75 v_cmp_ngt_f32 103
-76 v_cmp_nle_f32 103
-77 v_cmp_neq_f32 103
-78 v_cmp_nlt_f32 103
-79 v_cmp_tru_f32 103
-80 v_cmpx_f_f32 103
-81 v_cmpx_lt_f32 103
-82 v_cmpx_eq_f32 103
-83 v_cmpx_le_f32 103
-84 v_cmpx_gt_f32 103
-85 v_cmpx_lg_f32 103
-86 v_cmpx_ge_f32 103
-87 v_cmpx_o_f32 103
-88 v_cmpx_u_f32 103
-89 v_cmpx_nge_f32 103
-90 v_cmpx_nlg_f32 103
-91 v_cmpx_ngt_f32 103
-92 v_cmpx_nle_f32 103
-93 v_cmpx_neq_f32 103
-94 v_cmpx_nlt_f32 103
-95 v_cmpx_tru_f32 103
-96 v_cmp_f_f64 104
-97 v_cmp_lt_f64 104
-98 v_cmp_eq_f64 104
-99 v_cmp_le_f64 104
-100 v_cmp_gt_f64 104
-101 v_cmp_lg_f64 104
-102 v_cmp_ge_f64 104
-103 v_cmp_o_f64 104
-104 v_cmp_u_f64 104
-105 v_cmp_nge_f64 104
-106 v_cmp_nlg_f64 104
-107 v_cmp_ngt_f64 104
-108 v_cmp_nle_f64 104
-109 v_cmp_neq_f64 104
-110 v_cmp_nlt_f64 104
-111 v_cmp_tru_f64 104
-112 v_cmpx_f_f64 104
-113 v_cmpx_lt_f64 104
-114 v_cmpx_eq_f64 104
-115 v_cmpx_le_f64 104
-116 v_cmpx_gt_f64 104
-117 v_cmpx_lg_f64 104
-118 v_cmpx_ge_f64 104
-119 v_cmpx_o_f64 104
-120 v_cmpx_u_f64 104
-121 v_cmpx_nge_f64 104
-122 v_cmpx_nlg_f64 104
-123 v_cmpx_ngt_f64 104
-124 v_cmpx_nle_f64 104
-125 v_cmpx_neq_f64 104
-126 v_cmpx_nlt_f64 104
-127 v_cmpx_tru_f64 104
-160 v_cmp_f_i16 105
-161 v_cmp_lt_i16 105
-162 v_cmp_eq_i16 105
-163 v_cmp_le_i16 105
-164 v_cmp_gt_i16 105
-165 v_cmp_ne_i16 105
-166 v_cmp_ge_i16 105
-167 v_cmp_t_i16 105
-168 v_cmp_f_u16 105
-169 v_cmp_lt_u16 105
-170 v_cmp_eq_u16 105
-171 v_cmp_le_u16 105
-172 v_cmp_gt_u16 105
-173 v_cmp_ne_u16 105
-174 v_cmp_ge_u16 105
-175 v_cmp_t_u16 105
-176 v_cmpx_f_i16 105
-177 v_cmpx_lt_i16 105
-178 v_cmpx_eq_i16 105
-179 v_cmpx_le_i16 105
-180 v_cmpx_gt_i16 105
-181 v_cmpx_ne_i16 105
-182 v_cmpx_ge_i16 105
-183 v_cmpx_t_i16 105
-184 v_cmpx_f_u16 105
-185 v_cmpx_lt_u16 105
-186 v_cmpx_eq_u16 105
-187 v_cmpx_le_u16 105
-188 v_cmpx_gt_u16 105
-189 v_cmpx_ne_u16 105
-190 v_cmpx_ge_u16 105
-191 v_cmpx_t_u16 105
-192 v_cmp_f_i32 106
-193 v_cmp_lt_i32 106
-194 v_cmp_eq_i32 106
-195 v_cmp_le_i32 106
-196 v_cmp_gt_i32 106
-197 v_cmp_ne_i32 106
-198 v_cmp_ge_i32 106
-199 v_cmp_t_i32 106
-200 v_cmp_f_u32 106
-201 v_cmp_lt_u32 106
-202 v_cmp_eq_u32 106
-203 v_cmp_le_u32 106
-204 v_cmp_gt_u32 106
-205 v_cmp_ne_u32 106
-206 v_cmp_ge_u32 106
-207 v_cmp_t_u32 106
-208 v_cmpx_f_i32 106
-209 v_cmpx_lt_i32 106
-210 v_cmpx_eq_i32 106
-211 v_cmpx_le_i32 106
-212 v_cmpx_gt_i32 106
-213 v_cmpx_ne_i32 106
-214 v_cmpx_ge_i32 106
-215 v_cmpx_t_i32 106
-216 v_cmpx_f_u32 106
-217 v_cmpx_lt_u32 106
-218 v_cmpx_eq_u32 106
-219 v_cmpx_le_u32 106
-220 v_cmpx_gt_u32 106
-221 v_cmpx_ne_u32 106
-222 v_cmpx_ge_u32 106
-223 v_cmpx_t_u32 106
-224 v_cmp_f_i64 107
-225 v_cmp_lt_i64 107
-226 v_cmp_eq_i64 107
-227 v_cmp_le_i64 107
-228 v_cmp_gt_i64 107
-229 v_cmp_ne_i64 107
-230 v_cmp_ge_i64 107
-231 v_cmp_t_i64 107
-232 v_cmp_f_u64 107
-233 v_cmp_lt_u64 107
-234 v_cmp_eq_u64 107
-235 v_cmp_le_u64 107
-236 v_cmp_gt_u64 107
-237 v_cmp_ne_u64 107
-238 v_cmp_ge_u64 107
-239 v_cmp_t_u64 107
-240 v_cmpx_f_i64 107
-241 v_cmpx_lt_i64 107
-242 v_cmpx_eq_i64 107
-243 v_cmpx_le_i64 107
-244 v_cmpx_gt_i64 107
-245 v_cmpx_ne_i64 107
-246 v_cmpx_ge_i64 107
-247 v_cmpx_t_i64 107
-248 v_cmpx_f_u64 107
-249 v_cmpx_lt_u64 107
-250 v_cmpx_eq_u64 107
-251 v_cmpx_le_u64 107
-252 v_cmpx_gt_u64 107
-253 v_cmpx_ne_u64 107
-254 v_cmpx_ge_u64 107
-255 v_cmpx_t_u64 107
-256 v_cndmask_b32 108
-257 v_add_f32 109
-258 v_sub_f32 109
-259 v_subrev_f32 109
-260 v_fmac_f64 110
-261 v_mul_f32 109
-262 v_mul_i32_i24 111
-263 v_mul_hi_i32_i24 112
-264 v_mul_u32_u24 111
-265 v_mul_hi_u32_u24 112
-266 v_min_f32 109
-267 v_max_f32 109
-268 v_min_i32 112
-269 v_max_i32 112
-270 v_min_u32 112
-271 v_max_u32 112
-272 v_lshrrev_b32 112
-273 v_ashrrev_i32 112
-274 v_lshlrev_b32 112
-275 v_and_b32 112
-276 v_or_b32 112
-277 v_xor_b32 112
-278 v_dot2c_f32_bf16 113
-281 v_add_co_u32 114
-282 v_sub_co_u32 114
-283 v_subrev_co_u32 114
-284 v_addc_co_u32 115
-285 v_subb_co_u32 115
-286 v_subbrev_co_u32 115
-287 v_add_f16 116
-288 v_sub_f16 116
-289 v_subrev_f16 116
-290 v_mul_f16 116
-291 v_mac_f16 116
-294 v_add_u16 117
-295 v_sub_u16 117
-296 v_subrev_u16 117
-297 v_mul_lo_u16 118
-298 v_lshlrev_b16 118
-299 v_lshrrev_b16 118
-300 v_ashrrev_i16 118
-301 v_max_f16 116
-302 v_min_f16 116
-303 v_max_u16 118
-304 v_max_i16 118
-305 v_min_u16 118
-306 v_min_i16 118
-307 v_ldexp_f16 119
-308 v_add_u32 111
-309 v_sub_u32 111
-310 v_subrev_u32 111
-311 v_dot2c_f32_f16 116
-312 v_dot2c_i32_i16 120
-313 v_dot4c_i32_i8 120
-314 v_dot8c_i32_i4 120
-315 v_fmac_f32 109
-316 v_pk_fmac_f16 116
-317 v_xnor_b32 112
-320 v_nop 121
-321 v_mov_b32 122
-323 v_cvt_i32_f64 123
-324 v_cvt_f64_i32 124
-325 v_cvt_f32_i32 125
-326 v_cvt_f32_u32 125
-327 v_cvt_u32_f32 126
-328 v_cvt_i32_f32 126
-330 v_cvt_f16_f32 126
-331 v_cvt_f32_f16 127
-332 v_cvt_rpi_i32_f32 128
-333 v_cvt_flr_i32_f32 128
-334 v_cvt_off_f32_i4 125
-335 v_cvt_f32_f64 123
-336 v_cvt_f64_f32 129
-337 v_cvt_f32_ubyte0 125
-338 v_cvt_f32_ubyte1 125
-339 v_cvt_f32_ubyte2 125
-340 v_cvt_f32_ubyte3 125
-341 v_cvt_u32_f64 123
-342 v_cvt_f64_u32 124
-343 v_trunc_f64 130
-344 v_ceil_f64 130
-345 v_rndne_f64 130
-346 v_floor_f64 130
-347 v_fract_f32 126
-348 v_trunc_f32 126
-349 v_ceil_f32 126
-350 v_rndne_f32 126
-351 v_floor_f32 126
-352 v_exp_f32 126
-353 v_log_f32 126
-354 v_rcp_f32 126
-355 v_rcp_iflag_f32 126
-356 v_rsq_f32 126
-357 v_rcp_f64 130
-358 v_rsq_f64 130
-359 v_sqrt_f32 126
-360 v_sqrt_f64 130
-361 v_sin_f32 126
-362 v_cos_f32 126
-363 v_not_b32 122
-364 v_bfrev_b32 122
-365 v_ffbh_u32 122
-366 v_ffbl_b32 122
-367 v_ffbh_i32 122
-368 v_frexp_exp_i32_f64 123
-369 v_frexp_mant_f64 130
-370 v_fract_f64 130
-371 v_frexp_exp_i32_f32 128
-372 v_frexp_mant_f32 126
-373 v_clrexcp 131
-375 v_screen_partition_4se_b32 122
-376 v_mov_b64 132
-377 v_cvt_f16_u16 133
-378 v_cvt_f16_i16 133
-379 v_cvt_u16_f16 127
-380 v_cvt_i16_f16 127
-381 v_rcp_f16 127
-382 v_sqrt_f16 127
-383 v_rsq_f16 127
-384 v_log_f16 127
-385 v_exp_f16 127
-386 v_frexp_mant_f16 127
-387 v_frexp_exp_i16_f16 127
-388 v_floor_f16 127
-389 v_ceil_f16 127
-390 v_trunc_f16 127
-391 v_rndne_f16 127
-392 v_fract_f16 127
-393 v_sin_f16 127
-394 v_cos_f16 127
-395 v_exp_legacy_f32 126
-396 v_log_legacy_f32 126
-397 v_cvt_norm_i16_f16 127
-398 v_cvt_norm_u16_f16 127
-399 v_sat_pk_u8_i16 122
-404 v_cvt_f32_fp8 125
-405 v_cvt_f32_bf8 125
-406 v_cvt_pk_f32_fp8 124
-407 v_cvt_pk_f32_bf8 124
-408 v_prng_b32 122
-409 v_permlane16_swap_b32 134
-410 v_permlane32_swap_b32 134
-411 v_cvt_f32_bf16 135
-450 v_mad_i32_i24 136
-451 v_mad_u32_u24 136
-452 v_cubeid_f32 137
-453 v_cubesc_f32 137
-454 v_cubetc_f32 137
-455 v_cubema_f32 137
-456 v_bfe_u32 138
-457 v_bfe_i32 138
-458 v_bfi_b32 138
-459 v_fma_f32 137
-460 v_fma_f64 139
-461 v_lerp_u8 138
-462 v_alignbit_b32 140
-463 v_alignbyte_b32 140
-464 v_min3_f32 137
-465 v_min3_i32 138
-466 v_min3_u32 138
-467 v_max3_f32 137
-468 v_max3_i32 138
-469 v_max3_u32 138
-470 v_med3_f32 137
-471 v_med3_i32 138
-472 v_med3_u32 138
-473 v_sad_u8 136
-474 v_sad_hi_u8 136
-475 v_sad_u16 136
-476 v_sad_u32 136
-477 v_cvt_pk_u8_f32 141
-478 v_div_fixup_f32 137
-479 v_div_fixup_f64 139
-480 v_div_scale_f32 142
-481 v_div_scale_f64 143
-482 v_div_fmas_f32 144
-483 v_div_fmas_f64 145
-484 v_msad_u8 136
-485 v_qsad_pk_u16_u8 146
-486 v_mqsad_pk_u16_u8 146
-487 v_mqsad_u32_u8 147
-488 v_mad_u64_u32 148
-489 v_mad_i64_i32 148
-490 v_mad_legacy_f16 149
-491 v_mad_legacy_u16 150
-492 v_mad_legacy_i16 150
-493 v_perm_b32 138
-494 v_fma_legacy_f16 149
-495 v_div_fixup_legacy_f16 149
-496 v_cvt_pkaccum_u8_f32 151
-497 v_mad_u32_u16 152
-498 v_mad_i32_i16 152
-499 v_xad_u32 138
-500 v_min3_f16 153
-501 v_min3_i16 154
-502 v_min3_u16 154
-503 v_max3_f16 153
-504 v_max3_i16 154
-505 v_max3_u16 154
-506 v_med3_f16 153
-507 v_med3_i16 154
-508 v_med3_u16 154
-509 v_lshl_add_u32 138
-510 v_add_lshl_u32 138
-511 v_add3_u32 138
-512 v_lshl_or_b32 138
-513 v_and_or_b32 138
-514 v_or3_b32 138
-515 v_mad_f16 153
-516 v_mad_u16 154
-517 v_mad_i16 154
-518 v_fma_f16 153
-519 v_div_fixup_f16 153
-520 v_lshl_add_u64 155
-563 v_bitop3_b16 156
-564 v_bitop3_b32 157
-565 v_cvt_scalef32_pk_fp8_f32 158
-566 v_cvt_scalef32_pk_bf8_f32 158
-567 v_cvt_scalef32_sr_fp8_f32 159
-568 v_cvt_scalef32_sr_bf8_f32 159
-569 v_cvt_scalef32_pk_f32_fp8 160
-570 v_cvt_scalef32_pk_f32_bf8 160
-571 v_cvt_scalef32_f32_fp8 161
-572 v_cvt_scalef32_f32_bf8 161
-573 v_cvt_scalef32_pk_fp4_f32 158
-574 v_cvt_scalef32_sr_pk_fp4_f32 162
-575 v_cvt_scalef32_pk_f32_fp4 160
-576 v_cvt_scalef32_pk_fp8_f16 163
-577 v_cvt_scalef32_pk_bf8_f16 163
-578 v_cvt_scalef32_sr_fp8_f16 164
-579 v_cvt_scalef32_sr_bf8_f16 164
-580 v_cvt_scalef32_pk_fp8_bf16 165
-581 v_cvt_scalef32_pk_bf8_bf16 165
-582 v_cvt_scalef32_sr_fp8_bf16 166
-583 v_cvt_scalef32_sr_bf8_bf16 166
-584 v_cvt_scalef32_pk_f16_fp8 161
-585 v_cvt_scalef32_pk_f16_bf8 161
-586 v_cvt_scalef32_f16_fp8 161
-587 v_cvt_scalef32_f16_bf8 161
-588 v_cvt_scalef32_pk_fp4_f16 167
-589 v_cvt_scalef32_pk_fp4_bf16 168
-590 v_cvt_scalef32_sr_pk_fp4_f16 164
-591 v_cvt_scalef32_sr_pk_fp4_bf16 166
-592 v_cvt_scalef32_pk_f16_fp4 161
-593 v_cvt_scalef32_pk_bf16_fp4 161
-594 v_cvt_scalef32_2xpk16_fp6_f32 169
-595 v_cvt_scalef32_2xpk16_bf6_f32 169
-596 v_cvt_scalef32_sr_pk32_fp6_f32 170
-597 v_cvt_scalef32_sr_pk32_bf6_f32 170
-598 v_cvt_scalef32_pk32_f32_fp6 171
-599 v_cvt_scalef32_pk32_f32_bf6 171
-600 v_cvt_scalef32_pk32_fp6_f16 172
-601 v_cvt_scalef32_pk32_fp6_bf16 172
-602 v_cvt_scalef32_pk32_bf6_f16 172
-603 v_cvt_scalef32_pk32_bf6_bf16 172
-604 v_cvt_scalef32_sr_pk32_fp6_f16 173
-605 v_cvt_scalef32_sr_pk32_fp6_bf16 173
-606 v_cvt_scalef32_sr_pk32_bf6_f16 173
-607 v_cvt_scalef32_sr_pk32_bf6_bf16 173
-608 v_cvt_scalef32_pk32_f16_fp6 174
-609 v_cvt_scalef32_pk32_bf16_fp6 174
-610 v_cvt_scalef32_pk32_f16_bf6 174
-611 v_cvt_scalef32_pk32_bf16_bf6 174
-613 v_ashr_pk_i8_i32 175
-614 v_ashr_pk_u8_i32 175
-615 v_cvt_pk_f16_f32 176
-616 v_cvt_pk_bf16_f32 177
-617 v_cvt_scalef32_pk_bf16_fp8 161
-618 v_cvt_scalef32_pk_bf16_bf8 161
-640 v_add_f64 178
-641 v_mul_f64 178
-642 v_min_f64 178
-643 v_max_f64 178
-644 v_ldexp_f64 179
-645 v_mul_lo_u32 180
-646 v_mul_hi_u32 180
-647 v_mul_hi_i32 180
-648 v_ldexp_f32 181
-649 v_readlane_b32 182
-650 v_writelane_b32 183
-651 v_bcnt_u32_b32 180
-652 v_mbcnt_lo_u32_b32 180
-653 v_mbcnt_hi_u32_b32 180
-655 v_lshlrev_b64 184
-656 v_lshrrev_b64 184
-657 v_ashrrev_i64 184
-658 v_trig_preop_f64 179
-659 v_bfm_b32 180
-660 v_cvt_pknorm_i16_f32 185
-661 v_cvt_pknorm_u16_f32 185
-662 v_cvt_pkrtz_f16_f32 176
-663 v_cvt_pk_u16_u32 180
-664 v_cvt_pk_i16_i32 180
-665 v_cvt_pknorm_i16_f16 186
-666 v_cvt_pknorm_u16_f16 186
-668 v_add_i32 187
-669 v_sub_i32 187
-670 v_add_i16 188
-671 v_sub_i16 188
-672 v_pack_b32_f16 186
-673 v_mul_legacy_f32 176
-674 v_cvt_pk_fp8_f32 189
-675 v_cvt_pk_bf8_f32 189
-676 v_cvt_sr_fp8_f32 190
-677 v_cvt_sr_bf8_f32 190
-678 v_cvt_sr_f16_f32 191
-679 v_cvt_sr_bf16_f32 191
-680 v_minimum3_f32 137
-681 v_maximum3_f32 137`,
-sop1: `0 s_mov_b32 192
-1 s_mov_b64 193
-2 s_cmov_b32 192
-3 s_cmov_b64 193
-4 s_not_b32 192
-5 s_not_b64 193
-6 s_wqm_b32 192
-7 s_wqm_b64 193
-8 s_brev_b32 192
-9 s_brev_b64 193
-10 s_bcnt0_i32_b32 192
-11 s_bcnt0_i32_b64 194
-12 s_bcnt1_i32_b32 192
-13 s_bcnt1_i32_b64 194
-14 s_ff0_i32_b32 192
-15 s_ff0_i32_b64 194
-16 s_ff1_i32_b32 192
-17 s_ff1_i32_b64 194
-18 s_flbit_i32_b32 192
-19 s_flbit_i32_b64 194
-20 s_flbit_i32 192
-21 s_flbit_i32_i64 194
-22 s_sext_i32_i8 192
-23 s_sext_i32_i16 192
-24 s_bitset0_b32 192
-25 s_bitset0_b64 195
-26 s_bitset1_b32 192
-27 s_bitset1_b64 195
-28 s_getpc_b64 196
-29 s_setpc_b64 197
-30 s_swappc_b64 193
-31 s_rfe_b64 197
-32 s_and_saveexec_b64 193
-33 s_or_saveexec_b64 193
-34 s_xor_saveexec_b64 193
-35 s_andn2_saveexec_b64 193
-36 s_orn2_saveexec_b64 193
-37 s_nand_saveexec_b64 193
-38 s_nor_saveexec_b64 193
-39 s_xnor_saveexec_b64 193
-40 s_quadmask_b32 192
-41 s_quadmask_b64 193
-42 s_movrels_b32 198
-43 s_movrels_b64 199
-44 s_movreld_b32 192
-45 s_movreld_b64 193
-46 s_cbranch_join 200
-48 s_abs_i32 192
-50 s_set_gpr_idx_idx 201
-51 s_andn1_saveexec_b64 193
-52 s_orn1_saveexec_b64 193
-53 s_andn1_wrexec_b64 193
-54 s_andn2_wrexec_b64 193
-55 s_bitreplicate_b64_b32 195`,
-sopc: `0 s_cmp_eq_i32 202
-1 s_cmp_lg_i32 202
-2 s_cmp_gt_i32 202
-3 s_cmp_ge_i32 202
-4 s_cmp_lt_i32 202
-5 s_cmp_le_i32 202
-6 s_cmp_eq_u32 202
-7 s_cmp_lg_u32 202
-8 s_cmp_gt_u32 202
-9 s_cmp_ge_u32 202
-10 s_cmp_lt_u32 202
-11 s_cmp_le_u32 202
-12 s_bitcmp0_b32 202
-13 s_bitcmp1_b32 202
-14 s_bitcmp0_b64 203
-15 s_bitcmp1_b64 203
-16 s_setvskip 202
-17 s_set_gpr_idx_on 204
-18 s_cmp_eq_u64 205
-19 s_cmp_lg_u64 205`,
-sopp: `0 s_nop 206
-1 s_endpgm 207
-2 s_branch 208
-3 s_wakeup 209
-4 s_cbranch_scc0 208
-5 s_cbranch_scc1 208
-6 s_cbranch_vccz 208
-7 s_cbranch_vccnz 208
-8 s_cbranch_execz 208
-9 s_cbranch_execnz 208
-10 s_barrier 209
-11 s_setkill 206
-12 s_waitcnt 210
-13 s_sethalt 206
-14 s_sleep 206
-15 s_setprio 206
-16 s_sendmsg 211
-17 s_sendmsghalt 211
-18 s_trap 206
-19 s_icache_inv 209
-20 s_incperflevel 206
-21 s_decperflevel 206
-22 s_ttracedata 209
-23 s_cbranch_cdbgsys 208
-24 s_cbranch_cdbguser 208
-25 s_cbranch_cdbgsys_or_user 208
-26 s_cbranch_cdbgsys_and_user 208
-27 s_endpgm_saved 209
-28 s_set_gpr_idx_off 209
-29 s_set_gpr_idx_mode 212
-30 s_endpgm_ordered_ps_done 209`,
-sopk: `0 s_movk_i32 213
-1 s_cmovk_i32 213
-2 s_cmpk_eq_i32 214
-3 s_cmpk_lg_i32 214
-4 s_cmpk_gt_i32 214
-5 s_cmpk_ge_i32 214
-6 s_cmpk_lt_i32 214
-7 s_cmpk_le_i32 214
-8 s_cmpk_eq_u32 214
-9 s_cmpk_lg_u32 214
-10 s_cmpk_gt_u32 214
-11 s_cmpk_ge_u32 214
-12 s_cmpk_lt_u32 214
-13 s_cmpk_le_u32 214
-14 s_addk_i32 213
-15 s_mulk_i32 213
-16 s_cbranch_i_fork 215
-17 s_getreg_b32 216
-18 s_setreg_b32 217
-20 s_setreg_imm32_b32 218
-21 s_call_b64 219`,
-sop2: `0 s_add_u32 220
-1 s_sub_u32 220
-2 s_add_i32 220
-3 s_sub_i32 220
-4 s_addc_u32 220
-5 s_subb_u32 220
-6 s_min_i32 220
-7 s_min_u32 220
-8 s_max_i32 220
-9 s_max_u32 220
-10 s_cselect_b32 220
-11 s_cselect_b64 221
-12 s_and_b32 220
-13 s_and_b64 221
-14 s_or_b32 220
-15 s_or_b64 221
-16 s_xor_b32 220
-17 s_xor_b64 221
-18 s_andn2_b32 220
-19 s_andn2_b64 221
-20 s_orn2_b32 220
-21 s_orn2_b64 221
-22 s_nand_b32 220
-23 s_nand_b64 221
-24 s_nor_b32 220
-25 s_nor_b64 221
-26 s_xnor_b32 220
-27 s_xnor_b64 221
-28 s_lshl_b32 220
-29 s_lshl_b64 222
-30 s_lshr_b32 220
-31 s_lshr_b64 222
-32 s_ashr_i32 220
-33 s_ashr_i64 222
-34 s_bfm_b32 220
-35 s_bfm_b64 223
-36 s_mul_i32 220
-37 s_bfe_u32 220
-38 s_bfe_i32 220
-39 s_bfe_u64 222
-40 s_bfe_i64 222
-41 s_cbranch_g_fork 224
-42 s_absdiff_i32 220
-43 s_rfe_restore_b64 203
-44 s_mul_hi_u32 220
-45 s_mul_hi_i32 220
-46 s_lshl1_add_u32 220
-47 s_lshl2_add_u32 220
-48 s_lshl3_add_u32 220
-49 s_lshl4_add_u32 220
-50 s_pack_ll_b32_b16 220
-51 s_pack_lh_b32_b16 220
-52 s_pack_hh_b32_b16 220`,
-smem: `0 s_load_dword 225
-1 s_load_dwordx2 226
-2 s_load_dwordx4 227
-3 s_load_dwordx8 228
-4 s_load_dwordx16 229
-5 s_scratch_load_dword 225
-6 s_scratch_load_dwordx2 226
-7 s_scratch_load_dwordx4 227
-8 s_buffer_load_dword 230
-9 s_buffer_load_dwordx2 231
-10 s_buffer_load_dwordx4 232
-11 s_buffer_load_dwordx8 233
-12 s_buffer_load_dwordx16 234
-16 s_store_dword 235
-17 s_store_dwordx2 236
-18 s_store_dwordx4 237
-21 s_scratch_store_dword 235
-22 s_scratch_store_dwordx2 236
-23 s_scratch_store_dwordx4 237
-24 s_buffer_store_dword 238
-25 s_buffer_store_dwordx2 239
-26 s_buffer_store_dwordx4 240
-32 s_dcache_inv 241
-33 s_dcache_wb 241
-34 s_dcache_inv_vol 241
-35 s_dcache_wb_vol 241
-36 s_memtime 242
-37 s_memrealtime 242
-38 s_atc_probe 243
-39 s_atc_probe_buffer 244
-40 s_dcache_discard 245
-41 s_dcache_discard_x2 245
-64 s_buffer_atomic_swap 238
-65 s_buffer_atomic_cmpswap 239
-66 s_buffer_atomic_add 238
-67 s_buffer_atomic_sub 238
-68 s_buffer_atomic_smin 238
-69 s_buffer_atomic_umin 238
-70 s_buffer_atomic_smax 238
-71 s_buffer_atomic_umax 238
-72 s_buffer_atomic_and 238
-73 s_buffer_atomic_or 238
-74 s_buffer_atomic_xor 238
-75 s_buffer_atomic_inc 238
-76 s_buffer_atomic_dec 238
-96 s_buffer_atomic_swap_x2 239
-97 s_buffer_atomic_cmpswap_x2 240
-98 s_buffer_atomic_add_x2 239
-99 s_buffer_atomic_sub_x2 239
-100 s_buffer_atomic_smin_x2 239
-101 s_buffer_atomic_umin_x2 239
-102 s_buffer_atomic_smax_x2 239
-103 s_buffer_atomic_umax_x2 239
-104 s_buffer_atomic_and_x2 239
-105 s_buffer_atomic_or_x2 239
-106 s_buffer_atomic_xor_x2 239
-107 s_buffer_atomic_inc_x2 239
-108 s_buffer_atomic_dec_x2 239
-128 s_atomic_swap 235
-129 s_atomic_cmpswap 236
-130 s_atomic_add 235
-131 s_atomic_sub 235
-132 s_atomic_smin 235
-133 s_atomic_umin 235
-134 s_atomic_smax 235
-135 s_atomic_umax 235
-136 s_atomic_and 235
-137 s_atomic_or 235
-138 s_atomic_xor 235
-139 s_atomic_inc 235
-140 s_atomic_dec 235
-160 s_atomic_swap_x2 236
-161 s_atomic_cmpswap_x2 237
-162 s_atomic_add_x2 236
-163 s_atomic_sub_x2 236
-164 s_atomic_smin_x2 236
-165 s_atomic_umin_x2 236
-166 s_atomic_smax_x2 236
-167 s_atomic_umax_x2 236
-168 s_atomic_and_x2 236
-169 s_atomic_or_x2 236
-170 s_atomic_xor_x2 236
-171 s_atomic_inc_x2 236
-172 s_atomic_dec_x2 236`,
-ds: `0 ds_add_u32 246
-1 ds_sub_u32 246
-2 ds_rsub_u32 246
-3 ds_inc_u32 246
-4 ds_dec_u32 246
-5 ds_min_i32 246
-6 ds_max_i32 246
-7 ds_min_u32 246
-8 ds_max_u32 246
-9 ds_and_b32 246
-10 ds_or_b32 246
-11 ds_xor_b32 246
-12 ds_mskor_b32 247
-13 ds_write_b32 246
-14 ds_write2_b32 248
-15 ds_write2st64_b32 248
-16 ds_cmpst_b32 247
-17 ds_cmpst_f32 247
-18 ds_min_f32 246
-19 ds_max_f32 246
-20 ds_nop 249
-21 ds_add_f32 246
-23 ds_pk_add_f16 246
-24 ds_pk_add_bf16 246
-29 ds_write_addtid_b32 250
-30 ds_write_b8 246
-31 ds_write_b16 246
-32 ds_add_rtn_u32 251
-33 ds_sub_rtn_u32 251
-34 ds_rsub_rtn_u32 251
-35 ds_inc_rtn_u32 251
-36 ds_dec_rtn_u32 251
-37 ds_min_rtn_i32 251
-38 ds_max_rtn_i32 251
-39 ds_min_rtn_u32 251
-40 ds_max_rtn_u32 251
-41 ds_and_rtn_b32 251
-42 ds_or_rtn_b32 251
-43 ds_xor_rtn_b32 251
-44 ds_mskor_rtn_b32 252
-45 ds_wrxchg_rtn_b32 251
-46 ds_wrxchg2_rtn_b32 253
-47 ds_wrxchg2st64_rtn_b32 253
-48 ds_cmpst_rtn_b32 252
-49 ds_cmpst_rtn_f32 252
-50 ds_min_rtn_f32 251
-51 ds_max_rtn_f32 251
-52 ds_wrap_rtn_b32 252
-53 ds_add_rtn_f32 251
-54 ds_read_b32 254
-55 ds_read2_b32 255
-56 ds_read2st64_b32 255
-57 ds_read_i8 254
-58 ds_read_u8 254
-59 ds_read_i16 254
-60 ds_read_u16 254
-61 ds_swizzle_b32 256
-62 ds_permute_b32 257
-63 ds_bpermute_b32 257
-64 ds_add_u64 258
-65 ds_sub_u64 258
-66 ds_rsub_u64 258
-67 ds_inc_u64 258
-68 ds_dec_u64 258
-69 ds_min_i64 258
-70 ds_max_i64 258
-71 ds_min_u64 258
-72 ds_max_u64 258
-73 ds_and_b64 258
-74 ds_or_b64 258
-75 ds_xor_b64 258
-76 ds_mskor_b64 259
-77 ds_write_b64 258
-78 ds_write2_b64 260
-79 ds_write2st64_b64 260
-80 ds_cmpst_b64 259
-81 ds_cmpst_f64 259
-82 ds_min_f64 258
-83 ds_max_f64 258
-84 ds_write_b8_d16_hi 246
-85 ds_write_b16_d16_hi 246
-86 ds_read_u8_d16 254
-87 ds_read_u8_d16_hi 254
-88 ds_read_i8_d16 254
-89 ds_read_i8_d16_hi 254
-90 ds_read_u16_d16 254
-91 ds_read_u16_d16_hi 254
-92 ds_add_f64 258
-96 ds_add_rtn_u64 261
-97 ds_sub_rtn_u64 261
-98 ds_rsub_rtn_u64 261
-99 ds_inc_rtn_u64 261
-100 ds_dec_rtn_u64 261
-101 ds_min_rtn_i64 261
-102 ds_max_rtn_i64 261
-103 ds_min_rtn_u64 261
-104 ds_max_rtn_u64 261
-105 ds_and_rtn_b64 261
-106 ds_or_rtn_b64 261
-107 ds_xor_rtn_b64 261
-108 ds_mskor_rtn_b64 262
-109 ds_wrxchg_rtn_b64 261
-110 ds_wrxchg2_rtn_b64 263
-111 ds_wrxchg2st64_rtn_b64 263
-112 ds_cmpst_rtn_b64 262
-113 ds_cmpst_rtn_f64 262
-114 ds_min_rtn_f64 261
-115 ds_max_rtn_f64 261
-118 ds_read_b64 264
-119 ds_read2_b64 265
-120 ds_read2st64_b64 265
-124 ds_add_rtn_f64 261
-126 ds_condxchg32_rtn_b64 261
-152 ds_gws_sema_release_all 266
-153 ds_gws_init 267
-154 ds_gws_sema_v 266
-155 ds_gws_sema_br 267
-156 ds_gws_sema_p 266
-157 ds_gws_barrier 267
-182 ds_read_addtid_b32 268
-183 ds_pk_add_rtn_f16 251
-184 ds_pk_add_rtn_bf16 251
-189 ds_consume 268
-190 ds_append 268
-222 ds_write_b96 269
-223 ds_write_b128 270
-224 ds_read_b64_tr_b4 264
-225 ds_read_b96_tr_b6 271
-226 ds_read_b64_tr_b8 264
-227 ds_read_b64_tr_b16 264
-254 ds_read_b96 271
-255 ds_read_b128 272`,
-mubuf: `0 buffer_load_format_x 273
-1 buffer_load_format_xy 274
-2 buffer_load_format_xyz 275
-3 buffer_load_format_xyzw 276
-4 buffer_store_format_x 277
-5 buffer_store_format_xy 278
-6 buffer_store_format_xyz 279
-7 buffer_store_format_xyzw 280
-8 buffer_load_format_d16_x 281
-9 buffer_load_format_d16_xy 281
-10 buffer_load_format_d16_xyz 274
-11 buffer_load_format_d16_xyzw 274
-12 buffer_store_format_d16_x 277
-13 buffer_store_format_d16_xy 277
-14 buffer_store_format_d16_xyz 278
-15 buffer_store_format_d16_xyzw 278
-16 buffer_load_ubyte 273
-17 buffer_load_sbyte 273
-18 buffer_load_ushort 273
-19 buffer_load_sshort 273
-20 buffer_load_dword 273
-21 buffer_load_dwordx2 274
-22 buffer_load_dwordx3 282
-23 buffer_load_dwordx4 283
-24 buffer_store_byte 277
-25 buffer_store_byte_d16_hi 277
-26 buffer_store_short 277
-27 buffer_store_short_d16_hi 277
-28 buffer_store_dword 277
-29 buffer_store_dwordx2 278
-30 buffer_store_dwordx3 279
-31 buffer_store_dwordx4 280
-32 buffer_load_ubyte_d16 281
-33 buffer_load_ubyte_d16_hi 281
-34 buffer_load_sbyte_d16 281
-35 buffer_load_sbyte_d16_hi 281
-36 buffer_load_short_d16 281
-37 buffer_load_short_d16_hi 281
-38 buffer_load_format_d16_hi_x 281
-39 buffer_store_format_d16_hi_x 277
-40 buffer_wbl2 284
-41 buffer_inv 284
-64 buffer_atomic_swap 277
-65 buffer_atomic_cmpswap 278
-66 buffer_atomic_add 277
-67 buffer_atomic_sub 277
-68 buffer_atomic_smin 277
-69 buffer_atomic_umin 277
-70 buffer_atomic_smax 277
-71 buffer_atomic_umax 277
-72 buffer_atomic_and 277
-73 buffer_atomic_or 277
-74 buffer_atomic_xor 277
-75 buffer_atomic_inc 277
-76 buffer_atomic_dec 277
-77 buffer_atomic_add_f32 277
-78 buffer_atomic_pk_add_f16 277
-79 buffer_atomic_add_f64 278
-80 buffer_atomic_min_f64 278
-81 buffer_atomic_max_f64 278
-82 buffer_atomic_pk_add_bf16 277
-96 buffer_atomic_swap_x2 278
-97 buffer_atomic_cmpswap_x2 280
-98 buffer_atomic_add_x2 278
-99 buffer_atomic_sub_x2 278
-100 buffer_atomic_smin_x2 278
-101 buffer_atomic_umin_x2 278
-102 buffer_atomic_smax_x2 278
-103 buffer_atomic_umax_x2 278
-104 buffer_atomic_and_x2 278
-105 buffer_atomic_or_x2 278
-106 buffer_atomic_xor_x2 278
-107 buffer_atomic_inc_x2 278
-108 buffer_atomic_dec_x2 278`,
-mtbuf: `0 tbuffer_load_format_x 285
-1 tbuffer_load_format_xy 286
-2 tbuffer_load_format_xyz 287
-3 tbuffer_load_format_xyzw 288
-4 tbuffer_store_format_x 289
-5 tbuffer_store_format_xy 290
-6 tbuffer_store_format_xyz 291
-7 tbuffer_store_format_xyzw 292
-8 tbuffer_load_format_d16_x 285
-9 tbuffer_load_format_d16_xy 285
-10 tbuffer_load_format_d16_xyz 286
-11 tbuffer_load_format_d16_xyzw 286
-12 tbuffer_store_format_d16_x 289
-13 tbuffer_store_format_d16_xy 289
-14 tbuffer_store_format_d16_xyz 290
-15 tbuffer_store_format_d16_xyzw 290`,
-flat: `16 flat_load_ubyte 293
-17 flat_load_sbyte 293
-18 flat_load_ushort 293
-19 flat_load_sshort 293
-20 flat_load_dword 293
-21 flat_load_dwordx2 294
-22 flat_load_dwordx3 295
-23 flat_load_dwordx4 296
-24 flat_store_byte 297
-25 flat_store_byte_d16_hi 297
-26 flat_store_short 297
-27 flat_store_short_d16_hi 297
-28 flat_store_dword 297
-29 flat_store_dwordx2 298
-30 flat_store_dwordx3 299
-31 flat_store_dwordx4 300
-32 flat_load_ubyte_d16 293
-33 flat_load_ubyte_d16_hi 293
-34 flat_load_sbyte_d16 293
-35 flat_load_sbyte_d16_hi 293
-36 flat_load_short_d16 293
-37 flat_load_short_d16_hi 293
-64 flat_atomic_swap 301
-65 flat_atomic_cmpswap 302
-66 flat_atomic_add 301
-67 flat_atomic_sub 301
-68 flat_atomic_smin 301
-69 flat_atomic_umin 301
-70 flat_atomic_smax 301
-71 flat_atomic_umax 301
-72 flat_atomic_and 301
-73 flat_atomic_or 301
-74 flat_atomic_xor 301
-75 flat_atomic_inc 301
-76 flat_atomic_dec 301
-77 flat_atomic_add_f32 301
-78 flat_atomic_pk_add_f16 301
-79 flat_atomic_add_f64 303
-80 flat_atomic_min_f64 303
-81 flat_atomic_max_f64 303
-82 flat_atomic_pk_add_bf16 301
-96 flat_atomic_swap_x2 303
-97 flat_atomic_cmpswap_x2 304
-98 flat_atomic_add_x2 303
-99 flat_atomic_sub_x2 303
-100 flat_atomic_smin_x2 303
-101 flat_atomic_umin_x2 303
-102 flat_atomic_smax_x2 303
-103 flat_atomic_umax_x2 303
-104 flat_atomic_and_x2 303
-105 flat_atomic_or_x2 303
-106 flat_atomic_xor_x2 303
-107 flat_atomic_inc_x2 303
-108 flat_atomic_dec_x2 303`,
-scratch: `16 scratch_load_ubyte 305
-17 scratch_load_sbyte 305
-18 scratch_load_ushort 305
-19 scratch_load_sshort 305
-20 scratch_load_dword 305
-21 scratch_load_dwordx2 306
-22 scratch_load_dwordx3 307
-23 scratch_load_dwordx4 308
-24 scratch_store_byte 309
-25 scratch_store_byte_d16_hi 309
-26 scratch_store_short 309
-27 scratch_store_short_d16_hi 309
-28 scratch_store_dword 309
-29 scratch_store_dwordx2 310
-30 scratch_store_dwordx3 311
-31 scratch_store_dwordx4 312
-32 scratch_load_ubyte_d16 305
-33 scratch_load_ubyte_d16_hi 305
-34 scratch_load_sbyte_d16 305
-35 scratch_load_sbyte_d16_hi 305
-36 scratch_load_short_d16 305
-37 scratch_load_short_d16_hi 305
-38 scratch_load_lds_ubyte 313
-39 scratch_load_lds_sbyte 313
-40 scratch_load_lds_ushort 313
-41 scratch_load_lds_sshort 313
-42 scratch_load_lds_dword 313`,
-global: `16 global_load_ubyte 314
-17 global_load_sbyte 314
-18 global_load_ushort 314
-19 global_load_sshort 314
-20 global_load_dword 314
-21 global_load_dwordx2 315
-22 global_load_dwordx3 316
-23 global_load_dwordx4 317
-24 global_store_byte 318
-25 global_store_byte_d16_hi 318
-26 global_store_short 318
-27 global_store_short_d16_hi 318
-28 global_store_dword 318
-29 global_store_dwordx2 319
-30 global_store_dwordx3 320
-31 global_store_dwordx4 321
-32 global_load_ubyte_d16 314
-33 global_load_ubyte_d16_hi 314
-34 global_load_sbyte_d16 314
-35 global_load_sbyte_d16_hi 314
-36 global_load_short_d16 314
-37 global_load_short_d16_hi 314
-38 global_load_lds_ubyte 322
-39 global_load_lds_sbyte 322
-40 global_load_lds_ushort 322
-41 global_load_lds_sshort 322
-42 global_load_lds_dword 322
-64 global_atomic_swap 323
-65 global_atomic_cmpswap 324
-66 global_atomic_add 323
-67 global_atomic_sub 323
-68 global_atomic_smin 323
-69 global_atomic_umin 323
-70 global_atomic_smax 323
-71 global_atomic_umax 323
-72 global_atomic_and 323
-73 global_atomic_or 323
-74 global_atomic_xor 323
-75 global_atomic_inc 323
-76 global_atomic_dec 323
+vop3p_scaled: `45 v_mfma_scale_f32_16x16x128_f8f6f4 70
+46 v_mfma_scale_f32_32x32x64_f8f6f4 71`,
+vop3p: `0 v_pk_mad_i16 72
+1 v_pk_mul_lo_u16 73
+2 v_pk_add_i16 73
+3 v_pk_sub_i16 73
+4 v_pk_lshlrev_b16 73
+5 v_pk_lshrrev_b16 73
+6 v_pk_ashrrev_i16 73
+7 v_pk_max_i16 73
+8 v_pk_min_i16 73
+9 v_pk_mad_u16 72
+10 v_pk_add_u16 73
+11 v_pk_sub_u16 73
+12 v_pk_max_u16 73
+13 v_pk_min_u16 73
+14 v_pk_fma_f16 74
+15 v_pk_add_f16 75
+16 v_pk_mul_f16 75
+17 v_pk_min_f16 75
+18 v_pk_max_f16 75
+26 v_dot2_f32_bf16 76
+27 v_pk_minimum3_f16 74
+28 v_pk_maximum3_f16 74
+32 v_fma_mix_f32 77
+33 v_fma_mixlo_f16 77
+34 v_fma_mixhi_f16 77
+35 v_dot2_f32_f16 78
+38 v_dot2_i32_i16 72
+39 v_dot2_u32_u16 72
+40 v_dot4_i32_i8 79
+41 v_dot4_u32_u8 79
+42 v_dot8_i32_i4 79
+43 v_dot8_u32_u4 79
+44 v_mfma_ld_scale_b32 80
+45 v_mfma_f32_16x16x128_f8f6f4 81
+46 v_mfma_f32_32x32x64_f8f6f4 82
+48 v_pk_fma_f32 83
+49 v_pk_mul_f32 84
+50 v_pk_add_f32 84
+51 v_pk_mov_b32 84
+53 v_mfma_f32_16x16x32_bf16 85
+54 v_mfma_i32_16x16x64_i8 85
+55 v_mfma_f32_32x32x16_bf16 86
+56 v_mfma_i32_32x32x32_i8 86
+57 v_smfmac_f32_16x16x64_bf16 87
+58 v_smfmac_i32_16x16x128_i8 87
+59 v_smfmac_f32_16x16x128_bf8_bf8 87
+60 v_smfmac_f32_16x16x128_bf8_fp8 87
+61 v_smfmac_f32_16x16x128_fp8_bf8 87
+64 v_mfma_f32_32x32x1_2b_f32 88
+65 v_mfma_f32_16x16x1_4b_f32 89
+66 v_mfma_f32_4x4x1_16b_f32 90
+67 v_smfmac_f32_16x16x128_fp8_fp8 87
+68 v_mfma_f32_32x32x2_f32 89
+69 v_mfma_f32_16x16x4_f32 90
+70 v_smfmac_f32_32x32x32_bf16 91
+71 v_smfmac_i32_32x32x64_i8 91
+72 v_mfma_f32_32x32x4_2b_f16 92
+73 v_mfma_f32_16x16x4_4b_f16 93
+74 v_mfma_f32_4x4x4_16b_f16 94
+75 v_smfmac_f32_32x32x64_bf8_bf8 91
+76 v_mfma_f32_32x32x8_f16 93
+77 v_mfma_f32_16x16x16_f16 94
+78 v_smfmac_f32_32x32x64_bf8_fp8 91
+79 v_smfmac_f32_32x32x64_fp8_bf8 91
+80 v_mfma_i32_32x32x4_2b_i8 88
+81 v_mfma_i32_16x16x4_4b_i8 89
+82 v_mfma_i32_4x4x4_16b_i8 90
+83 v_smfmac_f32_32x32x64_fp8_fp8 91
+84 v_mfma_f32_16x16x32_f16 85
+85 v_mfma_f32_32x32x16_f16 86
+86 v_mfma_i32_32x32x16_i8 93
+87 v_mfma_i32_16x16x32_i8 94
+88 v_accvgpr_read_b32 95
+89 v_accvgpr_write_b32 96
+90 v_smfmac_f32_16x16x64_f16 87
+91 v_smfmac_f32_32x32x32_f16 91
+93 v_mfma_f32_32x32x4_2b_bf16 92
+94 v_mfma_f32_16x16x4_4b_bf16 93
+95 v_mfma_f32_4x4x4_16b_bf16 94
+96 v_mfma_f32_32x32x8_bf16 93
+97 v_mfma_f32_16x16x16_bf16 94
+98 v_smfmac_f32_16x16x32_f16 97
+100 v_smfmac_f32_32x32x16_f16 98
+102 v_smfmac_f32_16x16x32_bf16 97
+104 v_smfmac_f32_32x32x16_bf16 98
+106 v_smfmac_i32_16x16x64_i8 97
+108 v_smfmac_i32_32x32x32_i8 98
+110 v_mfma_f64_16x16x4_f64 99
+111 v_mfma_f64_4x4x4_4b_f64 100
+112 v_mfma_f32_16x16x32_bf8_bf8 94
+113 v_mfma_f32_16x16x32_bf8_fp8 94
+114 v_mfma_f32_16x16x32_fp8_bf8 94
+115 v_mfma_f32_16x16x32_fp8_fp8 94
+116 v_mfma_f32_32x32x16_bf8_bf8 93
+117 v_mfma_f32_32x32x16_bf8_fp8 93
+118 v_mfma_f32_32x32x16_fp8_bf8 93
+119 v_mfma_f32_32x32x16_fp8_fp8 93
+120 v_smfmac_f32_16x16x64_bf8_bf8 97
+121 v_smfmac_f32_16x16x64_bf8_fp8 97
+122 v_smfmac_f32_16x16x64_fp8_bf8 97
+123 v_smfmac_f32_16x16x64_fp8_fp8 97
+124 v_smfmac_f32_32x32x32_bf8_bf8 98
+125 v_smfmac_f32_32x32x32_bf8_fp8 98
+126 v_smfmac_f32_32x32x32_fp8_bf8 98
+127 v_smfmac_f32_32x32x32_fp8_fp8 98`,
+vop3: `16 v_cmp_class_f32 101
+17 v_cmpx_class_f32 101
+18 v_cmp_class_f64 102
+19 v_cmpx_class_f64 102
+20 v_cmp_class_f16 103
+21 v_cmpx_class_f16 103
+32 v_cmp_f_f16 104
+33 v_cmp_lt_f16 104
+34 v_cmp_eq_f16 104
+35 v_cmp_le_f16 104
+36 v_cmp_gt_f16 104
+37 v_cmp_lg_f16 104
+38 v_cmp_ge_f16 104
+39 v_cmp_o_f16 104
+40 v_cmp_u_f16 104
+41 v_cmp_nge_f16 104
+42 v_cmp_nlg_f16 104
+43 v_cmp_ngt_f16 104
+44 v_cmp_nle_f16 104
+45 v_cmp_neq_f16 104
+46 v_cmp_nlt_f16 104
+47 v_cmp_tru_f16 104
+48 v_cmpx_f_f16 104
+49 v_cmpx_lt_f16 104
+50 v_cmpx_eq_f16 104
+51 v_cmpx_le_f16 104
+52 v_cmpx_gt_f16 104
+53 v_cmpx_lg_f16 104
+54 v_cmpx_ge_f16 104
+55 v_cmpx_o_f16 104
+56 v_cmpx_u_f16 104
+57 v_cmpx_nge_f16 104
+58 v_cmpx_nlg_f16 104
+59 v_cmpx_ngt_f16 104
+60 v_cmpx_nle_f16 104
+61 v_cmpx_neq_f16 104
+62 v_cmpx_nlt_f16 104
+63 v_cmpx_tru_f16 104
+64 v_cmp_f_f32 105
+65 v_cmp_lt_f32 105
+66 v_cmp_eq_f32 105
+67 v_cmp_le_f32 105
+68 v_cmp_gt_f32 105
+69 v_cmp_lg_f32 105
+70 v_cmp_ge_f32 105
+71 v_cmp_o_f32 105
+72 v_cmp_u_f32 105
+73 v_cmp_nge_f32 105
+74 v_cmp_nlg_f32 105
+75 v_cmp_ngt_f32 105
+76 v_cmp_nle_f32 105
+77 v_cmp_neq_f32 105
+78 v_cmp_nlt_f32 105
+79 v_cmp_tru_f32 105
+80 v_cmpx_f_f32 105
+81 v_cmpx_lt_f32 105
+82 v_cmpx_eq_f32 105
+83 v_cmpx_le_f32 105
+84 v_cmpx_gt_f32 105
+85 v_cmpx_lg_f32 105
+86 v_cmpx_ge_f32 105
+87 v_cmpx_o_f32 105
+88 v_cmpx_u_f32 105
+89 v_cmpx_nge_f32 105
+90 v_cmpx_nlg_f32 105
+91 v_cmpx_ngt_f32 105
+92 v_cmpx_nle_f32 105
+93 v_cmpx_neq_f32 105
+94 v_cmpx_nlt_f32 105
+95 v_cmpx_tru_f32 105
+96 v_cmp_f_f64 106
+97 v_cmp_lt_f64 106
+98 v_cmp_eq_f64 106
+99 v_cmp_le_f64 106
+100 v_cmp_gt_f64 106
+101 v_cmp_lg_f64 106
+102 v_cmp_ge_f64 106
+103 v_cmp_o_f64 106
+104 v_cmp_u_f64 106
+105 v_cmp_nge_f64 106
+106 v_cmp_nlg_f64 106
+107 v_cmp_ngt_f64 106
+108 v_cmp_nle_f64 106
+109 v_cmp_neq_f64 106
+110 v_cmp_nlt_f64 106
+111 v_cmp_tru_f64 106
+112 v_cmpx_f_f64 106
+113 v_cmpx_lt_f64 106
+114 v_cmpx_eq_f64 106
+115 v_cmpx_le_f64 106
+116 v_cmpx_gt_f64 106
+117 v_cmpx_lg_f64 106
+118 v_cmpx_ge_f64 106
+119 v_cmpx_o_f64 106
+120 v_cmpx_u_f64 106
+121 v_cmpx_nge_f64 106
+122 v_cmpx_nlg_f64 106
+123 v_cmpx_ngt_f64 106
+124 v_cmpx_nle_f64 106
+125 v_cmpx_neq_f64 106
+126 v_cmpx_nlt_f64 106
+127 v_cmpx_tru_f64 106
+160 v_cmp_f_i16 107
+161 v_cmp_lt_i16 107
+162 v_cmp_eq_i16 107
+163 v_cmp_le_i16 107
+164 v_cmp_gt_i16 107
+165 v_cmp_ne_i16 107
+166 v_cmp_ge_i16 107
+167 v_cmp_t_i16 107
+168 v_cmp_f_u16 107
+169 v_cmp_lt_u16 107
+170 v_cmp_eq_u16 107
+171 v_cmp_le_u16 107
+172 v_cmp_gt_u16 107
+173 v_cmp_ne_u16 107
+174 v_cmp_ge_u16 107
+175 v_cmp_t_u16 107
+176 v_cmpx_f_i16 107
+177 v_cmpx_lt_i16 107
+178 v_cmpx_eq_i16 107
+179 v_cmpx_le_i16 107
+180 v_cmpx_gt_i16 107
+181 v_cmpx_ne_i16 107
+182 v_cmpx_ge_i16 107
+183 v_cmpx_t_i16 107
+184 v_cmpx_f_u16 107
+185 v_cmpx_lt_u16 107
+186 v_cmpx_eq_u16 107
+187 v_cmpx_le_u16 107
+188 v_cmpx_gt_u16 107
+189 v_cmpx_ne_u16 107
+190 v_cmpx_ge_u16 107
+191 v_cmpx_t_u16 107
+192 v_cmp_f_i32 108
+193 v_cmp_lt_i32 108
+194 v_cmp_eq_i32 108
+195 v_cmp_le_i32 108
+196 v_cmp_gt_i32 108
+197 v_cmp_ne_i32 108
+198 v_cmp_ge_i32 108
+199 v_cmp_t_i32 108
+200 v_cmp_f_u32 108
+201 v_cmp_lt_u32 108
+202 v_cmp_eq_u32 108
+203 v_cmp_le_u32 108
+204 v_cmp_gt_u32 108
+205 v_cmp_ne_u32 108
+206 v_cmp_ge_u32 108
+207 v_cmp_t_u32 108
+208 v_cmpx_f_i32 108
+209 v_cmpx_lt_i32 108
+210 v_cmpx_eq_i32 108
+211 v_cmpx_le_i32 108
+212 v_cmpx_gt_i32 108
+213 v_cmpx_ne_i32 108
+214 v_cmpx_ge_i32 108
+215 v_cmpx_t_i32 108
+216 v_cmpx_f_u32 108
+217 v_cmpx_lt_u32 108
+218 v_cmpx_eq_u32 108
+219 v_cmpx_le_u32 108
+220 v_cmpx_gt_u32 108
+221 v_cmpx_ne_u32 108
+222 v_cmpx_ge_u32 108
+223 v_cmpx_t_u32 108
+224 v_cmp_f_i64 109
+225 v_cmp_lt_i64 109
+226 v_cmp_eq_i64 109
+227 v_cmp_le_i64 109
+228 v_cmp_gt_i64 109
+229 v_cmp_ne_i64 109
+230 v_cmp_ge_i64 109
+231 v_cmp_t_i64 109
+232 v_cmp_f_u64 109
+233 v_cmp_lt_u64 109
+234 v_cmp_eq_u64 109
+235 v_cmp_le_u64 109
+236 v_cmp_gt_u64 109
+237 v_cmp_ne_u64 109
+238 v_cmp_ge_u64 109
+239 v_cmp_t_u64 109
+240 v_cmpx_f_i64 109
+241 v_cmpx_lt_i64 109
+242 v_cmpx_eq_i64 109
+243 v_cmpx_le_i64 109
+244 v_cmpx_gt_i64 109
+245 v_cmpx_ne_i64 109
+246 v_cmpx_ge_i64 109
+247 v_cmpx_t_i64 109
+248 v_cmpx_f_u64 109
+249 v_cmpx_lt_u64 109
+250 v_cmpx_eq_u64 109
+251 v_cmpx_le_u64 109
+252 v_cmpx_gt_u64 109
+253 v_cmpx_ne_u64 109
+254 v_cmpx_ge_u64 109
+255 v_cmpx_t_u64 109
+256 v_cndmask_b32 110
+257 v_add_f32 111
+258 v_sub_f32 111
+259 v_subrev_f32 111
+260 v_fmac_f64 112
+261 v_mul_f32 111
+262 v_mul_i32_i24 113
+263 v_mul_hi_i32_i24 114
+264 v_mul_u32_u24 113
+265 v_mul_hi_u32_u24 114
+266 v_min_f32 111
+267 v_max_f32 111
+268 v_min_i32 114
+269 v_max_i32 114
+270 v_min_u32 114
+271 v_max_u32 114
+272 v_lshrrev_b32 114
+273 v_ashrrev_i32 114
+274 v_lshlrev_b32 114
+275 v_and_b32 114
+276 v_or_b32 114
+277 v_xor_b32 114
+278 v_dot2c_f32_bf16 115
+281 v_add_co_u32 116
+282 v_sub_co_u32 116
+283 v_subrev_co_u32 116
+284 v_addc_co_u32 117
+285 v_subb_co_u32 117
+286 v_subbrev_co_u32 117
+287 v_add_f16 118
+288 v_sub_f16 118
+289 v_subrev_f16 118
+290 v_mul_f16 118
+291 v_mac_f16 118
+294 v_add_u16 119
+295 v_sub_u16 119
+296 v_subrev_u16 119
+297 v_mul_lo_u16 120
+298 v_lshlrev_b16 120
+299 v_lshrrev_b16 120
+300 v_ashrrev_i16 120
+301 v_max_f16 118
+302 v_min_f16 118
+303 v_max_u16 120
+304 v_max_i16 120
+305 v_min_u16 120
+306 v_min_i16 120
+307 v_ldexp_f16 121
+308 v_add_u32 113
+309 v_sub_u32 113
+310 v_subrev_u32 113
+311 v_dot2c_f32_f16 118
+312 v_dot2c_i32_i16 122
+313 v_dot4c_i32_i8 122
+314 v_dot8c_i32_i4 122
+315 v_fmac_f32 111
+316 v_pk_fmac_f16 118
+317 v_xnor_b32 114
+320 v_nop 123
+321 v_mov_b32 124
+323 v_cvt_i32_f64 125
+324 v_cvt_f64_i32 126
+325 v_cvt_f32_i32 127
+326 v_cvt_f32_u32 127
+327 v_cvt_u32_f32 128
+328 v_cvt_i32_f32 128
+330 v_cvt_f16_f32 128
+331 v_cvt_f32_f16 129
+332 v_cvt_rpi_i32_f32 130
+333 v_cvt_flr_i32_f32 130
+334 v_cvt_off_f32_i4 127
+335 v_cvt_f32_f64 125
+336 v_cvt_f64_f32 131
+337 v_cvt_f32_ubyte0 127
+338 v_cvt_f32_ubyte1 127
+339 v_cvt_f32_ubyte2 127
+340 v_cvt_f32_ubyte3 127
+341 v_cvt_u32_f64 125
+342 v_cvt_f64_u32 126
+343 v_trunc_f64 132
+344 v_ceil_f64 132
+345 v_rndne_f64 132
+346 v_floor_f64 132
+347 v_fract_f32 128
+348 v_trunc_f32 128
+349 v_ceil_f32 128
+350 v_rndne_f32 128
+351 v_floor_f32 128
+352 v_exp_f32 128
+353 v_log_f32 128
+354 v_rcp_f32 128
+355 v_rcp_iflag_f32 128
+356 v_rsq_f32 128
+357 v_rcp_f64 132
+358 v_rsq_f64 132
+359 v_sqrt_f32 128
+360 v_sqrt_f64 132
+361 v_sin_f32 128
+362 v_cos_f32 128
+363 v_not_b32 124
+364 v_bfrev_b32 124
+365 v_ffbh_u32 124
+366 v_ffbl_b32 124
+367 v_ffbh_i32 124
+368 v_frexp_exp_i32_f64 125
+369 v_frexp_mant_f64 132
+370 v_fract_f64 132
+371 v_frexp_exp_i32_f32 130
+372 v_frexp_mant_f32 128
+373 v_clrexcp 133
+375 v_screen_partition_4se_b32 124
+376 v_mov_b64 134
+377 v_cvt_f16_u16 135
+378 v_cvt_f16_i16 135
+379 v_cvt_u16_f16 129
+380 v_cvt_i16_f16 129
+381 v_rcp_f16 129
+382 v_sqrt_f16 129
+383 v_rsq_f16 129
+384 v_log_f16 129
+385 v_exp_f16 129
+386 v_frexp_mant_f16 129
+387 v_frexp_exp_i16_f16 129
+388 v_floor_f16 129
+389 v_ceil_f16 129
+390 v_trunc_f16 129
+391 v_rndne_f16 129
+392 v_fract_f16 129
+393 v_sin_f16 129
+394 v_cos_f16 129
+395 v_exp_legacy_f32 128
+396 v_log_legacy_f32 128
+397 v_cvt_norm_i16_f16 129
+398 v_cvt_norm_u16_f16 129
+399 v_sat_pk_u8_i16 124
+404 v_cvt_f32_fp8 127
+405 v_cvt_f32_bf8 127
+406 v_cvt_pk_f32_fp8 126
+407 v_cvt_pk_f32_bf8 126
+408 v_prng_b32 124
+409 v_permlane16_swap_b32 136
+410 v_permlane32_swap_b32 136
+411 v_cvt_f32_bf16 137
+450 v_mad_i32_i24 138
+451 v_mad_u32_u24 138
+452 v_cubeid_f32 139
+453 v_cubesc_f32 139
+454 v_cubetc_f32 139
+455 v_cubema_f32 139
+456 v_bfe_u32 140
+457 v_bfe_i32 140
+458 v_bfi_b32 140
+459 v_fma_f32 139
+460 v_fma_f64 141
+461 v_lerp_u8 140
+462 v_alignbit_b32 142
+463 v_alignbyte_b32 142
+464 v_min3_f32 139
+465 v_min3_i32 140
+466 v_min3_u32 140
+467 v_max3_f32 139
+468 v_max3_i32 140
+469 v_max3_u32 140
+470 v_med3_f32 139
+471 v_med3_i32 140
+472 v_med3_u32 140
+473 v_sad_u8 138
+474 v_sad_hi_u8 138
+475 v_sad_u16 138
+476 v_sad_u32 138
+477 v_cvt_pk_u8_f32 143
+478 v_div_fixup_f32 139
+479 v_div_fixup_f64 141
+480 v_div_scale_f32 144
+481 v_div_scale_f64 145
+482 v_div_fmas_f32 146
+483 v_div_fmas_f64 147
+484 v_msad_u8 138
+485 v_qsad_pk_u16_u8 148
+486 v_mqsad_pk_u16_u8 148
+487 v_mqsad_u32_u8 149
+488 v_mad_u64_u32 150
+489 v_mad_i64_i32 150
+490 v_mad_legacy_f16 151
+491 v_mad_legacy_u16 152
+492 v_mad_legacy_i16 152
+493 v_perm_b32 140
+494 v_fma_legacy_f16 151
+495 v_div_fixup_legacy_f16 151
+496 v_cvt_pkaccum_u8_f32 153
+497 v_mad_u32_u16 154
+498 v_mad_i32_i16 154
+499 v_xad_u32 140
+500 v_min3_f16 155
+501 v_min3_i16 156
+502 v_min3_u16 156
+503 v_max3_f16 155
+504 v_max3_i16 156
+505 v_max3_u16 156
+506 v_med3_f16 155
+507 v_med3_i16 156
+508 v_med3_u16 156
+509 v_lshl_add_u32 140
+510 v_add_lshl_u32 140
+511 v_add3_u32 140
+512 v_lshl_or_b32 140
+513 v_and_or_b32 140
+514 v_or3_b32 140
+515 v_mad_f16 155
+516 v_mad_u16 156
+517 v_mad_i16 156
+518 v_fma_f16 155
+519 v_div_fixup_f16 155
+520 v_lshl_add_u64 157
+563 v_bitop3_b16 158
+564 v_bitop3_b32 159
+565 v_cvt_scalef32_pk_fp8_f32 160
+566 v_cvt_scalef32_pk_bf8_f32 160
+567 v_cvt_scalef32_sr_fp8_f32 161
+568 v_cvt_scalef32_sr_bf8_f32 161
+569 v_cvt_scalef32_pk_f32_fp8 162
+570 v_cvt_scalef32_pk_f32_bf8 162
+571 v_cvt_scalef32_f32_fp8 163
+572 v_cvt_scalef32_f32_bf8 163
+573 v_cvt_scalef32_pk_fp4_f32 160
+574 v_cvt_scalef32_sr_pk_fp4_f32 164
+575 v_cvt_scalef32_pk_f32_fp4 162
+576 v_cvt_scalef32_pk_fp8_f16 165
+577 v_cvt_scalef32_pk_bf8_f16 165
+578 v_cvt_scalef32_sr_fp8_f16 166
+579 v_cvt_scalef32_sr_bf8_f16 166
+580 v_cvt_scalef32_pk_fp8_bf16 167
+581 v_cvt_scalef32_pk_bf8_bf16 167
+582 v_cvt_scalef32_sr_fp8_bf16 168
+583 v_cvt_scalef32_sr_bf8_bf16 168
+584 v_cvt_scalef32_pk_f16_fp8 163
+585 v_cvt_scalef32_pk_f16_bf8 163
+586 v_cvt_scalef32_f16_fp8 163
+587 v_cvt_scalef32_f16_bf8 163
+588 v_cvt_scalef32_pk_fp4_f16 169
+589 v_cvt_scalef32_pk_fp4_bf16 170
+590 v_cvt_scalef32_sr_pk_fp4_f16 166
+591 v_cvt_scalef32_sr_pk_fp4_bf16 168
+592 v_cvt_scalef32_pk_f16_fp4 163
+593 v_cvt_scalef32_pk_bf16_fp4 163
+594 v_cvt_scalef32_2xpk16_fp6_f32 171
+595 v_cvt_scalef32_2xpk16_bf6_f32 171
+596 v_cvt_scalef32_sr_pk32_fp6_f32 172
+597 v_cvt_scalef32_sr_pk32_bf6_f32 172
+598 v_cvt_scalef32_pk32_f32_fp6 173
+599 v_cvt_scalef32_pk32_f32_bf6 173
+600 v_cvt_scalef32_pk32_fp6_f16 174
+601 v_cvt_scalef32_pk32_fp6_bf16 174
+602 v_cvt_scalef32_pk32_bf6_f16 174
+603 v_cvt_scalef32_pk32_bf6_bf16 174
+604 v_cvt_scalef32_sr_pk32_fp6_f16 175
+605 v_cvt_scalef32_sr_pk32_fp6_bf16 175
+606 v_cvt_scalef32_sr_pk32_bf6_f16 175
+607 v_cvt_scalef32_sr_pk32_bf6_bf16 175
+608 v_cvt_scalef32_pk32_f16_fp6 176
+609 v_cvt_scalef32_pk32_bf16_fp6 176
+610 v_cvt_scalef32_pk32_f16_bf6 176
+611 v_cvt_scalef32_pk32_bf16_bf6 176
+613 v_ashr_pk_i8_i32 177
+614 v_ashr_pk_u8_i32 177
+615 v_cvt_pk_f16_f32 178
+616 v_cvt_pk_bf16_f32 179
+617 v_cvt_scalef32_pk_bf16_fp8 163
+618 v_cvt_scalef32_pk_bf16_bf8 163
+640 v_add_f64 180
+641 v_mul_f64 180
+642 v_min_f64 180
+643 v_max_f64 180
+644 v_ldexp_f64 181
+645 v_mul_lo_u32 182
+646 v_mul_hi_u32 182
+647 v_mul_hi_i32 182
+648 v_ldexp_f32 183
+649 v_readlane_b32 184
+650 v_writelane_b32 185
+651 v_bcnt_u32_b32 182
+652 v_mbcnt_lo_u32_b32 182
+653 v_mbcnt_hi_u32_b32 182
+655 v_lshlrev_b64 186
+656 v_lshrrev_b64 186
+657 v_ashrrev_i64 186
+658 v_trig_preop_f64 181
+659 v_bfm_b32 182
+660 v_cvt_pknorm_i16_f32 187
+661 v_cvt_pknorm_u16_f32 187
+662 v_cvt_pkrtz_f16_f32 178
+663 v_cvt_pk_u16_u32 182
+664 v_cvt_pk_i16_i32 182
+665 v_cvt_pknorm_i16_f16 188
+666 v_cvt_pknorm_u16_f16 188
+668 v_add_i32 189
+669 v_sub_i32 189
+670 v_add_i16 190
+671 v_sub_i16 190
+672 v_pack_b32_f16 188
+673 v_mul_legacy_f32 178
+674 v_cvt_pk_fp8_f32 191
+675 v_cvt_pk_bf8_f32 191
+676 v_cvt_sr_fp8_f32 192
+677 v_cvt_sr_bf8_f32 192
+678 v_cvt_sr_f16_f32 193
+679 v_cvt_sr_bf16_f32 193
+680 v_minimum3_f32 139
+681 v_maximum3_f32 139`,
+sop1: `0 s_mov_b32 194
+1 s_mov_b64 195
+2 s_cmov_b32 194
+3 s_cmov_b64 195
+4 s_not_b32 194
+5 s_not_b64 195
+6 s_wqm_b32 194
+7 s_wqm_b64 195
+8 s_brev_b32 194
+9 s_brev_b64 195
+10 s_bcnt0_i32_b32 194
+11 s_bcnt0_i32_b64 196
+12 s_bcnt1_i32_b32 194
+13 s_bcnt1_i32_b64 196
+14 s_ff0_i32_b32 194
+15 s_ff0_i32_b64 196
+16 s_ff1_i32_b32 194
+17 s_ff1_i32_b64 196
+18 s_flbit_i32_b32 194
+19 s_flbit_i32_b64 196
+20 s_flbit_i32 194
+21 s_flbit_i32_i64 196
+22 s_sext_i32_i8 194
+23 s_sext_i32_i16 194
+24 s_bitset0_b32 194
+25 s_bitset0_b64 197
+26 s_bitset1_b32 194
+27 s_bitset1_b64 197
+28 s_getpc_b64 198
+29 s_setpc_b64 199
+30 s_swappc_b64 195
+31 s_rfe_b64 199
+32 s_and_saveexec_b64 195
+33 s_or_saveexec_b64 195
+34 s_xor_saveexec_b64 195
+35 s_andn2_saveexec_b64 195
+36 s_orn2_saveexec_b64 195
+37 s_nand_saveexec_b64 195
+38 s_nor_saveexec_b64 195
+39 s_xnor_saveexec_b64 195
+40 s_quadmask_b32 194
+41 s_quadmask_b64 195
+42 s_movrels_b32 200
+43 s_movrels_b64 201
+44 s_movreld_b32 194
+45 s_movreld_b64 195
+46 s_cbranch_join 202
+48 s_abs_i32 194
+50 s_set_gpr_idx_idx 203
+51 s_andn1_saveexec_b64 195
+52 s_orn1_saveexec_b64 195
+53 s_andn1_wrexec_b64 195
+54 s_andn2_wrexec_b64 195
+55 s_bitreplicate_b64_b32 197`,
+sopc: `0 s_cmp_eq_i32 204
+1 s_cmp_lg_i32 204
+2 s_cmp_gt_i32 204
+3 s_cmp_ge_i32 204
+4 s_cmp_lt_i32 204
+5 s_cmp_le_i32 204
+6 s_cmp_eq_u32 204
+7 s_cmp_lg_u32 204
+8 s_cmp_gt_u32 204
+9 s_cmp_ge_u32 204
+10 s_cmp_lt_u32 204
+11 s_cmp_le_u32 204
+12 s_bitcmp0_b32 204
+13 s_bitcmp1_b32 204
+14 s_bitcmp0_b64 205
+15 s_bitcmp1_b64 205
+16 s_setvskip 204
+17 s_set_gpr_idx_on 206
+18 s_cmp_eq_u64 207
+19 s_cmp_lg_u64 207`,
+sopp: `0 s_nop 208
+1 s_endpgm 209
+2 s_branch 210
+3 s_wakeup 211
+4 s_cbranch_scc0 210
+5 s_cbranch_scc1 210
+6 s_cbranch_vccz 210
+7 s_cbranch_vccnz 210
+8 s_cbranch_execz 210
+9 s_cbranch_execnz 210
+10 s_barrier 211
+11 s_setkill 208
+12 s_waitcnt 212
+13 s_sethalt 208
+14 s_sleep 208
+15 s_setprio 208
+16 s_sendmsg 213
+17 s_sendmsghalt 213
+18 s_trap 208
+19 s_icache_inv 211
+20 s_incperflevel 208
+21 s_decperflevel 208
+22 s_ttracedata 211
+23 s_cbranch_cdbgsys 210
+24 s_cbranch_cdbguser 210
+25 s_cbranch_cdbgsys_or_user 210
+26 s_cbranch_cdbgsys_and_user 210
+27 s_endpgm_saved 211
+28 s_set_gpr_idx_off 211
+29 s_set_gpr_idx_mode 214
+30 s_endpgm_ordered_ps_done 211`,
+sopk: `0 s_movk_i32 215
+1 s_cmovk_i32 215
+2 s_cmpk_eq_i32 216
+3 s_cmpk_lg_i32 216
+4 s_cmpk_gt_i32 216
+5 s_cmpk_ge_i32 216
+6 s_cmpk_lt_i32 216
+7 s_cmpk_le_i32 216
+8 s_cmpk_eq_u32 216
+9 s_cmpk_lg_u32 216
+10 s_cmpk_gt_u32 216
+11 s_cmpk_ge_u32 216
+12 s_cmpk_lt_u32 216
+13 s_cmpk_le_u32 216
+14 s_addk_i32 215
+15 s_mulk_i32 215
+16 s_cbranch_i_fork 217
+17 s_getreg_b32 218
+18 s_setreg_b32 219
+20 s_setreg_imm32_b32 220
+21 s_call_b64 221`,
+sop2: `0 s_add_u32 222
+1 s_sub_u32 222
+2 s_add_i32 222
+3 s_sub_i32 222
+4 s_addc_u32 222
+5 s_subb_u32 222
+6 s_min_i32 222
+7 s_min_u32 222
+8 s_max_i32 222
+9 s_max_u32 222
+10 s_cselect_b32 222
+11 s_cselect_b64 223
+12 s_and_b32 222
+13 s_and_b64 223
+14 s_or_b32 222
+15 s_or_b64 223
+16 s_xor_b32 222
+17 s_xor_b64 223
+18 s_andn2_b32 222
+19 s_andn2_b64 223
+20 s_orn2_b32 222
+21 s_orn2_b64 223
+22 s_nand_b32 222
+23 s_nand_b64 223
+24 s_nor_b32 222
+25 s_nor_b64 223
+26 s_xnor_b32 222
+27 s_xnor_b64 223
+28 s_lshl_b32 222
+29 s_lshl_b64 224
+30 s_lshr_b32 222
+31 s_lshr_b64 224
+32 s_ashr_i32 222
+33 s_ashr_i64 224
+34 s_bfm_b32 222
+35 s_bfm_b64 225
+36 s_mul_i32 222
+37 s_bfe_u32 222
+38 s_bfe_i32 222
+39 s_bfe_u64 224
+40 s_bfe_i64 224
+41 s_cbranch_g_fork 226
+42 s_absdiff_i32 222
+43 s_rfe_restore_b64 205
+44 s_mul_hi_u32 222
+45 s_mul_hi_i32 222
+46 s_lshl1_add_u32 222
+47 s_lshl2_add_u32 222
+48 s_lshl3_add_u32 222
+49 s_lshl4_add_u32 222
+50 s_pack_ll_b32_b16 222
+51 s_pack_lh_b32_b16 222
+52 s_pack_hh_b32_b16 222`,
+smem: `0 s_load_dword 227
+1 s_load_dwordx2 228
+2 s_load_dwordx4 229
+3 s_load_dwordx8 230
+4 s_load_dwordx16 231
+5 s_scratch_load_dword 227
+6 s_scratch_load_dwordx2 228
+7 s_scratch_load_dwordx4 229
+8 s_buffer_load_dword 232
+9 s_buffer_load_dwordx2 233
+10 s_buffer_load_dwordx4 234
+11 s_buffer_load_dwordx8 235
+12 s_buffer_load_dwordx16 236
+16 s_store_dword 237
+17 s_store_dwordx2 238
+18 s_store_dwordx4 239
+21 s_scratch_store_dword 237
+22 s_scratch_store_dwordx2 238
+23 s_scratch_store_dwordx4 239
+24 s_buffer_store_dword 240
+25 s_buffer_store_dwordx2 241
+26 s_buffer_store_dwordx4 242
+32 s_dcache_inv 243
+33 s_dcache_wb 243
+34 s_dcache_inv_vol 243
+35 s_dcache_wb_vol 243
+36 s_memtime 244
+37 s_memrealtime 244
+38 s_atc_probe 245
+39 s_atc_probe_buffer 246
+40 s_dcache_discard 247
+41 s_dcache_discard_x2 247
+64 s_buffer_atomic_swap 240
+65 s_buffer_atomic_cmpswap 241
+66 s_buffer_atomic_add 240
+67 s_buffer_atomic_sub 240
+68 s_buffer_atomic_smin 240
+69 s_buffer_atomic_umin 240
+70 s_buffer_atomic_smax 240
+71 s_buffer_atomic_umax 240
+72 s_buffer_atomic_and 240
+73 s_buffer_atomic_or 240
+74 s_buffer_atomic_xor 240
+75 s_buffer_atomic_inc 240
+76 s_buffer_atomic_dec 240
+96 s_buffer_atomic_swap_x2 241
+97 s_buffer_atomic_cmpswap_x2 242
+98 s_buffer_atomic_add_x2 241
+99 s_buffer_atomic_sub_x2 241
+100 s_buffer_atomic_smin_x2 241
+101 s_buffer_atomic_umin_x2 241
+102 s_buffer_atomic_smax_x2 241
+103 s_buffer_atomic_umax_x2 241
+104 s_buffer_atomic_and_x2 241
+105 s_buffer_atomic_or_x2 241
+106 s_buffer_atomic_xor_x2 241
+107 s_buffer_atomic_inc_x2 241
+108 s_buffer_atomic_dec_x2 241
+128 s_atomic_swap 237
+129 s_atomic_cmpswap 238
+130 s_atomic_add 237
+131 s_atomic_sub 237
+132 s_atomic_smin 237
+133 s_atomic_umin 237
+134 s_atomic_smax 237
+135 s_atomic_umax 237
+136 s_atomic_and 237
+137 s_atomic_or 237
+138 s_atomic_xor 237
+139 s_atomic_inc 237
+140 s_atomic_dec 237
+160 s_atomic_swap_x2 238
+161 s_atomic_cmpswap_x2 239
+162 s_atomic_add_x2 238
+163 s_atomic_sub_x2 238
+164 s_atomic_smin_x2 238
+165 s_atomic_umin_x2 238
+166 s_atomic_smax_x2 238
+167 s_atomic_umax_x2 238
+168 s_atomic_and_x2 238
+169 s_atomic_or_x2 238
+170 s_atomic_xor_x2 238
+171 s_atomic_inc_x2 238
+172 s_atomic_dec_x2 238`,
+ds: `0 ds_add_u32 248
+1 ds_sub_u32 248
+2 ds_rsub_u32 248
+3 ds_inc_u32 248
+4 ds_dec_u32 248
+5 ds_min_i32 248
+6 ds_max_i32 248
+7 ds_min_u32 248
+8 ds_max_u32 248
+9 ds_and_b32 248
+10 ds_or_b32 248
+11 ds_xor_b32 248
+12 ds_mskor_b32 249
+13 ds_write_b32 248
+14 ds_write2_b32 250
+15 ds_write2st64_b32 250
+16 ds_cmpst_b32 249
+17 ds_cmpst_f32 249
+18 ds_min_f32 248
+19 ds_max_f32 248
+20 ds_nop 251
+21 ds_add_f32 248
+23 ds_pk_add_f16 248
+24 ds_pk_add_bf16 248
+29 ds_write_addtid_b32 252
+30 ds_write_b8 248
+31 ds_write_b16 248
+32 ds_add_rtn_u32 253
+33 ds_sub_rtn_u32 253
+34 ds_rsub_rtn_u32 253
+35 ds_inc_rtn_u32 253
+36 ds_dec_rtn_u32 253
+37 ds_min_rtn_i32 253
+38 ds_max_rtn_i32 253
+39 ds_min_rtn_u32 253
+40 ds_max_rtn_u32 253
+41 ds_and_rtn_b32 253
+42 ds_or_rtn_b32 253
+43 ds_xor_rtn_b32 253
+44 ds_mskor_rtn_b32 254
+45 ds_wrxchg_rtn_b32 253
+46 ds_wrxchg2_rtn_b32 255
+47 ds_wrxchg2st64_rtn_b32 255
+48 ds_cmpst_rtn_b32 254
+49 ds_cmpst_rtn_f32 254
+50 ds_min_rtn_f32 253
+51 ds_max_rtn_f32 253
+52 ds_wrap_rtn_b32 254
+53 ds_add_rtn_f32 253
+54 ds_read_b32 256
+55 ds_read2_b32 257
+56 ds_read2st64_b32 257
+57 ds_read_i8 256
+58 ds_read_u8 256
+59 ds_read_i16 256
+60 ds_read_u16 256
+61 ds_swizzle_b32 258
+62 ds_permute_b32 259
+63 ds_bpermute_b32 259
+64 ds_add_u64 260
+65 ds_sub_u64 260
+66 ds_rsub_u64 260
+67 ds_inc_u64 260
+68 ds_dec_u64 260
+69 ds_min_i64 260
+70 ds_max_i64 260
+71 ds_min_u64 260
+72 ds_max_u64 260
+73 ds_and_b64 260
+74 ds_or_b64 260
+75 ds_xor_b64 260
+76 ds_mskor_b64 261
+77 ds_write_b64 260
+78 ds_write2_b64 262
+79 ds_write2st64_b64 262
+80 ds_cmpst_b64 261
+81 ds_cmpst_f64 261
+82 ds_min_f64 260
+83 ds_max_f64 260
+84 ds_write_b8_d16_hi 248
+85 ds_write_b16_d16_hi 248
+86 ds_read_u8_d16 256
+87 ds_read_u8_d16_hi 256
+88 ds_read_i8_d16 256
+89 ds_read_i8_d16_hi 256
+90 ds_read_u16_d16 256
+91 ds_read_u16_d16_hi 256
+92 ds_add_f64 260
+96 ds_add_rtn_u64 263
+97 ds_sub_rtn_u64 263
+98 ds_rsub_rtn_u64 263
+99 ds_inc_rtn_u64 263
+100 ds_dec_rtn_u64 263
+101 ds_min_rtn_i64 263
+102 ds_max_rtn_i64 263
+103 ds_min_rtn_u64 263
+104 ds_max_rtn_u64 263
+105 ds_and_rtn_b64 263
+106 ds_or_rtn_b64 263
+107 ds_xor_rtn_b64 263
+108 ds_mskor_rtn_b64 264
+109 ds_wrxchg_rtn_b64 263
+110 ds_wrxchg2_rtn_b64 265
+111 ds_wrxchg2st64_rtn_b64 265
+112 ds_cmpst_rtn_b64 264
+113 ds_cmpst_rtn_f64 264
+114 ds_min_rtn_f64 263
+115 ds_max_rtn_f64 263
+118 ds_read_b64 266
+119 ds_read2_b64 267
+120 ds_read2st64_b64 267
+124 ds_add_rtn_f64 263
+126 ds_condxchg32_rtn_b64 263
+152 ds_gws_sema_release_all 268
+153 ds_gws_init 269
+154 ds_gws_sema_v 268
+155 ds_gws_sema_br 269
+156 ds_gws_sema_p 268
+157 ds_gws_barrier 269
+182 ds_read_addtid_b32 270
+183 ds_pk_add_rtn_f16 253
+184 ds_pk_add_rtn_bf16 253
+189 ds_consume 270
+190 ds_append 270
+222 ds_write_b96 271
+223 ds_write_b128 272
+224 ds_read_b64_tr_b4 266
+225 ds_read_b96_tr_b6 273
+226 ds_read_b64_tr_b8 266
+227 ds_read_b64_tr_b16 266
+254 ds_read_b96 273
+255 ds_read_b128 274`,
+mubuf: `0 buffer_load_format_x 275
+1 buffer_load_format_xy 276
+2 buffer_load_format_xyz 277
+3 buffer_load_format_xyzw 278
+4 buffer_store_format_x 279
+5 buffer_store_format_xy 280
+6 buffer_store_format_xyz 281
+7 buffer_store_format_xyzw 282
+8 buffer_load_format_d16_x 283
+9 buffer_load_format_d16_xy 283
+10 buffer_load_format_d16_xyz 276
+11 buffer_load_format_d16_xyzw 276
+12 buffer_store_format_d16_x 279
+13 buffer_store_format_d16_xy 279
+14 buffer_store_format_d16_xyz 280
+15 buffer_store_format_d16_xyzw 280
+16 buffer_load_ubyte 275
+17 buffer_load_sbyte 275
+18 buffer_load_ushort 275
+19 buffer_load_sshort 275
+20 buffer_load_dword 275
+21 buffer_load_dwordx2 276
+22 buffer_load_dwordx3 284
+23 buffer_load_dwordx4 285
+24 buffer_store_byte 279
+25 buffer_store_byte_d16_hi 279
+26 buffer_store_short 279
+27 buffer_store_short_d16_hi 279
+28 buffer_store_dword 279
+29 buffer_store_dwordx2 280
+30 buffer_store_dwordx3 281
+31 buffer_store_dwordx4 282
+32 buffer_load_ubyte_d16 283
+33 buffer_load_ubyte_d16_hi 283
+34 buffer_load_sbyte_d16 283
+35 buffer_load_sbyte_d16_hi 283
+36 buffer_load_short_d16 283
+37 buffer_load_short_d16_hi 283
+38 buffer_load_format_d16_hi_x 283
+39 buffer_store_format_d16_hi_x 279
+40 buffer_wbl2 286
+41 buffer_inv 286
+64 buffer_atomic_swap 279
+65 buffer_atomic_cmpswap 280
+66 buffer_atomic_add 279
+67 buffer_atomic_sub 279
+68 buffer_atomic_smin 279
+69 buffer_atomic_umin 279
+70 buffer_atomic_smax 279
+71 buffer_atomic_umax 279
+72 buffer_atomic_and 279
+73 buffer_atomic_or 279
+74 buffer_atomic_xor 279
+75 buffer_atomic_inc 279
+76 buffer_atomic_dec 279
+77 buffer_atomic_add_f32 279
+78 buffer_atomic_pk_add_f16 279
+79 buffer_atomic_add_f64 280
+80 buffer_atomic_min_f64 280
+81 buffer_atomic_max_f64 280
+82 buffer_atomic_pk_add_bf16 279
+96 buffer_atomic_swap_x2 280
+97 buffer_atomic_cmpswap_x2 282
+98 buffer_atomic_add_x2 280
+99 buffer_atomic_sub_x2 280
+100 buffer_atomic_smin_x2 280
+101 buffer_atomic_umin_x2 280
+102 buffer_atomic_smax_x2 280
+103 buffer_atomic_umax_x2 280
+104 buffer_atomic_and_x2 280
+105 buffer_atomic_or_x2 280
+106 buffer_atomic_xor_x2 280
+107 buffer_atomic_inc_x2 280
+108 buffer_atomic_dec_x2 280`,
+mtbuf: `0 tbuffer_load_format_x 287
+1 tbuffer_load_format_xy 288
+2 tbuffer_load_format_xyz 289
+3 tbuffer_load_format_xyzw 290
+4 tbuffer_store_format_x 291
+5 tbuffer_store_format_xy 292
+6 tbuffer_store_format_xyz 293
+7 tbuffer_store_format_xyzw 294
+8 tbuffer_load_format_d16_x 287
+9 tbuffer_load_format_d16_xy 287
+10 tbuffer_load_format_d16_xyz 288
+11 tbuffer_load_format_d16_xyzw 288
+12 tbuffer_store_format_d16_x 291
+13 tbuffer_store_format_d16_xy 291
+14 tbuffer_store_format_d16_xyz 292
+15 tbuffer_store_format_d16_xyzw 292`,
+flat: `16 flat_load_ubyte 295
+17 flat_load_sbyte 295
+18 flat_load_ushort 295
+19 flat_load_sshort 295
+20 flat_load_dword 295
+21 flat_load_dwordx2 296
+22 flat_load_dwordx3 297
+23 flat_load_dwordx4 298
+24 flat_store_byte 299
+25 flat_store_byte_d16_hi 299
+26 flat_store_short 299
+27 flat_store_short_d16_hi 299
+28 flat_store_dword 299
+29 flat_store_dwordx2 300
+30 flat_store_dwordx3 301
+31 flat_store_dwordx4 302
+32 flat_load_ubyte_d16 295
+33 flat_load_ubyte_d16_hi 295
+34 flat_load_sbyte_d16 295
+35 flat_load_sbyte_d16_hi 295
+36 flat_load_short_d16 295
+37 flat_load_short_d16_hi 295
+64 flat_atomic_swap 303
+65 flat_atomic_cmpswap 304
+66 flat_atomic_add 303
+67 flat_atomic_sub 303
+68 flat_atomic_smin 303
+69 flat_atomic_umin 303
+70 flat_atomic_smax 303
+71 flat_atomic_umax 303
+72 flat_atomic_and 303
+73 flat_atomic_or 303
+74 flat_atomic_xor 303
+75 flat_atomic_inc 303
+76 flat_atomic_dec 303
+77 flat_atomic_add_f32 303
+78 flat_atomic_pk_add_f16 303
+79 flat_atomic_add_f64 305
+80 flat_atomic_min_f64 305
+81 flat_atomic_max_f64 305
+82 flat_atomic_pk_add_bf16 303
+96 flat_atomic_swap_x2 305
+97 flat_atomic_cmpswap_x2 306
+98 flat_atomic_add_x2 305
+99 flat_atomic_sub_x2 305
+100 flat_atomic_smin_x2 305
+101 flat_atomic_umin_x2 305
+102 flat_atomic_smax_x2 305
+103 flat_atomic_umax_x2 305
+104 flat_atomic_and_x2 305
+105 flat_atomic_or_x2 305
+106 flat_atomic_xor_x2 305
+107 flat_atomic_inc_x2 305
+108 flat_atomic_dec_x2 305`,
+scratch: `16 scratch_load_ubyte 307
+17 scratch_load_sbyte 307
+18 scratch_load_ushort 307
+19 scratch_load_sshort 307
+20 scratch_load_dword 307
+21 scratch_load_dwordx2 308
+22 scratch_load_dwordx3 309
+23 scratch_load_dwordx4 310
+24 scratch_store_byte 311
+25 scratch_store_byte_d16_hi 311
+26 scratch_store_short 311
+27 scratch_store_short_d16_hi 311
+28 scratch_store_dword 311
+29 scratch_store_dwordx2 312
+30 scratch_store_dwordx3 313
+31 scratch_store_dwordx4 314
+32 scratch_load_ubyte_d16 307
+33 scratch_load_ubyte_d16_hi 307
+34 scratch_load_sbyte_d16 307
+35 scratch_load_sbyte_d16_hi 307
+36 scratch_load_short_d16 307
+37 scratch_load_short_d16_hi 307
+38 scratch_load_lds_ubyte 315
+39 scratch_load_lds_sbyte 315
+40 scratch_load_lds_ushort 315
+41 scratch_load_lds_sshort 315
+42 scratch_load_lds_dword 315`,
+global: `16 global_load_ubyte 316
+17 global_load_sbyte 316
+18 global_load_ushort 316
+19 global_load_sshort 316
+20 global_load_dword 316
+21 global_load_dwordx2 317
+22 global_load_dwordx3 318
+23 global_load_dwordx4 319
+24 global_store_byte 320
+25 global_store_byte_d16_hi 320
+26 global_store_short 320
+27 global_store_short_d16_hi 320
+28 global_store_dword 320
+29 global_store_dwordx2 321
+30 global_store_dwordx3 322
+31 global_store_dwordx4 323
+32 global_load_ubyte_d16 316
+33 global_load_ubyte_d16_hi 316
+34 global_load_sbyte_d16 316
+35 global_load_sbyte_d16_hi 316
+36 global_load_short_d16 316
+37 global_load_short_d16_hi 316
+38 global_load_lds_ubyte 324
+39 global_load_lds_sbyte 324
+40 global_load_lds_ushort 324
+41 global_load_lds_sshort 324
+42 global_load_lds_dword 324
+64 global_atomic_swap 325
+65 global_atomic_cmpswap 326
+66 global_atomic_add 325
+67 global_atomic_sub 325
+68 global_atomic_smin 325
+69 global_atomic_umin 325
+70 global_atomic_smax 325
+71 global_atomic_umax 325
+72 global_atomic_and 325
+73 global_atomic_or 325
+74 global_atomic_xor 325
+75 global_atomic_inc 325
+76 global_atomic_dec 325
 77 global_atomic_add_f32 325
 78 global_atomic_pk_add_f16 325
-79 global_atomic_add_f64 326
-80 global_atomic_min_f64 326
-81 global_atomic_max_f64 326
-82 global_atomic_pk_add_bf16 323
-96 global_atomic_swap_x2 326
-97 global_atomic_cmpswap_x2 327
-98 global_atomic_add_x2 326
-99 global_atomic_sub_x2 326
-100 global_atomic_smin_x2 326
-101 global_atomic_umin_x2 326
-102 global_atomic_smax_x2 326
-103 global_atomic_umax_x2 326
-104 global_atomic_and_x2 326
-105 global_atomic_or_x2 326
-106 global_atomic_xor_x2 326
-107 global_atomic_inc_x2 326
-108 global_atomic_dec_x2 326
-125 global_load_lds_dwordx4 322
-126 global_load_lds_dwordx3 322`,
+79 global_atomic_add_f64 327
+80 global_atomic_min_f64 327
+81 global_atomic_max_f64 327
+82 global_atomic_pk_add_bf16 325
+96 global_atomic_swap_x2 327
+97 global_atomic_cmpswap_x2 328
+98 global_atomic_add_x2 327
+99 global_atomic_sub_x2 327
+100 global_atomic_smin_x2 327
+101 global_atomic_umin_x2 327
+102 global_atomic_smax_x2 327
+103 global_atomic_umax_x2 327
+104 global_atomic_and_x2 327
+105 global_atomic_or_x2 327
+106 global_atomic_xor_x2 327
+107 global_atomic_inc_x2 327
+108 global_atomic_dec_x2 327
+125 global_load_lds_dwordx4 324
+126 global_load_lds_dwordx3 324`,
 },
 aliases: `v_accvgpr_read v_accvgpr_read_b32
 v_accvgpr_write v_accvgpr_write_b32
