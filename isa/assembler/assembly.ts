@@ -1,7 +1,7 @@
-import { badInput } from "../errors.js";
 import type { KernelBlock } from "./directives/kernel.js";
 import { Expander } from "./expansion/expander.js";
 import { type Expression, parseConstant, parseExpression } from "./expression.js";
+import type { Includes } from "./includes.js";
 import { SectionTable } from "./sections.js";
 import { type Place, type SourceLine, startOf } from "./source-lines.js";
 import type { AssembleOptions, IncludedFile, Statement } from "./statement.js";
@@ -46,6 +46,7 @@ export class Assembly {
     lines: readonly SourceLine[],
     public targetId: TargetId,
     readonly options: AssembleOptions,
+    readonly includes: Includes,
   ) {
     this.symbols = new SymbolTable(targetId.target, this.sections);
     this.expander = new Expander(lines, this.symbols);
@@ -79,8 +80,7 @@ export class Assembly {
   async file(tokens: Tokens): Promise<IncludedFile> {
     const start = tokens.peek();
     const path = tokens.string();
-    if (!this.options.resolveInclude) throw badInput(`cannot read ${path}: no way to find files was given`);
-    const file = await this.options.resolveInclude(path, this.place.line.origin.file);
+    const file = await this.includes.find(path, this.place.line.origin.file);
     if (!file) throw tokens.error(`cannot find ${path}`, start);
     return file;
   }

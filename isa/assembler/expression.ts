@@ -70,11 +70,14 @@ export function parseConstant(tokens: Tokens, scope: Scope): bigint {
 
 function parseBinary(tokens: Tokens, precedence: number, depth: number): Expression {
   let left = parseUnary(tokens, depth);
-  for (let length = 1; ; length++) {
+  let levels: number | undefined;
+  for (;;) {
     const operator = BINARY_OPERATORS.get(tokens.peek().text);
     if (!operator || operator.precedence < precedence) return left;
     tokens.next();
-    left = { kind: "binary", operator, left, right: parseBinary(tokens, operator.precedence + 1, depth + length) };
+    // Each operator puts all that came before it one level deeper.
+    levels = (levels ?? depthOf(left)) + 1;
+    left = { kind: "binary", operator, left, right: parseBinary(tokens, operator.precedence + 1, depth + levels) };
   }
 }
 

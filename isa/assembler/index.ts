@@ -24,6 +24,8 @@ export interface Assembled {
   sourceAt(address: number): readonly SourceFrame[];
 }
 
+export type LoadedAssembly = CodeObject & Pick<Assembled, "waveSize" | "warnings">;
+
 /** Expands and parses a file without linking it, so its symbols need not all be defined. */
 export async function readProgram(source: string, options: AssembleOptions): Promise<Program> {
   const { targetId, statements } = (await readAssembly(source, options)).assembly;
@@ -48,9 +50,9 @@ export async function assemble(source: string, options: AssembleOptions): Promis
 }
 
 /** Assembles and loads a file, so that findings name its lines. */
-export async function loadAssembly(source: string, options: AssembleOptions): Promise<CodeObject> {
-  const { bytes, sourceAt } = await assemble(source, options);
-  return loadCodeObject(bytes, options.fileName, { sourceAt });
+export async function loadAssembly(source: string, options: AssembleOptions): Promise<LoadedAssembly> {
+  const { bytes, sourceAt, waveSize, warnings } = await assemble(source, options);
+  return { ...loadCodeObject(bytes, options.fileName, { sourceAt }), waveSize, warnings };
 }
 
 function statementRanges({ starts, address, size }: Section): { address: number; size: number; place: Place }[] {

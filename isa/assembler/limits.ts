@@ -7,6 +7,7 @@ export const MAX_SOURCE_LINES = 2_000_000;
 export const MAX_LINE_LENGTH = 4 * MIB;
 /** Macros, repeats and includes inside each other. */
 export const MAX_NESTING = 256;
+export const MAX_PARAMETERS = 256;
 /** Lines that all macros, repeats and includes produce together. */
 export const MAX_EXPANDED_LINES = 1_000_000;
 /** Characters of those lines. */

@@ -4,6 +4,7 @@ import { loadInstructionSet } from "../encoding/index.js";
 import type { WaveSize } from "../targets.js";
 import { Assembly } from "./assembly.js";
 import { waveSizeOf } from "./directives/kernel.js";
+import { Includes } from "./includes.js";
 import { Reader, type WavePlan } from "./reader.js";
 import { splitLines } from "./source-lines.js";
 import type { AssembleOptions } from "./statement.js";
@@ -19,10 +20,11 @@ export interface Reading {
 
 export async function readAssembly(source: string, options: AssembleOptions): Promise<Reading> {
   const lines = splitLines(source, options.fileName);
-  const targetId = await findTarget(lines, options);
+  const includes = new Includes(options.resolveInclude);
+  const targetId = await findTarget(lines, options, includes);
   const instructions = await loadInstructionSet(targetId.target);
   const read = async (plan: WavePlan): Promise<Reading> => {
-    const assembly = new Assembly(lines, targetId, options);
+    const assembly = new Assembly(lines, targetId, options, includes);
     await new Reader(assembly, instructions, plan).readAll();
     return { assembly, waveSize: plan.elsewhere[0] };
   };

@@ -10,7 +10,7 @@ import { readKernelSetting } from "./directives/kernel.js";
 import { assign } from "./directives/symbols.js";
 import { MAX_LINE_LENGTH } from "./limits.js";
 import { countRegisters, predefineSymbols } from "./predefined.js";
-import { errorAt, placed, type SourceLine, splitLines } from "./source-lines.js";
+import { errorAt, placed, type SourceLine } from "./source-lines.js";
 import type { SymbolicOperand } from "./statement.js";
 import { LineError, Tokens } from "./tokens.js";
 
@@ -120,9 +120,10 @@ export class Reader {
   }
 
   private async include(tokens: Tokens): Promise<void> {
-    const { bytes, fileName } = await this.assembly.file(tokens);
+    const { assembly } = this;
+    const file = await assembly.file(tokens);
     tokens.expectEnd();
-    this.assembly.expander.include(splitLines(new TextDecoder().decode(bytes), fileName), this.assembly.place.line);
+    assembly.expander.include(assembly.includes.linesOf(file), assembly.place.line);
   }
 
   private readInstruction(tokens: Tokens): void {
@@ -142,7 +143,17 @@ export class Reader {
     section.append(this.instructions.encode(instruction));
     section.starts.push({ offset, place });
     countRegisters(instruction, symbols);
-    statements.push({ kind: "instruction", instruction, symbolic, waveSize, ...this.written() });
+    const { text, origin, column } = this.written();
+    statements.push({
+      kind: "instruction",
+      instruction,
+      symbolic,
+      waveSize,
+      text,
+      origin,
+      column,
+      section: section.name,
+    });
   }
 
   /** If no wave size fits, reports the attempt that got furthest. */
@@ -152,7 +163,8 @@ export class Reader {
     for (const waveSize of this.waveSizes) {
       try {
         tokens.position = start;
-        return { ...this.instructions.parse(tokens, this.assembly.symbols, waveSize), waveSize };
+        const { instruction, fixup } = this.instructions.parse(tokens, this.assembly.symbols.withoutLabels, waveSize);
+        return { instruction, fixup, waveSize };
       } catch (error) {
         if (!(error instanceof LineError)) throw error;
         if (!furthest || error.column > furthest.column) furthest = error;

@@ -9,6 +9,7 @@ import {
   resolve,
   type Scope,
   type SymbolReference,
+  symbolsIn,
   type Value,
 } from "./expression.js";
 import { MAX_EXPRESSION_DEPTH } from "./limits.js";
@@ -27,6 +28,8 @@ export interface AssemblySymbol {
   expression?: Expression;
   /** Absent until it is known. An address has its section as the base. */
   value?: Value;
+  /** Whether a variable's value rests on the address of a label. */
+  usesLabels?: boolean;
   /** The alignment of a variable that the driver places in LDS. */
   ldsAlignment?: number;
 }
@@ -42,7 +45,10 @@ export const isDefined = (symbol: AssemblySymbol): boolean => Boolean(symbol.val
 /** Such a symbol is not written to the code object. */
 export const isTemporary = ({ name }: AssemblySymbol): boolean => name.startsWith(".L");
 
+const usesLabels = (symbol: AssemblySymbol): boolean => Boolean(symbol.usesLabels || symbol.value?.base);
 const newSymbol = (name: string): AssemblySymbol => ({ name, visibility: STV.DEFAULT, type: STT.NOTYPE });
+/** Passing through a variable takes as much of the stack as this many levels of an expression. */
+const LEVELS_PER_SYMBOL = 3;
 const NUMERIC_PREFIX = ".Lnumeric";
 
 /** A numeric label's name as it is written in a reference, or any other name as it is. */
@@ -61,11 +67,19 @@ export class SymbolTable implements Scope {
   private readonly unknown = new Set<AssemblySymbol>();
   private readonly evaluating = new Set<AssemblySymbol>();
   private depth = 0;
+  /** The scope of an instruction. As in LLVM, a distance between labels is always a literal, however small it is. */
+  readonly withoutLabels: Scope;
 
   constructor(
     readonly target: Target,
     private readonly sections: SectionTable,
-  ) {}
+  ) {
+    const lookUp = (reference: SymbolReference): Value | undefined => {
+      const value = this.lookUp(reference);
+      return usesLabels(this.symbolOf(reference)) ? undefined : value;
+    };
+    this.withoutLabels = { target, lookUp };
+  }
 
   get all(): AssemblySymbol[] {
     return [...this.byName.values()];
@@ -103,7 +117,8 @@ export class SymbolTable implements Scope {
       this.byName.set(name, symbol);
     }
     symbol.expression = expression;
-    symbol.value = resolve(expression, { target: this.target, lookUp: (use) => this.symbolOf(use).value });
+    // Only values that are at hand count here. The rest wait until somebody asks.
+    this.settle(symbol, expression, { target: this.target, lookUp: (use) => this.symbolOf(use).value });
     this.forgetUnknown();
   }
 
@@ -111,7 +126,7 @@ export class SymbolTable implements Scope {
   bind(expression: Expression): Expression {
     return mapSymbols(expression, (reference): Expression => {
       const symbol = this.symbolOf(reference);
-      if (symbol.value && !symbol.value.base && !reference.variant) return constant(symbol.value.offset);
+      if (symbol.value && !usesLabels(symbol) && !reference.variant) return constant(symbol.value.offset);
       const bound: BoundReference = { ...reference, name: symbol.name, symbol };
       return bound;
     });
@@ -145,6 +160,11 @@ export class SymbolTable implements Scope {
     this.forgetUnknown();
   }
 
+  private settle(variable: AssemblySymbol, expression: Expression, scope: Scope): void {
+    variable.value = resolve(expression, scope);
+    variable.usesLabels = symbolsIn(expression).some((use) => usesLabels(this.symbolOf(use)));
+  }
+
   private forgetUnknown(): void {
     if (this.unknown.size > 0) this.unknown.clear();
   }
@@ -152,13 +172,13 @@ export class SymbolTable implements Scope {
   private evaluateVariable(symbol: AssemblySymbol): Value | undefined {
     if (!symbol.expression || this.unknown.has(symbol)) return undefined;
     if (this.evaluating.has(symbol)) throw badInput(`${symbol.name} is defined in terms of itself`);
-    const levels = depthOf(symbol.expression);
+    const levels = depthOf(symbol.expression) + LEVELS_PER_SYMBOL;
     this.evaluating.add(symbol);
     this.depth += levels;
     try {
       if (this.depth > 2 * MAX_EXPRESSION_DEPTH)
         throw limitReached(`${symbol.name} is defined through too many symbols`);
-      symbol.value = resolve(symbol.expression, this);
+      this.settle(symbol, symbol.expression, this);
     } finally {
       this.depth -= levels;
       this.evaluating.delete(symbol);

@@ -6,8 +6,9 @@ import {
 } from "../code-object/elf-constants.js";
 import { badInput } from "../errors.js";
 import { type Target, targetNamed } from "../targets.js";
+import type { Includes } from "./includes.js";
 import { MAX_NESTING } from "./limits.js";
-import { atPlace, type SourceLine, splitLines, startOf } from "./source-lines.js";
+import { atPlace, type SourceLine, startOf } from "./source-lines.js";
 import type { AssembleOptions } from "./statement.js";
 
 type Feature = (typeof EF_AMDGPU_FEATURES)[number]["name"];
@@ -77,15 +78,19 @@ const NAMES_TARGET = /^\s*(?:\.amdgcn_target|\.amd_amdgpu_isa|amdhsa\.target:)\s
 const INCLUDES = /^\s*\.include\s+"([^"\\]+)"/i;
 
 /** Finds the target before the text is read, since PAL and old compilers name it only at the end. */
-export async function findTarget(lines: readonly SourceLine[], options: AssembleOptions): Promise<TargetId> {
+export async function findTarget(
+  lines: readonly SourceLine[],
+  options: AssembleOptions,
+  includes: Includes,
+): Promise<TargetId> {
   if (options.target) return parseTargetId(options.target);
   const files = new Map([[options.fileName, lines]]);
   for (const [fileName, fileLines] of files) {
     const line = fileLines.find(({ text }) => NAMES_TARGET.test(text));
     if (line) return atPlace(startOf(line), () => parseTargetId(line.text.replace(NAMES_TARGET, "$1")));
     for (const path of new Set(fileLines.map(({ text }) => INCLUDES.exec(text)?.[1]))) {
-      const file = path && files.size <= MAX_NESTING && (await options.resolveInclude?.(path, fileName));
-      if (file) files.set(file.fileName, splitLines(new TextDecoder().decode(file.bytes), file.fileName));
+      const file = path && files.size <= MAX_NESTING && (await includes.find(path, fileName));
+      if (file) files.set(file.fileName, includes.linesOf(file));
     }
   }
   throw badInput(

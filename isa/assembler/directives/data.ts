@@ -104,6 +104,16 @@ const fill: Directive = (tokens, assembly) => {
   assembly.sections.current.fill(count * size, integerBytes(value, size));
 };
 
+/** `.dcb count, value` and `.ds count`. */
+const block =
+  (size: number): Directive =>
+  (tokens, assembly) => {
+    const count = assembly.count(tokens);
+    const value = optional(tokens, assembly) ?? 0n;
+    checkFits(value, size);
+    assembly.sections.current.fill(count * size, integerBytes(value, size));
+  };
+
 /** `.org`, and `. = x`. */
 export const origin: Directive = (tokens, assembly) => {
   const section = assembly.sections.current;
@@ -160,6 +170,10 @@ export const DATA_DIRECTIVES: Directives = {
   ".uleb128": leb128(false),
   ".sleb128": leb128(true),
   ...aliases(".zero .space .skip", space),
+  ...aliases(".dcb.b .ds.b", block(1)),
+  ...aliases(".dcb .dcb.w .ds .ds.w", block(2)),
+  ...aliases(".dcb.l .ds.l .ds.s", block(4)),
+  ".ds.d": block(8),
   ".fill": fill,
   ".org": origin,
   ".incbin": includeBytes,

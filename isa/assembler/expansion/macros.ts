@@ -1,6 +1,6 @@
 import { badInput, limitReached } from "../../errors.js";
 import { parseConstant, type Scope } from "../expression.js";
-import { MAX_LINE_LENGTH } from "../limits.js";
+import { MAX_LINE_LENGTH, MAX_PARAMETERS } from "../limits.js";
 import type { SourceLine } from "../source-lines.js";
 import type { Token, Tokens } from "../tokens.js";
 
@@ -64,6 +64,7 @@ export function readParameters(tokens: Tokens): Parameter[] {
     const start = tokens.peek();
     const name = tokens.name();
     if (parameters.has(name)) throw tokens.error(`there are two parameters named ${name}`, start);
+    if (parameters.size === MAX_PARAMETERS) throw limitReached(`the macro has over ${MAX_PARAMETERS} parameters`);
     const isQualified = tokens.accept(":");
     const isRequired = isQualified && tokens.accept("req");
     const isVariadic = isQualified && !isRequired && tokens.accept("vararg");
