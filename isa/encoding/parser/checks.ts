@@ -117,7 +117,8 @@ function modifierProblem({ row, operands, modifiers, places }: RowParser): Probl
   }
   if (modifiers.tfe && format === "mubuf" && (modifiers.lds || !operands.dst))
     return { message: "only a load into VGPRs takes tfe" };
-  const isWide = row.operands.some(({ count, role }) => count === 2 && role !== "carryOut");
+  const isWide =
+    row.target.accumulators === "unified" && row.operands.some(({ count, role }) => count === 2 && role !== "carryOut");
   const isBroadcast = (modifiers.dpp_ctrl ?? 0) >> 4 === ROW_NEWBCAST >> 4;
   return extension === "dpp16" && isWide && !isBroadcast
     ? { message: "a 64-bit operation takes only row_newbcast" }

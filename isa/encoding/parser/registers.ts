@@ -100,7 +100,6 @@ const LAST_GENERATIONS: Partial<Record<SpecialSource, number>> = {
   src_pops_exiting_wave_id: 10,
   src_vccz: 10,
   src_execz: 10,
-  src_lds_direct: 10,
 };
 
 function exists(register: Register, { generation }: Target): boolean {
