@@ -152,9 +152,9 @@ export function* probeFlags({ llvm, target }, seed, printed, slots) {
   }
 }
 
-/** A probe that finds the operands with another width in wave64: lane masks, and the matrices of WMMA. */
+/** A probe that finds the operands with another width in wave64: lane masks, WMMA matrices and transposed loads. */
 export function* probeWave64({ wave64 }, seed, slots) {
-  if (!wave64 || !seed.layout.format.startsWith("vop")) return;
+  if (!wave64 || !/^(vop|global)/.test(seed.layout.format)) return;
   const [answer] = yield [wave64, "disassemble", [seed.with({ sdwa_sdst: SDWA_HAS_SDST }).question()]];
   for (const slot of slots) {
     const register = registerIn(seed.read(answer)?.words[slot.word]);

@@ -192,6 +192,8 @@ slots: [
 {role:"address",coding:"globalAddress",field:"vaddr",count:1,accepts:"v"},
 {role:"base",coding:"flatBase",field:"saddr",count:2,accepts:"s"},
 {role:"base",coding:"flatBase",field:"saddr",count:2,accepts:"sen"},
+{role:"dst",coding:"flatResult",field:"vdst",count:4,accepts:"v",wave64Count:2},
+{role:"dst",coding:"flatResult",field:"vdst",count:2,accepts:"v",wave64Count:1},
 {modifier:"target",syntax:"exportTarget",field:"target"},
 {role:"src0",coding:"exportSource",field:"vsrc0",count:1,accepts:"v"},
 {role:"src1",coding:"exportSource",field:"vsrc1",count:1,accepts:"v"},
@@ -728,26 +730,28 @@ shapes: [
 {slots:[176,187,182,188],modifiers:[42,31,32,33],fixed:[0,131072]},
 {slots:[185,187,188],modifiers:[42,31,32,33],fixed:[0,131072]},
 {slots:[187,186,188],modifiers:[42,31,32,33],fixed:[0,131072]},
-{slots:[190,191,192,193,194],modifiers:[43,44,45]},
-{slots:[0,195,196,197],modifiers:[6,46]},
-{slots:[0,198,196,199],modifiers:[6,12,46],plainHalves:"op_sel"},
-{slots:[23,198,196,197],modifiers:[6,12,46],plainHalves:"op_sel"},
-{slots:[0,200],modifiers:[47,48],fixed:[4194304]},
+{slots:[190,187,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[191,187,188],modifiers:[42,31,32,33],fixed:[0,131072]},
+{slots:[192,193,194,195,196],modifiers:[43,44,45]},
+{slots:[0,197,198,199],modifiers:[6,46]},
+{slots:[0,200,198,201],modifiers:[6,12,46],plainHalves:"op_sel"},
+{slots:[23,200,198,199],modifiers:[6,12,46],plainHalves:"op_sel"},
+{slots:[0,202],modifiers:[47,48],fixed:[4194304]},
 {slots:[0],modifiers:[47,48],fixed:[4194304]},
-{slots:[201,202,203],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
-{slots:[201,202,203],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
-{slots:[204,202,203],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
-{slots:[204,202,203],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
-{slots:[205,202,203],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
-{slots:[206,202,166],modifiers:[52],preset:[62914576],fixed:[62914743,16515072]},
-{slots:[206,207,166],modifiers:[52],preset:[62914576],fixed:[62914743,16515072]},
-{slots:[208,207,166],modifiers:[],preset:[62914576],fixed:[62914807,16515072]},
-{slots:[206,202,203],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,-8388608]},
-{slots:[201,202,203,209],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,0,-16777216]},
-{slots:[201,202,203,209],modifiers:[49,50,54,31,32,33,51,52,41,55,53]},
-{slots:[206,202,203,209],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,0,-16777216]},
-{slots:[206,202,203,209],modifiers:[49,50,54,31,32,33,51,52,41,55,53]},
-{slots:[201,202,203,209],modifiers:[49,50,54,31,32,33,51,52,41,55],fixed:[32,0,-16777216]}
+{slots:[203,204,205],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
+{slots:[203,204,205],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
+{slots:[206,204,205],modifiers:[49,50,31,32,33,51,52,41,53],fixed:[0,-16777216]},
+{slots:[206,204,205],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
+{slots:[207,204,205],modifiers:[49,50,31,32,33,51,52,41],fixed:[32,-16777216]},
+{slots:[208,204,166],modifiers:[52],preset:[62914576],fixed:[62914743,16515072]},
+{slots:[208,209,166],modifiers:[52],preset:[62914576],fixed:[62914743,16515072]},
+{slots:[210,209,166],modifiers:[],preset:[62914576],fixed:[62914807,16515072]},
+{slots:[208,204,205],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,-8388608]},
+{slots:[203,204,205,211],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,0,-16777216]},
+{slots:[203,204,205,211],modifiers:[49,50,54,31,32,33,51,52,41,55,53]},
+{slots:[208,204,205,211],modifiers:[49,50,54,31,32,33,51,52,41,55,53],fixed:[0,0,-16777216]},
+{slots:[208,204,205,211],modifiers:[49,50,54,31,32,33,51,52,41,55,53]},
+{slots:[203,204,205,211],modifiers:[49,50,54,31,32,33,51,52,41,55],fixed:[32,0,-16777216]}
 ],
 rows: {
 vop1_dpp16: `1 v_mov_b32 0
@@ -3314,111 +3318,111 @@ global: `16 global_load_u8 439
 83 global_load_block 454
 84 global_store_block 455
 86 global_atomic_add_f32 450
-87 global_load_tr_b128 442
-88 global_load_tr_b64 440
+87 global_load_tr_b128 456
+88 global_load_tr_b64 457
 89 global_atomic_pk_add_f16 450
 90 global_atomic_pk_add_bf16 450
 115 global_atomic_ordered_add_b64 452`,
-exp: `1 export 456`,
-vinterp: `0 v_interp_p10_f32 457
-1 v_interp_p2_f32 457
-2 v_interp_p10_f16_f32 458
-3 v_interp_p2_f16_f32 459
-4 v_interp_p10_rtz_f16_f32 458
-5 v_interp_p2_rtz_f16_f32 459`,
-ldsdir: `0 ds_param_load 460
-1 ds_direct_load 461`,
-image: `0 image_load 462
-1 image_load_mip 462
-2 image_load_pck 463
-3 image_load_pck_sgn 463
-4 image_load_mip_pck 463
-5 image_load_mip_pck_sgn 463
-6 image_store 464
-7 image_store_mip 464
-8 image_store_pck 465
-9 image_store_mip_pck 465
-10 image_atomic_swap 465
-11 image_atomic_cmpswap 466
-12 image_atomic_add_uint 465
-13 image_atomic_sub_uint 465
-14 image_atomic_min_int 465
-15 image_atomic_min_uint 465
-16 image_atomic_max_int 465
-17 image_atomic_max_uint 465
-18 image_atomic_and 465
-19 image_atomic_or 465
-20 image_atomic_xor 465
-21 image_atomic_inc_uint 465
-22 image_atomic_dec_uint 465
-23 image_get_resinfo 463
-25 image_bvh_intersect_ray 467
-26 image_bvh64_intersect_ray 468
-128 image_bvh_dual_intersect_ray 469
-129 image_bvh8_intersect_ray 469
-131 image_atomic_add_flt 465
-132 image_atomic_min_flt 465
-133 image_atomic_max_flt 465
-134 image_atomic_pk_add_f16 465
-135 image_atomic_pk_add_bf16 465`,
-sample: `24 image_msaa_load 470
-27 image_sample 471
-28 image_sample_d 472
-29 image_sample_l 472
-30 image_sample_b 472
-31 image_sample_lz 471
-32 image_sample_c 472
-33 image_sample_c_d 472
-34 image_sample_c_l 472
-35 image_sample_c_b 472
-36 image_sample_c_lz 472
-37 image_sample_o 472
-38 image_sample_d_o 472
-39 image_sample_l_o 472
-40 image_sample_b_o 472
-41 image_sample_lz_o 472
-42 image_sample_c_o 472
-43 image_sample_c_d_o 472
-44 image_sample_c_l_o 472
-45 image_sample_c_b_o 472
-46 image_sample_c_lz_o 472
-47 image_gather4 473
-48 image_gather4_l 474
-49 image_gather4_b 474
-50 image_gather4_lz 473
-51 image_gather4_c 474
-52 image_gather4_c_lz 474
-53 image_gather4_o 474
-54 image_gather4_lz_o 474
-55 image_gather4_c_lz_o 474
-56 image_get_lod 475
-57 image_sample_d_g16 472
-58 image_sample_c_d_g16 472
-59 image_sample_d_o_g16 472
-60 image_sample_c_d_o_g16 472
-64 image_sample_cl 472
-65 image_sample_d_cl 472
-66 image_sample_b_cl 472
-67 image_sample_c_cl 472
-68 image_sample_c_d_cl 472
-69 image_sample_c_b_cl 472
-70 image_sample_cl_o 472
-71 image_sample_d_cl_o 472
-72 image_sample_b_cl_o 472
-73 image_sample_c_cl_o 472
-74 image_sample_c_d_cl_o 472
-75 image_sample_c_b_cl_o 472
-84 image_sample_c_d_cl_g16 472
-85 image_sample_d_cl_o_g16 472
-86 image_sample_c_d_cl_o_g16 472
-95 image_sample_d_cl_g16 472
-96 image_gather4_cl 474
-97 image_gather4_b_cl 474
-98 image_gather4_c_cl 474
-99 image_gather4_c_l 474
-100 image_gather4_c_b 474
-101 image_gather4_c_b_cl 474
-144 image_gather4h 473`,
+exp: `1 export 458`,
+vinterp: `0 v_interp_p10_f32 459
+1 v_interp_p2_f32 459
+2 v_interp_p10_f16_f32 460
+3 v_interp_p2_f16_f32 461
+4 v_interp_p10_rtz_f16_f32 460
+5 v_interp_p2_rtz_f16_f32 461`,
+ldsdir: `0 ds_param_load 462
+1 ds_direct_load 463`,
+image: `0 image_load 464
+1 image_load_mip 464
+2 image_load_pck 465
+3 image_load_pck_sgn 465
+4 image_load_mip_pck 465
+5 image_load_mip_pck_sgn 465
+6 image_store 466
+7 image_store_mip 466
+8 image_store_pck 467
+9 image_store_mip_pck 467
+10 image_atomic_swap 467
+11 image_atomic_cmpswap 468
+12 image_atomic_add_uint 467
+13 image_atomic_sub_uint 467
+14 image_atomic_min_int 467
+15 image_atomic_min_uint 467
+16 image_atomic_max_int 467
+17 image_atomic_max_uint 467
+18 image_atomic_and 467
+19 image_atomic_or 467
+20 image_atomic_xor 467
+21 image_atomic_inc_uint 467
+22 image_atomic_dec_uint 467
+23 image_get_resinfo 465
+25 image_bvh_intersect_ray 469
+26 image_bvh64_intersect_ray 470
+128 image_bvh_dual_intersect_ray 471
+129 image_bvh8_intersect_ray 471
+131 image_atomic_add_flt 467
+132 image_atomic_min_flt 467
+133 image_atomic_max_flt 467
+134 image_atomic_pk_add_f16 467
+135 image_atomic_pk_add_bf16 467`,
+sample: `24 image_msaa_load 472
+27 image_sample 473
+28 image_sample_d 474
+29 image_sample_l 474
+30 image_sample_b 474
+31 image_sample_lz 473
+32 image_sample_c 474
+33 image_sample_c_d 474
+34 image_sample_c_l 474
+35 image_sample_c_b 474
+36 image_sample_c_lz 474
+37 image_sample_o 474
+38 image_sample_d_o 474
+39 image_sample_l_o 474
+40 image_sample_b_o 474
+41 image_sample_lz_o 474
+42 image_sample_c_o 474
+43 image_sample_c_d_o 474
+44 image_sample_c_l_o 474
+45 image_sample_c_b_o 474
+46 image_sample_c_lz_o 474
+47 image_gather4 475
+48 image_gather4_l 476
+49 image_gather4_b 476
+50 image_gather4_lz 475
+51 image_gather4_c 476
+52 image_gather4_c_lz 476
+53 image_gather4_o 476
+54 image_gather4_lz_o 476
+55 image_gather4_c_lz_o 476
+56 image_get_lod 477
+57 image_sample_d_g16 474
+58 image_sample_c_d_g16 474
+59 image_sample_d_o_g16 474
+60 image_sample_c_d_o_g16 474
+64 image_sample_cl 474
+65 image_sample_d_cl 474
+66 image_sample_b_cl 474
+67 image_sample_c_cl 474
+68 image_sample_c_d_cl 474
+69 image_sample_c_b_cl 474
+70 image_sample_cl_o 474
+71 image_sample_d_cl_o 474
+72 image_sample_b_cl_o 474
+73 image_sample_c_cl_o 474
+74 image_sample_c_d_cl_o 474
+75 image_sample_c_b_cl_o 474
+84 image_sample_c_d_cl_g16 474
+85 image_sample_d_cl_o_g16 474
+86 image_sample_c_d_cl_o_g16 474
+95 image_sample_d_cl_g16 474
+96 image_gather4_cl 476
+97 image_gather4_b_cl 476
+98 image_gather4_c_cl 476
+99 image_gather4_c_l 476
+100 image_gather4_c_b 476
+101 image_gather4_c_b_cl 476
+144 image_gather4h 475`,
 },
 aliases: `buffer_atomic_add buffer_atomic_add_u32
 buffer_atomic_add_x2 buffer_atomic_add_u64
