@@ -15,7 +15,7 @@ export interface Staging {
 }
 
 const SCALAR_STAGING = LOADED_SCALAR + 16;
-const VECTOR_STAGING = LOADED_VECTOR + 8;
+const VECTOR_STAGING = LOADED_VECTOR + 32;
 
 export const STAGING: Readonly<Record<RegisterFile, Staging>> = {
   scalar: { address: SCALAR_STAGING, data: SCALAR_STAGING + 2 },

@@ -9,7 +9,7 @@ export const WAVE_SCRATCH_BASE = SCALAR_REGISTER_COUNT;
 export const CLOCK = SCALAR_REGISTER_COUNT + 2;
 /** Scalar loads put their dwords in 16 unnamed registers from here on, and writes then copy them to the destination. */
 export const LOADED_SCALAR = SCALAR_REGISTER_COUNT + 4;
-/** The same for vector loads and atomics, with 8 unnamed VGPRs. */
+/** The same for vector loads and atomics, with 32 unnamed VGPRs. */
 export const LOADED_VECTOR = VECTOR_REGISTER_COUNT;
 
 /** The high words of flat addresses that lie in LDS and in scratch. */
