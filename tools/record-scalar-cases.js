@@ -1,12 +1,15 @@
 // Records what LLVM's constant folder makes of each scalar instruction and each atomic, written as IR, in
-// test/isa/semantics/fixtures/scalar-cases.generated.json. Usage: node tools/record-scalar-cases.js
+// test/isa/semantics/scalar-and-memory/fixtures/scalar-cases.generated.json. Usage: node tools/record-scalar-cases.js
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { ATOMIC_ROWS } from "./scalar-cases/atomics.js";
 import { capture, cast, constant, statement, typed } from "./scalar-cases/ir.js";
 import { SCALAR_ROWS } from "./scalar-cases/scalar.js";
 
-const FIXTURE = new URL("../test/isa/semantics/fixtures/scalar-cases.generated.json", import.meta.url);
+const FIXTURE = new URL(
+  "../test/isa/semantics/scalar-and-memory/fixtures/scalar-cases.generated.json",
+  import.meta.url,
+);
 
 /** Edge values of each type, in hexadecimal. Those with a width in bits 22:16 suit `s_bfe`. */
 const EDGES = {

@@ -51,19 +51,12 @@ function mixedType(field: "cbsz" | "blgp", { mnemonic, modifiers }: Instruction)
   return name;
 }
 
-const FIRST_INLINE_FLOAT = 240;
-
-/** A lane has one scale, in the byte that `op_sel` and `op_sel_hi` pick. An inline float gives its exponent. */
-function scaleOf(which: 0 | 1, size: number, instruction: Instruction, context: LoweringContext): Matrix {
-  const role = which === 0 ? "scale0" : "scale1";
+/** A lane has one scale, in the byte that `op_sel` and `op_sel_hi` pick. */
+function scaleOf(which: 0 | 1, size: number, instruction: Instruction): Matrix {
   const { op_sel = 0, op_sel_hi = 0 } = instruction.modifiers;
   const byte = ((op_sel >> which) & 1) + 2 * ((op_sel_hi >> which) & 1);
   const layout: Layout = (_, across, along) => ({ lane: across + size * Math.floor(along / SCALE_SPAN), index: byte });
-  const source = sourceOf(instruction, role, SCALE, context);
-  if (typeof source === "number") return { type: SCALE, layout, source };
-  const operand = operandOf(instruction, role);
-  const isFloat = operand.kind === "inline" && operand.code >= FIRST_INLINE_FLOAT;
-  return { type: SCALE, layout, source: [source[0] >>> (isFloat ? 23 : 8 * byte)] };
+  return { type: SCALE, layout, source: registerOf(instruction, which === 0 ? "scale0" : "scale1") };
 }
 
 /** A register holds the places for several instructions. `abid` picks a set, unless `cbsz` is given. */
@@ -106,7 +99,7 @@ export function arrangeMfma(shape: Shape, instruction: Instruction, context: Low
   if (instruction.operands.scale0) {
     return {
       ...plain,
-      scales: { a: scaleOf(0, size, instruction, context), b: scaleOf(1, size, instruction, context) },
+      scales: { a: scaleOf(0, size, instruction), b: scaleOf(1, size, instruction) },
     };
   }
   if (isMixed) return plain;

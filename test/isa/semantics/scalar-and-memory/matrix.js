@@ -1,0 +1,256 @@
+import * as assert from "uvu/assert";
+import { loadInstructionSet } from "#isa/encoding/index.js";
+import { targetNamed } from "#isa/targets.js";
+import { gfx11Factor, gfx11Result, gfx12Factor, gfx12Result, mfmaFactor, mfmaResult } from "./matrix-layouts.js";
+import { covering, EVERY_OPCODE, from, range, worked } from "./suite.js";
+
+// Matrix instructions against a plain matrix product, of integers so small that every type holds them exactly.
+
+/** The bits of the exponent and of the fraction, and the bias. */
+const FLOATS = {
+  ...{ f64: [11, 52, 1023], f32: [8, 23, 127], xf32: [8, 23, 127], f16: [5, 10, 15], bf16: [8, 7, 127] },
+  ...{ fp8: [4, 3, 7], bf8: [5, 2, 15], fp6: [2, 3, 1], bf6: [3, 2, 3], fp4: [2, 1, 1] },
+};
+
+function typeOf(name, { family }) {
+  const bits = Number(/\d+/.exec(name)[0]);
+  if (!FLOATS[name]) return { bits, encode: (value) => BigInt.asUintN(bits, BigInt(value)) };
+  const [exponentBits, fractionBits, standardBias] = FLOATS[name];
+  const bias = standardBias + (bits === 8 && family === "gfx942" ? 1 : 0);
+  function encode(value) {
+    if (value === 0) return 0n;
+    const exponent = Math.floor(Math.log2(Math.abs(value)));
+    const fraction = BigInt((Math.abs(value) / 2 ** exponent - 1) * 2 ** fractionBits);
+    return (BigInt((value < 0 ? 2 ** exponentBits : 0) + exponent + bias) << BigInt(fractionBits)) | fraction;
+  }
+  return { bits, encode };
+}
+
+const hash = (seed, [block, across, along]) =>
+  Math.imul(Math.imul(seed + 7 * block + 131 * across + 8191 * along, 0x9e3779b1) >>> 9, 0x85ebca6b) >>> 12;
+const small = (seed) => (place) => (hash(seed, place) % 7) - 3;
+const [A, B, C] = [1, 2, 3].map(small);
+const PAIRS = [
+  [0, 1],
+  [0, 2],
+  [0, 3],
+  [1, 2],
+  [1, 3],
+  [2, 3],
+];
+const placeOf = ([block, row, k]) => PAIRS[hash(4, [block, row, k >> 1]) % PAIRS.length][k % 2];
+
+/** The lanes of each register of `operand`, when `layout` says which element of `matrix` goes where. */
+function fill(
+  { count },
+  waveSize,
+  { bits, encode },
+  layout,
+  matrix,
+  skipped = 0,
+  length = Math.floor((32 * count) / bits),
+) {
+  const lanes = range(waveSize, (lane) =>
+    range(length).reduce((packed, index) => {
+      const place = layout(lane, index);
+      return place ? packed | (encode(matrix(place)) << BigInt(bits * (skipped + index))) : packed;
+    }, 0n),
+  );
+  return range(count, (dword) => lanes.map((packed) => Number(BigInt.asUintN(32, packed >> BigInt(32 * dword)))));
+}
+
+function layoutsOf(shape, { generation }, waveSize, [a, b, d]) {
+  const { depth, isSparse } = shape;
+  const aDepth = isSparse ? depth / 2 : depth;
+  if (generation === 9)
+    return [mfmaFactor(shape, aDepth, a.bits), mfmaFactor(shape, depth, b.bits), mfmaResult(shape, d.bits)];
+  if (generation === 11) return [gfx11Factor(), gfx11Factor(), gfx11Result(waveSize, d.bits)];
+  return [gfx12Factor(waveSize, aDepth, a.bits), gfx12Factor(waveSize, depth, b.bits, isSparse), gfx12Result()];
+}
+
+/** `variant` may name the factors' `types`, pick the `set` of sparse places, and change what the product `sees`. */
+async function checkProduct(run, target, waveSize, instruction, variant = {}) {
+  const { mnemonic, operands } = instruction;
+  const [, result, size, depth, aName, bName = aName] =
+    /_(\w?[fi]\d+)_(\d+)x\d+x(\d+)_?(?:\d+b_)?([a-z]+\d+)(?:_([bf]\w8))?/.exec(mnemonic);
+  const names = variant.types ?? (mnemonic.endsWith("f8f6f4") ? ["fp8", "fp8"] : [aName, bName]);
+  const types = [...names, result].map((name) => typeOf(name, target));
+  const blocks = target.generation === 9 ? (operands.dst.count * 2048) / (size * size * types[2].bits) : 1;
+  const shape = { size: Number(size), depth: Number(depth), blocks, isSparse: mnemonic.includes("mac_") };
+  const layouts = layoutsOf(shape, target, waveSize, types);
+
+  const vectors = { ...variant.vectors };
+  const set = (operand, ...how) => Object.assign(vectors, from(operand.register, fill(operand, waveSize, ...how)));
+  set(operands.src0, types[0], layouts[0], A);
+  set(operands.src1, types[1], layouts[1], B);
+  set(operands.dst, types[2], layouts[2], C);
+  if (shape.isSparse) {
+    const perLane = (32 * operands.src0.count) / types[0].bits;
+    set(operands.src2, { bits: 2, encode: BigInt }, layouts[0], placeOf, (variant.set ?? 0) * perLane, perLane);
+  } else if (operands.src2.kind === "vector") set(operands.src2, types[2], layouts[2], C);
+
+  const { a = A, b = B, c = C } = variant.sees ?? {};
+  const product = ([block, column, row]) =>
+    range(shape.isSparse ? depth / 2 : depth).reduce(
+      (sum, k) => {
+        const along = shape.isSparse ? 4 * (k >> 1) + placeOf([block, row, k]) : k;
+        return sum + a([block, row, k]) * b([block, column, along]);
+      },
+      c([block, column, row]),
+    );
+
+  const after = await run({ target: target.name, waveSize, code: [instruction], vectors });
+  const actual = range(operands.dst.count, (dword) => after.vector(operands.dst.register + dword));
+  assert.equal(actual, fill(operands.dst, waveSize, types[2], layouts[2], product));
+}
+
+const SIGNED_FACTORS = { neg_lo: 0b11 };
+const UNIT_SCALES = 0x7f7f7f7f;
+
+/** gfx950 has all that gfx942 has but xf32 and its kinds of 8-bit float, and gfx90a all that gfx908 has. */
+const isDistinct = ({ mnemonic, target: { family } }) =>
+  ["gfx90a", "gfx950", "gfx1100", "gfx1200"].includes(family) ||
+  (family === "gfx942" && /xf32|_fp8_bf8/.test(mnemonic));
+
+for (const { mnemonic, target } of EVERY_OPCODE.filter(
+  (opcode) => opcode.mnemonic.startsWith("v_") && isDistinct(opcode),
+)) {
+  for (const waveSize of target.generation === 9 ? [64] : [32, 64]) {
+    covering([mnemonic], `${mnemonic} multiplies on ${target.name} in wave${waveSize}`, async (run) => {
+      const sample = await sampleOf(target, waveSize, mnemonic);
+      const modifiers = { ...sample.modifiers, ...(mnemonic.includes("_iu") && SIGNED_FACTORS) };
+      const { scale0, scale1 } = sample.operands;
+      const vectors = scale0 && { [scale0.register]: UNIT_SCALES, [scale1.register]: UNIT_SCALES };
+      await checkProduct(run, target, waveSize, { ...sample, modifiers }, { vectors });
+    });
+  }
+}
+
+const samples = new Map();
+
+async function sampleOf(target, waveSize, mnemonic) {
+  const key = `${target.name} ${waveSize}`;
+  if (!samples.has(key)) samples.set(key, (await loadInstructionSet(target)).opcodes(waveSize));
+  return samples.get(key).find((opcode) => opcode.mnemonic === mnemonic).sample;
+}
+
+const negated = (matrix) => (place) => -matrix(place);
+const unsigned = (matrix, bits) => (place) => matrix(place) & (2 ** bits - 1);
+/** The exponent of the scale that a lane has. */
+const exponentOf = (seed, lane) => (hash(seed, [0, lane, 0]) % 5) - 2;
+const scaled = (matrix, seed) => (place) => matrix(place) * 2 ** exponentOf(seed, place[1] + 16 * (place[2] >> 5));
+
+const VARIANTS = [
+  [
+    "gfx942",
+    "v_mfma_f32_16x16x1_4b_f32 v[32:47], v0, v8, v[16:31] cbsz:1 abid:1",
+    { sees: { a: ([block, ...rest]) => A([block | 1, ...rest]) } },
+  ],
+  ...[
+    [1, (block) => block % 2],
+    [2, (block) => (block % 2) + 2],
+    [3, (block) => (block + 1) % 4],
+    [6, () => 2],
+  ].map(([blgp, source]) => [
+    "gfx942",
+    `v_mfma_f32_16x16x4_4b_f16 v[32:47], v[0:1], v[8:9], v[16:31] blgp:${blgp}`,
+    { sees: { b: ([block, ...rest]) => B([source(block), ...rest]) } },
+  ]),
+  ["gfx942", "v_mfma_f32_16x16x4_f32 a[0:3], v0, v8, 2.0", { sees: { c: () => 2 } }],
+  ["gfx942", "v_mfma_i32_16x16x32_i8 a[0:3], v[0:1], v[8:9], -5", { sees: { c: () => -5 } }],
+  [
+    "gfx942",
+    "v_mfma_f64_16x16x4_f64 v[32:39], v[0:1], v[8:9], 4.0 neg:[1,0,1]",
+    { sees: { a: negated(A), c: () => -4 } },
+  ],
+  ["gfx942", "v_smfmac_f32_16x16x32_f16 v[32:35], v[0:1], v[8:11], v16 abid:3", { set: 3 }],
+  ["gfx942", "v_smfmac_i32_16x16x64_i8 v[32:35], v[0:1], v[8:11], v16 cbsz:1 abid:1", { set: 0 }],
+  [
+    "gfx950",
+    "v_mfma_f32_16x16x128_f8f6f4 v[32:35], v[0:7], v[8:13], v[16:19] cbsz:1 blgp:2",
+    { types: ["bf8", "fp6"] },
+  ],
+  ["gfx950", "v_mfma_f32_32x32x64_f8f6f4 v[32:47], v[0:5], v[8:11], v[16:31] cbsz:3 blgp:4", { types: ["bf6", "fp4"] }],
+  [
+    "gfx950",
+    "v_mfma_scale_f32_16x16x128_f8f6f4 v[32:35], v[0:7], v[8:11], v[16:19], v20, v21 op_sel:[1,0,0] op_sel_hi:[0,1,0] blgp:4",
+    {
+      types: ["fp8", "fp4"],
+      vectors: { 20: (lane) => (127 + exponentOf(5, lane)) << 8, 21: (lane) => (127 + exponentOf(6, lane)) << 16 },
+      sees: { a: scaled(A, 5), b: scaled(B, 6) },
+    },
+  ],
+  [
+    "gfx1100",
+    "v_wmma_i32_16x16x16_iu8 v[32:39], v[0:3], v[8:11], v[16:23] neg_lo:[0,1,0]",
+    { sees: { a: unsigned(A, 8) } },
+  ],
+  [
+    "gfx1200",
+    "v_wmma_i32_16x16x32_iu4 v[32:39], v[0:1], v[8:9], v[16:23] neg_lo:[1,0,0]",
+    { sees: { b: unsigned(B, 4) } },
+  ],
+  [
+    "gfx1200",
+    "v_wmma_f32_16x16x16_f16 v[32:39], v[0:3], v[8:11], v[16:23] neg_lo:[1,0,1] neg_hi:[0,0,1]",
+    { sees: { a: (place) => (place[2] % 2 ? A(place) : -A(place)), c: (place) => -Math.abs(C(place)) } },
+  ],
+  ["gfx1200", "v_wmma_f16_16x16x16_f16 v[32:35], v[0:3], v[8:11], 1.0", { sees: { c: () => 1 } }],
+  ["gfx1200", "v_swmmac_f32_16x16x32_f16 v[32:39], v[0:3], v[8:15], v16 index_key:1", { set: 1 }],
+];
+
+for (const [name, text, variant] of VARIANTS) {
+  covering([], `${text} obeys its modifiers`, async (run) => {
+    const target = targetNamed(name);
+    const instruction = (await loadInstructionSet(target)).parseText(text, target.defaultWaveSize);
+    await checkProduct(run, target, target.defaultWaveSize, instruction, variant);
+  });
+}
+
+const all = (first, count, value) =>
+  from(
+    first,
+    range(count, () => value),
+  );
+
+worked([
+  {
+    behaviour: "op_sel puts a 16-bit WMMA's C and D in the high halves, and the low ones are kept",
+    code: "v_wmma_f16_16x16x16_f16 v[16:23], v[0:7], v[0:7], v[16:23] op_sel:[0,0,1]",
+    vectors: { ...all(0, 8, 0x3c003c00), ...all(16, 8, 0x40001234) },
+    expect: { vectors: { 23: () => 0x4c801234 } },
+  },
+  {
+    behaviour: "clamp saturates an integer WMMA",
+    code: "v_wmma_i32_16x16x16_iu8 v[16:23], v[0:3], v[0:3], v[16:23] clamp",
+    vectors: { ...all(0, 4, 0x02020202), ...all(16, 8, 0x7ffffff0), 17: 5 },
+    expect: { vectors: { 16: () => 0x7fffffff, 17: () => 69 } },
+  },
+  {
+    // (1 + 2^-12)^2 - 1 keeps its last term only if the product is not rounded.
+    behaviour: "an f32 MFMA fuses each product with its addition, and ignores EXEC",
+    target: "gfx942",
+    code: "v_mfma_f32_4x4x1_16b_f32 v[4:7], v0, v0, -1.0",
+    exec: 1,
+    vectors: { 0: 0x3f800800 },
+    expect: { vectors: { 4: () => 0x3a000400 } },
+  },
+  {
+    behaviour: "a result may overwrite the factors",
+    target: "gfx942",
+    code: "v_mfma_f32_16x16x4_f32 v[0:3], v0, v1, 0",
+    vectors: { 0: 0x40000000, 1: 0x40400000 },
+    expect: { vectors: all(0, 4, () => 0x41c00000) },
+  },
+  ...[
+    ["gfx942", "fp8", 0x80],
+    ["gfx950", "fp8", 0x7f],
+    ["gfx950", "bf8", 0x7d],
+  ].map(([target, type, nan]) => ({
+    behaviour: `0x${nan.toString(16)} is a NaN in ${target}'s ${type}`,
+    target,
+    code: `v_mfma_f32_16x16x32_${type}_${type} v[4:7], v[0:1], v[2:3], 0`,
+    vectors: { ...all(0, 4, 0), 0: [nan] },
+    expect: { vectors: { 4: (lane) => (lane < 16 ? 0x7fc00000 : 0) } },
+  })),
+]);
