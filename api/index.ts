@@ -8,6 +8,7 @@ export { type DisassembleOptions, disassemble } from "./disassemble.js";
 export type { Dtype } from "./elements/types.js";
 export type { FileReader } from "./files.js";
 export type { Launch } from "./launch/schema.js";
+export { type Explanation, type OutputFormat, type PassOptions, type PassResult, runPasses } from "./pass.js";
 export { type LoadOptions, load, type Program } from "./program.js";
 export type { BufferResult, Expectation } from "./results.js";
 export { type RunResult, run } from "./run.js";

@@ -13,6 +13,10 @@ const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     summary: "run a kernel with every check on, and compare its results",
     load: () => import("./commands/run.js"),
   },
+  pass: {
+    summary: "run compiler passes on assembly or MIR",
+    load: () => import("./commands/pass.js"),
+  },
   init: {
     summary: "write a launch file to fill in, from the kernel's metadata",
     load: () => import("./commands/init.js"),

@@ -5,4 +5,5 @@ export const PASSES: ReadonlyMap<string, () => Promise<Pass>> = new Map<string, 
   ["insert-waits", async () => (await import("./insert-waits.js")).pass],
   ["release-vgprs", async () => (await import("./release-vgprs.js")).pass],
   ["insert-wait-states", async () => (await import("./insert-wait-states.js")).pass],
+  ["count-resources", async () => (await import("./count-resources/index.js")).pass],
 ]);

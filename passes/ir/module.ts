@@ -2,6 +2,7 @@ import type { Kernel } from "../../isa/code-object/types.js";
 import type { RegisterRange } from "../../isa/registers.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import type { MachineInstruction } from "./instruction.js";
+import type { AssemblySource, MirFunctionInfo, MirSource } from "./source.js";
 
 // The machine IR: plain data that is never changed in place. A pass returns a new module, made with `edit.ts`.
 
@@ -14,6 +15,8 @@ export interface Block {
   readonly successors: readonly number[];
   /** As MIR declares them; empty for other input. */
   readonly liveIns: readonly RegisterRange[];
+  /** The lines that open it in the input: labels in assembly; the name and `successors:` in MIR. */
+  readonly heading?: readonly string[];
 }
 
 export interface FrameObject {
@@ -29,8 +32,6 @@ export interface FrameObject {
   readonly localOffset?: number;
   /** The slot of SGPRs that were spilled to the lanes of a VGPR. It takes no memory. */
   readonly isInLanes?: boolean;
-  /** The register that stands in for each dword of a spill slot; `undefined` where that stays in memory. */
-  readonly standIns?: readonly (number | undefined)[];
   /** The callee-saved register that it holds. */
   readonly saves?: RegisterRange;
 }
@@ -82,6 +83,9 @@ export interface MachineFunction {
   readonly kernel?: Kernel;
   /** Set by `count-resources`. */
   readonly resources?: Resources;
+  readonly mir?: MirFunctionInfo;
+  /** In assembly, the statements between the function before it and its own first block. */
+  readonly preamble?: readonly string[];
 }
 
 export interface MachineModule {
@@ -92,6 +96,8 @@ export interface MachineModule {
   readonly targetId: string;
   readonly abi: "hsa" | "pal" | "none";
   readonly functions: readonly MachineFunction[];
+  /** Absent for a code object, which cannot be written back. */
+  readonly source?: MirSource | AssemblySource;
 }
 
 export const isEntryPoint = ({ kind }: MachineFunction): boolean => kind === "kernel" || kind === "shader";
@@ -101,3 +107,7 @@ export const instructionsOf = ({ blocks }: MachineFunction): MachineInstruction[
 
 export const makesCalls = (fn: MachineFunction): boolean =>
   fn.frame.hasCalls || fn.blocks.some((block) => block.instructions.some(({ flow }) => flow?.kind === "call"));
+
+export type CountedFunction = MachineFunction & { readonly resources: Resources };
+
+export const isCounted = (fn: MachineFunction): fn is CountedFunction => fn.resources !== undefined;

@@ -1,4 +1,5 @@
 import type { Instruction } from "../../isa/instruction.js";
+import type { MirBuilder } from "../mir/builder.js";
 import type { MachineInstruction, RealInstruction } from "./instruction.js";
 import type { MachineFunction, MachineModule } from "./module.js";
 
@@ -14,6 +15,8 @@ export interface Explanation {
 export interface PassContext {
   /** Makes an instruction from one line of assembly, such as "s_waitcnt vmcnt(1)". */
   assemble(text: string, fn: MachineFunction): RealInstruction;
+  /** Makes instructions by their MIR opcodes, which are the same on every target. */
+  builder(fn: MachineFunction): MirBuilder;
   /** An instruction as assembly, or as MIR if it is a pseudo. */
   print(instruction: MachineInstruction | Instruction, fn: MachineFunction): string;
   /** Records a change ("inserted s_nop 0") and its reason. `at` is the instruction of the input that it concerns. */

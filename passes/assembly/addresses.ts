@@ -1,0 +1,106 @@
+import type { Operand } from "../../isa/instruction.js";
+import { registerUse, type WaveMode } from "../../isa/register-use.js";
+import { type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
+import { reversePostOrder } from "../ir/cfg.js";
+import type { Flow, MachineInstruction, RealInstruction } from "../ir/instruction.js";
+import { isReal } from "../ir/instruction.js";
+import type { Block } from "../ir/module.js";
+import { RETURN_ADDRESS } from "../registers/conventions.js";
+
+// Follows the low word of each code address through SGPRs and the lanes of VGPRs, to tell where calls and jumps go.
+
+/** By SGPR, or by VGPR and lane. A place that is not listed holds something unknown. */
+type Addresses = ReadonlyMap<string, string>;
+
+/** What any SGPR holds on entry. Only a return address can be jumped to. No symbol has this name. */
+const FROM_CALLER = "";
+
+const scalarKey = (operand?: Operand): string | undefined =>
+  operand?.kind === "scalar" ? `s${operand.register}` : undefined;
+
+function laneKey(register?: Operand, lane?: Operand): string | undefined {
+  return register?.kind === "vector" && lane?.kind === "inline" ? `v${register.register}:${lane.code}` : undefined;
+}
+
+/** The place that an instruction fills with an address, and the place from which that comes. */
+function transferOf({ real: { mnemonic, operands } }: RealInstruction): [to?: string, from?: string] {
+  const { dst, src0, src1, base } = operands;
+  if (mnemonic === "v_writelane_b32") return [laneKey(dst, src1), scalarKey(src0)];
+  if (mnemonic === "v_readlane_b32") return [scalarKey(dst), laneKey(src0, src1)];
+  if (/^s_load_(dwordx2|b64)$/.test(mnemonic)) return [scalarKey(dst), `got:${scalarKey(base)}`];
+  return /^s_mov_b(32|64)$/.test(mnemonic) ? [scalarKey(dst), scalarKey(src0)] : [];
+}
+
+function forget(addresses: Map<string, string>, { file, register, count }: RegisterRange): void {
+  if (file !== "scalar") return;
+  for (let at = register; at < register + count; at++) {
+    addresses.delete(`s${at}`);
+    addresses.delete(`got:s${at}`);
+  }
+}
+
+/** Lanes outlive other writes to their VGPR, since compilers spill and reload such a register whole. */
+function step(addresses: Map<string, string>, instruction: RealInstruction, mode: WaveMode): void {
+  const { real, symbol } = instruction;
+  const [to, from] = transferOf(instruction);
+  const moved = from === undefined ? undefined : addresses.get(from);
+  for (const range of registerUse(real, mode).writes) forget(addresses, range);
+  if (to !== undefined) addresses.delete(to);
+  if (symbol?.relocation.endsWith("@lo") && symbol.offset === 0) {
+    addresses.set(`${symbol.relocation.startsWith("got") ? "got:" : ""}${scalarKey(real.operands.dst)}`, symbol.name);
+  } else if (to !== undefined && moved !== undefined) {
+    addresses.set(to, moved);
+  }
+}
+
+function walk(block: Block, entry: Addresses, mode: WaveMode, visit?: (at: RealInstruction, known: Addresses) => void) {
+  const addresses = new Map(entry);
+  for (const instruction of block.instructions.filter(isReal)) {
+    visit?.(instruction, addresses);
+    step(addresses, instruction, mode);
+  }
+  return addresses;
+}
+
+function addressesAtEntries(blocks: readonly Block[], mode: WaveMode): (Addresses | undefined)[] {
+  const entries: (Addresses | undefined)[] = [];
+  entries[0] = new Map(Array.from({ length: SGPR_COUNT / 2 }, (_, pair) => [`s${2 * pair}`, FROM_CALLER]));
+  const pending = new Set(reversePostOrder(blocks));
+  for (const index of pending) {
+    pending.delete(index);
+    const exit = walk(blocks[index], entries[index] ?? new Map(), mode);
+    for (const successor of blocks[index].successors) {
+      const before = entries[successor];
+      const agreed = before ? new Map([...before].filter(([place, name]) => exit.get(place) === name)) : exit;
+      if (agreed.size !== before?.size) pending.add(successor);
+      entries[successor] = agreed;
+    }
+  }
+  return entries;
+}
+
+function flowThrough({ real, flow }: RealInstruction, addresses: Addresses): Flow | undefined {
+  const place = scalarKey(real.operands.src0);
+  const target = addresses.get(place ?? "");
+  if (flow?.kind === "call") return target ? { kind: "call", callee: target } : flow;
+  if (target) return { kind: "tail-call", callee: target };
+  return target === FROM_CALLER || place === `s${RETURN_ADDRESS.register}` ? { kind: "return" } : flow;
+}
+
+const jumpsThroughRegister = ({ real, flow }: MachineInstruction): boolean =>
+  real?.format === "sop1" && (flow?.kind === "call" || flow?.kind === "tail-call");
+
+/** Names the callee of each `s_swappc_b64`, and tells returns from tail calls, which every `s_setpc_b64` starts as. */
+export function resolveJumps(blocks: readonly Block[], mode: WaveMode): readonly Block[] {
+  if (!blocks.some(({ instructions }) => instructions.some(jumpsThroughRegister))) return blocks;
+  const entries = addressesAtEntries(blocks, mode);
+  return blocks.map((block, index) => {
+    if (!block.instructions.some(jumpsThroughRegister)) return block;
+    const resolved = new Map<MachineInstruction, MachineInstruction>();
+    walk(block, entries[index] ?? new Map(), mode, (instruction, addresses) => {
+      if (!jumpsThroughRegister(instruction)) return;
+      resolved.set(instruction, { ...instruction, flow: flowThrough(instruction, addresses) });
+    });
+    return { ...block, instructions: block.instructions.map((each) => resolved.get(each) ?? each) };
+  });
+}

@@ -1,0 +1,125 @@
+// Totals each function's registers and scratch over the call graph. A wave has one allocation, so a function needs as
+// many registers as the hungriest function that it can reach, and the stack of its deepest chain of calls.
+
+import { occupancyOf } from "../../isa/occupancy.js";
+import { mapFunctions } from "../ir/edit.js";
+import {
+  instructionsOf,
+  isEntryPoint,
+  type MachineFunction,
+  type MachineModule,
+  type Resources,
+} from "../ir/module.js";
+import type { Pass, PassContext } from "../ir/pass.js";
+import { totalSgprs } from "./declared.js";
+import { ownResources } from "./own.js";
+
+interface Node {
+  readonly fn: MachineFunction;
+  readonly own: Resources;
+  readonly callees: Set<Node>;
+  /** It calls through a pointer, or calls a function that is defined elsewhere. */
+  hasUnknownCallee: boolean;
+}
+
+function callGraphOf({ functions, target }: MachineModule): Map<string, Node> {
+  const node = (fn: MachineFunction): Node => ({
+    fn,
+    own: ownResources(fn, target),
+    callees: new Set(),
+    hasUnknownCallee: false,
+  });
+  const nodes = new Map(functions.map((fn) => [fn.name, node(fn)]));
+  for (const caller of nodes.values()) {
+    for (const { flow } of instructionsOf(caller.fn)) {
+      if (flow?.kind !== "call" && flow?.kind !== "tail-call") continue;
+      const callee = nodes.get(flow.callee ?? "");
+      if (callee) caller.callees.add(callee);
+      else caller.hasUnknownCallee = true;
+    }
+  }
+  return nodes;
+}
+
+interface Stack {
+  readonly bytes: number;
+  readonly isRecursive: boolean;
+}
+
+/** A recursive call counts once; the runtime's dynamic stack has to hold the rest. */
+function deepestStack(root: Node): Stack {
+  const depths = new Map<Node, number>();
+  const open = new Set([root]);
+  const path = [{ node: root, callees: root.callees.values() }];
+  let isRecursive = false;
+  while (path.length > 0) {
+    const { node, callees } = path[path.length - 1];
+    const callee: Node | undefined = callees.next().value;
+    if (!callee) {
+      const below = [...node.callees].reduce((most, each) => Math.max(most, depths.get(each) ?? 0), 0);
+      depths.set(node, node.own.scratchBytes + below);
+      open.delete(node);
+      path.pop();
+    } else if (open.has(callee)) {
+      isRecursive = true;
+    } else if (!depths.has(callee)) {
+      open.add(callee);
+      path.push({ node: callee, callees: callee.callees.values() });
+    }
+  }
+  return { bytes: depths.get(root) ?? 0, isRecursive };
+}
+
+function totalOf(root: Node, graph: ReadonlyMap<string, Node>): { resources: Resources; reason: string } {
+  const known = new Set([root]);
+  for (const node of known) for (const callee of node.callees) known.add(callee);
+  const hasUnknownCallee = [...known].some((node) => node.hasUnknownCallee);
+  const candidates = hasUnknownCallee ? [...graph.values()].filter(({ fn }) => !isEntryPoint(fn)) : [];
+  const reached = [...known, ...candidates].map(({ own }) => own);
+  const most = (key: "vgprs" | "agprs" | "sgprs"): number =>
+    reached.reduce((count, own) => Math.max(count, own[key]), 0);
+  const any = (key: keyof Resources): boolean => hasUnknownCallee || reached.some((own) => own[key]);
+  const stack = deepestStack(root);
+  // Assembly can index its frame in ways that cannot be read from the code, so what it declares is never lowered.
+  const declared = root.fn.kernel?.descriptor;
+  const resources = {
+    vgprs: most("vgprs"),
+    agprs: most("agprs"),
+    sgprs: most("sgprs"),
+    scratchBytes: Math.max(stack.bytes, declared?.scratchBytes ?? 0),
+    usesVcc: any("usesVcc"),
+    usesFlatScratch: any("usesFlatScratch"),
+    hasDynamicStack: any("hasDynamicStack") || stack.isRecursive || (declared?.usesDynamicStack ?? false),
+  };
+  const callees = [...known].slice(1).map(({ fn }) => fn.name);
+  const sources = [
+    "its own code",
+    ...(callees.length > 0 ? [`that of ${callees.join(", ")}`] : []),
+    ...(hasUnknownCallee ? ["every function that a call through a pointer could reach"] : []),
+  ];
+  return { resources, reason: `the most over ${sources.join(", and ")}` };
+}
+
+function describe(resources: Resources, fn: MachineFunction, module: MachineModule): string {
+  const { vgprs, agprs, scratchBytes, hasDynamicStack } = resources;
+  const sgprs = totalSgprs(resources, module);
+  const { wavesPerSimd } = occupancyOf({ vgprs, agprs, sgprs, ldsBytes: fn.ldsBytes }, module.target, fn.waveSize);
+  const scratch = `${scratchBytes} bytes of scratch${hasDynamicStack ? " and a dynamic stack" : ""}`;
+  return `counted ${vgprs} VGPRs, ${agprs} AGPRs, ${sgprs} SGPRs and ${scratch} (occupancy ${wavesPerSimd})`;
+}
+
+export function countResources(module: MachineModule, explain?: PassContext["explain"]): MachineModule {
+  const graph = callGraphOf(module);
+  return mapFunctions(module, (fn) => {
+    const node = graph.get(fn.name);
+    if (!node) return fn;
+    const { resources, reason } = totalOf(node, graph);
+    explain?.(fn, describe(resources, fn, module), reason);
+    return { ...fn, resources };
+  });
+}
+
+export const pass: Pass = {
+  stage: "machine",
+  run: (module, context) => countResources(module, context.explain),
+};

@@ -1,0 +1,47 @@
+import { registerUse, type WaveMode } from "../../isa/register-use.js";
+import { FLAT_SCRATCH, VCC } from "../../isa/registers.js";
+import type { Target } from "../../isa/targets.js";
+import type { MachineInstruction } from "../ir/instruction.js";
+import { instructionsOf, type MachineFunction, makesCalls, type Resources } from "../ir/module.js";
+import { hasVariableSizedObject, isRealigned } from "../lower-frame/traits.js";
+import { sgpr } from "../mir/registers.js";
+import { AGPRS, SGPRS, VGPRS } from "../registers/conventions.js";
+import { unionOver } from "../registers/liveness.js";
+import { extentIn, meets, type RegisterSet, setOf } from "../registers/set.js";
+import { frameShownByCode } from "./frame-in-code.js";
+
+const FLAT_SCRATCH_PAIR = sgpr(FLAT_SCRATCH, 2);
+
+/**
+ * A register that is only named by a call or an `IMPLICIT_DEF` is never touched here. A callee that does touch it
+ * counts it itself.
+ */
+function touchedBy({ real, flow, implicit, mir }: MachineInstruction, mode: WaveMode): RegisterSet {
+  if (!real) return mir?.opcode === "INLINEASM" ? setOf(...implicit) : 0n;
+  const { reads, writes } = registerUse(real, mode);
+  const isCall = flow?.kind === "call" || flow?.kind === "tail-call";
+  // Every flat instruction names FLAT_SCRATCH, but it takes SGPRs only where a kernel sets it.
+  return setOf(...reads, ...writes) | (isCall ? 0n : setOf(...implicit) & ~setOf(FLAT_SCRATCH_PAIR));
+}
+
+function ownStack(fn: MachineFunction, mode: WaveMode): Pick<Resources, "scratchBytes" | "hasDynamicStack"> {
+  if (!fn.mir) return frameShownByCode(fn, mode);
+  const { size, maxAlignment } = fn.frame;
+  return { scratchBytes: size + (isRealigned(fn) ? maxAlignment : 0), hasDynamicStack: hasVariableSizedObject(fn) };
+}
+
+/** What a function needs without its callees. */
+export function ownResources(fn: MachineFunction, target: Target): Resources {
+  const mode = { target, waveSize: fn.waveSize };
+  const touched = unionOver(instructionsOf(fn), (instruction) => touchedBy(instruction, mode));
+  // The hardware writes the arguments of a shader whether or not it reads them.
+  const dispatched = fn.kind === "shader" ? fn.mir : undefined;
+  return {
+    vgprs: Math.max(extentIn(touched, VGPRS), dispatched?.argumentVgprs ?? 0),
+    agprs: extentIn(touched, AGPRS),
+    sgprs: Math.max(extentIn(touched, SGPRS), dispatched?.argumentSgprs ?? 0),
+    usesVcc: meets(touched, sgpr(VCC, 2)) || makesCalls(fn),
+    usesFlatScratch: meets(touched, FLAT_SCRATCH_PAIR),
+    ...ownStack(fn, mode),
+  };
+}

@@ -1,0 +1,66 @@
+import { stringify } from "yaml";
+import { unsupported } from "../../isa/errors.js";
+import { kernelMetadataResources } from "../count-resources/declared.js";
+import type { CountedFunction, MachineModule } from "../ir/module.js";
+import { type IrModule, metadataItems } from "../llvm-ir/module.js";
+import { located } from "../located.js";
+import { largestGroup } from "../registers/conventions.js";
+import { descriptorLines } from "./descriptor.js";
+import { type KernelArguments, kernelArguments } from "./kernel-arguments.js";
+
+const DEFAULT_VERSION = 6;
+const OLDEST_VERSION = 5;
+const METADATA_VERSION = [1, 2];
+
+export function metadataLines(directive: string, metadata: object): string[] {
+  const yaml = stringify(metadata, {
+    sortMapEntries: true,
+    lineWidth: 0,
+    singleQuote: true,
+    aliasDuplicateObjects: false,
+  });
+  return [`\t.${directive}`, "---", yaml.trimEnd(), "...", `\t.end_${directive}`];
+}
+
+export function codeObjectVersion(ir: IrModule): number {
+  const flags = metadataItems(ir, "llvm.module.flags").map((node) => metadataItems(ir, node));
+  const flag = flags.find(([, name]) => name === "amdhsa_code_object_version");
+  const version = flag ? Number(flag[2]) / 100 : DEFAULT_VERSION;
+  if (version >= OLDEST_VERSION) return version;
+  throw unsupported(`MIR for code object version ${version} cannot be written as assembly; versions 5 and 6 can`);
+}
+
+function kernelMetadata(fn: CountedFunction, args: KernelArguments, module: MachineModule, ir: IrModule): object {
+  const requiredSize = metadataItems(ir, ir.functions.get(fn.name)?.attachments.reqd_work_group_size).map(Number);
+  return {
+    ".name": fn.name,
+    ".symbol": `${fn.name}.kd`,
+    ".args": args.entries,
+    ".kernarg_segment_size": args.size,
+    ".kernarg_segment_align": args.alignment,
+    ".group_segment_fixed_size": fn.ldsBytes,
+    ".max_flat_workgroup_size": largestGroup(fn),
+    ".reqd_workgroup_size": requiredSize.length > 0 ? requiredSize : undefined,
+    ".uniform_work_group_size": fn.attributes["uniform-work-group-size"] === "true" ? 1 : undefined,
+    ".wavefront_size": fn.waveSize,
+    ...kernelMetadataResources(fn.resources, module),
+  };
+}
+
+/** The descriptor of each kernel, and the metadata of all. */
+export function hsaLines(functions: readonly CountedFunction[], module: MachineModule, ir: IrModule): string[] {
+  const kernels = functions
+    .filter(({ kind }) => kind === "kernel")
+    .map((fn) => {
+      const place = `${module.name}:${ir.functions.get(fn.name)?.line ?? 1}`;
+      return { fn, args: located(place, () => kernelArguments(fn, ir)) };
+    });
+  return [
+    ...kernels.flatMap(({ fn, args }) => descriptorLines(fn, args.size, module)),
+    ...metadataLines("amdgpu_metadata", {
+      "amdhsa.kernels": kernels.map(({ fn, args }) => kernelMetadata(fn, args, module, ir)),
+      "amdhsa.target": `amdgcn-amd-amdhsa--${module.targetId}`,
+      "amdhsa.version": METADATA_VERSION,
+    }),
+  ];
+}

@@ -1,0 +1,131 @@
+import { alignUp } from "../../isa/code-object/byte-reader.js";
+import type { MachineFunction } from "../ir/module.js";
+import { Cursor } from "../llvm-ir/cursor.js";
+import { type IrModule, metadataItems } from "../llvm-ir/module.js";
+import { unquoteName } from "../llvm-ir/text.js";
+import { ADDRESS_SPACE, type IrType, TypeReader } from "../llvm-ir/types.js";
+
+type Entry = Record<string, string | number | boolean | undefined>;
+
+export interface KernelArguments {
+  /** As in `.args` of the metadata. */
+  readonly entries: readonly Entry[];
+  readonly size: number;
+  readonly alignment: number;
+}
+
+const HIDDEN_ALIGNMENT = 8;
+const HIDDEN_BYTES = 256;
+const SMALLEST_ALIGNMENT = 4;
+const ADDRESS_SPACE_NAMES = ["generic", "global", "region", "local", "constant", "private"];
+
+type Hidden = readonly [name: string, offset: number, size: number, unlessAttribute?: string];
+
+const byAxis = (name: string, offset: number, size: number): Hidden[] =>
+  ["x", "y", "z"].map((axis, index) => [`${name}_${axis}`, offset + index * size, size]);
+
+/** The hidden arguments of code objects 5 and 6. */
+const HIDDEN: readonly Hidden[] = [
+  ...byAxis("block_count", 0, 4),
+  ...byAxis("group_size", 12, 2),
+  ...byAxis("remainder", 18, 2),
+  ...byAxis("global_offset", 40, 8),
+  ["grid_dims", 64, 2],
+  ["printf_buffer", 72, 8],
+  ["hostcall_buffer", 80, 8, "amdgpu-no-hostcall-ptr"],
+  ["multigrid_sync_arg", 88, 8, "amdgpu-no-multigrid-sync-arg"],
+  ["heap_v1", 96, 8, "amdgpu-no-heap-ptr"],
+  ["default_queue", 104, 8, "amdgpu-no-default-queue"],
+  ["completion_action", 112, 8, "amdgpu-no-completion-action"],
+  ["dynamic_lds_size", 120, 4],
+  ["queue_ptr", 200, 8, "amdgpu-no-queue-ptr"],
+];
+
+interface Parameter {
+  readonly type: IrType;
+  /** Of the argument, or of what it points to. */
+  readonly declaredAlignment?: number;
+  /** The argument is the value itself, which the kernel reads through a pointer. */
+  readonly isByReference: boolean;
+  readonly words: readonly string[];
+}
+
+function readParameter(text: string, types: TypeReader): Parameter {
+  const cursor = new Cursor(text);
+  let type = types.read(cursor);
+  let declaredAlignment: number | undefined;
+  const words: string[] = [];
+  while (cursor.peek() !== "") {
+    const word = cursor.next();
+    words.push(word);
+    if (word === "align") declaredAlignment = cursor.count();
+    if (word === "byref" && cursor.accept("(")) type = types.read(cursor);
+  }
+  return { type, declaredAlignment, isByReference: words.includes("byref"), words };
+}
+
+function kindOf({ type, declaredAlignment, words }: Parameter): Entry {
+  if (type.kind !== "pointer") return { ".value_kind": "by_value" };
+  const addressSpace = { ".address_space": ADDRESS_SPACE_NAMES[type.addressSpace] };
+  if (type.addressSpace === ADDRESS_SPACE.local) {
+    return { ...addressSpace, ".pointee_align": declaredAlignment ?? 1, ".value_kind": "dynamic_shared_pointer" };
+  }
+  const access = words.includes("readonly") ? "read_only" : words.includes("writeonly") ? "write_only" : undefined;
+  return {
+    ...addressSpace,
+    ".actual_access": words.includes("noalias") ? access : undefined,
+    ".value_kind": "global_buffer",
+  };
+}
+
+function hiddenEntries(fn: MachineFunction, ir: IrModule, start: number, hasLdsArgument: boolean): Entry[] {
+  const hasDynamicLds = [...ir.globals.values()].some(
+    ({ addressSpace, value }) => addressSpace === ADDRESS_SPACE.local && value.startsWith("[0 x"),
+  );
+  const isLeftOut = ([name, , , unlessAttribute]: Hidden): boolean => {
+    if (name === "printf_buffer") return !ir.metadata.has("llvm.printf.fmts");
+    if (name === "dynamic_lds_size") return !hasLdsArgument && !hasDynamicLds;
+    return unlessAttribute !== undefined && unlessAttribute in fn.attributes;
+  };
+  return HIDDEN.filter((hidden) => !isLeftOut(hidden)).map(([name, offset, size]) => ({
+    ".offset": start + offset,
+    ".size": size,
+    ".value_kind": `hidden_${name}`,
+  }));
+}
+
+export function kernelArguments(fn: MachineFunction, ir: IrModule): KernelArguments {
+  const declared = ir.functions.get(fn.name);
+  const types = new TypeReader(ir);
+  const [names, typeNames, qualifiers] = ["name", "type", "type_qual"].map((kind) =>
+    metadataItems(ir, declared?.attachments[`kernel_arg_${kind}`]),
+  );
+  // A hidden argument that is preloaded into SGPRs is listed as a parameter too.
+  const parameters = (declared?.parameters ?? []).filter((text) => !text.includes('"amdgpu-hidden-argument"'));
+  let end = 0;
+  let largestAlignment = SMALLEST_ALIGNMENT;
+  const explicit = parameters.map((text, index): Entry => {
+    const parameter = readParameter(text, types);
+    const { type, words } = parameter;
+    const alignment = (parameter.isByReference && parameter.declaredAlignment) || type.alignment;
+    const offset = alignUp(end, alignment);
+    end = offset + type.size;
+    largestAlignment = Math.max(largestAlignment, alignment);
+    const [, localName] = /^%(\D.*)/.exec(words.at(-1) ?? "") ?? [];
+    return {
+      ".name": names[index] ?? (localName && unquoteName(localName)),
+      ".type_name": typeNames[index],
+      ".offset": offset,
+      ".size": type.size,
+      ".is_const": qualifiers[index]?.includes("const") || undefined,
+      ...kindOf(parameter),
+    };
+  });
+  if ("amdgpu-no-implicitarg-ptr" in fn.attributes) {
+    return { entries: explicit, size: alignUp(end, SMALLEST_ALIGNMENT), alignment: largestAlignment };
+  }
+  const start = alignUp(end, HIDDEN_ALIGNMENT);
+  const hasLdsArgument = explicit.some((entry) => entry[".value_kind"] === "dynamic_shared_pointer");
+  const entries = [...explicit, ...hiddenEntries(fn, ir, start, hasLdsArgument)];
+  return { entries, size: start + HIDDEN_BYTES, alignment: largestAlignment };
+}

@@ -1,0 +1,55 @@
+import { produce } from "immer";
+import { badInput, unsupported } from "../../isa/errors.js";
+import { mapFunctions, rewriteInstructions } from "../ir/edit.js";
+import type { MachineInstruction } from "../ir/instruction.js";
+import type { MirInstruction } from "../ir/mir.js";
+import type { MachineFunction, MachineModule } from "../ir/module.js";
+import { atInstruction } from "../located.js";
+import type { MirBuilder } from "../mir/builder.js";
+import type { Toolkit } from "../toolkit.js";
+import { expansionOf } from "./pseudos.js";
+import { legalizeVolatile } from "./volatile.js";
+
+const TAKES_NO_ROOM = new Set([
+  "BUNDLE",
+  "CFI_INSTRUCTION",
+  "FAKE_USE",
+  "IGLP_OPT",
+  "IMPLICIT_DEF",
+  "INLINEASM",
+  "KILL",
+  "MEMBARRIER",
+  "SCHED_BARRIER",
+  "SCHED_GROUP_BARRIER",
+  "SI_MASKED_UNREACHABLE",
+  "SI_RETURN_TO_EPILOG",
+  "STACKMAP",
+  "S_WAITCNT_lds_direct",
+  "WAVE_BARRIER",
+]);
+
+export const takesNoRoom = ({ opcode }: MirInstruction): boolean =>
+  TAKES_NO_ROOM.has(opcode) || opcode.startsWith("DBG_");
+
+function expand(instruction: MachineInstruction, fn: MachineFunction, builder: MirBuilder) {
+  const { mir, real, file, line } = instruction;
+  if (real) return fn.mir?.isBeforeLegalizer ? legalizeVolatile(instruction, builder) : undefined;
+  if (!mir || takesNoRoom(mir)) return undefined;
+  if (mir.opcode.startsWith("ADJCALLSTACK") || mir.operands.some(({ kind }) => kind === "frame")) {
+    throw badInput(`the frame of ${fn.name} is not laid out; run lower-frame first`);
+  }
+  const expansion = expansionOf(mir.opcode);
+  if (!expansion) throw unsupported(`the opcode ${mir.opcode} is not supported on ${builder.target.name}`);
+  return expansion(mir, builder, fn).map((each) => ({ ...each, file, line }));
+}
+
+/** Leaves only real instructions, and those that take no room. */
+export function expandPseudos(module: MachineModule, toolkit: Toolkit): MachineModule {
+  return mapFunctions(module, (fn) => {
+    const builder = toolkit.builder(fn.waveSize);
+    const expanded = rewriteInstructions(fn, (each) => atInstruction(each, () => expand(each, fn, builder)));
+    return produce(expanded, ({ mir }) => {
+      if (mir) mir.isBeforeLegalizer = false;
+    });
+  });
+}

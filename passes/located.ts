@@ -1,0 +1,22 @@
+import { WavesanError } from "../isa/errors.js";
+import type { MachineInstruction } from "./ir/instruction.js";
+
+/** Runs `work`, and puts `place` before the message of any expected failure. */
+export function located<T>(place: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof WavesanError && !(error instanceof LocatedError) ? new LocatedError(place, error) : error;
+  }
+}
+
+export function atInstruction<T>({ file, line }: MachineInstruction, work: () => T): T {
+  return file === undefined ? work() : located(`${file}:${line}`, work);
+}
+
+/** The innermost place is the most exact, so an error is given only one. */
+class LocatedError extends WavesanError {
+  constructor(place: string, { kind, message }: WavesanError) {
+    super(kind, `${place}: ${message}`);
+  }
+}

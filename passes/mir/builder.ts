@@ -1,0 +1,155 @@
+import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
+import { badInput, unsupported } from "../../isa/errors.js";
+import type { Instruction } from "../../isa/instruction.js";
+import { EXEC, type RegisterRange, VCC } from "../../isa/registers.js";
+import type { Target, WaveSize } from "../../isa/targets.js";
+import type { ImplicitRegister, MachineInstruction, RealInstruction, SymbolReference } from "../ir/instruction.js";
+import type { MirInstruction, MirOperand, MirRegister } from "../ir/mir.js";
+import { encodeMir } from "./encode.js";
+import { flowOfMir } from "./flow.js";
+import type { MirOpcode, OpcodeTable } from "./opcode-table.js";
+import { define, explicitOperands, immediate, implicitDefine, implicitUse, registerOperands, use } from "./operands.js";
+import { type NamedRegister, registerNamed, sgpr } from "./registers.js";
+
+export type OperandLike = MirOperand | NamedRegister | number | bigint;
+
+/** What an instruction has apart from its opcode and operands. */
+export type Provenance = Partial<Pick<MachineInstruction, "memory" | "file" | "line">>;
+
+/** Pseudos that LLVM keeps to the end, and prints as another opcode with their first operands. */
+const PRINTED_AS: ReadonlyMap<string, string> = new Map([
+  ["SI_CALL", "S_SWAPPC_B64"],
+  ["S_SETPC_B64_return", "S_SETPC_B64"],
+  ["SI_TCRETURN", "S_SETPC_B64"],
+  ["SI_TCRETURN_GFX", "S_SETPC_B64"],
+  ["SI_TCRETURN_CHAIN", "S_SETPC_B64"],
+  ["V_MOV_B32_indirect_read", "V_MOV_B32_e32"],
+  ["V_MOV_B32_indirect_write", "V_MOV_B32_e32"],
+]);
+
+export const RELOCATIONS: ReadonlyMap<string, string> = new Map([
+  ["amdgpu-rel32-lo", "rel32@lo"],
+  ["amdgpu-rel32-hi", "rel32@hi"],
+  ["amdgpu-gotprel32-lo", "gotpcrel32@lo"],
+  ["amdgpu-gotprel32-hi", "gotpcrel32@hi"],
+  ["amdgpu-abs32-lo", "abs32@lo"],
+  ["amdgpu-abs32-hi", "abs32@hi"],
+]);
+
+function symbolOf({ operands }: MirInstruction): SymbolReference | undefined {
+  const symbol = operands.find((operand) => operand.kind === "symbol");
+  if (!symbol) return undefined;
+  const relocation = RELOCATIONS.get(symbol.targetFlag ?? "amdgpu-abs32-lo");
+  if (!relocation) throw unsupported(`the target flag ${symbol.targetFlag} is not supported`);
+  return { name: symbol.name, relocation, offset: symbol.offset };
+}
+
+function implicitRegister({ file, register, count, isDefinition, flags }: MirRegister): ImplicitRegister {
+  return { file, register, count, isWritten: isDefinition, isUndefined: flags.includes("undef") };
+}
+
+function toOperand(operand: OperandLike, isResult: boolean): MirOperand {
+  if (typeof operand !== "object") return immediate(operand);
+  if ("kind" in operand && operand.kind !== "register") return operand;
+  if (isResult) return define(operand);
+  return "kind" in operand && operand.flags.includes("undef") ? use(operand, "undef") : use(operand);
+}
+
+/** Makes the instructions of one wave size from MIR. */
+export class MirBuilder {
+  readonly target: Target;
+  /** EXEC, or its low half in wave32. */
+  readonly exec: RegisterRange;
+  readonly vcc: RegisterRange;
+  /** "B32" or "B64": the suffix of the scalar opcodes that work on a lane mask. */
+  readonly maskType: string;
+
+  constructor(
+    readonly isa: InstructionSet,
+    readonly opcodes: OpcodeTable,
+    readonly waveSize: WaveSize,
+  ) {
+    this.target = isa.target;
+    this.exec = sgpr(EXEC, waveSize / 32);
+    this.vcc = sgpr(VCC, waveSize / 32);
+    this.maskType = `B${waveSize}`;
+  }
+
+  has(opcode: string): boolean {
+    return this.opcodes.find(opcode) !== undefined;
+  }
+
+  /** The table's row for an instruction, unless it is a pseudo. */
+  opcodeOf(mir: MirInstruction): MirOpcode | undefined {
+    const half = registerOperands(mir).find((operand) => operand.half)?.half ?? "low";
+    return this.opcodes.find(this.encodedName(mir.opcode, half), explicitOperands(mir).length);
+  }
+
+  /** Takes the explicit operands, then any implicit ones beyond those that the opcode always has. */
+  make(opcode: string, ...operands: OperandLike[]): MachineInstruction {
+    const shape = this.opcodes.find(this.encodedName(opcode, "low"));
+    if (!shape) throw unsupported(`${this.target.name} has no ${opcode}`);
+    const explicit = operands.slice(0, shape.operands.length);
+    const all = [
+      ...explicit.map((operand, index) => toOperand(operand, index < shape.definitions)),
+      ...impliedOperands(shape),
+      ...(operands.slice(explicit.length) as MirOperand[]),
+    ];
+    return this.fromMir({ opcode, operands: all, flags: [], annotations: [], isBundled: false });
+  }
+
+  /** A copy of an instruction with another opcode or other operands. */
+  change(instruction: MachineInstruction, mir: MirInstruction, changes: Partial<MirInstruction>): MachineInstruction {
+    return this.fromMir({ ...mir, ...changes }, instruction);
+  }
+
+  /** From one line of assembly that names no symbol. */
+  fromText(text: string): RealInstruction {
+    return { real: this.isa.parseText(text, this.waveSize), text, implicit: [], memory: [] };
+  }
+
+  fromMir(mir: MirInstruction, { memory = [], file, line }: Provenance = {}): MachineInstruction {
+    const real = this.realOf(mir);
+    const flow = flowOfMir(mir);
+    const unencoded = registerOperands(mir).filter((operand) => operand.isImplicit || !real);
+    return {
+      real,
+      mir,
+      flow,
+      symbol: real && !flow ? symbolOf(mir) : undefined,
+      implicit: unencoded.map((operand) => this.narrowed(implicitRegister(operand))),
+      memory,
+      isSoftWait: mir.opcode.endsWith("_soft"),
+      file,
+      line,
+    };
+  }
+
+  /** MIR names all of VCC and EXEC in implicit operands, though a wave32 uses only their low halves. */
+  private narrowed(range: ImplicitRegister): ImplicitRegister {
+    const isMask = range.file === "scalar" && (range.register === VCC || range.register === EXEC);
+    return isMask ? { ...range, count: Math.min(range.count, this.exec.count) } : range;
+  }
+
+  private realOf(mir: MirInstruction): Instruction | undefined {
+    const operands = explicitOperands(mir);
+    if (operands.some(({ kind }) => kind === "frame")) return undefined;
+    const opcode = this.opcodeOf(mir);
+    if (!opcode) return undefined;
+    const real = this.isa.decode(encodeMir(opcode, operands, this.target), 0, this.waveSize);
+    if (!real) throw badInput(`these operands give no ${mir.opcode} on ${this.target.name}`);
+    return real;
+  }
+
+  private encodedName(opcode: string, half: "low" | "high"): string {
+    const mix = /^V_FMA_MIX_(B?F16)_t16$/.exec(opcode);
+    if (mix) return `V_FMA_MIX${half === "low" ? "LO" : "HI"}_${mix[1]}`;
+    return PRINTED_AS.get(opcode) ?? this.opcodes.forHalf(opcode, half) ?? opcode.replace(/_soft$/, "");
+  }
+}
+
+/** The implicit operands that an opcode always has, in LLVM's order. */
+export function impliedOperands({ writes, reads }: MirOpcode): MirOperand[] {
+  const named = (names: readonly string[]): RegisterRange[] => names.flatMap((name) => registerNamed(name) ?? []);
+  return [...named(writes).map(implicitDefine), ...named(reads).map(implicitUse)];
+}

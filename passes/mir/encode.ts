@@ -1,0 +1,97 @@
+import { badInput } from "../../isa/errors.js";
+import { AGPR0 } from "../../isa/registers.js";
+import type { Target } from "../../isa/targets.js";
+import type { MirOperand, MirRegister } from "../ir/mir.js";
+import type { ConstantField, Field, MirOpcode, OperandLayout } from "./opcode-table.js";
+import { isAgpr } from "./registers.js";
+import { LITERAL_CODE, SCALAR_CODE_COUNT } from "../../isa/encoding/source-codes.js";
+import { inlineCode, scalarCode, specialSourceCode, ZERO_CODE } from "./source-codes.js";
+
+interface Placed {
+  readonly flips: bigint;
+  readonly literal?: bigint;
+}
+
+const LITERAL_BYTES = 4;
+/** Their one number is encoded as an inline constant, though it can be nothing else. */
+const NAMES_A_BARRIER = /^S_(BARRIER_SIGNAL(_ISFIRST)?|GET_BARRIER_STATE)_IMM$/;
+/** Stands for a symbol's value. It is no inline constant, so the instruction keeps its literal. */
+const SYMBOL_PLACEHOLDER = 0x7fffn;
+
+export function place({ flips, runs }: Field, value: bigint): bigint {
+  let bits = 0n;
+  for (const bit of flips) bits |= 1n << BigInt(bit);
+  for (const [from, width, to] of runs) bits |= BigInt.asUintN(width, value >> BigInt(from)) << BigInt(to);
+  return bits;
+}
+
+function placeCode(code: number | undefined, { scalar, constants }: OperandLayout): Placed | undefined {
+  if (code === undefined) return undefined;
+  if (code < SCALAR_CODE_COUNT) return scalar && { flips: place(scalar, BigInt(code)) };
+  return constants && { flips: BigInt(code) << BigInt(constants.at) };
+}
+
+function placeRegister(operand: MirRegister, layout: OperandLayout, target: Target): Placed | undefined {
+  if (operand.file === "scalar") return placeCode(scalarCode(operand.register, target), layout);
+  const field = isAgpr(operand) ? layout.accumulator : layout.vector;
+  const half = operand.half === "high" && layout.highHalf !== undefined ? 1n << BigInt(layout.highHalf) : 0n;
+  return field && { flips: place(field, BigInt(operand.register % AGPR0)) | half };
+}
+
+function placeConstant(value: bigint, constants: ConstantField): Placed {
+  const code = inlineCode(value, constants);
+  const flips = BigInt(code ?? LITERAL_CODE) << BigInt(constants.at);
+  if (code !== undefined) return { flips };
+  const literal = constants.literalIsHighWord ? value >> 32n : value;
+  return { flips, literal: BigInt.asUintN(Math.min(constants.width, 32), literal) };
+}
+
+function placeValue(value: bigint, { immediate, constants }: OperandLayout): Placed | undefined {
+  if (immediate) return { flips: place(immediate, value) };
+  return constants && placeConstant(value, constants);
+}
+
+function placeBarrier(id: bigint): Placed | undefined {
+  const code = inlineCode(id, { floats: "f32", width: 32 });
+  return code === undefined ? undefined : { flips: BigInt(code ^ ZERO_CODE) };
+}
+
+function placeOperand(operand: MirOperand, layout: OperandLayout, target: Target): Placed | undefined {
+  switch (operand.kind) {
+    case "register":
+      return placeRegister(operand, layout, target);
+    case "immediate":
+      return placeValue(operand.value, layout);
+    case "symbol":
+      return placeValue(SYMBOL_PLACEHOLDER, layout);
+    case "block":
+      return layout.immediate && { flips: 0n };
+    case "text":
+      return placeCode(specialSourceCode(operand.text), layout);
+    case "frame":
+      return undefined;
+  }
+}
+
+/** The bytes of an instruction with these explicit operands, and a dword after them that may be its literal. */
+export function encodeMir(opcode: MirOpcode, operands: readonly MirOperand[], target: Target): Uint8Array {
+  // An opcode that writes half a VGPR borrows the encoding of one that has the old value as a tied operand.
+  const isShort = operands.length < opcode.operands.length;
+  const layouts = opcode.operands.filter(({ tiedTo }) => !isShort || tiedTo === undefined);
+  if (operands.length < layouts.length) {
+    throw badInput(`${opcode.name} takes ${opcode.operands.length} operands, but has ${operands.length}`);
+  }
+  let flips = 0n;
+  let literal: bigint | undefined;
+  for (const [index, layout] of layouts.entries()) {
+    const operand = operands[index];
+    const isBarrier = operand.kind === "immediate" && NAMES_A_BARRIER.test(opcode.name);
+    const placed = isBarrier ? placeBarrier(operand.value) : placeOperand(operand, layout, target);
+    if (!placed) throw badInput(`operand ${index} of ${opcode.name} is of a kind that it cannot take`);
+    if ((placed.literal ?? literal) !== (literal ?? placed.literal)) throw badInput(`${opcode.name} has two literals`);
+    flips |= placed.flips;
+    literal ??= placed.literal;
+  }
+  const bits = (opcode.base ^ flips) | ((literal ?? 0n) << BigInt(8 * opcode.size));
+  return Uint8Array.from({ length: opcode.size + LITERAL_BYTES }, (_, at) => Number((bits >> BigInt(8 * at)) & 0xffn));
+}

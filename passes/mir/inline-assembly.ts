@@ -1,0 +1,46 @@
+import { badInput, unsupported } from "../../isa/errors.js";
+import { registerName } from "../../isa/registers.js";
+import type { MachineInstruction } from "../ir/instruction.js";
+import type { MirInstruction, MirOperand } from "../ir/mir.js";
+import { unquoteName } from "../llvm-ir/text.js";
+import type { MirBuilder } from "./builder.js";
+import { operandAt } from "./operands.js";
+
+const FIRST_GROUP = 2;
+const PLACEHOLDER = /\$(?:(\$)|(\d+)|\{(\d+)(?::\w)?\})/g;
+const CHANGES_FLOW = /^s_(c?branch|setpc|swappc|call|getpc)/;
+
+/** The operands come in groups. Each starts with a number whose bits 3 to 15 say how many follow. */
+function groupLeaders({ operands }: MirInstruction): MirOperand[] {
+  const leaders: MirOperand[] = [];
+  for (let at = FIRST_GROUP, flag = operands[at]; flag?.kind === "immediate"; flag = operands[at]) {
+    leaders.push(operands[at + 1]);
+    at += 1 + Number(BigInt.asUintN(13, flag.value >> 3n));
+  }
+  return leaders;
+}
+
+function spell(operand: MirOperand | undefined): string {
+  if (operand?.kind === "immediate") return String(operand.value);
+  if (operand?.kind !== "register") throw unsupported("inline assembly takes only registers and numbers as operands");
+  const half = operand.half ? `.${operand.half[0]}` : "";
+  return registerName(operand.file, operand.register, operand.count) + half;
+}
+
+/** The instructions inside an `INLINEASM`. */
+export function inlinedInstructions(mir: MirInstruction, builder: MirBuilder): MachineInstruction[] {
+  const { text: quoted } = operandAt(mir, 0, "text");
+  if (!quoted.startsWith("&")) throw badInput("INLINEASM must start with its text");
+  const leaders = groupLeaders(mir);
+  const lines = unquoteName(quoted.slice(1))
+    .split("\n")
+    .map((line) => line.replace(/(;|\/\/).*/, "").trim())
+    .filter(Boolean);
+  return lines.map((line) => {
+    const text = line.replace(PLACEHOLDER, (_, dollar, bare, braced) => dollar ?? spell(leaders[bare ?? braced]));
+    if (!builder.isa.hasMnemonic(text.split(/\s/)[0]) || CHANGES_FLOW.test(text)) {
+      throw unsupported(`inline assembly may hold only instructions that do not jump, not "${text}"`);
+    }
+    return { ...builder.fromText(text), isInlineAssembly: true };
+  });
+}

@@ -1,0 +1,127 @@
+import { badInput, unsupported } from "../../isa/errors.js";
+import type { AddressSpace, MemoryOperand } from "../ir/instruction.js";
+import type { MirInstruction, MirOperand } from "../ir/mir.js";
+import { splitAtCommas, unquoteName } from "../llvm-ir/text.js";
+import { registerNamed } from "./registers.js";
+import { specialSourceCode } from "./source-codes.js";
+
+export interface ParsedMir {
+  readonly mir: MirInstruction;
+  readonly memory: readonly MemoryOperand[];
+}
+
+const REGISTER = /^((?:[a-z-]+\s+)*)\$(\w+)\s*(\(.*\))?$/;
+const SYMBOL = /^(?:target-flags\(([\w-]+)\)\s*)?@("[^"]*"|[\w.$-]+)(?:\s*([+-])\s*(\d+))?$/;
+const ANNOTATION = /^(debug-location|debug-instr-number|pcsections|mmra|(pre|post)-instr-symbol|heap-alloc-marker) /;
+/** The definitions and flags, then the opcode. Only an opcode starts with a capital. */
+const HEAD = /^(?:([^="]*)=\s*)?((?:[a-z][a-z-]*\s+)*)([A-Z]\w*)(?:\s+|$)/;
+const ROLE_FLAGS = ["implicit", "implicit-def", "def"];
+const PLACEHOLDER_REGISTERS = ["noreg", "sp_reg", "fp_reg", "private_rsrc_reg"];
+
+const ADDRESS_SPACES: readonly AddressSpace[] = [
+  "flat",
+  "global",
+  "gds",
+  "lds",
+  "constant",
+  "scratch",
+  "constant",
+  "buffer",
+  "buffer",
+  "buffer",
+];
+
+const words = (text: string): string[] => text.split(/\s+/).filter(Boolean);
+
+function parseRegister(text: string, [, prefix, name, suffix]: string[], isResult: boolean): MirOperand {
+  const range = registerNamed(name);
+  if (!range) {
+    if (specialSourceCode(text) || PLACEHOLDER_REGISTERS.includes(name)) return { kind: "text", text };
+    throw badInput(`there is no register $${name}`);
+  }
+  const flags = words(prefix);
+  return {
+    kind: "register",
+    ...range,
+    isDefinition: isResult || flags.includes("implicit-def") || flags.includes("def"),
+    isImplicit: flags.includes("implicit") || flags.includes("implicit-def"),
+    flags: flags.filter((flag) => !ROLE_FLAGS.includes(flag)),
+    suffix,
+  };
+}
+
+function frameId(text: string): number | undefined {
+  const [, fixed, id] = /^%(fixed-)?stack\.(\d+)/.exec(text) ?? [];
+  if (id === undefined) return undefined;
+  return fixed ? -1 - Number(id) : Number(id);
+}
+
+const DELAY_DEPENDENCIES = [
+  "NONE",
+  ...[1, 2, 3, 4].map((distance) => `VALU_DEP_${distance}`),
+  ...[1, 2, 3].map((distance) => `TRANS32_DEP_${distance}`),
+  ...[0, 1, 2, 3].map((cycles) => `SALU_CYCLE_${cycles}`),
+];
+const DELAY_SKIPS = ["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"];
+
+/** The operand of `S_DELAY_ALU`, such as `.id0_VALU_DEP_1_skip_NEXT_id1_SALU_CYCLE_1`. */
+function parseDelay(text: string): MirOperand {
+  const [, first, skip = "SAME", second = "NONE"] = /^\.id0_(\w+?)(?:_skip_(\w+)_id1_(\w+))?$/.exec(text) ?? [];
+  const fields = [DELAY_DEPENDENCIES.indexOf(first), DELAY_SKIPS.indexOf(skip), DELAY_DEPENDENCIES.indexOf(second)];
+  if (fields.includes(-1)) throw badInput(`${text} is not a delay`);
+  return { kind: "immediate", value: BigInt(fields[0] | (fields[1] << 4) | (fields[2] << 7)) };
+}
+
+function parseOperand(text: string, isResult: boolean): MirOperand {
+  const register = REGISTER.exec(text);
+  if (register) return parseRegister(text, register, isResult);
+  if (/^(?:[a-z-]+\s+)*%(?!bb\.|stack\.|fixed-stack\.|const\.|ir[.-]|jump-table\.|subreg\.)\w/.test(text)) {
+    throw unsupported(`${text} is a virtual register; the passes take MIR from after register allocation`);
+  }
+  const [, integer] = /^(-?\d{1,20})\s*(?:\/\*.*\*\/)?$/.exec(text) ?? [];
+  if (integer) return { kind: "immediate", value: BigInt(integer) };
+  const id = frameId(text);
+  if (id !== undefined) return { kind: "frame", id };
+  const [, block] = /^%bb\.(\d+)/.exec(text) ?? [];
+  if (block) return { kind: "block", label: `bb.${Number(block)}` };
+  const [, targetFlag, name, sign, offset] = SYMBOL.exec(text) ?? [];
+  if (name) return { kind: "symbol", name: unquoteName(name), offset: sign ? Number(sign + offset) : 0, targetFlag };
+  return text.startsWith(".id0_") ? parseDelay(text) : { kind: "text", text };
+}
+
+function parseMemoryOperand(text: string): MemoryOperand {
+  const [, access = "", place = ""] = /^\((.*?)(?: (?:from|into|on) (.*))?\)$/.exec(text) ?? [];
+  const flags = access.split(/[\s,]+/);
+  if (!flags.includes("load") && !flags.includes("store")) throw badInput(`${text} is not a memory operand`);
+  const isOnStack = /^(%(fixed-)?stack\.|stack\b)/.test(place);
+  const space = /\baddrspace (\d+)/.exec(text)?.[1];
+  return {
+    loads: flags.includes("load"),
+    stores: flags.includes("store"),
+    addressSpace: isOnStack ? "scratch" : (ADDRESS_SPACES[Number(space ?? 0)] ?? "flat"),
+    isVolatile: flags.includes("volatile"),
+    isInvariant: flags.includes("invariant"),
+    ordering: flags.find((flag) => /^(unordered|monotonic|acquire|release|acq_rel|seq_cst)$/.test(flag)),
+    frameObject: frameId(place),
+    text,
+  };
+}
+
+/** Reads one line of a body, without its comment or the brace of a bundle. */
+export function parseInstruction(line: string, isBundled = false): ParsedMir {
+  const head = HEAD.exec(line);
+  if (!head) throw badInput("expected an instruction");
+  const [start, results = "", flags, opcode] = head;
+  const rest = line.slice(start.length);
+  const memoryAt = rest.replace(/"[^"]*"/g, (quoted) => " ".repeat(quoted.length)).indexOf("::");
+  const items = splitAtCommas(memoryAt < 0 ? rest : rest.slice(0, memoryAt));
+  const operands = [
+    ...splitAtCommas(results).map((text) => parseOperand(text, true)),
+    ...items.filter((item) => !ANNOTATION.test(item)).map((text) => parseOperand(text, false)),
+  ];
+  const annotations = items.filter((item) => ANNOTATION.test(item));
+  return {
+    mir: { opcode, operands, flags: words(flags), annotations, isBundled },
+    memory: memoryAt < 0 ? [] : splitAtCommas(rest.slice(memoryAt + 2)).map(parseMemoryOperand),
+  };
+}

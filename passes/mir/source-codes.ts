@@ -1,0 +1,29 @@
+import { CONSTANT_TYPES, inlineCodeOf } from "../../isa/encoding/constants.js";
+import { SPECIAL_CODES, scalarCodeOf } from "../../isa/encoding/source-codes.js";
+import type { ConstantType } from "../../isa/encoding/table.js";
+import { MODE, SCC } from "../../isa/registers.js";
+import type { Target } from "../../isa/targets.js";
+import type { ConstantField } from "./opcode-table.js";
+
+// From MIR's constants and special registers to the codes by which an encoding names them.
+
+export const ZERO_CODE = 128;
+
+export function inlineCode(value: bigint, { floats, width }: Pick<ConstantField, "floats" | "width">): number | undefined {
+  const types = Object.keys(CONSTANT_TYPES) as ConstantType[];
+  const type = types.find((each) => CONSTANT_TYPES[each].float === floats && CONSTANT_TYPES[each].width === width);
+  return inlineCodeOf(value, type ?? "b32");
+}
+
+export const isInline32 = (value: number): boolean => inlineCodeOf(BigInt(value), "b32") !== undefined;
+
+/** The code of a register such as `$src_shared_base`, which holds no state of the program. */
+export function specialSourceCode(mirName: string): number | undefined {
+  const name = mirName.replace(/^[^$]*\$(src_)?|_lo$/g, "");
+  return (SPECIAL_CODES as Record<string, number | undefined>)[`src_${name}`];
+}
+
+export function scalarCode(register: number, target: Target): number | undefined {
+  if (register === MODE) return undefined;
+  return register === SCC ? SPECIAL_CODES.src_scc : scalarCodeOf(register, target);
+}

@@ -1,0 +1,49 @@
+import { badInput } from "../isa/errors.js";
+import { instructionText } from "./assembly/print.js";
+import { expandPseudos } from "./expand/index.js";
+import type { MachineModule } from "./ir/module.js";
+import type { Explanation, Pass, PassContext } from "./ir/pass.js";
+import { located } from "./located.js";
+import { printInstruction } from "./mir/print-instruction.js";
+import { PASSES } from "./registry.js";
+import { Toolkit } from "./toolkit.js";
+
+export interface Transformed {
+  readonly module: MachineModule;
+  readonly explanations: readonly Explanation[];
+}
+
+export function contextFor(pass: string, toolkit: Toolkit, explanations: Explanation[] = []): PassContext {
+  return {
+    assemble: (text, fn) => toolkit.builder(fn.waveSize).fromText(text),
+    builder: (fn) => toolkit.builder(fn.waveSize),
+    print(instruction) {
+      if ("mnemonic" in instruction) return toolkit.isa.print(instruction);
+      return instructionText(instruction, toolkit.isa) ?? (instruction.mir ? printInstruction(instruction.mir) : "");
+    },
+    explain(fn, change, reason, at) {
+      explanations.push({ pass, function: fn.name, line: at?.line, change, reason });
+    },
+  };
+}
+
+function loadPass(name: string): Promise<Pass> {
+  const load = PASSES.get(name);
+  if (!load) throw badInput(`there is no pass "${name}"; these are: ${[...PASSES.keys()].join(", ")}`);
+  return load();
+}
+
+/** Runs the passes in the order given. */
+export async function runPasses(input: MachineModule, names: readonly string[]): Promise<Transformed> {
+  const passes = await Promise.all(names.map(loadPass));
+  const toolkit = await Toolkit.load(input.target);
+  const explanations: Explanation[] = [];
+  let module = input;
+  for (const [index, pass] of passes.entries()) {
+    module = located(input.name, () => {
+      const ready = pass.stage === "machine" ? expandPseudos(module, toolkit) : module;
+      return pass.run(ready, contextFor(names[index], toolkit, explanations));
+    });
+  }
+  return { module, explanations };
+}

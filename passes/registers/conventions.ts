@@ -1,0 +1,101 @@
+import { occupancyOf, totalVgprs } from "../../isa/occupancy.js";
+import { sgprCount } from "../../isa/encoding/source-codes.js";
+import { AGPR0, type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
+import type { Target } from "../../isa/targets.js";
+import type { MachineInstruction } from "../ir/instruction.js";
+import type { MachineFunction } from "../ir/module.js";
+import { registerNamed, sgpr, vgpr } from "../mir/registers.js";
+import { type RegisterSet, setOf } from "./set.js";
+
+export const SGPRS = sgpr(0, SGPR_COUNT);
+export const VGPRS = vgpr(0, AGPR0);
+export const AGPRS = vgpr(AGPR0, AGPR0);
+export const RETURN_ADDRESS = sgpr(30, 2);
+export const ALLOCATABLE = setOf(SGPRS, VGPRS, AGPRS);
+
+const STRIPE = 8;
+const SIMDS_PER_GROUP = 4;
+const LARGEST_GROUP = 1024;
+const LARGEST_DYNAMIC_BLOCKS = 8;
+
+const SAVED_VGPRS = setOf(...Array.from({ length: 14 }, (_, stripe) => vgpr(40 + 2 * STRIPE * stripe, STRIPE)));
+const SAVED_AGPRS = setOf(vgpr(AGPR0 + 32, 224));
+const SAVED_SGPRS = setOf(sgpr(30, 10), sgpr(48, STRIPE), sgpr(64, STRIPE), sgpr(80, STRIPE), sgpr(96, 10));
+const SAVED_GFX_SGPRS = setOf(sgpr(4, 28), sgpr(64, 42));
+const SAVED_BY_CHAIN_PRESERVE = setOf(vgpr(8, 248));
+
+/** What a call keeps, by the name of its register mask in MIR. */
+const MASKS: ReadonlyMap<string, RegisterSet> = new Map([
+  ["csr_amdgpu", SAVED_SGPRS | SAVED_VGPRS],
+  ["csr_amdgpu_gfx90ainsts", SAVED_SGPRS | SAVED_VGPRS | SAVED_AGPRS],
+  ["csr_amdgpu_si_gfx", SAVED_GFX_SGPRS | SAVED_VGPRS],
+  ["csr_amdgpu_si_gfx_gfx90ainsts", SAVED_GFX_SGPRS | SAVED_VGPRS | SAVED_AGPRS],
+  ["csr_amdgpu_noregs", 0n],
+]);
+
+/** The registers that a function must give back as it found them. */
+export function calleeSaved({ kind, convention }: MachineFunction, target: Target): RegisterSet {
+  if (convention === "amdgpu_cs_chain_preserve") return SAVED_BY_CHAIN_PRESERVE;
+  if (kind !== "callable") return 0n;
+  const agprs = target.accumulators === "unified" ? SAVED_AGPRS : 0n;
+  return (convention === "amdgpu_gfx" ? SAVED_GFX_SGPRS : SAVED_SGPRS) | SAVED_VGPRS | agprs;
+}
+
+function keptByMask(text: string): RegisterSet | undefined {
+  if (!text.startsWith("CustomRegMask")) return MASKS.get(text);
+  return setOf(...[...text.matchAll(/\$(\w+)/g)].map(([, name]) => registerNamed(name)));
+}
+
+/** What the callee of a call may change. */
+export function clobberedBy({ flow, mir }: MachineInstruction): RegisterSet {
+  if (flow?.kind !== "call") return 0n;
+  const masks = mir?.operands.map((operand) => (operand.kind === "text" ? keptByMask(operand.text) : undefined));
+  return ALLOCATABLE & ~(masks?.find((kept) => kept !== undefined) ?? SAVED_SGPRS | SAVED_VGPRS);
+}
+
+/** The registers that a function may use without going below the occupancy that its attributes ask for. */
+export interface Budget {
+  readonly sgprs: RegisterRange;
+  readonly vgprs: RegisterRange;
+  readonly agprs: RegisterRange;
+}
+
+/** Reads an attribute such as "1,256". */
+export function numbersOf(fn: MachineFunction, attribute: string): (number | undefined)[] {
+  return (fn.attributes[attribute]?.split(",") ?? []).map((text) =>
+    /^\s*\d+\s*$/.test(text) ? Number(text) : undefined,
+  );
+}
+
+export function largestGroup(fn: MachineFunction): number {
+  const isGraphicsStage = fn.kind === "shader" && fn.convention !== "amdgpu_cs";
+  return numbersOf(fn, "amdgpu-flat-work-group-size")[1] ?? (isGraphicsStage ? fn.waveSize : LARGEST_GROUP);
+}
+
+/** VGPRs and AGPRs together, on a unified file. */
+function vectorLimit(fn: MachineFunction, target: Target): number {
+  if (fn.dynamicVgprBlock) return Math.min(VGPRS.count, LARGEST_DYNAMIC_BLOCKS * fn.dynamicVgprBlock);
+  const wavesForGroup = Math.ceil(largestGroup(fn) / fn.waveSize / SIMDS_PER_GROUP);
+  const waves = Math.max(wavesForGroup, numbersOf(fn, "amdgpu-waves-per-eu")[0] ?? 1);
+  const addressable = totalVgprs(VGPRS.count, AGPRS.count, target);
+  const allows = (vgprs: number): number => occupancyOf({ vgprs }, target, fn.waveSize).limits.vgprs;
+  let limit = addressable;
+  while (allows(limit) < Math.min(waves, allows(1))) limit -= 4;
+  const requested = numbersOf(fn, "amdgpu-num-vgpr")[0];
+  return requested ? Math.min(limit, (requested * addressable) / VGPRS.count) : limit;
+}
+
+function splitVectorLimit(fn: MachineFunction, target: Target): [vgprs: number, agprs: number] {
+  const limit = vectorLimit(fn, target);
+  if (target.accumulators !== "unified") return [limit, target.accumulators === "separate" ? limit : 0];
+  const [least, most = Infinity] = numbersOf(fn, "amdgpu-agpr-alloc");
+  if (least === undefined) return [limit / 2, limit / 2];
+  const reserved = Math.min(Math.ceil(least / 4) * 4, AGPRS.count, limit);
+  const vgprs = Math.min(limit - reserved, VGPRS.count);
+  return [vgprs, Math.min(limit - vgprs, Math.max(reserved, most))];
+}
+
+export function budgetOf(fn: MachineFunction, target: Target): Budget {
+  const [vgprs, agprs] = splitVectorLimit(fn, target);
+  return { sgprs: sgpr(0, sgprCount(target)), vgprs: vgpr(0, vgprs), agprs: vgpr(AGPR0, agprs) };
+}
