@@ -3,7 +3,7 @@ import type { WaveMode } from "../../isa/register-use.js";
 import { FRAME_POINTER, STACK_POINTER } from "../../isa/registers.js";
 import { instructionsOf, isEntryPoint, type MachineFunction, type Resources } from "../ir/module.js";
 import { stackScale } from "../lower-frame/traits.js";
-import { inlineBitsOf } from "../../isa/encoding/constants.js";
+import { inlineValue } from "../mir/source-codes.js";
 
 // Assembly does not list its frames, so their sizes are read from what the code does with the stack pointer.
 
@@ -14,7 +14,7 @@ function constantOf({ format, operands, modifiers }: Instruction): number | unde
   if (format === "sopk") return ((modifiers.simm16 ?? 0) << 16) >> 16;
   const source = operands.src1 ?? operands.src0;
   if (source?.kind === "literal") return source.value | 0;
-  return source?.kind === "inline" ? Number(inlineBitsOf(source.code, "f32")) : undefined;
+  return source?.kind === "inline" ? Number(inlineValue(source.code, "f32")) : undefined;
 }
 
 /** The end of an access at a constant offset from the stack or frame pointer. */

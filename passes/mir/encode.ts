@@ -1,10 +1,10 @@
+import { LITERAL_CODE, SCALAR_CODE_COUNT } from "../../isa/encoding/source-codes.js";
 import { badInput } from "../../isa/errors.js";
 import { AGPR0 } from "../../isa/registers.js";
 import type { Target } from "../../isa/targets.js";
 import type { MirOperand, MirRegister } from "../ir/mir.js";
 import type { ConstantField, Field, MirOpcode, OperandLayout } from "./opcode-table.js";
 import { isAgpr } from "./registers.js";
-import { LITERAL_CODE, SCALAR_CODE_COUNT } from "../../isa/encoding/source-codes.js";
 import { inlineCode, scalarCode, specialSourceCode, ZERO_CODE } from "./source-codes.js";
 
 interface Placed {

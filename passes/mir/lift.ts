@@ -1,3 +1,9 @@
+import {
+  LITERAL_CODE,
+  SCALAR_CODE_COUNT,
+  SPECIALS_BY_CODE,
+  scalarRegisterOf,
+} from "../../isa/encoding/source-codes.js";
 import { unsupported } from "../../isa/errors.js";
 import type { Instruction } from "../../isa/instruction.js";
 import { AGPR0, NULL_REGISTER } from "../../isa/registers.js";
@@ -8,8 +14,7 @@ import { place } from "./encode.js";
 import { bitsOfBytes, type Field, type MirOpcode, type OperandLayout } from "./opcode-table.js";
 import { define, immediate, use } from "./operands.js";
 import { type NamedRegister, sgpr, vgpr } from "./registers.js";
-import { LITERAL_CODE, SCALAR_CODE_COUNT, SPECIALS_BY_CODE, scalarRegisterOf } from "../../isa/encoding/source-codes.js";
-import { inlineBitsOf } from "../../isa/encoding/constants.js";
+import { inlineValue } from "./source-codes.js";
 
 // From an instruction that a pass made from assembly, back to MIR: the opcode table read the other way.
 
@@ -45,7 +50,7 @@ function liftConstant(layout: OperandLayout, flips: bigint, literal: bigint): Mi
   if (code === LITERAL_CODE) return immediate(BigInt.asIntN(width, literalIsHighWord ? literal << 32n : literal));
   const special = SPECIALS_BY_CODE.get(code);
   if (special) return { kind: "text", text: `$${special}` };
-  return immediate(BigInt.asIntN(width, inlineBitsOf(code, floats)));
+  return immediate(BigInt.asIntN(width, inlineValue(code, floats)));
 }
 
 class Lifter {

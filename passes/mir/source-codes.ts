@@ -1,4 +1,4 @@
-import { CONSTANT_TYPES, inlineCodeOf } from "../../isa/encoding/constants.js";
+import { CONSTANT_TYPES, inlineCodeOf, inlineText } from "../../isa/encoding/constants.js";
 import { SPECIAL_CODES, scalarCodeOf } from "../../isa/encoding/source-codes.js";
 import type { ConstantType } from "../../isa/encoding/table.js";
 import { MODE, SCC } from "../../isa/registers.js";
@@ -9,7 +9,10 @@ import type { ConstantField } from "./opcode-table.js";
 
 export const ZERO_CODE = 128;
 
-export function inlineCode(value: bigint, { floats, width }: Pick<ConstantField, "floats" | "width">): number | undefined {
+export function inlineCode(
+  value: bigint,
+  { floats, width }: Pick<ConstantField, "floats" | "width">,
+): number | undefined {
   const types = Object.keys(CONSTANT_TYPES) as ConstantType[];
   const type = types.find((each) => CONSTANT_TYPES[each].float === floats && CONSTANT_TYPES[each].width === width);
   return inlineCodeOf(value, type ?? "b32");
@@ -26,4 +29,13 @@ export function specialSourceCode(mirName: string): number | undefined {
 export function scalarCode(register: number, target: Target): number | undefined {
   if (register === MODE) return undefined;
   return register === SCC ? SPECIAL_CODES.src_scc : scalarCodeOf(register, target);
+}
+
+/** The value that MIR gives an inline constant: an integer, or the bits of a float. */
+export function inlineValue(code: number, floats: ConstantField["floats"]): bigint {
+  const text = inlineText(code, floats === "f16" ? "i16" : "f64");
+  if (!text.includes(".")) return BigInt(text);
+  if (floats === "f64") return new BigInt64Array(Float64Array.of(Number(text)).buffer)[0];
+  const bits = BigInt(new Int32Array(Float32Array.of(Number(text)).buffer)[0]);
+  return floats === "f32" ? bits : BigInt.asUintN(16, bits >> 16n);
 }

@@ -1,5 +1,5 @@
-import { occupancyOf, totalVgprs } from "../../isa/occupancy.js";
 import { sgprCount } from "../../isa/encoding/source-codes.js";
+import { occupancyOf, totalVgprs } from "../../isa/occupancy.js";
 import { AGPR0, type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
 import type { Target } from "../../isa/targets.js";
 import type { MachineInstruction } from "../ir/instruction.js";
