@@ -63,7 +63,8 @@ export async function load(input: Uint8Array | string, options: LoadOptions = {}
     const code = await loadAssembly(textOf(input), assemblerOptions(options));
     return {
       name,
-      options,
+      // With no kernel, only the operands in the text tell the wave size.
+      options: code.kernels.length > 0 ? options : { ...options, waveSize: code.waveSize },
       objects: [{ ...code, source: 0 }],
       open: () => code,
       kernel: (wanted) => ({ code, kernel: kernelIn(code, wanted) }),
