@@ -17,11 +17,17 @@ for (const path of sampled(sharedFiles(["corpus", "containers", "triton"], /\.hs
   });
 }
 
+/** llvm-mc adds this map to PAL metadata that lacks it. */
+const withoutEmptyRegisters = (metadata) => JSON.stringify(metadata).replace(',".registers":{}', "");
+
 for (const path of sharedFiles(["pal", "containers"], /gfx[\w-]+\.o$/)) {
   test(`llvm-mc accepts the text of ${path}`, async () => {
     const original = loadCodeObject(readFileSync(path), path);
     const bytes = buildWithLlvm(await disassemble(original), original.kernels[0].waveSize, { isLinked: false });
-    const facts = ({ metadata, functions }) => [metadata, functions.map(({ name, size }) => [name, size])];
+    const facts = ({ metadata, functions }) => [
+      withoutEmptyRegisters(metadata),
+      functions.map(({ name, size }) => [name, size]),
+    ];
     assert.equal(facts(loadCodeObject(bytes, path)), facts(original));
   });
 }
