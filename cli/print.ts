@@ -8,6 +8,10 @@ function printErrorLine(message: string): void {
   process.stderr.write(`wavesan: error: ${printable(message)}\n`);
 }
 
+export function printNote(message: string): void {
+  process.stderr.write(`wavesan: note: ${printable(message)}\n`);
+}
+
 /** An error goes to standard error in every format, since a report is often sent to a file. */
 export async function printReport(report: Report, format: Format): Promise<void> {
   process.stdout.write(await render(report, format, { colour: usesColour(), version: packageVersion() }));

@@ -69,11 +69,12 @@ function guessNotes({ rulesOff, coverage: { executed, total } }: Guess): string[
 }
 
 /** What a reader should know beside the findings. */
-export function notesOf({ guess, notes = [], unusedSuppressions = [], findings, totals }: Report): string[] {
+export function notesOf({ guess, notes = [], unusedSuppressions = [], findings, totals, error }: Report): string[] {
   const byRule = Object.entries(totals.byRule).map(([rule, count]) => `${count} ${rule}`);
   const cut = `only ${findings.length} of ${totals.findings} findings are listed (${byRule.join(", ")}); see --max-findings`;
   return [
     ...(guess ? guessNotes(guess) : []),
+    ...(guess && error ? ["the guessed arguments may be why the run could not go on"] : []),
     ...notes,
     ...unusedSuppressions.map((suppression) => `this suppression matched nothing: ${JSON.stringify(suppression)}`),
     ...(findings.length < totals.findings ? [cut] : []),

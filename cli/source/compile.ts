@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { badInput, WavesanError } from "../../isa/errors.js";
 import { targetNamed, type WaveSize } from "../../isa/targets.js";
 import { packagePath } from "../package.js";
+import { printNote } from "../print.js";
 import type { Language } from "./languages.js";
 import { findTool, runTool } from "./llvm.js";
 
@@ -45,6 +46,25 @@ function unlessGiven(flags: readonly string[], { compilerFlags }: Source): strin
   return flags.filter((flag) => !compilerFlags.some((given) => nameOf(given) === nameOf(flag)));
 }
 
+/** The pass that a lit test runs, or else the first that the code has evidently not been through. */
+function firstPassFor(mir: string): string {
+  const tested = /-(?:run-pass|start-before)[= ]([\w-]+)/.exec(mir)?.[1];
+  if (tested && tested !== "none") return tested;
+  if (/^\s+(?:\w[\w-]* )*%\w+(?:\.\w+)?(?::\w+)? = [A-Z]/m.test(mir)) return "finalize-isel";
+  return /^\s+[^;#\n]*(?:%stack\.\d+[^:\n]*::|= COPY |SI_RETURN\b|ADJCALLSTACK)/m.test(mir)
+    ? "prologepilog"
+    : "si-insert-waitcnts";
+}
+
+/** MIR does not say where in llc's pipeline it belongs, and the choice decides what is checked. So it is announced. */
+function pipelineStart(source: Source): string[] {
+  if (source.language !== "mir" || source.compilerFlags.some((flag) => /^--?start-(?:before|after)/.test(flag)))
+    return [];
+  const flag = `-start-before=${firstPassFor(textOf(source))}`;
+  printNote(`llc resumes with ${flag}; give -start-before or -start-after after -- to choose`);
+  return [flag];
+}
+
 function compileWithLlc(source: Source): Uint8Array {
   const [processor, ...features] = targetOf(source).split(":");
   const text = textOf(source);
@@ -56,7 +76,15 @@ function compileWithLlc(source: Source): Uint8Array {
     ...(source.waveSize ? [`-mattr=+wavefrontsize${source.waveSize}`] : []),
   ];
   const defaults = unlessGiven([...triple, `-mcpu=${processor}`, "-filetype=obj"], source);
-  const args = [...defaults, ...attributes, ...source.compilerFlags, pathOf(source), "-o", "-"];
+  const args = [
+    ...defaults,
+    ...attributes,
+    ...pipelineStart(source),
+    ...source.compilerFlags,
+    pathOf(source),
+    "-o",
+    "-",
+  ];
   return runTool(findTool("llc", source.llvm), args);
 }
 

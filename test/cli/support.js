@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
@@ -20,4 +20,9 @@ export function scratchDirectory(prefix = "wavesan é ") {
   const directory = mkdtempSync(join(tmpdir(), prefix));
   process.once("exit", () => rmSync(directory, { recursive: true, force: true }));
   return directory;
+}
+
+/** The fenced blocks of a page of `docs/`. */
+export function blocksOf(page) {
+  return [...readFileSync(`docs/${page}`, "utf8").matchAll(/^```\w+\n(.*?)^```/gms)].map(([, text]) => text);
 }

@@ -1,0 +1,54 @@
+// Installs the package outside the checkout, as a user would. It needs the npm registry or a filled cache.
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { blocksOf, scratchDirectory } from "./support.js";
+
+const SHADERS = "node_modules/wavesan/programs/shaders";
+const TYPED_USE = `
+  import { load, run, type Finding } from "wavesan";
+  export const findings: readonly Finding[] = (await run(await load("s_endpgm"), { launch: { groups: [1] } })).findings;
+  // @ts-expect-error: a misspelt key
+  await run(await load("s_endpgm"), { launch: { grups: [1] } });
+`;
+
+const output = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" });
+
+const SOURCES = {
+  "a tarball": (directory) =>
+    join(
+      directory,
+      output(".", "npm", "pack", "--ignore-scripts", "--pack-destination", directory).trim().split("\n").at(-1),
+    ),
+  "a git URL": () => `git+${pathToFileURL(resolve("."))}`,
+};
+
+for (const [name, sourceIn] of Object.entries(SOURCES)) {
+  test(`installed from ${name}, the command runs and the library imports with its types`, () => {
+    const directory = scratchDirectory("wavesan-");
+    const inProject = (...command) => output(directory, ...command);
+    writeFileSync(join(directory, "package.json"), '{ "type": "module" }');
+    inProject("npm", "install", "--prefer-offline", "--no-audit", sourceIn(directory));
+    const wavesan = (...args) => inProject("node_modules/.bin/wavesan", ...args);
+
+    assert.match(
+      wavesan("run", `${SHADERS}/gather-gfx1200.o`, "--launch", `${SHADERS}/gather.json`),
+      "1 of 1 expectation met",
+    );
+    const picture = ["--launch", `${SHADERS}/julia.json`, "--groups", "0-63", "--threads", "2", "--out", "out"];
+    assert.match(wavesan("run", `${SHADERS}/julia-gfx1100.o`, ...picture), "no findings");
+    writeFileSync(join(directory, "k.cl"), "kernel void k(global int *p) { p[get_global_id(0)] = 1; }");
+    assert.match(wavesan("run", "k.cl", "--target", "gfx1100"), "no findings");
+
+    writeFileSync(join(directory, "example.js"), blocksOf("library.md")[0]);
+    assert.is(inProject(process.execPath, "example.js"), "0 1.5 0.5\n");
+    writeFileSync(join(directory, "typed.ts"), TYPED_USE);
+    const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
+    assert.is(inProject(resolve("node_modules/.bin/tsc"), ...flags, "typed.ts"), "");
+  });
+}
+
+test.run();
