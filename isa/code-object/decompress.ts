@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { runInNewContext } from "node:vm";
 import { badInput, WavesanError } from "../errors.js";
 import { ByteReader } from "./byte-reader.js";
 import { checkSize, MAX_DECOMPRESSED_BYTES } from "./limits.js";
@@ -44,11 +45,21 @@ function expandZstd(reader: ByteReader, size: number): Expansion {
   const parts: Uint8Array[] = [];
   let total = 0;
   do {
-    const part = fzstd().decompress(takeZstdFrame(reader, size - total));
+    const part = expandZstdFrame(takeZstdFrame(reader, size - total), size - total);
     parts.push(part);
     total += part.length;
   } while (total < size);
   return { bytes: parts.length === 1 ? parts[0] : Buffer.concat(parts), used: reader.offset };
+}
+
+const LEAST_ZSTD_MILLISECONDS = 2000;
+const SLOWEST_ZSTD_BYTES_PER_MILLISECOND = 1024;
+
+/** fzstd never returns from a corrupt Huffman table whose weights take no bits, so it runs under a generous deadline. */
+function expandZstdFrame(frame: Uint8Array, mostBytes: number): Uint8Array {
+  const library = fzstd();
+  const timeout = LEAST_ZSTD_MILLISECONDS + Math.ceil(mostBytes / SLOWEST_ZSTD_BYTES_PER_MILLISECOND);
+  return runInNewContext("library.decompress(frame)", { library, frame }, { timeout });
 }
 
 // From RFC 8878, section 3.1.1.

@@ -63,6 +63,7 @@ for (const [input, bytes, kind, message] of [
   ["a truncated archive", fixture("gnu.a").subarray(0, 999), "input", /the archive is truncated/],
   ["a newer compressed bundle", compressed(4, 1, ZSTD, ZSTD_SIZE), "unsupported", /version 4/],
   ["an unknown compression", compressed(3, 2, ZSTD, ZSTD_SIZE), "unsupported", /method 2/],
+  ["zstd on which fzstd loops", compressed(3, 1, fixture("endless.zst"), 268), "input", /not valid zstd/],
   ["zstd called zlib", compressed(3, 0, ZSTD, ZSTD_SIZE), "input", /not valid zlib/],
   ["a bundle that outgrows its header", compressed(3, 1, ZSTD, 100), "input", /larger than its container says/],
   ["a bundle of 1 GiB and a byte", compressed(3, 1, ZSTD, 2 ** 30 + 1), "limit", /the limit is 1024 MiB/],
