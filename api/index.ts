@@ -1,4 +1,5 @@
 // The library. It takes bytes and typed arrays and returns data; it never prints, exits or opens a file.
+export type { Profile, Timeline } from "../emulator/cycle/recording.js";
 export type { Progress, Statistics } from "../emulator/job.js";
 export { type FailureKind, WavesanError } from "../isa/errors.js";
 export { type Finding, type Location, RULES, type Rule } from "../isa/finding.js";
@@ -9,6 +10,7 @@ export type { Dtype } from "./elements/types.js";
 export type { FileReader } from "./files.js";
 export type { Launch } from "./launch/schema.js";
 export { type Explanation, type OutputFormat, type PassOptions, type PassResult, runPasses } from "./pass.js";
+export { type ProfileOptions, type ProfileResult, profile } from "./profile.js";
 export { type LoadOptions, load, type Program } from "./program.js";
 export type { BufferResult, Expectation } from "./results.js";
 export { type RunResult, run } from "./run.js";

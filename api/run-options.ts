@@ -44,7 +44,7 @@ function known<Word extends string>(what: string, word: Word, words: readonly Wo
   return word;
 }
 
-function wholeNumber<Value extends number | undefined>(what: string, value: Value, least: number): Value {
+export function wholeNumber<Value extends number | undefined>(what: string, value: Value, least: number): Value {
   if (value === undefined || (Number.isSafeInteger(value) && value >= least)) return value;
   throw badInput(`${what} must be a whole number of at least ${least}`);
 }

@@ -2,6 +2,7 @@ import { setImmediate as nextTick } from "node:timers/promises";
 import type { InstructionSet } from "../isa/encoding/instruction-set.js";
 import { limitReached, WavesanError } from "../isa/errors.js";
 import { resetGlobalTags } from "./checks/race-tags.js";
+import type { Recording } from "./cycle/recording.js";
 import type { LoggedFinding } from "./finding-log.js";
 import type { ContestedBlocks, Hints } from "./hints.js";
 import type { Dispatch, Job, RunOptions } from "./job.js";
@@ -28,6 +29,7 @@ export class Attempt {
   readonly heap: Heap;
   readonly findings: LoggedFinding[] = [];
   readonly executed = new Set<number>();
+  readonly recordings: Recording[] = [];
   /** By dispatch: the blocks that the hints did not cover. */
   readonly newlyContested: ContestedBlocks[] = [];
   instructions = 0;
@@ -104,6 +106,8 @@ export class Attempt {
     this.waves += runner.waves;
     this.groupsDone += runner.groupsDone;
     if (runner.cycles !== undefined) this.cycles = (this.cycles ?? 0) + runner.cycles;
+    const recording = runner.recording?.();
+    if (recording) this.recordings.push(recording);
   }
 }
 

@@ -56,6 +56,7 @@ export async function runJob(job: Job, options: RunOptions): Promise<Outcome> {
     buffers: new Map(job.buffers.map(({ name }) => [name, bytesOf(heap, plan, name)])),
     stats: { instructions, waves, seconds, cycles },
     executed,
+    recordings: attempt.recordings,
     finished,
     error,
   };

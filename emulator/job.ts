@@ -1,6 +1,7 @@
 import type { CodeObject, Kernel } from "../isa/code-object/types.js";
 import type { WavesanError } from "../isa/errors.js";
 import type { Finding, Rule } from "../isa/finding.js";
+import type { Recording, RecordingRequest } from "./cycle/recording.js";
 
 // A job describes a run and holds no state, because the emulator may start it again to word a race.
 
@@ -81,6 +82,8 @@ export interface RunOptions {
   readonly maxInstructions: number;
   /** For testing the JIT: "eager" translates cold code too, and "hand-over" also leaves at every memory instruction. */
   readonly jitMode?: "eager" | "hand-over";
+  /** What the cycle engine should record. */
+  readonly record?: RecordingRequest;
   /** Ends the run early, with what was found so far. */
   readonly signal?: AbortSignal;
   onProgress?(progress: Progress): void;
@@ -100,6 +103,8 @@ export interface Outcome {
   readonly stats: Statistics;
   /** The addresses of the instructions that ran. */
   readonly executed: ReadonlySet<number>;
+  /** One for each dispatch that started, if `record` asked the cycle engine for them. */
+  readonly recordings: readonly Recording[];
   /** Whether every wave ran to its end. A deadlock or an interruption leaves this false with no `error`. */
   readonly finished: boolean;
   /** Why the run could not go on. */

@@ -1,4 +1,5 @@
 import { limitReached } from "../isa/errors.js";
+import type { Recording } from "./cycle/recording.js";
 import type { Engine } from "./engine.js";
 import type { Interpreter } from "./interpreter/interpreter.js";
 import { Launcher } from "./launch/launcher.js";
@@ -28,6 +29,7 @@ export interface Runner {
   readonly waves: number;
   readonly groupsDone: number;
   readonly cycles?: number;
+  recording?(): Recording | undefined;
   /** Leaves the thread's slots ready for another dispatch. */
   clearSlots(): void;
 }

@@ -1,0 +1,30 @@
+import type { Profile, Timeline } from "../emulator/cycle/recording.js";
+import { prepareRun } from "./prepare.js";
+import type { Program } from "./program.js";
+import { type RunResult, resultOf } from "./run.js";
+import { type RunOptions, wholeNumber } from "./run-options.js";
+
+export interface ProfileOptions extends Omit<RunOptions, "engine" | "threads" | "jitMode"> {
+  /** Also records a timeline of each launch, with at most this many events. */
+  readonly timelineEvents?: number;
+}
+
+export interface ProfileResult extends RunResult {
+  /** One for each launch that started. */
+  readonly profiles: readonly Profile[];
+  /** One for each profile, if `timelineEvents` asked for them. */
+  readonly timelines: readonly Timeline[];
+}
+
+/** Runs a launch on the cycle engine, and tells where its cycles went. */
+export async function profile(program: Program, options: ProfileOptions = {}): Promise<ProfileResult> {
+  const record = { timelineEvents: wholeNumber("the limit on events", options.timelineEvents, 1) };
+  const prepared = await prepareRun(program, { ...options, engine: "cycle" });
+  const { runJob } = await import("../emulator/index.js");
+  const outcome = await runJob(prepared.job, { ...prepared.options, record });
+  return {
+    ...(await resultOf(prepared, outcome, options)),
+    profiles: outcome.recordings.map((recording) => recording.profile),
+    timelines: outcome.recordings.flatMap(({ timeline }) => timeline ?? []),
+  };
+}
