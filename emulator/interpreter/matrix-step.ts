@@ -10,7 +10,7 @@ import { isUnset, markDefined } from "../unset/unset-uses.js";
  * the result counts as unset only if one whole operand is.
  */
 export function runMatrix(machine: Machine, wave: Wave, site: Site, product: MatrixProduct): void {
-  site.multiply ??= prepareMatrix(product, machine.heap);
+  site.multiply ??= prepareMatrix(product, machine);
   if (machine.tracksUnset) followUnsetOperands(machine, wave, site, product);
   site.multiply(wave);
 }

@@ -4,6 +4,7 @@ import { lowerMatrix } from "./matrix/index.js";
 import { lowerMemory } from "./memory/index.js";
 import type { LoweringContext, Operation } from "./operation.js";
 import { lowerScalar } from "./scalar/index.js";
+import { ABORT } from "./scalar/wave-control.js";
 import { lowerVectorAlu } from "./vector/index.js";
 
 /** The fixed-function hardware that an instruction needs, if wavesan does not model it. */
@@ -16,7 +17,11 @@ export function missingHardware({ mnemonic, format, modifiers }: Instruction): s
   return undefined;
 }
 
+/** Encodings that are defined to raise the illegal-instruction exception, which aborts the kernel as `s_trap 2` does. */
+const ILLEGAL = ["v_illegal", "s_code_end"];
+
 function lowerByFormat(instruction: Instruction, context: LoweringContext): Operation | undefined {
+  if (ILLEGAL.includes(instruction.mnemonic)) return { writes: [], control: ABORT };
   switch (instruction.format) {
     case "sop1":
     case "sop2":

@@ -21,7 +21,9 @@ export function lowerMatrix(instruction: Instruction, context: LoweringContext):
   const [result] = registersOf("dst");
   // A sparse product accumulates in place.
   const reads = [...SOURCES.flatMap(registersOf), ...(shape.isSparse ? [result] : [])];
-  const key = JSON.stringify([context.target.family, context.waveSize, mnemonic, modifiers]);
-  const arrange = shape.unit === "mfma" ? arrangeMfma : arrangeWmma;
-  return { writes: [], matrix: { reads, result, key, ...arrange(shape, instruction, context) } };
+  const arrangement = (shape.unit === "mfma" ? arrangeMfma : arrangeWmma)(shape, instruction, context);
+  const { target, waveSize } = context;
+  const addend = typeof arrangement.c.source === "number" ? "registers" : arrangement.c.source;
+  const key = JSON.stringify([target.family, waveSize, mnemonic, modifiers, addend]);
+  return { writes: [], matrix: { reads, result, key, waveSize, ...arrangement } };
 }

@@ -1,4 +1,5 @@
 import type { RegisterRange } from "../../registers.js";
+import type { WaveSize } from "../../targets.js";
 import type { ElementType } from "./elements.js";
 
 /** A lane's registers for one matrix are a row of equal elements, from the low bits of the first register up. */
@@ -9,7 +10,7 @@ export interface Slot {
 
 /**
  * Where the elements of a matrix are. `across` counts the rows of A, and the columns of B, C and D; `along` counts the
- * other dimension. Each aligned group of four in `across` lies in four neighbouring lanes, at one index.
+ * other dimension. Each aligned group of 16 in `across` lies in neighbouring lanes, at one index.
  */
 export type Layout = (block: number, across: number, along: number) => Slot;
 
@@ -30,8 +31,9 @@ export const SCALE_SPAN = 32;
 export interface MatrixProduct {
   readonly reads: readonly RegisterRange[];
   readonly result: RegisterRange;
-  /** Equal for products that differ only in the registers and constants of their matrices. */
+  /** Equal for products that differ only in their registers. */
   readonly key: string;
+  readonly waveSize: WaveSize;
   /** How many independent products there are. Each has an A of `size` × `depth`, and a square C and D. */
   readonly blocks: number;
   readonly size: number;

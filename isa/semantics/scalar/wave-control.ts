@@ -3,7 +3,7 @@ import { M0 } from "../../registers.js";
 import type { Pair } from "../expr.js";
 import { pair } from "../int64.js";
 import { constantValue } from "../logic.js";
-import { CLOCK } from "../operation.js";
+import { CLOCK, type Control } from "../operation.js";
 import { scalarPair } from "../sources.js";
 import { type Definition, type Inputs, type Outcome, salu } from "./meaning.js";
 
@@ -18,8 +18,10 @@ const WAITS_AND_HINTS = [
 ];
 
 const END: Outcome = { control: { kind: "end" } };
-/** Only a debugger restarts a halted wave, so halting is reported as the trap that aborts a kernel. */
-const HALT: Outcome = { control: { kind: "trap", id: 2 } };
+/** What `llvm.trap` does. */
+export const ABORT: Control = { kind: "trap", id: 2 };
+/** Only a debugger restarts a halted wave. */
+const HALT: Outcome = { control: ABORT };
 
 const WORK_GROUP_BARRIER = -1;
 const BARRIER_ID_IN_M0 = 0x1f;

@@ -154,7 +154,7 @@ const CONTROLS = [
   [/^s_endpgm|^s_setkill$/, { kind: "end" }, 1],
   [/^s_sleep/, { kind: "sleep" }],
   [/^s_trap$/, { kind: "trap", id: 5 }, 5],
-  [/^s_se(thalt|ndmsghalt)$/, { kind: "trap", id: 2 }, 1],
+  [/^s_(sethalt|sendmsghalt|code_end)$/, { kind: "trap", id: 2 }, 1],
   [/^s_barrier$/, { kind: "barrier", signals: true, waits: true }],
   [/^s_barrier_signal$/, { kind: "barrier", signals: true, waits: false }],
   [/^s_barrier_wait$/, { kind: "barrier", signals: false, waits: true }],

@@ -5,6 +5,8 @@ import * as assert from "uvu/assert";
 import { TARGETS } from "#isa/targets.js";
 import { opcodeStatus } from "../../../../tools/opcode-status.js";
 
+const ENCODING_SUFFIX = /(_e32|_e64)?(_dpp|_sdwa)?$/;
+
 function rowsOf(folder) {
   const lines = readFileSync(`../shared/${folder}/opcodes.tsv`, "utf8").trim().split("\n");
   return lines.map((line) => line.split("\t"));
@@ -22,7 +24,7 @@ const LISTS = {
 
 for (const [folder, usesIn] of Object.entries(LISTS)) {
   test(`every mnemonic in ${folder}/opcodes.tsv executes on the targets that use it`, async () => {
-    const uses = usesIn(rowsOf(folder));
+    const uses = usesIn(rowsOf(folder)).map(([target, name]) => [target, name.replace(ENCODING_SUFFIX, "")]);
     const targets = TARGETS.filter(({ name }) => uses.some(([target]) => target === name));
     assert.ok(targets.length > 0);
     for (const target of targets) {
