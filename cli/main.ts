@@ -17,6 +17,14 @@ const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     summary: "run compiler passes on assembly or MIR",
     load: () => import("./commands/pass.js"),
   },
+  lint: {
+    summary: "check every path of every function, without running it",
+    load: () => import("./commands/lint.js"),
+  },
+  fix: {
+    summary: "add the waits and wait states that assembly lacks, and keep every other line",
+    load: () => import("./commands/fix.js"),
+  },
   init: {
     summary: "write a launch file to fill in, from the kernel's metadata",
     load: () => import("./commands/init.js"),

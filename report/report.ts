@@ -1,3 +1,4 @@
+import type { LintResult } from "../api/lint.js";
 import type { Expectation } from "../api/results.js";
 import type { Guess } from "../api/run.js";
 import type { Suppression } from "../api/suppressions.js";
@@ -21,6 +22,9 @@ export interface Report {
   readonly expectations?: readonly Expectation[];
   readonly stats?: Statistics;
   readonly guess?: Guess;
+  /** From `lint`. */
+  readonly checked?: LintResult["checked"];
+  readonly skipped?: LintResult["skipped"];
   readonly notes?: readonly string[];
   readonly unusedSuppressions?: readonly Suppression[];
   /** Why the command could not start or finish. */

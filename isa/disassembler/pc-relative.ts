@@ -40,28 +40,37 @@ function findSum(following: readonly Decoded[], mnemonic: RegExp, register: numb
   return undefined;
 }
 
+/** If the instruction at `index` is an `s_getpc_b64` to which a literal is added: the two halves, and the sum. */
+export function pcRelativeSum(program: readonly Decoded[], index: number) {
+  const { address, instruction } = program[index];
+  const { dst } = instruction.operands;
+  if (instruction.mnemonic !== "s_getpc_b64" || dst?.kind !== "scalar") return undefined;
+  const following = program.slice(index + 1, index + MOST_INSTRUCTIONS);
+  const low = findSum(following, LOW_HALF, dst.register);
+  const high = findSum(following, HIGH_HALF, dst.register + 1);
+  if (!low?.isLiteral || !high) return undefined;
+  const pc = address + instruction.size;
+  // Before version 13, LLVM subtracted for a long branch backwards.
+  const isSubtracted = low.decoded.instruction.mnemonic.startsWith("s_sub");
+  // Data lies within 2 GiB, and old compilers left the high half 0 whatever the sign.
+  return { low, high, pc, isSubtracted, target: isSubtracted ? pc - low.value : pc + (low.value | 0) };
+}
+
 /** The expression of each such literal, by the address of its instruction. */
 export function pcRelativeLiterals(program: readonly Decoded[], references: References): Map<number, string> {
   const literals = new Map<number, string>();
-  for (const [index, { address, instruction }] of program.entries()) {
-    const { dst } = instruction.operands;
-    if (instruction.mnemonic !== "s_getpc_b64" || dst?.kind !== "scalar") continue;
-    const following = program.slice(index + 1, index + MOST_INSTRUCTIONS);
-    const low = findSum(following, LOW_HALF, dst.register);
-    const high = findSum(following, HIGH_HALF, dst.register + 1);
-    if (!low?.isLiteral || !high) continue;
+  for (const index of program.keys()) {
+    const sum = pcRelativeSum(program, index);
+    if (!sum) continue;
+    const { low, high, pc, isSubtracted, target } = sum;
     const relocation = references.relocationAt(literalAddress(low.decoded));
     if (relocation && (relocation.symbolAddress === undefined || relocation.isAbsolute)) continue;
 
-    const pc = address + instruction.size;
-    if (low.decoded.instruction.mnemonic.startsWith("s_sub")) {
-      // Before version 13, LLVM subtracted for a long branch backwards.
-      const [from, to] = [pc, pc - low.value].map((place) => expressionText(references.labels.reference(place)));
+    if (isSubtracted) {
+      const [from, to] = [pc, target].map((place) => expressionText(references.labels.reference(place)));
       literals.set(low.decoded.address, `(${from})-(${to})`);
       continue;
     }
-    // Data lies within 2 GiB, and old compilers left the high half 0 whatever the sign.
-    const target = pc + (low.value | 0);
     const text = ({ decoded }: typeof low, half: "lo" | "hi"): string =>
       references.distanceTo(target, half, literalAddress(decoded) - pc);
     literals.set(low.decoded.address, text(low, "lo"));

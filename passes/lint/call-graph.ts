@@ -35,8 +35,10 @@ export class CallGraph {
   readonly #callers = new Map<string, CallSite[]>();
   readonly #calls = new Map<FlowGraph, Node[]>();
 
-  constructor(readonly module: MachineModule) {
-    const table = new FactTable();
+  constructor(
+    readonly module: MachineModule,
+    table = new FactTable(),
+  ) {
     const graphs = module.functions.map((fn) => graphOf(fn, module.target, table));
     const callsOf = ({ nodes }: FlowGraph): Node[] => nodes.filter(({ machine }) => calleeName(machine) !== undefined);
     const calls = graphs.map(callsOf);

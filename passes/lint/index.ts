@@ -1,10 +1,15 @@
 // Checks every path of every function without running it.
 
+import type { CodeObject } from "../../isa/code-object/types.js";
+import { type InstructionSet, loadInstructionSet } from "../../isa/encoding/index.js";
 import type { Rule } from "../../isa/finding.js";
-import type { MachineModule } from "../ir/module.js";
+import type { Target, WaveSize } from "../../isa/targets.js";
+import { FactTable } from "../dataflow/facts.js";
 import { BUDGET } from "./budget.js";
 import { CallGraph } from "./call-graph.js";
 import { CALLEE_SAVED } from "./callee-saved.js";
+import { CachingDecoder } from "./code/decoder.js";
+import { readCode, type Skipped } from "./code/read.js";
 import type { Check, Fault } from "./fault.js";
 import { RELEASE } from "./release.js";
 import { STACK } from "./stack.js";
@@ -15,20 +20,52 @@ export type { Fault, Site } from "./fault.js";
 
 const CHECKS: readonly Check[] = [WAITS, RELEASE, STACK, CALLEE_SAVED, BUDGET, WAIT_STATES];
 
-/** The rules that need no run. */
-export const LINT_RULES: readonly Rule[] = CHECKS.flatMap(({ rules }) => rules);
+export interface Linted {
+  /** One for each rule and instruction, in the order of the code. */
+  readonly faults: readonly Fault[];
+  readonly functions: number;
+  readonly instructions: number;
+  readonly skipped: readonly Skipped[];
+}
 
-/** One fault for each rule and instruction, in the order of the code. */
-export function lintModule(module: MachineModule, rules: ReadonlySet<Rule> = new Set(LINT_RULES)): Fault[] {
-  const calls = new CallGraph(module);
-  const checks = CHECKS.filter((check) => check.rules.some((rule) => rules.has(rule)));
-  const faults = calls.graphs.flatMap((graph) => checks.flatMap((check) => check.run(graph, calls)));
+const addressOf = ({ at }: Fault): number => at.instruction.address ?? 0;
 
-  const seen = new Map(LINT_RULES.map((rule) => [rule, new Set()]));
-  const isFirst = ({ rule, at }: Fault): boolean => {
-    const reported = seen.get(rule);
-    return !reported?.has(at.instruction) && reported?.add(at.instruction) !== undefined;
-  };
-  const placeOf = ({ at: { instruction } }: Fault): number => instruction.address ?? instruction.line ?? 0;
-  return faults.filter((fault) => rules.has(fault.rule) && isFirst(fault)).sort((a, b) => placeOf(a) - placeOf(b));
+/** Several kernels may lead to one fault in a function that they share. */
+function withoutRepeats(faults: readonly Fault[]): Fault[] {
+  const byPlace = new Map(faults.toReversed().map((fault) => [`${fault.rule} ${addressOf(fault)}`, fault]));
+  return [...byPlace.values()].reverse().sort((a, b) => addressOf(a) - addressOf(b));
+}
+
+/** Checks the code objects of one target. What it learns of an encoding serves them all. */
+export class Linter {
+  readonly #decoder: CachingDecoder;
+  readonly #facts = new FactTable();
+
+  constructor(readonly isa: InstructionSet) {
+    this.#decoder = new CachingDecoder(isa);
+  }
+
+  static async load(target: Target): Promise<Linter> {
+    return new Linter(await loadInstructionSet(target));
+  }
+
+  read(code: CodeObject, waveSize: WaveSize): { calls: CallGraph; skipped: readonly Skipped[] } {
+    const { module, skipped } = readCode(code, this.#decoder, waveSize);
+    return { calls: new CallGraph(module, this.#facts), skipped };
+  }
+
+  /** With a `root`, only that function and those that it calls are checked. */
+  lint(code: CodeObject, waveSize: WaveSize, rules: ReadonlySet<Rule>, root?: string): Linted {
+    const { calls, skipped } = this.read(code, waveSize);
+    const roots = calls.graphs.filter(({ fn }) => fn.name === root);
+    const graphs = root === undefined ? calls.graphs : roots.flatMap((graph) => calls.reachedFrom(graph));
+    const checks = CHECKS.filter((check) => check.rules.some((rule) => rules.has(rule)));
+    const faults = graphs.flatMap((graph) => checks.flatMap((check) => check.run(graph, calls)));
+    return {
+      faults: withoutRepeats(faults.filter(({ rule }) => rules.has(rule))),
+      functions: graphs.length,
+      instructions: graphs.reduce((sum, { nodes }) => sum + nodes.length, 0),
+      skipped: skipped.filter(({ name }) => root === undefined || name === root),
+    };
+  }
 }

@@ -1,0 +1,132 @@
+// Mends assembly as text. Each round assembles the text, finds what lint would find, and edits the lines concerned.
+
+import { type AssembleOptions, loadAssembly } from "../../isa/assembler/index.js";
+import { combineWaits, EMPTY_WAIT, waitText } from "../../isa/counters/index.js";
+import { unsupported } from "../../isa/errors.js";
+import type { CounterNote } from "../dataflow/counter-flow.js";
+import type { FlowGraph, Node } from "../dataflow/graph.js";
+import { hazardFlow } from "../dataflow/hazard-flow.js";
+import { describeNeed, mainNeed } from "../dataflow/needs.js";
+import { solve } from "../dataflow/solve.js";
+import { counterNotesOf } from "../lint/call-graph.js";
+import type { Skipped } from "../lint/code/read.js";
+import { Linter } from "../lint/index.js";
+import { relaxWaits } from "./relax.js";
+import { Sites } from "./sites.js";
+import { AssemblyText, type Change, type Insertion } from "./text.js";
+
+export type { Change } from "./text.js";
+
+export interface Fixed {
+  readonly text: string;
+  /** In the order of the input. */
+  readonly changes: readonly Change[];
+  /** The functions that could not be analysed, and were left as they are. */
+  readonly skipped: readonly Skipped[];
+}
+
+/** A macro that expands in several places can take a few rounds. */
+const MOST_ROUNDS = 16;
+
+interface Round {
+  readonly graphs: readonly FlowGraph[];
+  readonly sites: Sites;
+  readonly skipped: readonly Skipped[];
+}
+
+interface Placed<Note> {
+  readonly note: Note;
+  readonly graph: FlowGraph;
+}
+
+async function readRound(text: AssemblyText, options: AssembleOptions): Promise<Round> {
+  const code = await loadAssembly(text.toString(), options);
+  const waveSize = options.waveSize ?? code.kernels[0]?.waveSize ?? code.target.defaultWaveSize;
+  const { calls, skipped } = (await Linter.load(code.target)).read(code, waveSize);
+  return { graphs: calls.graphs, sites: new Sites(code, text), skipped };
+}
+
+function relax(text: AssemblyText, { graphs, sites }: Round): void {
+  // A line that `.rept` repeats, or that two functions share, stands for several waits.
+  const uses = new Map<number | undefined, number>();
+  for (const node of graphs.flatMap(({ nodes }) => nodes).filter(({ facts }) => facts.wait)) {
+    uses.set(sites.plainLineOf(node), (uses.get(sites.plainLineOf(node)) ?? 0) + 1);
+  }
+  const isAlone = (node: Node): boolean => {
+    const line = sites.plainLineOf(node);
+    return line !== undefined && uses.get(line) === 1;
+  };
+  for (const graph of graphs) {
+    for (const [node, wait] of relaxWaits(graph, isAlone)) {
+      const [written, ...more] = waitText(wait, graph.mode.target);
+      const line = sites.plainLineOf(node);
+      if (line !== undefined && more.length === 0)
+        text.replace(line, written, "no path needs more, and it is no fence");
+    }
+  }
+}
+
+/** Inserts one cure for all the notes of each line. Gives whether there were any. */
+function insertFor<Note extends { readonly node: Node }>(
+  text: AssemblyText,
+  { graphs, sites }: Round,
+  notesOf: (graph: FlowGraph) => readonly Note[],
+  cure: (placed: readonly Placed<Note>[]) => Insertion,
+): boolean {
+  const byLine = new Map<number, Placed<Note>[]>();
+  for (const graph of graphs) {
+    for (const note of notesOf(graph)) {
+      const line = sites.lineBefore(note.node, graph);
+      byLine.set(line, [...(byLine.get(line) ?? []), { note, graph }]);
+    }
+  }
+  const insertions = new Map<number, Insertion>();
+  const counts = new Map<FlowGraph, Map<Node, number>>();
+  for (const [line, placed] of byLine) {
+    const insertion = cure(placed);
+    insertions.set(line, insertion);
+    for (const { graph, note } of placed) {
+      counts.set(graph, (counts.get(graph) ?? new Map()).set(note.node, insertion.instructions.length));
+    }
+  }
+  for (const [graph, inserted] of counts) sites.keepDistances(graph, inserted);
+  text.insert(insertions);
+  return insertions.size > 0;
+}
+
+function waitFor(placed: readonly Placed<CounterNote>[]): Insertion {
+  const { target } = placed[0].graph.mode;
+  const wait = placed.map(({ note }) => note.missing).reduce(combineWaits, EMPTY_WAIT);
+  return { instructions: waitText(wait, target), reason: describeNeed(mainNeed(placed[0].note.needs), target) };
+}
+
+const addWaits = (text: AssemblyText, round: Round): boolean =>
+  insertFor(text, round, (graph) => counterNotesOf(graph).filter(({ needs }) => needs.length > 0), waitFor);
+
+const addWaitStates = (text: AssemblyText, round: Round): boolean =>
+  insertFor(
+    text,
+    round,
+    (graph) => solve(graph, hazardFlow(graph, { purpose: "check" })),
+    ([{ note }]) => ({ instructions: note.cure.split("\n"), reason: note.message }),
+  );
+
+export async function fixAssembly(source: string, options: AssembleOptions, relaxes: boolean): Promise<Fixed> {
+  const text = new AssemblyText(source);
+  let hasRelaxed = !relaxes;
+  for (let rounds = 0; rounds < MOST_ROUNDS; rounds++) {
+    const round = await readRound(text, options);
+    // A wait is a wait state too, so waits come first.
+    if (addWaits(text, round) || addWaitStates(text, round)) continue;
+    if (hasRelaxed) {
+      return {
+        text: text.toString(),
+        changes: text.changes.toSorted((a, b) => a.line - b.line),
+        skipped: round.skipped,
+      };
+    }
+    relax(text, round);
+    hasRelaxed = true;
+  }
+  throw unsupported(`${options.fileName}: some waits cannot be placed; wavesan lint shows where they are missing`);
+}
