@@ -65,7 +65,8 @@ export class Multiplier {
         startsAtZero ? code.i32(0).op(I32x4.splat).keep(Type.v128) : this.load(inC, addressInC(row, column)),
       ),
     );
-    for (const step of steps(span)) this.emitStep(tile, start + step, sums);
+    // Unrolled, V8 would load every factor before the first product, and spill them all.
+    repeat(code, span, [this.panels.a.lineBytes], (along) => this.emitStep(tile, start, along, sums));
     for (const row of ROWS) {
       for (const [index, column] of columns.entries()) {
         const sum = sums[row][index];
@@ -76,24 +77,36 @@ export class Multiplier {
     this.release(sums.flat());
   }
 
-  private emitStep(tile: Tile, k: number, sums: readonly Local[][]): void {
+  /** `along` holds the byte offset of this step's line of A from line `start`. */
+  private emitStep(tile: Tile, start: number, along: Local, sums: readonly Local[][]): void {
     const { code } = this;
     const { a, b, places } = this.panels;
     const { block, columns } = tile;
-    const factors = ROWS.map((row) => this.broadcast(a, tile, row, k));
-    // Each element of a sparse A picks one of four lines of B.
-    const lineOffsets = places ? ROWS.map((row) => this.offsetOfPlace(places, tile, row, k)) : [];
-    const line = places ? 4 * (k >> 1) : k;
+    const inA = code.get(tile.inA).get(along).op(I32.add).keep(Type.i32);
+    const factors = ROWS.map((row) => this.broadcast(a, { ...tile, inA }, row, start));
+    const pickedLines = places ? ROWS.map((row) => this.pickedLine(places, { ...tile, inA }, row, along)) : [];
     for (const [index, column] of columns.entries()) {
-      const address = b.addressOf(block, column, line);
-      const others = places ? lineOffsets.map((offset) => this.load(offset, address)) : [this.load(undefined, address)];
+      const others = (places ? pickedLines : [along]).map((line) => this.load(line, b.addressOf(block, column, start)));
       for (const row of ROWS) {
         this.multiplyAdd(factors[row], others[places ? row : 0], sums[row][index]);
         code.set(sums[row][index]);
       }
       this.release(others);
     }
-    this.release([...factors, ...lineOffsets]);
+    this.release([inA, ...factors, ...pickedLines]);
+  }
+
+  /** Each two lines of a sparse A go with four of B. Gives the offset of the one that this element's place picks. */
+  private pickedLine(places: Panel, { block, inA }: Tile, row: number, along: Local): Local {
+    const { code } = this;
+    const { lineBytes } = places;
+    code.get(along).i32(~lineBytes).op(I32.and).i32(1).op(I32.shl);
+    code
+      .get(inA)
+      .memory(I32.load, places.addressOf(block, row, 0))
+      .i32(lineBytes)
+      .op(I32.mul);
+    return code.op(I32.add).keep(Type.i32);
   }
 
   private joinAddend(tile: Tile, row: number, column: number, k: number, sum: Local): void {
@@ -107,11 +120,6 @@ export class Multiplier {
       this.release([aScale, bScale]);
     } else addSaturating(code, addend, sum);
     code.set(sum).release(addend);
-  }
-
-  private offsetOfPlace(places: Panel, { block, inA }: Tile, row: number, k: number): Local {
-    const place = this.code.get(inA).memory(I32.load, places.addressOf(block, row, k));
-    return place.i32(this.panels.b.lineBytes).op(I32.mul).keep(Type.i32);
   }
 
   private broadcast(panel: Panel, { block, inA }: Tile, row: number, line: number): Local {
