@@ -89,7 +89,7 @@ function parseOperand(text: string, isResult: boolean): MirOperand {
   return text.startsWith(".id0_") ? parseDelay(text) : { kind: "text", text };
 }
 
-function parseMemoryOperand(text: string): MemoryOperand {
+export function parseMemoryOperand(text: string): MemoryOperand {
   const [, access = "", place = ""] = /^\((.*?)(?: (?:from|into|on) (.*))?\)$/.exec(text) ?? [];
   const flags = access.split(/[\s,]+/);
   if (!flags.includes("load") && !flags.includes("store")) throw badInput(`${text} is not a memory operand`);

@@ -63,7 +63,13 @@ function stackEntry(object: FrameObject, originals: unknown): Mapping {
   const name = object.id < 0 ? undefined : (object.name ?? "");
   const place = { offset: object.offset, size, alignment: object.alignment };
   const saves = object.saves && { "callee-saved-register": mirName(object.saves) };
-  return Object.assign({ id, name, type: object.kind, ...place }, original, place, saves);
+  return Object.assign(
+    { id, name, type: object.kind, ...place },
+    original,
+    place,
+    saves,
+    object.isInLanes ? {} : { "stack-id": "default" },
+  );
 }
 
 function headerOf({ frame }: MachineFunction, info: MirFunctionInfo): Mapping {
