@@ -23,9 +23,6 @@ export interface ElementType {
 }
 
 const asIs = (word: Expr): Expr => word;
-const FLOAT_INFINITY = 0x7f800000;
-const FLOAT_FRACTION_BITS = 23;
-const FLOAT_BIAS = 127;
 
 export function integer(bits: number, signed: boolean): ElementType {
   const decode = (word: Expr) => (signed ? signExtend : zeroExtend)(word, bits);
@@ -36,14 +33,14 @@ export function integer(bits: number, signed: boolean): ElementType {
 function decodeSmall({ bits, fractionBits, bias, specials }: SmallFloat, word: Expr): Expr {
   const magnitude = 2 ** (bits - 1) - 1;
   const exponent = magnitude & (-1 << fractionBits);
-  const shift = FLOAT_FRACTION_BITS - fractionBits;
+  const shift = SINGLE.topFractionBits - fractionBits;
   const aligned = and(shrS(shl(word, 32 - bits), 32 - bits - shift), SIGN_BIT | (magnitude << shift));
-  const number = mulF(aligned, bitsOfFloat(2 ** (FLOAT_BIAS - bias)));
+  const number = mulF(aligned, bitsOfFloat(2 ** (SINGLE.bias - bias)));
   switch (specials) {
     case "none":
       return number;
     case "ieee":
-      return or(number, and(eq(and(word, exponent), exponent), FLOAT_INFINITY));
+      return or(number, and(eq(and(word, exponent), exponent), SINGLE.infinity));
     case "nan":
       return or(number, eq(and(word, magnitude), magnitude));
     case "fnuz":
@@ -115,7 +112,7 @@ export const SCALE: ElementType = {
     return select(
       eq(exponent, 0xff),
       FLOAT_NAN,
-      maxS(shl(exponent, FLOAT_FRACTION_BITS), bitsOfFloat(2 ** -FLOAT_BIAS)),
+      maxS(shl(exponent, SINGLE.topFractionBits), bitsOfFloat(2 ** -SINGLE.bias)),
     );
   },
 };

@@ -1,10 +1,9 @@
 import type { Instruction } from "../../instruction.js";
-import { EXEC } from "../../registers.js";
 import { constant, type Expr, laneId, OPS, type Value, vector, vectorAt } from "../expr.js";
-import { reverseBits, testBit } from "../logic.js";
+import { reverseBits } from "../logic.js";
 import { registerOf } from "../operands.js";
 import type { LoweringContext } from "../operation.js";
-import { laneMask } from "../sources.js";
+import { isActive } from "../vector/lane-fetch.js";
 import { immediateOffset, sequence } from "./addressing.js";
 
 // DS instructions that move data between lanes and touch no LDS. An inactive lane supplies zero.
@@ -12,11 +11,6 @@ import { immediateOffset, sequence } from "./addressing.js";
 const { add, and, countOnes, eq, or, select, shl, shrU, xor } = OPS;
 
 type Exchange = (instruction: Instruction, context: LoweringContext) => Expr;
-
-function isActive(lane: Value, context: LoweringContext): Expr {
-  const { low, high } = laneMask(EXEC, context);
-  return testBit(context.waveSize === 64 ? select(testBit(lane, 5), high, low) : low, lane);
-}
 
 const fromActiveLane = (register: number, lane: Expr, context: LoweringContext): Expr =>
   and(isActive(lane, context), vectorAt(register, lane));

@@ -1,6 +1,7 @@
 import { M0, MODE, TTMP0 } from "../../registers.js";
 import { constant, type Expr, OPS, scalar } from "../expr.js";
 import { registerOf, scalarWrites } from "../operands.js";
+import { INDEX_MODE_ENABLED } from "../vector/indexing.js";
 import { type Definition, type Inputs, type Outcome, salu, writeBits } from "./meaning.js";
 
 // Registers that M0 picks: SGPRs by `s_movrel*`, and VGPRs by gfx9's index mode.
@@ -31,7 +32,6 @@ function moveWithTwoIndices(inputs: Inputs): Outcome {
   return moveRelative(inputs, 1, indices & 0xffff, indices >>> 16);
 }
 
-const INDEX_MODE_ENABLE = 1 << 27;
 const INDEX_IN_M0 = 0xff;
 /** Which of src0, src1, src2 and dst are indexed. */
 const OPERANDS_IN_M0 = 0xf000;
@@ -47,11 +47,11 @@ export const INDEXING: readonly Definition[] = [
 
   salu("s_set_gpr_idx_on", (inputs) => ({
     writes: [
-      writeBits(MODE, INDEX_MODE_ENABLE, constant(-1)),
+      writeBits(MODE, INDEX_MODE_ENABLED, constant(-1)),
       writeBits(M0, INDEX_IN_M0 | OPERANDS_IN_M0, or(and(inputs.a, INDEX_IN_M0), indexedOperands(inputs))),
     ],
   })),
-  salu("s_set_gpr_idx_off", () => ({ writes: [writeBits(MODE, INDEX_MODE_ENABLE, constant(0))] })),
+  salu("s_set_gpr_idx_off", () => ({ writes: [writeBits(MODE, INDEX_MODE_ENABLED, constant(0))] })),
   salu("s_set_gpr_idx_idx", ({ a }) => ({ writes: [writeBits(M0, INDEX_IN_M0, a)] })),
   salu("s_set_gpr_idx_mode", (inputs) => ({ writes: [writeBits(M0, OPERANDS_IN_M0, indexedOperands(inputs))] })),
 ];

@@ -8,7 +8,7 @@ import type { Lowering } from "./definition.js";
 /** What is added to the number of each VGPR operand. */
 export type Offsets = Readonly<Partial<Record<Role, number>>>;
 
-const INDEX_MODE_ENABLED = 1 << 27;
+export const INDEX_MODE_ENABLED = 1 << 27;
 /** In index mode, M0 has the index in its low byte, and from bit 12 a bit for each of these. */
 const INDEXED_ROLES = ["src0", "src1", "src2", "dst"] as const;
 const INDEX = 0xff;

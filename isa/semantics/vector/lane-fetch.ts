@@ -32,7 +32,7 @@ export const laneInRow = and(laneId, ROW_LANES - 1);
 export const rowStart = and(laneId, -ROW_LANES);
 export const quadStart = and(laneId, -4);
 
-function isActive(lane: Expr, { waveSize }: LoweringContext): Expr {
+export function isActive(lane: Value, { waveSize }: LoweringContext): Expr {
   const word = waveSize === 32 ? scalar(EXEC) : select(testBit(lane, 5), scalar(EXEC + 1), scalar(EXEC));
   return testBit(word, lane);
 }
