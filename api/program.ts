@@ -81,8 +81,8 @@ export async function load(input: Uint8Array | string, options: LoadOptions = {}
 }
 
 /** For code to which no kernel descriptor gives a wave size. */
-export function waveSizeOf({ options }: Program, code: CodeObject): WaveSize {
-  return options.waveSize ?? code.kernels[0]?.waveSize ?? code.target.defaultWaveSize;
+export function waveSizeOf(program: Program, code: CodeObject): WaveSize {
+  return program.options.waveSize ?? code.kernels[0]?.waveSize ?? code.target.defaultWaveSize;
 }
 
 /** The code objects for the program's target. A library has one for each source file. */

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { limitReached } from "../../isa/errors.js";
 import { describeBytes, MAX_JSON_BYTES } from "../limits.js";
 import { unknownName } from "../wording.js";
-import { parseJson } from "./parse.js";
+import { parseJson, quoteNonFinite } from "./parse.js";
 import { Place } from "./place.js";
 
 type Issue = z.core.$ZodIssue;
@@ -59,7 +59,7 @@ function textOf(source: string | Uint8Array, fileName: string): string {
   if (source.length > MAX_JSON_BYTES) {
     throw limitReached(`${fileName} is larger than the limit of ${describeBytes(MAX_JSON_BYTES)} for a JSON file`);
   }
-  return typeof source === "string" ? source.replace(/^\uFEFF/, "") : new TextDecoder().decode(source);
+  return quoteNonFinite(typeof source === "string" ? source.replace(/^\uFEFF/, "") : new TextDecoder().decode(source));
 }
 
 /** Checks a document against a schema. It may be text, the bytes of text, or the value itself. */

@@ -11,6 +11,13 @@ const SYNTAX_ERRORS: Readonly<Record<string, string | undefined>> = {
 
 const inWords = (camelCase: string): string => camelCase.replace(/\B[A-Z]/g, " $&").toLowerCase();
 
+/** Python's `json.dump` writes NaN and Infinity bare. This quotes them, outside strings, and keeps every line. */
+export function quoteNonFinite(text: string): string {
+  return text.replace(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|(-?\bInfinity\b|\bNaN\b)/g, (match, word) =>
+    word ? `"${word}"` : match,
+  );
+}
+
 /**
  * Parses JSON that may have comments and trailing commas. A repeated key is an error, and an integer that a double
  * would round is kept as a string.

@@ -82,6 +82,11 @@ test("a file with a byte-order mark, CRLF, comments and trailing commas is read,
   assertClean(await runKernels(Buffer.from(lines.join("\r\n"))));
 });
 
+test("infinity may be written as Python writes it", async () => {
+  const data = '{ "buffer": { "dtype": "f32", "values": [2] }, "expect": [-Infinity] }';
+  assertClean(await runKernels(`{ "kernel": "scale", "groupSize": 1, "args": [${data}, { "f32": -Infinity }] }`));
+});
+
 test("buffers come back as typed arrays with their shape, and the input is left alone", async () => {
   const input = Uint32Array.of(1, 2);
   const args = [{ buffer: "npy/version1.npy" }, { buffer: input }];

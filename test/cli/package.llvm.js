@@ -44,7 +44,7 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
     assert.match(wavesan("run", "k.cl", "--target", "gfx1100"), "no findings");
 
     writeFileSync(join(directory, "example.js"), blocksOf("library.md")[0]);
-    assert.is(inProject(process.execPath, "example.js"), "0 1.5 0.5\n");
+    assert.is(inProject(process.execPath, "example.js"), "0 findings: 1.5,0.5\n");
     writeFileSync(join(directory, "typed.ts"), TYPED_USE);
     const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
     assert.is(inProject(resolve("node_modules/.bin/tsc"), ...flags, "typed.ts"), "");
