@@ -75,9 +75,9 @@ function placeOperand(operand: MirOperand, layout: OperandLayout, target: Target
 
 /** The bytes of an instruction with these explicit operands, and a dword after them that may be its literal. */
 export function encodeMir(opcode: MirOpcode, operands: readonly MirOperand[], target: Target): Uint8Array {
-  // An opcode that writes half a VGPR borrows the encoding of one that has the old value as a tied operand.
+  // An opcode that writes half a VGPR borrows the encoding of one that has the old value as an operand with no bits.
   const isShort = operands.length < opcode.operands.length;
-  const layouts = opcode.operands.filter(({ tiedTo }) => !isShort || tiedTo === undefined);
+  const layouts = opcode.operands.filter(({ vector }) => !isShort || vector?.runs.length !== 0);
   if (operands.length < layouts.length) {
     throw badInput(`${opcode.name} takes ${opcode.operands.length} operands, but has ${operands.length}`);
   }
