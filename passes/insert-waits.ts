@@ -58,29 +58,37 @@ function waitOwedBy({ node, board, missing }: CounterNote, graph: FlowGraph): Wa
   return wait.map((count, counter) => (isPending(counter) ? count : NO_WAIT));
 }
 
-function insertWaits(input: MachineFunction, target: Target, context: PassContext): MachineFunction {
-  const graph = graphOf(withSoftWaitsForDirectLoads(input, target, context), target);
-  const { fn } = graph;
-  const replacements = new Map<Node, MachineInstruction[]>();
-  for (const run of runsOf(solve(graph, new CounterFlow(graph, { purpose: "compile" })))) {
-    const { node: last, needs } = run[run.length - 1];
-    if (needs.length === 0 && !run.some(({ node }) => node.machine.isSoftWait)) continue;
+/** The instructions that take the place of some nodes of a run. */
+function rewriteRun(
+  run: readonly CounterNote[],
+  graph: FlowGraph,
+  context: PassContext,
+): [Node, MachineInstruction[]][] {
+  const { fn, mode } = graph;
+  const { node: last, needs, missing } = run[run.length - 1];
+  const hasSoftWaits = run.some(({ node }) => node.machine.isSoftWait);
+  if (needs.length === 0 && !hasSoftWaits) return [];
 
-    const texts = waitText(run.map((note) => waitOwedBy(note, graph)).reduce(combineWaits, EMPTY_WAIT), target);
-    const waits = texts.map((text) => context.assemble(text, fn));
-    for (const { node } of run) replacements.set(node, []);
-    replacements.set(last, needs.length > 0 ? [...waits, last.machine] : waits);
+  const added = waitText(missing, mode.target);
+  const merged = waitText(run.map((note) => waitOwedBy(note, graph)).reduce(combineWaits, EMPTY_WAIT), mode.target);
+  const assemble = (texts: readonly string[]) => texts.map((text) => context.assemble(text, fn));
+  const need = needs.length > 0 ? mainNeed(needs) : undefined;
+  const reason = need ? describeNeed(need, mode.target) : "a soft wait stays only for counters with something pending";
 
-    const made = texts.join(", ");
-    if (needs.length > 0) {
-      const change = run.length > 1 ? `merged into ${made}` : `inserted ${made}`;
-      context.explain(fn, change, describeNeed(mainNeed(needs), target), last.machine);
-    } else {
-      const change = made ? `kept ${made}` : "dropped a soft wait";
-      context.explain(fn, change, "a soft wait stays only for counters with something pending", last.machine);
-    }
+  if (need && !hasSoftWaits && merged.length === run.length - 1 + added.length) {
+    const at = need.kind === "entry" ? run[0].node : last;
+    context.explain(fn, `inserted ${added.join(", ")}`, reason, last.machine);
+    return [[at, [...assemble(added), at.machine]]];
   }
-  return replaceNodes(graph, replacements);
+  context.explain(fn, merged.length > 0 ? `merged into ${merged.join(", ")}` : "dropped a wait", reason, last.machine);
+  const kept = need ? [last.machine] : [];
+  return run.map(({ node }) => [node, node === last ? [...assemble(merged), ...kept] : []]);
+}
+
+function insertWaits(fn: MachineFunction, target: Target, context: PassContext): MachineFunction {
+  const graph = graphOf(withSoftWaitsForDirectLoads(fn, target, context), target);
+  const runs = runsOf(solve(graph, new CounterFlow(graph, { purpose: "compile" })));
+  return replaceNodes(graph, new Map(runs.flatMap((run) => rewriteRun(run, graph, context))));
 }
 
 export const pass: Pass = {

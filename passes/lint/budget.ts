@@ -44,7 +44,7 @@ function limitsOf({ descriptor, metadata, shader }: Kernel, target: Target, uses
   const limit = (bank: Bank, count: number | undefined, source: string, reserved = 0, certain = true): Limit[] =>
     count === undefined ? [] : [{ bank, count: Math.max(0, count - reserved), source, certain }];
   const reservesAll = target.generation === 9 && target.scratch === "architected";
-  const special = reservesAll ? ALL_SPECIAL_SGPRS : usesVcc ? VCC_SGPRS : 0;
+  const special = reservesAll ? ALL_SPECIAL_SGPRS : usesVcc && target.generation === 9 ? VCC_SGPRS : 0;
   const { vgprs, accumOffset, sgprs } = descriptor;
   const vectorLimits = [
     ...limit("VGPR", accumOffset ?? vgprs, accumOffset === undefined ? "descriptor" : "accum_offset"),
