@@ -7,6 +7,7 @@ export const LITERAL = 0x4321;
 const V0 = 256;
 const ROW_NEWBCAST = 0x151;
 const NULL_BY_GENERATION = { 9: 0x7f, 10: 0x7d, 11: 0x7c, 12: 0x7c };
+const SDWA_DWORD = 6;
 const DUAL_MOV = 8;
 
 /** Every way to pick one from each list of field values. */
@@ -20,6 +21,8 @@ const either = (name, ...values) => values.map((value) => ({ [name]: value }));
 function candidates({ format, extension }, { generation }) {
   const returning = { glc: 1, sc0: 1, th: 1 };
   const control = extension === "dpp16" && generation === 9 ? either("dpp_ctrl", 0, ROW_NEWBCAST) : [{}];
+  // Conversions from fp8 have no choice of `dst_sel`.
+  const selector = extension === "sdwa" && format === "vop1" ? either("dst_sel", 0, SDWA_DWORD) : [{}];
   switch (format) {
     case "vop3":
     case "vinterp":
@@ -35,7 +38,7 @@ function candidates({ format, extension }, { generation }) {
     case "vop2":
     case "vopc":
     case "vopd":
-      return combinations(either("src0", V0, 0), [{ src1: V0 }], control, [{}, { vsrc1: 0, src1: 0 }]);
+      return combinations(either("src0", V0, 0), [{ src1: V0 }], control, selector, [{}, { vsrc1: 0, src1: 0 }]);
     case "smem":
       return [{ soe: 1, imm: 1, offset: 4 }, {}];
     case "ds":
