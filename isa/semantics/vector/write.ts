@@ -14,9 +14,11 @@ import { type Placed, placeField, placeResult } from "./sdwa.js";
 const KEEPS_HIGH_HALF_ON_GFX9 =
   /^v_(((mac|mad|mad[am]k|fma|div_fixup|min3|max3|med3|bitop3)_.16|(add|sub)_i16|interp_p2_f16)$|(fma|mad)_mix|ashr_pk|cvt_(sr|scalef32|pk)_)/;
 
+const HAS_NO_DST_SEL = /^v_cvt_f32_(fp8|bf8)$/;
+
 function place({ instruction, context }: Site, destination: Operand, value: Expr, bits: number): Placed {
   const { extension, modifiers, mnemonic } = instruction;
-  if (extension === "sdwa") return placeResult(value, bits, modifiers);
+  if (extension === "sdwa" && !HAS_NO_DST_SEL.test(mnemonic)) return placeResult(value, bits, modifiers);
   if (bits === 32) return { value };
   if (bits === 8) return placeField(value, 8 * (modifiers.byte_sel ?? (modifiers.op_sel ?? 0) >> 2), 8);
   if (isHighHalf(destination, DESTINATION_OP_SEL, instruction)) return placeField(value, 16, 16);

@@ -90,6 +90,8 @@ const HALVES_AND_BYTES = [
   ["gfx900", "extends a byte result", "v_mov_b32_sdwa v0, v1 dst_sel:BYTE_1 dst_unused:UNUSED_SEXT", { v0: OLD, v1: 0x1280 }, { v0: 0xffff8000 }],
   ["gfx900", "keeps the rest of the register", "v_mov_b32_sdwa v0, v1 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE", { v0: OLD, v1: 0x1280 }, { v0: 0xaa80bbbb }],
   ["gfx900", "negates the selected half", "v_cvt_f32_f16_sdwa v0, -v1 src0_sel:WORD_1", { v1: halves(HALF_TWO, 0) }, { v0: f32(-2) }],
+  ["gfx942", "reads the selected byte", "v_cvt_f32_fp8_sdwa v0, v1 src0_sel:BYTE_1", { v1: 0x00384000 }, { v0: f32(1) }],
+  ["gfx950", "reads the selected half", "v_cvt_pk_f32_bf8_sdwa v[0:1], v1 src0_sel:WORD_1", { v1: 0x403c0000 }, { v0: f32(1), v1: f32(2) }],
   ["gfx1200", "reads the chosen byte", "v_cvt_f32_fp8 v0, v1 byte_sel:1", { v1: 0x00403800 }, { v0: f32(1) }],
   ["gfx950", "reads and writes the chosen parts", "v_cvt_scalef32_f16_fp8 v0, v1, 2.0 op_sel:[1,0,1]", { v0: OLD, v1: 0x00403800 }, { v0: halves(HALF_TWO, 0xbbbb) }],
   ["gfx950", "writes the chosen byte", "v_cvt_scalef32_pk_fp4_f32 v0, 1.0, 4.0, 1.0 op_sel:[0,0,0,1]", { v0: OLD }, { v0: 0xaa62bbbb }],
