@@ -21,6 +21,7 @@ const RESPELLINGS = [
   [/^image_(bvh.*)$/, "$1"],
   [/_flt$/, "_f32"],
   [/_dword$/, "_b32"],
+  [/^v_mul_lo_u32$/, "v_mul_lo_i32"],
 ];
 
 const prefixOf = (mnemonic) => /^(?:v_cmpx?|v_dual|v_s?mfmac?|[a-z]+)/.exec(mnemonic)[0];
@@ -38,9 +39,13 @@ export function probeAliases(target, rows, allMnemonics) {
     return [...new Set((alike.length > 0 ? alike : samples).map(operandsOf))].map((operands) => [alias, operands]);
   });
   const answers = llvm.assemble(lines.map((line) => line.join("")));
-  const pairs = lines.flatMap(([alias], index) =>
-    answers[index] ? [[alias, splitText(answers[index].text).mnemonic]] : [],
-  );
+  const accepted = lines.flatMap(([alias], index) => (answers[index] ? [{ alias, ...answers[index] }] : []));
+  // LLVM prints gfx9's v_mul_lo_i32 under its own name, and only its bytes show what it stands for.
+  const decoded = llvm.disassemble(accepted.map(({ words }) => words));
+  const pairs = accepted.map(({ alias, text }, index) => {
+    const { mnemonic } = splitText(text);
+    return [alias, mnemonic === alias ? splitText(decoded[index] ?? text).mnemonic : mnemonic];
+  });
   return [...new Map(pairs.filter(([, mnemonic]) => own.has(mnemonic)))].sort();
 }
 

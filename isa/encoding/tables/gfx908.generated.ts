@@ -2469,7 +2469,8 @@ image: `0 image_load 302
 111 image_sample_c_cd_cl_o 310`,
 },
 aliases: `v_accvgpr_read v_accvgpr_read_b32
-v_accvgpr_write v_accvgpr_write_b32`,
+v_accvgpr_write v_accvgpr_write_b32
+v_mul_lo_i32 v_mul_lo_u32`,
 hardwareRegisters: {"1":"HW_REG_MODE","2":"HW_REG_STATUS","3":"HW_REG_TRAPSTS","4":"HW_REG_HW_ID","5":"HW_REG_GPR_ALLOC","6":"HW_REG_LDS_ALLOC","7":"HW_REG_IB_STS","15":"HW_REG_SH_MEM_BASES","16":"HW_REG_TBA_LO","17":"HW_REG_TBA_HI","18":"HW_REG_TMA_LO","19":"HW_REG_TMA_HI"},
 messages: {"1":"MSG_INTERRUPT","3":"MSG_GS_DONE","4":"MSG_SAVEWAVE","5":"MSG_STALL_WAVE_GEN","6":"MSG_HALT_WAVES","7":"MSG_ORDERED_PS_DONE","8":"MSG_EARLY_PRIM_DEALLOC","9":"MSG_GS_ALLOC_REQ","10":"MSG_GET_DOORBELL"},
 bufferFormats: {},
