@@ -10,6 +10,7 @@ import { MissingWait } from "./missing-wait.js";
 import { OutOfBounds } from "./out-of-bounds.js";
 import { OverwriteInFlight } from "./overwrite-in-flight.js";
 import { RaceTags } from "./race-tags.js";
+import { needsRaceDetector, RaceDetector } from "./races/race-detector.js";
 import { RegisterBudget } from "./register-budget.js";
 import { ReturnInFlight } from "./return-in-flight.js";
 import { StackOverflow } from "./stack-overflow.js";
@@ -41,5 +42,6 @@ const CHECKS: readonly [new (machine: Machine) => Check, ...Rule[]][] = [
 ];
 
 export function createChecks(machine: Machine): Hooks {
-  return hooksOf(CHECKS.filter(([, ...rules]) => machine.checksAny(...rules)).map(([Kind]) => new Kind(machine)));
+  const checks = CHECKS.filter(([, ...rules]) => machine.checksAny(...rules)).map(([Kind]) => new Kind(machine));
+  return hooksOf(needsRaceDetector(machine) ? [...checks, new RaceDetector(machine)] : checks);
 }

@@ -1,0 +1,48 @@
+import type { Machine } from "../../machine.js";
+import type { Site } from "../../program/site.js";
+import type { Group } from "../../state/group.js";
+import type { Wave } from "../../state/wave.js";
+import { type Clock, join } from "./clock.js";
+import { Timeline } from "./timeline.js";
+
+/** The timelines of a group's waves, and what its barriers pass between them. Barriers pair by count. */
+export class GroupOrder {
+  private readonly timelines: readonly Timeline[];
+  /** What the waves have brought to each barrier that is yet to be released, the next one first. */
+  private readonly arrivals: Clock[] = [];
+  private released: Clock;
+
+  constructor(
+    machine: Machine,
+    private readonly group: Group,
+    firstId: number,
+  ) {
+    this.timelines = group.waves.map((wave) => new Timeline(machine, wave, firstId + wave.index));
+  }
+
+  timelineOf(wave: Wave): Timeline {
+    return this.timelines[wave.index];
+  }
+
+  signal(wave: Wave, site: Site): void {
+    this.arrive(wave, this.timelineOf(wave).release(site.address, true));
+  }
+
+  /** A wave that has ended counts as arrived. */
+  end(wave: Wave): void {
+    this.arrive(wave, this.timelineOf(wave).releaseAtEnd());
+  }
+
+  release(): void {
+    this.released = join(this.released, this.arrivals.shift());
+  }
+
+  pass(wave: Wave): void {
+    this.timelineOf(wave).acquire(this.released);
+  }
+
+  private arrive(wave: Wave, clock: Clock): void {
+    const barrier = Math.max(wave.barriersSignalled - this.group.barriersReleased, 0);
+    this.arrivals[barrier] = join(this.arrivals[barrier], clock);
+  }
+}

@@ -1,0 +1,69 @@
+import { waitFor } from "../../../isa/counters/index.js";
+import type { Rule } from "../../../isa/finding.js";
+import type { Fault } from "../../finding-log.js";
+import type { Machine } from "../../machine.js";
+import { counterOfTrack } from "../../path/in-flight.js";
+import { fixFor } from "../in-flight-conflicts.js";
+import type { Moment } from "./clock.js";
+import type { MemoryEvent } from "./timeline.js";
+
+export interface Race {
+  readonly rule: Rule;
+  readonly earlier: MemoryEvent;
+  readonly later: MemoryEvent;
+  readonly place: string;
+  /** The barrier or flag that would have ordered the two, had the earlier access been complete by then. */
+  readonly unawaitedAt: Moment | undefined;
+}
+
+const NOUN = { load: "read", store: "write", atomic: "atomic" } as const;
+
+function partyOf({ role, timeline: { wave } }: MemoryEvent, namesGroup: boolean): string {
+  const group = namesGroup ? ` of work-group ${wave.group.id.join(",")}` : "";
+  return `the ${NOUN[role.kind]} by wave ${wave.index}${group}`;
+}
+
+/** Words races. All that share an instruction, or a barrier that lacks its wait, have one cause and give one finding. */
+export class RaceReporter {
+  private readonly faultOfCause = new Map<string, Fault>();
+
+  constructor(private readonly machine: Machine) {}
+
+  report(race: Race): void {
+    const { rule, earlier, later, unawaitedAt } = race;
+    const addresses = [earlier.site.address, later.site.address, ...(unawaitedAt ? [unawaitedAt.address] : [])];
+    const causes = addresses.map((address) => `${rule} ${address}`);
+    const fault = causes.map((cause) => this.faultOfCause.get(cause)).find(Boolean) ?? this.word(race);
+    for (const cause of causes) if (!this.faultOfCause.has(cause)) this.faultOfCause.set(cause, fault);
+    const [at] = inReportOrder(race);
+    this.machine.findings.report(at.timeline.wave, fault);
+  }
+
+  private word(race: Race): Fault {
+    const { rule, earlier, later, place, unawaitedAt } = race;
+    const [at, other] = inReportOrder(race);
+    const spansGroups = earlier.timeline.group !== later.timeline.group;
+    const related = [{ role: `racing ${NOUN[other.role.kind]}`, address: other.site.address }];
+    const both = `${partyOf(at, spansGroups)} races with ${partyOf(other, spansGroups)} at ${place}`;
+    const fault = { rule, address: at.site.address, related };
+    if (!unawaitedAt || earlier.track === undefined) {
+      const [between, fix] = spansGroups
+        ? ["no atomic or flag", "give each work-group its own addresses, or use atomics"]
+        : ["no barrier", "put a wait for the first access and a barrier between the two"];
+      return { ...fault, message: `${both}: ${between} orders them`, fix };
+    }
+    const release = unawaitedAt.isBarrier ? "barrier" : "release";
+    const wait = fixFor(waitFor(counterOfTrack(earlier.track), 0), this.machine.target);
+    return {
+      ...fault,
+      message: `${both}: a ${release} lies between them, but no wait completes ${partyOf(earlier, spansGroups)} before it`,
+      related: [...related, { role: release, address: unawaitedAt.address }],
+      fix: `${wait} before the ${release}`,
+    };
+  }
+}
+
+/** A race is reported at the access that is later in the code, whichever wave ran first. */
+function inReportOrder({ earlier, later }: Race): [at: MemoryEvent, other: MemoryEvent] {
+  return earlier.site.address > later.site.address ? [earlier, later] : [later, earlier];
+}

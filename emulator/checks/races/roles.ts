@@ -1,0 +1,40 @@
+import type { Instruction } from "../../../isa/instruction.js";
+import type { Machine } from "../../machine.js";
+import type { Site } from "../../program/site.js";
+import type { AccessStep } from "../../program/steps.js";
+import { pollsMemory } from "./polling.js";
+
+/** The part that an access can play between waves. Atomic loads and stores are ordinary opcodes, so this is inferred. */
+export interface Role {
+  readonly kind: AccessStep["kind"];
+  /** Among which waves it is atomic. */
+  readonly scope: "none" | "group" | "device";
+  /** Whether the wave learns from it what the writer of the value knew. */
+  readonly acquires: boolean;
+  /** A swap or a compare-and-swap, of which locks and emulated atomics are made. */
+  readonly exchanges: boolean;
+}
+
+const EXCHANGE = /swap|xchg|cmpst/;
+/** gfx12's `scope:SCOPE_SE`. */
+const SCOPE_SHADER_ENGINE = 1;
+
+const hasGroupScope = ({ modifiers }: Instruction): boolean =>
+  modifiers.sc0 === 1 || modifiers.scope === SCOPE_SHADER_ENGINE;
+
+function scopeOf(machine: Machine, site: Site, { kind, coherent }: AccessStep): Role["scope"] {
+  if (kind === "atomic" || coherent) return "device";
+  return hasGroupScope(site.instruction) || (kind === "load" && pollsMemory(machine, site)) ? "group" : "none";
+}
+
+export function roleOf(machine: Machine, site: Site, step: AccessStep): Role {
+  const { kind } = step;
+  const { mnemonic, operands } = site.instruction;
+  const scope = scopeOf(machine, site, step);
+  return {
+    kind,
+    scope,
+    acquires: kind !== "store" && scope !== "none" && operands.dst !== undefined,
+    exchanges: kind === "atomic" && EXCHANGE.test(mnemonic),
+  };
+}
