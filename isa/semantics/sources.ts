@@ -4,7 +4,7 @@ import { EXEC, NULL_REGISTER, SCC, VCC } from "../registers.js";
 import { constant, type Expr, type Pair, scalar, vector } from "./expr.js";
 import { highWordOf, lowWordOf } from "./float-bits.js";
 import { isZero64, pair, signExtend64, zeroExtend64 } from "./int64.js";
-import { bitOfFlag, fieldU } from "./logic.js";
+import { bitOfFlag } from "./logic.js";
 import { type LoweringContext, PRIVATE_APERTURE, SHARED_APERTURE } from "./operation.js";
 
 // The bits of an operand, before any modifier. The type matters only to constants.
@@ -81,12 +81,6 @@ export function sourceWord(operand: Operand, context: LoweringContext, type: Wor
       return constant(code < FIRST_INLINE_FLOAT ? inlineInteger(code) : INLINE_FLOATS[type][code - FIRST_INLINE_FLOAT]);
     }
   }
-}
-
-/** A 16-bit operand, zero-extended: the low half, unless it is a true16 `.h`. */
-export function sourceHalf(operand: Operand, context: LoweringContext, type: WordType = "b32"): Expr {
-  const isHigh = operand.kind === "vector" && operand.half === "high";
-  return fieldU(sourceWord(operand, context, type), isHigh ? 16 : 0, 16);
 }
 
 /** A 64-bit operand. A literal is the high word of an f64, and extends to an integer as its type says. */

@@ -1,4 +1,4 @@
-import { type Expr, OPS, toExpr, type Value } from "../../expr.js";
+import { type Expr, OPS, toExpr } from "../../expr.js";
 import { shl64, shrS64, shrU64 } from "../../int64.js";
 import {
   extractS,
@@ -11,11 +11,11 @@ import {
   lowMask,
   not,
   reverseBits,
-  signFlag,
   testBit,
 } from "../../logic.js";
 import { B16, B32, FLAG, I16, I64, U16, U64 } from "../data-types.js";
 import { valu } from "../definition.js";
+import { nextRandom } from "../float/small-codec.js";
 
 // Moves, logic, shifts and bit fields.
 
@@ -51,11 +51,6 @@ function permutedByte(high: Expr, low: Expr, selectors: Expr, byte: number): Exp
   const fromData = and(shrU(atTop, 24 - 8 * byte), and(ltU(selector, ZERO_SELECTOR), place));
   return or(fromData, and(ltU(ZERO_SELECTOR, selector), place));
 }
-
-const PRNG_FEEDBACK = 197;
-
-/** One step of a linear-feedback shift register. */
-export const nextRandom = (state: Value): Expr => xor(shl(state, 1), and(signFlag(state), PRNG_FEEDBACK));
 
 const LOGIC = Object.entries({ b16: B16, b32: B32 }).flatMap(([name, type]) => [
   valu(`v_mov_${name}`, type, [type], (a) => a),

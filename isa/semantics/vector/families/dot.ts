@@ -6,10 +6,10 @@ import { B16, B32, BF16_AS_F32, F16, F16_AS_F32, F32, I16, packed, U16 } from ".
 import { type Names, valu } from "../definition.js";
 import { HALF } from "../float/format.js";
 import { BF8, FP8 } from "../float/small.js";
+import { decodeSmallFloats } from "../float/small-codec.js";
 import { bfloatFromFloat } from "../half.js";
 import { hasBit } from "../read.js";
 import { saturateS64, saturateU64 } from "../saturate.js";
-import { decodeSmallFloats } from "./small-float.js";
 
 // Dot products that add to a third source. Float sums are taken in f32, in the order of the manuals' pseudocode.
 

@@ -1,8 +1,6 @@
-import { constant, type Expr, OPS, opaque, type Value } from "../../expr.js";
-import { bitsOfFloat, floatOf } from "../../float-bits.js";
-import { fieldU, funnelRight } from "../../logic.js";
+import { type Expr, OPS } from "../../expr.js";
+import { bitsOfFloat } from "../../float-bits.js";
 import type { LoweringContext } from "../../operation.js";
-import { PRIMITIVES } from "../../primitives.js";
 import {
   B8,
   B16,
@@ -17,108 +15,14 @@ import {
 } from "../data-types.js";
 import { type Definition, valu } from "../definition.js";
 import { HALF, SINGLE } from "../float/format.js";
-import { saturatesOverflow } from "../float/mode.js";
-import {
-  BF6,
-  BF8,
-  type ByteFloatName,
-  byteFloat,
-  FP4,
-  FP6,
-  FP8,
-  type SmallFloat,
-  smallFloatBits,
-  smallFloatValue,
-} from "../float/small.js";
+import { BF6, BF8, type ByteFloatName, byteFloat, FP4, FP6, FP8, type SmallFloat } from "../float/small.js";
+import { decodeSmallFloats, elementOf, encodeSmallFloats, packElements, UNSCALED } from "../float/small-codec.js";
 import { bfloatFromFloat, floatFromBfloat, floatFromHalf, halfFromFloatTowardZero } from "../half.js";
-import { nextRandom } from "./bitwise.js";
 
 // Conversions to and from floats of 8, 6 and 4 bits. Those with `scalef32` divide on the way in, and multiply on the
 // way out, by the power of two in the exponent of an f32. Those with `sr` round up at random, more often when nearer.
 
-const { add, and, ltS, or, select, shl, shrU } = OPS;
-
-const UNSCALED = constant(bitsOfFloat(1));
-
-function scaleFactor(scale: number): number {
-  const exponent = (scale >>> 23) & 0xff;
-  return exponent === 0xff ? Number.NaN : 2 ** (exponent - SINGLE.bias);
-}
-
-interface Codec {
-  decode(code: Value, scale: Value): Expr;
-  encode(float: Value, scale: Value, saturates: Value): Expr;
-  encodeAtRandom(float: Value, scale: Value, saturates: Value, random: Value): Expr;
-}
-
-function makeCodec(format: SmallFloat): Codec {
-  const droppedBits = SINGLE.topFractionBits - format.fractionBits;
-  const scaled = (float: number, scale: number) => floatOf(float) / scaleFactor(scale);
-  return {
-    decode: opaque(`${format.name}Decode`, (code, scale) =>
-      bitsOfFloat(smallFloatValue(format, code) * scaleFactor(scale)),
-    ),
-    encode: opaque(`${format.name}Encode`, (float, scale, saturates) =>
-      smallFloatBits(format, scaled(float, scale), PRIMITIVES.nearestD.lane, saturates !== 0),
-    ),
-    // The top bits of the random word are added to the bits that are dropped.
-    encodeAtRandom: opaque(`${format.name}EncodeAtRandom`, (float, scale, saturates, random) => {
-      const chance = (random >>> (32 - droppedBits)) / 2 ** droppedBits;
-      return smallFloatBits(format, scaled(float, scale), (units) => Math.floor(units + chance), saturates !== 0);
-    }),
-  };
-}
-
-const codecs = new Map<SmallFloat, Codec>();
-
-function codecOf(format: SmallFloat): Codec {
-  const codec = codecs.get(format) ?? makeCodec(format);
-  codecs.set(format, codec);
-  return codec;
-}
-
-/** Element `index` of a run of dwords, with anything above it. Elements may straddle dwords. */
-function elementOf(words: readonly Expr[], bits: number, index: number): Expr {
-  const [word, offset] = [(bits * index) >> 5, (bits * index) & 31];
-  return offset + bits > 32 ? funnelRight(words[word + 1], words[word], offset) : shrU(words[word], offset);
-}
-
-/** The elements must have zeros above them. */
-function packElements(elements: readonly Expr[], bits: number): Expr[] {
-  const words = Array.from({ length: Math.ceil((elements.length * bits) / 32) }, () => constant(0));
-  elements.forEach((element, index) => {
-    const [word, offset] = [(bits * index) >> 5, (bits * index) & 31];
-    words[word] = or(words[word], shl(element, offset));
-    if (offset + bits > 32) words[word + 1] = shrU(element, 32 - offset);
-  });
-  return words;
-}
-
-/** The first `count` elements of some dwords, as f32. */
-export function decodeSmallFloats(format: SmallFloat, words: readonly Expr[], count: number, scale = UNSCALED): Expr[] {
-  const code = (index: number) => fieldU(elementOf(words, format.bits, index), 0, format.bits);
-  return Array.from({ length: count }, (_, index) => codecOf(format).decode(code(index), and(scale, SINGLE.infinity)));
-}
-
-/** Each element after the first takes the next value of the random sequence. */
-function encodeSmallFloats(
-  format: SmallFloat,
-  floats: readonly Expr[],
-  scale: Expr,
-  context: LoweringContext,
-  seed?: Expr,
-): Expr[] {
-  const { encode, encodeAtRandom } = codecOf(format);
-  const saturates = Number(saturatesOverflow(context));
-  const exponent = and(scale, SINGLE.infinity);
-  const codes: Expr[] = [];
-  let random = seed;
-  for (const float of floats) {
-    codes.push(random ? encodeAtRandom(float, exponent, saturates, random) : encode(float, exponent, saturates));
-    random &&= nextRandom(random);
-  }
-  return packElements(codes, format.bits);
-}
+const { add, ltS, select, shrU } = OPS;
 
 /** An operand of that many bits, as its dwords. op_sel chooses the byte or half that a short one is. */
 const run = (bits: number) => ({ ...dwords(1), bits, constants: bits > 32 ? "u64" : "b32" }) as const;
