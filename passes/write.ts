@@ -1,5 +1,5 @@
 import { assemble } from "../isa/assembler/index.js";
-import { badInput, unsupported } from "../isa/errors.js";
+import { badInput } from "../isa/errors.js";
 import { symbolText } from "./assembly/print.js";
 import { rewriteAssembly } from "./assembly/write.js";
 import { countResources } from "./count-resources/index.js";
@@ -8,6 +8,7 @@ import { expandPseudos } from "./expand/index.js";
 import { mapFunctions } from "./ir/edit.js";
 import { isCounted, type MachineModule } from "./ir/module.js";
 import { located } from "./located.js";
+import { asMir } from "./mir/from-assembly.js";
 import { writeMir } from "./mir/write.js";
 import { relaxBranches } from "./relax-branches.js";
 import { Toolkit } from "./toolkit.js";
@@ -32,13 +33,15 @@ function assemblyOf(input: MachineModule, toolkit: Toolkit): string {
   return rewriteAssembly(isStale ? countResources(module) : module, source, toolkit.isa);
 }
 
+function mirOf(module: MachineModule, toolkit: Toolkit): string {
+  if (module.source?.kind === "mir") return writeMir(module, module.source, toolkit);
+  const converted = asMir(module, toolkit);
+  return writeMir(converted, converted.source, toolkit);
+}
+
 export async function writeModule(module: MachineModule, format: OutputFormat): Promise<string | Uint8Array> {
   const toolkit = await Toolkit.load(module.target);
-  const { source } = module;
-  if (format === "mir") {
-    if (source?.kind !== "mir") throw unsupported(`${module.name}: only MIR can be written as MIR`);
-    return located(module.name, () => writeMir(module, source, toolkit));
-  }
+  if (format === "mir") return located(module.name, () => mirOf(module, toolkit));
   const text = located(module.name, () => assemblyOf(module, toolkit));
   if (format === "assembly") return text;
   const options = { fileName: `${module.name} (as assembly)`, target: module.targetId };

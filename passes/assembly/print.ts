@@ -1,7 +1,7 @@
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
 import type { MachineInstruction, SymbolReference } from "../ir/instruction.js";
 import type { MachineFunction } from "../ir/module.js";
-import { isPcRelative, LITERAL_OFFSET } from "./pc-relative.js";
+import { pcAddends } from "./pc-relative.js";
 
 export const symbolText = (name: string): string => (/^[a-z_.][\w.$]*$/i.test(name) ? name : JSON.stringify(name));
 
@@ -17,16 +17,15 @@ export interface Spelling {
 
 export const AS_READ: Spelling = { label: (block) => block, constant: () => undefined };
 
-/** `pcDistance` is how far the instruction starts after the address that `s_getpc_b64` gave. */
 export function instructionText(
   { real, text, flow, symbol }: MachineInstruction,
   isa: InstructionSet,
   spelling = AS_READ,
-  pcDistance = 0,
+  addend = 0,
 ): string | undefined {
   if (!real) return text;
   if (symbol) {
-    const offset = symbol.offset + (isPcRelative(symbol) ? pcDistance + LITERAL_OFFSET : 0);
+    const offset = symbol.offset + addend;
     const literal = spelling.constant(symbol) ?? withOffset(`${symbolText(symbol.name)}@${symbol.relocation}`, offset);
     return isa.print(real, { literal: String(literal) });
   }
@@ -37,13 +36,8 @@ export const indented = (text: string): string => (text.endsWith(":") ? text : `
 
 /** The lines of each block's instructions. */
 export function blockTexts({ blocks }: MachineFunction, isa: InstructionSet, spelling = AS_READ): string[][] {
-  let pcDistance = 0;
+  const addends = pcAddends(blocks);
   return blocks.map(({ instructions }) =>
-    instructions.flatMap((instruction) => {
-      const text = instructionText(instruction, isa, spelling, pcDistance);
-      const { real } = instruction;
-      pcDistance = real?.mnemonic === "s_getpc_b64" ? 0 : pcDistance + (real?.size ?? 0);
-      return text === undefined ? [] : indented(text);
-    }),
+    instructions.flatMap((each) => instructionText(each, isa, spelling, addends.get(each)) ?? []).map(indented),
   );
 }

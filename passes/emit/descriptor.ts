@@ -8,7 +8,7 @@ import type { CountedFunction, MachineFunction, MachineModule } from "../ir/modu
 export type Fields = Partial<Record<DescriptorFieldName, number | boolean>>;
 
 /** The field that asks for each of MIR's inputs. */
-const USER_SGPRS = {
+export const USER_SGPRS = {
   privateSegmentBuffer: "scratchDescriptor",
   dispatchPtr: "dispatchPointer",
   queuePtr: "queuePointer",

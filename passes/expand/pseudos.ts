@@ -1,5 +1,5 @@
 import { badInput } from "../../isa/errors.js";
-import { M0 } from "../../isa/registers.js";
+import { M0, SCC } from "../../isa/registers.js";
 import type { MachineInstruction } from "../ir/instruction.js";
 import type { MirInstruction, MirOperand } from "../ir/mir.js";
 import type { MachineFunction } from "../ir/module.js";
@@ -91,13 +91,22 @@ const getPc: Expansion = (mir, builder) => {
   return [builder.make("S_GETPC_B64", to), ...extend];
 };
 
+/** The sum depends on the distances between these, so they go in a bundle, which LLVM does not pull apart. */
 const addToPc: Expansion = (mir, builder, fn) => {
   const to = registerAt(mir, 0);
   const [low, high] = pick(mir, 1, 2);
-  return [
+  const members = [
     ...getPc(mir, builder, fn),
     builder.make("S_ADD_U32", part(to, 0), part(to, 0), low),
     builder.make("S_ADDC_U32", part(to, 1), part(to, 1), high),
+  ];
+  const internal = (each: MirOperand): MirOperand =>
+    each.kind === "register" && !each.isDefinition ? { ...each, flags: ["internal"] } : each;
+  return [
+    builder.fromMir({ ...mir, opcode: "BUNDLE", operands: [implicitDefine(to), implicitDefine(sgpr(SCC))] }),
+    ...members.flatMap(({ mir: member }) =>
+      member ? builder.fromMir({ ...member, operands: member.operands.map(internal), isBundled: true }) : [],
+    ),
   ];
 };
 

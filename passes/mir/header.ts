@@ -83,7 +83,10 @@ export function parseHeader(lines: readonly string[]): Header {
   if (lines.some((line) => /(^|[\s[{,])\*/.test(line.replace(/'[^']*'|#.*/g, "")))) {
     throw badInput("MIR cannot use YAML aliases");
   }
-  const document = yaml.toJS();
+  return checkHeader(yaml.toJS());
+}
+
+export function checkHeader(document: Record<string, unknown>): Header {
   const { data, error } = HEADER.safeParse(document);
   if (error) throw badInput(`${error.issues[0].path.join(".") || "the function"}: ${error.issues[0].message}`);
   return { ...data, document };

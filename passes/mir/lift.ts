@@ -125,13 +125,17 @@ function candidatesFor(real: Instruction, bits: bigint, builder: MirBuilder): Mi
 }
 
 /** Puts back what the bytes do not say: a branch's block, a literal's symbol, the low bit of a dual's second result. */
-function withReferences(operands: MirOperand[], { real, flow, symbol }: RealInstruction): MirOperand[] {
+function withReferences(
+  opcode: MirOpcode,
+  operands: MirOperand[],
+  { real, flow, symbol }: RealInstruction,
+): MirOperand[] {
   if (flow?.kind === "branch" && real.format === "sopp") return [{ kind: "block", label: flow.target }];
   const secondResult = real.second?.operands.dst;
   if (secondResult?.kind === "vector") return operands.with(1, define(vgpr(secondResult.register)));
   if (!symbol) return operands;
   const [targetFlag] = [...RELOCATIONS].find(([, relocation]) => relocation === symbol.relocation) ?? [];
-  const at = operands.findLastIndex(({ kind }) => kind === "immediate");
+  const at = operands.findLastIndex(({ kind }, index) => kind === "immediate" && opcode.operands[index].constants);
   return operands.with(at, { kind: "symbol", name: symbol.name, offset: symbol.offset, targetFlag });
 }
 
@@ -140,7 +144,7 @@ export function liftToMir(instruction: RealInstruction, builder: MirBuilder): Mi
   const bits = bitsOfBytes(builder.isa.encode(real));
   const [opcode] = candidatesFor(real, bits, builder);
   if (!opcode) throw unsupported(`MIR has no opcode for ${builder.isa.print(real)}`);
-  const explicit = withReferences(new Lifter(opcode, real, bits, builder).operands(), instruction);
+  const explicit = withReferences(opcode, new Lifter(opcode, real, bits, builder).operands(), instruction);
   const retied = explicit.map((operand, index) => {
     const result = explicit[opcode.operands[index].tiedTo ?? -1];
     return result?.kind === "register" ? use(result) : operand;

@@ -1,5 +1,6 @@
 import { badInput, unsupported } from "../../isa/errors.js";
 import { targetNamed, type WaveSize } from "../../isa/targets.js";
+import { shiftAddends } from "../assembly/pc-relative.js";
 import type { MachineInstruction } from "../ir/instruction.js";
 import type { Frame, FunctionKind, MachineFunction, MachineModule } from "../ir/module.js";
 import { type IrFunction, type IrModule, isLocal, readIrModule } from "../llvm-ir/module.js";
@@ -78,7 +79,8 @@ function readFunction({ header: yaml, body }: FunctionDocument, around: Surround
   const attributes = declared?.attributes ?? {};
   const isWave64Only = around.toolkit.target.generation < 10;
   const waveSize = isWave64Only ? 64 : (waveSizeIn(attributes["target-features"]) ?? around.waveSize);
-  const blocks = readBody(body.lines, body.first, around.toolkit.builder(waveSize), around.fileName);
+  const builder = around.toolkit.builder(waveSize);
+  const blocks = readBody(body.lines, body.first, builder, around.fileName);
   if (blocks.length === 0) throw badInput(`the function ${name} has no body`);
   const instructions = blocks.flatMap((block) => block.instructions);
   const frame = frameOf(header, instructions);
@@ -86,7 +88,7 @@ function readFunction({ header: yaml, body }: FunctionDocument, around: Surround
   const isBeforeLegalizer = isFromLlcBeforeFrame || instructions.some(isEarlyPseudo);
   refuseUnfinished(instructions, isBeforeLegalizer);
   const convention = conventionOf(declared);
-  return {
+  const fn = {
     name,
     kind: kindOf(convention, header),
     convention,
@@ -99,6 +101,7 @@ function readFunction({ header: yaml, body }: FunctionDocument, around: Surround
     dynamicVgprBlock: info.dynamicVGPRBlockSize || Number(attributes["amdgpu-dynamic-vgpr-block-size"]) || undefined,
     mir: functionInfoOf(header, isBeforeLegalizer),
   };
+  return shiftAddends(fn, -1, builder);
 }
 
 /** The features that a target id carries, from LLVM's list such as "-xnack,+sramecc". */

@@ -1,5 +1,6 @@
 import { Document, visit } from "yaml";
 import { EXEC, type RegisterRange, VCC } from "../../isa/registers.js";
+import { shiftAddends } from "../assembly/pc-relative.js";
 import { isReal, type MachineInstruction } from "../ir/instruction.js";
 import type { MirInstruction } from "../ir/mir.js";
 import type { Block, FrameObject, MachineFunction, MachineModule } from "../ir/module.js";
@@ -109,7 +110,7 @@ function printYaml(header: Mapping): string {
 function functionLines(fn: MachineFunction, toolkit: Toolkit): string[] {
   if (!fn.mir) return [];
   const builder = toolkit.builder(fn.waveSize);
-  const { blocks } = fn.mir.document.tracksRegLiveness ? withLiveIns(fn, builder) : fn;
+  const { blocks } = shiftAddends(fn.mir.document.tracksRegLiveness ? withLiveIns(fn, builder) : fn, 1, builder);
   const body = blocks.flatMap((block) => blockLines(block, builder));
   return ["---", printYaml(headerOf(fn, fn.mir)), "body: |", ...body, "..."];
 }
