@@ -1,0 +1,39 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { fix, lint, load } from "#api/index.js";
+import { foldersWith } from "./corpus.js";
+
+const STATIC_RULES = /wait|in-flight|dealloc|register-budget|stack-pointer/;
+const findingsIn = async (input, target) => (await lint(await load(input, { target }))).findings;
+
+for (const folder of [...foldersWith("cases", "case.json"), ...foldersWith("regressions", "case.json")]) {
+  const { rule, line, target } = JSON.parse(readFileSync(`${folder}case.json`, "utf8"));
+  test(`${folder.split("/").at(-2)}: good.s is clean and needs no fix; a static fault of bad.s is found`, async () => {
+    const good = readFileSync(`${folder}good.s`, "utf8");
+    assert.equal(await findingsIn(good, target), []);
+    assert.is((await fix(good, { target })).text, good);
+    if (!existsSync(`${folder}bad.s`) || !STATIC_RULES.test(rule)) return;
+
+    const bad = readFileSync(`${folder}bad.s`, "utf8");
+    const found = await findingsIn(bad, target);
+    assert.equal(
+      found.map((finding) => [finding.rule, line && finding.at.line]),
+      [[rule, line]],
+    );
+    if (/wait|in-flight/.test(rule)) assert.equal(await findingsIn((await fix(bad, { target })).text, target), []);
+  });
+}
+
+for (const collection of ["corpus", "triton"]) {
+  test(`every code object of ${collection} is checked, and clean`, async () => {
+    for (const folder of foldersWith(collection, "gfx942.hsaco")) {
+      for (const file of readdirSync(folder).filter((name) => name.endsWith(".hsaco"))) {
+        const { findings, skipped } = await lint(await load(readFileSync(folder + file)));
+        assert.equal([findings, skipped], [[], []], folder + file);
+      }
+    }
+  });
+}
+
+test.run();
