@@ -75,7 +75,7 @@ export function clashOf(operation: Operation, facts: Facts, byHalf: boolean): Cl
   if (read) return { kind: "read", registers: read };
   if (mayOverwrite(event, facts.events)) return undefined;
   // Loads of different kinds spoil each other's half of a register.
-  const isOtherLoad = facts.events.length > 0 && facts.events[0].counter !== event.counter;
+  const isOtherLoad = facts.events.some(({ counter }) => counter !== event.counter);
   const written = (byHalf && !isOtherLoad ? sharedBits : sharedRange)(facts.writes, registers);
   return written && { kind: "overwrite", registers: written };
 }
