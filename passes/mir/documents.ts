@@ -52,10 +52,13 @@ export function splitDocuments(text: string): MirDocuments {
       at++;
       continue;
     }
-    const start = START.test(line) ? at + 1 : at;
+    // A YAML formatter moves the `|` that opens the IR to a line of its own.
+    if (START.test(line) && lines[at + 1]?.startsWith("|")) at++;
+    const isIr = /^(---\s+)?\|/.test(lines[at]);
+    const start = isIr || START.test(line) ? at + 1 : at;
     at = indexFrom(lines, at + 1, (each) => END.test(each));
     const document = { lines: lines.slice(start, at), first: start + 1 };
-    if (/^---\s+\|/.test(line)) ir = { ...document, lines: document.lines.map(withoutYamlComment) };
+    if (isIr) ir = { ...document, lines: document.lines.map(withoutYamlComment) };
     else if (document.lines.some((each) => !isIndented(each))) functions.push(cutBody(document));
   }
   return { ir, functions, comments };

@@ -42,7 +42,7 @@ test("setting s32 only for calls leaves a dynamic allocation without a stack poi
 test("dropping a slot that an SGPR spill shares overflows the stack", async () => {
   const { text, launch } = sample("shared-slot");
   // LLVM marked the slot as dead, so it took no room, while the SGPR spill went on using it.
-  const asDead = (fn) => ({ ...fn, frame: { ...fn.frame, objects: [], size: 0 } });
+  const asDead = (fn) => ({ ...fn, frame: { ...fn.frame, size: fn.frame.size - fn.frame.objects[0].size } });
   const result = await execute(await compileWith(text, "lower-frame", asDead), launch);
   assert.is(rulesOf(result)[0], "stack-overflow");
 });
