@@ -1,6 +1,7 @@
 import type { CodeObject, Kernel } from "../isa/code-object/types.js";
 import type { WavesanError } from "../isa/errors.js";
 import type { Finding, Rule } from "../isa/finding.js";
+import type { Parameters } from "./cycle/parameters.js";
 import type { Recording, RecordingRequest } from "./cycle/recording.js";
 
 // A job describes a run and holds no state, because the emulator may start it again to word a race.
@@ -82,6 +83,8 @@ export interface RunOptions {
   readonly maxInstructions: number;
   /** For testing the JIT: "eager" translates cold code too, and "hand-over" also leaves at every memory instruction. */
   readonly jitMode?: "eager" | "hand-over";
+  /** Replaces parameters of the cycle engine's model. */
+  readonly timing?: Partial<Parameters>;
   /** What the cycle engine should record. */
   readonly record?: RecordingRequest;
   /** Ends the run early, with what was found so far. */

@@ -2,7 +2,7 @@ import type { CodeObject } from "../isa/code-object/types.js";
 import type { InstructionSet } from "../isa/encoding/instruction-set.js";
 import type { Rule } from "../isa/finding.js";
 import type { Target, WaveSize } from "../isa/targets.js";
-import type { Hooks } from "./checks/check.js";
+import { type Check, type Hooks, hooksOf } from "./checks/check.js";
 import { createChecks } from "./checks/index.js";
 import { FindingLog } from "./finding-log.js";
 import type { ContestedBlocks, Hints } from "./hints.js";
@@ -52,7 +52,8 @@ export class Machine {
   readonly findings: FindingLog;
   readonly program: Program;
   readonly paths: Paths;
-  readonly checks: Hooks;
+  checks: Hooks;
+  private readonly observers: Check[];
 
   constructor({ code, instructionSet, heap, plan, dispatch, dispatchIndex, rules, hints, thread }: MachineSetup) {
     this.code = code;
@@ -75,7 +76,14 @@ export class Machine {
     this.findings = new FindingLog(rules, this.locator, dispatchIndex);
     this.program = new Program(this);
     this.paths = new Paths(this);
-    this.checks = createChecks(this);
+    this.observers = createChecks(this);
+    this.checks = hooksOf(this.observers);
+  }
+
+  /** Adds an observer that sees each event after the checks. It must come before the first instruction runs. */
+  observe(observer: Check): void {
+    this.observers.push(observer);
+    this.checks = hooksOf(this.observers);
   }
 
   checksAny(...rules: Rule[]): boolean {

@@ -1,4 +1,3 @@
-import { unsupported } from "../isa/errors.js";
 import { Interpreter } from "./interpreter/interpreter.js";
 import type { EngineName, RunOptions } from "./job.js";
 import type { Machine } from "./machine.js";
@@ -8,7 +7,10 @@ export type RunnerFactory = (machine: Machine, nextGroup: GroupQueue, options: R
 
 /** Loads only the engine that is asked for. */
 export async function loadRunner(engine: EngineName): Promise<RunnerFactory> {
-  if (engine === "cycle") throw unsupported("the cycle engine is not available");
+  if (engine === "cycle") {
+    const { CycleRunner } = await import("./cycle/runner.js");
+    return (machine, _nextGroup, options) => new CycleRunner(machine, options);
+  }
   return (machine, nextGroup, { seed }) => {
     const interpreter = new Interpreter(machine);
     return new Scheduler(machine, interpreter, interpreter, nextGroup, seed);

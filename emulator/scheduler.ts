@@ -11,7 +11,7 @@ import type { Wave } from "./state/wave.js";
 /** How many instructions a wave runs before the next has its turn. */
 const TURN = 1 << 14;
 /** A further group is let in when the resident ones have run this long without one finishing, in case they wait for it. */
-const PATIENCE = 1 << 22;
+export const PATIENCE = 1 << 22;
 const LONGEST_PROBE_INTERVAL = 4096;
 
 /** Hands out the work-groups of a dispatch. */

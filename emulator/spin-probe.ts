@@ -4,7 +4,7 @@ import type { Machine } from "./machine.js";
 import type { Site } from "./program/site.js";
 import type { Wave } from "./state/wave.js";
 
-const LONGEST_SPIN_LOOP = 128;
+export const LONGEST_SPIN_LOOP = 128;
 
 /** `waiting`: the loop reads memory, so another wave can end it. `endless`: nothing can. */
 export type Verdict = "progressing" | "waiting" | "endless";
@@ -16,11 +16,7 @@ export type Verdict = "progressing" | "waiting" | "endless";
 export function probeForSpin(machine: Machine, interpreter: Interpreter, wave: Wave): Verdict {
   const loop = runOneTrip(machine, interpreter, wave);
   if (!loop) return "progressing";
-  const rows = [
-    ...new Set(
-      loop.flatMap(({ writes }) => writes.filter(({ file }) => file === "vector").map(({ register }) => register)),
-    ),
-  ];
+  const rows = rowsWrittenBy(loop);
   const before = registersOf(wave, rows);
   const { changes } = interpreter.transfer;
   const again = runOneTrip(machine, interpreter, wave);
@@ -30,7 +26,7 @@ export function probeForSpin(machine: Machine, interpreter: Interpreter, wave: W
     changes === interpreter.transfer.changes &&
     registersOf(wave, rows).every((word, index) => word === before[index]);
   if (!isUnchanged) return "progressing";
-  const poll = loop.find(({ steps }) => steps.accesses.some(({ kind }) => kind !== "store"));
+  const poll = pollIn(loop);
   wave.blockedAt = (poll ?? loop[0]).address;
   return poll ? "waiting" : "endless";
 }
@@ -49,7 +45,15 @@ function runOneTrip({ program }: Machine, interpreter: Interpreter, wave: Wave):
   return undefined;
 }
 
-function registersOf(wave: Wave, rows: readonly number[]): number[] {
+export const pollIn = (loop: readonly Site[]): Site | undefined =>
+  loop.find(({ steps }) => steps.accesses.some(({ kind }) => kind !== "store"));
+
+export function rowsWrittenBy(loop: readonly Site[]): number[] {
+  const writes = loop.flatMap((site) => site.writes.filter(({ file }) => file === "vector"));
+  return [...new Set(writes.map(({ register }) => register))];
+}
+
+export function registersOf(wave: Wave, rows: readonly number[]): number[] {
   const wordsFrom = (start: number, count: number): number[] => [...wave.words.subarray(start, start + count)];
   const vectors = rows.flatMap((register) => wordsFrom(wave.indexOf("vector", register, 0), wave.size));
   return [...wordsFrom(wave.scalars, SCALAR_REGISTER_COUNT), ...vectors];

@@ -1,7 +1,7 @@
 import type { Rule } from "../../isa/finding.js";
 import type { Machine } from "../machine.js";
 import { CalleeSaved } from "./callee-saved.js";
-import { type Check, type Hooks, hooksOf } from "./check.js";
+import type { Check } from "./check.js";
 import { Deadlock } from "./deadlock.js";
 import { DeallocInCallee } from "./dealloc-in-callee.js";
 import { DeallocScratch } from "./dealloc-scratch.js";
@@ -41,7 +41,7 @@ const CHECKS: readonly [new (machine: Machine) => Check, ...Rule[]][] = [
   [Deadlock, "deadlock"],
 ];
 
-export function createChecks(machine: Machine): Hooks {
+export function createChecks(machine: Machine): Check[] {
   const checks = CHECKS.filter(([, ...rules]) => machine.checksAny(...rules)).map(([Kind]) => new Kind(machine));
-  return hooksOf(needsRaceDetector(machine) ? [...checks, new RaceDetector(machine)] : checks);
+  return needsRaceDetector(machine) ? [...checks, new RaceDetector(machine)] : checks;
 }

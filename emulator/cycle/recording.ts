@@ -121,7 +121,7 @@ export interface Timeline {
   readonly groups: readonly [number, number, number];
   /** The last cycle that is recorded. */
   readonly end: number;
-  /** Whether the run went on after `end`, because the limit on events was reached. */
+  /** Whether the limit on events cut it short. Units run in batches, so later waves may be missing altogether. */
   readonly truncated: boolean;
 }
 

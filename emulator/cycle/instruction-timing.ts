@@ -1,0 +1,130 @@
+import type { Instruction } from "../../isa/instruction.js";
+import { registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
+import { type Traits, traitsOf } from "../../isa/wait-states/traits.js";
+import type { Parameters } from "./parameters.js";
+
+/** The issue ports of a SIMD. Waits and hints need none. The last three feed the vector ALU. */
+export const Pipe = {
+  none: 0,
+  branch: 1,
+  scalar: 2,
+  scalarMemory: 3,
+  vectorMemory: 4,
+  lds: 5,
+  vector: 6,
+  transcendental: 7,
+  matrix: 8,
+} as const;
+export type Pipe = (typeof Pipe)[keyof typeof Pipe];
+export const PIPE_COUNT = Object.keys(Pipe).length;
+
+/** What the clock needs to know of an instruction. It depends on no value, so traces can be replayed without running. */
+export interface InstructionTiming {
+  readonly pipe: Pipe;
+  /** How long it holds its wave. */
+  readonly issueCycles: number;
+  /** How long it holds the SIMD's port. */
+  readonly portCycles: number;
+  /** How long it holds the vector ALU, and how long the transcendental pipe or matrix core beside it. */
+  readonly aluCycles: number;
+  readonly sideCycles: number;
+  /** From the start of its execution to its result. */
+  readonly latency: number;
+  /** What `s_nop` and `s_sleep` add. */
+  readonly pause: number;
+  readonly vectorReads: readonly number[];
+  readonly vectorWrites: readonly number[];
+  /** The scalar registers that it reads or writes, without the EXEC that every vector instruction runs under. */
+  readonly scalars: readonly number[];
+  readonly scalarWrites: readonly number[];
+  /** The immediates of `s_delay_alu` and of `s_wait_alu`. */
+  readonly delayHint: number | undefined;
+  readonly aluWait: number | undefined;
+}
+
+type Execution = Pick<InstructionTiming, "pipe" | "portCycles" | "aluCycles" | "sideCycles" | "latency">;
+
+const BRANCH = /^s_(c?branch|setpc|swappc|call)/;
+/** The sequencer consumes these without an issue slot. */
+const FREE = /^s_(delay_alu|wait_alu|waitcnt_depctr|barrier_wait)$/;
+const WIDE_SHIFT = /^v_(lshl|lshr|ashr)(rev)?_[bi]64/;
+const MULTIPLICATION = /^v_(mul_(lo|hi)_[iu]32$|mad_(co_)?[iu]64_)/;
+const WMMA_SHAPE = /_16x16x(\d+)_(iu4|iu8|fp8|bf8)?/;
+const WMMA_DEPTH = 16;
+const MFMA_PASS_CYCLES = 4;
+const SLEEP_MASK = 0x7f;
+
+const PIPE_OF_UNIT = { smem: Pipe.scalarMemory, vmem: Pipe.vectorMemory, lds: Pipe.lds, other: Pipe.lds } as const;
+
+function slotsOf({ instruction: { mnemonic } }: Traits, parameters: Parameters): number {
+  if (mnemonic.includes("_f64")) return parameters.doubleRate;
+  if (MULTIPLICATION.test(mnemonic)) return parameters.multiplyRate;
+  return WIDE_SHIFT.test(mnemonic) ? parameters.wideRate : 1;
+}
+
+function wmmaCycles({ mnemonic }: Instruction, parameters: Parameters): number {
+  const [, depth = WMMA_DEPTH, narrow] = WMMA_SHAPE.exec(mnemonic) ?? [];
+  const dense = narrow ? parameters.wmmaByteCycles / (narrow === "iu4" ? 2 : 1) : parameters.wmmaCycles;
+  const sparsity = mnemonic.startsWith("v_swmma") ? 2 : 1;
+  return Math.ceil((dense * Number(depth)) / WMMA_DEPTH / sparsity);
+}
+
+function vectorExecution(traits: Traits, { target, waveSize }: WaveMode, parameters: Parameters): Execution {
+  const slot = (parameters.issueCycles * waveSize) / target.defaultWaveSize;
+  const latencyAfter = (cycles: number): number => Math.max(parameters.aluLatency + cycles - slot, cycles);
+  if (traits.matrix) {
+    const sideCycles = traits.matrix.passes * MFMA_PASS_CYCLES;
+    return { pipe: Pipe.matrix, portCycles: slot, aluCycles: slot, sideCycles, latency: sideCycles };
+  }
+  if (traits.is.wmma) {
+    const aluCycles = wmmaCycles(traits.instruction, parameters);
+    return { pipe: Pipe.matrix, portCycles: slot, aluCycles, sideCycles: 0, latency: latencyAfter(aluCycles) };
+  }
+  const cycles = slot * slotsOf(traits, parameters);
+  if (!traits.is.transcendental) {
+    return { pipe: Pipe.vector, portCycles: cycles, aluCycles: cycles, sideCycles: 0, latency: latencyAfter(cycles) };
+  }
+  // A transcendental with a scalar result computes one value.
+  const sideCycles = traits.vectorWrites.length > 0 ? Math.max(cycles, slot * parameters.transcendentalRate) : slot;
+  const aluCycles = parameters.transcendentalPipe ? cycles : sideCycles;
+  const latency = Math.max(parameters.transcendentalLatency, sideCycles);
+  return { pipe: Pipe.transcendental, portCycles: aluCycles, aluCycles, sideCycles, latency };
+}
+
+function otherExecution({ unit, instruction }: Traits, { issueCycles }: Parameters): Execution {
+  let pipe: Pipe = instruction.format === "sopp" || instruction.mnemonic.startsWith("s_wait") ? Pipe.none : Pipe.scalar;
+  if (BRANCH.test(instruction.mnemonic)) pipe = Pipe.branch;
+  if (unit !== "salu" && unit !== "valu") pipe = PIPE_OF_UNIT[unit];
+  return { pipe, portCycles: pipe === Pipe.none ? 0 : issueCycles, aluCycles: 0, sideCycles: 0, latency: 0 };
+}
+
+function registersIn(ranges: readonly UsedRange[]): number[] {
+  const all = ranges.flatMap(({ register, count }) => Array.from({ length: count }, (_, index) => register + index));
+  return [...new Set(all)];
+}
+
+export function timingOf(instruction: Instruction, mode: WaveMode, parameters: Parameters): InstructionTiming {
+  const use = registerUse(instruction, mode);
+  const traits = traitsOf(instruction, mode, use);
+  const { mnemonic, modifiers } = instruction;
+  const immediate = modifiers.simm16 ?? 0;
+  const execution =
+    traits.unit === "valu" ? vectorExecution(traits, mode, parameters) : otherExecution(traits, parameters);
+  const scalarReads = execution.pipe === Pipe.branch ? use.reads : traits.scalarReads;
+  const sleep = mnemonic === "s_sleep" ? (immediate & SLEEP_MASK) * parameters.sleepCycles : 0;
+  return {
+    pipe: execution.pipe,
+    issueCycles: FREE.test(mnemonic) ? 0 : parameters.issueCycles,
+    portCycles: execution.portCycles,
+    aluCycles: execution.aluCycles,
+    sideCycles: execution.sideCycles,
+    latency: execution.latency,
+    pause: sleep + (traits.waitStates - 1) * parameters.issueCycles,
+    vectorReads: registersIn(traits.vectorReads),
+    vectorWrites: registersIn(traits.vectorWrites),
+    scalars: registersIn([...scalarReads, ...traits.scalarWrites]),
+    scalarWrites: registersIn(traits.scalarWrites),
+    delayHint: mnemonic === "s_delay_alu" ? immediate : undefined,
+    aluWait: traits.is.waitsForAlu ? immediate : undefined,
+  };
+}

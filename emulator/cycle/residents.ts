@@ -1,0 +1,56 @@
+import type { Wait } from "../../isa/counters/index.js";
+import type { Site } from "../program/site.js";
+import type { Group } from "../state/group.js";
+import type { Wave } from "../state/wave.js";
+import type { Counters } from "./counters.js";
+import type { InstructionTiming } from "./instruction-timing.js";
+import type { LateRegisters } from "./late-registers.js";
+import type { WaveRecorder } from "./recorder.js";
+import type { Simd } from "./simd.js";
+import type { UnitMemory } from "./unit-memory.js";
+import type { WaveClock } from "./wave-clock.js";
+
+// What the cycle engine keeps beside the state that all engines share.
+
+export interface TimedSite {
+  readonly site: Site;
+  readonly timing: InstructionTiming;
+  readonly registerKeys: readonly number[];
+  /** The end of a wave waits for every counter. */
+  readonly wait: Wait | undefined;
+  readonly loadsRegisters: boolean;
+}
+
+export interface Unit {
+  readonly index: number;
+  readonly simds: readonly Simd<TimedWave>[];
+  readonly memory: UnitMemory;
+  residentGroups: number;
+  /** The place in the dispatch of the next work-group that falls to it. */
+  nextGroup: number;
+  /** When it can start that group. */
+  startsAt: number;
+}
+
+export interface TimedGroup {
+  readonly group: Group;
+  readonly unit: Unit;
+  readonly waves: TimedWave[];
+  /** The latest cycle at which one of its waves signalled a barrier or ended. */
+  lastArrival: number;
+  /** The number of barriers that have been released, and when the last of them was. */
+  barriersReleased: number;
+  releasedAt: number;
+}
+
+export interface TimedWave {
+  readonly wave: Wave;
+  readonly group: TimedGroup;
+  readonly simd: Simd<TimedWave>;
+  readonly clock: WaveClock;
+  readonly counters: Counters;
+  readonly registers: LateRegisters;
+  readonly recorder: WaveRecorder | undefined;
+  /** Absent until it first runs. */
+  next: TimedSite | undefined;
+}

@@ -1,0 +1,134 @@
+import { Interpreter } from "../interpreter/interpreter.js";
+import type { RunOptions } from "../job.js";
+import type { Machine } from "../machine.js";
+import { instructionLimitReached, PATIENCE, type Runner, type Standing } from "../scheduler.js";
+import type { Group } from "../state/group.js";
+import type { Wave } from "../state/wave.js";
+import { CompletionPolicy } from "./completion.js";
+import { planDevice } from "./device.js";
+import { Dispatcher } from "./dispatcher.js";
+import { MemoryIssue } from "./memory-issue.js";
+import { parametersOf } from "./parameters.js";
+import { Recorder } from "./recorder.js";
+import type { Recording } from "./recording.js";
+import type { TimedWave } from "./residents.js";
+import { Sequencer } from "./sequencer.js";
+import type { Simd } from "./simd.js";
+import { StandstillDetector } from "./standstill.js";
+
+/** SIMDs take turns to run this many cycles, so none is further ahead of another. */
+const WINDOW = 16;
+
+/** The cycle engine: the interpreter under a clock. It deals out the work-groups itself, and runs on one thread. */
+export class CycleRunner implements Runner {
+  instructions = 0;
+  cycles = 0;
+  private readonly dispatcher: Dispatcher;
+  private readonly sequencer: Sequencer;
+  private readonly standstill: StandstillDetector;
+  private readonly recorder: Recorder | undefined;
+  /** The end of the present window. */
+  private horizon = 0;
+  private isStill = false;
+  /** The count of instructions when a group last came or went. */
+  private lastChange = 0;
+
+  constructor(
+    private readonly machine: Machine,
+    { seed, completion, timing, record }: RunOptions,
+  ) {
+    const parameters = parametersOf(machine.target.family, timing);
+    const plan = planDevice(machine, parameters);
+    const interpreter = new Interpreter(machine);
+    const policy = new CompletionPolicy(completion, seed, parameters.jitterPercent);
+    const memory = new MemoryIssue(machine, interpreter, parameters, policy);
+    this.recorder = record && new Recorder(machine, plan, record);
+    this.sequencer = new Sequencer(machine, parameters, memory);
+    this.dispatcher = new Dispatcher(machine, parameters, plan, this.recorder, (wave) => this.sequencer.approach(wave));
+    this.standstill = new StandstillDetector(machine, interpreter.transfer, memory.stores, () => this.residentWaves());
+  }
+
+  get resident(): Group[] {
+    return this.dispatcher.resident.map(({ group }) => group);
+  }
+
+  get waves(): number {
+    return this.dispatcher.waves;
+  }
+
+  get groupsDone(): number {
+    return this.dispatcher.groupsDone;
+  }
+
+  advance(instructions: number, limit: number): Standing {
+    const { dispatcher } = this;
+    const end = this.instructions + instructions;
+    while (this.instructions < end) {
+      if (dispatcher.resident.length === 0) {
+        if (!dispatcher.startBatch()) return "finished";
+        this.horizon = 0;
+      }
+      const canGoOn = this.runWindow(limit);
+      const isOverdue = this.instructions - this.lastChange > PATIENCE * dispatcher.resident.length;
+      if (dispatcher.resident.length === 0 || (canGoOn && !isOverdue) || this.admit() || canGoOn) continue;
+      for (const wave of this.residentWaves()) if (wave.status === "ready") wave.status = "spinning";
+      return "stuck";
+    }
+    return "running";
+  }
+
+  recording(): Recording | undefined {
+    return this.recorder?.finish(this.cycles);
+  }
+
+  clearSlots(): void {
+    this.dispatcher.launcher.clearSlots();
+  }
+
+  private residentWaves(): Wave[] {
+    return this.resident.flatMap(({ waves }) => waves);
+  }
+
+  private admit(): boolean {
+    this.lastChange = this.instructions;
+    this.isStill = false;
+    this.standstill.reset();
+    return this.dispatcher.admitWaitedFor(this.horizon);
+  }
+
+  /** Tells whether some wave may yet get further. */
+  private runWindow(limit: number): boolean {
+    const before = this.instructions;
+    let soonest = Infinity;
+    for (const simd of this.dispatcher.simds) {
+      this.runSimd(simd, limit);
+      soonest = Math.min(soonest, simd.pickedAt);
+    }
+    // An instruction can wake a wave on a SIMD that has had its turn, so only an idle window shows what comes next.
+    if (this.instructions > before) this.horizon += WINDOW;
+    else if (soonest < Infinity) this.horizon = soonest + WINDOW;
+    else return false;
+    return !this.isStill;
+  }
+
+  private runSimd(simd: Simd<TimedWave>, limit: number): void {
+    for (let timed = simd.pick(); timed?.next && simd.pickedAt < this.horizon; timed = simd.pick()) {
+      const { wave, next } = timed;
+      this.instructions++;
+      this.sequencer.issue(timed, next);
+      this.cycles = Math.max(this.cycles, timed.clock.readyAt);
+      if (this.instructions > limit) throw instructionLimitReached(this.machine, wave, limit);
+      if (this.standstill.saw(wave, next.site)) this.isStill = true;
+      if (wave.status === "ended") this.endWave(timed);
+    }
+  }
+
+  private endWave(timed: TimedWave): void {
+    const { simd, group, registers } = timed;
+    simd.waves.splice(simd.waves.indexOf(timed), 1);
+    registers.landAll();
+    if (group.group.liveWaves > 0) return;
+    this.lastChange = this.instructions;
+    this.dispatcher.retire(group);
+  }
+}

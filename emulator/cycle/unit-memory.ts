@@ -1,0 +1,136 @@
+import type { LaneAccesses } from "../interpreter/lane-accesses.js";
+import { Space } from "../path/in-flight.js";
+import type { AccessStep } from "../program/steps.js";
+import { Cache, NearCache } from "./cache.js";
+import { LdsBanks } from "./lds-banks.js";
+import type { Parameters } from "./parameters.js";
+
+/** What the accesses of one instruction cost. One object is filled again for each. */
+export class Traffic {
+  /** The `Space` bits of the memories that they addressed. */
+  spaces = 0;
+  /** When the last line and the last LDS pass are done. Zero if there is none. */
+  linesDoneAt = 0;
+  ldsDoneAt = 0;
+  /** When the queues have room for the wave to go on. */
+  acceptedAt = 0;
+  lines = 0;
+  firstLevelHits = 0;
+  secondLevelHits = 0;
+  bankConflictCycles = 0;
+
+  reset(): void {
+    this.spaces = this.linesDoneAt = this.ldsDoneAt = this.acceptedAt = 0;
+    this.lines = this.firstLevelHits = this.secondLevelHits = this.bankConflictCycles = 0;
+  }
+}
+
+/** What all units share. */
+export class DeviceMemory {
+  readonly secondLevel: Cache;
+  readonly banks: LdsBanks;
+  /** Each busy unit gets an equal share of the bandwidth. */
+  readonly cyclesPerLine: number;
+
+  constructor({ secondLevelBytes, lineBytes, ldsBanks, memoryBandwidth }: Parameters, busyUnits: number) {
+    this.secondLevel = new Cache(Math.floor(secondLevelBytes / lineBytes));
+    this.banks = new LdsBanks(ldsBanks);
+    this.cyclesPerLine = (lineBytes * busyUnits) / memoryBandwidth;
+  }
+}
+
+/** The LDS and the caches of one compute unit, as far as they decide time. */
+export class UnitMemory {
+  private readonly vectorCache: NearCache;
+  private readonly scalarCache: NearCache;
+  private accessCount = 0;
+  private ldsFree = 0;
+  private vectorCacheFree = 0;
+  private memoryFree = 0;
+
+  /** `width` is 2 for a pair of compute units, which has two of everything. */
+  constructor(
+    private readonly parameters: Parameters,
+    private readonly device: DeviceMemory,
+    private readonly width: number,
+  ) {
+    const { firstLevelBytes, scalarCacheBytes, lineBytes } = parameters;
+    this.vectorCache = new NearCache(Math.floor((width * firstLevelBytes) / lineBytes));
+    this.scalarCache = new NearCache(Math.floor(scalarCacheBytes / lineBytes));
+  }
+
+  access(step: AccessStep, accesses: LaneAccesses, waveSize: number, cycle: number, traffic: Traffic): void {
+    traffic.spaces |= accesses.spaces;
+    if (accesses.spaces & ~Space.lds) this.accessLines(step, accesses, cycle, traffic);
+    if (!(accesses.spaces & Space.lds)) return;
+    const { banks } = this.device;
+    const conflicts = banks.conflicts(accesses.lanes, step.bytes, step.kind === "atomic");
+    traffic.bankConflictCycles += conflicts;
+    this.accessLds(banks.passes(step.bytes, waveSize) + conflicts, cycle, traffic);
+  }
+
+  accessLds(passes: number, cycle: number, traffic: Traffic): void {
+    const { ldsLatency, memoryQueue } = this.parameters;
+    const start = Math.max(this.ldsFree, cycle);
+    this.ldsFree = start + passes / this.width;
+    traffic.ldsDoneAt = Math.ceil(start + passes + ldsLatency);
+    traffic.acceptedAt = Math.max(traffic.acceptedAt, Math.ceil(start - memoryQueue));
+  }
+
+  private accessLines(step: AccessStep, accesses: LaneAccesses, cycle: number, traffic: Traffic): void {
+    const { lineBytes, firstLevelBandwidth, memoryQueue } = this.parameters;
+    const isScalar = step.file === "scalar";
+    const start = isScalar ? cycle : Math.max(this.vectorCacheFree, cycle);
+    const linesBefore = traffic.lines;
+    this.accessCount = (this.accessCount + 1) | 0;
+    let lastLine = 0;
+    for (const access of accesses.lanes) {
+      if (access.space === Space.lds || access.bytesInside === 0) continue;
+      // The dwords of a scratch access lie a row apart. Any other access is in its first and its last line.
+      const last = access.bytesInside - 1;
+      const stride = access.space === Space.scratch ? 4 : last + Number(last === 0);
+      for (let byte = 0; byte <= last; byte += stride) {
+        const line = (accesses.hostOf(access, byte) / lineBytes) | 0;
+        if (line !== lastLine) this.request(line, step, start, traffic);
+        lastLine = line;
+      }
+    }
+    if (isScalar) return;
+    const cycles = Math.max(traffic.lines - linesBefore, (accesses.lanes.length * step.bytes) / firstLevelBandwidth);
+    this.vectorCacheFree = start + cycles / this.width;
+    traffic.linesDoneAt = Math.ceil(traffic.linesDoneAt + cycles);
+    traffic.acceptedAt = Math.max(traffic.acceptedAt, Math.ceil(start - memoryQueue));
+  }
+
+  /** Stores, atomics and coherent loads go through to the second level. */
+  private request(line: number, step: AccessStep, start: number, traffic: Traffic): void {
+    const isScalar = step.file === "scalar";
+    const cache = isScalar ? this.scalarCache : this.vectorCache;
+    const place = cache.placeOf(line);
+    const hits = cache.fetch(line, place);
+    if (hits && cache.askedBy[place] === this.accessCount) return;
+    cache.askedBy[place] = this.accessCount;
+    traffic.lines++;
+    let doneAt: number;
+    if (hits && step.kind === "load" && !step.coherent) {
+      traffic.firstLevelHits++;
+      const { scalarLatency, firstLevelLatency } = this.parameters;
+      doneAt = Math.max(start + (isScalar ? scalarLatency : firstLevelLatency), cache.arrivals[place]);
+    } else {
+      doneAt = this.requestFar(line, step, start, traffic);
+      cache.arrivals[place] = doneAt;
+    }
+    traffic.linesDoneAt = Math.max(traffic.linesDoneAt, Math.ceil(doneAt));
+  }
+
+  private requestFar(line: number, step: AccessStep, start: number, traffic: Traffic): number {
+    const { secondLevelLatency, memoryLatency } = this.parameters;
+    if (this.device.secondLevel.fetch(line)) {
+      traffic.secondLevelHits++;
+      return start + secondLevelLatency;
+    }
+    const turn = Math.max(this.memoryFree, start);
+    this.memoryFree = turn + this.device.cyclesPerLine;
+    return turn + (step.kind === "store" ? secondLevelLatency : memoryLatency);
+  }
+}

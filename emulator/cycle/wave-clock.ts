@@ -1,0 +1,51 @@
+import { type InstructionTiming, Pipe } from "./instruction-timing.js";
+import { Interlocks } from "./interlocks.js";
+import type { Parameters } from "./parameters.js";
+import type { StallCause } from "./recording.js";
+
+/** Hears how each cycle of a wave's life is spent. */
+export interface WaveLog {
+  issue(address: number, start: number, end: number): void;
+  stall(address: number, start: number, end: number, cause: StallCause, blamed: number): void;
+}
+
+/** A wave as its SIMD sees it: which port it wants next, and from when. */
+export class WaveClock {
+  readonly interlocks: Interlocks;
+  pipe: Pipe = Pipe.none;
+  /** Set while it waits at a barrier. */
+  isBlocked = false;
+  /** The instruction at which its stalls are counted: the one that it has issued, until it is given the next. */
+  private address = 0;
+
+  constructor(
+    private readonly parameters: Parameters,
+    public readyAt: number,
+    private readonly log?: WaveLog,
+  ) {
+    this.interlocks = new Interlocks(parameters);
+  }
+
+  stallUntil(cycle: number, cause: StallCause, blamed = this.address): void {
+    if (cycle <= this.readyAt) return;
+    this.log?.stall(this.address, this.readyAt, cycle, cause, blamed);
+    this.readyAt = cycle;
+  }
+
+  /** Moves on to an instruction, and stalls until its operands allow it. */
+  approach(address: number, timing: InstructionTiming): void {
+    this.address = address;
+    this.pipe = timing.pipe;
+    this.stallUntil(this.interlocks.earliest(timing), "dependency");
+  }
+
+  /** Issues at `readyAt`. */
+  issue(timing: InstructionTiming, branches: boolean): void {
+    const cycle = this.readyAt;
+    this.readyAt += timing.issueCycles;
+    this.log?.issue(this.address, cycle, this.readyAt);
+    if (timing.pause > 0) this.stallUntil(this.readyAt + timing.pause, "sleep");
+    if (timing.pipe !== Pipe.branch) return;
+    this.stallUntil(cycle + (branches ? this.parameters.branchTaken : this.parameters.branchNotTaken), "branch");
+  }
+}
