@@ -24,6 +24,7 @@ export class OutOfBounds implements Check {
       address: site.address,
       message: `${step.kind === "atomic" ? "an" : "a"} ${step.kind} of ${step.bytes} bytes at ${this.describe(wave, step, first)}`,
       lanes: step.file === "vector" ? accesses.lanesWhere(isOutside) : undefined,
+      cause: `${first.space === Space.lds ? "LDS" : first.region?.name} ${first.offset}`,
     });
   }
 

@@ -39,5 +39,7 @@ export class ReturnInFlight implements Check {
 function isOwed(wave: Wave, pending: Pending): boolean {
   const { event, site } = pending;
   if (event.counter === STORE_COUNTER || event.cache === "invalidate") return false;
+  // That message is `dealloc-in-callee`, and a wait would not mend it.
+  if (site.operation.control?.kind === "release-vgprs") return false;
   return site.instruction.format !== "flat" || !isEmpty(lanesInFlight(wave, pending));
 }

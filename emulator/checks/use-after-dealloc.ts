@@ -15,6 +15,11 @@ export class UseAfterDealloc implements Check {
     wave.isWatched = true;
   }
 
+  /** A function that returns after the message has a finding of its own, and its callers are not at fault. */
+  return(wave: Wave): void {
+    if (this.machine.rules.has("dealloc-in-callee")) this.releasedAt.delete(wave);
+  }
+
   instruction(wave: Wave, site: Site): void {
     const message = this.releasedAt.get(wave);
     const use =

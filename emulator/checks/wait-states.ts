@@ -16,6 +16,7 @@ export class WaitStates implements Check {
       message: hazards[0].message,
       related: hazards.map(({ producer }) => ({ role: "producer", address: producer })),
       fix: hazards.map(({ cure }) => cure).join("\n"),
+      cause: `${hazards[0].producer}`,
     });
   }
 }

@@ -29,6 +29,9 @@ export class Timeline {
   /** What its loads of flags will tell it, once a wait covers them. */
   private awaited: { readonly load: MemoryEvent; readonly clock: Clock }[] = [];
 
+  /** The addresses of the barriers that it has signalled, and of the last one. */
+  private readonly barriers = new Set<number>();
+  private lastBarrier: number | undefined;
   /** The number of its work-group. */
   readonly group: number;
 
@@ -56,6 +59,10 @@ export class Timeline {
 
   /** What a wave learns if it synchronises with this one here. */
   release(address: number, isBarrier: boolean): Clock {
+    if (isBarrier) {
+      this.barriers.add(address);
+      this.lastBarrier = address;
+    }
     return this.clockAt(address, isBarrier, (track) => this.completedOn(track));
   }
 
@@ -93,6 +100,11 @@ export class Timeline {
     if (!progress || progress.latest.tick < event.tick) return false;
     if (event.track === undefined || progress.latest.completed[event.track] > event.number) return true;
     return event.space === Space.global && progress.cachedTick >= event.tick;
+  }
+
+  /** Whether another wave met this one at a barrier instruction that this one has already left behind. */
+  runsAheadOf({ address, isBarrier }: Moment): boolean {
+    return isBarrier && address !== this.lastBarrier && this.barriers.has(address);
   }
 
   private completedOn(track: number): number {

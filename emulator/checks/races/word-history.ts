@@ -1,3 +1,4 @@
+import { Stream } from "../../../isa/counters/index.js";
 import type { MemoryEvent } from "./timeline.js";
 
 /** What an event did to one word. */
@@ -33,8 +34,15 @@ function areCompatible(a: Touch, b: Touch): boolean {
   return (aIsAtomic && (bIsAtomic || isLoad(a))) || (bIsAtomic && isLoad(b));
 }
 
-function isOrdered(earlier: Touch, { event: { timeline } }: Touch): boolean {
-  return timeline.follows(earlier.event) || (earlier.wasObserved && timeline.momentAfter(earlier.event) !== undefined);
+function isOrdered(earlier: Touch, { event }: Touch): boolean {
+  const { timeline } = event;
+  if (timeline.follows(earlier.event)) return true;
+  const moment = timeline.momentAfter(earlier.event);
+  if (!moment) return false;
+  // Ping-pong schedules stagger the waves by a barrier and leave LDS reads pending across it on purpose: the write that
+  // follows joins the same queue.
+  const sharesQueue = isLoad(earlier) && earlier.event.track === Stream.lds && event.track === Stream.lds;
+  return earlier.wasObserved || (sharesQueue && timeline.runsAheadOf(moment));
 }
 
 /** The accesses to one word that a later access could still race with. */
