@@ -121,7 +121,9 @@ export class CalleeSaved implements Check {
 
   /** LLVM lets a local function skip its saves, since it has told every caller what the function changes. */
   private callersKnowCallee(wave: Wave): boolean {
-    return this.machine.code.functionAt(wave.calls[wave.calls.length - 1].callee)?.isLocal ?? true;
+    const callee = this.machine.code.functionAt(wave.calls[wave.calls.length - 1].callee);
+    // The linker also makes hidden symbols local, but the compiler saw those as external.
+    return !callee || (callee.isLocal && callee.visibility === undefined);
   }
 
   /** Makes the value unset, so that it is reported only if a caller relies on it. */
