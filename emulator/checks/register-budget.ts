@@ -15,6 +15,7 @@ interface Budget {
 
 const VCC_SGPRS = 2;
 const isVcc = ({ file, register }: Use): boolean => file === "scalar" && register >> 1 === VCC >> 1;
+const isNumberedSgpr = ({ file, register }: Use): boolean => file === "scalar" && register < SGPR_COUNT;
 
 /** The smallest of the budgets that are given. */
 function tightest(budgets: Readonly<Record<string, number | undefined>>): Budget {
@@ -29,6 +30,8 @@ function tightest(budgets: Readonly<Record<string, number | undefined>>): Budget
 export class RegisterBudget implements Check {
   private readonly budgets: Record<Kind, Budget>;
   private usesVcc = false;
+  /** The highest SGPR used so far that is within the budget. The first use of VCC can put it outside. */
+  private highestSgpr: Use | undefined;
 
   constructor(private readonly machine: Machine) {
     const { descriptor, metadata, shader } = machine.dispatch.kernel;
@@ -44,8 +47,13 @@ export class RegisterBudget implements Check {
   }
 
   watches(site: Site): boolean {
-    this.usesVcc ||= [...site.reads, ...site.writes].some(isVcc);
-    return this.firstExcess(site, undefined) !== undefined;
+    const uses = [...site.reads, ...site.writes];
+    this.usesVcc ||= uses.some(isVcc);
+    if (this.firstExcess(site, undefined)) return true;
+    for (const use of uses.filter(isNumberedSgpr)) {
+      if (use.register > (this.highestSgpr?.register ?? -1)) this.highestSgpr = use;
+    }
+    return false;
   }
 
   instruction(wave: Wave, site: Site): void {
@@ -62,8 +70,9 @@ export class RegisterBudget implements Check {
   }
 
   private firstExcess(site: Site, dynamicVgprs: number | undefined) {
-    for (const use of [...site.writes, ...site.reads]) {
-      if (use.file === "scalar" && use.register >= SGPR_COUNT) continue;
+    for (const named of [...site.writes, ...site.reads]) {
+      const use = isVcc(named) ? this.highestSgpr : named;
+      if (!use || (use.file === "scalar" && !isNumberedSgpr(use))) continue;
       const vectorKind = use.register < AGPR0 ? "VGPR" : "AGPR";
       const kind: Kind = use.file === "scalar" ? "SGPR" : vectorKind;
       const number = use.register % AGPR0;

@@ -10,44 +10,16 @@ import { oneLane } from "../state/lanes.js";
 import { Field } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
+import { type Frame, type StackAccess, StackHistory } from "./stack-history.js";
 import { isStackRegister, stackRegisterOf } from "./stack-pointer.js";
 
-// A frame is overlapped when its function stores a word, a callee or a dynamic allocation overwrites it, and the
-// function reads it again. That takes a record of each stored word, so the first attempt only looks for the two
+// A frame is overlapped when its function stores a byte, a callee or a dynamic allocation overwrites it, and the
+// function reads it again. That takes a record of each stored byte, so the first attempt only looks for the two
 // things that make it possible: a call with stores above the stack pointer, and a dynamic allocation.
 // All offsets here are in bytes for each lane.
 
-interface Frame {
-  /** The stack pointer at the call that this function is making, if it is in one. */
-  stackAtCall: number | undefined;
-  /** The stack pointer before each of its dynamic allocations. The lowest is where they start. */
-  allocationsStart: number;
-  /** The caller's `Field.storeTop`. */
-  readonly callerTop: number;
-}
-
-interface StoredWord {
-  readonly frame: Frame;
-  readonly address: number;
-  /** Whether it was addressed as a slot of a fixed frame, and not through a pointer. */
-  readonly isSlot: boolean;
-  /** The live word that it replaced, and the store that did so. */
-  readonly victim?: { readonly word: StoredWord; readonly overwrittenAt: number };
-}
-
-interface Stack {
-  readonly frames: Frame[];
-  readonly words: Map<number, StoredWord>;
-}
-
-const newFrame = (callerTop: number): Frame => ({
-  stackAtCall: undefined,
-  allocationsStart: Number.POSITIVE_INFINITY,
-  callerTop,
-});
-
 export class StackOverlap implements Check {
-  private readonly stacks = new WeakMap<Wave, Stack>();
+  private readonly stacks = new WeakMap<Wave, StackHistory>();
 
   constructor(private readonly machine: Machine) {}
 
@@ -67,7 +39,7 @@ export class StackOverlap implements Check {
   instruction(wave: Wave, site: Site): void {
     if (!site.watchers.includes(this) || wave.unsetBits("scalar", STACK_POINTER, 0)) return;
     if (!this.machine.hints.tracesValues) throw new Restart({ tracesValues: true });
-    const frame = this.currentFrame(wave);
+    const frame = this.stackOf(wave).current;
     frame.allocationsStart = Math.min(frame.allocationsStart, this.stackPointer(wave));
   }
 
@@ -75,30 +47,31 @@ export class StackOverlap implements Check {
     const storeTop = wave.scalar(Field.storeTop);
     const stackPointer = this.stackPointer(wave);
     if (storeTop > stackPointer && !this.machine.hints.tracesValues) throw new Restart({ tracesValues: true });
-    this.currentFrame(wave).stackAtCall = stackPointer;
-    this.stackOf(wave).frames.push(newFrame(storeTop));
+    this.stackOf(wave).current.stackAtCall = stackPointer;
+    this.stackOf(wave).enter(storeTop);
     setStoreTop(wave, 0);
   }
 
   return(wave: Wave): void {
-    setStoreTop(wave, this.stackOf(wave).frames.pop()?.callerTop ?? 0);
-    this.currentFrame(wave).stackAtCall = undefined;
+    setStoreTop(wave, this.stackOf(wave).leave());
   }
 
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
     if (!this.machine.hints.tracesValues || !(accesses.spaces & Space.scratch)) return;
-    const { words } = this.stackOf(wave);
-    const frame = this.currentFrame(wave);
-    const isSlot = this.addressesSlot(wave, site, step, frame);
+    const stack = this.stackOf(wave);
+    const frame = stack.current;
+    const own = { frame, address: site.address, isSlot: this.addressesSlot(wave, site, step, frame) };
     for (const access of accesses.lanes) {
-      for (let byte = 0; access.space === Space.scratch && byte < access.bytesInside; byte += 4) {
-        // Keyed by the first byte, so that narrow stores to one word do not count as overwriting each other.
-        const key = accesses.hostOf(access, byte);
-        const old = words.get(key);
-        const word = { frame, address: site.address, isSlot };
-        if (step.kind !== "store" && old) this.checkRead(wave, word, old, access, byte);
-        if (step.kind !== "load")
-          words.set(key, old ? { ...word, victim: this.victimOf(word, old, access.offset + byte) } : word);
+      if (access.space !== Space.scratch) continue;
+      let stores: (StackAccess | undefined)[] = [];
+      for (let byte = 0; byte < access.bytesInside; byte++) {
+        const inWord = (access.offset + byte) & 3;
+        if (byte === 0 || inWord === 0) stores = stack.storesAt(accesses.hostOf(access, byte));
+        const old = stores[inWord];
+        if (step.kind !== "store" && old?.victim) this.checkRead(wave, own, old, access, byte);
+        if (step.kind === "load") continue;
+        const victim = old && this.victimOf(own, old, access.offset + byte);
+        stores[inWord] = victim ? { ...own, victim } : own;
       }
     }
   }
@@ -113,27 +86,27 @@ export class StackOverlap implements Check {
     return register !== undefined || (offset?.kind !== "scalar" && base?.kind !== "scalar");
   }
 
-  private victimOf(word: StoredWord, old: StoredWord, offset: number): StoredWord["victim"] {
-    const own = { word: old, overwrittenAt: word.address };
-    if (old.frame === word.frame) return old.isSlot === word.isSlot ? old.victim : own;
+  private victimOf(store: StackAccess, old: StackAccess, offset: number): StackAccess["victim"] {
+    const own = { store: old, overwrittenAt: store.address };
+    if (old.frame === store.frame) return old.isSlot === store.isSlot ? old.victim : own;
     const { stackAtCall } = old.frame;
-    if (stackAtCall === undefined) return old.victim?.word.frame === word.frame ? undefined : old.victim;
+    if (stackAtCall === undefined) return old.victim?.store.frame === store.frame ? undefined : old.victim;
     // Beyond the deepest known frames, a callee can only be writing through a pointer that it was given.
     const framesEnd = stackAtCall + this.machine.dispatch.kernel.descriptor.scratchBytes;
-    return offset >= stackAtCall && (word.isSlot || offset < framesEnd) ? own : undefined;
+    return offset >= stackAtCall && (store.isSlot || offset < framesEnd) ? own : undefined;
   }
 
   private checkRead(
     wave: Wave,
-    read: StoredWord,
-    stored: StoredWord,
+    read: StackAccess,
+    stored: StackAccess,
     { offset, lane }: LaneAccess,
     byte: number,
   ): void {
-    if (stored.victim?.word.frame !== read.frame) return;
-    const { word, overwrittenAt } = stored.victim;
+    if (stored.victim?.store.frame !== read.frame) return;
+    const { store, overwrittenAt } = stored.victim;
     const byCallee = stored.frame !== read.frame;
-    if (!byCallee && (word.isSlot !== read.isSlot || offset + byte < read.frame.allocationsStart)) return;
+    if (!byCallee && (store.isSlot !== read.isSlot || offset + byte < read.frame.allocationsStart)) return;
     this.machine.findings.report(wave, {
       rule: "stack-overlap",
       address: overwrittenAt,
@@ -141,7 +114,7 @@ export class StackOverlap implements Check {
         ? `a callee's frame overwrites scratch offset ${offset + byte}, which its caller reads again`
         : `a dynamic allocation and the fixed frame both use scratch offset ${offset + byte}`,
       related: [
-        { role: "store", address: word.address },
+        { role: "store", address: store.address },
         { role: "load", address: read.address },
       ],
       fix: `raise s32 past the whole frame before the ${byCallee ? "call" : "allocation"}`,
@@ -157,15 +130,10 @@ export class StackOverlap implements Check {
     return (wave.scalar(STACK_POINTER) >>> 0) / (isScaled ? wave.size : 1);
   }
 
-  private stackOf(wave: Wave): Stack {
-    const stack = this.stacks.get(wave) ?? { frames: [newFrame(0)], words: new Map() };
+  private stackOf(wave: Wave): StackHistory {
+    const stack = this.stacks.get(wave) ?? new StackHistory();
     this.stacks.set(wave, stack);
     return stack;
-  }
-
-  private currentFrame(wave: Wave): Frame {
-    const { frames } = this.stackOf(wave);
-    return frames[frames.length - 1];
   }
 }
 

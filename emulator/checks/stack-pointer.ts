@@ -15,6 +15,14 @@ export function stackRegisterOf({ space, addressReads }: AccessStep): number | u
   return addressReads.find(({ file, register }) => file === "scalar" && isStackRegister(register))?.register;
 }
 
+const STACK_ALIGNMENT = 16;
+
+/** Whether s33 is where a prologue leaves it: at s32, or above it if the frame was realigned. */
+function pointsAtFrame(wave: Wave): boolean {
+  const distance = wave.scalar(FRAME_POINTER) - wave.scalar(STACK_POINTER);
+  return distance >= 0 && distance % STACK_ALIGNMENT === 0;
+}
+
 /** The stack or frame pointer is misaligned, or is not restored. `uninitialized.ts` finds the unset ones. */
 export class StackPointer implements Check {
   /** For each wave, s32 and s33 at each of its calls. */
@@ -60,7 +68,7 @@ export class StackPointer implements Check {
   private expectRestored(wave: Wave, site: Site, register: number, atCall: number): void {
     if (wave.scalar(register) === atCall) return;
     // Without a frame, s33 is a callee-saved register like any other.
-    if (register === FRAME_POINTER && wave.scalar(register) !== wave.scalar(STACK_POINTER)) return;
+    if (register === FRAME_POINTER && !pointsAtFrame(wave)) return;
     const name = registerName("scalar", register);
     this.machine.findings.report(wave, {
       rule: "stack-pointer",

@@ -1,0 +1,115 @@
+import { EXEC, FLAT_SCRATCH, type RegisterFile } from "../../isa/registers.js";
+import type { Control } from "../../isa/semantics/operation.js";
+import type { LaneAccesses } from "../interpreter/lane-accesses.js";
+import { lowBytes } from "../interpreter/transfer.js";
+import { Space } from "../path/in-flight.js";
+import type { AccessStep } from "../program/steps.js";
+import { hasLane, isEmpty, type Lanes, listLanes, NO_LANES, oneLane, unite } from "../state/lanes.js";
+import { CONDITION, JUMP_TARGET, STAGING, shadowOf, WAVE_OFFSET } from "../state/layout.js";
+import type { Wave } from "../state/wave.js";
+import type { RegisterLane } from "../unset/origins.js";
+
+// The places at which an unset value decides something. `uninitialized.ts` words what they find.
+
+/** An unset value, and what it decides. */
+export interface Decision {
+  readonly place: RegisterLane;
+  readonly what: string;
+  readonly lanes?: Lanes;
+  readonly addressesScratch?: boolean;
+}
+
+const scalarPlace = (register: number): RegisterLane => ({ file: "scalar", register, lane: 0 });
+
+export function unsetLaneMask(wave: Wave, { file, lanes }: AccessStep): Decision | undefined {
+  if (file === "scalar" && lanes === EXEC) return undefined;
+  const unset =
+    file === "scalar" ? { low: wave.unsetBits(file, lanes, 0), high: 0 } : wave.mask(shadowOf("scalar", lanes));
+  if (isEmpty(unset)) return undefined;
+  const what = lanes === EXEC ? "the set of lanes that make the access" : "the address";
+  return {
+    place: scalarPlace(unset.low === 0 ? lanes + 1 : lanes),
+    what,
+    lanes: file === "vector" ? unset : undefined,
+  };
+}
+
+export function unsetAddress(wave: Wave, { file, space }: AccessStep, accesses: LaneAccesses): Decision | undefined {
+  const what = "the address";
+  const base = space === "flat" ? FLAT_SCRATCH : WAVE_OFFSET;
+  const addressesScratch = (accesses.spaces & Space.scratch) !== 0;
+  if (addressesScratch && wave.unsetBits("scalar", base, 0))
+    return { place: scalarPlace(base), what, addressesScratch };
+  const { address } = STAGING[file];
+  const words = space === "lds" || space === "scratch" ? 1 : 2;
+  for (let register = address; register < address + words; register++) {
+    const lanes = accesses.lanesWhere(({ lane }) => wave.unsetBits(file, register, lane) !== 0);
+    if (!isEmpty(lanes)) return { ...inLanes(file, register, lanes), what, addressesScratch };
+  }
+  return undefined;
+}
+
+/** The registers with the data that a store or an atomic sends to memory. */
+function dataRegisters({ file, bytes, update, into }: AccessStep): number[] {
+  const operands = update?.reads.filter(({ register }) => into === undefined || register < into);
+  return (
+    operands?.map(({ register }) => register) ??
+    Array.from({ length: Math.ceil(bytes / 4) }, (_, index) => STAGING[file].data + index)
+  );
+}
+
+/**
+ * Padding and unused elements are stored along with real data, so a lane's store counts only if all of it is unset.
+ * A buffer store takes a step for each dword: `candidates` are the lanes that were unset in its earlier steps.
+ */
+export function unsetResult(
+  wave: Wave,
+  step: AccessStep,
+  accesses: LaneAccesses,
+  candidates: Lanes,
+): Decision | undefined {
+  if (step.kind === "load" || !(accesses.spaces & Space.global)) return undefined;
+  const { file, bytes } = step;
+  const registers = dataRegisters(step);
+  if (registers.length === 0) return undefined;
+  const isWhollyUnset = (lane: number): boolean =>
+    registers.every((register) => everyByteIsTouched(wave.unsetBits(file, register, lane) | ~lowBytes(bytes)));
+  const lanes = accesses.lanesWhere(
+    ({ space, lane }) => space === Space.global && hasLane(candidates, lane) && isWhollyUnset(lane),
+  );
+  return isEmpty(lanes) ? undefined : { ...inLanes(file, registers[0], lanes), what: "the stored value" };
+}
+
+const everyByteIsTouched = (bits: number): boolean => [0, 8, 16, 24].every((shift) => (bits >>> shift) & 0xff);
+
+function inLanes(file: RegisterFile, register: number, lanes: Lanes): Pick<Decision, "place" | "lanes"> {
+  return { place: { file, register, lane: listLanes(lanes)[0] }, lanes: file === "vector" ? lanes : undefined };
+}
+
+export function unsetControl(wave: Wave, control: Control): Decision | undefined {
+  const unset = (register: number, what: string): Decision | undefined =>
+    wave.unsetBits("scalar", register, 0) ? { place: scalarPlace(register), what } : undefined;
+  switch (control.kind) {
+    case "branch":
+      return control.when && unset(CONDITION, "the branch");
+    case "jump":
+    case "call":
+      return unset(JUMP_TARGET, "the target of the jump") ?? unset(JUMP_TARGET + 1, "the target of the jump");
+    case "export":
+      return unsetExport(
+        wave,
+        control.values.flatMap((value, channel) => (value ? [STAGING.vector.data + channel] : [])),
+      );
+    default:
+      return undefined;
+  }
+}
+
+function unsetExport(wave: Wave, registers: readonly number[]): Decision | undefined {
+  const isWhollyUnset = (lane: number): boolean =>
+    registers.every((register) => everyByteIsTouched(wave.unsetBits("vector", register, lane)));
+  const lanes = listLanes(wave.exec).filter(isWhollyUnset).map(oneLane).reduce(unite, NO_LANES);
+  return registers.length === 0 || isEmpty(lanes)
+    ? undefined
+    : { ...inLanes("vector", registers[0], lanes), what: "the exported value" };
+}

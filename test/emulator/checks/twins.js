@@ -1,0 +1,114 @@
+// A row is one kernel that stands for two. Its lines may start with a mark:
+//   -  only in the faulty kernel      +  only in its clean twin
+// A line that ends in `<-` is where the finding must be. A row with no `rule` has only the clean kernel.
+// The kernel starts with `in` in s[8:9] (0, 1, 2, ...), `out` in s[10:11], the group's id in s12, the work-item's id in
+// v0 and four times that in v1. `functions` follow its `s_endpgm`.
+
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
+import { load, run } from "#api/index.js";
+
+export const ENGINES = ["interpreter", "jit"];
+const BUFFER_WORDS = 1024;
+
+const BUFFER_SCRATCH = {
+  prologue: `s_load_dwordx4 s[8:11], s[4:5], 0
+    s_add_u32 s0, s0, s7
+    s_addc_u32 s1, s1, 0
+    s_mov_b32 s12, s6
+    s_waitcnt lgkmcnt(0)`,
+  fields: { user_sgpr_private_segment_buffer: 1, system_sgpr_private_segment_wavefront_offset: 1 },
+};
+const FLAT_SCRATCH = {
+  prologue: "s_load_dwordx4 s[8:11], s[0:1], 0\ns_mov_b32 s12, s2\ns_waitcnt lgkmcnt(0)",
+  fields: { enable_private_segment: 1 },
+};
+const UNIFIED = { accum_offset: 64, next_free_vgpr: 128 };
+const TARGETS = {
+  gfx900: BUFFER_SCRATCH,
+  gfx90a: { ...BUFFER_SCRATCH, fields: { ...BUFFER_SCRATCH.fields, ...UNIFIED } },
+  gfx942: { ...FLAT_SCRATCH, fields: { ...FLAT_SCRATCH.fields, ...UNIFIED } },
+  gfx1030: { ...BUFFER_SCRATCH, fields: { ...BUFFER_SCRATCH.fields, wavefront_size32: 1 } },
+  gfx1100: { ...FLAT_SCRATCH, fields: { ...FLAT_SCRATCH.fields, wavefront_size32: 1 } },
+  gfx1200: {
+    prologue: "s_load_b128 s[8:11], s[0:1], 0\ns_mov_b32 s12, ttmp9\ns_wait_kmcnt 0",
+    fields: { ...FLAT_SCRATCH.fields, wavefront_size32: 1 },
+  },
+};
+const FIELDS = {
+  kernarg_size: 16,
+  user_sgpr_kernarg_segment_ptr: 1,
+  group_segment_fixed_size: 1024,
+  private_segment_fixed_size: 64,
+  next_free_vgpr: 64,
+  next_free_sgpr: 72,
+};
+
+const MACROS = `
+  .macro function name, binding=globl
+    .\\binding \\name
+    .hidden \\name
+    .type \\name,@function
+    \\name:
+  .endm
+  .macro address_of name
+    s_getpc_b64 s[16:17]
+    s_add_u32 s16, s16, \\name@rel32@lo+4
+    s_addc_u32 s17, s17, \\name@rel32@hi+12
+  .endm
+  .macro call name
+    address_of \\name
+    s_swappc_b64 s[30:31], s[16:17]
+  .endm`;
+
+function linesOf({ target = "gfx1100", code, functions = "", fields, mendedFields, metadata = "" }, isFaulty) {
+  const descriptor = { ...FIELDS, ...TARGETS[target].fields, ...fields, ...(isFaulty ? {} : mendedFields) };
+  const text = `.amdgcn_target "amdgcn-amd-amdhsa--${target}"
+    ${MACROS}
+    .p2align 8
+    function k
+    ${TARGETS[target].prologue}
+    v_lshlrev_b32 v1, 2, v0
+    ${code}
+    s_endpgm
+    ${functions}
+    .rodata
+    .p2align 6
+    .amdhsa_kernel k
+    ${Object.entries(descriptor)
+      .map(([name, value]) => `.amdhsa_${name} ${value}`)
+      .join("\n")}
+    .end_amdhsa_kernel
+    ${metadata}`;
+  return text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => !line.startsWith(isFaulty ? "+ " : "- "))
+    .map((line) => line.replace(/^[+-] /, ""));
+}
+
+async function check(row, isFaulty) {
+  const { groups = 1, groupSize = 64, rule, message } = row;
+  const lines = linesOf(row, isFaulty);
+  const program = await load(lines.map((line) => line.replace(/<-$/, "")).join("\n"), { name: "row.s" });
+  const buffer = (fill) => ({ buffer: { dtype: "u32", count: BUFFER_WORDS, fill } });
+  const launch = { groups, groupSize, args: [buffer("iota"), buffer(0)] };
+  const wanted = isFaulty ? [`${rule} at ${lines.find((line) => line.endsWith("<-"))}`] : [];
+  // The seed picks the wave that runs first.
+  for (const [seed, engine] of [...ENGINES, "interpreter"].entries()) {
+    const { findings, error } = await run(program, { launch, engine, seed: Math.min(seed, 1), checks: row.checks });
+    const found = findings.map(({ rule, at }) => `${rule} at ${lines[at.line - 1]}`);
+    assert.equal(found, wanted, `${engine}: ${findings.map((one) => one.message).join("; ") || "no finding"}`);
+    if (!isFaulty) assert.is(error?.message, undefined);
+    else if (message) assert.match(findings[0].message, message);
+  }
+}
+
+export function testTwins(title, rows) {
+  const test = suite(title);
+  for (const row of rows) {
+    if (row.rule) test(`${row.rule}: ${row.name}`, () => check(row, true));
+    test(`clean${row.rule ? " twin" : ""}: ${row.name}`, () => check(row, false));
+  }
+  test.run();
+}

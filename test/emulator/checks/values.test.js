@@ -1,0 +1,272 @@
+import { testTwins } from "./twins.js";
+
+const STORE_V2 = "global_store_b32 v1, v2, s[10:11]";
+/** s[16:19] describes the first 256 bytes of `out`. */
+const DESCRIPTOR = "s_mov_b64 s[16:17], s[10:11]\ns_mov_b32 s18, 256\ns_mov_b32 s19, 0x31016000";
+const metadata = (counts) => `.amdgpu_metadata
+  { amdhsa.version: [1, 2], amdhsa.kernels: [{ .name: k, .symbol: k.kd, .kernarg_segment_size: 16,
+  .kernarg_segment_align: 8, .group_segment_fixed_size: 1024, .private_segment_fixed_size: 64,
+  .max_flat_workgroup_size: 256, .wavefront_size: 64, ${counts} }] }
+  .end_amdgpu_metadata`;
+
+testTwins("unset values", [
+  {
+    rule: "uninitialized",
+    name: "the upper half of a wave64 was inactive at the write",
+    target: "gfx90a",
+    code: `- s_mov_b32 exec_hi, 0
+      v_mov_b32 v2, 1
+      s_mov_b64 exec, -1
+      global_store_dword v1, v2, s[10:11] <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "the only write is in a block that is skipped",
+    code: `+ v_mov_b32 v2, 0
+      s_cbranch_execnz 1f
+      v_mov_b32 v2, 1
+      1: ${STORE_V2} <-
+      global_store_b32 v1, v2, s[10:11] offset:256`,
+  },
+  {
+    rule: "uninitialized",
+    name: "an accumulator is never cleared",
+    code: `+ v_mov_b32 v2, 0
+      v_fmac_f32 v2, v0, v0
+      ${STORE_V2} <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "the value passes through LDS and scratch",
+    code: `+ v_mov_b32 v3, 0
+      ds_store_b32 v1, v3
+      ds_load_b32 v4, v1
+      s_waitcnt lgkmcnt(0)
+      scratch_store_b32 off, v4, off
+      scratch_load_b32 v2, off, off
+      s_waitcnt vmcnt(0)
+      ${STORE_V2} <-`,
+    message: /v3/,
+  },
+  {
+    rule: "uninitialized",
+    name: "the high word of an address is unset",
+    code: `v_mov_b32 v4, s8
+    + v_mov_b32 v5, s9
+      flat_load_b32 v2, v[4:5] <-
+      s_waitcnt vmcnt(0) lgkmcnt(0)
+      ${STORE_V2}`,
+  },
+  {
+    rule: "uninitialized",
+    name: "the half that a d16 load left alone is stored",
+    code: `global_load_d16_b16 v2, v1, s[8:9]
+      s_waitcnt vmcnt(0)
+    - global_store_d16_hi_b16 v1, v2, s[10:11] <-
+    + global_store_b16 v1, v2, s[10:11]`,
+  },
+  {
+    rule: "uninitialized",
+    name: "v_readlane takes a lane that v_writelane did not set",
+    code: `v_writelane_b32 v3, 1, 4
+    - v_readlane_b32 s13, v3, 5
+    + v_readlane_b32 s13, v3, 4
+      s_cmp_eq_u32 s13, 0
+      s_cbranch_scc1 1f <-
+      1:`,
+  },
+  {
+    rule: "uninitialized",
+    name: "an unset value decides EXEC, and so which lanes store",
+    code: `+ v_mov_b32 v3, 0
+      v_cmpx_eq_u32 0, v3
+      global_store_b32 v1, v0, s[10:11] <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "a carry comes from an unset VCC",
+    code: `+ s_mov_b32 vcc_lo, 0
+      v_add_co_ci_u32 v2, vcc_lo, v0, v0, vcc_lo
+      ${STORE_V2} <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "an atomic adds an unset value",
+    code: "+ v_mov_b32 v2, 1\nglobal_atomic_add_u32 v1, v2, s[10:11] <-",
+  },
+  {
+    rule: "uninitialized",
+    name: "an LDS counter is never cleared",
+    code: `+ ds_store_b32 v1, v0
+      ds_add_u32 v1, v0
+      ds_load_b32 v2, v1
+      s_waitcnt lgkmcnt(0)
+      ${STORE_V2} <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "DPP keeps an unset old value in some lanes",
+    code: `- v_mov_b32_dpp v2, v0 row_shr:1
+    + v_mov_b32_dpp v2, v0 row_mirror
+      ${STORE_V2} <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "v_cndmask picks its unset arm",
+    code: `- s_mov_b32 vcc_lo, 1
+    + s_mov_b32 vcc_lo, 0
+      v_cndmask_b32 v2, v0, v3, vcc_lo
+      ${STORE_V2} <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "the excess of a widened scalar load is used",
+    code: `s_load_b64 s[14:15], s[8:9], 4092
+      s_waitcnt lgkmcnt(0)
+    - v_mov_b32 v2, s15
+    + v_mov_b32 v2, s14
+      ${STORE_V2} <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "a whole buffer store is unset, and not just its padding",
+    groupSize: 8,
+    code: `${DESCRIPTOR}
+      v_lshlrev_b32 v2, 4, v0
+    + v_mov_b32 v5, 1
+      buffer_store_b128 v[4:7], v2, s[16:19], 0 offen <-`,
+  },
+  {
+    name: "padding is stored with data",
+    code: "v_lshlrev_b32 v2, 4, v0\nv_mov_b32 v4, 1\nglobal_store_b128 v2, v[4:7], s[10:11]",
+  },
+  {
+    name: "v_readfirstlane reads the one lane that was written",
+    code: `s_mov_b32 exec_lo, 1
+      v_mov_b32 v3, 5
+      s_mov_b32 exec_lo, -1
+      v_readfirstlane_b32 s13, v3
+      v_mov_b32 v2, s13
+      ${STORE_V2}`,
+  },
+  {
+    name: "the high half of an addend is unset and only the low result is used",
+    code: `v_mov_b32 v4, 1\nv_mad_u64_u32 v[2:3], null, v0, v0, v[4:5]\n${STORE_V2}`,
+  },
+  {
+    name: "op_sel reads one register of a pair",
+    target: "gfx90a",
+    code: `v_mov_b32 v4, 1.0
+      v_pk_add_f32 v[2:3], v[4:5], v[4:5] op_sel_hi:[0,0]
+      global_store_dword v1, v3, s[10:11]`,
+  },
+  {
+    name: "a lane mask is merged into an unset one",
+    code: `v_cmp_gt_u32 vcc_lo, 9, v0
+      s_and_not1_b32 s13, s13, exec_lo
+      s_or_b32 s13, s13, vcc_lo
+      v_cndmask_b32 v2, 0, 1, s13
+      ${STORE_V2}`,
+  },
+]);
+
+testTwins("bounds", [
+  {
+    rule: "out-of-bounds",
+    name: "the last dword of a tuple lies past the buffer",
+    groupSize: 1,
+    code: `- global_load_b128 v[4:7], v1, s[8:9] offset:4084 <-
+    + global_load_b128 v[4:7], v1, s[8:9] offset:4080`,
+  },
+  {
+    rule: "out-of-bounds",
+    name: "a load before the buffer, whose result is then stored",
+    code: `- global_load_b32 v2, v1, s[8:9] offset:-4 <-
+    + global_load_b32 v2, v1, s[8:9]
+      s_waitcnt vmcnt(0)
+      ${STORE_V2}`,
+  },
+  {
+    rule: "out-of-bounds",
+    name: "a flat pointer leaves LDS in the upper half of a wave64",
+    target: "gfx942",
+    code: `s_mov_b64 s[14:15], src_shared_base
+      v_mov_b32 v4, v1
+      v_mov_b32 v5, s15
+    - flat_store_dword v[4:5], v0 offset:896 <-
+    + flat_store_dword v[4:5], v0 offset:768`,
+  },
+  {
+    rule: "out-of-bounds",
+    name: "the second address of a pair lies past LDS, and is read back",
+    code: `- ds_store_2addr_b32 v1, v0, v0 offset1:255 <-
+    - ds_load_b32 v2, v1 offset:1020
+    + ds_store_2addr_b32 v1, v0, v0 offset1:64`,
+  },
+  {
+    rule: "out-of-bounds",
+    name: "a scalar load starts past the buffer",
+    code: "- s_load_b32 s13, s[8:9], 4096 <-\n+ s_load_b128 s[16:19], s[8:9], 4092",
+  },
+  {
+    name: "a negative LDS base is brought back by the offset",
+    code: "v_subrev_nc_u32 v2, 512, v1\nds_store_b32 v2, v0 offset:512",
+  },
+  {
+    name: "a buffer access past num_records is dropped",
+    code: `${DESCRIPTOR}\nv_lshlrev_b32 v2, 12, v0\nbuffer_store_b32 v0, v2, s[16:19], 0 offen`,
+  },
+  { name: "a prefetch runs past the end", target: "gfx1200", code: "s_prefetch_data s[8:9], 0x10000, null, 7" },
+  {
+    name: "inactive lanes hold wild addresses, and a constant is read relative to the PC",
+    code: `v_lshlrev_b32 v2, 20, v0
+      v_cmpx_eq_u32 0, v0
+      address_of table
+      global_load_b32 v3, v2, s[16:17]`,
+    functions: ".rodata\ntable: .long 1",
+  },
+]);
+
+testTwins("register budgets", [
+  {
+    rule: "register-budget",
+    name: "the end of an SGPR tuple is past the descriptor's count",
+    target: "gfx900",
+    fields: { next_free_sgpr: 16, reserve_vcc: 0, reserve_flat_scratch: 0 },
+    mendedFields: { next_free_sgpr: 28 },
+    code: "s_load_dwordx16 s[12:27], s[8:9], 0 <-",
+  },
+  {
+    rule: "register-budget",
+    name: "the metadata leaves no room for VCC",
+    target: "gfx900",
+    metadata: metadata(".sgpr_count: 16, .vgpr_count: 4"),
+    code: "- s_mov_b32 s15, 0\n+ s_mov_b32 s13, 0\nv_cmp_eq_u32 vcc, 0, v0 <-",
+  },
+  {
+    rule: "register-budget",
+    name: "an AGPR is past the metadata's count",
+    target: "gfx90a",
+    metadata: metadata(".sgpr_count: 32, .vgpr_count: 66, .agpr_count: 2"),
+    code: "- v_accvgpr_write_b32 a2, v0 <-\n+ v_accvgpr_write_b32 a1, v0",
+  },
+  {
+    rule: "register-budget",
+    name: "a tail-called function uses more VGPRs than the kernel counted",
+    mendedFields: { next_free_vgpr: 66 },
+    code: "call first",
+    functions: `function first
+      address_of second
+      s_setpc_b64 s[16:17]
+      function second
+      v_lshlrev_b64 v[64:65], 1, v[0:1] <-
+      v_mov_b32 v2, v64
+      s_setpc_b64 s[30:31]`,
+  },
+  {
+    rule: "register-budget",
+    name: "M0 indexes past the last VGPR",
+    code: "- s_mov_b32 m0, 62\n+ s_mov_b32 m0, 61\nv_movreld_b32 v2, v0 <-",
+  },
+  { name: "a register in code that does not run is not counted", code: "s_branch 1f\nv_mov_b32 v200, 0\n1:" },
+]);
