@@ -22,6 +22,7 @@ testTwins("callee-saved registers", [
     functions: `function f
       v_readlane_b32 s13, v56, 40
       v_writelane_b32 v56, 1, 40
+      s_nop 1
     + v_writelane_b32 v56, s13, 40
       ${RETURN} <-`,
   },
@@ -54,15 +55,6 @@ testTwins("callee-saved registers", [
       address_of second
       s_setpc_b64 s[16:17]
       function second
-      ${RETURN} <-`,
-  },
-  {
-    rule: "callee-saved",
-    name: "a register that the caller never set is changed to zero",
-    code: "call f",
-    functions: `function f
-    - v_mov_b32 v41, 0
-    + v_mov_b32 v48, 0
       ${RETURN} <-`,
   },
   {

@@ -240,7 +240,12 @@ testTwins("global races", [
     groupSize: 128,
     code: exchangeThroughGlobal("+ s_waitcnt vmcnt(0)"),
   },
-  { name: "the barrier alone orders a group on gfx942", target: "gfx942", groupSize: 128, code: exchangeThroughGlobal("") },
+  {
+    name: "the barrier alone orders a group on gfx942",
+    target: "gfx942",
+    groupSize: 128,
+    code: exchangeThroughGlobal(""),
+  },
   {
     rule: "global-race",
     name: "the barrier alone does not in tgsplit mode",

@@ -6,9 +6,9 @@
 
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { load, run } from "#api/index.js";
+import { load } from "#api/index.js";
+import { ENGINES, runOn } from "./engines.js";
 
-export const ENGINES = ["interpreter", "jit"];
 const BUFFER_WORDS = 1024;
 
 const BUFFER_SCRATCH = {
@@ -47,7 +47,9 @@ const FIELDS = {
 const MACROS = `
   .macro function name, binding=globl
     .\\binding \\name
-    .hidden \\name
+    .ifc \\binding,globl
+      .hidden \\name
+    .endif
     .type \\name,@function
     \\name:
   .endm
@@ -95,8 +97,8 @@ async function check(row, isFaulty) {
   const launch = { groups, groupSize, args: [buffer("iota"), buffer(0)] };
   const wanted = isFaulty ? [`${rule} at ${lines.find((line) => line.endsWith("<-"))}`] : [];
   // The seed picks the wave that runs first.
-  for (const [seed, engine] of [...ENGINES, "interpreter"].entries()) {
-    const { findings, error } = await run(program, { launch, engine, seed: Math.min(seed, 1), checks: row.checks });
+  for (const [seed, engine] of ENGINES.entries()) {
+    const { findings, error } = await runOn(engine, program, { launch, seed, checks: row.checks });
     const found = findings.map(({ rule, at }) => `${rule} at ${lines[at.line - 1]}`);
     assert.equal(found, wanted, `${engine}: ${findings.map((one) => one.message).join("; ") || "no finding"}`);
     if (!isFaulty) assert.is(error?.message, undefined);

@@ -184,7 +184,10 @@ testTwins("counters", [
       s_waitcnt vmcnt(1)
       v_mov_b32 v4, v2`,
   },
-  { name: "a scalar load overwrites its own base, and the wave ends with it pending", code: "s_load_b64 s[8:9], s[8:9], 0" },
+  {
+    name: "a scalar load overwrites its own base, and the wave ends with it pending",
+    code: "s_load_b64 s[8:9], s[8:9], 0",
+  },
   {
     name: "two vector loads share a register, and store data is reused at once",
     code: `global_load_b32 v2, v1, s[8:9]

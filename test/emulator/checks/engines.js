@@ -1,0 +1,11 @@
+import { prepareRun } from "#api/prepare.js";
+import { resultOf } from "#api/run.js";
+import { runJob } from "#emulator/index.js";
+
+export const ENGINES = ["interpreter", "jit"];
+
+/** The library's `run`, but the JIT translates even code that runs once, as all of these small kernels do. */
+export async function runOn(engine, program, options) {
+  const prepared = await prepareRun(program, { ...options, engine });
+  return resultOf(prepared, await runJob(prepared.job, { ...prepared.options, jitMode: "eager" }), options);
+}
