@@ -1,8 +1,9 @@
+import { sgprCount } from "../../isa/encoding/source-codes.js";
 import { registerUse, type WaveMode } from "../../isa/register-use.js";
 import { FLAT_SCRATCH, VCC } from "../../isa/registers.js";
 import type { Target } from "../../isa/targets.js";
 import type { MachineInstruction } from "../ir/instruction.js";
-import { instructionsOf, type MachineFunction, makesCalls, type Resources } from "../ir/module.js";
+import { instructionsOf, type MachineFunction, type Resources } from "../ir/module.js";
 import { hasVariableSizedObject, isRealigned } from "../lower-frame/traits.js";
 import { sgpr } from "../mir/registers.js";
 import { AGPRS, SGPRS, VGPRS } from "../registers/conventions.js";
@@ -10,6 +11,7 @@ import { unionOver } from "../registers/liveness.js";
 import { extentIn, meets, type RegisterSet, setOf } from "../registers/set.js";
 import { frameShownByCode } from "./frame-in-code.js";
 
+const INDEXES_REGISTERS = /^([sv]_movrel|v_swaprel|s_set_gpr_idx_on)/;
 const FLAT_SCRATCH_PAIR = sgpr(FLAT_SCRATCH, 2);
 
 /**
@@ -30,17 +32,28 @@ function ownStack(fn: MachineFunction, mode: WaveMode): Pick<Resources, "scratch
   return { scratchBytes: size + (isRealigned(fn) ? maxAlignment : 0), hasDynamicStack: hasVariableSizedObject(fn) };
 }
 
+/** Registers that count although no instruction need name them. Assembly shows them only by what it declares. */
+function unseenRegisters(fn: MachineFunction, target: Target): { vgprs: number; sgprs: number } {
+  const { mir, kernel } = fn;
+  // The hardware writes the arguments of a shader whether or not it reads them.
+  if (fn.kind === "shader" && mir) return { vgprs: mir.argumentVgprs, sgprs: mir.argumentSgprs };
+  const isIndexed = instructionsOf(fn).some(({ real }) => INDEXES_REGISTERS.test(real?.mnemonic ?? ""));
+  if (!kernel || (fn.kind !== "shader" && !isIndexed)) return { vgprs: 0, sgprs: 0 };
+  const { descriptor, metadata } = kernel;
+  const vgprs = Math.min(metadata?.vgprCount ?? descriptor.vgprs, descriptor.accumOffset ?? VGPRS.count);
+  return { vgprs, sgprs: Math.min(metadata?.sgprCount ?? descriptor.sgprs ?? 0, sgprCount(target)) };
+}
+
 /** What a function needs without its callees. */
 export function ownResources(fn: MachineFunction, target: Target): Resources {
   const mode = { target, waveSize: fn.waveSize };
   const touched = unionOver(instructionsOf(fn), (instruction) => touchedBy(instruction, mode));
-  // The hardware writes the arguments of a shader whether or not it reads them.
-  const dispatched = fn.kind === "shader" ? fn.mir : undefined;
+  const least = unseenRegisters(fn, target);
   return {
-    vgprs: Math.max(extentIn(touched, VGPRS), dispatched?.argumentVgprs ?? 0),
+    vgprs: Math.max(extentIn(touched, VGPRS), least.vgprs),
     agprs: extentIn(touched, AGPRS),
-    sgprs: Math.max(extentIn(touched, SGPRS), dispatched?.argumentSgprs ?? 0),
-    usesVcc: meets(touched, sgpr(VCC, 2)) || makesCalls(fn),
+    sgprs: Math.max(extentIn(touched, SGPRS), least.sgprs),
+    usesVcc: meets(touched, sgpr(VCC, 2)),
     usesFlatScratch: meets(touched, FLAT_SCRATCH_PAIR),
     ...ownStack(fn, mode),
   };

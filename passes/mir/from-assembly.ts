@@ -101,7 +101,9 @@ function definitionOf({ name, kind, kernel, isLocal, waveSize }: MachineFunction
   const convention = { kernel: "amdgpu_kernel ", shader: `amdgpu_${kernel?.shader?.stage} `, chain: "", callable: "" }[
     kind
   ];
-  const args = kernel?.metadata?.args ?? [];
+  const size = kernel?.descriptor.kernargBytes ?? 0;
+  // With no list of arguments, the whole segment is one.
+  const args = kernel?.metadata?.args ?? (size > 0 ? [{ kind: "by_value", offset: 0, size }] : []);
   const explicit = args.filter((arg) => !arg.kind.startsWith("hidden_"));
   const attributes = [
     `"target-cpu"="${target.name}" "target-features"="+wavefrontsize${waveSize}"`,

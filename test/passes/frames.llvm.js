@@ -77,13 +77,26 @@ for (const name of inputsIn("resource-usage")) {
     const expected = await countsIn(llvm);
     // Unused arguments count only for an entry point.
     if ("reads_first.vgpr_count" in expected) expected["reads_first.vgpr_count"] = 1;
+    // These two MIR files write v40, where LLVM's assembly comes from a run that allocated v2 or v3 instead.
+    if (/^pal-v.-call/.test(name)) {
+      assert.ok(read(path).includes("$vgpr40 = ") && !llvm.includes("v40"));
+      expected[".cs.vgpr_count"] = 41;
+    }
     assert.equal(await countsIn((await runPasses(["count-resources"], read(path))).output), expected);
   });
 }
 
 const isAll = process.env.CORPUS === "all";
-const KERNELS = ["alloca-callee", "alloca-kernel", "calls-noinline", "recursion", "spill-callee-saved", "spill-sgpr"];
-const MORE_KERNELS = ["indirect-calls", "large-frame", "spill-agpr", "spill-vgpr", "struct-by-value", "tail-calls"];
+const KERNELS = ["alloca-callee", "alloca-kernel", "calls-noinline", "recursion", "spill-callee-saved"];
+const MORE_KERNELS = [
+  "indirect-calls",
+  "large-frame",
+  "spill-agpr",
+  "spill-sgpr",
+  "spill-vgpr",
+  "struct-by-value",
+  "tail-calls",
+];
 const TARGETS = ["gfx90a", "gfx1100", ...(isAll ? ["gfx900", "gfx942", "gfx1030", "gfx1200"] : [])];
 
 /** As the corpus's build.sh compiles, but stopping before prologepilog. */

@@ -104,6 +104,16 @@ kernel:
   .amdhsa_next_free_sgpr 4
   .amdhsa_accum_offset 4
 .end_amdhsa_kernel
+.amdgpu_metadata
+---
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - { .name: kernel, .symbol: kernel.kd, .vgpr_count: 4, .sgpr_count: 4, .wavefront_size: 64,
+      .kernarg_segment_size: 8, .kernarg_segment_align: 8, .max_flat_workgroup_size: 64,
+      .group_segment_fixed_size: 0, .private_segment_fixed_size: 0,
+      .args: [{ .offset: 0, .size: 8, .value_kind: global_buffer }] }
+...
+.end_amdgpu_metadata
 `;
 const SHORT = ASSEMBLY.replace("PADDING", "");
 const LAUNCH = { groups: [1], groupSize: [2], args: [{ buffer: { dtype: "u32", count: 2 }, expect: [5, 6] }] };
@@ -120,9 +130,9 @@ test("calls, tail calls and returns in assembly are told apart", async () => {
 
 test("assembly gets its descriptor recounted, and a branch by a number follows its target", async () => {
   const code = await compile(SHORT);
-  const [{ descriptor }] = (await loadAssembly(code, { fileName: "out.s" })).kernels;
+  const [{ descriptor, metadata }] = (await loadAssembly(code, { fileName: "out.s" })).kernels;
   // v0 to v9 round up to 12, and a0 to a2 follow them.
-  assert.equal([descriptor.accumOffset, descriptor.vgprs], [12, 16]);
+  assert.equal([descriptor.accumOffset, descriptor.vgprs, metadata.vgprCount], [12, 16, 15]);
   assertCleanAndRight(await execute(code, LAUNCH));
 });
 
