@@ -87,7 +87,7 @@ function rewriteRun(
 
 function insertWaits(fn: MachineFunction, target: Target, context: PassContext): MachineFunction {
   const graph = graphOf(withSoftWaitsForDirectLoads(fn, target, context), target);
-  const runs = runsOf(solve(graph, new CounterFlow(graph, { purpose: "compile" })));
+  const runs = runsOf(solve(graph, new CounterFlow(graph, { purpose: "compile", notesWaits: true })));
   return replaceNodes(graph, new Map(runs.flatMap((run) => rewriteRun(run, graph, context))));
 }
 

@@ -5,7 +5,7 @@ import { STORE_COUNTER } from "../isa/counters/index.js";
 import { occupancyOf } from "../isa/occupancy.js";
 import type { Target } from "../isa/targets.js";
 import { CounterFlow, type CounterNote } from "./dataflow/counter-flow.js";
-import { type FlowGraph, graphOf, type Node, replaceNodes } from "./dataflow/graph.js";
+import { type FlowGraph, graphOf, type Node, registerCountsOf, replaceNodes } from "./dataflow/graph.js";
 import { solve } from "./dataflow/solve.js";
 import { mapFunctions } from "./ir/edit.js";
 import type { MachineInstruction } from "./ir/instruction.js";
@@ -17,14 +17,9 @@ const RELEASE = ["s_nop 0", "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"];
 /** A wave that allocates its VGPRs as it runs must give them back in the same way. */
 const DYNAMIC_RELEASE = ["s_alloc_vgpr 0"];
 
-function isLimitedByVgprs({ nodes, mode }: FlowGraph): boolean {
-  let vgprs = 0;
-  for (const { facts } of nodes) {
-    for (const { file, register, count } of [...facts.reads, ...facts.writes]) {
-      if (file === "vector") vgprs = Math.max(vgprs, register + count);
-    }
-  }
-  return occupancyOf({ vgprs }, mode.target, mode.waveSize).limitedBy === "vgprs";
+function isLimitedByVgprs(graph: FlowGraph): boolean {
+  const { target, waveSize } = graph.mode;
+  return occupancyOf({ vgprs: registerCountsOf(graph).VGPR }, target, waveSize).limitedBy === "vgprs";
 }
 
 /** Why no end of the function gets the message, if so. */

@@ -37,11 +37,13 @@ function withPairRead(history: History, { register }: RegisterRange): History {
     : { ...history, highPairs: history.highPairs | pairBit(register) };
 }
 
-export function historyAfter(before: History, traits: Traits, { target, waveSize }: WaveMode): History {
-  if (target.generation < 12) return before;
+export const hasHistory = ({ target }: WaveMode): boolean => target.generation >= 12;
+
+export function historyAfter(before: History, traits: Traits, mode: WaveMode): History {
+  if (!hasHistory(mode)) return before;
   if (traits.instruction.mnemonic === "ds_nop") {
     const ldsNops = before.ldsNops + 1;
-    const forgets = ldsNops >= waveSize / LANES_PER_LDS_NOP;
+    const forgets = ldsNops >= mode.waveSize / LANES_PER_LDS_NOP;
     return forgets ? { ...NO_HISTORY, expertMode: before.expertMode } : { ...before, ldsNops };
   }
   let history = before.ldsNops > 0 ? { ...before, ldsNops: 0 } : before;

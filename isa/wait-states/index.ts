@@ -7,7 +7,7 @@ import type { RegisterUse, WaveMode } from "../register-use.js";
 import type { RegisterRange } from "../registers.js";
 import type { Cure } from "./cures.js";
 import { rulesOf } from "./families.js";
-import { type History, historyAfter, withEveryPairRead } from "./history.js";
+import { type History, hasHistory, historyAfter, withEveryPairRead } from "./history.js";
 import { type HazardContext, type HazardRule, NONE, type Step, type Violation, type Window } from "./rule.js";
 import { HazardState } from "./state.js";
 import { type Traits, traitsOf } from "./traits.js";
@@ -79,6 +79,7 @@ export function stepPrepared(
   address: number,
   context: HazardContext,
 ): Transition {
+  if (state.windows.length === 0 && opens.length === 0 && !hasHistory(context)) return { state, hazards: NONE };
   let { windows } = state;
   let hazards: readonly Hazard[] = NONE;
   for (let found = worstViolation(windows, traits, context); found; found = worstViolation(windows, traits, context)) {
@@ -91,7 +92,8 @@ export function stepPrepared(
 
   const open = advanceAll(windows, { traits, address }, context, state.history);
   const remembered = historyAfter(state.history, traits, context);
-  const history = context.cautious && traits.is.leavesFunction ? withEveryPairRead(remembered) : remembered;
+  const history =
+    context.cautious && traits.is.leavesFunction && hasHistory(context) ? withEveryPairRead(remembered) : remembered;
   for (const { rule, registers: named } of opens) {
     const registers = rule.atStake?.(named, history) ?? named;
     if (registers.length > 0) open.push({ rule, producer: traits, address, registers, age: 0, trail: NONE });

@@ -1,6 +1,5 @@
 import type { Operand } from "../../isa/instruction.js";
-import { registerUse, type WaveMode } from "../../isa/register-use.js";
-import { type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
+import { SCALAR_REGISTER_COUNT, SGPR_COUNT } from "../../isa/registers.js";
 import { reversePostOrder } from "../ir/cfg.js";
 import type { Flow, MachineInstruction, RealInstruction } from "../ir/instruction.js";
 import { isReal } from "../ir/instruction.js";
@@ -15,8 +14,11 @@ type Addresses = ReadonlyMap<string, string>;
 /** What any SGPR holds on entry. Only a return address can be jumped to. No symbol has this name. */
 const FROM_CALLER = "";
 
+const SCALAR_KEYS = Array.from({ length: SCALAR_REGISTER_COUNT }, (_, register) => `s${register}`);
+const SLOT_KEYS = SCALAR_KEYS.map((key) => `got:${key}`);
+
 const scalarKey = (operand?: Operand): string | undefined =>
-  operand?.kind === "scalar" ? `s${operand.register}` : undefined;
+  operand?.kind === "scalar" ? SCALAR_KEYS[operand.register] : undefined;
 
 function laneKey(register?: Operand, lane?: Operand): string | undefined {
   return register?.kind === "vector" && lane?.kind === "inline" ? `v${register.register}:${lane.code}` : undefined;
@@ -31,20 +33,23 @@ function transferOf({ real: { mnemonic, operands } }: RealInstruction): [to?: st
   return /^s_mov_b(32|64)$/.test(mnemonic) ? [scalarKey(dst), scalarKey(src0)] : [];
 }
 
-function forget(addresses: Map<string, string>, { file, register, count }: RegisterRange): void {
-  if (file !== "scalar") return;
-  for (let at = register; at < register + count; at++) {
-    addresses.delete(`s${at}`);
-    addresses.delete(`got:s${at}`);
+function forget(addresses: Map<string, string>, written?: Operand): void {
+  if (written?.kind !== "scalar") return;
+  for (let at = written.register; at < written.register + written.count; at++) {
+    addresses.delete(SCALAR_KEYS[at]);
+    addresses.delete(SLOT_KEYS[at]);
   }
 }
 
 /** Lanes outlive other writes to their VGPR, since compilers spill and reload such a register whole. */
-function step(addresses: Map<string, string>, instruction: RealInstruction, mode: WaveMode): void {
+function step(addresses: Map<string, string>, instruction: RealInstruction): void {
   const { real, symbol } = instruction;
+  const { dst, carryOut } = real.operands;
+  if (dst?.kind !== "scalar" && !carryOut && real.mnemonic !== "v_writelane_b32") return;
   const [to, from] = transferOf(instruction);
   const moved = from === undefined ? undefined : addresses.get(from);
-  for (const range of registerUse(real, mode).writes) forget(addresses, range);
+  forget(addresses, dst);
+  forget(addresses, carryOut);
   if (to !== undefined) addresses.delete(to);
   if (symbol?.relocation.endsWith("@lo") && symbol.offset === 0) {
     addresses.set(`${symbol.relocation.startsWith("got") ? "got:" : ""}${scalarKey(real.operands.dst)}`, symbol.name);
@@ -53,25 +58,32 @@ function step(addresses: Map<string, string>, instruction: RealInstruction, mode
   }
 }
 
-function walk(block: Block, entry: Addresses, mode: WaveMode, visit?: (at: RealInstruction, known: Addresses) => void) {
+function walk(block: Block, entry: Addresses, visit?: (at: RealInstruction, known: Addresses) => void) {
   const addresses = new Map(entry);
   for (const instruction of block.instructions.filter(isReal)) {
     visit?.(instruction, addresses);
-    step(addresses, instruction, mode);
+    step(addresses, instruction);
   }
   return addresses;
 }
 
-function addressesAtEntries(blocks: readonly Block[], mode: WaveMode): (Addresses | undefined)[] {
+function common(a: Addresses, b: Addresses): Addresses {
+  for (const [place, name] of a) {
+    if (b.get(place) !== name) return new Map([...a].filter(([key, value]) => b.get(key) === value));
+  }
+  return a;
+}
+
+function addressesAtEntries(blocks: readonly Block[]): (Addresses | undefined)[] {
   const entries: (Addresses | undefined)[] = [];
   entries[0] = new Map(Array.from({ length: SGPR_COUNT / 2 }, (_, pair) => [`s${2 * pair}`, FROM_CALLER]));
   const pending = new Set(reversePostOrder(blocks));
   for (const index of pending) {
     pending.delete(index);
-    const exit = walk(blocks[index], entries[index] ?? new Map(), mode);
+    const exit = walk(blocks[index], entries[index] ?? new Map());
     for (const successor of blocks[index].successors) {
       const before = entries[successor];
-      const agreed = before ? new Map([...before].filter(([place, name]) => exit.get(place) === name)) : exit;
+      const agreed = before ? common(before, exit) : exit;
       if (agreed.size !== before?.size) pending.add(successor);
       entries[successor] = agreed;
     }
@@ -91,13 +103,13 @@ const jumpsThroughRegister = ({ real, flow }: MachineInstruction): boolean =>
   real?.format === "sop1" && (flow?.kind === "call" || flow?.kind === "tail-call");
 
 /** Names the callee of each `s_swappc_b64`, and tells returns from tail calls, which every `s_setpc_b64` starts as. */
-export function resolveJumps(blocks: readonly Block[], mode: WaveMode): readonly Block[] {
+export function resolveJumps(blocks: readonly Block[]): readonly Block[] {
   if (!blocks.some(({ instructions }) => instructions.some(jumpsThroughRegister))) return blocks;
-  const entries = addressesAtEntries(blocks, mode);
+  const entries = addressesAtEntries(blocks);
   return blocks.map((block, index) => {
     if (!block.instructions.some(jumpsThroughRegister)) return block;
     const resolved = new Map<MachineInstruction, MachineInstruction>();
-    walk(block, entries[index] ?? new Map(), mode, (instruction, addresses) => {
+    walk(block, entries[index] ?? new Map(), (instruction, addresses) => {
       if (!jumpsThroughRegister(instruction)) return;
       resolved.set(instruction, { ...instruction, flow: flowThrough(instruction, addresses) });
     });

@@ -1,5 +1,4 @@
 import type { Instruction } from "../../isa/instruction.js";
-import type { WaveMode } from "../../isa/register-use.js";
 import { type Flow, fallsThrough, type MachineInstruction } from "../ir/instruction.js";
 import type { Block, Frame } from "../ir/module.js";
 import { resolveJumps } from "./addresses.js";
@@ -78,17 +77,21 @@ function keptInside(instruction: MachineInstruction, labels: ReadonlySet<string>
 }
 
 /** Each instruction has the `flow` that `flowOf` gives it. */
-export function blocksOf(items: readonly (Label | MachineInstruction)[], mode: WaveMode): readonly Block[] {
-  const labels = new Set(items.flatMap((item) => ("label" in item ? item.label : [])));
+export function blocksOf(items: readonly (Label | MachineInstruction)[]): readonly Block[] {
+  const labels = new Set(items.filter((item) => "label" in item).map(({ label }) => label));
   const inside = items.map((item) => ("label" in item ? item : keptInside(item, labels)));
   const targetOf = (item: Label | MachineInstruction): string[] =>
     !("label" in item) && item.flow?.kind === "branch" ? [item.flow.target] : [];
-  const open = split(inside, new Set(inside.flatMap(targetOf)));
+  const isBranch = (item: Label | MachineInstruction): boolean => !("label" in item) && item.flow?.kind === "branch";
+  const open = split(inside, new Set(inside.filter(isBranch).flatMap(targetOf)));
   const indices = new Map(open.map(({ label }, index) => [label, index]));
   const blocks = open.map((block, index): Block => {
-    const jumps = block.instructions.flatMap(targetOf).flatMap((label) => indices.get(label) ?? []);
+    const jumps = block.instructions
+      .filter(isBranch)
+      .flatMap(targetOf)
+      .flatMap((label) => indices.get(label) ?? []);
     const next = index + 1 < open.length && block.instructions.every(fallsThrough) ? [index + 1] : [];
     return { ...block, liveIns: [], successors: [...new Set([...next, ...jumps])] };
   });
-  return resolveJumps(blocks, mode);
+  return resolveJumps(blocks);
 }

@@ -102,7 +102,7 @@ function readFunction(name: string, body: readonly Statement[], index: number, a
     waveSize,
     isLocal: !around.exported.has(name),
     attributes: {},
-    blocks: blocksOf(items, { target: isa.target, waveSize }),
+    blocks: blocksOf(items),
     frame: FINISHED_FRAME,
     ldsBytes: kernel?.descriptor.ldsBytes ?? 0,
     dynamicVgprBlock: kernel?.shader?.dynamicVgprBlock,

@@ -34,7 +34,7 @@ export interface Need {
   readonly registers?: RegisterRange;
 }
 
-/** Taken at each instruction that lacks a wait, and at each wait, release of VGPRs and exit from the function. */
+/** Taken at each instruction that lacks a wait, and at each call, release of VGPRs and exit from the function. */
 export interface CounterNote {
   readonly node: Node;
   /** What is pending just before it. */
@@ -68,6 +68,8 @@ export interface CounterOptions {
   readonly paths?: "some" | "every";
   /** What the callee of a call does to stores, where that is known. */
   readonly effectOf?: (call: Node) => CallEffect | undefined;
+  /** Whether to take a note at each wait too. */
+  readonly notesWaits?: boolean;
   /** Counts to use in place of those that some waits have. */
   readonly waits?: ReadonlyMap<Node, Wait>;
 }
@@ -77,6 +79,8 @@ const DRAINS_BEFORE_BARRIER: ReadonlySet<Family> = new Set(["gfx900", "gfx906", 
 
 const NO_NEEDS: readonly Need[] = [];
 const isDirectLoad = ({ operation }: Pending): boolean => operation.event.guards === "lds";
+const completesDirectLoad = (board: Scoreboard, wait: Wait): boolean =>
+  board.some((pending) => isDirectLoad(pending) && pending.younger >= wait[pending.operation.event.counter]);
 export const isFromCaller = ({ operation }: Pending): boolean => operation.node === undefined;
 
 /** A return owes every counter but that of stores. Cache maintenance writes no register, and may outlive it. */
@@ -107,23 +111,22 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
 
   transfer(nodes: readonly Node[], state: CounterState, notes: CounterNote[]): CounterState {
     let { board, isLdsFilled } = state;
-    const wait = (counts: Wait): void => {
-      const left = afterWait(board, counts);
-      isLdsFilled ||= board.some((pending) => isDirectLoad(pending) && !left.includes(pending));
-      board = left;
-    };
     for (const node of nodes) {
       const { facts, machine } = node;
       if (facts.wait) {
-        if (isPlainWait(facts)) notes.push({ node, board, needs: NO_NEEDS, missing: EMPTY_WAIT });
-        wait(this.#options.waits?.get(node) ?? facts.wait);
+        if (this.#options.notesWaits && isPlainWait(facts))
+          notes.push({ node, board, needs: NO_NEEDS, missing: EMPTY_WAIT });
+        const wait = this.#options.waits?.get(node) ?? facts.wait;
+        isLdsFilled ||= completesDirectLoad(board, wait);
+        board = afterWait(board, wait);
         if (isPlainWait(facts)) continue;
       }
       const needs = board.length === 0 ? NO_NEEDS : this.#needsOf(node, board, isLdsFilled);
       if (needs.length > 0 || facts.releasesVgprs || (machine.flow && machine.flow.kind !== "branch")) {
         const missing = this.#weakestWait(needs);
         notes.push({ node, board, needs, missing });
-        wait(missing);
+        isLdsFilled ||= completesDirectLoad(board, missing);
+        board = afterWait(board, missing);
       }
       if (machine.flow?.kind === "call") {
         board = this.#afterCall(node, board);
@@ -140,7 +143,9 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
     const { fn, mode } = this.#graph;
     const operations = this.#operations[node.id] ?? operationsOf(node, !fn.kernel?.descriptor.tgSplit);
     this.#operations[node.id] = operations;
-    return operations.reduce((board, operation) => afterIssue(board, operation, mode.target, !this.#compiles), before);
+    let board = before;
+    for (const operation of operations) board = afterIssue(board, operation, mode.target, !this.#compiles);
+    return board;
   }
 
   /** The callee waits for all but stores as it starts, and again before it returns. */

@@ -1,7 +1,7 @@
 import { type CounterEvent, eventsOf, type Wait, waitOf } from "../../isa/counters/index.js";
 import type { Instruction } from "../../isa/instruction.js";
 import { registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
-import type { RegisterFile, RegisterRange } from "../../isa/registers.js";
+import { AGPR0, type RegisterFile, type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
 import { type Prepared, prepare } from "../../isa/wait-states/index.js";
 
 /** What the analyses need to know of an instruction, wherever it stands. */
@@ -12,10 +12,26 @@ export interface Facts {
   /** The `signatureOf` all that it reads and writes. */
   readonly vectorSignature: number;
   readonly scalarSignature: number;
+  readonly counts: RegisterCounts;
   readonly events: readonly CounterEvent[];
   readonly wait: Wait | undefined;
   readonly hazards: Prepared;
   readonly releasesVgprs: boolean;
+}
+
+export type Bank = "VGPR" | "AGPR" | "SGPR";
+
+/** For each bank, one more than the highest register in use. */
+export type RegisterCounts = Readonly<Record<Bank, number>>;
+
+export function countsOf(ranges: readonly RegisterRange[]): RegisterCounts {
+  const counts = { VGPR: 0, AGPR: 0, SGPR: 0 };
+  for (const { file, register, count } of ranges) {
+    if (file === "scalar") counts.SGPR = Math.max(counts.SGPR, register < SGPR_COUNT ? register + count : 0);
+    else if (register < AGPR0) counts.VGPR = Math.max(counts.VGPR, register + count);
+    else counts.AGPR = Math.max(counts.AGPR, register - AGPR0 + count);
+  }
+  return counts;
 }
 
 const SIGNATURE_BITS = 32;
@@ -36,13 +52,15 @@ export function signatureOf(ranges: readonly RegisterRange[], file: RegisterFile
 function factsOf(instruction: Instruction, mode: WaveMode): Facts {
   const use = registerUse(instruction, mode);
   const { reads, writes } = use;
+  const used = reads.concat(writes);
   const isMessage = instruction.mnemonic === "s_sendmsg";
   return {
     instruction,
     reads,
     writes,
-    vectorSignature: signatureOf(reads, "vector") | signatureOf(writes, "vector"),
-    scalarSignature: signatureOf(reads, "scalar") | signatureOf(writes, "scalar"),
+    vectorSignature: signatureOf(used, "vector"),
+    scalarSignature: signatureOf(used, "scalar"),
+    counts: countsOf(used),
     events: eventsOf(instruction, mode.target),
     wait: waitOf(instruction, mode.target),
     hazards: prepare(instruction, mode, use),

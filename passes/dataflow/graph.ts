@@ -4,7 +4,7 @@ import { predecessorsOf, reversePostOrder } from "../ir/cfg.js";
 import { rewriteInstructions } from "../ir/edit.js";
 import { isReal, type MachineInstruction, type RealInstruction } from "../ir/instruction.js";
 import type { MachineFunction } from "../ir/module.js";
-import { type Facts, FactTable } from "./facts.js";
+import { type Facts, FactTable, type RegisterCounts } from "./facts.js";
 
 /** An instruction that the hardware executes, at its place in a function. */
 export interface Node {
@@ -40,6 +40,16 @@ export function graphOf(fn: MachineFunction, target: Target, table = new FactTab
     return nodes.slice(first);
   });
   return { fn, mode, nodes, blocks, predecessors: predecessorsOf(fn.blocks), order: reversePostOrder(fn.blocks) };
+}
+
+export function registerCountsOf({ nodes }: FlowGraph): RegisterCounts {
+  const most = { VGPR: 0, AGPR: 0, SGPR: 0 };
+  for (const { facts } of nodes) {
+    most.VGPR = Math.max(most.VGPR, facts.counts.VGPR);
+    most.AGPR = Math.max(most.AGPR, facts.counts.AGPR);
+    most.SGPR = Math.max(most.SGPR, facts.counts.SGPR);
+  }
+  return most;
 }
 
 /** The first node that the entry reaches and that passes a test, in layout order. */

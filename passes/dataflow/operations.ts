@@ -13,6 +13,7 @@ import type { UsedRange } from "../../isa/register-use.js";
 import { BASE_POINTER, EXEC, SGPR_COUNT, VECTOR_REGISTER_COUNT } from "../../isa/registers.js";
 import type { Target } from "../../isa/targets.js";
 import type { AddressSpace } from "../ir/instruction.js";
+import { RETURN_ADDRESS } from "../registers/conventions.js";
 import { signatureOf } from "./facts.js";
 import type { Node } from "./graph.js";
 
@@ -66,9 +67,11 @@ function scratchUse(node: Node, event: CounterEvent): ScratchUse {
   return format === "flat" && mayAddress(node, "scratch") ? "maybe" : "no";
 }
 
+const NO_REGISTERS: readonly UsedRange[] = [];
+
 function guardedRegisters({ facts }: Node, { guards }: CounterEvent): readonly UsedRange[] {
   if (guards === "sources") return facts.reads.filter(({ file, register }) => file === "vector" || register === EXEC);
-  return guards === "destination" ? facts.writes : [];
+  return guards === "destination" ? facts.writes : NO_REGISTERS;
 }
 
 /** `hasLds` is false where a flat access cannot reach LDS. */
@@ -97,11 +100,10 @@ export function storesLeftBy(call: Node, scratch: ScratchUse): Operation {
   return operation(ownKey(call, STORE_COUNTER), UNKNOWN_STORE, call, [], scratch);
 }
 
-const RETURN_ADDRESS = 30;
 const ALL_VGPRS: UsedRange[] = [{ file: "vector", register: 0, count: VECTOR_REGISTER_COUNT }];
 /** The call itself wrote the return address, and the stack registers come from the SALU. */
 const LOADABLE_SGPRS: UsedRange[] = [
-  { file: "scalar", register: 0, count: RETURN_ADDRESS },
+  { file: "scalar", register: 0, count: RETURN_ADDRESS.register },
   { file: "scalar", register: BASE_POINTER + 1, count: SGPR_COUNT - BASE_POINTER - 1 },
 ];
 

@@ -67,7 +67,7 @@ const ageOf = ({ younger }: Pending): number => younger;
 /** The new counts of the waits that can be weakened, among those that `mayChange` allows. */
 export function relaxWaits(graph: FlowGraph, mayChange: (node: Node) => boolean): Counts {
   const counts = new Map<Node, Wait>();
-  const flow = new CounterFlow(graph, { purpose: "check", waits: counts });
+  const flow = new CounterFlow(graph, { purpose: "check", notesWaits: true, waits: counts });
   const notesByNode = () => new Map(solve(graph, flow).map((note) => [note.node, note]));
   let notes = notesByNode();
   for (const node of graph.nodes.filter((each) => isPlainWait(each.facts) && mayChange(each))) {

@@ -1,11 +1,10 @@
 import type { Kernel } from "../../isa/code-object/types.js";
-import { AGPR0, type RegisterRange, registerName, SGPR_COUNT, VCC } from "../../isa/registers.js";
+import { registerName, VCC } from "../../isa/registers.js";
 import type { Target } from "../../isa/targets.js";
-import { type FlowGraph, findReachable, type Node } from "../dataflow/graph.js";
+import { type Bank, countsOf } from "../dataflow/facts.js";
+import { type FlowGraph, findReachable, type Node, registerCountsOf } from "../dataflow/graph.js";
 import { type CallGraph, remembered } from "./call-graph.js";
 import { type Check, type Fault, relatedAs, siteOf } from "./fault.js";
-
-type Bank = "VGPR" | "AGPR" | "SGPR";
 
 /** How many registers of a bank a kernel may use, and who says so. */
 interface Limit {
@@ -19,26 +18,11 @@ interface Limit {
 const ALL_SPECIAL_SGPRS = 6;
 const VCC_SGPRS = 2;
 
-/** How many registers of a bank it takes to reach the end of a range. */
-function reachOf({ file, register, count }: RegisterRange, bank: Bank): number {
-  if (file === "scalar") return bank === "SGPR" && register < SGPR_COUNT ? register + count : 0;
-  if (register >= AGPR0) return bank === "AGPR" ? register - AGPR0 + count : 0;
-  return bank === "VGPR" ? register + count : 0;
-}
+const usageOf = remembered(registerCountsOf);
 
-const usageOf = remembered(({ nodes }) => {
-  const usage = { VGPR: 0, AGPR: 0, SGPR: 0, usesVcc: false };
-  const add = (range: RegisterRange): void => {
-    const bank = range.file === "scalar" ? "SGPR" : range.register < AGPR0 ? "VGPR" : "AGPR";
-    usage[bank] = Math.max(usage[bank], reachOf(range, bank));
-    usage.usesVcc ||= range.file === "scalar" && range.register === VCC;
-  };
-  for (const { facts } of nodes) {
-    facts.reads.forEach(add);
-    facts.writes.forEach(add);
-  }
-  return usage;
-});
+const namesVcc = remembered(({ nodes }) =>
+  nodes.some(({ facts }) => facts.writes.some(({ file, register }) => file === "scalar" && register === VCC)),
+);
 
 function limitsOf({ descriptor, metadata, shader }: Kernel, target: Target, usesVcc: boolean): Limit[] {
   const limit = (bank: Bank, count: number | undefined, source: string, reserved = 0, certain = true): Limit[] =>
@@ -63,7 +47,8 @@ function limitsOf({ descriptor, metadata, shader }: Kernel, target: Target, uses
 
 function faultFor(kernel: FlowGraph, reached: readonly FlowGraph[], limit: Limit, calls: CallGraph): Fault | undefined {
   const { bank, count, source, certain } = limit;
-  const excessOf = ({ facts }: Node) => [...facts.writes, ...facts.reads].find((range) => reachOf(range, bank) > count);
+  const excessOf = ({ facts }: Node) =>
+    [...facts.writes, ...facts.reads].find((range) => countsOf([range])[bank] > count);
   for (const graph of reached.filter((candidate) => usageOf(candidate)[bank] > count)) {
     const node = findReachable(graph, (candidate) => excessOf(candidate) !== undefined);
     const range = node && excessOf(node);
@@ -89,7 +74,7 @@ function run(graph: FlowGraph, calls: CallGraph): Fault[] {
   if (!kernel) return [];
   // A shader that jumps to a chain function hands the wave over, with whatever registers the driver gave it.
   const reached = kernel.shader ? [graph] : calls.reachedFrom(graph);
-  const usesVcc = reached.some((each) => usageOf(each).usesVcc);
+  const usesVcc = reached.some(namesVcc);
   const limits = limitsOf(kernel, graph.mode.target, usesVcc).toSorted((a, b) => a.count - b.count);
   return (["VGPR", "AGPR", "SGPR"] as const).flatMap((bank) => {
     const faults = limits.flatMap((limit) => (limit.bank === bank && faultFor(graph, reached, limit, calls)) || []);

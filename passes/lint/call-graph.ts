@@ -71,7 +71,7 @@ export class CallGraph {
     for (const graph of reached) {
       for (const call of this.#calls.get(graph) ?? []) {
         const callee = this.calleeOf(call);
-        if (callee && callee.fn.kind !== "chain") reached.add(callee);
+        if (callee) reached.add(callee);
       }
     }
     return [...reached];
@@ -84,7 +84,7 @@ export class CallGraph {
  */
 function withInferredKind(graph: FlowGraph): FlowGraph {
   const { fn, nodes } = graph;
-  if (fn.kind !== "callable" || fn.convention !== undefined || nodes[0]?.facts.wait) return graph;
+  if (fn.kind !== "callable" || nodes[0]?.facts.wait) return graph;
   if (nodes.some(({ machine }) => machine.flow?.kind === "return")) return graph;
   const shader: MachineFunction = { ...fn, kind: "shader" };
   return { ...graph, fn: shader };

@@ -1,29 +1,22 @@
 import { overlaps } from "../../isa/register-use.js";
-import { AGPR0, BASE_POINTER, type RegisterRange, registerName, SGPR_COUNT } from "../../isa/registers.js";
-import type { Target } from "../../isa/targets.js";
+import { type RegisterRange, registerName, STACK_POINTER } from "../../isa/registers.js";
 import type { FlowGraph } from "../dataflow/graph.js";
 import { leavesFunction } from "../ir/instruction.js";
+import { calleeSaved, RETURN_ADDRESS } from "../registers/conventions.js";
+import { membersOf, type RegisterSet, setOf } from "../registers/set.js";
 import type { CallGraph, CallSite } from "./call-graph.js";
 import { type Check, type Fault, relatedAs, siteOf } from "./fault.js";
-import { isChanged, pathOfValue, slotOf, valueNotesOf } from "./values.js";
+import { heldAt, isChanged, pathOfValue, slotOf, valueNotesOf } from "./values.js";
 
-const BLOCK = 8;
-const FIRST_SAVED_VGPR = 40;
-const FIRST_SAVED_AGPR = AGPR0 + 32;
-const FIRST_OF_LAST_SGPRS = 96;
+/** A call overwrites the return address, and `stack-pointer` covers the two registers after it. */
+const CHECKED_ELSEWHERE = setOf(RETURN_ADDRESS, { file: "scalar", register: STACK_POINTER, count: 2 });
+const membersBySet = new Map<RegisterSet, readonly RegisterRange[]>();
 
-const numbers = (first: number, end: number): number[] => Array.from({ length: end - first }, (_, at) => first + at);
-const isInOddBlock = (register: number): boolean => Math.floor(register / BLOCK) % 2 === 1;
-
-/** Without the return address, which a call overwrites, and the two that `stack-pointer` covers. */
-function calleeSavedRegisters(target: Target): RegisterRange[] {
-  const sgprs = numbers(BASE_POINTER, SGPR_COUNT).filter((at) => !isInOddBlock(at) || at >= FIRST_OF_LAST_SGPRS);
-  const vgprs = numbers(FIRST_SAVED_VGPR, AGPR0).filter(isInOddBlock);
-  const agprs = target.accumulators === "unified" ? numbers(FIRST_SAVED_AGPR, 2 * AGPR0) : [];
-  return [
-    ...sgprs.map((register) => ({ file: "scalar", register, count: 1 }) as const),
-    ...[...vgprs, ...agprs].map((register) => ({ file: "vector", register, count: 1 }) as const),
-  ];
+function savedRegistersOf({ fn, mode }: FlowGraph): readonly RegisterRange[] {
+  const set = calleeSaved(fn, mode.target) & ~CHECKED_ELSEWHERE;
+  const members = membersBySet.get(set) ?? membersOf(set);
+  membersBySet.set(set, members);
+  return members;
 }
 
 /** The instruction after a call, in its block, that reads what the caller had put in a register before the call. */
@@ -36,14 +29,15 @@ function useAfter({ graph, node: call }: CallSite, register: RegisterRange): Cal
 }
 
 function run(graph: FlowGraph, calls: CallGraph): Fault[] {
-  const { fn, mode } = graph;
+  const { fn } = graph;
   // The functions of a graphics pipeline save other registers.
-  if (fn.kind !== "callable" || calls.module.abi === "pal" || fn.convention?.startsWith("amdgpu_gfx")) return [];
-  const saved = calleeSavedRegisters(mode.target);
+  if (fn.kind !== "callable" || calls.module.abi === "pal") return [];
+  const saved = savedRegistersOf(graph);
   const exits = valueNotesOf(graph).filter(({ node }) => leavesFunction(node.machine));
-  return exits.flatMap(({ node, values }): Fault[] => {
+  return exits.flatMap((note): Fault[] => {
+    const { node } = note;
     const changed = saved.filter(({ file, register }) =>
-      isChanged(values[slotOf(file, register)], slotOf(file, register)),
+      isChanged(heldAt(note, slotOf(file, register)), slotOf(file, register)),
     );
     const uses = changed.map((range) => calls.callersOf(graph).flatMap((site) => useAfter(site, range) ?? [])[0]);
     const index = Math.max(
@@ -56,20 +50,18 @@ function run(graph: FlowGraph, calls: CallGraph): Fault[] {
 
     const { file, register } = changed[index];
     const slot = slotOf(file, register);
+    const held = heldAt(note, slot);
     const name = registerName(file, register);
     return [
       {
         rule: "callee-saved",
         message: `the function returns with the callee-saved ${name} changed`,
         at: siteOf(graph, node),
-        related: [
-          ...relatedAs("write", graph, values[slot].writer),
-          ...(use ? relatedAs("use", use.graph, use.node) : []),
-        ],
+        related: [...relatedAs("write", graph, held.writer), ...(use ? relatedAs("use", use.graph, use.node) : [])],
         fix: `save ${name} on entry and restore it before the return`,
         // Nothing in a code object tells an amdgpu_gfx function, which saves other SGPRs, from the rest.
-        certain: values[slot].isSure && (file === "vector" || use !== undefined),
-        path: pathOfValue(graph, node, slot, values[slot]),
+        certain: held.isSure && (file === "vector" || use !== undefined),
+        path: pathOfValue(graph, node, slot, held),
       },
     ];
   });

@@ -1,9 +1,11 @@
 import { FRAME_POINTER, registerName, STACK_POINTER } from "../../isa/registers.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
 import { makesCalls } from "../ir/module.js";
-import type { CallGraph, CallSite } from "./call-graph.js";
+import { type CallGraph, type CallSite, remembered } from "./call-graph.js";
 import { type Check, type Fault, relatedAs, siteOf } from "./fault.js";
-import { isChanged, pathOfValue, slotOf, type Value, type ValueNote, valueNotesOf } from "./values.js";
+import { heldAt, isChanged, pathOfValue, type Value, type ValueNote, valueNotesOf } from "./values.js";
+
+const callsOut = remembered(({ fn }) => makesCalls(fn));
 
 const DWORD_BYTES = 4;
 const STACK_REGISTERS = [STACK_POINTER, FRAME_POINTER];
@@ -15,17 +17,11 @@ const describe = (register: number): string => `the ${NAMES[register]} ${registe
 const alignmentOf = ({ mode }: FlowGraph): number =>
   DWORD_BYTES * (mode.target.scratch === "buffer" ? mode.waveSize : 1);
 
-function addressesOf({ node, values }: ValueNote): Value[] {
-  return node.facts.reads
-    .filter(({ role }) => role === "address" || role === "base" || role === "offset")
-    .map(({ file, register }) => values[slotOf(file, register)]);
-}
-
 /** The first access that a function, or one that it calls, addresses from the stack pointer that it was given. */
 function firstStackAccess(callee: FlowGraph, calls: CallGraph): CallSite | undefined {
   const isFromStackPointer = ({ kind, slot }: Value): boolean => kind === "entry" && slot === STACK_POINTER;
   for (const graph of calls.reachedFrom(callee)) {
-    const access = valueNotesOf(graph).find((note) => addressesOf(note).some(isFromStackPointer));
+    const access = valueNotesOf(graph).find((note) => note.addresses.some(isFromStackPointer));
     if (access) return { graph, node: access.node };
   }
   return undefined;
@@ -45,7 +41,7 @@ function stackRegisterOf({ facts }: Node, graph: FlowGraph): number | undefined 
   const { fn } = graph;
   const operand = format === "scratch" ? operands.base : operands.offset;
   if (operand?.kind !== "scalar" || !STACK_REGISTERS.includes(operand.register)) return undefined;
-  const hasStack = fn.kind === "callable" || makesCalls(fn);
+  const hasStack = fn.kind === "callable" || callsOut(graph);
   if (format === "scratch") return hasStack ? operand.register : undefined;
   const usesScratchDescriptor = operands.descriptor?.kind === "scalar" && operands.descriptor.register === 0;
   return usesScratchDescriptor && (hasStack || fn.kernel?.descriptor.enablesScratch) ? operand.register : undefined;
@@ -64,16 +60,16 @@ function faultFor(graph: FlowGraph, { node }: ValueNote, held: Value, slot: numb
 
 function accessFault(graph: FlowGraph, note: ValueNote): Fault | undefined {
   const hasScratch = note.node.facts.instruction.format === "scratch" || graph.fn.kernel?.descriptor.enablesScratch;
-  const unset = hasScratch ? addressesOf(note).find(({ kind }) => kind === "unset") : undefined;
+  const unset = hasScratch ? note.addresses.find(({ kind }) => kind === "unset") : undefined;
   const register = unset?.slot ?? stackRegisterOf(note.node, graph);
   if (register === undefined) return undefined;
-  const held = unset ?? note.values[register];
+  const held = unset ?? heldAt(note, register);
   const defect = defectOf(held, register, graph);
   return defect ? faultFor(graph, note, held, register, `scratch is addressed with ${defect}`) : undefined;
 }
 
 function callFault(graph: FlowGraph, note: ValueNote, calls: CallGraph): Fault | undefined {
-  const held = note.values[STACK_POINTER];
+  const held = note.stackPointer;
   const defect = defectOf(held, STACK_POINTER, graph);
   if (!defect) return undefined;
   const callee = calls.calleeOf(note.node);
@@ -89,13 +85,13 @@ function callFault(graph: FlowGraph, note: ValueNote, calls: CallGraph): Fault |
 }
 
 function returnFault(graph: FlowGraph, note: ValueNote): Fault | undefined {
-  const usesStack = valueNotesOf(graph).some(({ node }) => stackRegisterOf(node, graph) !== undefined);
-  // A subroutine with no frame and no outside callers may use the two registers as it likes.
-  if (graph.fn.isLocal && !usesStack && !makesCalls(graph.fn)) return undefined;
-  const register = STACK_REGISTERS.find((candidate) => isChanged(note.values[candidate], candidate));
+  const register = STACK_REGISTERS.find((candidate) => isChanged(heldAt(note, candidate), candidate));
   if (register === undefined) return undefined;
+  // A subroutine with no frame and no outside callers may use the two registers as it likes.
+  const usesStack = valueNotesOf(graph).some(({ node }) => stackRegisterOf(node, graph) !== undefined);
+  if (graph.fn.isLocal && !usesStack && !callsOut(graph)) return undefined;
   const message = `the function returns without restoring ${describe(register)}`;
-  return faultFor(graph, note, note.values[register], register, message);
+  return faultFor(graph, note, heldAt(note, register), register, message);
 }
 
 function namesStackRegister({ facts }: Node): boolean {
@@ -105,7 +101,7 @@ function namesStackRegister({ facts }: Node): boolean {
 function run(graph: FlowGraph, calls: CallGraph): Fault[] {
   const { fn, nodes, mode } = graph;
   const hasScratch = fn.kernel?.descriptor.enablesScratch ?? mode.target.scratch === "architected";
-  if (fn.kind !== "callable" && !makesCalls(fn) && !(hasScratch && nodes.some(namesStackRegister))) return [];
+  if (fn.kind !== "callable" && !callsOut(graph) && !(hasScratch && nodes.some(namesStackRegister))) return [];
 
   const notes = valueNotesOf(graph);
   const uses = notes.flatMap((note) => {

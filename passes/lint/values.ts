@@ -4,14 +4,16 @@
 import type { Operand } from "../../isa/instruction.js";
 import type { UsedRange } from "../../isa/register-use.js";
 import {
+  AGPR0,
   FRAME_POINTER,
   type RegisterFile,
   SCALAR_REGISTER_COUNT,
   STACK_POINTER,
   VECTOR_REGISTER_COUNT,
 } from "../../isa/registers.js";
-import type { FlowGraph, Node } from "../dataflow/graph.js";
+import { type FlowGraph, type Node, registerCountsOf } from "../dataflow/graph.js";
 import { type Analysis, solve, witness } from "../dataflow/solve.js";
+import { leavesFunction } from "../ir/instruction.js";
 import { isEntryPoint } from "../ir/module.js";
 import { remembered } from "./call-graph.js";
 import { branchesOn, type Site } from "./fault.js";
@@ -47,21 +49,25 @@ const value = (kind: Value["kind"], slot: number, number: number, writer?: Node,
 });
 
 const RESTORED = value("restored", 0, 0);
-const SLOT_COUNT = SCALAR_REGISTER_COUNT + VECTOR_REGISTER_COUNT;
+const UNTOUCHED = Array.from({ length: SCALAR_REGISTER_COUNT + VECTOR_REGISTER_COUNT }, (_, slot) =>
+  value("entry", slot, 0),
+);
 
-function valuesOnEntry({ fn }: FlowGraph): Values {
-  const isUnset = (slot: number): boolean => slot === STACK_POINTER || slot === FRAME_POINTER;
-  return Array.from({ length: SLOT_COUNT }, (_, slot) => {
-    if (!isEntryPoint(fn)) return value("entry", slot, 0);
-    // The launch of a shader may put arguments in any SGPR.
-    return fn.kind === "kernel" && isUnset(slot) ? value("unset", slot, 0) : RESTORED;
-  });
+/** Only as many slots as the function uses, since every block copies them. */
+function valuesOnEntry(graph: FlowGraph): Values {
+  const { VGPR, AGPR } = registerCountsOf(graph);
+  const values = UNTOUCHED.slice(0, slotOf("vector", AGPR > 0 ? AGPR0 + AGPR : VGPR));
+  if (!isEntryPoint(graph.fn)) return values;
+  // The launch of a shader may put arguments in any SGPR.
+  const isUnset = (slot: number): boolean =>
+    graph.fn.kind === "kernel" && (slot === STACK_POINTER || slot === FRAME_POINTER);
+  return values.map((_, slot) => (isUnset(slot) ? value("unset", slot, 0) : RESTORED));
 }
 
 const isNew = ({ kind }: Value): boolean => kind === "computed" || kind === "constant";
 
 function joinValues(a: Value, b: Value): Value {
-  if (a === b) return a;
+  if (a.kind === "computed" && b.kind !== "unset" && (!a.isSure || (b.isSure && isNew(b)))) return a;
   const either = (kind: Value["kind"], isSure: boolean): Value => {
     if (a.kind === kind && (isSure || !a.isSure)) return a;
     const source = a.kind === kind || (b.kind !== kind && isNew(a)) || !b.writer ? a : b;
@@ -169,7 +175,33 @@ function resultOf(node: Node, written: UsedRange, dword: number, values: Values)
 /** Taken at each call, exit from the function, and access that may be to the stack. */
 export interface ValueNote {
   readonly node: Node;
+  /** The registers that address an access. */
+  readonly addresses: Values;
+  readonly stackPointer: Value;
+  readonly framePointer: Value;
+  /** Every register that the function uses, but only at an exit. */
   readonly values: Values;
+}
+
+const NO_VALUES: Values = [];
+
+function noteAt(node: Node, values: Values): ValueNote {
+  const addresses: Value[] = [];
+  for (const { role, file, register } of node.facts.reads) {
+    if (role === "address" || role === "base" || role === "offset") addresses.push(values[slotOf(file, register)]);
+  }
+  return {
+    node,
+    addresses,
+    stackPointer: values[STACK_POINTER],
+    framePointer: values[FRAME_POINTER],
+    values: leavesFunction(node.machine) ? values.slice() : NO_VALUES,
+  };
+}
+
+export function heldAt({ stackPointer, framePointer, values }: ValueNote, slot: number): Value {
+  if (slot === STACK_POINTER) return stackPointer;
+  return slot === FRAME_POINTER ? framePointer : (values[slot] ?? UNTOUCHED[slot]);
 }
 
 function mayUseStack({ facts }: Node, { mode }: FlowGraph): boolean {
@@ -181,8 +213,8 @@ export function valueFlow(graph: FlowGraph): Analysis<Values, ValueNote> {
     entry: valuesOnEntry(graph),
     join(a, b) {
       let joined: Value[] | undefined;
-      for (let slot = 0; slot < SLOT_COUNT; slot++) {
-        const met = joinValues(a[slot], b[slot]);
+      for (let slot = 0; slot < a.length; slot++) {
+        const met = a[slot] === b[slot] ? a[slot] : joinValues(a[slot], b[slot]);
         if (met === a[slot]) continue;
         joined ??= a.slice();
         joined[slot] = met;
@@ -191,17 +223,22 @@ export function valueFlow(graph: FlowGraph): Analysis<Values, ValueNote> {
     },
     transfer(nodes, before, notes) {
       const values = before.slice();
+      // An instruction reads all its sources before it writes.
+      const results: Value[] = [];
       for (const node of nodes) {
         const { flow } = node.machine;
-        if ((flow && flow.kind !== "branch") || mayUseStack(node, graph)) notes.push({ node, values: values.slice() });
-        const results: [number, Value][] = [];
-        for (const written of node.facts.writes) {
+        if ((flow && flow.kind !== "branch") || mayUseStack(node, graph)) notes.push(noteAt(node, values));
+        const { writes } = node.facts;
+        let made = 0;
+        for (const written of writes) {
           for (let dword = 0; dword < written.count; dword++) {
-            const result = resultOf(node, written, dword, values) ?? value("computed", 0, 0, node);
-            results.push([slotOf(written.file, written.register + dword), result]);
+            results[made++] = resultOf(node, written, dword, values) ?? value("computed", 0, 0, node);
           }
         }
-        for (const [slot, result] of results) values[slot] = result;
+        made = 0;
+        for (const { file, register, count } of writes) {
+          for (let dword = 0; dword < count; dword++) values[slotOf(file, register + dword)] = results[made++];
+        }
       }
       return values;
     },
@@ -219,7 +256,9 @@ export function isChanged(held: Value, slot: number): boolean {
 export function pathOfValue(graph: FlowGraph, to: Node, slot: number, held: Value): Site[] {
   if (held.isSure) return [];
   const flow = valueFlow(graph);
-  const shows = ({ node, values }: ValueNote): boolean =>
-    node === to && (held.kind === "unset" ? values[slot].kind === "unset" : isChanged(values[slot], slot));
+  const isUnset = ({ kind }: Value): boolean => kind === "unset";
+  const shows = (note: ValueNote): boolean =>
+    note.node === to &&
+    (isUnset(held) ? [heldAt(note, slot), ...note.addresses].some(isUnset) : isChanged(heldAt(note, slot), slot));
   return branchesOn(graph, witness(graph, flow, { block: 0, state: flow.entry }, shows));
 }

@@ -22,7 +22,7 @@ export interface ReadCode {
   readonly skipped: readonly Skipped[];
 }
 
-/** Control flow, or addressing of registers, that a static check cannot follow. */
+/** Control flow that a static check cannot follow. */
 const OPAQUE = /^s_(cbranch_([gi]_fork|join)|subvector_loop|rfe_)/;
 
 function obstacleIn(blocks: readonly Block[]): string | undefined {
@@ -49,7 +49,7 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
     const waveSize = kernel?.waveSize ?? defaultWaveSize;
     const section = rangeAt(code.sections, symbol.address);
     const words = section ? decoder.decodeRange(section, symbol.address, symbol.address + symbol.size, waveSize) : [];
-    const blocks = blocksOf(itemsOf(words, symbol, names), { target, waveSize });
+    const blocks = blocksOf(itemsOf(words, symbol, names));
     const reason = obstacleIn(blocks);
     if (reason) return { name: symbol.name, reason };
     return {

@@ -26,7 +26,7 @@ ${Object.entries(fields)
 
 /** The statements of `k`, as `program` takes them. */
 export function bodyOf(assembly) {
-  const [, body] = /^k:\s*([^]*?)\s*^\s*\.(rodata|p2align)/m.exec(assembly);
+  const [, body] = /^k:\s*(.*?)\s*^\s*\.(rodata|p2align)/ms.exec(assembly);
   return body.split(/\s*\n\s*/).join("; ");
 }
 
