@@ -14,7 +14,7 @@ interface Placed {
 
 const LITERAL_BYTES = 4;
 /** Their one number is encoded as an inline constant, though it can be nothing else. */
-const NAMES_A_BARRIER = /^S_(BARRIER_SIGNAL(_ISFIRST)?|GET_BARRIER_STATE)_IMM$/;
+export const NAMES_A_BARRIER = /^S_(BARRIER_SIGNAL(_ISFIRST)?|GET_BARRIER_STATE)_IMM$/;
 /** Stands for a symbol's value. It is no inline constant, so the instruction keeps its literal. */
 const SYMBOL_PLACEHOLDER = 0x7fffn;
 

@@ -1,3 +1,4 @@
+import { isInlineCode } from "../../isa/encoding/constants.js";
 import {
   LITERAL_CODE,
   SCALAR_CODE_COUNT,
@@ -10,11 +11,11 @@ import { AGPR0, NULL_REGISTER } from "../../isa/registers.js";
 import type { RealInstruction } from "../ir/instruction.js";
 import type { MirInstruction, MirOperand } from "../ir/mir.js";
 import { impliedOperands, type MirBuilder, RELOCATIONS } from "./builder.js";
-import { place } from "./encode.js";
+import { NAMES_A_BARRIER, place } from "./encode.js";
 import { bitsOfBytes, type Field, type MirOpcode, type OperandLayout } from "./opcode-table.js";
 import { define, immediate, use } from "./operands.js";
 import { type NamedRegister, sgpr, vgpr } from "./registers.js";
-import { inlineValue } from "./source-codes.js";
+import { inlineValue, ZERO_CODE } from "./source-codes.js";
 
 // From an instruction that a pass made from assembly, back to MIR: the opcode table read the other way.
 
@@ -50,7 +51,7 @@ function liftConstant(layout: OperandLayout, flips: bigint, literal: bigint): Mi
   if (code === LITERAL_CODE) return immediate(BigInt.asIntN(width, literalIsHighWord ? literal << 32n : literal));
   const special = SPECIALS_BY_CODE.get(code);
   if (special) return { kind: "text", text: `$${special}` };
-  return immediate(BigInt.asIntN(width, inlineValue(code, floats)));
+  return isInlineCode(code) ? immediate(BigInt.asIntN(width, inlineValue(code, floats))) : undefined;
 }
 
 class Lifter {
@@ -81,6 +82,9 @@ class Lifter {
 
   private operand(layout: OperandLayout): MirOperand | NamedRegister {
     const { flips } = this;
+    if (NAMES_A_BARRIER.test(this.opcode.name) && layout.immediate) {
+      return immediate(inlineValue(Number(extract(layout.immediate, flips)) ^ ZERO_CODE, "f32"));
+    }
     if (layout.immediate) return immediate(extract(layout.immediate, flips));
     const count = Math.ceil((layout.bits ?? 32) / 32);
     const hasMarks = (field: Field): boolean => field.flips.every((bit) => (flips >> BigInt(bit)) & 1n);
@@ -104,20 +108,25 @@ class Lifter {
   }
 }
 
+const isNull = (operand: MirOperand): boolean =>
+  operand.kind === "register" && operand.file === "scalar" && operand.register === NULL_REGISTER;
 const countBits = (bits: bigint): number => bits.toString(2).replaceAll("0", "").length;
 const hasHalves = ({ operands }: Instruction): boolean => Object.values(operands).some((operand) => "half" in operand);
 
-/** Several opcodes can give the same bytes. The plainest has the fewest operand bits and implicit registers. */
+/** Several opcodes can give the same bytes. The plainest has no `null`, and the fewest operand bits and implicit registers. */
 function candidatesFor(real: Instruction, bits: bigint, builder: MirBuilder): MirOpcode[] {
   const fits = (opcode: MirOpcode): boolean =>
     opcode.size <= real.size && BigInt.asUintN(8 * opcode.size, (bits ^ opcode.base) & ~operandMask(opcode)) === 0n;
   const misfit = ({ name }: MirOpcode): number => Number(name.includes("_t16") !== hasHalves(real));
+  const nulls = (opcode: MirOpcode): number => new Lifter(opcode, real, bits, builder).operands().filter(isNull).length;
   return builder.opcodes
     .all()
     .filter((opcode) => fits(opcode) && !opcode.name.includes("/"))
     .sort(
       (a, b) =>
+        b.size - a.size ||
         misfit(a) - misfit(b) ||
+        nulls(a) - nulls(b) ||
         countBits(operandMask(a)) - countBits(operandMask(b)) ||
         a.reads.length - b.reads.length ||
         a.name.length - b.name.length,
@@ -146,7 +155,9 @@ export function liftToMir(instruction: RealInstruction, builder: MirBuilder): Mi
   if (!opcode) throw unsupported(`MIR has no opcode for ${builder.isa.print(real)}`);
   const explicit = withReferences(opcode, new Lifter(opcode, real, bits, builder).operands(), instruction);
   const retied = explicit.map((operand, index) => {
-    const result = explicit[opcode.operands[index].tiedTo ?? -1];
+    // The old value of a result has no bits of its own, whether or not the table marks it as tied.
+    const { tiedTo, vector } = opcode.operands[index];
+    const result = explicit[tiedTo ?? (index >= opcode.definitions && vector?.runs.length === 0 ? 0 : -1)];
     return result?.kind === "register" ? use(result) : operand;
   });
   const operands = [...retied, ...impliedOperands(opcode)];
