@@ -17,3 +17,4 @@ export { type LoadOptions, load, type Program } from "./program.js";
 export type { BufferResult, Expectation } from "./results.js";
 export { type RunResult, run } from "./run.js";
 export type { RunOptions } from "./run-options.js";
+export type { TimingOverrides, TimingParameter } from "./timing.js";

@@ -1,5 +1,6 @@
 import type { RunOptions as EmulatorOptions, Job } from "../emulator/job.js";
 import { kernelIn } from "../isa/containers/select.js";
+import { badInput } from "../isa/errors.js";
 import { type Entry, findEntry } from "./entry.js";
 import { type JsonDocument, readDocument } from "./json/document.js";
 import { guessCall, guessLaunch } from "./launch/guess.js";
@@ -24,6 +25,12 @@ function tritonOf({ triton }: RunOptions): TritonMetadata | undefined {
   return triton === undefined ? undefined : readDocument(tritonSchema, triton, "Triton's metadata").value;
 }
 
+async function timingOf({ timing, timingName, engine }: RunOptions): Promise<EmulatorOptions["timing"]> {
+  if (timing === undefined) return undefined;
+  if (engine !== "cycle") throw badInput("timing parameters apply only to the cycle engine");
+  return (await import("./timing.js")).readTiming(timing, timingName);
+}
+
 function guessFor({ kernel, call }: Entry, options: RunOptions): Launch {
   return call ? guessCall(kernel) : guessLaunch(kernel, tritonOf(options));
 }
@@ -39,7 +46,7 @@ function kernelNames({ launches = [{}], kernel }: Launch, chosen: string | undef
 }
 
 export async function prepareRun(program: Program, given: RunOptions): Promise<PreparedRun> {
-  const options = emulatorOptions(given);
+  const options = { ...emulatorOptions(given), timing: await timingOf(given) };
   const { launch, groups, launchName = launch === undefined ? "the guessed launch" : "launch" } = given;
   const read = (source: unknown): JsonDocument<Launch> => readDocument(launchSchema, source, launchName);
   const written = launch === undefined ? undefined : read(launch);

@@ -3,6 +3,7 @@ import { prepareRun } from "./prepare.js";
 import type { Program } from "./program.js";
 import { type RunResult, resultOf } from "./run.js";
 import { type RunOptions, wholeNumber } from "./run-options.js";
+import { type TimingParameter, timingParameters } from "./timing.js";
 
 export interface ProfileOptions extends Omit<RunOptions, "engine" | "threads" | "jitMode"> {
   /** Also records a timeline of each launch, with at most this many events. */
@@ -14,6 +15,8 @@ export interface ProfileResult extends RunResult {
   readonly profiles: readonly Profile[];
   /** One for each profile, if `timelineEvents` asked for them. */
   readonly timelines: readonly Timeline[];
+  /** The model that gave these cycles. */
+  readonly parameters: readonly TimingParameter[];
 }
 
 /** Runs a launch on the cycle engine, and tells where its cycles went. */
@@ -26,5 +29,6 @@ export async function profile(program: Program, options: ProfileOptions = {}): P
     ...(await resultOf(prepared, outcome, options)),
     profiles: outcome.recordings.map((recording) => recording.profile),
     timelines: outcome.recordings.flatMap(({ timeline }) => timeline ?? []),
+    parameters: timingParameters(prepared.job.code.target.name, prepared.options.timing),
   };
 }

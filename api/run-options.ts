@@ -6,6 +6,7 @@ import type { GroupChoice } from "./launch/grid.js";
 import { RULES_THAT_NEED_REAL_INPUT } from "./launch/guess.js";
 import type { Launch } from "./launch/schema.js";
 import { DEFAULT_MAX_INSTRUCTIONS, GUESS_MAX_INSTRUCTIONS } from "./limits.js";
+import type { TimingOverrides } from "./timing.js";
 import { unknownName } from "./wording.js";
 
 export const ENGINES: readonly EngineName[] = ["jit", "interpreter", "cycle"];
@@ -30,6 +31,9 @@ export interface RunOptions {
   readonly engine?: EngineName;
   readonly seed?: number;
   readonly completion?: Completion;
+  /** Replaces parameters of the cycle engine. `timingName` is what messages call it. */
+  readonly timing?: TimingOverrides;
+  readonly timingName?: string;
   readonly threads?: number;
   readonly maxInstructions?: number;
   /** @internal */

@@ -25,6 +25,10 @@ const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     summary: "add the waits and wait states that assembly lacks, and keep every other line",
     load: () => import("./commands/fix.js"),
   },
+  profile: {
+    summary: "run on the cycle engine, and show cycles and stalls by instruction",
+    load: () => import("./commands/profile.js"),
+  },
   init: {
     summary: "write a launch file to fill in, from the kernel's metadata",
     load: () => import("./commands/init.js"),

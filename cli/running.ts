@@ -4,7 +4,7 @@ import { DEFAULT_MAX_INSTRUCTIONS, MAX_JSON_BYTES } from "../api/limits.js";
 import type { RunResult } from "../api/run.js";
 import { COMPLETIONS, type RunOptions } from "../api/run-options.js";
 import { badInput } from "../isa/errors.js";
-import { displayName, readArgument, STANDARD_STREAM } from "./files.js";
+import { displayName, readArgument, readFile, STANDARD_STREAM } from "./files.js";
 import type { Input, InputFlags } from "./input.js";
 import { groupList, wholeNumber } from "./parsers.js";
 import type { Verdict } from "./reporting.js";
@@ -14,6 +14,7 @@ type PassedOn =
 
 export interface LaunchFlags extends InputFlags, Pick<RunOptions, PassedOn> {
   readonly launch?: string;
+  readonly timing?: string;
   readonly out?: string;
 }
 
@@ -26,6 +27,7 @@ export function addLaunchFlags(command: Command): Command {
     .addOption(
       new Option("--completion <when>", "when the cycle engine completes memory operations").choices(COMPLETIONS),
     )
+    .option("--timing <file>", "a JSON file that replaces parameters of the cycle engine")
     .option(
       "--max-instructions <n>",
       `end a run that does not finish (default: ${DEFAULT_MAX_INSTRUCTIONS})`,
@@ -36,11 +38,13 @@ export function addLaunchFlags(command: Command): Command {
 
 export async function runOptionsOf({ program, triton }: Input, flags: LaunchFlags): Promise<RunOptions> {
   const { launch } = flags;
-  if (launch === undefined) return { ...flags, launch, triton };
+  const timing = flags.timing === undefined ? undefined : readFile(flags.timing, MAX_JSON_BYTES);
+  const options = { ...flags, triton, timing, timingName: flags.timing };
+  if (launch === undefined) return options;
   if (launch === STANDARD_STREAM && program.name === displayName(launch)) {
     throw badInput("the code and the launch file cannot both come from standard input");
   }
-  return { ...flags, triton, launch: await readArgument(launch, MAX_JSON_BYTES), launchName: displayName(launch) };
+  return { ...options, launch: await readArgument(launch, MAX_JSON_BYTES), launchName: displayName(launch) };
 }
 
 /** Saves the buffers if `--out` asks for them, and gives what is left to report. */

@@ -2,6 +2,8 @@ import type { LintResult } from "../api/lint.js";
 import type { Expectation } from "../api/results.js";
 import type { Guess } from "../api/run.js";
 import type { Suppression } from "../api/suppressions.js";
+import type { TimingParameter } from "../api/timing.js";
+import type { Profile } from "../emulator/cycle/recording.js";
 import type { Statistics } from "../emulator/job.js";
 import type { Finding, Rule } from "../isa/finding.js";
 
@@ -21,6 +23,9 @@ export interface Report {
   readonly totals: Totals;
   readonly expectations?: readonly Expectation[];
   readonly stats?: Statistics;
+  /** From `profile`: one for each launch, and the model behind them if it is asked for. */
+  readonly profiles?: readonly Profile[];
+  readonly parameters?: readonly TimingParameter[];
   readonly guess?: Guess;
   /** From `lint`. */
   readonly checked?: LintResult["checked"];

@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import { type ProfileResult, profile } from "../../api/profile.js";
+import { parametersText, profileText } from "../../report/profile.js";
+import { addInputArguments, readInput } from "../input.js";
+import { wholeNumber } from "../parsers.js";
+import { watched } from "../progress.js";
+import { addReportFlags, type ReportFlags, reportOn } from "../reporting.js";
+import { addLaunchFlags, type LaunchFlags, runOptionsOf, verdictOf } from "../running.js";
+
+const DEFAULT_TOP = 10;
+
+interface ProfileFlags extends LaunchFlags, ReportFlags {
+  readonly top: number;
+  readonly parameters?: boolean;
+}
+
+/** The tables come before the findings, so that a fault is the last thing on the screen. */
+function printTables({ profiles, parameters }: ProfileResult, flags: ProfileFlags): void {
+  const tables = profiles.map((one) => profileText(one, flags.top || Infinity));
+  if (flags.parameters) tables.push(parametersText(parameters));
+  for (const text of tables) process.stdout.write(`${text}\n`);
+}
+
+export function define(command: Command): void {
+  addReportFlags(addInputArguments(addLaunchFlags(command)))
+    .option("--top <n>", "how many rows each table of the text report has; 0 lists all", wholeNumber, DEFAULT_TOP)
+    .option("--parameters", "also list the parameters of the timing model, and where each comes from")
+    .action((file: string, compilerFlags: string[], flags: ProfileFlags) =>
+      reportOn(flags, async () => {
+        const input = await readInput(file, compilerFlags, flags);
+        const options = await runOptionsOf(input, flags);
+        const { result, signal } = await watched(async (watch) => ({
+          result: await profile(input.program, { ...options, ...watch }),
+          signal: watch.signal,
+        }));
+        if (flags.format === "text") printTables(result, flags);
+        const { profiles, parameters, timelines, ...run } = result;
+        const verdict = await verdictOf(run, input, flags, signal);
+        return { ...verdict, profiles, parameters: flags.parameters ? parameters : undefined };
+      }),
+    );
+}
