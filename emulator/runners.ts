@@ -11,8 +11,10 @@ export async function loadRunner(engine: EngineName): Promise<RunnerFactory> {
     const { CycleRunner } = await import("./cycle/runner.js");
     return (machine, _nextGroup, options) => new CycleRunner(machine, options);
   }
-  return (machine, nextGroup, { seed }) => {
+  const jit = engine === "jit" ? await import("./jit/jit.js") : undefined;
+  return (machine, nextGroup, { seed, jitMode }) => {
     const interpreter = new Interpreter(machine);
-    return new Scheduler(machine, interpreter, interpreter, nextGroup, seed);
+    const waveRunner = jit ? new jit.Jit(machine, interpreter, jitMode) : interpreter;
+    return new Scheduler(machine, waveRunner, interpreter, nextGroup, seed);
   };
 }

@@ -37,7 +37,8 @@ export class Transfer {
     }
   }
 
-  private load(wave: Wave, site: Site, { file, into, bytes }: AccessStep, access: LaneAccess): void {
+  private load(wave: Wave, site: Site, step: AccessStep, access: LaneAccess): void {
+    const { file, into, bytes } = step;
     if (into === undefined) return;
     const { tracksUnset, origins } = this.machine;
     for (let byte = 0; byte < bytes; byte += 4) {
@@ -49,8 +50,9 @@ export class Transfer {
       const excess = access.bytesInside > 0 ? lowBytes(width) & ~lowBytes(inside) : 0;
       const unset = this.accesses.isExplained ? 0 : this.readUnset(access, byte, inside) | excess;
       wave.setUnsetBits(file, register, access.lane, unset);
-      if (unset !== 0)
-        origins?.load(wave, site, { file, register, lane: access.lane }, access, this.accesses.hostOf(access, byte));
+      if (unset === 0) continue;
+      step.loadedUnset = true;
+      origins?.load(wave, site, { file, register, lane: access.lane }, access, this.accesses.hostOf(access, byte));
     }
   }
 

@@ -13,15 +13,15 @@ export class Program {
   constructor(private readonly machine: Machine) {}
 
   get addresses(): number[] {
-    return [...this.sites.keys()];
+    return [...this.sites].filter(([, variants]) => variants.some(({ runs }) => runs > 0)).map(([address]) => address);
   }
 
-  /** The site that a wave is about to run. */
-  siteFor(wave: Wave): Site {
-    const variants = this.sites.get(wave.pc);
+  /** The site that a wave is about to run, or would run at another address. */
+  siteFor(wave: Wave, address = wave.pc): Site {
+    const variants = this.sites.get(address);
     if (variants) for (const site of variants) if (site.suits(wave)) return site;
-    const site = this.lowerAt(wave.pc, variants?.[0].instruction ?? this.decodeAt(wave.pc), wave);
-    this.sites.set(wave.pc, [...(variants ?? []), site]);
+    const site = this.lowerAt(address, variants?.[0].instruction ?? this.decodeAt(address), wave);
+    this.sites.set(address, [...(variants ?? []), site]);
     return site;
   }
 

@@ -26,6 +26,8 @@ export interface AccessStep {
   readonly update: Computation | undefined;
   readonly coherent: boolean;
   readonly source: Access;
+  /** Whether the interpreter has seen it load an unset bit. */
+  loadedUnset: boolean;
 }
 
 export interface Steps {
@@ -66,6 +68,7 @@ function accessStep(access: Access, waveSize: WaveSize): AccessStep {
     update: kind === "atomic" ? new Computation(data, waveSize) : undefined,
     coherent: access.coherent ?? false,
     source: access,
+    loadedUnset: false,
   };
 }
 

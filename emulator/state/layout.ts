@@ -28,8 +28,12 @@ export const WAVE_OFFSET = SCALAR_STAGING + 12;
 export const CONDITION = SCALAR_STAGING + 13;
 export const JUMP_TARGET = SCALAR_STAGING + 14;
 
-export const SCALAR_VALUES = SCALAR_STAGING + 16;
-export const VECTOR_VALUES = VECTOR_STAGING + 10;
+/** For translated code: the lanes whose store is wholly unset, and rows for the written bits that an access moves. */
+export const UNSET_STORE_LANES = SCALAR_STAGING + 16;
+export const WRITTEN_BITS = VECTOR_STAGING + 10;
+
+export const SCALAR_VALUES = SCALAR_STAGING + 18;
+export const VECTOR_VALUES = VECTOR_STAGING + 14;
 
 /** The register whose bits tell which bits of this one were never written. */
 export function shadowOf(file: RegisterFile, register: number): number {
@@ -60,6 +64,8 @@ export const Field = {
   ldsTag: FIELDS + 8,
   globalTag: FIELDS + 9,
   groupTag: FIELDS + 10,
+  /** The memories that the latest access of translated code addressed. */
+  accessSpaces: FIELDS + 11,
 } as const;
 
 /** A track is a stream of a counter, or one of two for the flat accesses that belong to no stream. */

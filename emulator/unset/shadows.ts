@@ -13,6 +13,7 @@ import {
 import type { MaskWrite, ScalarWrite, VectorWrite, Write } from "../../isa/semantics/operation.js";
 import type { UnsetRule } from "../../isa/semantics/primitives.js";
 import type { WaveSize } from "../../isa/targets.js";
+import { onlyLaneOf } from "../program/footprint.js";
 import { shadowOf, unsetLanesOf } from "../state/layout.js";
 
 // Follows never-written bits, by turning writes into further writes to shadow registers. Engines run both alike.
@@ -22,7 +23,7 @@ const { and, or, xor, sub, eq, select, shl, shrS, ltU } = OPS;
 const not = (a: Expr): Expr => xor(a, -1);
 const DEFINED = constant(0);
 const isDefined = (shadow: Expr): boolean => shadow.kind === "constant" && shadow.value === 0;
-const anyBit = (shadow: Expr): Expr => not(eq(shadow, 0));
+export const anyBit = (shadow: Expr): Expr => not(eq(shadow, 0));
 const union = (shadows: readonly Expr[]): Expr => shadows.reduce((all, shadow) => or(all, shadow));
 const upwards = (shadow: Expr): Expr => or(shadow, sub(0, shadow));
 const SIGN = 1 << 31;
@@ -63,7 +64,19 @@ class ShadowBuilder {
 
   writesFor(write: Write): Write[] {
     if (write.kind === "scalar") return [this.scalarWrite(write)];
-    return write.kind === "mask" ? [this.maskWrite(write)] : this.vectorWrites(write);
+    if (write.kind === "mask") return [this.maskWrite(write)];
+    const lane = write.value.uniform && write.bits === undefined ? onlyLaneOf(write) : undefined;
+    return lane === undefined ? this.vectorWrites(write) : this.laneWrites(write, lane);
+  }
+
+  /** `v_writelane`, of which spills make many, touches one word of the shadow and one bit of the marks. */
+  private laneWrites(write: VectorWrite, lane: number): Write[] {
+    const shadow = this.of(write.value);
+    const marks = unsetLanesOf(write.register) + (lane >> 5);
+    return [
+      { ...write, register: shadowOf("vector", write.register), value: shadow },
+      { kind: "scalar", register: marks, value: select(1 << lane, anyBit(shadow), scalar(marks)) },
+    ];
   }
 
   private scalarWrite({ register, value, when }: ScalarWrite): Write {
@@ -86,7 +99,7 @@ class ShadowBuilder {
     ];
   }
 
-  private of(expr: Expr): Expr {
+  of(expr: Expr): Expr {
     const shadow = this.known.get(expr) ?? this.derive(expr);
     this.known.set(expr, shadow);
     return shadow;
@@ -152,4 +165,10 @@ export function shadowWrites(
 ): Write[] {
   const builder = new ShadowBuilder(waveSize, mayBeUnset);
   return joinWrites(writes).flatMap((write) => builder.writesFor(write));
+}
+
+/** The unset bits of each value. */
+export function shadowsOf(values: readonly Expr[], waveSize: WaveSize, mayBeUnset: MayBeUnset): Expr[] {
+  const builder = new ShadowBuilder(waveSize, mayBeUnset);
+  return values.map((value) => builder.of(value));
 }

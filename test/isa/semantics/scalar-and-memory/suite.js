@@ -3,9 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { FAMILIES, opcodeStatus } from "../../../../tools/opcode-status.js";
-import { execute } from "../../../support/execute.js";
-
-const ENGINES = ["interpreter"];
+import { ENGINES, execute } from "../../../support/execute.js";
 
 /** An opcode is tested on the first of these that has it. */
 const PREFERENCE = ["gfx950", "gfx1200", "gfx1100", "gfx1150", "gfx1030", "gfx90a", "gfx942", "gfx900"];

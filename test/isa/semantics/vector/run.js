@@ -1,7 +1,7 @@
 import { AGPR0, EXEC, M0, MODE, SCC, VCC } from "#isa/registers.js";
 import { execute } from "../../../support/execute.js";
 
-export const ENGINES = ["interpreter"];
+export { ENGINES } from "../../../support/execute.js";
 
 const NAMED = { vcc_lo: VCC, vcc_hi: VCC + 1, exec_lo: EXEC, exec_hi: EXEC + 1, m0: M0, scc: SCC, mode: MODE };
 const LDS_BYTES = 256;

@@ -1,0 +1,148 @@
+import type { Engine } from "../engine.js";
+import type { Interpreter } from "../interpreter/interpreter.js";
+import type { RunOptions } from "../job.js";
+import { groupCount, WORK_AREA_BYTES } from "../launch/memory-plan.js";
+import type { Machine } from "../machine.js";
+import { Field } from "../state/layout.js";
+import type { Wave } from "../state/wave.js";
+import type { Callable } from "../wasm/module.js";
+import { Dispatcher } from "./dispatcher.js";
+import { AccessFunctions } from "./memory/access-functions.js";
+import { PathTable } from "./path-table.js";
+import { isTranslatable, profileOf, selectTrace, type Trace } from "./trace.js";
+import { POSITION_SHIFT, Stop, translate } from "./translate.js";
+import { JitArea, writeConstants } from "./work-area.js";
+
+/** How many visits make an address hot. Translating costs as much as interpreting about this many times. */
+const HOT = 24;
+/** With this many waves to come, whatever one of them runs will be hot. */
+const MANY_WAVES = 128;
+const HOT_WITH_MANY_WAVES = 3;
+const STOP_MASK = (1 << POSITION_SHIFT) - 1;
+
+interface Translation {
+  readonly trace: Trace;
+  readonly run: Callable;
+  readonly pathTable: PathTable | undefined;
+  readonly profile: number;
+  /** How many more stops pass before the profile is looked at again, and how many did last time. */
+  stopsToReview: number;
+  reviewInterval: number;
+}
+
+/** An address at which a trace starts, or may. */
+interface Head {
+  visits: number;
+  /** How many translations it has had. Each waits longer than the last. */
+  generation: number;
+  translation: Translation | undefined;
+}
+
+/** Runs hot traces as WebAssembly, and everything else, with whatever looks wrong, in the interpreter. */
+export class Jit implements Engine {
+  /** How many instructions ran as WebAssembly. */
+  translatedInstructions = 0;
+  private readonly heads = new Map<number, Head>();
+  private readonly functions: AccessFunctions;
+  private readonly threshold: number;
+  private dispatcher: Dispatcher | undefined;
+  private nextPathTable: number;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly interpreter: Interpreter,
+    private readonly mode: RunOptions["jitMode"],
+  ) {
+    const hasManyWaves = groupCount(machine.dispatch) * machine.slotPlan.waves >= MANY_WAVES;
+    this.threshold = mode ? 0 : hasManyWaves ? HOT_WITH_MANY_WAVES : HOT;
+    this.functions = new AccessFunctions(machine);
+    this.nextPathTable = machine.workArea + JitArea.pathTables;
+    writeConstants(machine.heap);
+  }
+
+  run(wave: Wave, instructions: number): void {
+    const { program } = this.machine;
+    const end = wave.instructions + instructions;
+    let mayBeHead = true;
+    let stop = 0;
+    while (wave.status === "ready" && wave.instructions < end) {
+      // Between the halves of a split barrier, accesses have no epoch.
+      const mayEnter = stop === 0 && !wave.isWatched && wave.barriersSignalled <= wave.barriersPassed;
+      const translation = mayEnter ? this.translationAt(wave, mayBeHead) : undefined;
+      if (translation) {
+        stop = this.enter(wave, translation, end - wave.instructions);
+        mayBeHead = true;
+        continue;
+      }
+      const site = program.siteFor(wave);
+      this.interpreter.step(wave, site);
+      mayBeHead = stop === Stop.instruction || site.operation.control !== undefined || !isTranslatable(site);
+      stop = 0;
+    }
+  }
+
+  private translationAt(wave: Wave, mayBeHead: boolean): Translation | undefined {
+    let head = this.heads.get(wave.pc);
+    if (head?.translation || (!head && !mayBeHead)) return head?.translation;
+    if (!head) {
+      head = { visits: 0, generation: 0, translation: undefined };
+      this.heads.set(wave.pc, head);
+    }
+    if (head.visits++ < this.threshold * 2 ** head.generation + head.generation) return undefined;
+    head.translation = this.translateAt(wave);
+    head.visits = 0;
+    head.generation++;
+    return head.translation;
+  }
+
+  private translateAt(wave: Wave): Translation | undefined {
+    const { machine, functions } = this;
+    const isHead = (address: number): boolean =>
+      address === wave.pc || this.heads.get(address)?.translation !== undefined;
+    const trace = selectTrace(machine, wave, { isHead, looksAhead: this.mode !== undefined });
+    const tableEnd = this.nextPathTable + PathTable.bytesFor(trace);
+    if (trace.sites.length === 0 || tableEnd > machine.workArea + WORK_AREA_BYTES) return undefined;
+    const pathTable = machine.paths.isActive ? new PathTable(machine, trace, this.nextPathTable) : undefined;
+    if (pathTable) this.nextPathTable = tableEnd;
+    const run = translate(machine, trace, { functions, pathTable, handsOverMemory: this.mode === "hand-over" });
+    return { trace, run, pathTable, profile: profileOf(machine, trace), stopsToReview: 1, reviewInterval: 1 };
+  }
+
+  /** Gives the `Stop`, if the interpreter must run the next instruction. */
+  private enter(wave: Wave, { run }: Translation, fuel: number): number {
+    this.dispatcher ??= new Dispatcher(this.machine);
+    if (!this.dispatcher.holds(wave.pc)) this.dispatcher.install(wave.pc, run);
+    wave.setScalar(Field.fuel, fuel);
+    const outcome = this.dispatcher.run(wave.base);
+    this.count(wave, fuel - wave.scalar(Field.fuel));
+    return outcome === 0 ? 0 : this.takeOver(wave, outcome & STOP_MASK, outcome >>> POSITION_SHIFT);
+  }
+
+  private takeOver(wave: Wave, stop: number, position: number): number {
+    const head = this.heads.get(wave.pc);
+    if (!head?.translation) throw new Error("a trace that was dropped has run");
+    const { trace, pathTable } = head.translation;
+    const state = this.machine.paths.stateOf(wave);
+    if (stop === Stop.unknownPath) return pathTable?.admit(state) ? 0 : stop;
+    this.review(head, head.translation);
+    if (pathTable) wave.setScalar(Field.pathState, pathTable.stateAt(state, position).id);
+    wave.pc = trace.sites[position].address;
+    this.count(wave, position);
+    return stop;
+  }
+
+  /** Drops a translation that keeps stopping, if a new one would know better. */
+  private review(head: Head, translation: Translation): void {
+    if (translation.stopsToReview-- > 0) return;
+    translation.reviewInterval *= 2;
+    translation.stopsToReview = translation.reviewInterval;
+    if (profileOf(this.machine, translation.trace) === translation.profile) return;
+    head.translation = undefined;
+    this.dispatcher?.install(translation.trace.sites[0].address, undefined);
+  }
+
+  private count(wave: Wave, instructions: number): void {
+    wave.instructions += instructions;
+    this.translatedInstructions += instructions;
+  }
+}

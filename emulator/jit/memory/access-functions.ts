@@ -1,0 +1,122 @@
+import { LOADED_SCALAR, PRIVATE_APERTURE, SHARED_APERTURE } from "../../../isa/semantics/operation.js";
+import type { Machine } from "../../machine.js";
+import { Space } from "../../path/in-flight.js";
+import { STAGING, UNSET_STORE_LANES, WRITTEN_BITS } from "../../state/layout.js";
+import { type Label, signature } from "../../wasm/code.js";
+import { type Callable, ModuleBuilder } from "../../wasm/module.js";
+import { I32, I32x4, I64, Op, Type, V128 } from "../../wasm/opcodes.js";
+import { CHUNK_BYTES, WAVE, WaveCode } from "../wave-code.js";
+import { ACCESS_SIGNATURE, type AccessShape, DONE, Parameter } from "./access-shape.js";
+import { emitLocate, pushFirstAddress } from "./locate.js";
+import { isTagged, MoveEmitter } from "./move.js";
+import { emitRegionLookup } from "./region-code.js";
+import { loadSpan, spansOf, storeSpan } from "./spans.js";
+import { TagTests } from "./tag-tests.js";
+
+export const SCALAR_LOAD_SIGNATURE = signature([Type.i32]);
+
+/** The WebAssembly functions that make memory accesses, each built when a trace first needs it. */
+export class AccessFunctions {
+  private readonly built = new Map<string, Callable>();
+
+  constructor(private readonly machine: Machine) {}
+
+  vectorAccess(shape: AccessShape): Callable {
+    return this.cached(Object.values(shape).join(" "), ACCESS_SIGNATURE, (code, fail, module) => {
+      if (!shape.hasAllLanes)
+        code
+          .get(Parameter.lanes)
+          .op(I64.eqz)
+          .if(() => code.i32(DONE).op(Op.return));
+      if (shape.space === "flat") this.emitFlat(code, module, shape);
+      else this.emitAccess(code, shape, Space[shape.space], fail);
+    });
+  }
+
+  /** Loads from the staged address into `LOADED_SCALAR`. It returns as an access function does. */
+  scalarLoad(bytes: number): Callable {
+    return this.cached(`scalar load ${bytes}`, SCALAR_LOAD_SIGNATURE, (code, fail) => {
+      const { address } = STAGING.scalar;
+      const words = { pushLow: () => code.scalar(address), pushHigh: () => code.scalar(address + 1) };
+      const region = emitRegionLookup(code, this.machine, words, { bytes, isLoad: true }, fail);
+      const offset = code.scalar(address).get(region.lowWord).op(I32.sub).keep(Type.i32);
+      code.get(offset).get(region.lastOffset).op(I32.gtU).brIf(fail);
+      const host = code.get(offset).get(region.host).op(I32.add).keep(Type.i32);
+      if (region.needsTags !== undefined) {
+        code.get(region.needsTags).if(() => {
+          const tags = new TagTests(code, this.machine, false, fail);
+          const word = code.get(host).i32(~3).op(I32.and).keep(Type.i32);
+          for (const span of spansOf(word, 0, Math.max(bytes, 4))) tags.emit(span, "load");
+        });
+      }
+      if (bytes < 4) code.setScalar(LOADED_SCALAR, () => code.i32(0));
+      for (const span of spansOf(host, 0, bytes)) {
+        storeSpan(code, { ...span, host: WAVE }, 4 * LOADED_SCALAR, () => loadSpan(code, span, 0));
+      }
+      code.i32(DONE | Space.global);
+    });
+  }
+
+  /** `write` leaves the result on the stack, or branches to `fail`. */
+  private cached(
+    key: string,
+    type: typeof ACCESS_SIGNATURE,
+    write: (code: WaveCode, fail: Label, module: ModuleBuilder) => void,
+  ): Callable {
+    const known = this.built.get(key);
+    if (known) return known;
+    const module = new ModuleBuilder(this.machine.heap.memory);
+    const code = new WaveCode(type, this.machine.waveSize);
+    code.block((fail) => {
+      write(code, fail, module);
+      code.op(Op.return);
+    });
+    const built = module.build(code.i32(0), key);
+    this.built.set(key, built);
+    return built;
+  }
+
+  /** The first active lane picks the memory. A wave that addresses two at once goes to the interpreter. */
+  private emitFlat(code: WaveCode, module: ModuleBuilder, shape: AccessShape): void {
+    const forward = (space: AccessShape["space"]): WaveCode => {
+      for (const parameter of ACCESS_SIGNATURE.params.keys()) code.get(parameter);
+      return code.call(module.import(this.vectorAccess({ ...shape, space, viaFlat: true }), ACCESS_SIGNATURE));
+    };
+    const highWord = pushFirstAddress(code, 1).keep(Type.i32);
+    code
+      .get(highWord)
+      .i32(PRIVATE_APERTURE)
+      .op(I32.eq)
+      .if(() => forward("scratch").op(Op.return));
+    code
+      .get(highWord)
+      .i32(SHARED_APERTURE)
+      .op(I32.eq)
+      .if(() => forward("lds").op(Op.return));
+    forward("global");
+  }
+
+  private emitAccess(code: WaveCode, shape: AccessShape, space: Space, fail: Label): void {
+    const { kind, bytes } = shape;
+    if (shape.space === "global" && shape.movesWrittenBits) {
+      if (kind === "store") code.mask(UNSET_STORE_LANES).get(Parameter.lanes).op(I64.and).i64(0).op(I64.ne).brIf(fail);
+      else markAllWritten(code, bytes);
+    }
+    const needsWholeWords = shape.space === "scratch" || isTagged(this.machine, shape);
+    const alignment = kind === "atomic" ? bytes : needsWholeWords ? Math.min(bytes, 4) : 1;
+    const needsTags = emitLocate(code, this.machine, shape, alignment, fail);
+    new MoveEmitter(code, this.machine, shape, needsTags, fail).emit();
+    code.i32(DONE | space);
+  }
+}
+
+/** Global memory has no unset bits that translated code would meet. */
+function markAllWritten(code: WaveCode, bytes: number): void {
+  for (let offset = 0; offset < Math.ceil(bytes / 4) * code.rowBytes; offset += CHUNK_BYTES) {
+    code
+      .get(WAVE)
+      .i32(-1)
+      .op(I32x4.splat)
+      .memory(V128.store, code.rowOffset(WRITTEN_BITS) + offset);
+  }
+}

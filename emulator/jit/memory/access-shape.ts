@@ -1,0 +1,24 @@
+import type { Access } from "../../../isa/semantics/operation.js";
+import { signature } from "../../wasm/code.js";
+import { Type } from "../../wasm/opcodes.js";
+
+/** All that the code for an access depends on. Instructions of one shape share one function. */
+export interface AccessShape {
+  readonly space: "global" | "lds" | "scratch" | "flat";
+  /** Whether the address is a flat one, whose high word must be the space's aperture. */
+  readonly viaFlat: boolean;
+  readonly kind: Access["kind"];
+  readonly bytes: number;
+  readonly hasAllLanes: boolean;
+  /** Whether written bits move with the data, to or from the `WRITTEN_BITS` rows. If not, data must be defined. */
+  readonly movesWrittenBits: boolean;
+}
+
+/**
+ * An access function takes the wave, then these. Rows are heap addresses. It returns 0 if the interpreter must make
+ * the access, and otherwise `DONE` with the `Space` bit of what it touched. Before it fails it may have loaded or
+ * stored some lanes, which the interpreter then repeats; it never makes an atomic.
+ */
+export const Parameter = { addressRow: 1, displacement: 2, dataRow: 3, lanes: 4 } as const;
+export const ACCESS_SIGNATURE = signature([Type.i32, Type.i32, Type.i32, Type.i32, Type.i64]);
+export const DONE = 8;

@@ -1,0 +1,142 @@
+import { FLAT_SCRATCH } from "../../../isa/registers.js";
+import { PRIVATE_APERTURE, SHARED_APERTURE, WAVE_SCRATCH_BASE } from "../../../isa/semantics/operation.js";
+import type { Machine } from "../../machine.js";
+import { Field, WAVE_OFFSET } from "../../state/layout.js";
+import type { Label, Local } from "../../wasm/code.js";
+import { I32, I32x4, I64, Op, Type, V128 } from "../../wasm/opcodes.js";
+import { CHUNK_BYTES, CHUNK_LANES, type WaveCode } from "../wave-code.js";
+import { JitArea, LANE_IDS } from "../work-area.js";
+import { type AccessShape, Parameter } from "./access-shape.js";
+import { emitRegionLookup } from "./region-code.js";
+
+/** A memory, as vectors that hold one value four times. An address plus `start` is an offset into it. */
+interface Window {
+  readonly start: Local;
+  readonly lastOffset: Local;
+  readonly host: Local;
+  /** What the high word of each address must be, if it has one. For global memory, after rounding. */
+  readonly highWord?: Local;
+  readonly needsTags?: Local;
+}
+
+const splatted = (code: WaveCode): Local => code.op(I32x4.splat).keep(Type.v128);
+
+/** Pushes the low word (`row` 0) or the high word (1) of the first active lane's address. */
+export function pushFirstAddress(code: WaveCode, row: number): WaveCode {
+  code.get(Parameter.lanes).op(I64.ctz).op(I32.wrap).i32(2).op(I32.shl);
+  return code
+    .get(Parameter.addressRow)
+    .op(I32.add)
+    .memory(I32.load, row * code.rowBytes);
+}
+
+function globalWindow(code: WaveCode, machine: Machine, { bytes, kind }: AccessShape, fail: Label): Window {
+  const address = { pushLow: () => pushFirstAddress(code, 0), pushHigh: () => pushFirstAddress(code, 1) };
+  const region = emitRegionLookup(code, machine, address, { bytes, isLoad: kind === "load" }, fail);
+  return {
+    start: splatted(code.i32(0).get(region.lowWord).op(I32.sub)),
+    lastOffset: splatted(code.get(region.lastOffset)),
+    host: splatted(code.get(region.host)),
+    highWord: splatted(code.get(region.highWord)),
+    needsTags: region.needsTags,
+  };
+}
+
+/** LDS, or a lane's own scratch. */
+function localWindow(code: WaveCode, { space, bytes, viaFlat }: AccessShape, fail: Label): Window {
+  const inLds = space === "lds";
+  const lastOffset = code
+    .scalar(inLds ? Field.ldsLimit : Field.scratchLimit)
+    .i32(bytes)
+    .op(I32.sub)
+    .keep(Type.i32);
+  code.get(lastOffset).i32(0).op(I32.ltS).brIf(fail);
+  const start = code.get(Parameter.displacement).keep(Type.i32);
+  if (!inLds) {
+    if (viaFlat) code.scalar(FLAT_SCRATCH).scalar(WAVE_SCRATCH_BASE).op(I32.sub);
+    else code.scalar(WAVE_OFFSET);
+    const waveOffset = code.keep(Type.i32);
+    code
+      .get(waveOffset)
+      .i32(code.rowBytes - 1)
+      .op(I32.and)
+      .brIf(fail);
+    code.get(waveOffset).i32(Math.log2(code.waveSize)).op(I32.shrS).get(start).op(I32.add).set(start);
+  }
+  return {
+    start: splatted(code.get(start)),
+    lastOffset: splatted(code.get(lastOffset)),
+    host: splatted(code.scalar(inLds ? Field.lds : Field.scratch)),
+    highWord: viaFlat ? splatted(code.i32(inLds ? SHARED_APERTURE : PRIVATE_APERTURE)) : undefined,
+  };
+}
+
+/**
+ * The first half of an access: writes each lane's heap address to `JitArea.hosts`, and fails unless every active lane
+ * is inside one memory and has the `alignment`. Gives the local that says whether a global region needs tags.
+ */
+export function emitLocate(
+  code: WaveCode,
+  machine: Machine,
+  shape: AccessShape,
+  alignment: number,
+  fail: Label,
+): Local | undefined {
+  const window = shape.space === "global" ? globalWindow(code, machine, shape, fail) : localWindow(code, shape, fail);
+  const [highest, allBits, wrongHighWords] = [0, 0, 0].map((zero) => splatted(code.i32(zero)));
+  const [offset, active] = [code.local(Type.v128), code.local(Type.v128)];
+  const inActiveLanes = (): WaveCode => (shape.hasAllLanes ? code : code.get(active).op(V128.and));
+
+  for (let lane = 0; lane < code.waveSize; lane += CHUNK_LANES) {
+    const at = (lane / CHUNK_LANES) * CHUNK_BYTES;
+    const addresses = (row: number): WaveCode =>
+      code.get(Parameter.addressRow).memory(V128.load, row * code.rowBytes + at);
+    if (!shape.hasAllLanes) code.get(Parameter.lanes).i64(lane).op(I64.shrU).flagsOfLowBits().set(active);
+    addresses(0).get(window.start).op(I32x4.add);
+    inActiveLanes().tee(offset).get(highest).op(I32x4.maxU).set(highest);
+    if (alignment > 1) code.get(offset).get(allBits).op(V128.or).set(allBits);
+    if (window.highWord !== undefined) {
+      addresses(1);
+      if (shape.space === "global") addresses(0).i32(31).op(I32x4.shrU).op(I32x4.add);
+      code.get(window.highWord).op(V128.xor);
+      inActiveLanes().get(wrongHighWords).op(V128.or).set(wrongHighWords);
+    }
+    code.i32(machine.workArea + JitArea.hosts);
+    if (shape.space === "scratch") pushInterleaved(code, offset, at);
+    else code.get(offset);
+    code.get(window.host).op(I32x4.add).memory(V128.store, at);
+  }
+
+  code.get(highest).get(window.lastOffset).op(I32x4.gtU).get(wrongHighWords).op(V128.or);
+  code
+    .get(allBits)
+    .i32(alignment - 1)
+    .op(I32x4.splat)
+    .op(V128.and)
+    .op(V128.or)
+    .op(V128.anyTrue)
+    .brIf(fail);
+  if (shape.space === "scratch" && shape.kind !== "load") raiseStoreTop(code, highest, shape.bytes);
+  return window.needsTags;
+}
+
+/** Each dword of a lane's scratch is in a row of its own, beside those of the other lanes. */
+function pushInterleaved(code: WaveCode, offset: Local, at: number): void {
+  code.get(offset).i32(2).op(I32x4.shrU).i32(Math.log2(code.waveSize)).op(I32x4.shl);
+  code
+    .i32(0)
+    .memory(V128.load, LANE_IDS + at)
+    .op(I32x4.add)
+    .i32(2)
+    .op(I32x4.shl);
+  code.get(offset).i32(3).op(I32x4.splat).op(V128.and).op(V128.or);
+}
+
+function raiseStoreTop(code: WaveCode, offsets: Local, bytes: number): void {
+  code.get(offsets).get(offsets).get(offsets).shuffle(2, 3, 0, 1).op(I32x4.maxU).set(offsets);
+  code.get(offsets).get(offsets).get(offsets).shuffle(1, 0, 3, 2).op(I32x4.maxU).op(I32x4.extractLane).lane(0);
+  const top = code.i32(bytes).op(I32.add).keep(Type.i32);
+  code.setScalar(Field.storeTop, () =>
+    code.get(top).scalar(Field.storeTop).get(top).scalar(Field.storeTop).op(I32.gtU).op(Op.select),
+  );
+}

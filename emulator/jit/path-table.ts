@@ -1,0 +1,77 @@
+import type { Machine } from "../machine.js";
+import type { PathState } from "../path/paths.js";
+import { Field } from "../state/layout.js";
+import type { Local } from "../wasm/code.js";
+import { I32, Type } from "../wasm/opcodes.js";
+import type { Trace } from "./trace.js";
+import type { WaveCode } from "./wave-code.js";
+
+const ROWS = 64;
+const EMPTY = -1;
+
+/**
+ * The scoreboard and the wait states of a whole trace, in one look-up. A row holds a path state in which the trace has
+ * no suspect step, and then the state at each of its exits.
+ */
+export class PathTable {
+  private readonly rowBytes: number;
+  /** For each state at the start, the state before each instruction, up to the first suspect one. */
+  private readonly walks = new Map<PathState, PathState[]>();
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly trace: Trace,
+    private readonly address: number,
+  ) {
+    this.rowBytes = 4 * (1 + trace.exits.length);
+    machine.heap.fill(address, ROWS * this.rowBytes, EMPTY);
+  }
+
+  static bytesFor({ exits }: Trace): number {
+    return ROWS * 4 * (1 + exits.length);
+  }
+
+  /** Gives the local that points at the wave's row. */
+  emitLookup(code: WaveCode, missIf: (pushCondition: () => void) => void): Local {
+    const row = code
+      .scalar(Field.pathState)
+      .i32(ROWS - 1)
+      .op(I32.and)
+      .i32(this.rowBytes)
+      .op(I32.mul)
+      .keep(Type.i32);
+    missIf(() => code.get(row).memory(I32.load, this.address).scalar(Field.pathState).op(I32.ne));
+    return row;
+  }
+
+  emitExit(code: WaveCode, row: Local, exit: number): void {
+    code.setScalar(Field.pathState, () => code.get(row).memory(I32.load, this.address + 4 * (1 + exit)));
+  }
+
+  /** Adds a state, unless the trace has a suspect step in it. */
+  admit(state: PathState): boolean {
+    const walk = this.walkFrom(state);
+    if (walk.length <= this.trace.sites.length) return false;
+    const row = (this.address + (state.id & (ROWS - 1)) * this.rowBytes) >>> 2;
+    this.machine.heap.words.set([state.id, ...this.trace.exits.map(({ length }) => walk[length].id)], row);
+    return true;
+  }
+
+  /** The state before an instruction, for a wave that entered in an admitted state. */
+  stateAt(start: PathState, position: number): PathState {
+    return this.walkFrom(start)[position];
+  }
+
+  private walkFrom(start: PathState): PathState[] {
+    const known = this.walks.get(start);
+    if (known) return known;
+    const walk = [start];
+    for (const site of this.trace.sites) {
+      const { next, isSuspect } = this.machine.paths.step(walk[walk.length - 1], site);
+      if (isSuspect) break;
+      walk.push(next);
+    }
+    this.walks.set(start, walk);
+    return walk;
+  }
+}

@@ -1,0 +1,49 @@
+import { apply, type Expr, OPS } from "../../isa/semantics/expr.js";
+import { PRIMITIVES, type Primitive } from "../../isa/semantics/primitives.js";
+
+// Primitives that exist only inside the JIT.
+
+/** This lane's flag from a lane mask that is not in a register yet. Arguments: low word, high word, lane. */
+export const LANE_FLAG: Primitive = {
+  name: "laneFlag",
+  result: "word",
+  unset: "any",
+  lane: (low, high, lane) => ((lane < 32 ? low : high) << ~lane) >> 31,
+};
+
+/** Turns whatever NaN the host made into the one that the interpreter gives. */
+export const CANONICAL_FLOAT: Primitive = { name: "canonicalF", result: "word", unset: "any", lane: (bits) => bits };
+
+const { addF, subF, mulF, divF, fmaF, sqrtF, floorF, ceilF, truncF, nearestF, eqF, ltF, leF } = PRIMITIVES;
+const ARITHMETIC = [addF, subF, mulF, divF, fmaF, sqrtF, floorF, ceilF, truncF, nearestF];
+const MAKES_NAN: ReadonlySet<Primitive> = new Set([...ARITHMETIC, PRIMITIVES.doubleToFloat]);
+const TAKES_ANY_NAN: ReadonlySet<Primitive> = new Set([
+  ...ARITHMETIC,
+  ...[eqF, ltF, leF, PRIMITIVES.floatToS, PRIMITIVES.floatToU, PRIMITIVES.doubleFromFloat],
+]);
+const SIGN = 1 << 31;
+
+/** The same float, except that a NaN may be any NaN. It sees through negation and absolute value. */
+function withAnyNan(expr: Expr): Expr {
+  if (expr.kind !== "apply") return expr;
+  const [value, mask] = expr.args;
+  if (expr.primitive === CANONICAL_FLOAT) return value;
+  if (mask?.kind !== "constant") return expr;
+  const changesSign = expr.primitive === PRIMITIVES.and ? mask.value === ~SIGN : mask.value === SIGN;
+  const isBitwise = expr.primitive === PRIMITIVES.and || expr.primitive === PRIMITIVES.xor;
+  const inner = changesSign && isBitwise ? withAnyNan(value) : value;
+  return inner === value ? expr : apply(expr.primitive, [inner, mask]);
+}
+
+/** The double whose two words these are, if they are one's. */
+function doubleOfWords([low, high]: readonly Expr[]): Expr | undefined {
+  if (low.kind !== "apply" || high.kind !== "apply" || low.args[0] !== high.args[0]) return undefined;
+  return low.primitive === PRIMITIVES.lowWord && high.primitive === PRIMITIVES.highWord ? low.args[0] : undefined;
+}
+
+/** Applies a primitive so that a NaN is made canonical only where its bits can show. */
+export function applyFused(primitive: Primitive, args: readonly Expr[]): Expr {
+  if (primitive === PRIMITIVES.makeDouble) return doubleOfWords(args) ?? OPS.makeDouble(...args);
+  const result = apply(primitive, TAKES_ANY_NAN.has(primitive) ? args.map(withAnyNan) : args);
+  return MAKES_NAN.has(primitive) && result.kind === "apply" ? apply(CANONICAL_FLOAT, [result]) : result;
+}

@@ -1,0 +1,82 @@
+import { WavesanError } from "../../isa/errors.js";
+import type { Machine } from "../machine.js";
+import type { Site } from "../program/site.js";
+import type { Wave } from "../state/wave.js";
+
+const LONGEST_TRACE = 4096;
+
+/** A way out of a trace. `length` instructions have run when it is taken. */
+export interface Exit {
+  readonly length: number;
+  readonly target: number;
+  /** For a branch whose other side stays in the trace: whether it leaves when taken, or when not. */
+  readonly whenTaken?: boolean;
+}
+
+/** The instructions that usually follow one another from some address. Its last exit is always taken. */
+export interface Trace {
+  readonly sites: readonly Site[];
+  readonly exits: readonly Exit[];
+}
+
+export function isTranslatable({ watchers, readsClock, operation, steps }: Site): boolean {
+  const { matrix, control } = operation;
+  if (watchers.length > 0 || readsClock || matrix || (control && control.kind !== "branch")) return false;
+  // Only a load or store can be repeated if a later access of its instruction fails.
+  return steps.accesses.every(({ kind, file, bytes }) =>
+    file === "scalar"
+      ? kind === "load"
+      : bytes <= 16 && (kind !== "atomic" || (steps.accesses.length === 1 && bytes <= 8)),
+  );
+}
+
+export interface TraceOptions {
+  /** Whether another trace starts at an address. */
+  isHead(address: number): boolean;
+  /** Also takes instructions that have never run, as far as the next conditional branch. */
+  readonly looksAhead: boolean;
+}
+
+function siteAt({ program }: Machine, wave: Wave, address: number, looksAhead: boolean): Site | undefined {
+  const seen = program.sitesAt(address).filter(({ runs }) => runs > 0);
+  if (seen.length > 0 || !looksAhead) return seen.length === 1 ? seen[0] : undefined;
+  try {
+    return program.siteFor(wave, address);
+  } catch (error) {
+    // The interpreter reports it, if a wave gets there.
+    if (error instanceof WavesanError) return undefined;
+    throw error;
+  }
+}
+
+/** Follows the likelier side of each branch from the wave's PC. */
+export function selectTrace(machine: Machine, wave: Wave, { isHead, looksAhead }: TraceOptions): Trace {
+  const sites: Site[] = [];
+  const exits: Exit[] = [];
+  let address = wave.pc;
+  while (sites.length < LONGEST_TRACE && (sites.length === 0 || !isHead(address))) {
+    const site = siteAt(machine, wave, address, looksAhead);
+    if (!site || !isTranslatable(site)) break;
+    sites.push(site);
+    address = site.next;
+    const { control } = site.operation;
+    if (control?.kind !== "branch") continue;
+    const followsBranch = !control.when || 2 * site.branchesTaken > site.runs;
+    const [likely, other] = followsBranch ? [control.target, site.next] : [site.next, control.target];
+    if (control.when) exits.push({ length: sites.length, target: other, whenTaken: !followsBranch });
+    address = likely;
+    // Loops get traces of their own.
+    if (control.target <= site.address || (control.when && site.runs === 0)) break;
+  }
+  return { sites, exits: [...exits, { length: sites.length, target: address }] };
+}
+
+/** Changes whenever the interpreter learns something that would change the translation. */
+export function profileOf({ program }: Machine, { sites }: Trace): number {
+  let lessons = 0;
+  for (const { address, sawPartialExec, steps } of sites) {
+    lessons += program.sitesAt(address).length + Number(sawPartialExec) + steps.result.seenUnset.size;
+    for (const { staging, loadedUnset } of steps.accesses) lessons += staging.seenUnset.size + Number(loadedUnset);
+  }
+  return lessons;
+}

@@ -1,0 +1,60 @@
+import type { WaveSize } from "../../isa/targets.js";
+import { VECTOR_FILE } from "../state/layout.js";
+import { Code, type Local, type Signature } from "../wasm/code.js";
+import { I32, I64, V128 } from "../wasm/opcodes.js";
+import { FLAG_TABLE } from "./work-area.js";
+
+/** Every translated function takes the heap address of a wave first. */
+export const WAVE: Local = 0;
+/** Lanes are worked on in chunks of four, one vector each. */
+export const CHUNK_LANES = 4;
+export const CHUNK_BYTES = 16;
+
+/** Code that knows how a wave is laid out. */
+export class WaveCode extends Code {
+  constructor(
+    signature: Signature,
+    readonly waveSize: WaveSize,
+  ) {
+    super(signature);
+  }
+
+  get rowBytes(): number {
+    return 4 * this.waveSize;
+  }
+
+  /** The offset of a VGPR's row from the start of the wave. */
+  rowOffset(register: number): number {
+    return 4 * VECTOR_FILE + register * this.rowBytes;
+  }
+
+  scalar(register: number): this {
+    return this.get(WAVE).memory(I32.load, 4 * register);
+  }
+
+  setScalar(register: number, pushValue: () => void): this {
+    this.get(WAVE);
+    pushValue();
+    return this.memory(I32.store, 4 * register);
+  }
+
+  /** Pushes a lane mask as an i64, whatever the wave size. */
+  mask(register: number): this {
+    return this.get(WAVE).memory(this.waveSize === 64 ? I64.load : I64.load32U, 4 * register);
+  }
+
+  setMask(register: number, mask: Local): this {
+    return this.get(WAVE)
+      .get(mask)
+      .memory(this.waveSize === 64 ? I64.store : I64.store32, 4 * register);
+  }
+
+  /** Turns the low four bits of the i64 on the stack into a vector of flags. */
+  flagsOfLowBits(): this {
+    return this.op(I32.wrap).i32(15).op(I32.and).i32(4).op(I32.shl).memory(V128.load, FLAG_TABLE);
+  }
+
+  increase(local: Local, amount: number): this {
+    return this.get(local).i32(amount).op(I32.add).set(local);
+  }
+}

@@ -1,0 +1,32 @@
+import type { Heap } from "../state/heap.js";
+
+// What translated code keeps in the heap besides waves.
+
+/** At the start of the heap: sixteen vectors of flags, one for each value of four bits of a lane mask. */
+export const FLAG_TABLE = 0;
+/** Each lane's own number. */
+export const LANE_IDS = 256;
+/** A row of zeros. */
+export const ZERO_ROW = 512;
+
+export function writeConstants({ words }: Heap): void {
+  for (let index = 0; index < 64; index++) {
+    words[FLAG_TABLE / 4 + index] = -(((index >> 2) >> (index & 3)) & 1);
+    words[LANE_IDS / 4 + index] = index;
+  }
+}
+
+/** Offsets in a thread's work area. What lies before them is the matrix unit's. */
+export const JitArea = {
+  /** The heap address that each lane of an access goes to. */
+  hosts: 1 << 17,
+  /** Copies of rows that other lanes read while they are being written. */
+  rowCopies: (1 << 17) + 256,
+  /** The PC of each trace that the dispatcher can reach, by its low bits. */
+  dispatchTable: (1 << 17) + (1 << 16),
+  /** Each trace's memo of path states. */
+  pathTables: 1 << 18,
+} as const;
+
+export const DISPATCH_ENTRIES = 1 << 10;
+export const ROW_BYTES_AT_MOST = 256;
