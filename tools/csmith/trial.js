@@ -2,7 +2,7 @@
 
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { load, run } from "#api/index.js";
@@ -16,6 +16,8 @@ const C_FLAGS = ["-w", "-I", fileURLToPath(new URL(".", import.meta.url)), "prog
 const GPU_FLAGS = ["--target=amdgcn-amd-amdhsa", "-nogpulib", "-ffreestanding", "-idirafter", "/usr/include"];
 /** Csmith does not promise that a program ends. One that does takes a few milliseconds. */
 const HOST_TIMEOUT_MS = 1000;
+/** A shorter program does little but return a constant. */
+const LEAST_SOURCE_BYTES = 10_000;
 
 function flagsFor(seed) {
   const [targetDraw, levelDraw, waveDraw] = createHash("sha256").update(`${seed}`).digest();
@@ -37,6 +39,7 @@ function faultsOf({ findings, expectations, error }) {
 export async function trySeed(seed, folder, options = {}) {
   const inFolder = { cwd: folder, encoding: "utf8" };
   execFileSync("csmith", ["--seed", `${seed}`, ...SHAPE.split(" "), "--output", "program.c"], inFolder);
+  if (statSync(join(folder, "program.c")).size < LEAST_SOURCE_BYTES) return { verdict: "skipped", detail: "too short" };
   execFileSync("clang-22", [...C_FLAGS, "-o", "host"], inFolder);
   const host = spawnSync(join(folder, "host"), { ...inFolder, timeout: HOST_TIMEOUT_MS });
   if (host.status !== 0) return { verdict: "skipped", detail: "it does not finish on the host" };
