@@ -50,11 +50,11 @@ export async function settle(
 
 export async function runJob(job: Job, options: RunOptions): Promise<Outcome> {
   const { attempt, seconds } = await settle(job, options);
-  const { heap, plan, instructions, waves, cycles, executed, finished, error } = attempt;
+  const { heap, plan, instructions, waves, cycles, threads, executed, finished, error } = attempt;
   return {
     findings: mergeFindings(attempt.findings),
     buffers: new Map(job.buffers.map(({ name }) => [name, bytesOf(heap, plan, name)])),
-    stats: { instructions, waves, seconds, cycles },
+    stats: { instructions, waves, seconds, cycles, threads },
     executed,
     recordings: attempt.recordings,
     finished,

@@ -97,6 +97,8 @@ export interface Statistics {
   readonly waves: number;
   readonly seconds: number;
   readonly cycles?: number;
+  /** How many threads took part. */
+  readonly threads: number;
 }
 
 export interface Outcome {

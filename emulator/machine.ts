@@ -14,8 +14,11 @@ import { Program } from "./program/program.js";
 import type { Heap } from "./state/heap.js";
 import { Origins } from "./unset/origins.js";
 
+/** What running needs of a code object once it is in the heap. */
+export type RunnableCode = Pick<CodeObject, "name" | "target" | "abi" | "segments" | "functionAt" | "sourceAt">;
+
 export interface MachineSetup {
-  readonly code: CodeObject;
+  readonly code: RunnableCode;
   readonly instructionSet: InstructionSet;
   readonly heap: Heap;
   readonly plan: MemoryPlan;
@@ -28,7 +31,7 @@ export interface MachineSetup {
 
 /** All that one thread needs to run one dispatch, whatever the engine. */
 export class Machine {
-  readonly code: CodeObject;
+  readonly code: RunnableCode;
   readonly target: Target;
   readonly waveSize: WaveSize;
   readonly heap: Heap;

@@ -8,6 +8,8 @@ import { probeForSpin } from "./spin-probe.js";
 import type { Group } from "./state/group.js";
 import type { Wave } from "./state/wave.js";
 
+/** How many instructions run between looks at the clock. */
+export const SLICE = 1 << 17;
 /** How many instructions a wave runs before the next has its turn. */
 const TURN = 1 << 14;
 /** A further group is let in when the resident ones have run this long without one finishing, in case they wait for it. */

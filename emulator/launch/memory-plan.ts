@@ -59,7 +59,7 @@ export interface MemoryNeeds {
 export const kernargRegionName = (dispatch: number): string => `the kernel arguments of launch ${dispatch + 1}`;
 export const packetRegionName = (dispatch: number): string => `the dispatch packet of launch ${dispatch + 1}`;
 
-export const groupCount = ({ groups, onlyGroups }: Dispatch): number =>
+export const groupCount = ({ groups, onlyGroups }: Pick<Dispatch, "groups" | "onlyGroups">): number =>
   onlyGroups?.length ?? groups[0] * groups[1] * groups[2];
 
 export function planSlot({ kernel, groupSize, dynamicLds, dynamicStack }: Dispatch): SlotPlan {

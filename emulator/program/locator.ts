@@ -1,13 +1,13 @@
-import type { CodeObject } from "../../isa/code-object/types.js";
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
 import type { Location } from "../../isa/finding.js";
 import type { Instruction } from "../../isa/instruction.js";
 import type { WaveSize } from "../../isa/targets.js";
+import type { RunnableCode } from "../machine.js";
 
 /** Says what is at an address of the loaded code object. */
 export class Locator {
   constructor(
-    private readonly code: CodeObject,
+    private readonly code: RunnableCode,
     private readonly instructionSet: InstructionSet,
     /** The image in the heap, where relocations have been applied. */
     private readonly image: Uint8Array,
