@@ -1,5 +1,5 @@
 import { Launcher } from "../launch/launcher.js";
-import { groupCount } from "../launch/memory-plan.js";
+import { groupCount, WORK_AREA_BYTES } from "../launch/memory-plan.js";
 import type { Machine } from "../machine.js";
 import { Counters } from "./counters.js";
 import type { DevicePlan } from "./device.js";
@@ -24,6 +24,8 @@ export class Dispatcher {
   groupsDone = 0;
   readonly launcher: Launcher;
   private readonly groups: number;
+  /** If the slots cannot hold every group, half of them are kept for groups that others wait for. */
+  private readonly mostInBatch: number;
   private readonly units = new Map<number, Unit>();
   private readonly memory: DeviceMemory;
   private readonly spareRows: Int32Array[][] = [];
@@ -42,6 +44,8 @@ export class Dispatcher {
   ) {
     this.launcher = new Launcher(machine);
     this.groups = groupCount(machine.dispatch);
+    const slots = Math.floor((machine.plan.threadBytes - WORK_AREA_BYTES) / machine.slotPlan.bytes);
+    this.mostInBatch = slots >= this.groups ? slots : Math.ceil(slots / 2);
     this.memory = new DeviceMemory(parameters, plan.busyUnits);
   }
 
@@ -66,7 +70,7 @@ export class Dispatcher {
       if (this.resident.length >= 2 * before) break;
       const unit = this.unitAt(this.firstUnstarted % this.plan.busyUnits);
       if (unit.nextGroup > this.firstUnstarted) continue;
-      unit.startsAt = Math.max(unit.startsAt, cycle);
+      if (unit.residentGroups > 0) unit.startsAt = Math.max(unit.startsAt, cycle);
       this.startGroup(unit);
     }
     return this.resident.length > before;
@@ -98,7 +102,8 @@ export class Dispatcher {
   }
 
   private fill(unit: Unit): void {
-    while (unit.nextGroup < this.groups && unit.residentGroups < this.plan.groupsPerUnit && this.launcher.hasRoom) {
+    while (unit.nextGroup < this.groups && unit.residentGroups < this.plan.groupsPerUnit) {
+      if (this.resident.length >= this.mostInBatch) return;
       this.startGroup(unit);
     }
   }

@@ -36,6 +36,7 @@ export class Interlocks {
   private vectorWritesDone = 0;
   private maskWritesDone = 0;
   private scalarSourcesRead = 0;
+  private memorySent = 0;
   /** The two halves of the last `s_delay_alu`, and how many instructions come before the second applies. */
   private firstHint = 0;
   private secondHint = 0;
@@ -61,15 +62,13 @@ export class Interlocks {
     this.followHints(timing);
     if (timing.pipe >= Pipe.vector) this.issuedVector(timing, start);
     else if (timing.pipe === Pipe.scalar && timing.scalarWrites.length > 0) this.scalarWriteAt = start;
-    else if (timing.pipe === Pipe.vectorMemory) {
-      for (const register of timing.vectorReads) this.vectorHeld[register] = start + this.parameters.memorySourceHold;
-    }
+    else if (timing.pipe === Pipe.vectorMemory || timing.pipe === Pipe.lds) this.issuedMemory(timing, start);
   }
 
   private afterOperands(timing: InstructionTiming): number {
     const { parameters } = this;
     const { pipe, scalars } = timing;
-    if (pipe === Pipe.none) return 0;
+    if (pipe === Pipe.none) return this.memorySent;
     const afterScalar = scalars.length > 0 ? this.scalarWriteAt + parameters.scalarToVector : 0;
     if (pipe >= Pipe.vector) {
       const sources = parameters.aluQueue === 0 ? this.sourcesReady(timing) : 0;
@@ -117,6 +116,14 @@ export class Interlocks {
       if (this.untilSecondHint === 0) this.secondHint = 0;
       else this.untilSecondHint--;
     }
+  }
+
+  private issuedMemory({ pipe, vectorReads, vectorWrites }: InstructionTiming, start: number): void {
+    const { loadToControl, storeToControl, memorySourceHold } = this.parameters;
+    const isVectorStore = pipe === Pipe.vectorMemory && vectorWrites.length === 0;
+    this.memorySent = start + (isVectorStore ? storeToControl : loadToControl);
+    if (pipe === Pipe.vectorMemory)
+      for (const register of vectorReads) this.vectorHeld[register] = start + memorySourceHold;
   }
 
   private issuedVector(timing: InstructionTiming, start: number): void {

@@ -19,6 +19,8 @@ export interface TimedSite {
   /** The end of a wave waits for every counter. */
   readonly wait: Wait | undefined;
   readonly loadsRegisters: boolean;
+  /** Whether it reads global memory in a way that shows what other work-groups store. */
+  readonly mayPoll: boolean;
 }
 
 export interface Unit {

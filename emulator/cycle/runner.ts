@@ -18,6 +18,8 @@ import { StandstillDetector } from "./standstill.js";
 
 /** SIMDs take turns to run this many cycles, so none is further ahead of another. */
 const WINDOW = 16;
+/** A poll may be a wait for a group that has not started, so it uses up patience as fast as this many instructions. */
+const POLL_WEIGHT = 1 << 12;
 
 /** The cycle engine: the interpreter under a clock. It deals out the work-groups itself, and runs on one thread. */
 export class CycleRunner implements Runner {
@@ -30,8 +32,8 @@ export class CycleRunner implements Runner {
   /** The end of the present window. */
   private horizon = 0;
   private isStill = false;
-  /** The count of instructions when a group last came or went. */
-  private lastChange = 0;
+  /** The instructions since a group last came or went. */
+  private patienceUsed = 0;
 
   constructor(
     private readonly machine: Machine,
@@ -69,7 +71,7 @@ export class CycleRunner implements Runner {
         this.horizon = 0;
       }
       const canGoOn = this.runWindow(limit);
-      const isOverdue = this.instructions - this.lastChange > PATIENCE * dispatcher.resident.length;
+      const isOverdue = this.patienceUsed > PATIENCE * dispatcher.resident.length;
       if (dispatcher.resident.length === 0 || (canGoOn && !isOverdue) || this.admit() || canGoOn) continue;
       for (const wave of this.residentWaves()) if (wave.status === "ready") wave.status = "spinning";
       return "stuck";
@@ -90,10 +92,12 @@ export class CycleRunner implements Runner {
   }
 
   private admit(): boolean {
-    this.lastChange = this.instructions;
+    this.patienceUsed = 0;
     this.isStill = false;
+    if (!this.dispatcher.admitWaitedFor(this.horizon)) return false;
     this.standstill.reset();
-    return this.dispatcher.admitWaitedFor(this.horizon);
+    this.horizon = 0;
+    return true;
   }
 
   /** Tells whether some wave may yet get further. */
@@ -115,6 +119,7 @@ export class CycleRunner implements Runner {
     for (let timed = simd.pick(); timed?.next && simd.pickedAt < this.horizon; timed = simd.pick()) {
       const { wave, next } = timed;
       this.instructions++;
+      this.patienceUsed += next.mayPoll ? POLL_WEIGHT : 1;
       this.sequencer.issue(timed, next);
       this.cycles = Math.max(this.cycles, timed.clock.readyAt);
       if (this.instructions > limit) throw instructionLimitReached(this.machine, wave, limit);
@@ -128,7 +133,7 @@ export class CycleRunner implements Runner {
     simd.waves.splice(simd.waves.indexOf(timed), 1);
     registers.landAll();
     if (group.group.liveWaves > 0) return;
-    this.lastChange = this.instructions;
+    this.patienceUsed = 0;
     this.dispatcher.retire(group);
   }
 }

@@ -1,6 +1,7 @@
 import { type CounterEvent, countersOf, EMPTY_WAIT, NO_WAIT, type Wait } from "../../isa/counters/index.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
+import type { AccessStep } from "../program/steps.js";
 import type { Count } from "./counters.js";
 import { timingOf } from "./instruction-timing.js";
 import { registerKeys } from "./late-registers.js";
@@ -65,12 +66,16 @@ export class Sequencer {
   }
 
   private timeSite(site: Site): TimedSite {
+    const loadsRegisters = site.events.some(({ guards }) => guards === "destination");
+    const isShared = ({ space, kind, coherent }: AccessStep): boolean =>
+      space !== "lds" && (coherent || kind === "atomic");
     const timed = {
       site,
       timing: timingOf(site.instruction, this.machine, this.parameters),
       registerKeys: registerKeys(site),
       wait: site.operation.control?.kind === "end" ? WAIT_FOR_ALL : site.wait,
-      loadsRegisters: site.events.some(({ guards }) => guards === "destination"),
+      loadsRegisters,
+      mayPoll: loadsRegisters && site.steps.accesses.some(isShared),
     };
     this.sites[site.id] = timed;
     return timed;
