@@ -11,6 +11,7 @@ export type { FileReader } from "./files.js";
 export { type FixOptions, type FixResult, fix } from "./fix.js";
 export type { Launch } from "./launch/schema.js";
 export { type LintOptions, type LintResult, lint } from "./lint.js";
+export type { ListedFunction, ListedInstruction } from "./listing.js";
 export { type Explanation, type OutputFormat, type PassOptions, type PassResult, runPasses } from "./pass.js";
 export { type ProfileOptions, type ProfileResult, profile } from "./profile.js";
 export { type LoadOptions, load, type Program } from "./program.js";

@@ -36,6 +36,8 @@ export interface RunOptions {
   readonly timingName?: string;
   readonly threads?: number;
   readonly maxInstructions?: number;
+  /** Also lists the code of the functions that the run enters. */
+  readonly listing?: boolean;
   /** @internal */
   readonly jitMode?: EmulatorOptions["jitMode"];
   /** Ends the run early, with what was found so far. */

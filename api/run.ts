@@ -3,6 +3,7 @@ import type { WavesanError } from "../isa/errors.js";
 import type { Finding, Rule } from "../isa/finding.js";
 import { type Coverage, coverageOf } from "./coverage.js";
 import type { Launch } from "./launch/schema.js";
+import { type ListedFunction, listingOf } from "./listing.js";
 import { type PreparedRun, prepareRun } from "./prepare.js";
 import type { Program } from "./program.js";
 import type { BufferResult, Expectation } from "./results.js";
@@ -29,6 +30,8 @@ export interface RunResult {
   /** Why a run that had started could not go on. */
   readonly error?: WavesanError;
   readonly guess?: Guess;
+  /** The functions that the run entered, if `listing` asked for them. */
+  readonly listing?: readonly ListedFunction[];
 }
 
 export async function resultOf(prepared: PreparedRun, outcome: Outcome, options: RunOptions): Promise<RunResult> {
@@ -43,6 +46,7 @@ export async function resultOf(prepared: PreparedRun, outcome: Outcome, options:
     stats,
     finished,
     error,
+    listing: options.listing ? await listingOf(entry, outcome.executed, findings) : undefined,
     guess: guessed && {
       launch: guessed,
       rulesOff: rulesOffForGuess(options),

@@ -1,0 +1,76 @@
+import type { CodeObject, CodeSymbol } from "../isa/code-object/types.js";
+import { loadInstructionSet } from "../isa/encoding/index.js";
+import type { InstructionSet } from "../isa/encoding/instruction-set.js";
+import type { Finding } from "../isa/finding.js";
+import type { Instruction } from "../isa/instruction.js";
+import type { Entry } from "./entry.js";
+
+export interface ListedInstruction {
+  readonly address: number;
+  readonly instruction: string;
+  /** The symbols at its address, but for the function's own. */
+  readonly labels?: readonly string[];
+  readonly file?: string;
+  readonly line?: number;
+  readonly ran: boolean;
+}
+
+export interface ListedFunction {
+  readonly name: string;
+  readonly instructions: readonly ListedInstruction[];
+}
+
+const DWORD = 4;
+
+/** The instructions of a function by address, without its padding. */
+export function instructionsIn(
+  { address: start, size }: CodeSymbol,
+  { code, kernel }: Entry,
+  instructionSet: InstructionSet,
+): Map<number, Instruction> {
+  const section = code.sections.findLast(({ address }) => address <= start);
+  const instructions = new Map<number, Instruction>();
+  for (let address = start; section && address < start + size; ) {
+    const instruction = instructionSet.decode(section.bytes, address - section.address, kernel.waveSize);
+    if (instruction && instruction.mnemonic !== "s_code_end") instructions.set(address, instruction);
+    address += instruction?.size ?? DWORD;
+  }
+  return instructions;
+}
+
+function labelsOf({ symbols }: CodeObject): Map<number, string[]> {
+  const labels = new Map<number, string[]>();
+  for (const { kind, address, name } of symbols) {
+    if (kind === "label") labels.set(address, [...(labels.get(address) ?? []), name]);
+  }
+  return labels;
+}
+
+/** The functions that a run entered or that a finding names, by address. */
+export async function listingOf(
+  entry: Entry,
+  executed: ReadonlySet<number>,
+  findings: readonly Finding[],
+): Promise<ListedFunction[]> {
+  const { code, kernel } = entry;
+  const instructionSet = await loadInstructionSet(code.target);
+  const named = findings.flatMap(({ at, related }) => [at, ...related]).map(({ address }) => address);
+  const wanted = new Set([kernel.entry, ...executed, ...named].map((address) => code.functionAt(address)));
+  const labels = labelsOf(code);
+
+  function list(symbol: CodeSymbol): ListedFunction {
+    const instructions = [...instructionsIn(symbol, entry, instructionSet)].map(([address, instruction]) => {
+      const [{ file, line } = {}] = code.sourceAt(address);
+      return {
+        address,
+        instruction: instructionSet.print(instruction),
+        labels: labels.get(address)?.filter((name) => name !== symbol.name),
+        file,
+        line,
+        ran: executed.has(address),
+      };
+    });
+    return { name: symbol.name, instructions };
+  }
+  return code.functions.filter((symbol) => wanted.has(symbol)).map(list);
+}
