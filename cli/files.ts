@@ -67,15 +67,19 @@ export async function readArgument(path: string, limit = MAX_FILE_BYTES): Promis
 }
 
 /** Writes the parts one after another, to a file or to standard output. It makes the file's directory. */
-export function writeOutput(path: string, ...parts: readonly (string | Uint8Array)[]): void {
+export function writeParts(path: string, parts: Iterable<string | Uint8Array>): void {
   if (path === STANDARD_STREAM) {
     for (const part of parts) process.stdout.write(part);
     return;
   }
   try {
     mkdirSync(dirname(path), { recursive: true });
-    for (const [index, part] of parts.entries()) writeFileSync(path, part, { flag: index === 0 ? "w" : "a" });
+    const descriptor = openSync(path, "w");
+    for (const part of parts) writeFileSync(descriptor, part);
+    closeSync(descriptor);
   } catch (error) {
     throw failureTo("write", path, error);
   }
 }
+
+export const writeOutput = (path: string, ...parts: readonly (string | Uint8Array)[]): void => writeParts(path, parts);

@@ -32,6 +32,8 @@ export function addReportFlags(command: Command): Command {
 export interface Verdict extends Omit<Report, "totals" | "unusedSuppressions" | "error"> {
   readonly error?: WavesanError;
   readonly interrupted?: boolean;
+  /** Writes the files that show the finished report. */
+  readonly save?: (report: Report) => Promise<void>;
 }
 
 async function readSuppressionFile(path: string | undefined): Promise<Suppression[]> {
@@ -62,7 +64,7 @@ function statusOf({ totals, expectations = [] }: Report, { error, interrupted }:
 export async function reportOn(flags: ReportFlags, work: () => Promise<Verdict>): Promise<void> {
   const suppressions = await readSuppressionFile(flags.suppressions);
   const verdict = await work();
-  const { error, interrupted, ...facts } = verdict;
+  const { error, interrupted, save, ...facts } = verdict;
   const { kept, unused } = await suppress(verdict.findings, suppressions, flags);
   const report: Report = {
     ...facts,
@@ -71,6 +73,7 @@ export async function reportOn(flags: ReportFlags, work: () => Promise<Verdict>)
     unusedSuppressions: unused.length > 0 ? unused : undefined,
     error: error?.message ?? (interrupted ? "interrupted" : undefined),
   };
+  await save?.(report);
   await printReport(report, flags.format);
   process.exitCode = statusOf(report, verdict);
 }

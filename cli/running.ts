@@ -1,6 +1,7 @@
 // What the commands that run code share: their flags, and the way from those to the library and back.
 import { type Command, Option } from "commander";
 import { DEFAULT_MAX_INSTRUCTIONS, MAX_JSON_BYTES } from "../api/limits.js";
+import type { ProfileResult } from "../api/profile.js";
 import type { RunResult } from "../api/run.js";
 import { COMPLETIONS, type RunOptions } from "../api/run-options.js";
 import { badInput } from "../isa/errors.js";
@@ -8,11 +9,12 @@ import { displayName, readArgument, readFile, STANDARD_STREAM } from "./files.js
 import type { Input, InputFlags } from "./input.js";
 import { groupList, wholeNumber } from "./parsers.js";
 import type { Verdict } from "./reporting.js";
+import { saveViews, type ViewFlags, viewOptionsOf } from "./views.js";
 
 type PassedOn =
   "kernel" | "checks" | "engine" | "seed" | "completion" | "threads" | "maxInstructions" | "groups" | "jitMode";
 
-export interface LaunchFlags extends InputFlags, Pick<RunOptions, PassedOn> {
+export interface LaunchFlags extends InputFlags, ViewFlags, Pick<RunOptions, PassedOn> {
   readonly launch?: string;
   readonly timing?: string;
   readonly out?: string;
@@ -39,7 +41,7 @@ export function addLaunchFlags(command: Command): Command {
 export async function runOptionsOf({ program, triton }: Input, flags: LaunchFlags): Promise<RunOptions> {
   const { launch } = flags;
   const timing = flags.timing === undefined ? undefined : readFile(flags.timing, MAX_JSON_BYTES);
-  const options = { ...flags, triton, timing, timingName: flags.timing };
+  const options = { ...flags, ...viewOptionsOf(flags), triton, timing, timingName: flags.timing };
   if (launch === undefined) return options;
   if (launch === STANDARD_STREAM && program.name === displayName(launch)) {
     throw badInput("the code and the launch file cannot both come from standard input");
@@ -49,14 +51,20 @@ export async function runOptionsOf({ program, triton }: Input, flags: LaunchFlag
 
 /** Saves the buffers if `--out` asks for them, and gives what is left to report. */
 export async function verdictOf(
-  result: RunResult,
+  result: RunResult & Partial<ProfileResult>,
   { program }: Input,
   flags: LaunchFlags,
   signal?: AbortSignal,
 ): Promise<Verdict> {
-  const { buffers, finished, ...facts } = result;
+  const { buffers, finished, listing = [], profiles = [], timelines = [], parameters, ...facts } = result;
   if (flags.out !== undefined) await (await import("./save-buffers.js")).saveBuffers(flags.out, buffers);
   const isPartial = flags.groups && result.expectations.length > 0;
   const notes = isPartial ? ["only some work-groups ran, so only the elements that changed were compared"] : undefined;
-  return { file: program.name, ...facts, notes, interrupted: !finished && signal?.aborted };
+  return {
+    file: program.name,
+    ...facts,
+    notes,
+    interrupted: !finished && signal?.aborted,
+    save: (report) => saveViews(flags, report, { listing, profiles, timelines }),
+  };
 }

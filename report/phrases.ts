@@ -68,6 +68,21 @@ function guessNotes({ rulesOff, coverage: { executed, total } }: Guess): string[
   ];
 }
 
+export function isClean({ totals, expectations = [], error }: Report): boolean {
+  return totals.findings === 0 && expectations.every(({ passed }) => passed) && !error;
+}
+
+/** As in "no findings, 1 of 1 expectation met". */
+export function verdictText({ totals, expectations = [], error }: Report): string {
+  const met = expectations.filter(({ passed }) => passed).length;
+  const parts = [
+    (totals.findings === 0 ? "no findings" : counted(totals.findings, "finding")) + (error ? " so far" : ""),
+    totals.suppressed > 0 && `${totals.suppressed} suppressed`,
+    expectations.length > 0 && `${met} of ${counted(expectations.length, "expectation")} met`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
 /** What a reader should know beside the findings. */
 export function notesOf({ guess, notes = [], unusedSuppressions = [], findings, totals, error }: Report): string[] {
   const byRule = Object.entries(totals.byRule).map(([rule, count]) => `${count} ${rule}`);

@@ -3,7 +3,17 @@ import type { Expectation } from "../api/results.js";
 import { counted } from "../api/wording.js";
 import { plainName } from "../isa/code-object/demangle.js";
 import type { Finding, Location } from "../isa/finding.js";
-import { mismatchLines, notesOf, occurrenceOf, placeOf, printable, severityOf, sourceLine } from "./phrases.js";
+import {
+  isClean,
+  mismatchLines,
+  notesOf,
+  occurrenceOf,
+  placeOf,
+  printable,
+  severityOf,
+  sourceLine,
+  verdictText,
+} from "./phrases.js";
 import type { Report } from "./report.js";
 
 type Colours = ReturnType<typeof picocolors.createColors>;
@@ -60,25 +70,16 @@ function mismatchText(expectation: Expectation, colours: Colours): string {
   return [colours.bold(`${colours.red("error:")} ${heading}`), ...details.map((line) => `  ${line}`)].join("\n");
 }
 
-function summaryOf(
-  { file, kernel, target, totals, expectations = [], stats, error }: Report,
-  colours: Colours,
-): string {
-  const met = expectations.filter(({ passed }) => passed).length;
-  const verdict = [
-    (totals.findings === 0 ? "no findings" : counted(totals.findings, "finding")) + (error ? " so far" : ""),
-    totals.suppressed > 0 && `${totals.suppressed} suppressed`,
-    expectations.length > 0 && `${met} of ${counted(expectations.length, "expectation")} met`,
-  ];
+function summaryOf(report: Report, colours: Colours): string {
+  const { file, kernel, target, stats } = report;
   const figures = stats && [
     counted(stats.instructions, "instruction"),
     counted(stats.waves, "wave"),
     stats.cycles !== undefined && counted(stats.cycles, "cycle"),
     `${stats.seconds.toFixed(3)} s`,
   ];
-  const isClean = totals.findings === 0 && met === expectations.length && !error;
   const subject = printable([kernel ? plainName(kernel) : file, target].filter(Boolean).join(" on "));
-  const painted = (isClean ? colours.green : colours.red)(verdict.filter(Boolean).join(", "));
+  const painted = (isClean(report) ? colours.green : colours.red)(verdictText(report));
   return `${subject}: ${painted}${figures ? ` (${figures.filter(Boolean).join(", ")})` : ""}`;
 }
 

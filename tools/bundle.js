@@ -21,3 +21,14 @@ await build({
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
 });
+
+// The script and the style sheet that `--html` puts into each page.
+await build({
+  entryPoints: ["report/html/page/main.ts", "report/html/page/style.css"],
+  outdir: "dist/page",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2023",
+  logLevel: "warning",
+});

@@ -6,6 +6,7 @@ import { wholeNumber } from "../parsers.js";
 import { watched } from "../progress.js";
 import { addReportFlags, type ReportFlags, reportOn } from "../reporting.js";
 import { addLaunchFlags, type LaunchFlags, runOptionsOf, verdictOf } from "../running.js";
+import { addViewFlags } from "../views.js";
 
 const DEFAULT_TOP = 10;
 
@@ -22,7 +23,7 @@ function printTables({ profiles, parameters }: ProfileResult, flags: ProfileFlag
 }
 
 export function define(command: Command): void {
-  addReportFlags(addInputArguments(addLaunchFlags(command)))
+  addReportFlags(addInputArguments(addViewFlags(addLaunchFlags(command))))
     .option("--top <n>", "how many rows each table of the text report has; 0 lists all", wholeNumber, DEFAULT_TOP)
     .option("--parameters", "also list the parameters of the timing model, and where each comes from")
     .action((file: string, compilerFlags: string[], flags: ProfileFlags) =>
@@ -34,8 +35,8 @@ export function define(command: Command): void {
           signal: watch.signal,
         }));
         if (flags.format === "text") printTables(result, flags);
-        const { profiles, parameters, timelines, ...run } = result;
-        const verdict = await verdictOf(run, input, flags, signal);
+        const { profiles, parameters } = result;
+        const verdict = await verdictOf(result, input, flags, signal);
         return { ...verdict, profiles, parameters: flags.parameters ? parameters : undefined };
       }),
     );

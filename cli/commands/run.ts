@@ -1,23 +1,32 @@
 import { type Command, Option } from "commander";
 import { run } from "../../api/run.js";
 import { ENGINES } from "../../api/run-options.js";
+import { badInput } from "../../isa/errors.js";
 import { addInputArguments, readInput } from "../input.js";
 import { wholeNumber } from "../parsers.js";
 import { watched } from "../progress.js";
 import { addReportFlags, type ReportFlags, reportOn } from "../reporting.js";
 import { addLaunchFlags, type LaunchFlags, runOptionsOf, verdictOf } from "../running.js";
+import { addViewFlags } from "../views.js";
+
+/** A timeline comes with a profile. */
+async function executorFor({ engine, html, trace }: LaunchFlags): Promise<typeof run> {
+  if (trace && engine !== "cycle") throw badInput("--trace needs --engine cycle, or wavesan profile");
+  return engine === "cycle" && (html || trace) ? (await import("../../api/profile.js")).profile : run;
+}
 
 export function define(command: Command): void {
-  addReportFlags(addInputArguments(addLaunchFlags(command)))
+  addReportFlags(addInputArguments(addViewFlags(addLaunchFlags(command))))
     .addOption(new Option("--engine <engine>", "how to execute").choices(ENGINES).default("jit"))
     .option("--threads <n>", "default: all cores, once the launch is large enough to gain", wholeNumber)
     .addOption(new Option("--jit-mode <mode>", "for testing the JIT").choices(["eager", "hand-over"]))
     .action((file: string, compilerFlags: string[], flags: LaunchFlags & ReportFlags) =>
       reportOn(flags, async () => {
+        const execute = await executorFor(flags);
         const input = await readInput(file, compilerFlags, flags);
         const options = await runOptionsOf(input, flags);
         return watched(async (watch) => {
-          const result = await run(input.program, { ...options, ...watch });
+          const result = await execute(input.program, { ...options, ...watch });
           return verdictOf(result, input, flags, watch.signal);
         });
       }),

@@ -1,0 +1,64 @@
+// The files that show a run: the HTML page and the trace.
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+import type { ProfileOptions } from "../api/profile.js";
+import { DEFAULT_TIMELINE_EVENTS } from "../emulator/cycle/recording.js";
+import { badInput } from "../isa/errors.js";
+import type { Recorded } from "../report/recorded.js";
+import type { Report } from "../report/report.js";
+import { readFile, STANDARD_STREAM, writeOutput, writeParts } from "./files.js";
+import { packagePath, packageVersion } from "./package.js";
+import { wholeNumber } from "./parsers.js";
+import { printNote } from "./print.js";
+
+const MOST_EVENTS = 10_000_000;
+
+export interface ViewFlags {
+  readonly html?: string;
+  readonly trace?: string;
+  readonly maxEvents?: number;
+}
+
+function outputFile(path: string): string {
+  if (path === "" || path === STANDARD_STREAM) {
+    throw new InvalidArgumentError("It must name a file, since the report goes to standard output.");
+  }
+  return path;
+}
+
+function eventLimit(text: string): number {
+  const events = wholeNumber(text);
+  if (events < 1 || events > MOST_EVENTS) throw new InvalidArgumentError(`It must be from 1 to ${MOST_EVENTS}.`);
+  return events;
+}
+
+export function addViewFlags(command: Command): Command {
+  return command
+    .option("--html <file>", "write a page with the findings, the listing and the cycle engine's timeline", outputFile)
+    .option("--trace <file>", "write the cycle engine's timeline for Perfetto", outputFile)
+    .option(
+      "--max-events <n>",
+      `the most events in the timeline of a launch (default: ${DEFAULT_TIMELINE_EVENTS})`,
+      eventLimit,
+    );
+}
+
+/** What the library must record for the views that are asked for, or undefined if none is. */
+export function viewOptionsOf(flags: ViewFlags): Pick<ProfileOptions, "listing" | "timelineEvents"> | undefined {
+  const { html, trace, maxEvents = DEFAULT_TIMELINE_EVENTS } = flags;
+  if (html && trace && resolve(html) === resolve(trace)) throw badInput(`--html and --trace both name ${html}`);
+  return html || trace ? { listing: true, timelineEvents: maxEvents } : undefined;
+}
+
+const pageAsset = (name: string): string => new TextDecoder().decode(readFile(packagePath(`dist/page/${name}`)));
+
+export async function saveViews({ html, trace }: ViewFlags, report: Report, recorded: Recorded): Promise<void> {
+  if (html) {
+    const { htmlPage } = await import("../report/html/document.js");
+    writeOutput(html, htmlPage(report, recorded, { script: pageAsset("main.js"), style: pageAsset("style.css") }));
+  }
+  if (trace) writeParts(trace, (await import("../report/trace.js")).traceParts(report, recorded, packageVersion()));
+  if (recorded.timelines.some(({ truncated }) => truncated)) {
+    printNote("the timeline holds only a part of the run; raise --max-events, or choose work-groups with --groups");
+  }
+}

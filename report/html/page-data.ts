@@ -1,0 +1,83 @@
+import { constants, deflateSync } from "node:zlib";
+import type { ListedFunction } from "../../api/listing.js";
+import type { Profile, Timeline } from "../../emulator/cycle/recording.js";
+import { plainName } from "../../isa/code-object/demangle.js";
+import type { Finding, Location } from "../../isa/finding.js";
+import { isClean, mismatchLines, notesOf, occurrenceOf, placeOf, sourceLine, verdictText } from "../phrases.js";
+import type { Recorded } from "../recorded.js";
+import type { Report } from "../report.js";
+import { RULE_DESCRIPTIONS } from "../rules.js";
+import { sightingOf, tracksOf } from "../tracks.js";
+import type { PackedTable, PageData, PageEnd, PageFinding, PageFunction, PageLaunch, PageTimeline } from "./data.js";
+
+function endOf(role: string, at: Location): PageEnd {
+  return { role, address: at.address, instruction: at.instruction, place: placeOf(at) };
+}
+
+function findingOf(finding: Finding, timelines: readonly Timeline[]): PageFinding {
+  const { rule, message, at, related, stack = [], fix } = finding;
+  return {
+    rule,
+    description: RULE_DESCRIPTIONS[rule],
+    message,
+    ends: [endOf("at", at), ...related.map((end) => endOf(end.role, end))],
+    callers: stack.map((call) => endOf("called from", call)),
+    occurrence: occurrenceOf(finding),
+    fix,
+    sighting: sightingOf(timelines, finding),
+  };
+}
+
+function functionOf({ name, instructions }: ListedFunction): PageFunction {
+  const lines = instructions.map((line) => {
+    const { address, instruction, labels, ran } = line;
+    return { address, instruction, labels, source: sourceLine(line), ran };
+  });
+  return { name: plainName(name), lines };
+}
+
+function packColumn(cells: Uint32Array): string {
+  const differences = cells.map((cell, row) => (row === 0 ? cell : cell - cells[row - 1]));
+  return deflateSync(differences, { level: constants.Z_BEST_SPEED }).toString("base64");
+}
+
+function pack({ length, ...columns }: { readonly length: number }): PackedTable {
+  return Object.fromEntries(Object.entries<Uint32Array>(columns).map(([name, cells]) => [name, packColumn(cells)]));
+}
+
+function timelineOf(timeline: Timeline): PageTimeline {
+  const { counters, groups, end, truncated } = timeline;
+  const { waves, tracks, spans } = tracksOf(timeline);
+  return { counters, groups, end, truncated, tables: { waves: pack(waves), tracks: pack(tracks), spans: pack(spans) } };
+}
+
+function launchOf(profile: Profile, timeline: Timeline | undefined): PageLaunch {
+  const { kernel, cycles, waves, waveCycles, occupancy, stalls, instructions } = profile;
+  return {
+    kernel: plainName(kernel),
+    cycles,
+    waves,
+    waveCycles,
+    occupancy,
+    stalls,
+    costs: instructions.map(({ at, ...cost }) => ({ address: at.address, ...cost })),
+    timeline: timeline && timelineOf(timeline),
+  };
+}
+
+export function pageData(report: Report, { listing, profiles, timelines }: Recorded): PageData {
+  const { kernel = "", file, target, stats, expectations = [], error } = report;
+  return {
+    kernel: plainName(kernel),
+    subject: [file, target].filter(Boolean).join(" on "),
+    verdict: verdictText(report),
+    isClean: isClean(report),
+    instructions: stats?.instructions ?? 0,
+    waves: stats?.waves ?? 0,
+    findings: report.findings.map((finding) => findingOf(finding, timelines)),
+    failures: [...expectations.filter(({ passed }) => !passed).map(mismatchLines), ...(error ? [[error]] : [])],
+    notes: notesOf(report),
+    listing: listing.map(functionOf),
+    launches: profiles.map((profile, launch) => launchOf(profile, timelines[launch])),
+  };
+}

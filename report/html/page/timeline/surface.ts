@@ -1,0 +1,85 @@
+import { element } from "../dom.js";
+import { themeColour } from "../palette.js";
+import { GUTTER } from "./viewport.js";
+
+const FONT = "11px ui-monospace, Menlo, Consolas, monospace";
+const TEXT_MARGIN = 4;
+const GUTTER_MARGIN = 12;
+
+/** A colour such as "#3fae7c" as a word of `ImageData`. */
+export function pixelOf(colour: string, opacity = 1): number {
+  const rgb = Number.parseInt(colour.slice(1), 16);
+  return new Uint32Array(Uint8Array.of(rgb >> 16, rgb >> 8, rgb, 255 * opacity).buffer)[0];
+}
+
+const contextOf = (canvas: HTMLCanvasElement): CanvasRenderingContext2D =>
+  canvas.getContext("2d") as CanvasRenderingContext2D;
+
+/**
+ * A canvas whose origin is at the end of the gutter. Spans are written into an array of pixels, since a call of
+ * `fillRect` for each would be too slow. Text goes on top.
+ */
+export class Surface {
+  readonly canvas = element("canvas", {});
+  readonly context = contextOf(this.canvas);
+  private readonly buffer = contextOf(element("canvas", {}));
+  private image = new ImageData(1, 1);
+  private pixels = new Uint32Array(this.image.data.buffer);
+  private letterWidth = 1;
+
+  clear(width: number, height: number): void {
+    const { canvas, context } = this;
+    const deviceWidth = Math.round((GUTTER + width) * devicePixelRatio);
+    if (this.image.width !== width || this.image.height !== height || canvas.width !== deviceWidth) {
+      Object.assign(canvas, { width: deviceWidth, height: Math.round(height * devicePixelRatio) });
+      Object.assign(canvas.style, { width: `${GUTTER + width}px`, height: `${height}px` });
+      Object.assign(this.buffer.canvas, { width, height });
+      this.image = new ImageData(width, height);
+      this.pixels = new Uint32Array(this.image.data.buffer);
+    }
+    this.pixels.fill(0);
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, GUTTER * devicePixelRatio, 0);
+    context.clearRect(-GUTTER, 0, GUTTER + width, height);
+    Object.assign(context, { font: FONT, textBaseline: "middle", imageSmoothingEnabled: false });
+    this.letterWidth = context.measureText("0").width;
+  }
+
+  /** `paint` fills one line of pixels, which is repeated from `top` up to `bottom`. */
+  band(top: number, bottom: number, paint: (line: Uint32Array) => void): void {
+    const { width, height } = this.image;
+    const [first, end] = [Math.max(top, 0), Math.min(bottom, height)];
+    if (first >= end) return;
+    const line = this.pixels.subarray(first * width, (first + 1) * width);
+    paint(line);
+    for (let y = first + 1; y < end; y++) this.pixels.set(line, y * width);
+  }
+
+  rectangle(left: number, right: number, top: number, bottom: number, pixel: number): void {
+    const { width } = this.image;
+    for (let y = top; y < bottom; y++) for (let x = left; x < right; x++) this.pixels[y * width + x] = pixel;
+  }
+
+  showPixels(): void {
+    this.buffer.putImageData(this.image, 0, 0);
+    this.context.drawImage(this.buffer.canvas, 0, 0);
+  }
+
+  /** Writes as much of a text as fits between `left` and `right`. */
+  label(words: string, left: number, right: number, y: number, colour: string): void {
+    const room = Math.floor((right - left - 2 * TEXT_MARGIN) / this.letterWidth);
+    if (room < 1) return;
+    this.context.fillStyle = colour;
+    this.context.fillText(words.length > room ? `${words.slice(0, room - 1)}…` : words, left + TEXT_MARGIN, y);
+  }
+
+  gutterLabel(words: string, y: number, colour: string): void {
+    this.label(words, GUTTER_MARGIN - GUTTER - TEXT_MARGIN, 0, y, colour);
+  }
+
+  /** The line that marks a finding. */
+  faultLine(x: number): void {
+    if (x < 0) return;
+    this.context.fillStyle = themeColour("fault");
+    this.context.fillRect(Math.floor(x) - 1, 0, 2, this.image.height);
+  }
+}

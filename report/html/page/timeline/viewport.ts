@@ -1,0 +1,50 @@
+import { clamp } from "../dom.js";
+
+/** Pixels for the names of rows, left of the time axis. */
+export const GUTTER = 168;
+const FEWEST_CYCLES = 8;
+
+/** The cycles in view. Its `x` counts pixels from the end of the gutter. */
+export class Viewport {
+  start = 0;
+  end: number;
+  width = 1;
+  private readonly total: number;
+
+  constructor(cycles: number) {
+    this.total = Math.max(cycles, FEWEST_CYCLES);
+    this.end = this.total;
+  }
+
+  get cycles(): number {
+    return this.end - this.start;
+  }
+
+  xOf(cycle: number): number {
+    return ((cycle - this.start) * this.width) / this.cycles;
+  }
+
+  cycleAt(x: number): number {
+    return this.start + (x * this.cycles) / this.width;
+  }
+
+  show(start: number, cycles: number): void {
+    const length = clamp(cycles, FEWEST_CYCLES, this.total);
+    this.start = clamp(start, 0, this.total - length);
+    this.end = this.start + length;
+  }
+
+  showAll(): void {
+    this.show(0, this.total);
+  }
+
+  pan(pixels: number): void {
+    this.show(this.cycleAt(pixels), this.cycles);
+  }
+
+  /** The cycle at `x` stays there. */
+  zoom(factor: number, x = this.width / 2): void {
+    const cycles = clamp(this.cycles / factor, FEWEST_CYCLES, this.total);
+    this.show(this.cycleAt(x) - (cycles * x) / this.width, cycles);
+  }
+}

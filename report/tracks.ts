@@ -1,0 +1,142 @@
+// Sorts a timeline into tracks, for the page and the trace. A track is a run of spans that are in the order of time and
+// do not overlap, so a binary search finds what is at a cycle.
+import { STALL_CAUSES, type Table, type Timeline } from "../emulator/cycle/recording.js";
+import { TableBuilder } from "../emulator/cycle/timeline.js";
+import type { Finding } from "../isa/finding.js";
+
+/**
+ * A wave has one track of activity. Each counter that it raised then has as many tracks of operations as were in
+ * flight at once, and one of levels.
+ */
+export const TRACK = { activity: 0, operations: 1, levels: 2 } as const;
+
+/** The value of a span of activity in which the wave issues. Lower values index `STALL_CAUSES`. */
+export const ISSUE = STALL_CAUSES.length;
+
+export interface Tracks {
+  readonly waves: Table<"group" | "index" | "unit" | "simd" | "start" | "end" | "firstTrack" | "endTrack">;
+  readonly tracks: Table<"kind" | "counter" | "firstSpan" | "endSpan">;
+  /** `value` is the cause or `ISSUE` for activity, and the level for levels. */
+  readonly spans: Table<"start" | "end" | "address" | "value" | "blamed">;
+}
+
+interface Span {
+  readonly start: number;
+  readonly end: number;
+  readonly address?: number;
+  readonly value?: number;
+  readonly blamed?: number;
+}
+
+/** The rows of a table, for each wave. */
+function rowsByWave(table: Table<"wave">, waves: number): number[][] {
+  const rows = Array.from({ length: waves }, (): number[] => []);
+  for (let row = 0; row < table.length; row++) rows[table.wave[row]].push(row);
+  return rows;
+}
+
+const spanAt = (table: Table<"start" | "end" | "address">, row: number, value?: number, blamed?: number): Span => ({
+  start: table.start[row],
+  end: table.end[row],
+  address: table.address[row],
+  value,
+  blamed,
+});
+
+function activityOf({ issues, stalls }: Timeline, issueRows: number[], stallRows: number[]): Span[] {
+  return [
+    ...issueRows.map((row) => spanAt(issues, row, ISSUE)),
+    ...stallRows.map((row) => spanAt(stalls, row, stalls.cause[row], stalls.blamed[row])),
+  ].sort((a, b) => a.start - b.start || a.end - b.end);
+}
+
+/** Puts each operation in the first track that is free when it starts. */
+function stacked({ operations }: Timeline, rows: number[]): Span[][] {
+  const tracks: Span[][] = [];
+  for (const row of rows) {
+    const span = spanAt(operations, row);
+    const free = tracks.find((track) => track[track.length - 1].end <= span.start);
+    if (free) free.push(span);
+    else tracks.push([span]);
+  }
+  return tracks;
+}
+
+/** A level of zero gets no span. */
+function levelsOf({ levels, end }: Timeline, rows: number[]): Span[] {
+  return rows
+    .map((row, place) => ({
+      start: levels.cycle[row],
+      end: place + 1 < rows.length ? levels.cycle[rows[place + 1]] : end,
+      value: levels.level[row],
+    }))
+    .filter((span) => span.value > 0 && span.end > span.start);
+}
+
+export function tracksOf(timeline: Timeline): Tracks {
+  const { waves, operations, levels } = timeline;
+  const [issueRows, stallRows, operationRows, levelRows] = [timeline.issues, timeline.stalls, operations, levels].map(
+    (table) => rowsByWave(table, waves.length),
+  );
+  const tracks = new TableBuilder(["kind", "counter", "firstSpan", "endSpan"]);
+  const spans = new TableBuilder(["start", "end", "address", "value", "blamed"]);
+  const [firstTrack, endTrack] = [new Uint32Array(waves.length), new Uint32Array(waves.length)];
+
+  function addTrack(kind: number, counter: number, track: readonly Span[]): void {
+    tracks.add(kind, counter, spans.length, spans.length + track.length);
+    for (const { start, end, address = 0, value = 0, blamed = address } of track) {
+      spans.add(start, end, address, value, blamed);
+    }
+  }
+
+  for (let wave = 0; wave < waves.length; wave++) {
+    firstTrack[wave] = tracks.length;
+    addTrack(TRACK.activity, 0, activityOf(timeline, issueRows[wave], stallRows[wave]));
+    for (const counter of timeline.counters.keys()) {
+      const raising = operationRows[wave].filter((row) => operations.counter[row] === counter);
+      if (raising.length === 0) continue;
+      for (const track of stacked(timeline, raising)) addTrack(TRACK.operations, counter, track);
+      const changes = levelRows[wave].filter((row) => levels.counter[row] === counter);
+      addTrack(TRACK.levels, counter, levelsOf(timeline, changes));
+    }
+    endTrack[wave] = tracks.length;
+  }
+  return { waves: { ...waves, firstTrack, endTrack }, tracks: tracks.finish(), spans: spans.finish() };
+}
+
+/** A work-group's coordinates, as in "(2, 1, 0)". */
+export function groupName(group: number, [width, height]: Timeline["groups"]): string {
+  return `(${group % width}, ${Math.floor(group / width) % height}, ${Math.floor(group / (width * height))})`;
+}
+
+/** Where the first wave that met a fault first reached the faulty instruction. */
+export interface Sighting {
+  readonly launch: number;
+  readonly wave: number;
+  readonly cycle: number;
+  /** When that wave last issued a related instruction before, or else `cycle`. */
+  readonly since: number;
+}
+
+function sightingIn({ waves, issues, groups }: Timeline, finding: Finding): Omit<Sighting, "launch"> | undefined {
+  const { where, at, related } = finding;
+  if (!where) return undefined;
+  const [x, y, z] = where.group;
+  const group = x + groups[0] * (y + groups[1] * z);
+  const wave = waves.group.findIndex((number, row) => number === group && waves.index[row] === where.wave);
+  let since: number | undefined;
+  for (let row = issues.wave.indexOf(wave); row >= 0; row = issues.wave.indexOf(wave, row + 1)) {
+    const cycle = issues.start[row];
+    if (issues.address[row] === at.address) return { wave, cycle, since: since ?? cycle };
+    if (related.some(({ address }) => address === issues.address[row])) since = cycle;
+  }
+  return undefined;
+}
+
+export function sightingOf(timelines: readonly Timeline[], finding: Finding): Sighting | undefined {
+  for (const [launch, timeline] of timelines.entries()) {
+    const sighting = sightingIn(timeline, finding);
+    if (sighting) return { launch, ...sighting };
+  }
+  return undefined;
+}
