@@ -148,7 +148,7 @@ export class SiteTranslator {
     this.handOverIf(() =>
       code
         .get(WAVE)
-        .call(this.module.import(this.functions.scalarLoad(step.bytes), SCALAR_LOAD_SIGNATURE))
+        .call(this.module.import(this.functions.scalarLoad(step.bytes, step.into), SCALAR_LOAD_SIGNATURE))
         .op(I32.eqz),
     );
     fuser.noteEffect();

@@ -34,8 +34,8 @@ export class AccessFunctions {
   }
 
   /** Loads from the staged address into `LOADED_SCALAR`. It returns as an access function does. */
-  scalarLoad(bytes: number): Callable {
-    return this.cached(`scalar load ${bytes}`, SCALAR_LOAD_SIGNATURE, (code, fail) => {
+  scalarLoad(bytes: number, into = LOADED_SCALAR): Callable {
+    return this.cached(`scalar load ${bytes} ${into}`, SCALAR_LOAD_SIGNATURE, (code, fail) => {
       const { address } = STAGING.scalar;
       const words = { pushLow: () => code.scalar(address), pushHigh: () => code.scalar(address + 1) };
       const region = emitRegionLookup(code, this.machine, words, { bytes, isLoad: true }, fail);
@@ -49,9 +49,9 @@ export class AccessFunctions {
           for (const span of spansOf(word, 0, Math.max(bytes, 4))) tags.emit(span, "load");
         });
       }
-      if (bytes < 4) code.setScalar(LOADED_SCALAR, () => code.i32(0));
+      if (bytes < 4) code.setScalar(into, () => code.i32(0));
       for (const span of spansOf(host, 0, bytes)) {
-        storeSpan(code, { ...span, host: WAVE }, 4 * LOADED_SCALAR, () => loadSpan(code, span, 0));
+        storeSpan(code, { ...span, host: WAVE }, 4 * into, () => loadSpan(code, span, 0));
       }
       code.i32(DONE | Space.global);
     });
