@@ -1,5 +1,4 @@
 import { type Matrix, type MatrixProduct, SCALE_SPAN } from "../../isa/semantics/matrix/product.js";
-import { WORK_AREA_BYTES } from "../launch/memory-plan.js";
 import type { Machine } from "../machine.js";
 import type { Wave } from "../state/wave.js";
 import { Code } from "../wasm/code.js";
@@ -12,9 +11,6 @@ import { Panel } from "./panel.js";
 
 // Each kind of product becomes one WebAssembly function, whose parameters are the addresses of its registers. It
 // unpacks the operands into panels, multiplies those, and packs the result, so any registers may overlap.
-
-/** Panels lie at the end of the thread's work area. The largest product needs 21 KiB. */
-const PANELS_OFFSET = WORK_AREA_BYTES - (1 << 15);
 
 /** In the order of the function's parameters. */
 const matricesOf = ({ a, b, c, d, places, scales }: MatrixProduct): (Matrix | undefined)[] => [
@@ -34,7 +30,8 @@ function compile(product: MatrixProduct, { heap, workArea }: Machine): Callable 
   const module = new ModuleBuilder(heap.memory);
   const packer = new Packer(code, product.waveSize);
 
-  let free = workArea + PANELS_OFFSET;
+  // Panels lie at the start of the thread's work area. The largest product needs 21 KiB.
+  let free = workArea;
   function unpacked(matrix: Matrix, length: number, span = 1): Panel {
     const panel = new Panel(free, blocks, length / span, size, matrix.type.arithmetic === "f64" ? 8 : 4);
     free = panel.end;
