@@ -20,7 +20,9 @@ const COMPUTE_DESCRIPTOR_OFFSET = 16;
 /** The descriptor is made for wave64; clearing this bit of its last dword halves its index stride. */
 const INDEX_STRIDE_BIT = 21;
 
-const hardwareRegister = (id: number, offset = 0, width = 32): number => id | (offset << 6) | ((width - 1) << 11);
+/** The operand of `s_getreg` and `s_setreg`, which MIR has as a signed 16-bit number. */
+const hardwareRegister = (id: number, offset = 0, width = 32): bigint =>
+  BigInt.asIntN(16, BigInt(id | (offset << 6) | ((width - 1) << 11)));
 const FLAT_SCRATCH_REGISTERS = [hardwareRegister(20), hardwareRegister(21)];
 /** Which micro-engine launched the wave. It is 0 on a graphics queue, which needs no save area. */
 const ENGINE_ID = hardwareRegister(24, 8, 2);

@@ -83,8 +83,10 @@ class Lifter {
   private operand(layout: OperandLayout): MirOperand | NamedRegister {
     const { flips } = this;
     if (NAMES_A_BARRIER.test(this.opcode.name) && layout.immediate) {
-      return immediate(inlineValue(Number(extract(layout.immediate, flips)) ^ ZERO_CODE, "f32"));
+      return immediate(inlineValue(Number(BigInt.asUintN(8, flips)) ^ ZERO_CODE, "f32"));
     }
+    const isSigned = this.real.format === "sopk" && !/_U32$|IMM32/.test(this.opcode.name);
+    if (layout.immediate && isSigned) return immediate(BigInt.asIntN(16, extract(layout.immediate, flips)));
     if (layout.immediate) return immediate(extract(layout.immediate, flips));
     const count = Math.ceil((layout.bits ?? 32) / 32);
     const hasMarks = (field: Field): boolean => field.flips.every((bit) => (flips >> BigInt(bit)) & 1n);
