@@ -20,6 +20,8 @@ export interface Node {
 export interface FlowGraph {
   readonly fn: MachineFunction;
   readonly mode: WaveMode;
+  /** Whether the waves of a group may run on different compute units, and so have no LDS. */
+  readonly isTgSplit: boolean;
   /** In layout order. */
   readonly nodes: readonly Node[];
   /** The nodes of each of the function's blocks. */
@@ -39,7 +41,16 @@ export function graphOf(fn: MachineFunction, target: Target, table = new FactTab
     });
     return nodes.slice(first);
   });
-  return { fn, mode, nodes, blocks, predecessors: predecessorsOf(fn.blocks), order: reversePostOrder(fn.blocks) };
+  const isTgSplit = fn.kernel?.descriptor.tgSplit ?? false;
+  return {
+    fn,
+    mode,
+    isTgSplit,
+    nodes,
+    blocks,
+    predecessors: predecessorsOf(fn.blocks),
+    order: reversePostOrder(fn.blocks),
+  };
 }
 
 export function registerCountsOf({ nodes }: FlowGraph): RegisterCounts {

@@ -63,6 +63,16 @@ const CASES = [
     ["missing-wait? v_mov_b32_e32"],
   ],
   [
+    "a flat load of a callee in tgsplit mode, where there is no LDS",
+    "gfx90a",
+    CALL,
+    [],
+    {
+      functions: { f: `${ENTER}; flat_load_dword v1, v[2:3]; s_waitcnt vmcnt(0); ${RETURN}` },
+      descriptor: { tg_split: 1 },
+    },
+  ],
+  [
     "two halves of a register",
     "gfx1100",
     "global_load_d16_b16 v1, v0, s[0:1]; global_load_d16_hi_b16 v1, v0, s[0:1]",
