@@ -29,6 +29,10 @@ const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     summary: "run on the cycle engine, and show cycles and stalls by instruction",
     load: () => import("./commands/profile.js"),
   },
+  debug: {
+    summary: "step waves forwards and backwards, with gdb's commands",
+    load: () => import("./commands/debug.js"),
+  },
   init: {
     summary: "write a launch file to fill in, from the kernel's metadata",
     load: () => import("./commands/init.js"),
