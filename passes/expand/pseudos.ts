@@ -35,6 +35,11 @@ const sameOperands =
   (opcodeOf: (mir: MirInstruction, builder: MirBuilder) => string): Expansion =>
   (mir, builder) => [builder.make(opcodeOf(mir, builder), ...explicitOperands(mir))];
 
+/** Keeps the implicit operands too, which name the tuple that a lane's SGPR is a part of. */
+const renamedTo =
+  (opcode: string): Expansion =>
+  (mir, builder) => [builder.fromMir({ ...mir, opcode })];
+
 function word(operand: MirOperand, index: number): OperandLike {
   if (operand.kind === "register")
     return use(part(operand, index), ...operand.flags.filter((flag) => flag === "undef"));
@@ -171,8 +176,8 @@ const enterWholeQuadMode: Expansion = (mir, builder) => [
 const EXPANSIONS: readonly (readonly [RegExp, Expansion])[] = [
   [/^(WWM_)?COPY$/, copy],
   [/^S_\w+_term$/, sameOperands(({ opcode }) => opcode.replace("_term", ""))],
-  [/^SI_SPILL_S32_TO_VGPR$/, sameOperands(() => "V_WRITELANE_B32")],
-  [/^SI_RESTORE_S32_FROM_VGPR$/, sameOperands(() => "V_READLANE_B32")],
+  [/^SI_SPILL_S32_TO_VGPR$/, renamedTo("V_WRITELANE_B32")],
+  [/^SI_RESTORE_S32_FROM_VGPR$/, renamedTo("V_READLANE_B32")],
   [/^AV_MOV_B32_IMM_PSEUDO$/, sameOperands(move32)],
   [/^(AV_MOV_B64_IMM|V_MOV_B64)_PSEUDO$/, moveVector64],
   [/^S_MOV_B64_IMM_PSEUDO$/, moveScalar64],
