@@ -8,12 +8,13 @@ import type { Hints } from "../hints.js";
 import { Interpreter } from "../interpreter/interpreter.js";
 import type { Job, RunOptions } from "../job.js";
 import { loadGuestMemory } from "../launch/guest-memory.js";
-import { groupCount, type MemoryPlan, planMemory, WORK_AREA_BYTES } from "../launch/memory-plan.js";
+import { type MemoryPlan, planMemory, WORK_AREA_BYTES } from "../launch/memory-plan.js";
 import { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import { Scheduler } from "../scheduler.js";
 import { Heap } from "../state/heap.js";
 import type { Wave } from "../state/wave.js";
+import { Board } from "../threads/board.js";
 
 /** How many instructions run between the event loop's turns, which Ctrl-C needs. */
 const SLICE = 1 << 14;
@@ -184,9 +185,7 @@ export class Playback {
     resetGlobalTags(machine);
     machine.findings.onFault = (_, { rule, address }) => this.sight(rule, address);
 
-    let taken = 0;
-    const nextGroup = (): number | undefined =>
-      taken < groupCount(dispatch) ? (dispatch.onlyGroups?.[taken++] ?? taken++) : undefined;
+    const { nextGroup } = Board.create(dispatch, 1);
     const interpreter = new ObservedInterpreter(machine, (wave) => this.beforeStep(wave));
     const scheduler = new Scheduler(machine, interpreter, interpreter, nextGroup, options.seed);
     return { machine, interpreter, scheduler };
