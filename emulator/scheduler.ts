@@ -96,8 +96,9 @@ export class Scheduler implements Runner {
   }
 
   /** Gives each wave one turn, starting at one that the seed picks. Tells whether any got further. */
-  private runGroup({ waves }: Group, limit: number): boolean {
-    let progressed = false;
+  private runGroup(group: Group, limit: number): boolean {
+    const { waves } = group;
+    let progressed = this.runTogether(group, limit);
     for (let turn = 0; turn < waves.length; turn++) {
       const wave = waves[(turn + this.seed) % waves.length];
       if (wave.status !== "ready" && wave.status !== "spinning") continue;
@@ -110,6 +111,23 @@ export class Scheduler implements Runner {
       if (this.instructions > limit) throw instructionLimitReached(this.machine, wave, limit);
     }
     return progressed;
+  }
+
+  private runTogether({ waves, barriersReleased }: Group, limit: number): boolean {
+    if (!this.engine.runTogether || limit - this.instructions < 2 * TURN * waves.length) return false;
+    const live: Wave[] = [];
+    let before = 0;
+    for (let turn = 0; turn < waves.length; turn++) {
+      const wave = waves[(turn + this.seed) % waves.length];
+      if (wave.status === "ended") continue;
+      if (wave.status !== "ready" || wave.barriersSignalled !== barriersReleased) return false;
+      live.push(wave);
+      before += wave.instructions;
+    }
+    this.engine.runTogether(live, TURN);
+    const ran = live.reduce((total, { instructions }) => total + instructions, 0) - before;
+    this.instructions += ran;
+    return ran > 0;
   }
 
   private runTurn(wave: Wave, instructions: number): boolean {

@@ -1,8 +1,10 @@
 import { AGPR0, EXEC, type RegisterFile, registerName, SGPR_COUNT, STACK_POINTER } from "../../isa/registers.js";
+import type { Control } from "../../isa/semantics/operation.js";
 import type { Machine } from "../machine.js";
-import type { Use } from "../program/footprint.js";
 import type { Site } from "../program/site.js";
-import { hasLane, isEmpty, type Lanes, NO_LANES, oneLane, unite } from "../state/lanes.js";
+import { joinWords } from "../state/address-space.js";
+import { isEmpty, type Lanes, listLanes, NO_LANES } from "../state/lanes.js";
+import { JUMP_TARGET } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
 
@@ -17,50 +19,116 @@ const FIRST_SAVED_AGPR = AGPR0 + 32;
 /** Both conventions save these, so changing one is a fault whichever applies. */
 const isSavedByBoth = (register: number): boolean => register <= 34 || register >= 64;
 
-/** What the registers that callees write held at a call. A register joins when a callee first writes it. */
-interface Snapshot {
-  readonly exec: Lanes;
-  /** By position in `CalleeSaved.watched`: a word for an SGPR, a row for a VGPR, nothing if no lane of it is owed. */
-  readonly values: (Int32Array | number | undefined)[];
+interface Written {
+  readonly file: RegisterFile;
+  readonly register: number;
+  /** Whether its active lanes must be kept too. */
+  readonly isSaved: boolean;
 }
+
+/** What a function's own code has been seen to write. It answers for nothing else: its callees answer for theirs. */
+interface Callee {
+  readonly written: Written[];
+  /** LLVM lets a local function skip its saves, since it has told every caller what the function changes. */
+  readonly isKnownToCallers: boolean;
+}
+
+/** A function that is running. A tail call adds one at the same depth. */
+interface Activation {
+  callee: Callee;
+  depth: number;
+  /** The lanes that were off when it began. */
+  inactive: Lanes;
+  /** For each of `callee.written` in turn: a word, a row, or nothing if no lane of it is owed. */
+  readonly saved: number[];
+  savedLength: number;
+}
+
+const isOwed = ({ isSaved }: Written, { inactive }: Activation): boolean => isSaved || !isEmpty(inactive);
+const inactiveLanes = (wave: Wave): Lanes => ({
+  low: ~wave.scalar(EXEC),
+  high: wave.size === 64 ? ~wave.scalar(EXEC + 1) : 0,
+});
 
 /** A function returns with a callee-saved register changed, or an inactive lane of any VGPR, or EXEC. */
 export class CalleeSaved implements Check {
-  /** The registers that any callable function has written so far. No other can have changed. */
-  private readonly watched: { readonly file: RegisterFile; readonly register: number }[] = [];
-  private readonly stacks = new Map<Wave, Snapshot[]>();
+  private readonly byAddress = new Map<number, Callee>();
+  private readonly byFunction = new Map<number | undefined, Callee>();
+  private readonly stacks = new Map<Wave, Activation[]>();
+  /** Calls are frequent, so their records are used again. */
+  private readonly spare: Activation[] = [];
 
   constructor(private readonly machine: Machine) {}
 
-  /** Sees each site before it first runs, when no callee can yet have changed a register that it adds. */
-  watches(site: Site): boolean {
-    const { code, dispatch } = this.machine;
-    const mayBeInCallee = this.stacks.size > 0 || code.functionAt(site.address)?.address !== dispatch.kernel.entry;
-    if (mayBeInCallee) for (const use of site.writes) this.watch(use);
+  /** Sees each site before it first runs, when a register that it adds still holds what the caller left. */
+  watches({ address, writes }: Site): boolean {
+    const callee = this.calleeAt(address);
+    for (const { file, register } of writes) {
+      if (file === "scalar" && !isSavedSgpr(register)) continue;
+      if (callee.written.some((known) => known.register === register && known.file === file)) continue;
+      const written = { file, register, isSaved: file === "scalar" || this.isSavedVector(register) };
+      callee.written.push(written);
+      for (const [wave, stack] of this.stacks) {
+        for (const activation of stack) if (activation.callee === callee) save(wave, activation, written);
+      }
+    }
     return false;
   }
 
-  private watch({ file, register }: Use): void {
-    if (file === "scalar" && !isSavedSgpr(register)) return;
-    if (this.watched.some((known) => known.file === file && known.register === register)) return;
-    this.watched.push({ file, register });
-    for (const [wave, snapshots] of this.stacks) {
-      for (const { exec, values } of snapshots) values.push(this.save(wave, file, register, exec));
-    }
-  }
-
   call(wave: Wave): void {
-    const { exec } = wave;
-    const snapshots = this.stacks.get(wave) ?? [];
-    this.stacks.set(wave, snapshots);
-    snapshots.push({ exec, values: this.watched.map(({ file, register }) => this.save(wave, file, register, exec)) });
+    this.activate(wave, this.calleeAt(wave.pc));
   }
 
-  private save(wave: Wave, file: RegisterFile, register: number, exec: Lanes): Int32Array | number | undefined {
-    if (file === "scalar") return wave.scalar(register);
-    if (!this.isSavedVector(register) && exec.low === -1 && exec.high === wave.allLanes.high) return undefined;
-    const start = wave.indexOf(file, register, 0);
-    return wave.words.slice(start, start + wave.size);
+  control(wave: Wave, _site: Site, { kind }: Control): void {
+    if (kind !== "jump" || wave.calls.length === 0) return;
+    const target =
+      joinWords(wave.scalar(JUMP_TARGET), wave.scalar(JUMP_TARGET + 1)) - this.machine.plan.regions[0].address;
+    if (target === wave.calls[wave.calls.length - 1].returnAddress) return;
+    const callee = this.calleeAt(target);
+    const isRunning = this.stacks.get(wave)?.some((one) => one.depth === wave.calls.length && one.callee === callee);
+    if (!isRunning) this.activate(wave, callee);
+  }
+
+  return(wave: Wave, site: Site): void {
+    const stack = this.stacks.get(wave) ?? [];
+    let inactive: Lanes | undefined;
+    while (stack.length > 0 && stack[stack.length - 1].depth === wave.calls.length) {
+      const activation = stack[stack.length - 1];
+      this.compare(wave, site, activation);
+      inactive = activation.inactive;
+      this.spare.push(activation);
+      stack.pop();
+    }
+    const now = inactiveLanes(wave);
+    if (!inactive || (now.low === inactive.low && now.high === inactive.high)) return;
+    this.report(wave, site, "exec", undefined);
+    wave.setMask(EXEC, { low: ~inactive.low, high: ~inactive.high });
+  }
+
+  endWave(wave: Wave): void {
+    this.stacks.delete(wave);
+  }
+
+  private calleeAt(address: number): Callee {
+    const known = this.byAddress.get(address);
+    if (known) return known;
+    const symbol = this.machine.code.functionAt(address);
+    const callee = this.byFunction.get(symbol?.address) ?? { written: [], isKnownToCallers: symbol?.isLocal ?? true };
+    this.byFunction.set(symbol?.address, callee);
+    this.byAddress.set(address, callee);
+    return callee;
+  }
+
+  private activate(wave: Wave, callee: Callee): void {
+    const activation = this.spare.pop() ?? { callee, depth: 0, inactive: NO_LANES, saved: [], savedLength: 0 };
+    activation.callee = callee;
+    activation.depth = wave.calls.length;
+    activation.inactive = inactiveLanes(wave);
+    activation.savedLength = 0;
+    for (const written of callee.written) save(wave, activation, written);
+    const stack = this.stacks.get(wave);
+    if (stack) stack.push(activation);
+    else this.stacks.set(wave, [activation]);
   }
 
   private isSavedVector(register: number): boolean {
@@ -68,72 +136,45 @@ export class CalleeSaved implements Check {
     return register >= FIRST_SAVED_AGPR && this.machine.target.accumulators === "unified";
   }
 
-  return(wave: Wave, site: Site): void {
-    const snapshots = this.stacks.get(wave);
-    const snapshot = snapshots?.pop();
-    if (snapshots?.length === 0) this.stacks.delete(wave);
-    if (!snapshot) return;
-    const { exec, values } = snapshot;
-    if (wave.exec.low !== exec.low || wave.exec.high !== exec.high) {
-      this.report(wave, site, "exec", undefined);
-      wave.setMask(EXEC, exec);
-    }
-    for (let index = 0; index < values.length; index++) {
-      const saved = values[index];
-      const { register } = this.watched[index];
-      if (typeof saved === "number") this.compareSgpr(wave, site, register, saved);
-      else if (saved) this.compareVgpr(wave, site, register, saved, exec);
+  private compare(wave: Wave, site: Site, activation: Activation): void {
+    const { words } = wave;
+    const { saved, inactive, callee } = activation;
+    let next = 0;
+    for (const written of callee.written) {
+      if (!isOwed(written, activation)) continue;
+      const start = wave.indexOf(written.file, written.register, 0);
+      const lanes = written.file === "scalar" ? 1 : wave.size;
+      let [low, high] = [0, 0];
+      for (let lane = 0; lane < lanes; lane++) {
+        if (words[start + lane] === saved[next + lane]) continue;
+        if (lane < 32) low |= 1 << lane;
+        else high |= 1 << lane;
+      }
+      if (!written.isSaved) [low, high] = [low & inactive.low, high & inactive.high];
+      if ((low | high) !== 0) this.changed(wave, site, callee, written, { low, high }, saved.slice(next, next + lanes));
+      next += lanes;
     }
   }
 
-  endWave(wave: Wave): void {
-    this.stacks.delete(wave);
-  }
-
-  private compareSgpr(wave: Wave, site: Site, register: number, saved: number): void {
-    if (wave.scalar(register) === saved) return;
-    if (this.callersKnowCallee(wave) || (!isSavedByBoth(register) && this.machine.code.abi === "pal")) {
-      this.spoil(wave, site, "scalar", register, 0);
+  private changed(wave: Wave, site: Site, callee: Callee, written: Written, lanes: Lanes, saved: number[]): void {
+    const { file, register, isSaved } = written;
+    const mayFollowOtherConvention = file === "scalar" && !isSavedByBoth(register) && this.machine.code.abi === "pal";
+    if (callee.isKnownToCallers || mayFollowOtherConvention) {
+      // The value counts as unset, so it is reported only if a caller relies on it.
+      for (const lane of listLanes(lanes)) {
+        wave.setUnsetBits(file, register, lane, -1);
+        this.machine.origins?.set(
+          wave,
+          { file, register, lane },
+          { kind: "clobbered", address: site.address, file, register },
+        );
+      }
       return;
     }
-    this.report(wave, site, registerName("scalar", register), undefined);
-    // The caller goes on as if it had been restored, so that its own return is not a further fault.
-    wave.setScalar(register, saved);
-  }
-
-  private compareVgpr(wave: Wave, site: Site, register: number, saved: Int32Array, exec: Lanes): void {
-    const owesActiveLanes = this.isSavedVector(register);
-    const start = wave.indexOf("vector", register, 0);
-    let changed = NO_LANES;
-    for (let lane = 0; lane < wave.size; lane++) {
-      if (wave.words[start + lane] === saved[lane] || (!owesActiveLanes && hasLane(exec, lane))) continue;
-      if (this.callersKnowCallee(wave)) {
-        this.spoil(wave, site, "vector", register, lane);
-      } else {
-        changed = unite(changed, oneLane(lane));
-        wave.words[start + lane] = saved[lane];
-      }
-    }
-    if (isEmpty(changed)) return;
-    const name = registerName("vector", register);
-    this.report(wave, site, owesActiveLanes ? name : `inactive lanes of ${name}`, changed);
-  }
-
-  /** LLVM lets a local function skip its saves, since it has told every caller what the function changes. */
-  private callersKnowCallee(wave: Wave): boolean {
-    const callee = this.machine.code.functionAt(wave.calls[wave.calls.length - 1].callee);
-    // The linker also makes hidden symbols local, but the compiler saw those as external.
-    return !callee || (callee.isLocal && callee.visibility === undefined);
-  }
-
-  /** Makes the value unset, so that it is reported only if a caller relies on it. */
-  private spoil(wave: Wave, site: Site, file: RegisterFile, register: number, lane: number): void {
-    wave.setUnsetBits(file, register, lane, -1);
-    this.machine.origins?.set(
-      wave,
-      { file, register, lane },
-      { kind: "clobbered", address: site.address, file, register },
-    );
+    const name = registerName(file, register);
+    this.report(wave, site, isSaved ? name : `inactive lanes of ${name}`, file === "vector" ? lanes : undefined);
+    // The caller goes on as if it had been restored, so that what follows is not a further fault.
+    for (const lane of listLanes(lanes)) wave.write(file, register, lane, saved[lane]);
   }
 
   private report(wave: Wave, site: Site, what: string, lanes: Lanes | undefined): void {
@@ -146,4 +187,14 @@ export class CalleeSaved implements Check {
       lanes,
     });
   }
+}
+
+function save(wave: Wave, activation: Activation, written: Written): void {
+  if (!isOwed(written, activation)) return;
+  const { words } = wave;
+  const { saved, savedLength } = activation;
+  const start = wave.indexOf(written.file, written.register, 0);
+  const lanes = written.file === "scalar" ? 1 : wave.size;
+  for (let lane = 0; lane < lanes; lane++) saved[savedLength + lane] = words[start + lane];
+  activation.savedLength += lanes;
 }

@@ -49,10 +49,20 @@ export function isContested(machine: Machine, access: LaneAccess, byte: number):
   return allContested || (blocks?.has(blockOf(machine, access, byte)) ?? false);
 }
 
+const epochsPerGroup = ({ dispatch }: Machine): number => Math.floor(EPOCHS / groupCount(dispatch));
+
+/** A tag that is this far from its first value goes on to no further epoch, which is safe: it orders less. */
+export type EpochLimits = Readonly<Record<"lds" | "global", number>>;
+
+export function epochLimits(machine: Machine): EpochLimits {
+  return { lds: EPOCHS * EPOCH, global: (epochsPerGroup(machine) - 1) * EPOCH };
+}
+
 export class RaceTags implements Check {
   private readonly spaces: number;
   private readonly tracks: readonly number[];
   private readonly epochsPerGroup: number;
+  private readonly limits: EpochLimits;
   private readonly ordinals: ReadonlyMap<number, number> | undefined;
   private readonly hasHints: boolean;
 
@@ -60,7 +70,8 @@ export class RaceTags implements Check {
     const { rules, dispatch, hints, dispatchIndex } = machine;
     this.spaces = (rules.has("lds-race") ? Space.lds : 0) | (rules.has("global-race") ? Space.global : 0);
     this.tracks = memoryTracks(machine.target);
-    this.epochsPerGroup = Math.floor(EPOCHS / groupCount(dispatch));
+    this.epochsPerGroup = epochsPerGroup(machine);
+    this.limits = epochLimits(machine);
     if (this.epochsPerGroup === 0) throw limitReached(`races can be checked in at most ${EPOCHS} work-groups`);
     this.ordinals = dispatch.onlyGroups && new Map(dispatch.onlyGroups.map((number, ordinal) => [number, ordinal]));
     this.hasHints = hints.allContested || hints.contested[dispatchIndex] !== undefined;
@@ -75,7 +86,8 @@ export class RaceTags implements Check {
     const firstEpoch = 1 + (this.ordinals?.get(group.number) ?? group.number) * this.epochsPerGroup;
     for (const wave of group.waves) {
       wave.setScalar(Field.groupTag, firstEpoch * EPOCH);
-      this.passBarrier(wave);
+      wave.setScalar(Field.globalTag, firstEpoch * EPOCH + 2 * wave.index);
+      wave.setScalar(Field.ldsTag, EPOCH + 2 * wave.index);
     }
   }
 
@@ -91,15 +103,14 @@ export class RaceTags implements Check {
 
   releaseBarrier(group: Group): void {
     const ordersGlobal = !(group.unorderedSpaces & Space.global) || barrierOrdersPendingGlobals(this.machine);
-    if (!(group.unorderedSpaces & Space.lds) && group.ldsEpoch + 1 < EPOCHS) group.ldsEpoch++;
-    if (ordersGlobal && group.globalEpoch + 1 < this.epochsPerGroup) group.globalEpoch++;
+    const ordersLds = !(group.unorderedSpaces & Space.lds);
+    for (const wave of group.waves) {
+      const [lds, global] = [wave.scalar(Field.ldsTag), wave.scalar(Field.globalTag)];
+      if (ordersLds && lds >>> 0 < this.limits.lds) wave.setScalar(Field.ldsTag, lds + EPOCH);
+      const sinceStart = (global - wave.scalar(Field.groupTag)) >>> 0;
+      if (ordersGlobal && sinceStart < this.limits.global) wave.setScalar(Field.globalTag, global + EPOCH);
+    }
     group.unorderedSpaces = 0;
-  }
-
-  passBarrier(wave: Wave): void {
-    const { ldsEpoch, globalEpoch } = wave.group;
-    wave.setScalar(Field.ldsTag, (1 + ldsEpoch) * EPOCH + 2 * wave.index);
-    wave.setScalar(Field.globalTag, wave.scalar(Field.groupTag) + globalEpoch * EPOCH + 2 * wave.index);
   }
 
   endGroup(): void {

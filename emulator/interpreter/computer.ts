@@ -37,7 +37,7 @@ export class Computer {
     let meets = false;
     for (const source of computation.unsetSources) {
       if (!isUnset(wave, lane === undefined ? source : { ...source, lanes: lane })) continue;
-      computation.seenUnset.add(source);
+      if (!computation.seenUnset.includes(source)) computation.seenUnset.push(source);
       meets = true;
     }
     return meets;

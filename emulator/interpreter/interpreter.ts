@@ -19,7 +19,7 @@ export class Interpreter implements Engine {
   readonly accesses: LaneAccesses;
   readonly transfer: Transfer;
   private readonly computer: Computer;
-  private readonly control: ControlUnit;
+  readonly control: ControlUnit;
 
   constructor(private readonly machine: Machine) {
     this.accesses = new LaneAccesses(machine);

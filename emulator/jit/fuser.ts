@@ -1,8 +1,9 @@
-import { EXEC } from "../../isa/registers.js";
+import { EXEC, SCALAR_REGISTER_COUNT } from "../../isa/registers.js";
 import { constant, type Expr, OPS, scalar } from "../../isa/semantics/expr.js";
 import type { Write } from "../../isa/semantics/operation.js";
 import type { WaveSize } from "../../isa/targets.js";
 import type { Use } from "../program/footprint.js";
+import type { Assumption } from "../program/site.js";
 import { isPerLane, laneMarksOf } from "../unset/unset-uses.js";
 import { Run, type WordStore } from "./run.js";
 
@@ -17,7 +18,7 @@ export class Fuser {
   private constants = new Map<number, number>();
   /** The marks of registers that are known to be defined in the lanes of the present EXEC. */
   private readonly definedInActiveLanes = new Set<number>();
-  private readonly proved = new Set<string>();
+  private proved: Assumption[] = [];
   /** The instruction being added, and whether anything of it has been. */
   private position = 0;
   private isAtItsStart = true;
@@ -49,20 +50,16 @@ export class Fuser {
   }
 
   guardBits(register: number, mask: number, value: number): void {
-    const key = `${register} ${mask} ${value}`;
-    if (this.proved.has(key)) return;
+    if (this.proved.some((known) => known.register === register && known.mask === mask && known.value === value))
+      return;
     this.guard(xor(and(scalar(register), mask), value));
-    this.proved.add(key);
+    this.proved.push({ register, mask, value });
   }
 
   /** From here on the code needs no blending. */
   guardFullExec(): void {
+    if (this.run.hasFullExec) return;
     const words = this.wordsOfMask(EXEC);
-    const isFull = (word: number): boolean => {
-      const value = this.run.uniformValue(scalar(word));
-      return value?.kind === "constant" && value.value === -1;
-    };
-    if (words.every(isFull) && words.every((word) => !this.run.scalars.has(word))) return;
     this.flush();
     const guards = words.filter((word) => this.constants.get(word) !== -1).map((word) => xor(scalar(word), -1));
     if (guards.length === 0) return;
@@ -75,7 +72,7 @@ export class Fuser {
   /** Leaves for the interpreter if a use would meet an unset bit. */
   guardDefined(use: Use): void {
     const marks = laneMarksOf(use);
-    if (isPerLane(use) && use.lanes === "active" && this.definedInActiveLanes.has(marks)) return;
+    if (this.isKnownDefined(use)) return;
     for (const [word, bits] of this.marksOf(use)) {
       const known = this.run.uniformValue(bits);
       const isWhole = known?.kind === "constant" && known.value === -1;
@@ -86,9 +83,21 @@ export class Fuser {
     if (isPerLane(use) && use.lanes === "active") this.definedInActiveLanes.add(marks);
   }
 
-  /** The writes that mark a destination as defined, to be added together with its value. */
-  defining(use: Use): Write[] {
-    if (use.lanes === "active" && this.definedInActiveLanes.has(laneMarksOf(use))) return [];
+  /** Adds writes whose results have no unset bit. */
+  addDefined(writes: readonly Write[], results: readonly Use[]): void {
+    let all = writes;
+    for (const use of results) if (!this.isKnownDefined(use)) all = all.concat(this.defining(use));
+    this.add(all, results);
+  }
+
+  private isKnownDefined(use: Use): boolean {
+    const marks = laneMarksOf(use);
+    if (!isPerLane(use)) return this.run.isZero(marks);
+    if (use.lanes === "active" && this.definedInActiveLanes.has(marks)) return true;
+    return this.run.isZero(marks) && (this.waveSize === 32 || this.run.isZero(marks + 1));
+  }
+
+  private defining(use: Use): Write[] {
     const cleared = use.file === "scalar" ? { ...use, bits: -1 } : use;
     return this.marksOf(cleared).map(([register, bits]) => ({
       kind: "scalar",
@@ -97,7 +106,6 @@ export class Fuser {
     }));
   }
 
-  /** `defined` are the destinations that `defining` was asked about. */
   add(writes: readonly Write[], defined: readonly Use[] = []): void {
     if (writes.length === 0) return;
     if (!this.run.tryAdd(writes)) {
@@ -111,7 +119,8 @@ export class Fuser {
       this.definedInActiveLanes.delete(register);
       this.definedInActiveLanes.delete(register - 1);
       changesExec ||= register >> 1 === EXEC >> 1;
-      for (const key of this.proved) if (Math.abs(Number.parseInt(key, 10) - register) <= 1) this.proved.delete(key);
+      if (register < SCALAR_REGISTER_COUNT)
+        this.proved = this.proved.filter((known) => Math.abs(known.register - register) > 1);
     }
     for (const use of defined)
       if (isPerLane(use) && typeof use.lanes !== "number") this.definedInActiveLanes.add(laneMarksOf(use));

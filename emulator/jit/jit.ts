@@ -1,14 +1,17 @@
+import { needsRaceDetector } from "../checks/races/race-detector.js";
 import type { Engine } from "../engine.js";
 import type { Interpreter } from "../interpreter/interpreter.js";
 import type { RunOptions } from "../job.js";
 import { groupCount, WORK_AREA_BYTES } from "../launch/memory-plan.js";
 import type { Machine } from "../machine.js";
+import type { Site } from "../program/site.js";
 import { Field } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 import type { Callable } from "../wasm/module.js";
 import { Dispatcher } from "./dispatcher.js";
 import { AccessFunctions } from "./memory/access-functions.js";
 import { PathTable } from "./path-table.js";
+import { Rounds } from "./rounds.js";
 import { isTranslatable, profileOf, selectTrace, type Trace } from "./trace.js";
 import { POSITION_SHIFT, Stop, translate } from "./translate.js";
 import { JitArea, writeConstants } from "./work-area.js";
@@ -18,6 +21,9 @@ const HOT = 24;
 /** With this many waves to come, whatever one of them runs will be hot. */
 const MANY_WAVES = 128;
 const HOT_WITH_MANY_WAVES = 3;
+const LONG_TRACE = 512;
+/** At most one instruction in this many touches memory. Code with more is often spilling unset registers. */
+const FEW_ACCESSES = 16;
 const STOP_MASK = (1 << POSITION_SHIFT) - 1;
 
 interface Translation {
@@ -46,6 +52,9 @@ export class Jit implements Engine {
   private readonly functions: AccessFunctions;
   private readonly threshold: number;
   private dispatcher: Dispatcher | undefined;
+  private rounds: Rounds | undefined;
+  /** By the id of their first site. */
+  private readonly barriers = new Map<number, readonly Site[]>();
   private nextPathTable: number;
 
   constructor(
@@ -81,6 +90,23 @@ export class Jit implements Engine {
     }
   }
 
+  runTogether(waves: readonly Wave[], instructions: number): void {
+    if (!this.dispatcher || this.barriers.size === 0 || needsRaceDetector(this.machine)) return;
+    for (const wave of waves) if (wave.isWatched || wave.barriersSignalled !== wave.barriersPassed) return;
+    this.rounds ??= new Rounds(this.machine, this.dispatcher.run);
+    for (const wave of waves) wave.setScalar(Field.fuel, instructions);
+    const { barriers, arrived, outcome } = this.rounds.run(waves);
+    waves[0].group.barriersReleased += barriers;
+    for (const wave of waves) {
+      this.count(wave, instructions - wave.scalar(Field.fuel));
+      wave.barriersSignalled = wave.barriersPassed = wave.group.barriersReleased;
+    }
+    for (let index = 0; index < arrived; index++) this.arrive(waves[index]);
+    if (arrived === waves.length || outcome === 0) return;
+    const stopped = waves[arrived];
+    if (this.takeOver(stopped, outcome) !== 0) this.interpreter.step(stopped, this.machine.program.siteFor(stopped));
+  }
+
   private translationAt(wave: Wave, mayBeHead: boolean): Translation | undefined {
     let head = this.heads.get(wave.pc);
     if (head?.translation || (!head && !mayBeHead)) return head?.translation;
@@ -88,18 +114,33 @@ export class Jit implements Engine {
       head = { visits: 0, generation: 0, translation: undefined };
       this.heads.set(wave.pc, head);
     }
-    if (head.visits++ < this.threshold * 2 ** head.generation + head.generation) return undefined;
-    head.translation = this.translateAt(wave);
+    const isHot = head.visits++ >= this.threshold * 2 ** head.generation + head.generation;
+    const trace = isHot ? this.traceAt(wave, this.mode !== undefined) : this.longFreshTrace(wave, head);
+    if (!trace) return undefined;
+    head.translation = this.translationOf(trace);
     head.visits = 0;
     head.generation++;
     return head.translation;
   }
 
-  private translateAt(wave: Wave): Translation | undefined {
-    const { machine, functions } = this;
+  /** Long straight code that many waves will run is not worth interpreting even once, if it needs no profile. */
+  private longFreshTrace(wave: Wave, { visits, generation }: Head): Trace | undefined {
+    if (visits > 1 || generation > 0 || this.threshold !== HOT_WITH_MANY_WAVES || wave.calls.length > 0)
+      return undefined;
+    const trace = this.traceAt(wave, true);
+    const accesses = trace.sites.filter(({ steps }) => steps.accesses.length > 0).length;
+    return trace.sites.length >= LONG_TRACE && accesses * FEW_ACCESSES < trace.sites.length ? trace : undefined;
+  }
+
+  private traceAt(wave: Wave, looksAhead: boolean): Trace {
     const isHead = (address: number): boolean =>
       address === wave.pc || this.heads.get(address)?.translation !== undefined;
-    const trace = selectTrace(machine, wave, { isHead, looksAhead: this.mode !== undefined });
+    return selectTrace(this.machine, wave, { isHead, looksAhead });
+  }
+
+  private translationOf(trace: Trace): Translation | undefined {
+    const { machine, functions } = this;
+    for (const { barrier } of trace.exits) if (barrier) this.barriers.set(barrier[0].id, barrier);
     const tableEnd = this.nextPathTable + PathTable.bytesFor(trace);
     if (trace.sites.length === 0 || tableEnd > machine.workArea + WORK_AREA_BYTES) return undefined;
     const pathTable = machine.paths.isActive ? new PathTable(machine, trace, this.nextPathTable) : undefined;
@@ -115,10 +156,21 @@ export class Jit implements Engine {
     wave.setScalar(Field.fuel, fuel);
     const outcome = this.dispatcher.run(wave.base);
     this.count(wave, fuel - wave.scalar(Field.fuel));
-    return outcome === 0 ? 0 : this.takeOver(wave, outcome & STOP_MASK, outcome >>> POSITION_SHIFT);
+    return outcome === 0 ? 0 : this.takeOver(wave, outcome);
   }
 
-  private takeOver(wave: Wave, stop: number, position: number): number {
+  private arrive(wave: Wave): void {
+    for (const site of this.barriers.get(wave.scalar(Field.barrier)) ?? []) {
+      if (site.operation.control) this.interpreter.control.run(wave, site, site.operation.control);
+    }
+  }
+
+  private takeOver(wave: Wave, outcome: number): number {
+    const [stop, position] = [outcome & STOP_MASK, outcome >>> POSITION_SHIFT];
+    if (stop === Stop.barrier) {
+      this.arrive(wave);
+      return 0;
+    }
     const head = this.heads.get(wave.pc);
     if (!head?.translation) throw new Error("a trace that was dropped has run");
     const { trace, pathTable } = head.translation;

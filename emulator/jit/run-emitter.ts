@@ -49,7 +49,7 @@ export class RunEmitter {
   private pushRowForOtherLanes(run: Run, register: number, copies: Map<number, number>): void {
     const { code } = this;
     if (!run.rows.has(register)) {
-      code.get(WAVE).i32(code.rowOffset(register)).op(I32.add);
+      code.rowAddress(register);
       return;
     }
     const copy = copies.get(register) ?? this.rowCopies + copies.size * ROW_BYTES_AT_MOST;

@@ -71,6 +71,17 @@ export class Run {
     return this.guards.length + this.scalars.size + this.masks.size + this.rows.size + this.stores.length === 0;
   }
 
+  get hasFullExec(): boolean {
+    return !this.changesExec && this.activeFlag.kind === "constant" && this.activeFlag.value === -1;
+  }
+
+  /** Whether a scalar register is known to be zero by now. */
+  isZero(register: number): boolean {
+    const value = this.scalars.get(register);
+    if (value) return value.kind === "constant" && value.value === 0;
+    return this.constants.get(register) === 0 && !this.isInPendingMask(register);
+  }
+
   /** A uniform expression of the present state in terms of the state at the start, if it can be put so. */
   uniformValue(expr: Expr): Expr | undefined {
     this.begin();
@@ -90,7 +101,7 @@ export class Run {
 
   private begin(): void {
     this.fits = true;
-    this.substituted = new Map();
+    if (this.substituted.size > 0) this.substituted = new Map();
   }
 
   /** The value to write, and the bits of each lane that take it. */
@@ -148,7 +159,7 @@ export class Run {
     const untouched = write.ignoresExec ? merged : (this.rows.get(register)?.untouched ?? this.leaf(~register, vector));
     this.rows.set(register, {
       inActiveLanes: merged,
-      inAllLanes: select(this.activeFlag, merged, untouched),
+      inAllLanes: this.hasFullExec ? merged : select(this.activeFlag, merged, untouched),
       untouched,
     });
     this.touchesInactiveLanes ||= write.ignoresExec === true;
@@ -186,8 +197,12 @@ export class Run {
     return value;
   }
 
+  private isInPendingMask(register: number): boolean {
+    return this.masks.has(register) || (this.waveSize === 64 && this.masks.has(register - 1));
+  }
+
   private scalarValue(register: number): Expr {
-    if (this.masks.has(register) || (this.waveSize === 64 && this.masks.has(register - 1))) this.fits = false;
+    if (this.isInPendingMask(register)) this.fits = false;
     const known = this.constants.get(register);
     return this.scalars.get(register) ?? (known === undefined ? this.leaf(register, scalar) : constant(known));
   }

@@ -18,14 +18,16 @@ import {
   WRITTEN_BITS,
 } from "../state/layout.js";
 import { anyBit, type MayBeUnset, shadowsOf, shadowWrites } from "../unset/shadows.js";
+import type { Local } from "../wasm/code.js";
 import type { ModuleBuilder } from "../wasm/module.js";
 import { I32, Type } from "../wasm/opcodes.js";
 import { directDestinations, loadedRows, planAccess } from "./access-plan.js";
 import { ringStores, writesOfIssue, writesOfWait } from "./counter-writes.js";
 import type { Fuser } from "./fuser.js";
 import { type AccessFunctions, SCALAR_LOAD_SIGNATURE } from "./memory/access-functions.js";
-import { ACCESS_SIGNATURE } from "./memory/access-shape.js";
+import { ACCESS_SIGNATURE, takesSummary } from "./memory/access-shape.js";
 import { emitAtomic } from "./memory/atomic-code.js";
+import { Pattern, SUMMARY_SIGNATURE } from "./memory/patterns.js";
 import { WAVE, type WaveCode } from "./wave-code.js";
 import { JitArea, ZERO_ROW } from "./work-area.js";
 
@@ -47,6 +49,8 @@ const isSameRegister = (use: Use, file: RegisterFile, register: number): boolean
 export class SiteTranslator {
   /** The sources of the present site that are not guarded. */
   private followed: Use[] = [];
+  /** For address rows that have not changed since their summary was made. */
+  private readonly summaries = new Map<number, { readonly bytes: number; readonly local: Local }>();
   private readonly mayBeUnset: MayBeUnset = (file, register) =>
     this.followed.some((use) => isSameRegister(use, file, register));
 
@@ -78,8 +82,9 @@ export class SiteTranslator {
       fuser.add(writesOfIssue(site));
     }
     this.addResult(result, destinations !== undefined);
+    for (const { file, register } of site.writes) if (file === "vector") this.summaries.delete(register);
 
-    if (site.operation.control && this.followed.length > 0) {
+    if (site.operation.control?.kind === "branch" && this.followed.length > 0) {
       fuser.flush();
       this.handOverIf(() => this.code.scalar(shadowOf("scalar", CONDITION)));
     }
@@ -111,11 +116,11 @@ export class SiteTranslator {
 
   private guardOrFollow({ unsetSources, seenUnset }: Computation, mayFollow: (use: Use) => boolean): void {
     // An unset EXEC brings in lanes that no guard covers.
-    const followsAll = [...seenUnset].some((use) => isSameRegister(use, "scalar", EXEC));
+    const followsAll = seenUnset.some((use) => isSameRegister(use, "scalar", EXEC));
     for (const use of unsetSources) {
       if (isLoaded(use)) continue;
       // Only the interpreter follows origins.
-      if ((followsAll || seenUnset.has(use)) && !this.machine.origins && mayFollow(use)) {
+      if ((followsAll || seenUnset.includes(use)) && !this.machine.origins && mayFollow(use)) {
         this.followed.push(use);
         if (use.isLaneMask) this.followed.push({ ...use, register: use.register + 1 });
       } else this.fuser.guardDefined(use);
@@ -135,8 +140,10 @@ export class SiteTranslator {
     else if (this.followed.length > 0 && !isDone)
       fuser.add([...shadowWrites(writes, machine.waveSize, this.mayBeUnset), ...writes]);
     else {
-      const named = written.filter((use) => !isLoaded(use));
-      fuser.add([...named.flatMap((use) => fuser.defining(use)), ...values], named);
+      fuser.addDefined(
+        values,
+        written.filter((use) => !isLoaded(use)),
+      );
     }
   }
 
@@ -167,14 +174,18 @@ export class SiteTranslator {
 
     const hasAllLanes =
       fuser.constantOf(lanes) === -1 && (machine.waveSize === 32 || fuser.constantOf(lanes + 1) === -1);
-    const access = this.functions.vectorAccess({ space, viaFlat: false, kind, bytes, hasAllLanes, movesWrittenBits });
-    const pushRow = (register: number): WaveCode => code.get(WAVE).i32(code.rowOffset(register)).op(I32.add);
+    const shape = { space, viaFlat: false, kind, bytes, hasAllLanes, movesWrittenBits };
+    const access = this.functions.vectorAccess(shape);
+    const summary = addressRow !== undefined && takesSummary(shape) ? this.summaryOf(addressRow, bytes) : undefined;
     code.get(WAVE);
     if (addressRow === undefined) code.i32(ZERO_ROW);
-    else pushRow(addressRow);
+    else code.rowAddress(addressRow);
     if (displacement.kind === "constant") code.i32(displacement.value);
     else code.scalar(CONDITION);
-    const spaces = pushRow(dataRow).mask(lanes).call(module.import(access, ACCESS_SIGNATURE)).keep(Type.i32);
+    code.rowAddress(dataRow).mask(lanes);
+    if (summary === undefined) code.i32(Pattern.none);
+    else code.get(summary);
+    const spaces = code.call(module.import(access, ACCESS_SIGNATURE)).keep(Type.i32);
     this.handOverIf(() => code.get(spaces).op(I32.eqz));
     if (addsToSpaces) code.scalar(Field.accessSpaces).get(spaces).op(I32.or).set(spaces);
     if (machine.tracksCounters) code.setScalar(Field.accessSpaces, () => code.get(spaces));
@@ -182,6 +193,19 @@ export class SiteTranslator {
     if (kind === "atomic") emitAtomic(code, module, step, machine.workArea + JitArea.hosts);
     fuser.noteEffect();
     if (movesWrittenBits && kind === "load") this.takeWrittenBits(step);
+  }
+
+  private summaryOf(row: number, bytes: number): Local {
+    const { code, module, functions } = this;
+    const known = this.summaries.get(row);
+    if (known?.bytes === bytes && row < LOADED_VECTOR) return known.local;
+    const local = known?.local ?? code.local(Type.i32);
+    code
+      .rowAddress(row)
+      .call(module.import(functions.summary(bytes), SUMMARY_SIGNATURE))
+      .set(local);
+    this.summaries.set(row, { bytes, local });
+    return local;
   }
 
   private writtenBitsBefore(step: AccessStep): Write[] {

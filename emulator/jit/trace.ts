@@ -11,6 +11,8 @@ export interface Exit {
   readonly target: number;
   /** For a branch whose other side stays in the trace: whether it leaves when taken, or when not. */
   readonly whenTaken?: boolean;
+  /** If the trace ends with a barrier: its instruction, or its two halves. The wave has yet to arrive at it. */
+  readonly barrier?: readonly Site[];
 }
 
 /** The instructions that usually follow one another from some address. Its last exit is always taken. */
@@ -49,6 +51,17 @@ function siteAt({ program }: Machine, wave: Wave, address: number, looksAhead: b
   }
 }
 
+/** The sites that both signal a barrier and wait for it, with nothing between. */
+function barrierAt(machine: Machine, wave: Wave, site: Site, looksAhead: boolean): Site[] | undefined {
+  const controlOf = (one: Site | undefined) => (one?.watchers.length === 0 ? one.operation.control : undefined);
+  const control = controlOf(site);
+  if (control?.kind !== "barrier" || !control.signals || site.operation.writes.length > 0) return undefined;
+  if (control.waits) return [site];
+  const next = siteAt(machine, wave, site.next, looksAhead);
+  const second = controlOf(next);
+  return next && second?.kind === "barrier" && second.waits && !second.signals ? [site, next] : undefined;
+}
+
 /** Follows the likelier side of each branch from the wave's PC. */
 export function selectTrace(machine: Machine, wave: Wave, { isHead, looksAhead }: TraceOptions): Trace {
   const sites: Site[] = [];
@@ -56,6 +69,11 @@ export function selectTrace(machine: Machine, wave: Wave, { isHead, looksAhead }
   let address = wave.pc;
   while (sites.length < LONGEST_TRACE && (sites.length === 0 || !isHead(address))) {
     const site = siteAt(machine, wave, address, looksAhead);
+    const barrier = site && barrierAt(machine, wave, site, looksAhead);
+    if (barrier) {
+      sites.push(...barrier);
+      return { sites, exits: [...exits, { length: sites.length, target: barrier[barrier.length - 1].next, barrier }] };
+    }
     if (!site || !isTranslatable(site)) break;
     sites.push(site);
     address = site.next;
@@ -75,8 +93,8 @@ export function selectTrace(machine: Machine, wave: Wave, { isHead, looksAhead }
 export function profileOf({ program }: Machine, { sites }: Trace): number {
   let lessons = 0;
   for (const { address, sawPartialExec, steps } of sites) {
-    lessons += program.sitesAt(address).length + Number(sawPartialExec) + steps.result.seenUnset.size;
-    for (const { staging, loadedUnset } of steps.accesses) lessons += staging.seenUnset.size + Number(loadedUnset);
+    lessons += program.sitesAt(address).length + Number(sawPartialExec) + steps.result.seenUnset.length;
+    for (const { staging, loadedUnset } of steps.accesses) lessons += staging.seenUnset.length + Number(loadedUnset);
   }
   return lessons;
 }

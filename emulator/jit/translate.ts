@@ -13,14 +13,14 @@ import { WaveCode } from "./wave-code.js";
 import { JitArea } from "./work-area.js";
 
 /**
- * A translated trace takes a wave. It returns 0 after an exit, with the wave's PC, fuel and path state brought up to
- * date. Otherwise it returns a `Stop` and a position, and those three are still as they were at the trace's start.
+ * A translated trace takes a wave. It returns 0 after an exit, or `Stop.barrier` if it ends with one, with the wave's PC, fuel and path state brought up to
+ * date. Otherwise it returns another `Stop` and a position, and those three are still as they were at the trace's start.
  */
 export const TRACE_SIGNATURE = signature([Type.i32]);
 
 /** Why the interpreter must go on: the path state is not in the table, a guard failed, or a check of an instruction did. */
-export const Stop = { unknownPath: 1, guard: 2, instruction: 3 } as const;
-export const POSITION_SHIFT = 2;
+export const Stop = { unknownPath: 1, guard: 2, instruction: 3, barrier: 4 } as const;
+export const POSITION_SHIFT = 3;
 
 export interface TranslationOptions {
   readonly functions: AccessFunctions;
@@ -85,14 +85,16 @@ class TraceEmitter {
     this.code.brIf(this.labels.stop).op(Op.drop);
   }
 
-  private emitExit({ length, target, whenTaken }: Exit, index: number): void {
+  private emitExit({ length, target, whenTaken, barrier }: Exit, index: number): void {
     const { code, pathRow } = this;
     const leave = (): void => {
       code.setScalar(Field.fuel, () => code.scalar(Field.fuel).i32(length).op(I32.sub));
       if (pathRow !== undefined) this.options.pathTable?.emitExit(code, pathRow, index);
-      if (target === this.trace.sites[0].address) code.scalar(Field.fuel).i32(0).op(I32.gtS).brIf(this.labels.top);
+      if (barrier) code.setScalar(Field.barrier, () => code.i32(barrier[0].id));
+      if (!barrier && target === this.trace.sites[0].address)
+        code.scalar(Field.fuel).i32(0).op(I32.gtS).brIf(this.labels.top);
       else code.setScalar(Field.pc, () => code.i32(target));
-      code.i32(0).op(Op.return);
+      code.i32(barrier ? Stop.barrier : 0).op(Op.return);
     };
     if (whenTaken === undefined) {
       leave();

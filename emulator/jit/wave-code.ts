@@ -1,7 +1,7 @@
 import type { WaveSize } from "../../isa/targets.js";
 import { VECTOR_FILE } from "../state/layout.js";
 import { Code, type Local, type Signature } from "../wasm/code.js";
-import { I32, I64, V128 } from "../wasm/opcodes.js";
+import { I32, I32x4, I64, V128 } from "../wasm/opcodes.js";
 import { FLAG_TABLE } from "./work-area.js";
 
 /** Every translated function takes the heap address of a wave first. */
@@ -28,6 +28,10 @@ export class WaveCode extends Code {
     return 4 * VECTOR_FILE + register * this.rowBytes;
   }
 
+  rowAddress(register: number): this {
+    return this.get(WAVE).i32(this.rowOffset(register)).op(I32.add);
+  }
+
   scalar(register: number): this {
     return this.get(WAVE).memory(I32.load, 4 * register);
   }
@@ -52,6 +56,12 @@ export class WaveCode extends Code {
   /** Turns the low four bits of the i64 on the stack into a vector of flags. */
   flagsOfLowBits(): this {
     return this.op(I32.wrap).i32(15).op(I32.and).i32(4).op(I32.shl).memory(V128.load, FLAG_TABLE);
+  }
+
+  /** Pushes the highest unsigned word of a vector, which it spoils. */
+  highestOf(words: Local): this {
+    this.get(words).get(words).get(words).shuffle(2, 3, 0, 1).op(I32x4.maxU).set(words);
+    return this.get(words).get(words).get(words).shuffle(1, 0, 3, 2).op(I32x4.maxU).op(I32x4.extractLane).lane(0);
   }
 
   increase(local: Local, amount: number): this {

@@ -20,8 +20,10 @@ export function writeConstants({ words }: Heap): void {
 export const JitArea = {
   /** The heap address that each lane of an access goes to. */
   hosts: 1 << 17,
+  /** See `rounds.ts`. */
+  rounds: (1 << 17) + 256,
   /** Copies of rows that other lanes read while they are being written. */
-  rowCopies: (1 << 17) + 256,
+  rowCopies: (1 << 17) + 1024,
   /** The PC of each trace that the dispatcher can reach, by its low bits. */
   dispatchTable: (1 << 17) + (1 << 16),
   /** Each trace's memo of path states. */

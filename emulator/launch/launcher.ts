@@ -84,10 +84,11 @@ export class Launcher {
   private resetWave(wave: Wave): void {
     const { machine } = this;
     const { slotPlan, dispatch } = machine;
-    const { words, scalars } = wave;
-    words.fill(0, scalars, scalars + SCALAR_VALUES);
-    words.fill(0, scalars + Field.pc, scalars + ringOf(0));
-    if (machine.tracksUnset) words.fill(-1, scalars + SCALAR_VALUES, scalars + Field.pc);
+    const fillScalars = (first: number, end: number, value: number): void =>
+      machine.heap.fill(wave.base + 4 * first, 4 * (end - first), value);
+    fillScalars(0, SCALAR_VALUES, 0);
+    fillScalars(Field.pc, ringOf(0), 0);
+    if (machine.tracksUnset) fillScalars(SCALAR_VALUES, Field.pc, -1);
 
     // A register beyond the descriptor's count is a fault by itself, so what it holds does not matter.
     const { vgprs, accumOffset = vgprs } = dispatch.kernel.descriptor;
@@ -106,10 +107,8 @@ export class Launcher {
 
   private resetVectors(wave: Wave, first: number, count: number): void {
     if (count <= 0) return;
-    const fillRows = (row: number, value: number): void => {
-      const start = wave.indexOf("vector", row, 0);
-      wave.words.fill(value, start, start + count * wave.size);
-    };
+    const fillRows = (row: number, value: number): void =>
+      wave.heap.fill(4 * wave.indexOf("vector", row, 0), 4 * count * wave.size, value);
     fillRows(first, 0);
     if (this.machine.tracksUnset) fillRows(shadowOf("vector", first), -1);
   }

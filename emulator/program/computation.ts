@@ -14,7 +14,7 @@ export class Computation {
    */
   readonly unsetSources: readonly Use[];
   /** The sources that the interpreter has found unset. Translated code follows their bits, and guards the others. */
-  readonly seenUnset = new Set<Use>();
+  readonly seenUnset: Use[] = [];
   /** The interpreter's code for it, without and with shadows. */
   plainLoop: LaneLoop | undefined;
   shadowedLoop: LaneLoop | undefined;
@@ -25,9 +25,15 @@ export class Computation {
   ) {
     this.reads = readsOf(writes, waveSize);
     this.written = writes.map(useOfWrite);
-    const kept = this.written.filter((use, index) => mayKeepOldBits(writes[index], use));
-    const obeysExec = writes.some((write) => write.kind !== "scalar" && !write.ignoresExec);
-    this.unsetSources = [...this.reads, ...kept, ...(obeysExec ? [EXEC_USE] : [])];
+    const sources = this.reads.slice();
+    let obeysExec = false;
+    for (let index = 0; index < writes.length; index++) {
+      const write = writes[index];
+      if (mayKeepOldBits(write, this.written[index])) sources.push(this.written[index]);
+      obeysExec ||= write.kind !== "scalar" && !write.ignoresExec;
+    }
+    if (obeysExec) sources.push(EXEC_USE);
+    this.unsetSources = sources;
   }
 }
 

@@ -16,8 +16,7 @@ export interface Use {
 
 /** The bits of argument `index` that decide the `wanted` bits of an application. */
 function bitsNeeded(expr: Expr & { kind: "apply" }, index: number, wanted: number): number {
-  const [first, second] = expr.args;
-  const other = index === 0 ? second : first;
+  const other = expr.args[index === 0 ? 1 : 0];
   const known = other?.kind === "constant" ? other.value : undefined;
   switch (expr.primitive.name) {
     case "and":
@@ -48,21 +47,32 @@ export function onlyLaneOf(write: Write): number | undefined {
   return write.when.args.find((arg) => arg.kind === "constant")?.value;
 }
 
+const SMALL_TREE = 32;
+
 /** Gathers the registers that expressions read. */
-export class ReadCollector {
-  private readonly uses = new Map<string, Use>();
-  private readonly seen = new Map<Expr, number>();
+class ReadCollector {
+  readonly reads: Use[] = [];
+  /** Most expressions are small trees. Only a large one needs a record of the nodes that have been visited. */
+  private seen: Map<Expr, number> | undefined;
+  private visits = 0;
 
   constructor(private readonly waveSize: WaveSize) {}
 
-  get reads(): Use[] {
-    return [...this.uses.values()];
-  }
-
-  add(use: Use): void {
-    const key = `${use.file[0]}${use.register} ${use.lanes}${use.isLaneMask ? "m" : ""}`;
-    const earlier = this.uses.get(key);
-    this.uses.set(key, earlier ? { ...use, bits: use.bits | earlier.bits } : use);
+  private add(file: RegisterFile, register: number, bits: number, lanes: Use["lanes"], isLaneMask: boolean): void {
+    const { reads } = this;
+    for (let index = 0; index < reads.length; index++) {
+      const known = reads[index];
+      if (
+        known.register !== register ||
+        known.file !== file ||
+        known.lanes !== lanes ||
+        known.isLaneMask !== isLaneMask
+      )
+        continue;
+      if (bits & ~known.bits) reads[index] = { file, register, bits: bits | known.bits, lanes, isLaneMask };
+      return;
+    }
+    reads.push({ file, register, bits: bits | 0, lanes, isLaneMask });
   }
 
   addWrite(write: Write): void {
@@ -72,25 +82,30 @@ export class ReadCollector {
   }
 
   private visit(expr: Expr, wanted: number, lanes: "active" | "any"): void {
-    const covered = this.seen.get(expr) ?? 0;
-    if ((wanted & ~covered) === 0) return;
-    this.seen.set(expr, wanted | covered);
+    if (expr.kind === "constant" || wanted === 0) return;
+    if (this.visits++ > SMALL_TREE) {
+      this.seen ??= new Map();
+      const covered = this.seen.get(expr) ?? 0;
+      if ((wanted & ~covered) === 0) return;
+      this.seen.set(expr, wanted | covered);
+    }
     switch (expr.kind) {
       case "scalar":
       case "vector":
-        this.add({ file: expr.kind, register: expr.register, bits: wanted | 0, lanes });
+        this.add(expr.kind, expr.register, wanted, lanes, false);
         break;
       case "maskBit":
-        this.add({ file: "scalar", register: expr.register, bits: -1, lanes, isLaneMask: true });
+        this.add("scalar", expr.register, -1, lanes, true);
         break;
       case "vectorAt": {
         const lane = expr.lane.kind === "constant" ? expr.lane.value & (this.waveSize - 1) : "any";
-        this.add({ file: "vector", register: expr.register, bits: wanted | 0, lanes: lane });
+        this.add("vector", expr.register, wanted, lane, false);
         this.visit(expr.lane, -1, lanes);
         break;
       }
       case "apply":
-        for (const [index, arg] of expr.args.entries()) this.visit(arg, bitsNeeded(expr, index, wanted), lanes);
+        for (let index = 0; index < expr.args.length; index++)
+          this.visit(expr.args[index], bitsNeeded(expr, index, wanted), lanes);
         break;
       default:
     }
@@ -103,15 +118,10 @@ export function readsOf(writes: readonly Write[], waveSize: WaveSize): Use[] {
   return collector.reads;
 }
 
-/** A use of a lane mask as one use of each of its words. */
-export function wordsOf(use: Use, waveSize: WaveSize): Use[] {
-  return use.isLaneMask && waveSize === 64 ? [use, { ...use, register: use.register + 1 }] : [use];
-}
-
 export function useOfWrite(write: Write): Use {
   const { register } = write;
   if (write.kind !== "vector")
     return { file: "scalar", register, bits: -1, lanes: "any", isLaneMask: write.kind === "mask" };
   const lanes = onlyLaneOf(write) ?? (write.ignoresExec ? "any" : "active");
-  return { file: "vector", register, bits: (write.bits ?? -1) | 0, lanes };
+  return { file: "vector", register, bits: (write.bits ?? -1) | 0, lanes, isLaneMask: false };
 }

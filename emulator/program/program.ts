@@ -13,7 +13,7 @@ export class Program {
   constructor(private readonly machine: Machine) {}
 
   get addresses(): number[] {
-    return [...this.sites].filter(([, variants]) => variants.some(({ runs }) => runs > 0)).map(([address]) => address);
+    return [...this.sites.keys()];
   }
 
   /** The site that a wave is about to run, or would run at another address. */

@@ -5,7 +5,7 @@ import { CLOCK, type Operation } from "../../isa/semantics/operation.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import type { Check } from "../checks/check.js";
 import type { Wave } from "../state/wave.js";
-import { type Use, wordsOf } from "./footprint.js";
+import type { Use } from "./footprint.js";
 import { type Steps, stepsOf } from "./steps.js";
 
 /** Bits of a scalar register that were taken as constant when an instruction was lowered. */
@@ -15,8 +15,16 @@ export interface Assumption {
   readonly value: number;
 }
 
-const isNamed = ({ file, register }: Use): boolean =>
-  register < (file === "scalar" ? SCALAR_REGISTER_COUNT : VECTOR_REGISTER_COUNT);
+const isClock = ({ file, register }: Use): boolean => file === "scalar" && register >> 1 === CLOCK >> 1;
+
+/** Adds the uses of registers that a program can name, with one for each word of a lane mask. */
+function addNamed(list: Use[], uses: readonly Use[], waveSize: WaveSize): void {
+  for (const use of uses) {
+    if (use.register >= (use.file === "scalar" ? SCALAR_REGISTER_COUNT : VECTOR_REGISTER_COUNT)) continue;
+    list.push(use);
+    if (use.isLaneMask && waveSize === 64) list.push({ ...use, register: use.register + 1 });
+  }
+}
 
 function usesOfRange({ file, register, count }: RegisterRange): Use[] {
   return Array.from({ length: count }, (_, index) => ({ file, register: register + index, bits: -1, lanes: "any" }));
@@ -60,16 +68,20 @@ export class Site {
 
     const { accesses, result } = this.steps;
     const { matrix } = operation;
-    const reads: Use[] = [
-      ...accesses.flatMap(({ staging, update }) => [...staging.reads, ...(update?.reads ?? [])]),
-      ...result.reads,
-      ...assumptions.map(({ register, mask }): Use => ({ file: "scalar", register, bits: mask, lanes: "any" })),
-      ...(matrix?.reads.flatMap(usesOfRange) ?? []),
-    ];
-    const writes = [...result.written, ...(matrix ? usesOfRange(matrix.result) : [])];
-    this.readsClock = reads.some(({ file, register }) => file === "scalar" && register >> 1 === CLOCK >> 1);
-    this.reads = reads.filter(isNamed).flatMap((use) => wordsOf(use, waveSize));
-    this.writes = writes.filter(isNamed).flatMap((use) => wordsOf(use, waveSize));
+    const reads: Use[] = [];
+    const writes: Use[] = [];
+    for (const { staging, update } of accesses) addNamed(reads, staging.reads.concat(update?.reads ?? []), waveSize);
+    addNamed(reads, result.reads, waveSize);
+    addNamed(writes, result.written, waveSize);
+    for (const { register, mask } of assumptions)
+      reads.push({ file: "scalar", register, bits: mask, lanes: "any", isLaneMask: false });
+    if (matrix) {
+      reads.push(...matrix.reads.flatMap(usesOfRange));
+      writes.push(...usesOfRange(matrix.result));
+    }
+    this.readsClock = result.reads.some(isClock);
+    this.reads = reads;
+    this.writes = writes;
   }
 
   suits(wave: Wave): boolean {

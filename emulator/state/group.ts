@@ -6,9 +6,7 @@ export class Group {
   readonly waves: Wave[] = [];
   liveWaves = 0;
   barriersReleased = 0;
-  /** For race tags: the barriers that have ordered each memory, and the `Space` bits that the next one will not order. */
-  ldsEpoch = 0;
-  globalEpoch = 0;
+  /** For race tags: the `Space` bits of the memories that the next barrier will not order. */
   unorderedSpaces = 0;
 
   constructor(

@@ -1,3 +1,7 @@
+import { Code } from "../wasm/code.js";
+import { type Callable, ModuleBuilder } from "../wasm/module.js";
+import { Op, Type } from "../wasm/opcodes.js";
+
 const PAGE_BYTES = 65536;
 /** WebAssembly addresses are 32 bits. The last page stays free, so that no end address wraps to zero. */
 export const HEAP_LIMIT = 2 ** 32 - PAGE_BYTES;
@@ -11,11 +15,15 @@ export class Heap {
   readonly bytes: Uint8Array;
   readonly words: Int32Array;
   private readonly longs: BigInt64Array;
+  /** `TypedArray.fill` goes word by word on shared memory. */
+  private readonly fillBytes: Callable;
 
   constructor(readonly memory: WebAssembly.Memory) {
     this.bytes = new Uint8Array(memory.buffer);
     this.words = new Int32Array(memory.buffer);
     this.longs = new BigInt64Array(memory.buffer);
+    const fill = new Code({ params: [Type.i32, Type.i32, Type.i32] }).get(0).get(1).get(2).op(Op.memoryFill).lane(0);
+    this.fillBytes = new ModuleBuilder(memory).build(fill, "fill");
   }
 
   static ofSize(bytes: number): Heap {
@@ -31,6 +39,7 @@ export class Heap {
 
   /** Fills whole words. */
   fill(address: number, bytes: number, word: number): void {
-    this.words.fill(word, address >>> 2, (address + bytes + 3) >>> 2);
+    if (word === 0 || word === -1) this.fillBytes(address, word, alignUp(bytes, 4));
+    else this.words.fill(word, address >>> 2, (address + bytes + 3) >>> 2);
   }
 }

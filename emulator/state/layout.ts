@@ -66,12 +66,14 @@ export const Field = {
   groupTag: FIELDS + 10,
   /** The memories that the latest access of translated code addressed. */
   accessSpaces: FIELDS + 11,
+  /** The id of the barrier at which translated code stopped. */
+  barrier: FIELDS + 12,
 } as const;
 
 /** A track is a stream of a counter, or one of two for the flat accesses that belong to no stream. */
 export const TRACK_COUNT = STREAM_COUNT + 2;
 /** How many operations a track has had, and how many of those are known to be complete. */
-export const issuedOn = (track: number): number => FIELDS + 12 + track;
+export const issuedOn = (track: number): number => FIELDS + 13 + track;
 export const completedOn = (track: number): number => issuedOn(TRACK_COUNT) + track;
 
 /** Each track keeps its latest operations in a ring, which is longer than any counter. */

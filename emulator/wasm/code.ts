@@ -92,7 +92,7 @@ export class Code {
     return this;
   }
 
-  /** The lane that the instruction before it works on. */
+  /** The lane, or the memory, that the instruction before it works on. */
   lane(index: number): this {
     this.body.byte(index);
     return this;

@@ -7,7 +7,7 @@ export type Type = (typeof Type)[keyof typeof Type];
 const simd = (number: number): number => (0xfd << 16) | number;
 const atomic = (number: number): number => (0xfe << 16) | number;
 
-export const Op = { return: 0x0f, drop: 0x1a, select: 0x1b } as const;
+export const Op = { return: 0x0f, drop: 0x1a, select: 0x1b, memoryFill: (0xfc << 16) | 0x0b } as const;
 
 export const I32 = {
   load: 0x28,

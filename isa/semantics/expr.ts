@@ -73,13 +73,19 @@ export function vectorAt(register: number, lane: Value): Expr {
 
 /** Applies a primitive, folding constants and identities such as x + 0. */
 export function apply(primitive: Primitive, args: readonly Expr[]): Expr {
-  if (args.every((arg): arg is Constant => arg.kind === "constant")) {
-    const value = primitive.lane(...args.map((arg) => arg.value));
+  let isConstant = true;
+  let uniform = true;
+  for (let index = 0; index < args.length; index++) {
+    isConstant &&= args[index].kind === "constant";
+    uniform &&= args[index].uniform;
+  }
+  if (isConstant) {
+    const value = primitive.lane(...(args as readonly Constant[]).map((arg) => arg.value));
     return primitive.result === "word" ? constant(value) : doubleConstant(value);
   }
   const simpler = simplify(primitive, args);
   if (simpler !== undefined) return toExpr(simpler);
-  return { kind: "apply", type: primitive.result, uniform: args.every((arg) => arg.uniform), primitive, args };
+  return { kind: "apply", type: primitive.result, uniform, primitive, args };
 }
 
 /**

@@ -16,7 +16,11 @@ function without(identity: number, a: Expr, b: Expr): Expr | undefined {
 }
 
 /** A simpler equal of an application, if there is an obvious one. It lets a meaning be general at no cost. */
-export function simplify(primitive: Primitive, [a, b, c]: readonly Expr[]): Value | undefined {
+export function simplify(primitive: Primitive, args: readonly Expr[]): Value | undefined {
+  // Destructuring an array is slow until V8 has optimized the function, and this one runs cold.
+  const a = args[0];
+  const b = args[1];
+  const c = args[2];
   switch (primitive.name) {
     case "add":
       return without(0, a, b);

@@ -6,9 +6,10 @@ import { type Label, signature } from "../../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../../wasm/module.js";
 import { I32, I32x4, I64, Op, Type, V128 } from "../../wasm/opcodes.js";
 import { CHUNK_BYTES, WAVE, WaveCode } from "../wave-code.js";
-import { ACCESS_SIGNATURE, type AccessShape, DONE, Parameter } from "./access-shape.js";
+import { ACCESS_SIGNATURE, type AccessShape, DONE, Parameter, takesSummary } from "./access-shape.js";
 import { emitLocate, pushFirstAddress } from "./locate.js";
 import { isTagged, MoveEmitter } from "./move.js";
+import { emitSummary, SUMMARY_SIGNATURE } from "./patterns.js";
 import { emitRegionLookup } from "./region-code.js";
 import { loadSpan, spansOf, storeSpan } from "./spans.js";
 import { TagTests } from "./tag-tests.js";
@@ -31,6 +32,10 @@ export class AccessFunctions {
       if (shape.space === "flat") this.emitFlat(code, module, shape);
       else this.emitAccess(code, shape, Space[shape.space], fail);
     });
+  }
+
+  summary(bytes: number): Callable {
+    return this.cached(`summary ${bytes}`, SUMMARY_SIGNATURE, (code) => emitSummary(code, bytes));
   }
 
   /** Loads from the staged address into `LOADED_SCALAR`. It returns as an access function does. */
@@ -104,8 +109,11 @@ export class AccessFunctions {
     }
     const needsWholeWords = shape.space === "scratch" || isTagged(this.machine, shape);
     const alignment = kind === "atomic" ? bytes : needsWholeWords ? Math.min(bytes, 4) : 1;
-    const needsTags = emitLocate(code, this.machine, shape, alignment, fail);
-    new MoveEmitter(code, this.machine, shape, needsTags, fail).emit();
+    code.block((done) => {
+      if (takesSummary(shape)) new MoveEmitter(code, this.machine, shape, undefined, fail).emitPatterned(done);
+      const needsTags = emitLocate(code, this.machine, shape, alignment, fail);
+      new MoveEmitter(code, this.machine, shape, needsTags, fail).emit();
+    });
     code.i32(DONE | space);
   }
 }

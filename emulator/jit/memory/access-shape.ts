@@ -15,10 +15,14 @@ export interface AccessShape {
 }
 
 /**
- * An access function takes the wave, then these. Rows are heap addresses. It returns 0 if the interpreter must make
+ * An access function takes the wave, then these. Rows are heap addresses, and `patterns.ts` has the summary. It returns 0 if the interpreter must make
  * the access, and otherwise `DONE` with the `Space` bit of what it touched. Before it fails it may have loaded or
  * stored some lanes, which the interpreter then repeats; it never makes an atomic.
  */
-export const Parameter = { addressRow: 1, displacement: 2, dataRow: 3, lanes: 4 } as const;
-export const ACCESS_SIGNATURE = signature([Type.i32, Type.i32, Type.i32, Type.i32, Type.i64]);
+export const Parameter = { addressRow: 1, displacement: 2, dataRow: 3, lanes: 4, summary: 5 } as const;
+export const ACCESS_SIGNATURE = signature([Type.i32, Type.i32, Type.i32, Type.i32, Type.i64, Type.i32]);
 export const DONE = 8;
+
+/** Whether a summary of the address row can speed an access up. */
+export const takesSummary = ({ space, viaFlat, hasAllLanes, bytes, kind }: AccessShape): boolean =>
+  space === "lds" && !viaFlat && hasAllLanes && bytes >= 4 && kind !== "atomic";

@@ -133,9 +133,7 @@ function pushInterleaved(code: WaveCode, offset: Local, at: number): void {
 }
 
 function raiseStoreTop(code: WaveCode, offsets: Local, bytes: number): void {
-  code.get(offsets).get(offsets).get(offsets).shuffle(2, 3, 0, 1).op(I32x4.maxU).set(offsets);
-  code.get(offsets).get(offsets).get(offsets).shuffle(1, 0, 3, 2).op(I32x4.maxU).op(I32x4.extractLane).lane(0);
-  const top = code.i32(bytes).op(I32.add).keep(Type.i32);
+  const top = code.highestOf(offsets).i32(bytes).op(I32.add).keep(Type.i32);
   code.setScalar(Field.storeTop, () =>
     code.get(top).scalar(Field.storeTop).get(top).scalar(Field.storeTop).op(I32.gtU).op(Op.select),
   );

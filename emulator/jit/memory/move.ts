@@ -1,15 +1,19 @@
 import type { Machine } from "../../machine.js";
-import { WRITTEN_BITS } from "../../state/layout.js";
+import { Field, WRITTEN_BITS } from "../../state/layout.js";
 import type { Label, Local } from "../../wasm/code.js";
 import { I32, I32x4, I64, Type, V128 } from "../../wasm/opcodes.js";
-import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../wave-code.js";
+import { CHUNK_BYTES, CHUNK_LANES, type WaveCode } from "../wave-code.js";
 import { JitArea, LANE_IDS } from "../work-area.js";
 import { type AccessShape, Parameter } from "./access-shape.js";
+import { PATTERN_BITS, Pattern } from "./patterns.js";
 import { loadSpan, spansOf, storeSpan } from "./spans.js";
 import { TagTests } from "./tag-tests.js";
 
 const WORD_LOADS: Readonly<Record<number, number>> = { 1: I32.load8U, 2: I32.load16U, 4: I32.load };
 const WORD_STORES: Readonly<Record<number, number>> = { 1: I32.store8, 2: I32.store16, 4: I32.store };
+
+/** A displacement with one of these bits is negative, huge or not a whole word. */
+const ODD_DISPLACEMENT = ~0xffffc;
 
 /** Rows of the wave that are copied to or from memory, or from a plane of it. */
 interface Transfer {
@@ -56,7 +60,7 @@ export class MoveEmitter {
     if (kind !== "atomic") this.transfers.push({ pushRow: () => code.get(Parameter.dataRow), plane: 0 });
     if (shape.movesWrittenBits && this.writtenPlane !== 0) {
       this.transfers.push({
-        pushRow: () => code.get(WAVE).i32(code.rowOffset(WRITTEN_BITS)).op(I32.add),
+        pushRow: () => code.rowAddress(WRITTEN_BITS),
         plane: this.writtenPlane,
       });
     }
@@ -84,6 +88,35 @@ export class MoveEmitter {
       });
       code.increase(chunk, CHUNK_BYTES);
       code.get(lanesLeft).i64(CHUNK_LANES).op(I64.shrU).tee(lanesLeft).i64(0).op(I64.ne).brIf(again);
+    });
+  }
+
+  /** The whole of an LDS access whose addresses have a pattern. It branches to `done` if they do. */
+  emitPatterned(done: Label): void {
+    const { code, shape, host, column } = this;
+    const { summary, displacement, addressRow } = Parameter;
+    const inEveryChunk = (pattern: number, lanes: number, move: (transfer: Transfer) => void): void => {
+      code
+        .get(summary)
+        .i32((1 << PATTERN_BITS) - 1)
+        .op(I32.and)
+        .i32(pattern)
+        .op(I32.eq);
+      code.if(() => {
+        for (let at = 0; at < code.rowBytes; at += CHUNK_BYTES) {
+          code.i32(at).set(column).get(addressRow).memory(I32.load, at).get(start).op(I32.add).set(host);
+          this.check(lanes);
+          for (const transfer of this.transfers) move(transfer);
+        }
+        code.br(done);
+      });
+    };
+    const start = code.scalar(Field.lds).get(displacement).op(I32.add).keep(Type.i32);
+    code.get(summary).i32(PATTERN_BITS).op(I32.shrU).get(displacement).op(I32.add).i32(shape.bytes).op(I32.add);
+    code.scalar(Field.ldsLimit).op(I32.leU).get(displacement).i32(ODD_DISPLACEMENT).op(I32.and).op(I32.eqz).op(I32.and);
+    code.if(() => {
+      inEveryChunk(Pattern.neighbours, CHUNK_LANES, (transfer) => this.moveNeighbours(transfer));
+      if (shape.kind === "load") inEveryChunk(Pattern.oneAddress, 1, (transfer) => this.broadcast(transfer));
     });
   }
 
