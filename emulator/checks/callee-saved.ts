@@ -3,7 +3,7 @@ import type { Control } from "../../isa/semantics/operation.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import { joinWords } from "../state/address-space.js";
-import { isEmpty, type Lanes, listLanes, NO_LANES } from "../state/lanes.js";
+import { type Lanes, NO_LANES, oneLane, unite } from "../state/lanes.js";
 import { JUMP_TARGET } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
@@ -39,12 +39,20 @@ interface Activation {
   depth: number;
   /** The lanes that were off when it began. */
   inactive: Lanes;
-  /** For each of `callee.written` in turn: a word, a row, or nothing if no lane of it is owed. */
-  readonly saved: number[];
+  /** How many of `callee.written` it answers for, and their words: one, a row, or the inactive lanes of a row. */
+  registers: number;
+  saved: Int32Array;
   savedLength: number;
 }
 
-const isOwed = ({ isSaved }: Written, { inactive }: Activation): boolean => isSaved || !isEmpty(inactive);
+/** The lanes of a register that a function must keep, in one word of a lane mask. */
+function owedLanes({ file, isSaved }: Written, { inactive }: Activation, word: number): number {
+  if (file === "scalar") return 1 - word;
+  if (isSaved) return -1;
+  return word === 0 ? inactive.low : inactive.high;
+}
+
+const lowestBit = (bits: number): number => 31 - Math.clz32(bits & -bits);
 const inactiveLanes = (wave: Wave): Lanes => ({
   low: ~wave.scalar(EXEC),
   high: wave.size === 64 ? ~wave.scalar(EXEC + 1) : 0,
@@ -68,8 +76,10 @@ export class CalleeSaved implements Check {
       if (callee.written.some((known) => known.register === register && known.file === file)) continue;
       const written = { file, register, isSaved: file === "scalar" || this.isSavedVector(register) };
       callee.written.push(written);
+      // In an outer activation, a function called since may have changed it.
       for (const [wave, stack] of this.stacks) {
-        for (const activation of stack) if (activation.callee === callee) save(wave, activation, written);
+        const current = stack.at(-1);
+        if (current?.callee === callee && current.registers === callee.written.length - 1) save(wave, current, written);
       }
     }
     return false;
@@ -120,11 +130,18 @@ export class CalleeSaved implements Check {
   }
 
   private activate(wave: Wave, callee: Callee): void {
-    const activation = this.spare.pop() ?? { callee, depth: 0, inactive: NO_LANES, saved: [], savedLength: 0 };
+    const activation = this.spare.pop() ?? {
+      callee,
+      depth: 0,
+      inactive: NO_LANES,
+      registers: 0,
+      saved: new Int32Array(256),
+      savedLength: 0,
+    };
     activation.callee = callee;
     activation.depth = wave.calls.length;
     activation.inactive = inactiveLanes(wave);
-    activation.savedLength = 0;
+    activation.registers = activation.savedLength = 0;
     for (const written of callee.written) save(wave, activation, written);
     const stack = this.stacks.get(wave);
     if (stack) stack.push(activation);
@@ -138,30 +155,30 @@ export class CalleeSaved implements Check {
 
   private compare(wave: Wave, site: Site, activation: Activation): void {
     const { words } = wave;
-    const { saved, inactive, callee } = activation;
+    const { saved, callee } = activation;
     let next = 0;
-    for (const written of callee.written) {
-      if (!isOwed(written, activation)) continue;
+    for (let index = 0; index < activation.registers; index++) {
+      const written = callee.written[index];
       const start = wave.indexOf(written.file, written.register, 0);
-      const lanes = written.file === "scalar" ? 1 : wave.size;
-      let [low, high] = [0, 0];
-      for (let lane = 0; lane < lanes; lane++) {
-        if (words[start + lane] === saved[next + lane]) continue;
-        if (lane < 32) low |= 1 << lane;
-        else high |= 1 << lane;
+      let changed: Map<number, number> | undefined;
+      for (let word = 0; word < wave.size >> 5; word++) {
+        for (let lanes = owedLanes(written, activation, word); lanes !== 0; lanes ^= lanes & -lanes, next++) {
+          const lane = 32 * word + lowestBit(lanes);
+          if (words[start + lane] !== saved[next]) changed = (changed ?? new Map()).set(lane, saved[next]);
+        }
       }
-      if (!written.isSaved) [low, high] = [low & inactive.low, high & inactive.high];
-      if ((low | high) !== 0) this.changed(wave, site, callee, written, { low, high }, saved.slice(next, next + lanes));
-      next += lanes;
+      if (changed) this.changed(wave, site, callee, written, changed);
     }
   }
 
-  private changed(wave: Wave, site: Site, callee: Callee, written: Written, lanes: Lanes, saved: number[]): void {
+  /** `atCall` has the old value of each lane that differs. */
+  private changed(wave: Wave, site: Site, callee: Callee, written: Written, atCall: Map<number, number>): void {
+    const lanes = [...atCall.keys()].map(oneLane).reduce(unite);
     const { file, register, isSaved } = written;
     const mayFollowOtherConvention = file === "scalar" && !isSavedByBoth(register) && this.machine.code.abi === "pal";
     if (callee.isKnownToCallers || mayFollowOtherConvention) {
       // The value counts as unset, so it is reported only if a caller relies on it.
-      for (const lane of listLanes(lanes)) {
+      for (const lane of atCall.keys()) {
         wave.setUnsetBits(file, register, lane, -1);
         this.machine.origins?.set(
           wave,
@@ -174,7 +191,7 @@ export class CalleeSaved implements Check {
     const name = registerName(file, register);
     this.report(wave, site, isSaved ? name : `inactive lanes of ${name}`, file === "vector" ? lanes : undefined);
     // The caller goes on as if it had been restored, so that what follows is not a further fault.
-    for (const lane of listLanes(lanes)) wave.write(file, register, lane, saved[lane]);
+    for (const [lane, value] of atCall) wave.write(file, register, lane, value);
   }
 
   private report(wave: Wave, site: Site, what: string, lanes: Lanes | undefined): void {
@@ -190,11 +207,20 @@ export class CalleeSaved implements Check {
 }
 
 function save(wave: Wave, activation: Activation, written: Written): void {
-  if (!isOwed(written, activation)) return;
+  if (activation.savedLength + wave.size > activation.saved.length) {
+    const larger = new Int32Array(2 * activation.saved.length);
+    larger.set(activation.saved);
+    activation.saved = larger;
+  }
   const { words } = wave;
-  const { saved, savedLength } = activation;
+  const { saved } = activation;
   const start = wave.indexOf(written.file, written.register, 0);
-  const lanes = written.file === "scalar" ? 1 : wave.size;
-  for (let lane = 0; lane < lanes; lane++) saved[savedLength + lane] = words[start + lane];
-  activation.savedLength += lanes;
+  let next = activation.savedLength;
+  for (let word = 0; word < wave.size >> 5; word++) {
+    for (let lanes = owedLanes(written, activation, word); lanes !== 0; lanes ^= lanes & -lanes) {
+      saved[next++] = words[start + 32 * word + lowestBit(lanes)];
+    }
+  }
+  activation.savedLength = next;
+  activation.registers++;
 }

@@ -133,9 +133,8 @@ export class Jit implements Engine {
   }
 
   private traceAt(wave: Wave, looksAhead: boolean): Trace {
-    const isHead = (address: number): boolean =>
-      address === wave.pc || this.heads.get(address)?.translation !== undefined;
-    return selectTrace(this.machine, wave, { isHead, looksAhead });
+    const traceFrom = (address: number): Trace | undefined => this.heads.get(address)?.translation?.trace;
+    return selectTrace(this.machine, wave, { traceFrom, looksAhead });
   }
 
   private translationOf(trace: Trace): Translation | undefined {

@@ -4,6 +4,7 @@ import type { Site } from "../program/site.js";
 import type { Wave } from "../state/wave.js";
 
 const LONGEST_TRACE = 4096;
+const SHORT_TRACE = 32;
 
 /** A way out of a trace. `length` instructions have run when it is taken. */
 export interface Exit {
@@ -33,8 +34,8 @@ export function isTranslatable({ watchers, readsClock, operation, steps }: Site)
 }
 
 export interface TraceOptions {
-  /** Whether another trace starts at an address. */
-  isHead(address: number): boolean;
+  /** The trace that already starts at an address. */
+  traceFrom(address: number): Trace | undefined;
   /** Also takes instructions that have never run, as far as the next conditional branch. */
   readonly looksAhead: boolean;
 }
@@ -62,12 +63,21 @@ function barrierAt(machine: Machine, wave: Wave, site: Site, looksAhead: boolean
   return next && second?.kind === "barrier" && second.waits && !second.signals ? [site, next] : undefined;
 }
 
+/** A short trace is copied into the one that leads to it, so that a loop with branches is still one trace. */
+function isWorthCopying(other: Trace | undefined): boolean {
+  if (!other) return true;
+  return other.sites.length <= SHORT_TRACE && !other.exits.some(({ target }) => target === other.sites[0].address);
+}
+
 /** Follows the likelier side of each branch from the wave's PC. */
-export function selectTrace(machine: Machine, wave: Wave, { isHead, looksAhead }: TraceOptions): Trace {
+export function selectTrace(machine: Machine, wave: Wave, { traceFrom, looksAhead }: TraceOptions): Trace {
   const sites: Site[] = [];
   const exits: Exit[] = [];
   let address = wave.pc;
-  while (sites.length < LONGEST_TRACE && (sites.length === 0 || !isHead(address))) {
+  while (
+    sites.length < LONGEST_TRACE &&
+    (sites.length === 0 || (address !== wave.pc && isWorthCopying(traceFrom(address))))
+  ) {
     const site = siteAt(machine, wave, address, looksAhead);
     const barrier = site && barrierAt(machine, wave, site, looksAhead);
     if (barrier) {
