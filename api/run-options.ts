@@ -76,7 +76,7 @@ export function emulatorOptions(options: RunOptions): EmulatorOptions {
     engine: known("engine", engine, ENGINES),
     completion: known("completion", completion, COMPLETIONS),
     seed: wholeNumber("the seed", seed, 0),
-    threads: engine === "cycle" ? 1 : wholeNumber("the number of threads", options.threads, 1),
+    threads: wholeNumber("the number of threads", options.threads, 1),
     maxInstructions: wholeNumber("the limit on instructions", maxInstructions, 1),
     jitMode,
     signal,

@@ -2,7 +2,7 @@ import { prepareRun } from "#api/prepare.js";
 import { resultOf } from "#api/run.js";
 import { runJob } from "#emulator/index.js";
 
-export const ENGINES = ["interpreter", "jit"];
+export const ENGINES = ["interpreter", "jit", "cycle"];
 
 /** The library's `run`, but the JIT translates even code that runs once, as all of these small kernels do. */
 export async function runOn(engine, program, options) {

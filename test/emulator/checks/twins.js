@@ -63,7 +63,7 @@ const MACROS = `
     s_swappc_b64 s[30:31], s[16:17]
   .endm`;
 
-function linesOf({ target = "gfx1100", code, functions = "", fields, mendedFields, metadata = "" }, isFaulty) {
+export function linesOf({ target = "gfx1100", code, functions = "", fields, mendedFields, metadata = "" }, isFaulty) {
   const descriptor = { ...FIELDS, ...TARGETS[target].fields, ...fields, ...(isFaulty ? {} : mendedFields) };
   const text = `.amdgcn_target "amdgcn-amd-amdhsa--${target}"
     ${MACROS}

@@ -1,0 +1,17 @@
+import { load, profile } from "#api/index.js";
+import { linesOf } from "../checks/twins.js";
+
+const BUFFER_WORDS = 4096;
+
+/** Profiles a row of `twins.js`, with no checks unless they are asked for. `out` is the kernel's output. */
+export async function profileRow(row, { isFaulty = true, ...options } = {}) {
+  const { groups = 1, groupSize = 32 } = row;
+  const program = await load(linesOf(row, isFaulty).join("\n"), { name: "row.s" });
+  const buffer = (fill) => ({ buffer: { dtype: "u32", count: BUFFER_WORDS, fill } });
+  const launch = { groups, groupSize, args: [buffer("iota"), buffer(0)] };
+  const result = await profile(program, { launch, checks: "none", ...options });
+  return { ...result, out: result.buffers.arg1.data, profile: result.profiles[0] };
+}
+
+/** The cost of the last instruction whose text starts so. */
+export const costOf = ({ instructions }, text) => instructions.findLast(({ at }) => at.instruction.startsWith(text));
