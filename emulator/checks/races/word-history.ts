@@ -49,6 +49,8 @@ function isOrdered(earlier: Touch, { event }: Touch): boolean {
 export class WordHistory {
   private loads: Touch[] = [];
   private writes: Touch[] = [];
+  /** The groups that have made an exchange here. Those of rivals for a lock push the holder's out of `writes`. */
+  private lockers: Set<number> | undefined;
 
   /** Records an access, and tells `onRace` of each earlier one that it races with. */
   add(touch: Touch, onRace: (earlier: Touch) => void): void {
@@ -71,8 +73,11 @@ export class WordHistory {
     } else if (role.exchanges) {
       const guess = this.loads.findLast(isOwn);
       if (guess) guess.seedsExchange = true;
+      this.lockers = (this.lockers ?? new Set<number>()).add(timeline.group);
     } else if (role.kind === "store" && touch.scope === "none") {
-      const unlocks = this.writes.some((write) => write.event.role.exchanges && isOrdered(write, touch));
+      const unlocks =
+        this.lockers?.has(timeline.group) ||
+        this.writes.some((write) => write.event.role.exchanges && isOrdered(write, touch));
       const flagLoad = this.loads.find(({ event }) => event.role.acquires);
       touch.scope = unlocks ? "device" : (flagLoad?.scope ?? "none");
     }

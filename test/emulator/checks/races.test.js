@@ -319,7 +319,8 @@ testTwins("global races", [
       s_waitcnt_vscnt null, 0
       global_atomic_add_u32 v3, v0, s[10:11] offset:1024
       s_endpgm
-      1: global_load_b32 v4, v3, s[10:11] offset:1024 glc
+      1: s_sleep 100
+      global_load_b32 v4, v3, s[10:11] offset:1024 glc
     + s_waitcnt vmcnt(0)
       global_load_b32 v5, v1, s[10:11] <-`,
   },
