@@ -7,6 +7,8 @@ export class Operation {
   landsAt = Infinity;
   /** How many of its counts must yet be covered by a wait before its data is sure to have landed. */
   uncovered = 0;
+  /** The lanes of a flat store that go to LDS land apart from the others, under their own counter. */
+  ldsPart: Operation = this;
 
   constructor(
     readonly wave: Wave,

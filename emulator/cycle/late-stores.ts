@@ -29,11 +29,12 @@ export class LateStores {
     this.groupSharesCache = barrierOrdersPendingGlobals(machine);
   }
 
-  /** Before a store, or before an atomic, which has no `store` since it acts on memory itself. */
-  beforeWrite(accesses: LaneAccesses, store: Operation | undefined): void {
+  /** Before a store, or before an atomic, which has no `operation` since it acts on memory itself. */
+  beforeWrite(accesses: LaneAccesses, operation: Operation | undefined): void {
     this.showFinal();
     const heapWords = this.machine.heap.words;
     for (const access of accesses.lanes) {
+      const store = access.space === Space.lds ? operation?.ldsPart : operation;
       for (let byte = 0; byte < access.bytesInside; byte += 4) {
         const word = accesses.hostOf(access, byte) >>> 2;
         const place = placeOf(word);

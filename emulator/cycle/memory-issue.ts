@@ -44,6 +44,8 @@ export class MemoryIssue implements Check {
     const { wave, registers } = timed;
     const cycle = timed.clock.readyAt;
     const operation = site.events.length > 0 ? new Operation(wave, site) : undefined;
+    if (operation && site.instruction.format === "flat" && !loadsRegisters)
+      operation.ldsPart = new Operation(wave, site);
     this.running = timed;
     this.operation = operation;
     registers.before(registerKeys, cycle);
@@ -84,18 +86,19 @@ export class MemoryIssue implements Check {
     const { traffic, policy } = this;
     const { events, address } = operation.site;
     const cycle = clock.readyAt;
-    let landsAt = 0;
+    operation.landsAt = operation.ldsPart.landsAt = 0;
     let lastEnd = 0;
     for (const event of events) {
+      const part = event.memory === "lds" ? operation.ldsPart : operation;
       const isFlatHalf = events.length > 1 && event.memory !== "none";
       const carriesData = !isFlatHalf || (traffic.spaces & spacesCounted(event)) !== 0;
       const finish = policy.finish(cycle, this.modelledFinish(event, cycle));
-      const end = counters.raise(operation, event, finish, carriesData);
-      if (carriesData) landsAt = Math.max(landsAt, loadsRegisters && event.writeOrder === undefined ? finish : end);
+      const end = counters.raise(part, event, finish, carriesData);
+      const dataAt = loadsRegisters && event.writeOrder === undefined ? finish : end;
+      if (carriesData) part.landsAt = Math.max(part.landsAt, policy.landing(dataAt, loadsRegisters));
       lastEnd = Math.max(lastEnd, end);
       recorder?.operation(address, cycle, end, event.counter);
     }
-    operation.landsAt = operation.uncovered > 0 ? policy.landing(landsAt, loadsRegisters) : 0;
     recorder?.traffic(address, lastEnd - cycle, traffic);
   }
 

@@ -133,6 +133,22 @@ test("a wave sees its own stores in order, and loads into one register land in o
   assert.is(await laneFive({ code }, { completion: "latest" }), 20);
 });
 
+test("a wait on the LDS counter publishes the lanes of a flat store that went to LDS", async () => {
+  const code = `s_mov_b64 s[14:15], src_shared_base
+    v_xor_b32 v4, 128, v1
+    v_mov_b32 v5, s15
+    v_cmpx_eq_u32 32, v0
+    v_dual_mov_b32 v4, s10 :: v_dual_mov_b32 v5, s11
+    s_mov_b32 exec_lo, -1
+    flat_store_b32 v[4:5], v0
+    s_waitcnt lgkmcnt(0)
+    s_barrier
+    ds_load_b32 v2, v1
+    s_waitcnt lgkmcnt(0)
+    ${STORE}`;
+  assert.is(await laneFive({ code, groupSize: 64 }, { completion: "latest" }), 37);
+});
+
 test("a load leaves the lanes that were off alone", async () => {
   const code = `s_mov_b32 exec_lo, 1
     global_load_b32 v2, v1, s[8:9] offset:4
