@@ -159,9 +159,11 @@ export class Jit implements Engine {
   }
 
   private arrive(wave: Wave): void {
-    for (const site of this.barriers.get(wave.scalar(Field.barrier)) ?? []) {
-      if (site.operation.control) this.interpreter.control.run(wave, site, site.operation.control);
-    }
+    for (const site of this.barriers.get(wave.scalar(Field.barrier)) ?? []) this.runControl(wave, site);
+  }
+
+  private runControl(wave: Wave, site: Site): void {
+    if (site.operation.control) this.interpreter.control.run(wave, site, site.operation.control);
   }
 
   private takeOver(wave: Wave, outcome: number): number {
@@ -178,6 +180,8 @@ export class Jit implements Engine {
     this.review(head, head.translation);
     if (pathTable) wave.setScalar(Field.pathState, pathTable.stateAt(state, position).id);
     wave.pc = trace.sites[position].address;
+    const [signal] = trace.exits[trace.exits.length - 1].barrier ?? [];
+    if (signal && trace.sites.lastIndexOf(signal) < position) this.runControl(wave, signal);
     this.count(wave, position);
     return stop;
   }

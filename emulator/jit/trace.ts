@@ -12,7 +12,7 @@ export interface Exit {
   readonly target: number;
   /** For a branch whose other side stays in the trace: whether it leaves when taken, or when not. */
   readonly whenTaken?: boolean;
-  /** If the trace ends with a barrier: its instruction, or its two halves. The wave has yet to arrive at it. */
+  /** If the trace ends with a barrier: the sites from its signal to its wait. The wave has yet to arrive at it. */
   readonly barrier?: readonly Site[];
 }
 
@@ -52,15 +52,24 @@ function siteAt({ program }: Machine, wave: Wave, address: number, looksAhead: b
   }
 }
 
-/** The sites that both signal a barrier and wait for it, with nothing between. */
-function barrierAt(machine: Machine, wave: Wave, site: Site, looksAhead: boolean): Site[] | undefined {
-  const controlOf = (one: Site | undefined) => (one?.watchers.length === 0 ? one.operation.control : undefined);
-  const control = controlOf(site);
-  if (control?.kind !== "barrier" || !control.signals || site.operation.writes.length > 0) return undefined;
-  if (control.waits) return [site];
-  const next = siteAt(machine, wave, site.next, looksAhead);
-  const second = controlOf(next);
-  return next && second?.kind === "barrier" && second.waits && !second.signals ? [site, next] : undefined;
+const barrierOf = ({ watchers, operation: { control, writes } }: Site) =>
+  control?.kind === "barrier" && watchers.length === 0 && writes.length === 0 ? control : undefined;
+
+/**
+ * The sites from a barrier's signal to its wait, if only arithmetic lies between. No other wave can tell then that the
+ * signal comes late, together with the wait.
+ */
+function barrierAt(machine: Machine, wave: Wave, signal: Site, looksAhead: boolean): Site[] | undefined {
+  if (!barrierOf(signal)?.signals) return undefined;
+  const sites = [signal];
+  for (let last = signal; !barrierOf(last)?.waits; sites.push(last)) {
+    const next = siteAt(machine, wave, last.next, looksAhead);
+    if (!next) return undefined;
+    const isArithmetic = isTranslatable(next) && !next.operation.control && !next.wait && next.events.length === 0;
+    if (!isArithmetic && barrierOf(next)?.signals !== false) return undefined;
+    last = next;
+  }
+  return sites;
 }
 
 /** A short trace is copied into the one that leads to it, so that a loop with branches is still one trace. */
