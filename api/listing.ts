@@ -1,3 +1,4 @@
+import { hex } from "../isa/code-object/byte-reader.js";
 import type { CodeObject, CodeSymbol } from "../isa/code-object/types.js";
 import { loadInstructionSet } from "../isa/encoding/index.js";
 import type { InstructionSet } from "../isa/encoding/instruction-set.js";
@@ -7,6 +8,7 @@ import type { Entry } from "./entry.js";
 
 export interface ListedInstruction {
   readonly address: number;
+  /** A branch shows the address of its target, in place of its offset. */
   readonly instruction: string;
   /** The symbols at its address, but for the function's own. */
   readonly labels?: readonly string[];
@@ -38,6 +40,11 @@ export function instructionsIn(
   return instructions;
 }
 
+/** Meaningless unless the instruction is a branch, and printed only then. */
+function branchTargetOf({ size, modifiers: { simm16 = 0 } }: Instruction, address: number): number {
+  return address + size + DWORD * ((simm16 << 16) >> 16);
+}
+
 function labelsOf({ symbols }: CodeObject): Map<number, string[]> {
   const labels = new Map<number, string[]>();
   for (const { kind, address, name } of symbols) {
@@ -63,7 +70,7 @@ export async function listingOf(
       const [{ file, line } = {}] = code.sourceAt(address);
       return {
         address,
-        instruction: instructionSet.print(instruction),
+        instruction: instructionSet.print(instruction, { branchTarget: hex(branchTargetOf(instruction, address)) }),
         labels: labels.get(address)?.filter((name) => name !== symbol.name),
         file,
         line,

@@ -109,7 +109,7 @@ export function groupName(group: number, [width, height]: Timeline["groups"]): s
   return `(${group % width}, ${Math.floor(group / width) % height}, ${Math.floor(group / (width * height))})`;
 }
 
-/** Where the first wave that met a fault first reached the faulty instruction. */
+/** Where a wave that met a fault first reached the faulty instruction. */
 export interface Sighting {
   readonly launch: number;
   readonly wave: number;
@@ -118,17 +118,27 @@ export interface Sighting {
   readonly since: number;
 }
 
-function sightingIn({ waves, issues, groups }: Timeline, finding: Finding): Omit<Sighting, "launch"> | undefined {
-  const { where, at, related } = finding;
-  if (!where) return undefined;
-  const [x, y, z] = where.group;
-  const group = x + groups[0] * (y + groups[1] * z);
-  const wave = waves.group.findIndex((number, row) => number === group && waves.index[row] === where.wave);
+function sightingInWave({ issues }: Timeline, wave: number, finding: Finding): Omit<Sighting, "launch"> | undefined {
   let since: number | undefined;
   for (let row = issues.wave.indexOf(wave); row >= 0; row = issues.wave.indexOf(wave, row + 1)) {
     const cycle = issues.start[row];
-    if (issues.address[row] === at.address) return { wave, cycle, since: since ?? cycle };
-    if (related.some(({ address }) => address === issues.address[row])) since = cycle;
+    if (issues.address[row] === finding.at.address) return { wave, cycle, since: since ?? cycle };
+    if (finding.related.some(({ address }) => address === issues.address[row])) since = cycle;
+  }
+  return undefined;
+}
+
+/** A race may be met by the wave at its other end, so the rest of the work-group is searched too. */
+function sightingIn(timeline: Timeline, finding: Finding): Omit<Sighting, "launch"> | undefined {
+  const { waves, groups } = timeline;
+  if (!finding.where) return undefined;
+  const [x, y, z] = finding.where.group;
+  const group = x + groups[0] * (y + groups[1] * z);
+  const members = [...waves.group.keys()].filter((wave) => waves.group[wave] === group);
+  const named = members.filter((wave) => waves.index[wave] === finding.where?.wave);
+  for (const wave of new Set([...named, ...members])) {
+    const sighting = sightingInWave(timeline, wave, finding);
+    if (sighting) return sighting;
   }
   return undefined;
 }

@@ -1,13 +1,15 @@
 // Installs the package outside the checkout, as a user would. It needs the npm registry or a filled cache.
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { closeBrowser, openPage } from "../support/browser.js";
 import { blocksOf, scratchDirectory } from "./support.js";
 
 const SHADERS = "node_modules/wavesan/programs/shaders";
+const KERNELS = "node_modules/wavesan/programs/kernels";
 const TYPED_USE = `
   import { load, run, type Finding } from "wavesan";
   export const findings: readonly Finding[] = (await run(await load("s_endpgm"), { launch: { groups: [1] } })).findings;
@@ -27,7 +29,7 @@ const SOURCES = {
 };
 
 for (const [name, sourceIn] of Object.entries(SOURCES)) {
-  test(`installed from ${name}, the command runs and the library imports with its types`, () => {
+  test(`installed from ${name}, the command runs, its page opens and the library imports with its types`, async () => {
     const directory = scratchDirectory("wavesan-");
     const inProject = (...command) => output(directory, ...command);
     writeFileSync(join(directory, "package.json"), '{ "type": "module" }');
@@ -43,6 +45,14 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
     writeFileSync(join(directory, "k.cl"), "kernel void k(global int *p) { p[get_global_id(0)] = 1; }");
     assert.match(wavesan("run", "k.cl", "--target", "gfx1100"), "no findings");
 
+    const saxpy = [`${KERNELS}/saxpy-gfx1100.hsaco`, "--launch", `${KERNELS}/saxpy.json`];
+    wavesan("profile", ...saxpy, "--html", "page.html", "--trace", "trace.json");
+    const { page, complaints } = await openPage(join(directory, "page.html"));
+    await page.getByText(/^cycles [\d,]+ to/).waitFor();
+    assert.is(await page.locator("h1").textContent(), "saxpy");
+    assert.equal(complaints, []);
+    assert.is(JSON.parse(readFileSync(join(directory, "trace.json"), "utf8")).metadata.format, "wavesan-trace");
+
     writeFileSync(join(directory, "example.js"), blocksOf("library.md")[0]);
     assert.is(inProject(process.execPath, "example.js"), "0 findings: 1.5,0.5\n");
     writeFileSync(join(directory, "typed.ts"), TYPED_USE);
@@ -51,4 +61,5 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
   });
 }
 
+test.after(closeBrowser);
 test.run();

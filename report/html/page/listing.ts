@@ -60,7 +60,8 @@ export class Listing {
     this.costs = new Map(costs.map((cost) => [cost.address, cost]));
     this.longestStall = costs.reduce((longest, { stallCycles }) => Math.max(longest, stallCycles), 1);
     this.waveCycles = waveCycles;
-    this.draw();
+    const hottest = costs.find(({ stallCycles }) => stallCycles === this.longestStall) ?? costs.at(0);
+    this.unfoldAt(hottest?.address);
   }
 
   costAt(address: number): PageCost | undefined {
@@ -102,9 +103,9 @@ export class Listing {
     this.reveal();
   }
 
-  private unfold(): void {
+  private unfoldAt(address = 0): void {
     this.rows = this.allRows;
-    this.centre(placesOf(this.rows, new Set(this.marks.map(({ address }) => address))).at(0) ?? 0);
+    this.centre(placesOf(this.rows, new Set([address])).at(0) ?? 0);
   }
 
   private draw(): void {
@@ -120,7 +121,7 @@ export class Listing {
     if (row.kind !== "fold") return box(`row ${row.kind}`, `${row.name}:`);
     return element(
       "button",
-      { className: "row fold", onclick: () => this.unfold() },
+      { className: "row fold", onclick: () => this.unfoldAt(this.marks.at(0)?.address) },
       `show ${figure(row.hidden)} rows`,
     );
   }

@@ -48,17 +48,17 @@ export class AllWaves {
     const { firstTrack } = scene.data.waves;
     this.setExtent();
     surface.clear(scene.view.width, Math.max(this.root.clientHeight, 1));
-    const gap = rowHeight >= TALL ? 1 : 0;
+    const parted = rowHeight >= TALL;
     this.eachRow(1, (wave, top, bottom) => {
-      surface.band(top, bottom - gap, (line) => paintActivity(scene, firstTrack[wave], line));
+      surface.band(top, parted ? bottom - 1 : bottom, (line) => paintActivity(scene, firstTrack[wave], line, parted));
     });
     surface.showPixels();
 
     const [ink, faint] = [themeColour("ink"), themeColour("faint")];
-    this.eachRow(TEXT_HEIGHT, (wave, top, bottom) => {
+    this.eachRow(TEXT_HEIGHT, (wave, top) => {
       const name = this.arrangement.bySimd ? scene.simdName(wave) : scene.waveName(wave);
-      surface.gutterLabel(name, (top + bottom) / 2, wave === scene.wave ? ink : faint);
-      if (rowHeight >= TEXT_HEIGHT) labelSpans(scene, firstTrack[wave], surface, (top + bottom) / 2, faint);
+      surface.gutterLabel(name, top + Math.max(rowHeight, TEXT_HEIGHT) / 2, wave === scene.wave ? ink : faint);
+      if (rowHeight >= TEXT_HEIGHT) labelSpans(scene, firstTrack[wave], surface, top + rowHeight / 2, ink);
     });
     this.pointAt(scene.wave);
     if (scene.sighting) surface.faultLine(scene.view.xOf(scene.sighting.cycle));

@@ -7,10 +7,10 @@ import { pixelOf, Surface } from "./surface.js";
 
 // Heights, in pixels.
 const ACTIVITY_HEIGHT = 24;
-const LEVELS_HEIGHT = 22;
+const LEVELS_HEIGHT = 20;
 const LOWEST_OPERATION = 2;
 const HIGHEST_OPERATION = 16;
-const SECTION_GAP = 5;
+const SECTION_GAP = 4;
 
 const LEVEL_OPACITY = 0.35;
 
@@ -25,33 +25,50 @@ interface Band {
   readonly name?: string;
 }
 
-/** Operations share the height that the other tracks leave. */
+/** The tracks of each counter: those of operations, and then the one of levels. */
+function tracksByCounter({ data: { waves, tracks }, wave }: Scene): number[][] {
+  const counters: number[][] = [];
+  for (let track = waves.firstTrack[wave] + 1; track < waves.endTrack[wave]; track++) {
+    if (tracks.kind[track - 1] !== TRACK.operations) counters.push([]);
+    counters[counters.length - 1].push(track);
+  }
+  return counters;
+}
+
+/** How high an operation of each counter is. What a counter with few tracks leaves of its share goes to the others. */
+function operationHeights(trackCounts: readonly number[], room: number): number[] {
+  const heights: number[] = [];
+  const fewestFirst = [...trackCounts.entries()].sort(([, a], [, b]) => a - b);
+  let left = room;
+  for (const [done, [counter, count]] of fewestFirst.entries()) {
+    const share = left / (trackCounts.length - done);
+    heights[counter] = clamp(Math.floor(share / count), LOWEST_OPERATION, HIGHEST_OPERATION);
+    left -= heights[counter] * count;
+  }
+  return heights;
+}
+
 function layOut(scene: Scene, room: number): Band[] {
-  const { waves, tracks } = scene.data;
-  const first = waves.firstTrack[scene.wave];
-  const kinds = [...tracks.kind.subarray(first, waves.endTrack[scene.wave])];
-  const counters = kinds.filter((kind) => kind === TRACK.levels).length;
-  const left = room - ACTIVITY_HEIGHT - 2 * SECTION_GAP - counters * (LEVELS_HEIGHT + SECTION_GAP);
-  const shared = clamp(Math.floor(left / (kinds.length - counters - 1)), LOWEST_OPERATION, HIGHEST_OPERATION);
-  let bottom = 0;
-  return kinds.map((kind, place): Band => {
-    const track = first + place;
-    const startsSection = kinds[place - 1] !== TRACK.operations;
-    const top = bottom + (startsSection ? SECTION_GAP : 0);
-    if (kind === TRACK.activity) {
-      bottom = top + ACTIVITY_HEIGHT;
-      return { track, kind, top, bottom, peak: 0, name: scene.waveName(scene.wave) };
-    }
-    const counter = scene.counterName(track);
-    if (kind === TRACK.operations) {
-      bottom = top + shared;
-      return { track, kind, top, bottom, peak: 0, name: startsSection ? `${counter} in flight` : undefined };
-    }
-    bottom = top + LEVELS_HEIGHT;
-    // A counter has a track for each operation that was in flight at its peak.
-    const peak = place - 1 - kinds.findLastIndex((other, before) => before < place && other !== TRACK.operations);
-    return { track, kind, top, bottom, peak, name: `${counter} level, 0-${peak}` };
-  });
+  const bands: Band[] = [];
+  let bottom = SECTION_GAP;
+  function add(track: number, height: number, name?: string, peak = 0): void {
+    bands.push({ track, kind: scene.data.tracks.kind[track], top: bottom, bottom: bottom + height, peak, name });
+    bottom += height;
+  }
+
+  add(scene.data.waves.firstTrack[scene.wave], ACTIVITY_HEIGHT, scene.waveName(scene.wave));
+  const counters = tracksByCounter(scene);
+  // A counter has a track for each operation that was in flight at its peak.
+  const peaks = counters.map((tracks) => tracks.length - 1);
+  const heights = operationHeights(peaks, room - bottom - counters.length * (LEVELS_HEIGHT + SECTION_GAP));
+  for (const [counter, [first]] of counters.entries()) {
+    const [name, peak] = [scene.counterName(first), peaks[counter]];
+    bottom += SECTION_GAP;
+    add(first, heights[counter], `${name} in flight`);
+    for (let other = 1; other < peak; other++) add(first + other, heights[counter]);
+    add(first + peak, LEVELS_HEIGHT, `${name} level, 0-${peak}`, peak);
+  }
+  return bands;
 }
 
 /** The chosen wave: what it does, the operations that it has in flight, and the level of each counter. */
@@ -68,7 +85,7 @@ export class OneWave {
   draw(scene: Scene): void {
     const { surface } = this;
     this.bands = layOut(scene, this.root.clientHeight);
-    surface.clear(scene.view.width, (this.bands.at(-1)?.bottom ?? 0) + SECTION_GAP);
+    surface.clear(scene.view.width, this.bands.at(-1)?.bottom ?? 1);
     for (const band of this.bands) this.paint(scene, band);
     surface.showPixels();
 
@@ -76,7 +93,7 @@ export class OneWave {
     for (const { track, kind, top, bottom, name } of this.bands) {
       const middle = (top + bottom) / 2;
       if (name) surface.gutterLabel(name, middle, kind === TRACK.activity ? ink : faint);
-      if (kind !== TRACK.levels && bottom - top >= TEXT_HEIGHT) labelSpans(scene, track, surface, middle, faint);
+      if (kind !== TRACK.levels && bottom - top >= TEXT_HEIGHT) labelSpans(scene, track, surface, middle, ink);
     }
     if (scene.sighting?.wave === scene.wave) surface.faultLine(scene.view.xOf(scene.sighting.cycle));
   }
@@ -85,7 +102,7 @@ export class OneWave {
     const { track, kind, top, bottom } = band;
     const paintLine = kind === TRACK.activity ? paintActivity : paintOperations;
     if (kind === TRACK.levels) this.paintLevels(scene, band);
-    else this.surface.band(top, bottom - 1, (line) => paintLine(scene, track, line));
+    else this.surface.band(top, bottom - 1, (line) => paintLine(scene, track, line, true));
   }
 
   private paintLevels(scene: Scene, { track, bottom, peak }: Band): void {

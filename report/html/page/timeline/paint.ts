@@ -4,7 +4,7 @@ import { ACTIVITY_COLOURS, counterColour } from "../palette.js";
 import type { Scene } from "./scene.js";
 import { pixelOf, type Surface } from "./surface.js";
 
-const FADED = 0.4;
+const FADED = 0.45;
 /** In pixels: the narrowest span that is parted from the next, and the narrowest that is named. */
 const WIDE = 4;
 const ROOM_FOR_TEXT = 40;
@@ -16,22 +16,23 @@ const SPAN_INK = "#10151c";
 const ACTIVITY_PIXELS = ACTIVITY_COLOURS.map((colour) => pixelOf(colour));
 const FADED_ACTIVITY_PIXELS = ACTIVITY_COLOURS.map((colour) => pixelOf(colour, FADED));
 
-export function paintActivity(scene: Scene, track: number, line: Uint32Array): void {
+/** With `parted`, a pixel is left free between wide spans. */
+export function paintActivity(scene: Scene, track: number, line: Uint32Array, parted: boolean): void {
   const { value } = scene.data.spans;
   scene.eachVisible(track, (span, left, right) => {
     const pixel = (scene.isFaded(span) ? FADED_ACTIVITY_PIXELS : ACTIVITY_PIXELS)[value[span]];
-    fill(line, left, right, pixel);
+    fill(line, left, right, pixel, parted);
   });
 }
 
-export function paintOperations(scene: Scene, track: number, line: Uint32Array): void {
+export function paintOperations(scene: Scene, track: number, line: Uint32Array, parted: boolean): void {
   const colour = counterColour(scene.data.tracks.counter[track]);
   const [solid, faded] = [pixelOf(colour), pixelOf(colour, FADED)];
-  scene.eachVisible(track, (span, left, right) => fill(line, left, right, scene.isFaded(span) ? faded : solid));
+  scene.eachVisible(track, (span, left, right) => fill(line, left, right, scene.isFaded(span) ? faded : solid, parted));
 }
 
-function fill(line: Uint32Array, left: number, right: number, pixel: number): void {
-  const end = right - left >= WIDE ? right - 1 : right;
+function fill(line: Uint32Array, left: number, right: number, pixel: number, parted: boolean): void {
+  const end = parted && right - left >= WIDE ? right - 1 : right;
   for (let x = left; x < end; x++) line[x] = pixel;
 }
 

@@ -12,7 +12,7 @@ import { unpack } from "./unpack.js";
 import { GUTTER, type Viewport } from "./viewport.js";
 
 /** The least cycles that are shown on each side of a finding. */
-const SIGHTING_MARGIN = 40;
+const SIGHTING_MARGIN = 150;
 const HELP = "Wheel, or W and S, to zoom. Drag, or A and D, to pan. Click a wave for its detail.";
 
 export interface TimelineActions {

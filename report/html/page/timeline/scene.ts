@@ -23,7 +23,8 @@ export class Scene {
     readonly data: Tracks,
     readonly instructionAt: (address: number) => string,
   ) {
-    this.view = new Viewport(timeline.end);
+    const firstStart = data.waves.start.reduce((first, start) => Math.min(first, start), timeline.end);
+    this.view = new Viewport(firstStart, timeline.end);
   }
 
   waveName(wave: number): string {

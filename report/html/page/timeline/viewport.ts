@@ -6,14 +6,18 @@ const FEWEST_CYCLES = 8;
 
 /** The cycles in view. Its `x` counts pixels from the end of the gutter. */
 export class Viewport {
-  start = 0;
+  start: number;
   end: number;
   width = 1;
   private readonly total: number;
 
-  constructor(cycles: number) {
-    this.total = Math.max(cycles, FEWEST_CYCLES);
-    this.end = this.total;
+  constructor(
+    private readonly first: number,
+    last: number,
+  ) {
+    this.total = Math.max(last - first, FEWEST_CYCLES);
+    this.start = first;
+    this.end = first + this.total;
   }
 
   get cycles(): number {
@@ -30,12 +34,12 @@ export class Viewport {
 
   show(start: number, cycles: number): void {
     const length = clamp(cycles, FEWEST_CYCLES, this.total);
-    this.start = clamp(start, 0, this.total - length);
+    this.start = clamp(start, this.first, this.first + this.total - length);
     this.end = this.start + length;
   }
 
   showAll(): void {
-    this.show(0, this.total);
+    this.show(this.first, this.total);
   }
 
   pan(pixels: number): void {

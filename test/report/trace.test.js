@@ -1,0 +1,117 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { load, profile } from "#api/index.js";
+import { traceParts } from "#report/trace.js";
+import { scratchDirectory, wavesan } from "../cli/support.js";
+
+const KERNELS = "programs/kernels";
+const ADD = [`${KERNELS}/missing-wait.s`, "--launch", `${KERNELS}/add.json`];
+const ADD_LAUNCH = JSON.parse(readFileSync(ADD[2], "utf8"));
+const directory = scratchDirectory();
+
+async function traceOf(file, launch) {
+  const result = await profile(await load(readFileSync(file)), { launch, listing: true, timelineEvents: 10_000 });
+  const { traceEvents, metadata } = JSON.parse([...traceParts(result, result, "1.2.3")].join(""));
+  const where = (wanted) =>
+    traceEvents.filter((event) => Object.entries(wanted).every(([key, value]) => event[key] === value));
+  return { result, metadata, where };
+}
+
+const namesOf = (events) => events.map(({ args }) => args.name);
+
+test("a work-group is a process, and a wave and its operations in flight are threads", async () => {
+  const { where } = await traceOf(ADD[0], ADD_LAUNCH);
+  assert.equal(namesOf(where({ name: "process_name" })), ["add, group (0, 0, 0)"]);
+  const [wave, ...inFlight] = namesOf(where({ name: "thread_name" })).filter((name) => name.startsWith("wave 1"));
+  assert.match(wave, /^wave 1 \(CU \d+, SIMD \d+\)$/);
+  const counters = ["vmcnt", "vmcnt", "lgkmcnt", "lgkmcnt", "vscnt"];
+  assert.equal(inFlight.sort(), counters.map((counter) => `wave 1 ${counter} in flight`).sort());
+});
+
+test("every issue is a slice, a stall names its load, and no slices of a thread overlap", async () => {
+  const { result, where } = await traceOf(ADD[0], ADD_LAUNCH);
+  assert.is(where({ cat: "issue" }).length, 2 * 10);
+  assert.is(where({ name: "stall: vector-memory" })[0].args.waitsFor, "global_load_b32 v1, v0, s[4:5]");
+  const lived = [...where({ cat: "issue" }), ...where({ cat: "stall" })].reduce((sum, { dur }) => sum + dur, 0);
+  assert.is(lived, result.profiles[0].waveCycles);
+  for (const { tid } of where({ name: "thread_name" })) {
+    const slices = where({ ph: "X", tid });
+    assert.ok(slices.slice(1).every(({ ts }, before) => ts >= slices[before].ts + slices[before].dur));
+  }
+});
+
+test("a counter's level is the number of its operations in flight", async () => {
+  const { where } = await traceOf(ADD[0], ADD_LAUNCH);
+  const threads = where({ name: "thread_name" }).filter(({ args }) => args.name === "wave 0 vmcnt in flight");
+  const loads = threads.flatMap(({ tid }) => where({ ph: "X", tid }));
+  const changes = where({ ph: "C", name: "wave 0 vmcnt" });
+  assert.equal(
+    changes.map(({ ts }) => ts),
+    [...new Set(loads.flatMap(({ ts, dur }) => [ts, ts + dur]))].sort((a, b) => a - b),
+  );
+  for (const { ts: cycle, args } of changes) {
+    assert.is(args.level, loads.filter(({ ts, dur }) => ts <= cycle && cycle < ts + dur).length);
+  }
+});
+
+const FINDINGS = [
+  { file: "missing-wait.s", launch: "add.json", rule: "missing-wait" },
+  { file: "block-sum-race-gfx942.hsaco", launch: "block-sum.json", rule: "lds-race" },
+];
+
+for (const { file, launch, rule } of FINDINGS) {
+  test(`a finding of ${rule} is an instant at its instruction`, async () => {
+    const { result, where } = await traceOf(`${KERNELS}/${file}`, readFileSync(`${KERNELS}/${launch}`));
+    const [{ tid, ts }] = where({ ph: "i", name: rule });
+    assert.is(
+      where({ cat: "issue", tid, ts })[0].name,
+      result.findings.find((one) => one.rule === rule).at.instruction,
+    );
+  });
+}
+
+test("launches follow one another", async () => {
+  const { result, where } = await traceOf(ADD[0], { launches: [ADD_LAUNCH, ADD_LAUNCH] });
+  const [, second] = where({ name: "process_name" });
+  assert.is(second.args.name, "launch 2: add, group (0, 0, 0)");
+  assert.ok(where({ ph: "X", pid: second.pid }).every(({ ts }) => ts >= result.profiles[0].cycles));
+});
+
+test("the listing has labels, the targets of branches, and what did not run", async () => {
+  const source = readFileSync(ADD[0], "utf8").replace("\ts_endpgm", "s_branch done\ns_nop 1\ndone:\n$&");
+  const { listing } = await profile(await load(source), { launch: ADD_LAUNCH, listing: true });
+  const [branch, skipped, end] = listing[0].instructions.slice(-3);
+  assert.is(branch.instruction, `s_branch 0x${end.address.toString(16)}`);
+  assert.equal([skipped.ran, end.ran, end.labels], [false, true, ["done"]]);
+});
+
+test("--trace writes a file with our format's version, and leaves the report as it is", () => {
+  const file = join(directory, "new", "trace.json");
+  const args = ["run", ...ADD, "--engine", "cycle", "--format", "json"];
+  const { status, report } = wavesan([...args, "--trace", file]);
+  assert.is(status, 1);
+  assert.equal(Object.keys(report), Object.keys(wavesan(args).report));
+  const { format, formatVersion, target, truncated } = JSON.parse(readFileSync(file, "utf8")).metadata;
+  assert.equal([format, formatVersion, target, truncated], ["wavesan-trace", 1, "gfx1100", false]);
+});
+
+const out = join(directory, "out");
+const REFUSALS = [
+  { args: ["run", "--trace", out], message: "--trace needs --engine cycle" },
+  { args: ["profile", "--html", "-"], message: "It must name a file" },
+  { args: ["profile", "--html", out, "--trace", out], message: "--html and --trace both name" },
+  { args: ["profile", "--max-events", "0"], message: "It must be from 1 to" },
+  { args: ["profile", "--html", directory], message: "it is a directory" },
+];
+
+for (const { args, message } of REFUSALS) {
+  test(`refuses with "${message}"`, () => {
+    const { status, stderr } = wavesan([...args, ...ADD]);
+    assert.is(status, 2);
+    assert.match(stderr, message);
+  });
+}
+
+test.run();

@@ -1,0 +1,41 @@
+// Drives the Chromium on PATH, or the one that the variable CHROMIUM names.
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const FLAGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
+let browser;
+
+function executablePath() {
+  const onPath = process.env.PATH.split(delimiter).map((directory) => join(directory, "chromium"));
+  const found = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+  if (!found) throw new Error("there is no chromium on PATH; install it, or set CHROMIUM");
+  return found;
+}
+
+/** `complaints` collects the page's errors, what it logs, and every request beyond the file itself. */
+export async function openPage(file, options = {}) {
+  browser ??= await chromium.launch({ executablePath: executablePath(), args: FLAGS });
+  const page = await browser.newPage({ viewport: { width: 1400, height: 860 }, ...options });
+  const url = pathToFileURL(file).href;
+  const complaints = [];
+  page.on("pageerror", (error) => complaints.push(error.message));
+  page.on("console", (message) => complaints.push(message.text()));
+  page.on("request", (request) => request.url() === url || complaints.push(`a request for ${request.url()}`));
+  await page.goto(url);
+  return { page, complaints };
+}
+
+export async function closeBrowser() {
+  await browser?.close();
+  browser = undefined;
+}
