@@ -8,7 +8,7 @@ import type { Site } from "../../program/site.js";
 
 const LONGEST_SEARCH = 24;
 const BRANCH = /^s_(c?branch)/;
-const ENDS_SEARCH = /store|write|atomic|^s_(barrier|endpgm|setpc|swappc|call)/;
+const ENDS_SEARCH = /_(store|write)(_|2)|^s_(barrier|endpgm|setpc|swappc|call)/;
 const MOVE = /^[sv]_mov_b(32|64)$/;
 
 interface Placed {
@@ -44,12 +44,16 @@ function isInvariant(operand: Operand | undefined, loop: readonly Instruction[])
 }
 
 function polls(load: Instruction, loop: readonly Instruction[]): boolean {
-  const { address, base, offset, descriptor } = load.operands;
+  const { dst, address, base, offset, descriptor, data0, data1 } = load.operands;
   const others = loop.filter((instruction) => instruction !== load).flatMap((one) => [one, one.second ?? one]);
-  return [address, base, offset, descriptor].every((operand) => isInvariant(operand, others));
+  const chasesPointers = (operand: Operand | undefined): boolean =>
+    overlap(dst, operand) && !others.some(({ operands }) => overlap(operands.dst, operand));
+  return [address, base, offset, descriptor, data0, data1].every(
+    (operand) => isInvariant(operand, others) && !chasesPointers(operand),
+  );
 }
 
-/** Whether a load is in a polling loop, or is the first test of one, which compilers peel off. */
+/** Whether a load or an atomic is in a polling loop, or is the first test of one, which compilers peel off. */
 export function pollsMemory(machine: Machine, { address, instruction }: Site): boolean {
   const isSameLoad = ({ mnemonic, modifiers }: Instruction): boolean =>
     mnemonic === instruction.mnemonic && modifiers.offset === instruction.modifiers.offset;

@@ -24,7 +24,7 @@ import type { Touch } from "./word-history.js";
 
 /** A race of a plain load with an atomic is none if the load turns out to seed a compare-and-swap. */
 interface Doubt {
-  readonly load: Touch;
+  readonly load: MemoryEvent;
   readonly race: Race;
 }
 
@@ -111,7 +111,7 @@ export class RaceDetector implements Check {
       for (let byte = -(access.host & 3); byte < access.bytesInside; byte += 4) {
         const touch = touchOf(event, step, access, byte);
         shadow.historyOf((access.host + byte) >>> 2).add(touch, (earlier) => {
-          const load = doubtfulLoad(earlier, touch);
+          const load = doubtfulLoad(earlier.event, event);
           if (load?.seedsExchange || reported.has(earlier.event.site)) return;
           reported.add(earlier.event.site);
           const place = rule.describe(access, byte + firstByteOf(earlier.mask & touch.mask));
@@ -146,7 +146,7 @@ export class RaceDetector implements Check {
     const open = this.doubts.filter(({ load }) => !load.seedsExchange);
     this.doubts = [];
     for (const doubt of open) {
-      if (isOver(doubt.load.event.timeline.wave)) this.reporter.report(doubt.race);
+      if (isOver(doubt.load.timeline.wave)) this.reporter.report(doubt.race);
       else this.doubts.push(doubt);
     }
   }
@@ -164,9 +164,9 @@ export class RaceDetector implements Check {
 
 const firstByteOf = (mask: number): number => (31 - Math.clz32(mask & -mask)) >> 3;
 
-function doubtfulLoad(a: Touch, b: Touch): Touch | undefined {
-  const [load, other] = a.event.role.kind === "load" ? [a, b] : [b, a];
-  return load.event.role.kind === "load" && other.event.role.kind === "atomic" ? load : undefined;
+function doubtfulLoad(a: MemoryEvent, b: MemoryEvent): MemoryEvent | undefined {
+  const [load, other] = a.role.kind === "load" ? [a, b] : [b, a];
+  return load.role.kind === "load" && other.role.kind === "atomic" ? load : undefined;
 }
 
 /** The part of a lane's access in the word that starts at `byte`, which is negative if the access is not aligned. */
@@ -176,5 +176,5 @@ function touchOf(event: MemoryEvent, { kind, file }: AccessStep, access: LaneAcc
   const shift = 8 * (byte & 3);
   let value: number | undefined;
   if (kind === "store") value = (dataAt(byte >> 2) >>> shift) | (shift && dataAt((byte >> 2) + 1) << (32 - shift));
-  return { event, mask, value, scope: event.role.scope, wasObserved: false, seedsExchange: false };
+  return { event, mask, value, scope: event.role.scope, wasObserved: false };
 }

@@ -11,6 +11,8 @@ export interface Role {
   readonly scope: "none" | "group" | "device";
   /** Whether the wave learns from it what the writer of the value knew. */
   readonly acquires: boolean;
+  /** Whether it looks at a flag: a marked load, or an atomic that polls. Any store that it meets counts as atomic. */
+  readonly observes: boolean;
   /** A swap or a compare-and-swap, of which locks and emulated atomics are made. */
   readonly exchanges: boolean;
 }
@@ -31,10 +33,12 @@ export function roleOf(machine: Machine, site: Site, step: AccessStep): Role {
   const { kind } = step;
   const { mnemonic, operands } = site.instruction;
   const scope = scopeOf(machine, site, step);
+  const acquires = kind !== "store" && scope !== "none" && operands.dst !== undefined;
   return {
     kind,
     scope,
-    acquires: kind !== "store" && scope !== "none" && operands.dst !== undefined,
+    acquires,
+    observes: acquires && (kind === "load" || pollsMemory(machine, site)),
     exchanges: kind === "atomic" && EXCHANGE.test(mnemonic),
   };
 }

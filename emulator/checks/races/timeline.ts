@@ -19,6 +19,8 @@ export interface MemoryEvent {
   readonly number: number;
   /** How many barriers its wave had signalled. */
   readonly phase: number;
+  /** Set on a plain load once it turns out to have made the first guess for a compare-and-swap. */
+  seedsExchange?: boolean;
 }
 
 /** What one wave has done, and what it knows that other waves have done. */

@@ -11,8 +11,6 @@ export interface Touch {
   scope: MemoryEvent["role"]["scope"];
   /** A write whose value an acquiring load has seen, so that it needs no wait to be complete. */
   wasObserved: boolean;
-  /** A plain load that only made the first guess for a compare-and-swap. */
-  seedsExchange: boolean;
 }
 
 /** More than a group has waves. Beyond it, the oldest touch of a word is forgotten. */
@@ -31,7 +29,7 @@ function areCompatible(a: Touch, b: Touch): boolean {
   if (a.value !== undefined && b.value !== undefined && ((a.value ^ b.value) & shared) === 0) return true;
   const [aIsAtomic, bIsAtomic] = [isAtomicWith(a, b), isAtomicWith(b, a)];
   // An atomic store may have no mark, so whatever store a marked load meets is taken to be one.
-  return (aIsAtomic && (bIsAtomic || isLoad(a))) || (bIsAtomic && isLoad(b));
+  return (aIsAtomic && (bIsAtomic || a.event.role.observes)) || (bIsAtomic && b.event.role.observes);
 }
 
 function isOrdered(earlier: Touch, { event }: Touch): boolean {
@@ -72,13 +70,13 @@ export class WordHistory {
       if (stored && covers(stored, touch) && stored.event.phase === touch.event.phase) touch.value = stored.value;
     } else if (role.exchanges) {
       const guess = this.loads.findLast(isOwn);
-      if (guess) guess.seedsExchange = true;
+      if (guess) guess.event.seedsExchange = true;
       this.lockers = (this.lockers ?? new Set<number>()).add(timeline.group);
     } else if (role.kind === "store" && touch.scope === "none") {
       const unlocks =
         this.lockers?.has(timeline.group) ||
         this.writes.some((write) => write.event.role.exchanges && isOrdered(write, touch));
-      const flagLoad = this.loads.find(({ event }) => event.role.acquires);
+      const flagLoad = this.loads.find(({ event }) => event.role.observes);
       touch.scope = unlocks ? "device" : (flagLoad?.scope ?? "none");
     }
   }

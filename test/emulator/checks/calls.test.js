@@ -70,6 +70,21 @@ testTwins("callee-saved registers", [
       ${RETURN} <-`,
   },
   {
+    rule: "callee-saved",
+    name: "a caller relies on inactive lanes of a caller-saved AGPR",
+    target: "gfx90a",
+    code: `v_accvgpr_write_b32 a2, 7
+      s_mov_b64 exec, 15
+      call f
+    - s_mov_b64 exec, -16
+    - global_store_dword v1, a2, s[10:11]`,
+    functions: `function f
+      s_or_saveexec_b64 s[14:15], -1
+      v_accvgpr_write_b32 a2, v0
+      s_mov_b64 exec, s[14:15]
+      ${RETURN} <-`,
+  },
+  {
     name: "a function ends the wave with registers unrestored",
     code: "call f",
     functions: "function f\nv_mov_b32 v40, 1\ns_mov_b32 s32, 16\ns_endpgm",
