@@ -123,7 +123,9 @@ export class CalleeSaved implements Check {
     const known = this.byAddress.get(address);
     if (known) return known;
     const symbol = this.machine.code.functionAt(address);
-    const callee = this.byFunction.get(symbol?.address) ?? { written: [], isKnownToCallers: symbol?.isLocal ?? true };
+    // The linker also makes hidden symbols local, but the compiler saw those as external.
+    const isKnownToCallers = !symbol || (symbol.isLocal && symbol.visibility === undefined);
+    const callee = this.byFunction.get(symbol?.address) ?? { written: [], isKnownToCallers };
     this.byFunction.set(symbol?.address, callee);
     this.byAddress.set(address, callee);
     return callee;
@@ -176,7 +178,9 @@ export class CalleeSaved implements Check {
     const lanes = [...atCall.keys()].map(oneLane).reduce(unite);
     const { file, register, isSaved } = written;
     const mayFollowOtherConvention = file === "scalar" && !isSavedByBoth(register) && this.machine.code.abi === "pal";
-    if (callee.isKnownToCallers || mayFollowOtherConvention) {
+    // At -O0 LLVM parks whole-wave values in caller-saved AGPRs, and does not save their inactive lanes.
+    const isParkingAgpr = file === "vector" && register >= AGPR0 && !isSaved;
+    if (callee.isKnownToCallers || isParkingAgpr || mayFollowOtherConvention) {
       // The value counts as unset, so it is reported only if a caller relies on it.
       for (const lane of atCall.keys()) {
         wave.setUnsetBits(file, register, lane, -1);
