@@ -1,4 +1,4 @@
-import { EXEC, SCALAR_REGISTER_COUNT } from "../../isa/registers.js";
+import { EXEC } from "../../isa/registers.js";
 import { constant, type Expr, OPS, scalar } from "../../isa/semantics/expr.js";
 import type { Write } from "../../isa/semantics/operation.js";
 import type { WaveSize } from "../../isa/targets.js";
@@ -119,8 +119,9 @@ export class Fuser {
       this.definedInActiveLanes.delete(register);
       this.definedInActiveLanes.delete(register - 1);
       changesExec ||= register >> 1 === EXEC >> 1;
-      if (register < SCALAR_REGISTER_COUNT)
-        this.proved = this.proved.filter((known) => Math.abs(known.register - register) > 1);
+      const isStillTrue = (known: Assumption): boolean =>
+        known.register !== register && (kind !== "mask" || known.register !== register + 1);
+      if (!this.proved.every(isStillTrue)) this.proved = this.proved.filter(isStillTrue);
     }
     for (const use of defined)
       if (isPerLane(use) && typeof use.lanes !== "number") this.definedInActiveLanes.add(laneMarksOf(use));

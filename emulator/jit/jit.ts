@@ -2,19 +2,21 @@ import { needsRaceDetector } from "../checks/races/race-detector.js";
 import type { Engine } from "../engine.js";
 import type { Interpreter } from "../interpreter/interpreter.js";
 import type { RunOptions } from "../job.js";
-import { groupCount, WORK_AREA_BYTES } from "../launch/memory-plan.js";
+import { groupCount } from "../launch/memory-plan.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import { Field } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
+import { enableRelaxedSimd } from "../wasm/fma.js";
 import type { Callable } from "../wasm/module.js";
 import { Dispatcher } from "./dispatcher.js";
 import { AccessFunctions } from "./memory/access-functions.js";
 import { PathTable } from "./path-table.js";
 import { Rounds } from "./rounds.js";
+import { TableSpace } from "./table-space.js";
 import { isTranslatable, profileOf, selectTrace, type Trace } from "./trace.js";
 import { POSITION_SHIFT, Stop, translate } from "./translate.js";
-import { JitArea, writeConstants } from "./work-area.js";
+import { writeConstants } from "./work-area.js";
 
 /** How many visits make an address hot. Translating costs as much as interpreting about this many times. */
 const HOT = 24;
@@ -55,7 +57,7 @@ export class Jit implements Engine {
   private rounds: Rounds | undefined;
   /** By the id of their first site. */
   private readonly barriers = new Map<number, readonly Site[]>();
-  private nextPathTable: number;
+  private readonly tables: TableSpace;
 
   constructor(
     private readonly machine: Machine,
@@ -65,7 +67,7 @@ export class Jit implements Engine {
     const hasManyWaves = groupCount(machine.dispatch) * machine.slotPlan.waves >= MANY_WAVES;
     this.threshold = mode ? 0 : hasManyWaves ? HOT_WITH_MANY_WAVES : HOT;
     this.functions = new AccessFunctions(machine);
-    this.nextPathTable = machine.workArea + JitArea.pathTables;
+    this.tables = new TableSpace(machine);
     writeConstants(machine.heap);
   }
 
@@ -138,13 +140,12 @@ export class Jit implements Engine {
   }
 
   private translationOf(trace: Trace): Translation | undefined {
-    const { machine, functions } = this;
+    const { machine, functions, tables } = this;
     for (const { barrier } of trace.exits) if (barrier) this.barriers.set(barrier[0].id, barrier);
-    const tableEnd = this.nextPathTable + PathTable.bytesFor(trace);
-    if (trace.sites.length === 0 || tableEnd > machine.workArea + WORK_AREA_BYTES) return undefined;
-    const pathTable = machine.paths.isActive ? new PathTable(machine, trace, this.nextPathTable) : undefined;
-    if (pathTable) this.nextPathTable = tableEnd;
-    const run = translate(machine, trace, { functions, pathTable, handsOverMemory: this.mode === "hand-over" });
+    if (trace.sites.length === 0 || !tables.hasRoomForTrace) return undefined;
+    const pathTable = machine.paths.isActive ? new PathTable(machine, trace, tables) : undefined;
+    enableRelaxedSimd();
+    const run = translate(machine, trace, { functions, tables, pathTable, handsOverMemory: this.mode === "hand-over" });
     return { trace, run, pathTable, profile: profileOf(machine, trace), stopsToReview: 1, reviewInterval: 1 };
   }
 

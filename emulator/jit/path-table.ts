@@ -3,6 +3,7 @@ import type { PathState } from "../path/paths.js";
 import { Field } from "../state/layout.js";
 import type { Local } from "../wasm/code.js";
 import { I32, Type } from "../wasm/opcodes.js";
+import type { TableSpace } from "./table-space.js";
 import type { Trace } from "./trace.js";
 import type { WaveCode } from "./wave-code.js";
 
@@ -15,20 +16,18 @@ const EMPTY = -1;
  */
 export class PathTable {
   private readonly rowBytes: number;
+  private readonly address: number;
   /** For each state at the start, the state before each instruction, up to the first suspect one. */
   private readonly walks = new Map<PathState, PathState[]>();
 
   constructor(
     private readonly machine: Machine,
     private readonly trace: Trace,
-    private readonly address: number,
+    tables: TableSpace,
   ) {
     this.rowBytes = 4 * (1 + trace.exits.length);
-    machine.heap.fill(address, ROWS * this.rowBytes, EMPTY);
-  }
-
-  static bytesFor({ exits }: Trace): number {
-    return ROWS * 4 * (1 + exits.length);
+    this.address = tables.take(ROWS * this.rowBytes);
+    machine.heap.fill(this.address, ROWS * this.rowBytes, EMPTY);
   }
 
   /** Gives the local that points at the wave's row. */

@@ -4,6 +4,7 @@ import type { PrimitiveName } from "../../isa/semantics/primitives.js";
 import type { Code } from "../wasm/code.js";
 import { hasFusedMultiplyAdd } from "../wasm/fma.js";
 import { F32x4, F64x2, I32, I32x4, I64, I64x2, Op, V128 } from "../wasm/opcodes.js";
+import { isFlag } from "./pseudo-primitives.js";
 
 // The WebAssembly for each primitive. One that has no entry is computed lane by lane.
 
@@ -123,9 +124,18 @@ const unlessNan =
     form(code, args, 0);
     code.i32(bits).op(I32x4.splat);
     isNumber(code, { ...args, push: (_, half) => args.push(0, half) }, 0);
-    code.op(V128.bitselect);
+    code.op(I32x4.relaxedLaneSelect);
   };
 const asIs: Form = (_, args, half) => args.push(0, half);
+
+const choose =
+  (opcode: number): Form =>
+  (code, args) => {
+    for (const index of [1, 2, 0]) args.push(index);
+    code.op(opcode);
+  };
+/** One instruction where `bitselect` takes three, but right only for a mask of whole words. */
+const CHOOSE_LANES = choose(I32x4.relaxedLaneSelect);
 
 const VECTOR_FORMS: Forms = {
   add: binary(I32x4.add),
@@ -143,10 +153,7 @@ const VECTOR_FORMS: Forms = {
   eq: binary(I32x4.eq),
   ltS: binary(I32x4.ltS),
   ltU: binary(I32x4.ltU),
-  select: (code, args) => {
-    for (const index of [1, 2, 0]) args.push(index);
-    code.op(V128.bitselect);
-  },
+  select: choose(V128.bitselect),
   addF: binary(F32x4.add),
   subF: binary(F32x4.sub),
   mulF: binary(F32x4.mul),
@@ -211,5 +218,5 @@ export function vectorFormOf({ primitive, args }: Application): Form | undefined
   const name = primitive.name as PrimitiveName;
   if (SHIFT_FORMS[name]) return args[1].uniform ? SHIFT_FORMS[name] : undefined;
   if (FUSED_FORMS[name]) return hasFusedMultiplyAdd() ? FUSED_FORMS[name] : undefined;
-  return VECTOR_FORMS[name];
+  return name === "select" && isFlag(args[0]) ? CHOOSE_LANES : VECTOR_FORMS[name];
 }

@@ -35,6 +35,28 @@ function withAnyNan(expr: Expr): Expr {
   return inner === value ? expr : apply(expr.primitive, [inner, mask]);
 }
 
+const COMPARISONS: ReadonlySet<string> = new Set([
+  "eq",
+  "ltS",
+  "ltU",
+  "eqF",
+  "ltF",
+  "leF",
+  "eqD",
+  "ltD",
+  "leD",
+  "laneFlag",
+]);
+const BITWISE: ReadonlySet<string> = new Set(["and", "or", "xor"]);
+
+/** Whether a word is plainly all ones or all zeros. */
+export function isFlag(expr: Expr, depth = 3): boolean {
+  if (expr.kind === "constant") return expr.value === 0 || expr.value === -1;
+  if (expr.kind !== "apply") return expr.kind === "maskBit";
+  if (COMPARISONS.has(expr.primitive.name)) return true;
+  return depth > 0 && BITWISE.has(expr.primitive.name) && expr.args.every((arg) => isFlag(arg, depth - 1));
+}
+
 /** The double whose two words these are, if they are one's. */
 function doubleOfWords([low, high]: readonly Expr[]): Expr | undefined {
   if (low.kind !== "apply" || high.kind !== "apply" || low.args[0] !== high.args[0]) return undefined;

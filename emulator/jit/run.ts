@@ -14,12 +14,13 @@ import type { VectorWrite, Write } from "../../isa/semantics/operation.js";
 import type { WaveSize } from "../../isa/targets.js";
 import { onlyLaneOf } from "../program/footprint.js";
 import { VECTOR_FILE } from "../state/layout.js";
+import { foldFixed } from "./fixed-rows.js";
 import { applyFused, LANE_FLAG } from "./pseudo-primitives.js";
 
 const { and, select } = OPS;
 
 /** A value that is given for each lane. Most readers are active lanes, which need no blending with the old value. */
-interface LaneValue {
+export interface LaneValue {
   readonly inActiveLanes: Expr;
   readonly inAllLanes: Expr;
 }
@@ -177,12 +178,10 @@ export class Run {
         if (this.rows.has(expr.register) || this.rowsWithStores.has(expr.register)) this.fits = false;
         return this.remembered(expr, () => vectorAt(expr.register, this.substitute(expr.lane, allLanes)));
       case "apply":
-        return this.remembered(expr, () =>
-          applyFused(
-            expr.primitive,
-            expr.args.map((arg) => this.substitute(arg, allLanes)),
-          ),
-        );
+        return this.remembered(expr, () => {
+          const args = expr.args.map((arg) => this.substitute(arg, allLanes));
+          return foldFixed(expr.primitive, args, this.waveSize) ?? applyFused(expr.primitive, args);
+        });
       default:
         return expr;
     }

@@ -82,11 +82,16 @@ function isWorthCopying(other: Trace | undefined): boolean {
 export function selectTrace(machine: Machine, wave: Wave, { traceFrom, looksAhead }: TraceOptions): Trace {
   const sites: Site[] = [];
   const exits: Exit[] = [];
+  const positions = new Map<number, number>();
   let address = wave.pc;
-  while (
-    sites.length < LONGEST_TRACE &&
-    (sites.length === 0 || (address !== wave.pc && isWorthCopying(traceFrom(address))))
-  ) {
+  while (sites.length < LONGEST_TRACE && (sites.length === 0 || isWorthCopying(traceFrom(address)))) {
+    const loopStart = positions.get(address);
+    if (loopStart === 0) break;
+    if (loopStart !== undefined) {
+      // A loop gets a trace of its own.
+      const before = exits.filter(({ length }) => length <= loopStart);
+      return { sites: sites.slice(0, loopStart), exits: [...before, { length: loopStart, target: address }] };
+    }
     const site = siteAt(machine, wave, address, looksAhead);
     const barrier = site && barrierAt(machine, wave, site, looksAhead);
     if (barrier) {
@@ -94,6 +99,7 @@ export function selectTrace(machine: Machine, wave: Wave, { traceFrom, looksAhea
       return { sites, exits: [...exits, { length: sites.length, target: barrier[barrier.length - 1].next, barrier }] };
     }
     if (!site || !isTranslatable(site)) break;
+    positions.set(address, sites.length);
     sites.push(site);
     address = site.next;
     const { control } = site.operation;
@@ -102,8 +108,7 @@ export function selectTrace(machine: Machine, wave: Wave, { traceFrom, looksAhea
     const [likely, other] = followsBranch ? [control.target, site.next] : [site.next, control.target];
     if (control.when) exits.push({ length: sites.length, target: other, whenTaken: !followsBranch });
     address = likely;
-    // Loops get traces of their own.
-    if (control.target <= site.address || (control.when && site.runs === 0)) break;
+    if (control.when && site.runs === 0) break;
   }
   return { sites, exits: [...exits, { length: sites.length, target: address }] };
 }

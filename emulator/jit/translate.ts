@@ -8,6 +8,7 @@ import type { AccessFunctions } from "./memory/access-functions.js";
 import type { PathTable } from "./path-table.js";
 import { RunEmitter } from "./run-emitter.js";
 import { SiteTranslator } from "./site-translator.js";
+import type { TableSpace } from "./table-space.js";
 import type { Exit, Trace } from "./trace.js";
 import { WaveCode } from "./wave-code.js";
 import { JitArea } from "./work-area.js";
@@ -24,6 +25,7 @@ export const POSITION_SHIFT = 3;
 
 export interface TranslationOptions {
   readonly functions: AccessFunctions;
+  readonly tables: TableSpace;
   readonly pathTable: PathTable | undefined;
   readonly handsOverMemory: boolean;
 }
@@ -54,7 +56,7 @@ class TraceEmitter {
     const { machine, code, module, trace } = this;
     const { functions, pathTable, handsOverMemory } = this.options;
     this.pathRow = pathTable?.emitLookup(code, (pushCondition) => this.stopIf(Stop.unknownPath, 0, pushCondition));
-    const runs = new RunEmitter(code, module, machine.workArea + JitArea.rowCopies);
+    const runs = new RunEmitter(code, module, machine.workArea + JitArea.rowCopies, this.options.tables);
     const fuser = new Fuser(machine.waveSize, (run, start) =>
       runs.emit(run, (pushCondition) => this.stopIf(Stop.guard, start, pushCondition)),
     );

@@ -3,8 +3,10 @@ import type { PrimitiveName } from "../../isa/semantics/primitives.js";
 import { type Local, signature } from "../wasm/code.js";
 import type { ModuleBuilder } from "../wasm/module.js";
 import { F64x2, I32, I32x4, I64, Type, V128 } from "../wasm/opcodes.js";
+import { fixedValuesOf, type Windows, windowsOf } from "./fixed-rows.js";
 import { type Arguments, SCALAR_FORMS, vectorFormOf } from "./primitive-code.js";
 import { LANE_FLAG } from "./pseudo-primitives.js";
+import type { TableSpace } from "./table-space.js";
 import { WAVE, type WaveCode } from "./wave-code.js";
 import { LANE_IDS } from "./work-area.js";
 
@@ -45,6 +47,8 @@ export class ValueEmitter {
   constructor(
     private readonly code: WaveCode,
     private readonly module: ModuleBuilder,
+    /** Needed only for values that differ between lanes. */
+    private readonly tables?: TableSpace,
   ) {}
 
   /** `inOrder` are values to compute in that order, if `wanted` turn out to need them. It keeps recursion shallow too. */
@@ -155,11 +159,35 @@ export class ValueEmitter {
     const { pointer, firstLane } = this.chunk ?? { pointer: WAVE, firstLane: WAVE };
     const { source } = this.slotOf(expr);
     if (expr.kind === "vector") code.get(pointer).memory(V128.load, code.rowOffset(expr.register));
-    else if (expr.kind === "laneId") code.get(pointer).get(WAVE).op(I32.sub).memory(V128.load, LANE_IDS);
-    else if (expr.kind === "vectorAt") this.gather(expr, source ?? WAVE);
+    else if (expr.kind === "laneId") this.pushColumn().memory(V128.load, LANE_IDS);
+    else if (expr.kind === "apply" && expr.args.length === 0) this.loadFixed(V128.load, fixedValuesOf(expr) ?? []);
+    else if (expr.kind === "vectorAt") this.permute(expr, source ?? WAVE);
     else if (source !== undefined) code.get(source).get(firstLane).op(I64.shrU).flagsOfLowBits();
     else if (expr.kind === "apply") this.applyToVector(expr, 0);
     return [code.keep(Type.v128)];
+  }
+
+  /** Pushes the offset of the chunk in a row. */
+  private pushColumn(): WaveCode {
+    return this.code
+      .get(this.chunk?.pointer ?? WAVE)
+      .get(WAVE)
+      .op(I32.sub);
+  }
+
+  private loadFixed(opcode: number, row: readonly number[]): WaveCode {
+    return this.pushColumn().memory(opcode, this.tables?.addressOfRow(row));
+  }
+
+  private permute(read: CrossLaneRead, row: Local): void {
+    const sources = fixedValuesOf(read.lane);
+    const windows: Windows | undefined = sources && windowsOf(sources);
+    if (!windows) {
+      this.gather(read, row);
+      return;
+    }
+    this.loadFixed(I32.load, windows.starts).get(row).op(I32.add).memory(V128.load);
+    this.loadFixed(V128.load, windows.shuffles).op(V128.swizzle);
   }
 
   private gather({ lane }: CrossLaneRead, row: Local): void {

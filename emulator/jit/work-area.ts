@@ -26,8 +26,8 @@ export const JitArea = {
   rowCopies: (1 << 17) + 1024,
   /** The PC of each trace that the dispatcher can reach, by its low bits. */
   dispatchTable: (1 << 17) + (1 << 16),
-  /** Each trace's memo of path states. */
-  pathTables: 1 << 18,
+  /** See `table-space.ts`. */
+  tables: 1 << 18,
 } as const;
 
 export const DISPATCH_ENTRIES = 1 << 10;

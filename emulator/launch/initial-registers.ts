@@ -4,7 +4,7 @@ import { CLOCK, WAVE_SCRATCH_BASE } from "../../isa/semantics/operation.js";
 import type { ShaderState, Triple } from "../job.js";
 import type { Machine } from "../machine.js";
 import { highWord, SCRATCH_ADDRESS } from "../state/address-space.js";
-import { firstLanes, intersect, type Lanes } from "../state/lanes.js";
+import { firstLanes, intersect, type Lanes, NO_LANES } from "../state/lanes.js";
 import { shadowOf, unsetLanesOf } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 import { addressesIn, bytesOf } from "./guest-memory.js";
@@ -82,26 +82,22 @@ export function workItemOf(wave: Wave, lane: number): Triple {
   return [flat % width, Math.floor(flat / width) % height, Math.floor(flat / (width * height))];
 }
 
-function setWorkItemIds({ target, dispatch }: Machine, wave: Wave): void {
+/** The rows of v0 and on, with each lane's work-item ids. */
+export function workItemRows({ target, dispatch }: Machine, wave: Wave): Int32Array {
   const { workItemIds } = dispatch.kernel.descriptor;
-  const [width, height] = wave.group.size;
-  let [x, y, z] = workItemOf(wave, 0);
+  const rows = new Int32Array((target.packedWorkItemIds ? Math.min(workItemIds, 1) : workItemIds) * wave.size);
   for (let lane = 0; lane < wave.size; lane++) {
-    const enabledY = workItemIds > 1 ? y : 0;
-    const enabledZ = workItemIds > 2 ? z : 0;
-    if (target.packedWorkItemIds) {
-      wave.write("vector", 0, lane, x | (enabledY << WORK_ITEM_ID_BITS) | (enabledZ << (2 * WORK_ITEM_ID_BITS)));
-    } else {
-      wave.write("vector", 0, lane, x);
-      wave.write("vector", 1, lane, enabledY);
-      wave.write("vector", 2, lane, enabledZ);
+    for (const [axis, id] of workItemOf(wave, lane).slice(0, workItemIds).entries()) {
+      if (target.packedWorkItemIds) rows[lane] |= id << (axis * WORK_ITEM_ID_BITS);
+      else rows[axis * wave.size + lane] = id;
     }
-    x = x + 1 < width ? x + 1 : 0;
-    if (x === 0) y = y + 1 < height ? y + 1 : 0;
-    if (x === 0 && y === 0) z++;
   }
-  const registers = target.packedWorkItemIds ? 1 : workItemIds;
-  for (let register = 0; register < registers; register++) wave.setMask(unsetLanesOf(register), { low: 0, high: 0 });
+  return rows;
+}
+
+function setWorkItemIds(wave: Wave, rows: Int32Array): void {
+  for (let word = 0; word < rows.length; word++) wave.words[wave.vectors + word] = rows[word];
+  for (let register = 0; register * wave.size < rows.length; register++) wave.setMask(unsetLanesOf(register), NO_LANES);
 }
 
 function setShaderRegisters(machine: Machine, shader: ShaderState, wave: Wave): void {
@@ -121,11 +117,16 @@ function activeLanes(wave: Wave, exec: bigint | undefined): Lanes {
   return intersect(present, { low: Number(BigInt.asIntN(32, exec)), high: Number(BigInt.asIntN(32, exec >> 32n)) });
 }
 
-export function setInitialRegisters(machine: Machine, wave: Wave, userSgprs: readonly number[]): void {
+export function setInitialRegisters(
+  machine: Machine,
+  wave: Wave,
+  userSgprs: readonly number[],
+  idRows: Int32Array,
+): void {
   const { kernel, shader } = machine.dispatch;
   for (let register = 0; register < userSgprs.length; register++) wave.define(register, userSgprs[register]);
   setSystemSgprs(machine, wave);
-  if (!kernel.shader) setWorkItemIds(machine, wave);
+  setWorkItemIds(wave, idRows);
 
   const exec = activeLanes(wave, shader?.exec);
   wave.define(EXEC, exec.low);

@@ -4,8 +4,10 @@ import type { Machine } from "../machine.js";
 import { Group } from "../state/group.js";
 import { Field, ringOf, SCALAR_VALUES, shadowOf, waveBytes } from "../state/layout.js";
 import { Wave } from "../state/wave.js";
-import { setInitialRegisters, userSgprValues } from "./initial-registers.js";
+import { setInitialRegisters, userSgprValues, workItemRows } from "./initial-registers.js";
 import { WORK_AREA_BYTES } from "./memory-plan.js";
+
+const LARGEST_EXTENT = 2048;
 
 /**
  * Starts work-groups in a thread's slots. Nothing of an earlier group shows in a slot, so results do not depend on
@@ -14,6 +16,8 @@ import { WORK_AREA_BYTES } from "./memory-plan.js";
 export class Launcher {
   private readonly freeSlots: number[] = [];
   private readonly userSgprs: readonly number[];
+  /** By the shape of the group and the wave's place in it. */
+  private readonly idRows = new Map<number, Int32Array>();
   /** The slots that this dispatch has used, and that therefore need only a partial reset. */
   private readonly usedSlots = new Set<number>();
 
@@ -102,7 +106,15 @@ export class Launcher {
     wave.setScalar(Field.scratchLimit, slotPlan.scratchBytes);
     wave.dynamicVgprs = dispatch.kernel.shader?.dynamicVgprBlock;
     wave.isWatched = wave.dynamicVgprs !== undefined;
-    setInitialRegisters(machine, wave, this.userSgprs);
+    setInitialRegisters(machine, wave, this.userSgprs, this.idRowsOf(wave));
+  }
+
+  private idRowsOf(wave: Wave): Int32Array {
+    const [width, height] = wave.group.size;
+    const key = (height * LARGEST_EXTENT + width) * LARGEST_EXTENT + wave.index;
+    const rows = this.idRows.get(key) ?? workItemRows(this.machine, wave);
+    this.idRows.set(key, rows);
+    return rows;
   }
 
   private resetVectors(wave: Wave, first: number, count: number): void {

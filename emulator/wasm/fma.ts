@@ -4,6 +4,7 @@ import { Code, signature } from "./code.js";
 import { ModuleBuilder } from "./module.js";
 import { F32x4, I32x4, Type } from "./opcodes.js";
 
+let isEnabled = false;
 let isFused: boolean | undefined;
 
 function probe(): Code {
@@ -12,12 +13,18 @@ function probe(): Code {
   return code.op(F32x4.relaxedMadd).op(I32x4.extractLane).lane(0);
 }
 
+/** Must come before any relaxed SIMD is compiled. Node 20 needs the flag, and later versions print an error for it. */
+export function enableRelaxedSimd(): void {
+  if (isEnabled) return;
+  isEnabled = true;
+  if (!WebAssembly.validate(new ModuleBuilder().encode(probe())))
+    setFlagsFromString("--experimental-wasm-relaxed-simd");
+}
+
 /** Whether `relaxed_madd` rounds once. On a CPU without FMA it silently rounds twice. */
 export function hasFusedMultiplyAdd(): boolean {
   if (isFused !== undefined) return isFused;
-  // Node 20 needs the flag, and later versions print an error for it.
-  if (!WebAssembly.validate(new ModuleBuilder().encode(probe())))
-    setFlagsFromString("--experimental-wasm-relaxed-simd");
+  enableRelaxedSimd();
   const squareLessOne = new ModuleBuilder().build(probe())(bitsOfFloat(1 + 2 ** -12), bitsOfFloat(-1));
   isFused = squareLessOne === bitsOfFloat(2 ** -11 + 2 ** -24);
   return isFused;

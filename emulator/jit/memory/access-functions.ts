@@ -7,7 +7,7 @@ import { type Callable, ModuleBuilder } from "../../wasm/module.js";
 import { I32, I32x4, I64, Op, Type, V128 } from "../../wasm/opcodes.js";
 import { CHUNK_BYTES, WAVE, WaveCode } from "../wave-code.js";
 import { ACCESS_SIGNATURE, type AccessShape, DONE, Parameter, takesSummary } from "./access-shape.js";
-import { emitLocate, pushFirstAddress } from "./locate.js";
+import { emitLocate, emitLocateContiguous, pushFirstAddress } from "./locate.js";
 import { isTagged, MoveEmitter } from "./move.js";
 import { emitSummary, SUMMARY_SIGNATURE } from "./patterns.js";
 import { emitRegionLookup } from "./region-code.js";
@@ -111,6 +111,13 @@ export class AccessFunctions {
     const alignment = kind === "atomic" ? bytes : needsWholeWords ? Math.min(bytes, 4) : 1;
     code.block((done) => {
       if (takesSummary(shape)) new MoveEmitter(code, this.machine, shape, undefined, fail).emitPatterned(done);
+      if (shape.space === "global" && shape.hasAllLanes && kind !== "atomic") {
+        code.block((otherwise) => {
+          const { host, needsTags } = emitLocateContiguous(code, this.machine, shape, otherwise);
+          new MoveEmitter(code, this.machine, shape, needsTags, fail).emitContiguous(host);
+          code.br(done);
+        });
+      }
       const needsTags = emitLocate(code, this.machine, shape, alignment, fail);
       new MoveEmitter(code, this.machine, shape, needsTags, fail).emit();
     });

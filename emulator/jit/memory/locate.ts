@@ -120,6 +120,54 @@ export function emitLocate(
   return window.needsTags;
 }
 
+/**
+ * The commonest global access: all lanes, one after another in memory. Gives the heap address of the first, or
+ * branches to `otherwise`.
+ */
+export function emitLocateContiguous(
+  code: WaveCode,
+  machine: Machine,
+  { bytes, kind }: AccessShape,
+  otherwise: Label,
+): { host: Local; needsTags: Local | undefined } {
+  const word = (row: number): WaveCode => code.get(Parameter.addressRow).memory(I32.load, row * code.rowBytes);
+  const first = word(0).keep(Type.i32);
+  code
+    .get(Parameter.addressRow)
+    .memory(I32.load, code.rowBytes - 4)
+    .get(first)
+    .op(I32.sub);
+  code
+    .i32((code.waveSize - 1) * bytes)
+    .op(I32.ne)
+    .brIf(otherwise);
+
+  const [highWord, step] = [splatted(word(1)), splatted(code.i32(CHUNK_LANES * bytes))];
+  code.i32(0).memory(V128.load, LANE_IDS).i32(bytes).op(I32x4.splat).op(I32x4.mul);
+  const expected = code.get(first).op(I32x4.splat).op(I32x4.add).keep(Type.v128);
+  for (let at = 0; at < code.rowBytes; at += CHUNK_BYTES) {
+    code.get(Parameter.addressRow).memory(V128.load, at).get(expected).op(V128.xor);
+    code
+      .get(Parameter.addressRow)
+      .memory(V128.load, code.rowBytes + at)
+      .get(highWord)
+      .op(V128.xor)
+      .op(V128.or);
+    if (at > 0) code.op(V128.or);
+    code.get(expected).get(step).op(I32x4.add).set(expected);
+  }
+  code.op(V128.anyTrue).brIf(otherwise);
+
+  // Low words that wrap round have lost a carry.
+  const length = code.waveSize * bytes;
+  code.get(first).i32(-length).op(I32.gtU).get(first).i32(3).op(I32.and).op(I32.or).brIf(otherwise);
+  const address = { pushLow: () => code.get(first), pushHigh: () => word(1) };
+  const region = emitRegionLookup(code, machine, address, { bytes: length, isLoad: kind === "load" }, otherwise);
+  const offset = code.get(first).get(region.lowWord).op(I32.sub).keep(Type.i32);
+  code.get(offset).get(region.lastOffset).op(I32.gtU).brIf(otherwise);
+  return { host: code.get(offset).get(region.host).op(I32.add).keep(Type.i32), needsTags: region.needsTags };
+}
+
 /** Each dword of a lane's scratch is in a row of its own, beside those of the other lanes. */
 function pushInterleaved(code: WaveCode, offset: Local, at: number): void {
   code.get(offset).i32(2).op(I32x4.shrU).i32(Math.log2(code.waveSize)).op(I32x4.shl);

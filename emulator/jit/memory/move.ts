@@ -120,6 +120,22 @@ export class MoveEmitter {
     });
   }
 
+  /** The whole of an access whose lanes follow one another from the heap address `first`. */
+  emitContiguous(first: Local): void {
+    const { code, host, column } = this;
+    for (let lane = 0; lane < code.waveSize; lane += CHUNK_LANES) {
+      code
+        .i32(4 * lane)
+        .set(column)
+        .get(first)
+        .i32(lane * this.laneStride)
+        .op(I32.add)
+        .set(host);
+      this.check(CHUNK_LANES);
+      for (const transfer of this.transfers) this.moveNeighbours(transfer);
+    }
+  }
+
   private emitChunk(chunk: Local, steps: Local, done: Label): void {
     const { code, shape, host } = this;
     code.get(chunk).tee(this.column).memory(I32.load, this.hosts).set(host);
