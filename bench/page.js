@@ -36,6 +36,7 @@ for (const events of EVENT_LIMITS) {
 
   const { page } = await openPage(file);
   await page.getByText(/^cycles [\d,]+ to/).waitFor();
+  const opening = await page.evaluate(() => performance.now());
   const session = await page.context().newCDPSession(page);
   await session.send("Performance.enable");
   const opened = await millisecondsUsed(session);
@@ -47,7 +48,7 @@ for (const events of EVENT_LIMITS) {
   rows.push({
     events,
     "file, MB": round(statSync(file).size / 1e6),
-    "opening, ms": Math.round(opened),
+    "opening by the clock, ms": Math.round(opening),
     "frame while zooming and panning, ms": round((moved - opened) / KEYS.length),
     "frame with all in view, ms": round((redrawn - moved) / WHOLE_VIEW.length),
   });

@@ -7,7 +7,7 @@ const file = join(scratchDirectory(), "page.html");
 const args = ["profile", "block-sum-race-gfx942.hsaco", "--launch", "block-sum.json", "--html", file];
 wavesan(args, { cwd: "programs/kernels" });
 
-const { page } = await openPage(file, { viewport: { width: 1360, height: 860 } });
+const { page } = await openPage(file, { viewport: { width: 1360, height: 880 } });
 await page.getByText(/^cycles [\d,]+ to/).waitFor();
 await page.locator(".finding").first().click();
 await page.getByLabel("Zoom out").click({ clickCount: 2 });
