@@ -65,7 +65,7 @@ bench(`scoreboard: ${sites.length} new steps`, () => {
 });
 // The hot loop follows steps that are known already. Its cost is the difference between these two.
 summary(() => {
-  for (const checks of ["none", "missing-wait"]) {
+  for (const checks of ["none", ["missing-wait"]]) {
     bench(`scoreboard: sgemm, ${checks}`, () =>
       runClean(sgemm, { engine: "interpreter", checks, groups: [0, 1, 2, 3] }),
     );
