@@ -47,6 +47,7 @@ export class Program {
 
   private lowerAt(address: number, instruction: Instruction, wave: Wave): Site {
     const { target, waveSize, plan, locator, checks } = this.machine;
+    const { tgSplit } = this.machine.dispatch.kernel.descriptor;
     const assumptions: Assumption[] = [];
     const assume = (register: number, mask: number): number => {
       const value = wave.scalar(register) & mask;
@@ -55,7 +56,7 @@ export class Program {
     };
     try {
       const operation = lower(instruction, { target, waveSize, address, loadAddress: plan.regions[0].address, assume });
-      const site = new Site(this.siteCount++, address, instruction, operation, assumptions, target, waveSize);
+      const site = new Site(this.siteCount++, address, instruction, operation, assumptions, target, waveSize, tgSplit);
       site.watchers = checks.watches.filter((check) => check.watches(site));
       return site;
     } catch (error) {

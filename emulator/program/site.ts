@@ -60,10 +60,11 @@ export class Site {
     readonly assumptions: readonly Assumption[],
     target: Target,
     waveSize: WaveSize,
+    isTgSplit: boolean,
   ) {
     this.next = address + instruction.size;
     this.steps = stepsOf(operation, waveSize);
-    this.events = eventsOf(instruction, target);
+    this.events = eventsOf(instruction, target, isTgSplit);
     this.wait = waitOf(instruction, target);
 
     const { accesses, result } = this.steps;

@@ -138,8 +138,8 @@ function exportStream(target: number): Stream {
   return isPosition ? Stream.positionExport : Stream.colourExport;
 }
 
-/** The counters that an instruction raises, whatever EXEC is. */
-export function eventsOf(instruction: Instruction, target: Target): readonly CounterEvent[] {
+/** The counters that an instruction raises, whatever EXEC is. In tgsplit mode there is no LDS for a flat access. */
+export function eventsOf(instruction: Instruction, target: Target, isTgSplit = false): readonly CounterEvent[] {
   const routing = ROUTING[target.generation];
   if (UNCOUNTED.test(instruction.mnemonic)) return NO_EVENTS;
   switch (instruction.format) {
@@ -150,7 +150,7 @@ export function eventsOf(instruction: Instruction, target: Target): readonly Cou
     case "image":
       return [vectorMemoryEvent(instruction, routing)];
     case "flat":
-      return flatEvents(instruction, routing);
+      return isTgSplit ? [vectorMemoryEvent(instruction, routing)] : flatEvents(instruction, routing);
     case "ds":
       return dataShareEvents(instruction);
     case "smem":

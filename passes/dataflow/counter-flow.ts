@@ -140,8 +140,8 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
   }
 
   afterIssue(node: Node, before: Scoreboard): Scoreboard {
-    const { isTgSplit, mode } = this.#graph;
-    const operations = this.#operations[node.id] ?? operationsOf(node, !isTgSplit);
+    const { mode } = this.#graph;
+    const operations = this.#operations[node.id] ?? operationsOf(node);
     this.#operations[node.id] = operations;
     let board = before;
     for (const operation of operations) board = afterIssue(board, operation, mode.target, !this.#compiles);

@@ -49,7 +49,11 @@ export function signatureOf(ranges: readonly RegisterRange[], file: RegisterFile
   return signature;
 }
 
-function factsOf(instruction: Instruction, mode: WaveMode): Facts {
+interface Mode extends WaveMode {
+  readonly isTgSplit: boolean;
+}
+
+function factsOf(instruction: Instruction, mode: Mode): Facts {
   const use = registerUse(instruction, mode);
   const { reads, writes } = use;
   const used = reads.concat(writes);
@@ -61,7 +65,7 @@ function factsOf(instruction: Instruction, mode: WaveMode): Facts {
     vectorSignature: signatureOf(used, "vector"),
     scalarSignature: signatureOf(used, "scalar"),
     counts: countsOf(used),
-    events: eventsOf(instruction, mode.target),
+    events: eventsOf(instruction, mode.target, mode.isTgSplit),
     wait: waitOf(instruction, mode.target),
     hazards: prepare(instruction, mode, use),
     releasesVgprs: isMessage && mode.target.generation >= 11 && instruction.modifiers.simm16 === MSG_DEALLOC_VGPRS,
@@ -70,10 +74,14 @@ function factsOf(instruction: Instruction, mode: WaveMode): Facts {
 
 /** Works facts out once for each instruction object; equal encodings in a module share one object. */
 export class FactTable {
-  readonly #byWaveSize = { 32: new Map<Instruction, Facts>(), 64: new Map<Instruction, Facts>() };
+  readonly #byMode = {
+    32: new Map<Instruction, Facts>(),
+    64: new Map<Instruction, Facts>(),
+    tgSplit: new Map<Instruction, Facts>(),
+  };
 
-  of(instruction: Instruction, mode: WaveMode): Facts {
-    const known = this.#byWaveSize[mode.waveSize];
+  of(instruction: Instruction, mode: Mode): Facts {
+    const known = this.#byMode[mode.isTgSplit ? "tgSplit" : mode.waveSize];
     let facts = known.get(instruction);
     if (!facts) {
       facts = factsOf(instruction, mode);

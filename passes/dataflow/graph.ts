@@ -20,8 +20,6 @@ export interface Node {
 export interface FlowGraph {
   readonly fn: MachineFunction;
   readonly mode: WaveMode;
-  /** Whether the waves of a group may run on different compute units, and so have no LDS. */
-  readonly isTgSplit: boolean;
   /** In layout order. */
   readonly nodes: readonly Node[];
   /** The nodes of each of the function's blocks. */
@@ -31,8 +29,8 @@ export interface FlowGraph {
   readonly order: readonly number[];
 }
 
-export function graphOf(fn: MachineFunction, target: Target, table = new FactTable()): FlowGraph {
-  const mode = { target, waveSize: fn.waveSize };
+export function graphOf(fn: MachineFunction, target: Target, table = new FactTable(), isTgSplit = false): FlowGraph {
+  const mode = { target, waveSize: fn.waveSize, isTgSplit };
   const nodes: Node[] = [];
   const blocks = fn.blocks.map(({ instructions }, block) => {
     const first = nodes.length;
@@ -41,11 +39,9 @@ export function graphOf(fn: MachineFunction, target: Target, table = new FactTab
     });
     return nodes.slice(first);
   });
-  const isTgSplit = fn.kernel?.descriptor.tgSplit ?? false;
   return {
     fn,
     mode,
-    isTgSplit,
     nodes,
     blocks,
     predecessors: predecessorsOf(fn.blocks),

@@ -74,11 +74,10 @@ function guardedRegisters({ facts }: Node, { guards }: CounterEvent): readonly U
   return guards === "destination" ? facts.writes : NO_REGISTERS;
 }
 
-/** `hasLds` is false where a flat access cannot reach LDS. */
-export function operationsOf(node: Node, hasLds: boolean): Operation[] {
+export function operationsOf(node: Node): Operation[] {
   const isFlat = node.facts.instruction.format === "flat";
   const applies = ({ memory }: CounterEvent): boolean =>
-    memory === "lds" ? hasLds && mayAddress(node, "lds") : mayAddress(node, "global", "constant", "scratch", "buffer");
+    memory === "lds" ? mayAddress(node, "lds") : mayAddress(node, "global", "constant", "scratch", "buffer");
   return (isFlat ? node.facts.events.filter(applies) : node.facts.events).map((event) => {
     const scratch = scratchUse(node, event);
     const key = event.guards === "nothing" ? sharedKey(event, scratch) : ownKey(node, event.counter);

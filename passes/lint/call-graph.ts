@@ -41,10 +41,9 @@ export class CallGraph {
   ) {
     // The mode is one for a whole compilation, but only kernels record it.
     const isTgSplit = module.functions.some(({ kernel }) => kernel?.descriptor.tgSplit);
-    const graphs = module.functions.map((fn) => {
-      const graph = graphOf(fn, module.target, table);
-      return fn.kernel ? graph : { ...graph, isTgSplit };
-    });
+    const graphs = module.functions.map((fn) =>
+      graphOf(fn, module.target, table, fn.kernel?.descriptor.tgSplit ?? isTgSplit),
+    );
     const callsOf = ({ nodes }: FlowGraph): Node[] => nodes.filter(({ machine }) => calleeName(machine) !== undefined);
     const calls = graphs.map(callsOf);
     const called = new Set(calls.flat().map(({ machine }) => calleeName(machine)));

@@ -22,7 +22,8 @@ function run(graph: FlowGraph): Fault[] {
       related: relatedAs("producer", graph, graph.nodes[producer]),
       fix: cure,
       certain: unavoidable.has(node),
-      path: branchesOn(graph, witness(graph, flow, start, shows)),
+      path:
+        start.block === node.block && producer < node.id ? [] : branchesOn(graph, witness(graph, flow, start, shows)),
     };
   });
 }

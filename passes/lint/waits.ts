@@ -21,6 +21,8 @@ function ruleOf({ kind }: Need): Rule {
   return kind === "return" ? "return-in-flight" : "missing-wait";
 }
 
+const flowOf = remembered((graph) => new CounterFlow(graph, { purpose: "check" }));
+
 /** What each instruction needs on every path that reaches it. */
 const unavoidableNeedsOf = remembered((graph) => {
   const notes = solve(graph, new CounterFlow(graph, { purpose: "check", paths: "every" }));
@@ -29,6 +31,7 @@ const unavoidableNeedsOf = remembered((graph) => {
 
 /** The blocks from an operation to an instruction at which it is still pending. */
 export function pathOfPending(graph: FlowGraph, flow: CounterFlow, { operation }: Pending, to: Node): number[] {
+  if (operation.node?.block === to.block && operation.node.id < to.id) return [to.block];
   const start = operation.node
     ? { block: operation.node.block, state: NOTHING_PENDING }
     : { block: 0, state: flow.entry };
@@ -40,7 +43,8 @@ export function pathOfPending(graph: FlowGraph, flow: CounterFlow, { operation }
 /** A flat access counts twice, and only the counter of the memory that it really addresses matters. */
 function holdsForAnyAddress(need: Need, all: readonly Need[]): boolean {
   const { node } = need.pending.operation;
-  if (need.kind === "return" || node?.facts.instruction.format !== "flat") return true;
+  if (need.kind === "return" || node?.facts.instruction.format !== "flat" || node.facts.events.length === 1)
+    return true;
   return all.some((other) => other !== need && other.pending.operation.node === node);
 }
 
@@ -71,7 +75,7 @@ function culpritAmong(callers: readonly CallSite[], need: Need, { facts }: Node)
 function faultOf(graph: FlowGraph, calls: CallGraph, { node, needs, missing }: CounterNote): Fault {
   const { target } = graph.mode;
   const need = mainNeed(needs);
-  const path = pathOfPending(graph, new CounterFlow(graph, { purpose: "check" }), need.pending, node);
+  const path = pathOfPending(graph, flowOf(graph), need.pending, node);
   const unavoidable = unavoidableNeedsOf(graph).get(node) ?? [];
   const isOnEveryPath = unavoidable.some((other) => other.kind === need.kind && holdsForAnyAddress(other, unavoidable));
   const fault: Fault = {

@@ -42,6 +42,11 @@ for (const [targetName, text, expected] of EVENTS) {
   });
 }
 
+test("in tgsplit mode a flat load is an ordinary vector load", async () => {
+  const flat = eventsOf(...(await parsed("gfx942", "flat_load_dword v2, v[0:1]")), true);
+  assert.equal(flat, eventsOf(...(await parsed("gfx942", "global_load_dword v2, v[0:1], off"))));
+});
+
 const WAITS = [
   ["gfx900", "s_waitcnt vmcnt(37) lgkmcnt(3)", { vmcnt: 37, lgkmcnt: 3 }],
   ["gfx1030", "s_waitcnt expcnt(1) lgkmcnt(40)", { lgkmcnt: 40, expcnt: 1 }],
