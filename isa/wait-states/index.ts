@@ -12,6 +12,7 @@ import { type HazardContext, type HazardRule, NONE, type Step, type Violation, t
 import { HazardState } from "./state.js";
 import { type Traits, traitsOf } from "./traits.js";
 
+export { hasHistory } from "./history.js";
 export { type MatrixTiming, matrixTiming } from "./matrix-timing.js";
 export type { HazardContext } from "./rule.js";
 export { HazardState, INITIAL_STATE, STATE_AFTER_UNKNOWN_CODE } from "./state.js";

@@ -27,6 +27,11 @@ export class HazardState {
     return this.#key;
   }
 
+  /** Only what lasts for as long as the wave does. */
+  withoutWindows(): HazardState {
+    return new HazardState(NONE, this.history);
+  }
+
   /** What may hold where two paths meet. Gives this very state if `other` adds nothing. */
   union(other: HazardState): HazardState {
     const added = other.windows.filter((window) => !this.windows.some((known) => isSame(known, window)));

@@ -103,11 +103,12 @@ function waitFor(placed: readonly Placed<CounterNote>[]): Insertion {
 const addWaits = (text: AssemblyText, round: Round): boolean =>
   insertFor(text, round, (graph) => counterNotesOf(graph).filter(({ needs }) => needs.length > 0), waitFor);
 
+/** As a compiler would, since on gfx12 a hazard can cross a call. */
 const addWaitStates = (text: AssemblyText, round: Round): boolean =>
   insertFor(
     text,
     round,
-    (graph) => solve(graph, hazardFlow(graph, { purpose: "check" })),
+    (graph) => solve(graph, hazardFlow(graph, { purpose: "compile" })),
     ([{ note }]) => ({ instructions: note.cure.split("\n"), reason: note.message }),
   );
 

@@ -27,7 +27,7 @@ for (const folder of [...foldersWith("cases", "case.json"), ...foldersWith("regr
 
 for (const collection of ["corpus", "triton"]) {
   test(`every code object of ${collection} is checked, and clean`, async () => {
-    for (const folder of foldersWith(collection, "gfx942.hsaco")) {
+    for (const folder of foldersWith(collection, ".")) {
       for (const file of readdirSync(folder).filter((name) => name.endsWith(".hsaco"))) {
         const { findings, skipped } = await lint(await load(readFileSync(folder + file)));
         assert.equal([findings, skipped], [[], []], folder + file);

@@ -73,6 +73,13 @@ const CASES = [
     },
   ],
   [
+    "an SGPR that the VALU read in the caller",
+    "gfx1200",
+    `v_mov_b32 v1, s8; ${CALL}`,
+    ["wait-states? v_mov_b32_e32"],
+    withF(`s_waitcnt 0; s_mov_b32 s8, 0; v_mov_b32 v1, s8; ${RETURN}`),
+  ],
+  [
     "two halves of a register",
     "gfx1100",
     "global_load_d16_b16 v1, v0, s[0:1]; global_load_d16_hi_b16 v1, v0, s[0:1]",
