@@ -14,6 +14,8 @@ export const SLICE = 1 << 17;
 const TURN = 1 << 14;
 /** A further group is let in when the resident ones have run this long without one finishing, in case they wait for it. */
 export const PATIENCE = 1 << 22;
+/** Until some wave has been seen to spin, only one that has run this long is suspected of it. */
+const LONG_RUNNING = 4 * TURN;
 const LONGEST_PROBE_INTERVAL = 4096;
 
 /** Hands out the work-groups of a dispatch. */
@@ -136,7 +138,8 @@ export class Scheduler implements Runner {
       return !this.findsSpin(wave);
     }
     this.engine.run(wave, instructions);
-    if (wave.status === "ready" && this.turnsToProbe-- <= 0) {
+    const mayBeSpinning = wave.status === "ready" && (this.probeInterval === 0 || wave.instructions >= LONG_RUNNING);
+    if (mayBeSpinning && this.turnsToProbe-- <= 0) {
       this.probeInterval = this.findsSpin(wave) ? 0 : Math.min(2 * this.probeInterval + 1, LONGEST_PROBE_INTERVAL);
       this.turnsToProbe = this.probeInterval;
     }

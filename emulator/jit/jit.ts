@@ -23,6 +23,9 @@ const HOT = 24;
 /** With this many waves to come, whatever one of them runs will be hot. */
 const MANY_WAVES = 128;
 const HOT_WITH_MANY_WAVES = 3;
+const LONGEST_TRACE = 4096;
+/** With no profile, guards fail often, and each failure translates the rest again. */
+const LONGEST_EAGER_TRACE = 96;
 const LONG_TRACE = 512;
 /** At most one instruction in this many touches memory. Code with more is often spilling unset registers. */
 const FEW_ACCESSES = 16;
@@ -136,7 +139,11 @@ export class Jit implements Engine {
 
   private traceAt(wave: Wave, looksAhead: boolean): Trace {
     const traceFrom = (address: number): Trace | undefined => this.heads.get(address)?.translation?.trace;
-    return selectTrace(this.machine, wave, { traceFrom, looksAhead });
+    return selectTrace(this.machine, wave, {
+      traceFrom,
+      looksAhead,
+      longest: this.mode ? LONGEST_EAGER_TRACE : LONGEST_TRACE,
+    });
   }
 
   private translationOf(trace: Trace): Translation | undefined {

@@ -3,7 +3,6 @@ import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import type { Wave } from "../state/wave.js";
 
-const LONGEST_TRACE = 4096;
 const SHORT_TRACE = 32;
 
 /** A way out of a trace. `length` instructions have run when it is taken. */
@@ -38,6 +37,7 @@ export interface TraceOptions {
   traceFrom(address: number): Trace | undefined;
   /** Also takes instructions that have never run, as far as the next conditional branch. */
   readonly looksAhead: boolean;
+  readonly longest: number;
 }
 
 function siteAt({ program }: Machine, wave: Wave, address: number, looksAhead: boolean): Site | undefined {
@@ -79,12 +79,12 @@ function isWorthCopying(other: Trace | undefined): boolean {
 }
 
 /** Follows the likelier side of each branch from the wave's PC. */
-export function selectTrace(machine: Machine, wave: Wave, { traceFrom, looksAhead }: TraceOptions): Trace {
+export function selectTrace(machine: Machine, wave: Wave, { traceFrom, looksAhead, longest }: TraceOptions): Trace {
   const sites: Site[] = [];
   const exits: Exit[] = [];
   const positions = new Map<number, number>();
   let address = wave.pc;
-  while (sites.length < LONGEST_TRACE && (sites.length === 0 || isWorthCopying(traceFrom(address)))) {
+  while (sites.length < longest && (sites.length === 0 || isWorthCopying(traceFrom(address)))) {
     const loopStart = positions.get(address);
     if (loopStart === 0) break;
     if (loopStart !== undefined) {

@@ -3,6 +3,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { EXEC, M0, SCC, VCC } from "#isa/registers.js";
 import { DEFAULT_MODE, execute } from "../../support/execute.js";
+import { picker } from "../../support/picker.js";
 import { EDGE_VALUES, FIRST_SGPR, FIRST_VGPR, instructionMaker, POOL } from "./random-code.js";
 
 const RUNS = Number(process.env.AGREEMENT_RUNS ?? 40);
@@ -19,17 +20,6 @@ const SGPRS = [...Array.from({ length: POOL }, (_, index) => FIRST_SGPR + index)
 const VGPRS = Array.from({ length: POOL }, (_, index) => FIRST_VGPR + index);
 const FLUSHING_MODE = 0x300;
 const TRIPS = 60;
-
-/** xorshift32: one seed from fast-check gives a whole case. */
-function picker(seed) {
-  let state = seed || 1;
-  return (below) => {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-    return (state >>> 0) % below;
-  };
-}
 
 function randomState(pick, waveSize, leavesSomeUnset) {
   const word = () => (pick(3) === 0 ? pick(2 ** 32) : EDGE_VALUES[pick(EDGE_VALUES.length)]);
