@@ -3,6 +3,7 @@ import { counted } from "../api/wording.js";
 import {
   type Cost,
   type InstructionCost,
+  ownLineOf,
   type Profile,
   STALL_MEANINGS,
   type StallCause,
@@ -67,8 +68,10 @@ function memoryNote({ memory, runs }: InstructionCost): string {
 }
 
 /** Directories are left to the table of lines. */
-const placeOf = ({ at }: InstructionCost): string =>
-  [hex(at.address), sourceLine({ file: at.file?.split(/[/\\]/).at(-1), line: at.line })].filter(Boolean).join(" ");
+function placeOf({ at }: InstructionCost): string {
+  const { file, line } = ownLineOf(at);
+  return [hex(at.address), sourceLine({ file: file?.split(/[/\\]/).at(-1), line })].filter(Boolean).join(" ");
+}
 
 function waitRows({ instructions, waveCycles }: Profile): Row[] {
   const byAddress = new Map(instructions.map((one) => [one.at.address, one]));

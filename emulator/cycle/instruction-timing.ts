@@ -70,7 +70,7 @@ function wmmaCycles({ mnemonic }: Instruction, parameters: Parameters): number {
 }
 
 function vectorExecution(traits: Traits, { target, waveSize }: WaveMode, parameters: Parameters): Execution {
-  const slot = (parameters.issueCycles * waveSize) / target.defaultWaveSize;
+  const slot = parameters.issueCycles * (waveSize > target.defaultWaveSize ? 2 : 1);
   const latencyAfter = (cycles: number): number => Math.max(parameters.aluLatency + cycles - slot, cycles);
   if (traits.matrix) {
     const sideCycles = traits.matrix.passes * MFMA_PASS_CYCLES;

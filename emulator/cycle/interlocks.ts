@@ -5,6 +5,7 @@ import type { Parameters } from "./parameters.js";
 /** The dependencies that `s_delay_alu` can name start at these numbers. */
 const Dependency = { vector: 1, transcendental: 5, accumulator: 8, scalar: 9 } as const;
 const HISTORY = 4;
+const LONG_AGO = -1_000_000;
 
 /** The fields of `s_wait_alu`. Each waits if it is zero. */
 const VECTOR_RESULTS = 0xf000;
@@ -32,7 +33,7 @@ export class Interlocks {
   private vectorCount = 0;
   private transcendentalCount = 0;
   /** The hardware counts these events for the whole wave, whichever register they concern. */
-  private scalarWriteAt = Number.MIN_SAFE_INTEGER;
+  private scalarWriteAt = LONG_AGO;
   private vectorWritesDone = 0;
   private maskWritesDone = 0;
   private scalarSourcesRead = 0;

@@ -87,21 +87,17 @@ export class LateRegisters {
     return new HeldLoad(operation, writes, this.spares[writes.length]?.pop());
   }
 
-  /** After it. If it is a load that overtakes an older one into the same register, it lands at once. */
-  after(load: HeldLoad | undefined): void {
-    const overtakes =
-      this.showsStale &&
-      load !== undefined &&
-      this.loads.some((older) => older.overlaps(load) && older.operation.landsAfter(load.operation));
-    if (load && !overtakes) {
-      if (this.showsStale) load.swap();
-      this.loads.push(load);
-      this.count(load, 1);
+  /** After a load has run. If it overtakes an older one into the same register, it lands at once. */
+  add(load: HeldLoad): void {
+    if (this.showsStale) {
+      if (this.loads.some((older) => older.overlaps(load) && older.operation.landsAfter(load.operation))) return;
+      load.swap();
     }
-    this.showFinal();
+    this.loads.push(load);
+    this.count(load, 1);
   }
 
-  forgetLanded(cycle: number): void {
+  private forgetLanded(cycle: number): void {
     const { loads, spares } = this;
     let kept = 0;
     for (const load of loads) {
@@ -122,7 +118,8 @@ export class LateRegisters {
     this.forgetLanded(Infinity);
   }
 
-  private showFinal(): void {
+  /** After each instruction. */
+  showFinal(): void {
     if (this.showsStale) for (const load of this.loads) load.swap();
     this.showsStale = false;
   }

@@ -4,6 +4,7 @@ import {
   type InstructionCost,
   type LineCost,
   type MemoryCost,
+  ownLineOf,
   STALL_CAUSES,
   type StallCause,
   type Stalls,
@@ -33,7 +34,7 @@ export function totalStalls(costs: readonly Pick<Cost, "stalls">[]): Stalls {
 export function linesOf(instructions: readonly InstructionCost[]): LineCost[] {
   const byLine = new Map<string, { file: string; line: number; members: InstructionCost[] }>();
   for (const instruction of instructions) {
-    const { file, line } = instruction.at;
+    const { file, line } = ownLineOf(instruction.at);
     if (!file || !line) continue;
     const entry = byLine.get(`${line} ${file}`) ?? { file, line, members: [] };
     entry.members.push(instruction);

@@ -43,20 +43,23 @@ export class MemoryIssue implements Check {
   run(timed: TimedWave, { site, registerKeys, loadsRegisters }: TimedSite): void {
     const { wave, registers } = timed;
     const cycle = timed.clock.readyAt;
-    const operation = site.events.length > 0 ? new Operation(wave, site) : undefined;
-    if (operation && site.instruction.format === "flat" && !loadsRegisters)
-      operation.ldsPart = new Operation(wave, site);
     this.running = timed;
-    this.operation = operation;
     registers.before(registerKeys, cycle);
-    const load = operation && loadsRegisters && this.policy.delaysData ? registers.hold(operation, cycle) : undefined;
-    if (operation) this.traffic.reset();
-    this.interpreter.step(wave, site);
-    if (operation) {
-      this.stores.showFinal();
-      this.raiseCounters(timed, operation, loadsRegisters);
+    if (site.events.length === 0) {
+      this.interpreter.step(wave, site);
+      registers.showFinal();
+      return;
     }
-    registers.after(load);
+    const operation = new Operation(wave, site);
+    if (site.instruction.format === "flat" && !loadsRegisters) operation.ldsPart = new Operation(wave, site);
+    const load = loadsRegisters && this.policy.delaysData ? registers.hold(operation, cycle) : undefined;
+    this.operation = operation;
+    this.traffic.reset();
+    this.interpreter.step(wave, site);
+    this.stores.showFinal();
+    this.raiseCounters(timed, operation, loadsRegisters);
+    if (load) registers.add(load);
+    registers.showFinal();
   }
 
   watches(site: Site): boolean {

@@ -1,6 +1,6 @@
 import type { Family } from "../../isa/targets.js";
 
-/** "measured" is from thread traces of that family's hardware, and "manual" from AMD's documents or LLVM's models. */
+/** "measured" is from thread traces of that family's hardware, and "manual" from AMD's ISA guides. */
 export type Source = "measured" | "manual" | "assumed";
 
 interface Definition {
@@ -133,6 +133,7 @@ const GFX1200: Settings = {
   aluQueue: measured(8),
   wmmaCycles: measured(16),
   wmmaByteCycles: measured(8),
+  memorySourceHold: assumed(26),
   storeToControl: measured(8),
   scalarToBranch: measured(10),
   branchTaken: measured(11),
@@ -180,6 +181,7 @@ const GFX950: Settings = {
   sleepCycles: manual(64),
   ldsLatency: measured(36),
   ldsBanks: manual(64),
+  lineBytes: assumed(128),
   firstLevelBandwidth: assumed(64),
   secondLevelBytes: assumed(32 * MIB),
   secondLevelLatency: measured(240),

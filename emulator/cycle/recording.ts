@@ -1,4 +1,4 @@
-import type { Location } from "../../isa/finding.js";
+import type { Location, SourceFrame } from "../../isa/finding.js";
 import type { Occupancy } from "../../isa/occupancy.js";
 
 // What the cycle engine records of one dispatch. `RunOptions.record` asks for it, and `Outcome.recordings` has one for
@@ -74,6 +74,12 @@ export interface InstructionCost extends Cost {
   /** For a wait: the operations that its stall is charged to, costliest first. */
   readonly waitedFor?: readonly { readonly address: number; readonly cycles: number }[];
   readonly memory?: MemoryCost;
+}
+
+/** The line that an instruction's cost goes to. Code that was inlined from a header counts where it was called. */
+export function ownLineOf(at: Location): SourceFrame {
+  const frames = [at, ...(at.inlinedAt ?? [])];
+  return frames.find(({ file }) => file === frames.at(-1)?.file) ?? at;
 }
 
 export interface LineCost extends Cost {

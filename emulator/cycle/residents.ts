@@ -1,4 +1,3 @@
-import type { Wait } from "../../isa/counters/index.js";
 import type { Site } from "../program/site.js";
 import type { Group } from "../state/group.js";
 import type { Wave } from "../state/wave.js";
@@ -12,12 +11,19 @@ import type { WaveClock } from "./wave-clock.js";
 
 // What the cycle engine keeps beside the state that all engines share.
 
+/** A counter must be at most at `level` before an instruction issues. */
+export interface CounterWait {
+  readonly counter: number;
+  readonly level: number;
+  /** Set if the instruction does not ask for that, but is about to raise the counter. */
+  readonly isForRoom: boolean;
+}
+
 export interface TimedSite {
   readonly site: Site;
   readonly timing: InstructionTiming;
   readonly registerKeys: readonly number[];
-  /** The end of a wave waits for every counter. */
-  readonly wait: Wait | undefined;
+  readonly waits: readonly CounterWait[];
   readonly loadsRegisters: boolean;
   /** Whether it reads global memory in a way that shows what other work-groups store. */
   readonly mayPoll: boolean;

@@ -17,7 +17,7 @@ import type { Simd } from "./simd.js";
 import { StandstillDetector } from "./standstill.js";
 
 /** SIMDs take turns to run this many cycles, so none is further ahead of another. */
-const WINDOW = 16;
+const WINDOW = 32;
 /** A poll may be a wait for a group that has not started, so it uses up patience as fast as this many instructions. */
 const POLL_WEIGHT = 1 << 12;
 
@@ -105,8 +105,7 @@ export class CycleRunner implements Runner {
     const before = this.instructions;
     let soonest = Infinity;
     for (const simd of this.dispatcher.simds) {
-      this.runSimd(simd, limit);
-      soonest = Math.min(soonest, simd.pickedAt);
+      if (this.runSimd(simd, limit) && simd.pickedAt < soonest) soonest = simd.pickedAt;
     }
     // An instruction can wake a wave on a SIMD that has had its turn, so only an idle window shows what comes next.
     if (this.instructions > before) this.horizon += WINDOW;
@@ -115,8 +114,10 @@ export class CycleRunner implements Runner {
     return !this.isStill;
   }
 
-  private runSimd(simd: Simd<TimedWave>, limit: number): void {
-    for (let timed = simd.pick(); timed?.next && simd.pickedAt < this.horizon; timed = simd.pick()) {
+  /** Tells whether it has a wave left that can issue after the window. */
+  private runSimd(simd: Simd<TimedWave>, limit: number): boolean {
+    for (let timed = simd.pick(); timed?.next; timed = simd.pick()) {
+      if (simd.pickedAt >= this.horizon) return true;
       const { wave, next } = timed;
       this.instructions++;
       this.patienceUsed += next.mayPoll ? POLL_WEIGHT : 1;
@@ -126,6 +127,7 @@ export class CycleRunner implements Runner {
       if (this.standstill.saw(wave, next.site)) this.isStill = true;
       if (wave.status === "ended") this.endWave(timed);
     }
+    return false;
   }
 
   private endWave(timed: TimedWave): void {

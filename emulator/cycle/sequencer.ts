@@ -1,4 +1,4 @@
-import { type CounterEvent, countersOf, EMPTY_WAIT, NO_WAIT, type Wait } from "../../isa/counters/index.js";
+import { type CounterEvent, countersOf, NO_WAIT } from "../../isa/counters/index.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import type { AccessStep } from "../program/steps.js";
@@ -8,9 +8,7 @@ import { registerKeys } from "./late-registers.js";
 import type { MemoryIssue } from "./memory-issue.js";
 import type { Parameters } from "./parameters.js";
 import type { StallCause } from "./recording.js";
-import type { TimedGroup, TimedSite, TimedWave } from "./residents.js";
-
-const WAIT_FOR_ALL: Wait = EMPTY_WAIT.map(() => 0);
+import type { CounterWait, TimedGroup, TimedSite, TimedWave } from "./residents.js";
 
 const CAUSE_OF_MEMORY: Readonly<Record<CounterEvent["memory"], StallCause>> = {
   vector: "vector-memory",
@@ -23,38 +21,28 @@ const CAUSE_OF_MEMORY: Readonly<Record<CounterEvent["memory"], StallCause>> = {
 export class Sequencer {
   /** By `Site.id`. */
   private readonly sites: (TimedSite | undefined)[] = [];
-  /** By counter: the highest level at which it has room for one more operation. */
-  private readonly roomLevels: readonly number[];
 
   constructor(
     private readonly machine: Machine,
     private readonly parameters: Parameters,
     private readonly memory: MemoryIssue,
-  ) {
-    this.roomLevels = countersOf(machine.target).map(({ maximum }) => maximum - 1);
-  }
+  ) {}
 
   /** Stalls a wave until its next instruction lacks only an issue port. */
   approach(timed: TimedWave): void {
-    const { clock, counters } = timed;
     const site = this.machine.program.siteFor(timed.wave);
     const next = this.sites[site.id] ?? this.timeSite(site);
     timed.next = next;
-    clock.approach(site.address, next.timing);
-    if (next.wait) this.stallForWait(timed, next.wait);
-    for (const { counter } of site.events) {
-      const last = counters.lastToFall(counter, this.roomLevels[counter]);
-      if (last) clock.stallUntil(last.end, "counter-full", last.operation.site.address);
-    }
+    timed.clock.approach(site.address, next.timing);
+    if (next.waits.length > 0) this.stallForCounters(timed, next.waits);
   }
 
   /** Issues the instruction of the wave that its SIMD has just picked. */
   issue(timed: TimedWave, next: TimedSite): void {
     const { wave, clock, counters } = timed;
-    const { site, timing, wait } = next;
+    const { site, timing } = next;
     timed.simd.grant(clock, timing);
-    if (wait) for (let counter = 0; counter < wait.length; counter++) counters.cover(counter, wait[counter]);
-    for (const { counter } of site.events) counters.cover(counter, this.roomLevels[counter]);
+    for (const { counter, level } of next.waits) counters.cover(counter, level);
     this.memory.run(timed, next);
     clock.issue(timing, wave.pc !== site.next);
     if (site.events.length > 0) clock.stallUntil(this.memory.traffic.acceptedAt, "memory-busy");
@@ -73,7 +61,7 @@ export class Sequencer {
       site,
       timing: timingOf(site.instruction, this.machine, this.parameters),
       registerKeys: registerKeys(site),
-      wait: site.operation.control?.kind === "end" ? WAIT_FOR_ALL : site.wait,
+      waits: this.waitsOf(site),
       loadsRegisters,
       mayPoll: loadsRegisters && site.steps.accesses.some(isShared),
     };
@@ -81,14 +69,26 @@ export class Sequencer {
     return timed;
   }
 
+  /** The end of a wave waits for every counter, and an operation for room in its own. */
+  private waitsOf({ operation, wait, events }: Site): CounterWait[] {
+    const counters = countersOf(this.machine.target);
+    const levels = operation.control?.kind === "end" ? counters.map(() => 0) : (wait ?? []);
+    const asked = levels.map((level, counter) => ({ counter, level, isForRoom: false }));
+    const room = events.map(({ counter }) => ({ counter, level: counters[counter].maximum - 1, isForRoom: true }));
+    return [...asked.filter(({ level }) => level !== NO_WAIT), ...room];
+  }
+
   /** The whole stall is blamed on the operation that completes last. */
-  private stallForWait({ clock, counters }: TimedWave, wait: Wait): void {
+  private stallForCounters({ clock, counters }: TimedWave, waits: readonly CounterWait[]): void {
     let latest: Count | undefined;
-    for (let counter = 0; counter < wait.length; counter++) {
-      const last = wait[counter] === NO_WAIT ? undefined : counters.lastToFall(counter, wait[counter]);
-      if (last && last.end > (latest?.end ?? 0)) latest = last;
+    let cause: StallCause = "counter-full";
+    for (const { counter, level, isForRoom } of waits) {
+      const last = counters.lastToFall(counter, level);
+      if (!last || last.end <= (latest?.end ?? 0)) continue;
+      latest = last;
+      cause = isForRoom ? "counter-full" : CAUSE_OF_MEMORY[last.event.memory];
     }
-    if (latest) clock.stallUntil(latest.end, CAUSE_OF_MEMORY[latest.event.memory], latest.operation.site.address);
+    if (latest) clock.stallUntil(latest.end, cause, latest.operation.site.address);
   }
 
   private meetBarrier(timed: TimedWave, signals: boolean, waits: boolean): void {

@@ -8,10 +8,11 @@ export class Simd<Wave extends { readonly clock: WaveClock }> {
   /** Oldest first. */
   readonly waves: Wave[] = [];
   /** When the wave that `pick` gave can issue. */
-  pickedAt = Infinity;
-  private readonly portFree = new Float64Array(PIPE_COUNT);
+  pickedAt = 0;
+  // Plain arrays keep cycles small integers, which V8 passes around without allocating.
+  private readonly portFree: number[] = new Array(PIPE_COUNT).fill(0);
   /** When the latest vector instructions leave the queue before the ALU, as a ring. */
-  private readonly queue: Float64Array;
+  private readonly queue: number[];
   private queueHead = 0;
   private aluFree = 0;
   private aluCause: StallCause = "alu-busy";
@@ -19,17 +20,18 @@ export class Simd<Wave extends { readonly clock: WaveClock }> {
   private matrixFree = 0;
 
   constructor({ aluQueue }: Parameters) {
-    this.queue = new Float64Array(aluQueue);
+    this.queue = new Array(aluQueue).fill(0);
   }
 
   pick(): Wave | undefined {
     let picked: Wave | undefined;
-    let pickedAt = Infinity;
+    let pickedAt = 0;
     for (const wave of this.waves) {
       const { readyAt, pipe, isBlocked } = wave.clock;
-      if (readyAt >= pickedAt || isBlocked || this.portFree[pipe] >= pickedAt) continue;
+      const cycle = Math.max(readyAt, this.portFree[pipe]);
+      if (isBlocked || (picked && cycle >= pickedAt)) continue;
       picked = wave;
-      pickedAt = Math.max(readyAt, this.portFree[pipe]);
+      pickedAt = cycle;
     }
     this.pickedAt = pickedAt;
     return picked;
@@ -66,7 +68,7 @@ export class Simd<Wave extends { readonly clock: WaveClock }> {
     let roomAt = this.aluFree;
     if (queue.length > 0) {
       queue[this.queueHead] = start;
-      this.queueHead = (this.queueHead + 1) % queue.length;
+      if (++this.queueHead === queue.length) this.queueHead = 0;
       roomAt = queue[this.queueHead];
     }
     const free = Math.max(cycle + timing.portCycles, roomAt);

@@ -83,16 +83,22 @@ export class UnitMemory {
     const start = isScalar ? cycle : Math.max(this.vectorCacheFree, cycle);
     const linesBefore = traffic.lines;
     this.accessCount = (this.accessCount + 1) | 0;
-    let lastLine = 0;
+    // The heap addresses of the line that was asked for last, which the next lane is likely to share.
+    let lineStart = 0;
+    let lineEnd = 0;
     for (const access of accesses.lanes) {
-      if (access.space === Space.lds || access.bytesInside === 0) continue;
-      // The dwords of a scratch access lie a row apart. Any other access is in its first and its last line.
-      const last = access.bytesInside - 1;
-      const stride = access.space === Space.scratch ? 4 : last + Number(last === 0);
-      for (let byte = 0; byte <= last; byte += stride) {
-        const line = (accesses.hostOf(access, byte) / lineBytes) | 0;
-        if (line !== lastLine) this.request(line, step, start, traffic);
-        lastLine = line;
+      const { space, host, bytesInside } = access;
+      if (space === Space.lds || bytesInside === 0) continue;
+      // The dwords of a scratch access lie a row apart.
+      const pieceBytes = space === Space.scratch ? Math.min(bytesInside, 4) : bytesInside;
+      for (let byte = 0; byte < bytesInside; byte += pieceBytes) {
+        const first = byte === 0 ? host : accesses.hostOf(access, byte);
+        if (first >= lineStart && first + pieceBytes <= lineEnd) continue;
+        for (let line = Math.floor(first / lineBytes); line * lineBytes < first + pieceBytes; line++) {
+          this.request(line, step, start, traffic);
+          lineStart = line * lineBytes;
+          lineEnd = lineStart + lineBytes;
+        }
       }
     }
     if (isScalar) return;
