@@ -22,14 +22,12 @@ export interface Target {
   readonly packedWorkItemIds: boolean;
   /** Whether work-group ids arrive in trap temporaries. */
   readonly architectedSgprs: boolean;
-  /** Whether a d16 load keeps the other half of its register. SRAM ECC does not. */
+  /** Whether a d16 load keeps the other half of its register. With SRAM ECC, which is the default, it does not. */
   readonly d16PreservesHalf: boolean;
   /** The most LDS that one work-group can have. */
   readonly ldsBytes: number;
   /** The VGPRs that each lane of a SIMD has to share out, at the default wave size. */
   readonly vgprFileSize: number;
-  /** Whether a wave32 kernel must have 16 SGPRs set at launch. */
-  readonly padsUserSgprs: boolean;
 }
 
 type Traits = Omit<Target, "name" | "elfMachine">;
@@ -45,7 +43,6 @@ const GFX900: Traits = {
   d16PreservesHalf: true,
   ldsBytes: 65536,
   vgprFileSize: 256,
-  padsUserSgprs: false,
 };
 const GFX906: Traits = { ...GFX900, family: "gfx906", d16PreservesHalf: false };
 const GFX908: Traits = { ...GFX906, family: "gfx908", accumulators: "separate" };
@@ -74,9 +71,14 @@ const processor = (name: string, elfMachine: number, traits: Traits): Target => 
 
 export const TARGETS: readonly Target[] = [
   processor("gfx900", 0x2c, GFX900),
+  processor("gfx902", 0x2d, GFX900),
+  // It has gfx906's v_fma_mix where gfx900 has v_mad_mix.
+  processor("gfx904", 0x2e, { ...GFX900, family: "gfx906" }),
   processor("gfx906", 0x2f, GFX906),
   processor("gfx908", 0x30, GFX908),
+  processor("gfx909", 0x31, GFX900),
   processor("gfx90a", 0x3f, GFX90A),
+  processor("gfx90c", 0x32, GFX900),
   processor("gfx942", 0x4c, GFX942),
   processor("gfx950", 0x4f, GFX950),
   processor("gfx1030", 0x36, GFX1030),
@@ -86,9 +88,9 @@ export const TARGETS: readonly Target[] = [
   processor("gfx1034", 0x3e, GFX1030),
   processor("gfx1035", 0x3d, GFX1030),
   processor("gfx1036", 0x45, GFX1030),
-  processor("gfx1100", 0x41, { ...GFX1100, ...LARGE_VGPR_FILE, padsUserSgprs: true }),
+  processor("gfx1100", 0x41, { ...GFX1100, ...LARGE_VGPR_FILE }),
   processor("gfx1101", 0x46, { ...GFX1100, ...LARGE_VGPR_FILE }),
-  processor("gfx1102", 0x47, { ...GFX1100, padsUserSgprs: true }),
+  processor("gfx1102", 0x47, GFX1100),
   processor("gfx1103", 0x44, GFX1100),
   processor("gfx1150", 0x43, GFX1150),
   processor("gfx1151", 0x4a, { ...GFX1150, ...LARGE_VGPR_FILE }),
@@ -99,8 +101,8 @@ export const TARGETS: readonly Target[] = [
   processor("gfx9-generic", 0x51, GFX900),
   processor("gfx9-4-generic", 0x5f, GFX942),
   processor("gfx10-3-generic", 0x53, GFX1030),
-  processor("gfx11-generic", 0x54, { ...GFX1100, padsUserSgprs: true }),
-  processor("gfx12-generic", 0x59, GFX1200),
+  processor("gfx11-generic", 0x54, GFX1100),
+  processor("gfx12-generic", 0x59, { ...GFX1200, ...LARGE_VGPR_FILE }),
 ];
 
 /** Finds a target by name, ignoring features such as `:xnack-`, or refuses it with the list of those that work. */

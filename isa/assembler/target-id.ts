@@ -67,10 +67,14 @@ export function elfFlags(id: TargetId, version: number | undefined): number {
   return isGeneric ? flags | (GENERIC_VERSION << EF_AMDGPU_GENERIC_VERSION_SHIFT) : flags;
 }
 
-/** The three numbers in a processor's name: 9, 0 and 10 for gfx90a. A generic target has those of its family. */
+/** The generic targets that LLVM does not number as their family. */
+const NUMBERED_AS: Readonly<Record<string, string>> = { "gfx9-4-generic": "gfx940", "gfx11-generic": "gfx1103" };
+
+/** The three numbers in a processor's name: 9, 0 and 10 for gfx90a. */
 export function isaVersion({ name, family }: Target): number[] {
   const pattern = /^gfx(\d+)(\d)([\da-f])$/;
-  const [, major, minor, stepping] = pattern.exec(name) ?? (pattern.exec(family) as RegExpExecArray);
+  const [, major, minor, stepping] =
+    pattern.exec(name) ?? (pattern.exec(NUMBERED_AS[name] ?? family) as RegExpExecArray);
   return [Number(major), Number(minor), Number.parseInt(stepping, 16)];
 }
 

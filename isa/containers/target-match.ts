@@ -3,7 +3,7 @@ import { TARGETS, targetNamed } from "../targets.js";
 
 /** The supported processors that each generic target runs on, from AMDGPUUsage. */
 const GENERIC_COVERS: Readonly<Record<string, RegExp>> = {
-  "gfx9-generic": /^gfx90[06]$/,
+  "gfx9-generic": /^gfx90[02469c]$/,
   "gfx9-4-generic": /^gfx9(42|50)$/,
   "gfx10-3-generic": /^gfx103\d$/,
   "gfx11-generic": /^gfx11[05]\d$/,
