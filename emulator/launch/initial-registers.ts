@@ -1,4 +1,6 @@
+import { PRELOAD_HEADER_BYTES } from "../../isa/code-object/descriptor-fields.js";
 import type { UserSgpr } from "../../isa/code-object/types.js";
+import { unsupported } from "../../isa/errors.js";
 import { EXEC, FLAT_SCRATCH, MODE, SCC, TTMP0, XNACK_MASK } from "../../isa/registers.js";
 import { CLOCK, WAVE_SCRATCH_BASE } from "../../isa/semantics/operation.js";
 import type { ShaderState, Triple } from "../job.js";
@@ -51,12 +53,14 @@ export function userSgprValues(machine: Machine): number[] {
 }
 
 function setSystemSgprs({ target, dispatch, slotPlan }: Machine, wave: Wave): void {
-  const { descriptor } = dispatch.kernel;
+  const { descriptor, shader } = dispatch.kernel;
   const { id, waves } = wave.group;
   let next = descriptor.userSgprCount;
   if (target.architectedSgprs) {
+    // A kernel that does not ask for z reads y with no mask. What a shader asks for is up to its driver.
+    const z = descriptor.groupIds[2] || shader ? id[2] : 0;
     wave.define(TTMP0 + 9, id[0]);
-    wave.define(TTMP0 + 7, id[1] | (id[2] << 16));
+    wave.define(TTMP0 + 7, id[1] | (z << 16));
     wave.define(TTMP0 + 8, wave.index << WAVE_ID_SHIFT.inTtmp8);
   } else {
     for (let axis = 0; axis < 3; axis++) if (descriptor.groupIds[axis]) wave.define(next++, id[axis]);
@@ -72,11 +76,16 @@ function setSystemSgprs({ target, dispatch, slotPlan }: Machine, wave: Wave): vo
     wave.define(FLAT_SCRATCH, SCRATCH_ADDRESS + waveOffset);
     wave.define(FLAT_SCRATCH + 1, highWord(SCRATCH_ADDRESS));
   } else if (descriptor.enablesScratch) {
+    if (shader) {
+      throw unsupported(
+        `${dispatch.kernel.name} uses scratch, which a PAL shader finds through its driver's table before gfx11`,
+      );
+    }
     wave.define(next, waveOffset);
   }
 }
 
-export function workItemOf(wave: Wave, lane: number): Triple {
+function workItemOf(wave: Wave, lane: number): Triple {
   const [width, height] = wave.group.size;
   const flat = wave.index * wave.size + lane;
   return [flat % width, Math.floor(flat / width) % height, Math.floor(flat / (width * height))];
@@ -117,6 +126,16 @@ function activeLanes(wave: Wave, exec: bigint | undefined): Lanes {
   return intersect(present, { low: Number(BigInt.asIntN(32, exec)), high: Number(BigInt.asIntN(32, exec >> 32n)) });
 }
 
+/**
+ * The header before a kernel that preloads arguments is for older firmware. One that loads the arguments is run, so
+ * that it is checked too. Older compilers wrote one that only stops the wave.
+ */
+function firstAddress({ dispatch: { kernel }, locator }: Machine): number {
+  if (kernel.descriptor.kernargPreload.length === 0) return kernel.entry;
+  const mnemonic = locator.instructionAt(kernel.entry)?.mnemonic;
+  return mnemonic === "s_trap" || mnemonic === "s_endpgm" ? kernel.entry + PRELOAD_HEADER_BYTES : kernel.entry;
+}
+
 export function setInitialRegisters(
   machine: Machine,
   wave: Wave,
@@ -135,5 +154,5 @@ export function setInitialRegisters(
   for (const register of [CLOCK, CLOCK + 1, XNACK_MASK, XNACK_MASK + 1]) wave.define(register, 0);
   wave.setScalar(shadowOf("scalar", SCC), 1);
   if (shader) setShaderRegisters(machine, shader, wave);
-  wave.pc = kernel.entry;
+  wave.pc = firstAddress(machine);
 }

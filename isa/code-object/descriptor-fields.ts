@@ -5,6 +5,8 @@ export const DESCRIPTOR_BYTES = 64;
 export const DESCRIPTOR_SUFFIX = ".kd";
 /** Where the signed 64-bit distance from the descriptor to the kernel's entry lies. */
 export const ENTRY_OFFSET_BYTE = 16;
+/** Firmware that preloads arguments enters a kernel this far after its entry. */
+export const PRELOAD_HEADER_BYTES = 256;
 
 export const SGPR_GRANULE = 8;
 export const ACCUM_OFFSET_GRANULE = 4;

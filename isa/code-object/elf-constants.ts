@@ -51,15 +51,11 @@ export const SHF = {
   WRITE: 0x1,
   ALLOC: 0x2,
   EXECINSTR: 0x4,
-  MERGE: 0x10,
-  STRINGS: 0x20,
-  INFO_LINK: 0x40,
   GROUP: 0x200,
   COMPRESSED: 0x800,
 } as const;
 export const SHN = {
   UNDEF: 0,
-  LORESERVE: 0xff00,
   AMDGPU_LDS: 0xff00,
   ABS: 0xfff1,
   COMMON: 0xfff2,

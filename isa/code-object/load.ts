@@ -12,7 +12,7 @@ import { MetadataMap, readMetadata } from "./metadata.js";
 import { palShaders } from "./pal-shaders.js";
 import { applyRelocation } from "./relocations.js";
 import { codeSymbols, findFunctions } from "./symbols.js";
-import { codeObjectVersion, targetIdOf } from "./target-id.js";
+import { allowsSramEcc, codeObjectVersion, targetIdOf } from "./target-id.js";
 import type { CodeObject } from "./types.js";
 import { unlinkedImage } from "./unlinked-image.js";
 
@@ -36,7 +36,9 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
   checkHeader(header, name);
   const elf = file.sections.length > 0 ? file : { ...file, sections: impliedSections(file) };
   const targetId = targetIdOf(header);
-  const target = supportedTarget(targetId, name);
+  const processor = supportedTarget(targetId, name);
+  const keepsDefault = processor.d16PreservesHalf || allowsSramEcc(header);
+  const target = keepsDefault ? processor : { ...processor, d16PreservesHalf: true };
   const abi = ABIS[header.osAbi] ?? "none";
 
   const image = relocatedImage(elf);

@@ -30,6 +30,8 @@ const DEFAULT_FLOAT_MODE = 0xf0;
 const SAVED_DYNAMIC_BLOCKS = 7;
 const DEFAULT_DYNAMIC_BLOCK = 16;
 const ALL_VGPRS = 256;
+/** The LDS_SIZE field of COMPUTE_PGM_RSRC2. */
+const COMPUTE_LDS = { register: 0x2e13, shift: 15, mask: 0x1ff, granule: 512 };
 
 export function palShaders(source: KernelSource): Kernel[] {
   return source.metadata.maps("amdpal.pipelines").flatMap((pipeline) => {
@@ -67,7 +69,7 @@ function readShader(source: KernelSource, pipeline: MetadataMap, stage: string):
     waveSize,
     descriptor: {
       ...base,
-      ldsBytes: most(".lds_size") ?? 0,
+      ldsBytes: most(".lds_size") ?? ldsInRegisters(pipeline, stage),
       scratchBytes,
       enablesScratch: facts.flag(".scratch_en") || scratchBytes > 0,
       groupIds: [false, false, false],
@@ -93,6 +95,12 @@ function waveSizeOf(target: Target, pipeline: MetadataMap, stage: string, facts:
   if (!wave32 || !registers.has(String(rsrc1))) return target.defaultWaveSize;
   const [register, bit] = wave32;
   return ((registers.count(String(register)) ?? 0) >>> bit) & 1 ? 32 : 64;
+}
+
+function ldsInRegisters(pipeline: MetadataMap, stage: string): number {
+  if (stage !== "cs") return 0;
+  const { register, shift, mask, granule } = COMPUTE_LDS;
+  return (((pipeline.map(".registers").count(String(register)) ?? 0) >>> shift) & mask) * granule;
 }
 
 function launchState(target: Target, waveSize: WaveSize, facts: MetadataMap, rsrc1?: number): KernelDescriptor {

@@ -16,10 +16,6 @@ const OTHER_PROCESSORS: Readonly<Record<number, string>> = {
   41: "gfx802",
   42: "gfx803",
   43: "gfx810",
-  45: "gfx902",
-  46: "gfx904",
-  49: "gfx909",
-  50: "gfx90c",
   51: "gfx1010",
   52: "gfx1011",
   53: "gfx1012",
@@ -39,6 +35,17 @@ export function codeObjectVersion({ osAbi, abiVersion }: ElfHeader): number | un
   return osAbi === ELFOSABI.AMDGPU_HSA ? abiVersion + HSA_VERSION_BIAS : undefined;
 }
 
+const hasTwoBitSettings = (header: ElfHeader): boolean => (codeObjectVersion(header) ?? 0) >= 4;
+const settingAt = ({ flags }: ElfHeader, shift: number): number => (flags >> shift) & 3;
+
+/** Whether the code may run with SRAM ECC. If not, the compiler counts on d16 loads to keep the other half. */
+export function allowsSramEcc(header: ElfHeader): boolean {
+  const [{ shift, version3Bit }] = EF_AMDGPU_FEATURES;
+  return hasTwoBitSettings(header)
+    ? settingAt(header, shift) !== FEATURE_SETTING.OFF
+    : (header.flags & version3Bit) !== 0;
+}
+
 /** The processor and its features, as in "gfx90a:sramecc+:xnack-". A feature that may be on or off is left out. */
 export function targetIdOf(header: ElfHeader): string {
   const machine = header.flags & EF_AMDGPU_MACH;
@@ -46,10 +53,9 @@ export function targetIdOf(header: ElfHeader): string {
     TARGETS.find((target) => target.elfMachine === machine)?.name ??
     OTHER_PROCESSORS[machine] ??
     `unknown-${hex(machine)}`;
-  const hasTwoBitSettings = (codeObjectVersion(header) ?? 0) >= 4;
   const features = EF_AMDGPU_FEATURES.map(({ name, shift }) => {
     // The older single bit is set for both "on" and "any", so it tells nothing certain.
-    const setting = hasTwoBitSettings ? (header.flags >> shift) & 3 : FEATURE_SETTING.ANY;
+    const setting = hasTwoBitSettings(header) ? settingAt(header, shift) : FEATURE_SETTING.ANY;
     if (setting === FEATURE_SETTING.ON) return `:${name}+`;
     return setting === FEATURE_SETTING.OFF ? `:${name}-` : "";
   });

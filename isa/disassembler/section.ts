@@ -1,4 +1,5 @@
 import { SECTION_TYPES } from "../assembler/directives/sections.js";
+import { PRELOAD_HEADER_BYTES } from "../code-object/descriptor-fields.js";
 import { byAddress } from "../code-object/image.js";
 import type { CodeObject, CodeSymbol, Section } from "../code-object/types.js";
 import { dataLines } from "./data.js";
@@ -31,9 +32,8 @@ export class SectionPrinter {
   ) {
     this.position = section.address;
     this.marks = labels.marksIn(section).reverse();
-    // Firmware that preloads arguments enters a kernel 256 bytes after its entry.
     const entries = code.kernels.flatMap(({ entry, descriptor }) =>
-      descriptor.kernargPreload.length > 0 ? [entry, entry + KERNEL_ALIGNMENT] : [entry],
+      descriptor.kernargPreload.length > 0 ? [entry, entry + PRELOAD_HEADER_BYTES] : [entry],
     );
     const isAligned = (address: number): boolean => (address - section.address) % KERNEL_ALIGNMENT === 0;
     this.aligned = new Set(section.alignment >= KERNEL_ALIGNMENT ? entries.filter(isAligned) : []);
