@@ -6,5 +6,7 @@ export async function assemble(source: Uint8Array | string, options: LoadOptions
   const settings = assemblerOptions(options);
   if (source.length > 0 && !isAssembly(source)) throw badInput(`${settings.fileName} is not assembly text`);
   const assembler = await import("../isa/assembler/index.js");
-  return (await assembler.assemble(textOf(source), settings)).bytes;
+  const { bytes, warnings } = await assembler.assemble(textOf(source), settings);
+  for (const warning of warnings) options.onWarning?.(warning);
+  return bytes;
 }

@@ -16,6 +16,8 @@ export interface LoadOptions {
   /** Where else to look for the files of `.include` and `.incbin`. */
   readonly includeDirs?: readonly string[];
   readonly readFile?: FileReader;
+  /** Gets the message of each `.warning` and `.print` in assembly, with its file and line. */
+  readonly onWarning?: (message: string) => void;
 }
 
 /** Device code that is ready to run. Running it does not change it. */
@@ -61,6 +63,7 @@ export async function load(input: Uint8Array | string, options: LoadOptions = {}
   if (typeof input === "string" || isAssembly(input)) {
     const { loadAssembly } = await import("../isa/assembler/index.js");
     const code = await loadAssembly(textOf(input), assemblerOptions(options));
+    for (const warning of code.warnings) options.onWarning?.(warning);
     return {
       name,
       // With no kernel, only the operands in the text tell the wave size.

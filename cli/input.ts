@@ -7,6 +7,7 @@ import { badInput } from "../isa/errors.js";
 import type { WaveSize } from "../isa/targets.js";
 import { displayName, readArgument, readFile } from "./files.js";
 import { repeated, waveSize } from "./parsers.js";
+import { printWarning } from "./print.js";
 import { languageOf } from "./source/languages.js";
 
 export interface AssemblyFlags {
@@ -41,7 +42,7 @@ export function addInputArguments(command: Command): Command {
 }
 
 export function loadOptionsOf(file: string, { target, waveSize, includeDir }: AssemblyFlags): LoadOptions {
-  return { name: displayName(file), target, waveSize, includeDirs: includeDir, readFile };
+  return { name: displayName(file), target, waveSize, includeDirs: includeDir, readFile, onWarning: printWarning };
 }
 
 /** An entry of Triton's cache is a directory with one code object. */

@@ -8,6 +8,10 @@ function printErrorLine(message: string): void {
   process.stderr.write(`wavesan: error: ${printable(message)}\n`);
 }
 
+export function printWarning(message: string): void {
+  process.stderr.write(`wavesan: warning: ${printable(message)}\n`);
+}
+
 export function printNote(message: string): void {
   process.stderr.write(`wavesan: note: ${printable(message)}\n`);
 }

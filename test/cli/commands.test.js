@@ -129,4 +129,12 @@ test("Ctrl-C prints what was found so far", async () => {
   assert.equal([report.error, report.findings[0].rule], ["interrupted", "missing-wait"]);
 });
 
+test("the warnings of assembly go to standard error", () => {
+  const file = saved("warns.s", 's_endpgm\n.warning "mind"');
+  for (const command of [["disasm"], ["asm", "-o", join(directory, "warns.hsaco")]]) {
+    const { status, stderr } = wavesan([...command, file, "--target", "gfx90c"]);
+    assert.equal([status, stderr], [0, `wavesan: warning: ${file}:2: mind\n`]);
+  }
+});
+
 test.run();
