@@ -40,7 +40,7 @@ const PATTERNS: readonly (readonly [TokenKind, string])[] = [
 const NEXT_TOKEN = new RegExp(`\\s*(?:${PATTERNS.map(([, pattern]) => `(${pattern})`).join("|")})`, "iy");
 
 /** Splits one line. The last token is always of kind "end". */
-export function tokenize(line: string): Token[] {
+function tokenize(line: string): Token[] {
   const tokens: Token[] = [];
   NEXT_TOKEN.lastIndex = 0;
   for (;;) {

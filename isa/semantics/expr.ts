@@ -50,7 +50,7 @@ export interface Pair {
 }
 
 export const constant = (value: number): Expr => ({ kind: "constant", type: "word", uniform: true, value: value | 0 });
-export const doubleConstant = (value: number): Expr => ({ kind: "constant", type: "double", uniform: true, value });
+const doubleConstant = (value: number): Expr => ({ kind: "constant", type: "double", uniform: true, value });
 export const toExpr = (value: Value): Expr => (typeof value === "number" ? constant(value) : value);
 
 export const laneId: Expr = { kind: "laneId", type: "word", uniform: false };

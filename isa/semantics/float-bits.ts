@@ -41,7 +41,7 @@ function errorOfSum(a: number, b: number, sum: number): number {
 }
 
 /** a + b with an odd last bit if it is inexact, so that rounding it again to fewer bits is as good as rounding once. */
-export function addRoundingToOdd(a: number, b: number): number {
+function addRoundingToOdd(a: number, b: number): number {
   const sum = a + b;
   const error = errorOfSum(a, b, sum);
   if (error === 0 || !Number.isFinite(sum)) return sum;
@@ -87,7 +87,7 @@ function decompose(value: number): { mantissa: bigint; exponent: number } {
 }
 
 /** (a × b + c) × 2^scale for finite arguments, in exact integers and rounded once. */
-export function fmaScaled(a: number, b: number, c: number, scale: number): number {
+function fmaScaled(a: number, b: number, c: number, scale: number): number {
   const [x, y, z] = [a, b, c].map(decompose);
   const exponent = Math.min(x.exponent + y.exponent, z.exponent);
   const product = (x.mantissa * y.mantissa) << BigInt(x.exponent + y.exponent - exponent);

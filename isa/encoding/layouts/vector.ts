@@ -70,7 +70,7 @@ const SCALED_MFMA: Layout = {
 /** The two halves of a dual instruction. Y's destination lacks its low bit, which is the opposite of X's. */
 const DUAL = { format: "vopd", prefix: "110010", words: 2 } as const;
 export const DUAL_X: Layout = { ...DUAL, name: "vopd_x", opcode: "25:22", operands: { vdst: "63:56", src0, vsrc1 } };
-export const DUAL_Y: Layout = {
+const DUAL_Y: Layout = {
   ...DUAL,
   name: "vopd_y",
   isSecondHalf: true,

@@ -15,7 +15,7 @@ interface Control {
 const onGfx9 = ({ generation }: Target): boolean => generation === 9;
 const afterGfx9 = (target: Target): boolean => !onGfx9(target);
 
-export const QUAD_PERM_COUNT = 0x100;
+const QUAD_PERM_COUNT = 0x100;
 export const ROW_NEWBCAST = 0x150;
 
 const CONTROLS: readonly Control[] = [

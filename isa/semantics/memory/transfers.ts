@@ -60,7 +60,7 @@ export const TRANSFERS: ReadonlyMap<string, Transfer> = new Map([
 ]);
 
 /** What a load fetched, extended to whole dwords. */
-export function loadedWords({ bytes, signed }: Transfer, file: DataFile): Expr[] {
+function loadedWords({ bytes, signed }: Transfer, file: DataFile): Expr[] {
   const words = file.read(file.loaded, dwordsIn(bytes));
   return signed ? [signExtend(words[0], 8 * bytes)] : words;
 }
