@@ -1,5 +1,8 @@
 // Loaded into a measured process with --import. Writes its peak resident bytes to file descriptor 3.
-import { writeSync } from "node:fs";
+import { readFileSync, writeSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
 
-if (isMainThread) process.once("exit", () => writeSync(3, `${process.resourceUsage().maxRSS * 1024}`));
+// getrusage would count the memory of the parent that forked this process.
+const peakKibibytes = () => Number(/VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1]);
+
+if (isMainThread) process.once("exit", () => writeSync(3, `${peakKibibytes() * 1024}`));

@@ -33,7 +33,13 @@ export class Uninitialized implements Check {
       return;
     }
     const steps = site.steps.accesses;
-    const result = unsetResult(wave, step, accesses, step === steps[0] ? ALL_LANES : this.unsetSoFar);
+    const result = unsetResult(
+      this.machine.plan,
+      wave,
+      step,
+      accesses,
+      step === steps[0] ? ALL_LANES : this.unsetSoFar,
+    );
     this.unsetSoFar = result?.lanes ?? NO_LANES;
     if (result && step === steps.at(-1)) this.report(wave, site, result);
   }

@@ -1,7 +1,8 @@
 import { EXEC, FLAT_SCRATCH, type RegisterFile } from "../../isa/registers.js";
 import type { Control } from "../../isa/semantics/operation.js";
-import type { LaneAccesses } from "../interpreter/lane-accesses.js";
+import type { LaneAccess, LaneAccesses } from "../interpreter/lane-accesses.js";
 import { lowBytes } from "../interpreter/transfer.js";
+import type { MemoryPlan } from "../launch/memory-plan.js";
 import { Space } from "../path/in-flight.js";
 import type { AccessStep } from "../program/steps.js";
 import { hasLane, isEmpty, type Lanes, listLanes, NO_LANES, oneLane, unite } from "../state/lanes.js";
@@ -63,6 +64,7 @@ function dataRegisters({ file, bytes, update, into }: AccessStep): number[] {
  * A buffer store takes a step for each dword: `candidates` are the lanes that were unset in its earlier steps.
  */
 export function unsetResult(
+  plan: MemoryPlan,
   wave: Wave,
   step: AccessStep,
   accesses: LaneAccesses,
@@ -75,9 +77,15 @@ export function unsetResult(
   const isWhollyUnset = (lane: number): boolean =>
     registers.every((register) => everyByteIsTouched(wave.unsetBits(file, register, lane) | ~lowBytes(bytes)));
   const lanes = accesses.lanesWhere(
-    ({ space, lane }) => space === Space.global && hasLane(candidates, lane) && isWhollyUnset(lane),
+    (access) => isResult(plan, access) && hasLane(candidates, access.lane) && isWhollyUnset(access.lane),
   );
   return isEmpty(lanes) ? undefined : { ...inLanes(file, registers[0], lanes), what: "the stored value" };
+}
+
+/** A device global is the program's own variable unless the launch names it. Its unset bytes are followed instead. */
+function isResult({ deviceGlobals }: MemoryPlan, { space, region, host }: LaneAccess): boolean {
+  if (space !== Space.global) return false;
+  return region?.index !== 0 || deviceGlobals.some((global) => host >= global.host && host < global.host + global.size);
 }
 
 const everyByteIsTouched = (bits: number): boolean => [0, 8, 16, 24].every((shift) => (bits >>> shift) & 0xff);

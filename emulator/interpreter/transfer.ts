@@ -1,7 +1,9 @@
+import { regionEntryOf } from "../launch/guest-memory.js";
 import type { Machine } from "../machine.js";
 import { Space } from "../path/in-flight.js";
 import type { Site } from "../program/site.js";
 import type { AccessStep } from "../program/steps.js";
+import { RegionEntry } from "../state/address-space.js";
 import { ACCESS_LANES, Field, STAGING } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 import type { Computer } from "./computer.js";
@@ -99,13 +101,16 @@ export class Transfer {
       const register = STAGING[file].data + byte / 4;
       const unset = wave.unsetBits(file, register, access.lane);
       this.write(access, byte, Math.min(bytes - byte, 4), plane, access.space === Space.global ? unset : ~unset);
-      if (unset !== 0)
-        this.machine.origins?.store(
-          wave,
-          { file, register, lane: access.lane },
-          access,
-          this.accesses.hostOf(access, byte),
-        );
+      if (unset === 0) continue;
+      // Translated code takes global memory to be defined, so it must now keep out of this region.
+      if (access.space === Space.global)
+        this.machine.heap.words[regionEntryOf(this.machine.plan, access.region?.index ?? 0) + RegionEntry.size] = 0;
+      this.machine.origins?.store(
+        wave,
+        { file, register, lane: access.lane },
+        access,
+        this.accesses.hostOf(access, byte),
+      );
     }
   }
 
@@ -113,7 +118,7 @@ export class Transfer {
   private planeOf({ space, region }: LaneAccess): number {
     const { tracksUnset, slotPlan, plan } = this.machine;
     if (!tracksUnset) return 0;
-    if (space === Space.global) return region?.tracksUnset ? plan.unsetPlane : 0;
+    if (space === Space.global) return region?.tracksUnset || region?.index === 0 ? plan.unsetPlane : 0;
     return space === Space.lds ? slotPlan.ldsPlane : slotPlan.scratchPlane;
   }
 

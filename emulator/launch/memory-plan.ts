@@ -42,6 +42,7 @@ export interface MemoryPlan {
   readonly regionTable: number;
   /** Where each buffer of the job lies, by name. A device global is a part of the first region. */
   readonly buffers: ReadonlyMap<string, Pick<Region, "address" | "host" | "size">>;
+  readonly deviceGlobals: readonly Pick<Region, "host" | "size">[];
   /** The distances from a byte of a region to its shadows. Zero if there is no such plane. */
   readonly writerPlane: number;
   readonly readerPlane: number;
@@ -109,15 +110,17 @@ export function planMemory(job: Job, needs: MemoryNeeds): MemoryPlan {
   const firstThread = alignUp(regionTable + 2 * wanted.length * 4 * RegionEntry.words, 4096);
   const spaced = (size: number): number => alignUp(size, 256) + 256;
   const arena = alignUp(sum(wanted.map(({ size }) => spaced(size))), 4096) + PLANE_SKEW;
-  const hasUnset = wanted.some(({ tracksUnset }) => tracksUnset);
-  const planes = 1 + (needs.tagsGlobalMemory ? 2 : 0) + (hasUnset ? 1 : 0);
+  // The code object always has a plane of unset bits, and comes first, so the plane may end with it.
+  const unsetBytes = wanted.slice(1).some(({ tracksUnset }) => tracksUnset) ? arena : spaced(job.code.imageSize);
+  const unsetPlane = (needs.tagsGlobalMemory ? 3 : 1) * arena;
+  const guestBytes = unsetPlane + unsetBytes;
 
   const largestSlot = Math.max(...job.dispatches.map((dispatch) => planSlot(dispatch).bytes));
   const least = WORK_AREA_BYTES + alignUp(largestSlot, 4096);
-  const room = HEAP_LIMIT - firstThread - planes * arena;
+  const room = HEAP_LIMIT - firstThread - guestBytes;
   if (room < least || wanted.some(({ size }) => size > LARGEST_REGION)) {
     throw limitReached(
-      `the launch needs ${mebibytes(planes * arena)} for buffers and their shadows and ${mebibytes(least)} for a ` +
+      `the launch needs ${mebibytes(guestBytes)} for buffers and their shadows and ${mebibytes(least)} for a ` +
         "work-group; the limits are 4096 MiB in all and 2048 MiB for one buffer",
     );
   }
@@ -133,14 +136,16 @@ export function planMemory(job: Job, needs: MemoryNeeds): MemoryPlan {
     next += spaced(region.size);
     return { ...region, index, host, address: addressOfRegion(index, region.size) };
   });
+  const buffers = placeBuffers(job, regions);
   return {
-    heapBytes: firstRegion + planes * arena,
+    heapBytes: firstRegion + guestBytes,
     regions,
     regionTable,
-    buffers: placeBuffers(job, regions),
+    buffers,
+    deviceGlobals: job.buffers.flatMap(({ name, symbol }) => (symbol && buffers.get(name)) || []),
     writerPlane: needs.tagsGlobalMemory ? arena : 0,
     readerPlane: needs.tagsGlobalMemory ? 2 * arena : 0,
-    unsetPlane: hasUnset ? (planes - 1) * arena : 0,
+    unsetPlane,
     threads,
     firstThread,
     threadBytes,

@@ -137,6 +137,19 @@ testTwins("unset values", [
       buffer_store_b128 v[4:7], v2, s[16:19], 0 offen <-`,
   },
   {
+    rule: "uninitialized",
+    name: "padding that was stored to a device global is read back as a result",
+    code: `address_of variable
+      v_mov_b32 v3, 0
+      global_store_b32 v3, v4, s[16:17]
+      global_store_b32 v3, v3, s[16:17] offset:4
+    - global_load_b32 v2, v3, s[16:17]
+    + global_load_b32 v2, v3, s[16:17] offset:4
+      s_waitcnt vmcnt(0)
+      ${STORE_V2} <-`,
+    functions: ".data\nvariable: .quad 0\n.text",
+  },
+  {
     name: "padding is stored with data",
     code: "v_lshlrev_b32 v2, 4, v0\nv_mov_b32 v4, 1\nglobal_store_b128 v2, v[4:7], s[10:11]",
   },
