@@ -23,6 +23,10 @@ export interface MemoryEvent {
   seedsExchange?: boolean;
 }
 
+/** On all of gfx9, LLVM raises a flag for the wave's own group without waiting for global accesses. */
+const groupSharesCache = ({ target, dispatch }: Machine): boolean =>
+  target.generation === 9 && !dispatch.kernel.descriptor.tgSplit;
+
 /** What one wave has done, and what it knows that other waves have done. */
 export class Timeline {
   private known: Clock;
@@ -80,11 +84,12 @@ export class Timeline {
   acquire(clock: Clock): void {
     const before = this.known;
     this.known = join(before, clock);
-    if (this.known === before || !barrierOrdersPendingGlobals(this.machine)) return;
+    if (this.known === before || !groupSharesCache(this.machine)) return;
     const firstOfGroup = this.id - this.wave.index;
     for (let id = firstOfGroup; id < firstOfGroup + this.wave.group.waves.length; id++) {
       const progress = progressIn(this.known, id);
       if (!progress || progress.cachedTick === progress.latest.tick) continue;
+      if (progress.latest.isBarrier && !barrierOrdersPendingGlobals(this.machine)) continue;
       this.known = join(this.known, clockOf(id, { latest: progress.latest, cachedTick: progress.latest.tick }));
     }
   }
