@@ -11,7 +11,7 @@ export interface ContestedBlocks {
 }
 
 export interface Hints {
-  /** Follow where each unset value came from, and who stored each word of the stack. */
+  /** Follow where each unset value came from, who stored each word of the stack, and each callee-saved register. */
   readonly tracesValues: boolean;
   /** Tag the readers of buffers that the first work-group did not write. */
   readonly tagsAllReads: boolean;

@@ -1,12 +1,15 @@
-import { AGPR0, EXEC, type RegisterFile, registerName, SGPR_COUNT, STACK_POINTER } from "../../isa/registers.js";
+import { AGPR0, EXEC, registerName, SGPR_COUNT, STACK_POINTER } from "../../isa/registers.js";
 import type { Control } from "../../isa/semantics/operation.js";
+import { Restart } from "../hints.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import { joinWords } from "../state/address-space.js";
 import { type Lanes, NO_LANES, oneLane, unite } from "../state/lanes.js";
 import { JUMP_TARGET } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
+import type { Callable } from "../wasm/module.js";
 import type { Check } from "./check.js";
+import { buildChecksum, type WatchedRegister } from "./register-checksum.js";
 
 // LLVM's calling convention for C. `amdgpu_gfx` functions save other SGPRs, and nothing says which kind a function is.
 
@@ -19,18 +22,22 @@ const FIRST_SAVED_AGPR = AGPR0 + 32;
 /** Both conventions save these, so changing one is a fault whichever applies. */
 const isSavedByBoth = (register: number): boolean => register <= 34 || register >= 64;
 
-interface Written {
-  readonly file: RegisterFile;
-  readonly register: number;
-  /** Whether its active lanes must be kept too. */
-  readonly isSaved: boolean;
+/** A function that has kept its registers this often is checked by a checksum, and a mismatch starts a second attempt. */
+const FREQUENT_CALLS = 256;
+
+/** Covers the first `registers` of a function's written registers. */
+interface Checksum {
+  readonly compute: Callable;
+  readonly registers: number;
 }
 
 /** What a function's own code has been seen to write. It answers for nothing else: its callees answer for theirs. */
 interface Callee {
-  readonly written: Written[];
+  readonly written: WatchedRegister[];
   /** LLVM lets a local function skip its saves, since it has told every caller what the function changes. */
   readonly isKnownToCallers: boolean;
+  cleanReturns: number;
+  checksum: Checksum | undefined;
 }
 
 /** A function that is running. A tail call adds one at the same depth. */
@@ -39,19 +46,23 @@ interface Activation {
   depth: number;
   /** The lanes that were off when it began. */
   inactive: Lanes;
-  /** How many of `callee.written` it answers for, and their words: one, a row, or the inactive lanes of a row. */
+  checksum: Checksum | undefined;
+  sum: number;
+  /** How many of `callee.written` it answers for, and the words of those that no checksum covers: one, a row, or the inactive lanes of a row. */
   registers: number;
   saved: Int32Array;
   savedLength: number;
 }
 
 /** The lanes of a register that a function must keep, in one word of a lane mask. */
-function owedLanes({ file, isSaved }: Written, { inactive }: Activation, word: number): number {
+function owedLanes({ file, isSaved }: WatchedRegister, { inactive }: Activation, word: number): number {
   if (file === "scalar") return 1 - word;
   if (isSaved) return -1;
   return word === 0 ? inactive.low : inactive.high;
 }
 
+const checksumOf = (wave: Wave, { checksum, inactive }: Activation): number =>
+  checksum?.compute(wave.base, inactive.low, inactive.high) ?? 0;
 const lowestBit = (bits: number): number => 31 - Math.clz32(bits & -bits);
 const inactiveLanes = (wave: Wave): Lanes => ({
   low: ~wave.scalar(EXEC),
@@ -136,6 +147,8 @@ export class CalleeSaved implements Check {
       callee,
       depth: 0,
       inactive: NO_LANES,
+      checksum: undefined,
+      sum: 0,
       registers: 0,
       saved: new Int32Array(256),
       savedLength: 0,
@@ -143,8 +156,11 @@ export class CalleeSaved implements Check {
     activation.callee = callee;
     activation.depth = wave.calls.length;
     activation.inactive = inactiveLanes(wave);
-    activation.registers = activation.savedLength = 0;
-    for (const written of callee.written) save(wave, activation, written);
+    activation.checksum = callee.checksum;
+    activation.sum = checksumOf(wave, activation);
+    activation.registers = callee.checksum?.registers ?? 0;
+    activation.savedLength = 0;
+    while (activation.registers < callee.written.length) save(wave, activation, callee.written[activation.registers]);
     const stack = this.stacks.get(wave);
     if (stack) stack.push(activation);
     else this.stacks.set(wave, [activation]);
@@ -158,8 +174,12 @@ export class CalleeSaved implements Check {
   private compare(wave: Wave, site: Site, activation: Activation): void {
     const { words } = wave;
     const { saved, callee } = activation;
+    if (checksumOf(wave, activation) !== activation.sum) throw new Restart({ tracesValues: true });
+    if (++callee.cleanReturns === FREQUENT_CALLS && !this.machine.hints.tracesValues) {
+      callee.checksum = { compute: buildChecksum(this.machine, callee.written), registers: callee.written.length };
+    }
     let next = 0;
-    for (let index = 0; index < activation.registers; index++) {
+    for (let index = activation.checksum?.registers ?? 0; index < activation.registers; index++) {
       const written = callee.written[index];
       const start = wave.indexOf(written.file, written.register, 0);
       let changed: Map<number, number> | undefined;
@@ -174,9 +194,10 @@ export class CalleeSaved implements Check {
   }
 
   /** `atCall` has the old value of each lane that differs. */
-  private changed(wave: Wave, site: Site, callee: Callee, written: Written, atCall: Map<number, number>): void {
+  private changed(wave: Wave, site: Site, callee: Callee, written: WatchedRegister, atCall: Map<number, number>): void {
     const lanes = [...atCall.keys()].map(oneLane).reduce(unite);
     const { file, register, isSaved } = written;
+    callee.cleanReturns = Number.NEGATIVE_INFINITY;
     const mayFollowOtherConvention = file === "scalar" && !isSavedByBoth(register) && this.machine.code.abi === "pal";
     // At -O0 LLVM parks whole-wave values in caller-saved AGPRs, and does not save their inactive lanes.
     const isParkingAgpr = file === "vector" && register >= AGPR0 && !isSaved;
@@ -210,7 +231,7 @@ export class CalleeSaved implements Check {
   }
 }
 
-function save(wave: Wave, activation: Activation, written: Written): void {
+function save(wave: Wave, activation: Activation, written: WatchedRegister): void {
   if (activation.savedLength + wave.size > activation.saved.length) {
     const larger = new Int32Array(2 * activation.saved.length);
     larger.set(activation.saved);

@@ -38,7 +38,7 @@ export const barrierOrdersPendingGlobals = ({ target, dispatch }: Machine): bool
   ORDERED_CACHE.has(target.family) && !dispatch.kernel.descriptor.tgSplit;
 
 /** The block of an access's byte, as `ContestedBlocks` numbers it. */
-export function blockOf({ plan }: Machine, { space, offset, host }: LaneAccess, byte: number): number {
+function blockOf({ plan }: Machine, { space, offset, host }: LaneAccess, byte: number): number {
   return Math.floor(((space === Space.lds ? offset : host - plan.regions[0].host) + byte) / CONTESTED_BLOCK);
 }
 

@@ -12,7 +12,7 @@ export const LANE_FLAG: Primitive = {
 };
 
 /** Turns whatever NaN the host made into the one that the interpreter gives. */
-export const CANONICAL_FLOAT: Primitive = { name: "canonicalF", result: "word", unset: "any", lane: (bits) => bits };
+const CANONICAL_FLOAT: Primitive = { name: "canonicalF", result: "word", unset: "any", lane: (bits) => bits };
 
 const { addF, subF, mulF, divF, fmaF, sqrtF, floorF, ceilF, truncF, nearestF, eqF, ltF, leF } = PRIMITIVES;
 const ARITHMETIC = [addF, subF, mulF, divF, fmaF, sqrtF, floorF, ceilF, truncF, nearestF];

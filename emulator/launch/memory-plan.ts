@@ -8,7 +8,7 @@ import { kernargSize, PACKET_BYTES } from "./kernarg.js";
 // The heap: tables, each thread's work area and group slots, the regions of guest memory, and planes that shadow them.
 
 /** The heap starts with constants for translated code. */
-export const CONSTANTS_BYTES = 4096;
+const CONSTANTS_BYTES = 4096;
 /** Room at the start of each thread's share for temporary values. */
 export const WORK_AREA_BYTES = 1 << 23;
 /** Scratch that a lane has beyond what it declared, so that a run can go on after an overflow. */

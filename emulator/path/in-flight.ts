@@ -56,13 +56,6 @@ export function memoryTracks(target: Target): number[] {
   return [Stream.vectorLoad, Stream.lds, ...(target.generation === 9 ? flat : [Stream.vectorStore])];
 }
 
-/** For each track that a wait advances, how many operations it leaves pending. */
-export function tracksAdvancedBy(wait: Wait): { track: number; left: number }[] {
-  return Array.from({ length: TRACK_COUNT }, (_, track) => ({ track, left: wait[counterOfTrack(track)] })).filter(
-    ({ track, left }) => left === 0 || (left !== NO_WAIT && isOrdered(track)),
-  );
-}
-
 export function applyWait(wave: Wave, wait: Wait): void {
   for (let track = 0; track < TRACK_COUNT; track++) {
     const pending = wave.scalar(issuedOn(track)) - wave.scalar(completedOn(track));

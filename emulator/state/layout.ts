@@ -33,7 +33,7 @@ export const UNSET_STORE_LANES = SCALAR_STAGING + 16;
 export const WRITTEN_BITS = VECTOR_STAGING + 10;
 
 export const SCALAR_VALUES = SCALAR_STAGING + 18;
-export const VECTOR_VALUES = VECTOR_STAGING + 14;
+const VECTOR_VALUES = VECTOR_STAGING + 14;
 
 /** The register whose bits tell which bits of this one were never written. */
 export function shadowOf(file: RegisterFile, register: number): number {

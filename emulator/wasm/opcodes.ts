@@ -39,6 +39,7 @@ export const I32 = {
   shl: 0x74,
   shrS: 0x75,
   shrU: 0x76,
+  rotl: 0x77,
   wrap: 0xa7,
   compareExchange: atomic(0x48),
   exchange: atomic(0x41),

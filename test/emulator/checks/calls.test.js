@@ -38,6 +38,23 @@ testTwins("callee-saved registers", [
   },
   {
     rule: "callee-saved",
+    name: "one lane is changed only in the thousandth call",
+    code: `v_mov_b32 v40, 7
+      s_mov_b32 s20, 1000
+    again:
+      call f
+      s_sub_u32 s20, s20, 1
+      s_cmp_lg_u32 s20, 0
+      s_cbranch_scc1 again`,
+    functions: `function f
+      s_cmp_eq_u32 s20, 1
+    - s_cselect_b32 s13, 8, 7
+    + s_cselect_b32 s13, 7, 7
+      v_writelane_b32 v40, s13, 21
+      ${RETURN} <-`,
+  },
+  {
+    rule: "callee-saved",
     name: "EXEC is not restored",
     code: "call f",
     functions: `function f
