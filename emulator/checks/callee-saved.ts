@@ -136,7 +136,12 @@ export class CalleeSaved implements Check {
     const symbol = this.machine.code.functionAt(address);
     // The linker also makes hidden symbols local, but the compiler saw those as external.
     const isKnownToCallers = !symbol || (symbol.isLocal && symbol.visibility === undefined);
-    const callee = this.byFunction.get(symbol?.address) ?? { written: [], isKnownToCallers };
+    const callee = this.byFunction.get(symbol?.address) ?? {
+      written: [],
+      isKnownToCallers,
+      cleanReturns: 0,
+      checksum: undefined,
+    };
     this.byFunction.set(symbol?.address, callee);
     this.byAddress.set(address, callee);
     return callee;
