@@ -89,8 +89,10 @@ export class DispatchRun {
   }
 
   private reportStandstill(): false {
-    const { checks, rules, locator } = this.machine;
+    const { checks, rules, locator, plan } = this.machine;
     const { resident } = this.runner;
+    // One thread has room for more groups, and the waves may be waiting for one of those.
+    if (plan.threads > 1 && this.board.groupsLeft > 0) throw new Restart({ oneThread: true });
     for (const check of checks.standstill) check.standstill(resident);
     if (rules.has("deadlock")) return false;
     const blocked = resident.flatMap(({ waves }) => waves).find(({ status }) => status !== "ended");

@@ -35,8 +35,8 @@ const binary =
 const ternary =
   (opcode: number): Form =>
   (code, args, half) => {
-    args.push(0, half);
-    binary(opcode)(code, { ...args, push: (index) => args.push(index + 1, half) }, half);
+    for (let index = 0; index < 3; index++) args.push(index, half);
+    code.op(opcode);
   };
 
 const scalarFlag =
@@ -57,7 +57,10 @@ const scalarChoice =
 const scalarHighProduct =
   (extend: number): Form =>
   (code, args) => {
-    for (const index of [0, 1]) unary(extend)(code, { ...args, push: () => args.push(index) }, 0);
+    for (const index of [0, 1]) {
+      args.push(index);
+      code.op(extend);
+    }
     code.op(I64.mul).i64(32).op(I64.shrU).op(I32.wrap);
   };
 

@@ -6,6 +6,7 @@ import { I32, I32x4, I64, Type, V128 } from "../wasm/opcodes.js";
 import type { LaneValue, Run } from "./run.js";
 import type { TableSpace } from "./table-space.js";
 import { type Chunk, ValueEmitter } from "./value-emitter.js";
+import { planValues } from "./value-plan.js";
 import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "./wave-code.js";
 import { ROW_BYTES_AT_MOST } from "./work-area.js";
 
@@ -54,8 +55,8 @@ export class RunEmitter {
       ...run.stores.flatMap(({ index, value }) => [index, value]),
     ];
 
-    const values = new ValueEmitter(code, this.module, this.tables);
-    values.plan([...(guard ? [guard] : []), ...uniformValues, ...laneValues], run.results);
+    const plan = planValues([...(guard ? [guard] : []), ...uniformValues, ...laneValues], run.results);
+    const values = new ValueEmitter(code, this.module, plan, this.tables);
     const copies = new Map<number, number>();
     values.emitUniform((register) => this.pushRowForOtherLanes(run, register, copies));
     if (guard) leaveIf(() => values.pushWord(guard));

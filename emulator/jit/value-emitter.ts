@@ -7,6 +7,7 @@ import { fixedValuesOf, type Windows, windowsOf } from "./fixed-rows.js";
 import { type Arguments, SCALAR_FORMS, vectorFormOf } from "./primitive-code.js";
 import { LANE_FLAG } from "./pseudo-primitives.js";
 import type { TableSpace } from "./table-space.js";
+import { argumentsOf, type Slot, type ValuePlan } from "./value-plan.js";
 import { WAVE, type WaveCode } from "./wave-code.js";
 import { LANE_IDS } from "./work-area.js";
 
@@ -18,66 +19,28 @@ export interface Chunk {
   readonly firstLane: Local;
 }
 
-/** What is known of a node that is needed. */
-interface Slot {
-  usesLeft: number;
-  /** A word is one local, and four doubles are two. */
-  locals: Local[] | undefined;
-  /** For a flag from a lane mask: the mask. For a cross-lane read: the address of the row. */
-  source: Local | undefined;
-}
-
-const argumentsOf = (expr: Expr): readonly Expr[] => {
-  if (expr.kind === "apply") return expr.args;
-  return expr.kind === "vectorAt" ? [expr.lane] : [];
-};
 const isOneWord = (expr: Expr): boolean => expr.uniform && expr.type === "word";
 
 /**
- * Computes expressions into locals: uniform words once, and the rest for a chunk of four lanes. Say first what will be
- * needed; a local is then used again as soon as its last reader has been emitted.
+ * Computes expressions into locals: uniform words once, and the rest for a chunk of four lanes. A local is used
+ * again as soon as its last reader has been emitted.
  */
 export class ValueEmitter {
-  private readonly slots = new Map<Expr, Slot>();
   private readonly kept: Local[] = [];
-  /** Every node that is needed, each after its arguments. */
-  readonly needed: Expr[] = [];
   chunk: Chunk | undefined;
 
   constructor(
     private readonly code: WaveCode,
     private readonly module: ModuleBuilder,
+    private readonly plan: ValuePlan,
     /** Needed only for values that differ between lanes. */
     private readonly tables?: TableSpace,
   ) {}
 
-  /** `inOrder` are values to compute in that order, if `wanted` turn out to need them. It keeps recursion shallow too. */
-  plan(wanted: readonly Expr[], inOrder: readonly Expr[]): void {
-    const work = [...wanted];
-    for (let expr = work.pop(); expr; expr = work.pop()) {
-      if (expr.kind === "constant") continue;
-      const slot = this.slots.get(expr);
-      if (slot) slot.usesLeft++;
-      else {
-        this.slots.set(expr, { usesLeft: 1, locals: undefined, source: undefined });
-        for (const arg of argumentsOf(expr)) work.push(arg);
-      }
-    }
-    const listed = new Set<Expr>();
-    const list = (expr: Expr): void => {
-      if (listed.has(expr)) return;
-      listed.add(expr);
-      for (const arg of argumentsOf(expr)) list(arg);
-      if (this.slots.has(expr)) this.needed.push(expr);
-    };
-    for (const expr of inOrder) list(expr);
-    for (const expr of wanted) list(expr);
-  }
-
   /** Emits all that does not depend on the chunk. `rowAddress` pushes where a row that other lanes read is. */
   emitUniform(rowAddress: (register: number) => void): void {
     const { code } = this;
-    for (const expr of this.needed) {
+    for (const expr of this.plan.inOrder) {
       const slot = this.slotOf(expr);
       if (expr.uniform) {
         slot.locals = expr.type === "word" ? [this.computeWord(expr)] : this.computeVector(expr);
@@ -96,7 +59,7 @@ export class ValueEmitter {
   }
 
   emitChunk(): void {
-    for (const expr of this.needed) {
+    for (const expr of this.plan.inOrder) {
       if (expr.uniform) continue;
       this.slotOf(expr).locals = this.computeVector(expr);
       for (const arg of argumentsOf(expr)) this.finishUse(arg);
@@ -120,7 +83,7 @@ export class ValueEmitter {
   /** Gives back every local that is still held. */
   finish(): void {
     for (const local of this.kept) this.code.release(local);
-    for (const [expr, { usesLeft, locals = [] }] of this.slots) {
+    for (const [expr, { usesLeft, locals = [] }] of this.plan.slots) {
       if (usesLeft > 0 && !expr.uniform) for (const local of locals) this.code.release(local);
     }
   }
@@ -285,7 +248,7 @@ export class ValueEmitter {
   }
 
   private slotOf(expr: Expr): Slot {
-    const slot = this.slots.get(expr);
+    const slot = this.plan.slots.get(expr);
     if (!slot) throw new Error(`a ${expr.kind} node was not planned`);
     return slot;
   }

@@ -4,6 +4,7 @@ import type { AccessStep } from "../../program/steps.js";
 import type { ModuleBuilder } from "../../wasm/module.js";
 import { I32, I64, Type } from "../../wasm/opcodes.js";
 import { ValueEmitter } from "../value-emitter.js";
+import { planValues } from "../value-plan.js";
 import { WAVE, type WaveCode } from "../wave-code.js";
 
 /** Holds the lane whose turn it is. No run writes this register, so none takes it for a constant. */
@@ -48,8 +49,7 @@ export function emitAtomic(code: WaveCode, module: ModuleBuilder, step: AccessSt
             .op(I32.wrap);
         code.memory(I32.store, code.rowOffset(into + dword));
       }
-      const values = new ValueEmitter(code, module);
-      values.plan(words, []);
+      const values = new ValueEmitter(code, module, planValues(words));
       values.emitUniform(() => {});
       code.get(host);
       if (space === "lds") {
