@@ -36,7 +36,7 @@ const CHECKS: readonly [new (machine: Machine) => Check, ...Rule[]][] = [
   [StackOverflow, "stack-overflow"],
   [StackOverlap, "stack-overlap"],
   [OutOfBounds, "out-of-bounds"],
-  [DirectLoads, "missing-wait"],
+  [DirectLoads, "missing-wait", "lds-race"],
   [RaceTags, "lds-race", "global-race"],
   [Deadlock, "deadlock"],
 ];
