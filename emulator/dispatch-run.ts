@@ -65,27 +65,29 @@ export class DispatchRun {
   }
 
   private async drive(onProgress: (groupsDone: number, instructions: number) => void): Promise<boolean> {
-    const { machine, runner, board, options } = this;
+    const { runner, board, options } = this;
     const [forecast, timer] = [new Forecast(), new StandstillTimer()];
+    if (options.threads !== undefined) await this.callCrew();
     let lastYield = performance.now();
     while (!options.signal?.aborted && !board.isStopped) {
       const standing = runner.advance(SLICE, options.maxInstructions);
       if (standing === "finished") return true;
       if (this.crew) timer.note(standing);
       else if (standing === "stuck") return this.reportStandstill();
-      else if (
-        machine.plan.threads > 1 &&
-        forecast.workersWouldGain(runner.groupsDone, board.groupsLeft, options.threads !== undefined)
-      ) {
-        const { Crew } = await import("./threads/crew.js");
-        this.crew = new Crew(machine, this.job, board, options);
-      }
+      else if (forecast.workersWouldGain(runner.groupsDone, board.groupsLeft)) await this.callCrew();
       if (performance.now() - lastYield < YIELD_MILLISECONDS) continue;
       onProgress(runner.groupsDone + board.groupsDone, runner.instructions);
       await nextTick();
       lastYield = performance.now();
     }
     return false;
+  }
+
+  private async callCrew(): Promise<void> {
+    const { machine, job, board, options } = this;
+    if (machine.plan.threads === 1) return;
+    const { Crew } = await import("./threads/crew.js");
+    this.crew = new Crew(machine, job, board, options);
   }
 
   private reportStandstill(): false {

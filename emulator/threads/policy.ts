@@ -20,10 +20,9 @@ export class Forecast {
   private since = performance.now();
   private groupsBefore = 0;
 
-  /** The first group runs alone in any case, since it shows which buffers are written. */
-  workersWouldGain(groupsDone: number, groupsLeft: number, wereAskedFor: boolean): boolean {
+  workersWouldGain(groupsDone: number, groupsLeft: number): boolean {
     if (groupsDone === 0 || groupsLeft === 0) return false;
-    if (wereAskedFor) return true;
+
     const elapsed = performance.now() - this.since;
     if (elapsed < FIRST_LOOK_MILLISECONDS || groupsDone === this.groupsBefore) return false;
     const isWarm = this.groupsBefore > 0;
