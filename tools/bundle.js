@@ -1,12 +1,12 @@
 // Bundles the command, because Node takes longer to find hundreds of modules than wavesan takes to run a small kernel.
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { build } from "esbuild";
 
 const entries = { wavesan: "cli/main.ts", worker: "emulator/threads/worker.ts" };
 
 rmSync("dist/bin", { recursive: true, force: true });
 await build({
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
+  entryPoints: entries,
   outdir: "dist/bin",
   bundle: true,
   splitting: true,
