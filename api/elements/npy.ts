@@ -5,8 +5,8 @@ import { type Dtype, ELEMENT_TYPES, type ElementType, type Tensor } from "./type
 
 const MAGIC = Buffer.from("\x93NUMPY", "latin1");
 const LENGTH_OFFSET = MAGIC.length + 2;
-/** The size of the header's length field, by major version. */
-const LENGTH_BYTES: Readonly<Record<number, number | undefined>> = { 1: 2, 2: 4, 3: 4 };
+/** The size of the header's length field, by version. */
+const LENGTH_BYTES: Readonly<Record<string, number | undefined>> = { "1.0": 2, "2.0": 4, "3.0": 4 };
 const HEADER_ALIGNMENT = 64;
 const MAX_HEADER_BYTES = 65535;
 const MAX_DIMENSIONS = 64;
@@ -28,8 +28,26 @@ const DTYPE_OF_CODE: ReadonlyMap<string, Dtype> = new Map([
   ["c8", "f32"],
   ["c16", "f64"],
 ]);
+/** The other names that `numpy.dtype` takes for those codes, where their size is the same on every machine. */
+const ALIASES: Readonly<Record<string, readonly string[]>> = {
+  i1: ["b", "int8", "byte"],
+  u1: ["B", "uint8", "ubyte"],
+  i2: ["h", "int16", "short"],
+  u2: ["H", "uint16", "ushort"],
+  i4: ["i", "int32", "intc"],
+  u4: ["I", "uint32", "uintc"],
+  i8: ["q", "int64", "longlong"],
+  u8: ["Q", "uint64", "ulonglong"],
+  f2: ["e", "float16", "half"],
+  f4: ["f", "float32", "single"],
+  f8: ["d", "float64", "double", "float"],
+  b1: ["?", "bool"],
+  c8: ["F", "complex64", "csingle"],
+  c16: ["D", "complex128", "cdouble", "complex"],
+};
 /** How ml_dtypes saves bfloat16 and 8-bit floats, which does not say which they are. */
 const OPAQUE_CODE = /^(V\d+|f1)$/;
+const BFLOAT16_CODE = "V2";
 
 interface Header {
   readonly descr: string;
@@ -41,8 +59,9 @@ interface Header {
 function readHeader(file: Buffer): Header {
   if (!MAGIC.equals(file.subarray(0, MAGIC.length))) throw badInput("it does not start as a .npy file does");
   if (file.length < LENGTH_OFFSET + 4) throw badInput("it ends inside its header");
-  const lengthBytes = LENGTH_BYTES[file[MAGIC.length]];
-  if (!lengthBytes) throw badInput(`it has .npy version ${file[MAGIC.length]}; versions 1 to 3 can be read`);
+  const version = file.subarray(MAGIC.length, LENGTH_OFFSET).join(".");
+  const lengthBytes = LENGTH_BYTES[version];
+  if (!lengthBytes) throw badInput(`it has .npy version ${version}; versions 1.0, 2.0 and 3.0 can be read`);
   const start = LENGTH_OFFSET + lengthBytes;
   const dataOffset = start + file.readUIntLE(LENGTH_OFFSET, lengthBytes);
   if (dataOffset > file.length) throw badInput("it ends inside its header");
@@ -50,8 +69,8 @@ function readHeader(file: Buffer): Header {
   const text = file.toString("latin1", start, Math.min(dataOffset, start + MAX_HEADER_BYTES));
   const field = (key: string, value: RegExp): string | undefined =>
     new RegExp(`['"]${key}['"]\\s*:\\s*${value.source}`).exec(text)?.[1];
-  if (field("descr", /(\[)/)) throw badInput("it has a structured dtype; save it as array.view(numpy.uint8)");
-  const descr = field("descr", /['"]([^'"]*)['"]/);
+  if (field("descr", /([[(])/)) throw badInput("it has a structured dtype; save it as array.view(numpy.uint8)");
+  const descr = field("descr", /u?['"]([^'"]*)['"]/);
   const order = field("fortran_order", /(True|False)/);
   const shape = field("shape", /\(([\d\s,L]*)\)/);
   if (descr === undefined || order === undefined || shape === undefined) {
@@ -88,7 +107,8 @@ export function readNpy(bytes: Uint8Array): Tensor {
   const { descr, isFortranOrder, shape, dataOffset } = readHeader(
     Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
   );
-  const code = descr.replace(/^[<>|=]/, "");
+  const name = descr.replace(/^[<>|=]/, "");
+  const code = Object.keys(ALIASES).find((key) => ALIASES[key].includes(name)) ?? name;
   const dtype = DTYPE_OF_CODE.get(code);
   if (!dtype && !OPAQUE_CODE.test(code)) throw badInput(`its dtype ${quoted(descr)} is not a number that a GPU has`);
   const type = dtype && ELEMENT_TYPES[dtype];
@@ -97,7 +117,8 @@ export function readNpy(bytes: Uint8Array): Tensor {
 
   let data = bytes.subarray(dataOffset, dataOffset + size);
   if (data.length !== size) throw badInput(`its shape needs ${size} bytes of data, and it has ${data.length}`);
-  if (type && descr.startsWith(">")) data = swapByteOrder(data, type.size);
+  const numberSize = type?.size ?? (code === BFLOAT16_CODE ? itemSize : 1);
+  if (descr.startsWith(">")) data = swapByteOrder(data, numberSize);
   if (isFortranOrder) data = toRowMajor(data, shape, itemSize);
   return { bytes: data, type, shape: code.startsWith("c") ? [...shape, 2] : shape };
 }

@@ -65,8 +65,45 @@ for (const [name, dtype, shape] of NPY_FILES) {
   });
 }
 
+for (const name of ["bfloat16", "big-endian-bfloat16"]) {
+  test(`${name}.npy from ml_dtypes gives little-endian bytes`, () => {
+    assert.equal(valuesOf(readNpy(fixture(`npy/${name}.npy`)).bytes, ELEMENT_TYPES.bf16), [1, 2, 3, 4, 5, 6]);
+  });
+}
+
+/** The file version1.npy with another `descr`, which takes its room from the padding. */
+function withDescr(descr) {
+  const text = fixture("npy/version1.npy").toString("latin1");
+  return Buffer.from(
+    text.replace(/'<u4'.*/, (rest) => (descr + rest.slice(5)).padEnd(rest.length).slice(0, rest.length)),
+    "latin1",
+  );
+}
+
+// As `numpy.dtype` reads them. The last is how Python 2 prints a Unicode string.
+const DESCRS = [
+  ["'float32'", "f32"],
+  ["'<f'", "f32"],
+  ["'uint8'", "u8"],
+  ["'b'", "i8"],
+  ["'?'", "u8"],
+  ["'=e'", "f16"],
+  ["u'<i4'", "i32"],
+];
+for (const [descr, dtype] of DESCRS) {
+  test(`the descr ${descr} is ${dtype}`, () => {
+    const { type, bytes } = readNpy(withDescr(descr));
+    assert.equal([type.name, bytes.length], [dtype, 6 * ELEMENT_TYPES[dtype].size]);
+  });
+}
+
+test("an unknown minor version is refused by name", () => {
+  assert.throws(() => readNpy(Buffer.from(fixture("npy/version1.npy")).fill(1, 7, 8)), /version 1\.1;/);
+});
+
 test("a structured or text array is refused by name", () => {
   assert.throws(() => readNpy(fixture("npy/structured.npy")), /structured dtype/);
+  assert.throws(() => readNpy(withDescr("('<u4', (1,))")), /structured dtype/);
   assert.throws(() => readNpy(fixture("npy/text.npy")), /"<U1"/);
 });
 
