@@ -9,6 +9,7 @@ import { Reader, type WavePlan } from "./reader.js";
 import { splitLines } from "./source-lines.js";
 import type { AssembleOptions } from "./statement.js";
 import { findTarget } from "./target-id.js";
+import { unbundled } from "./text-bundle.js";
 
 const HINTS_AT_WAVE64 = /\.amdhsa_wavefront_size32\s+0|\.wavefront_size:\s*(?:64|0x40)/;
 
@@ -18,7 +19,8 @@ export interface Reading {
   readonly waveSize: WaveSize;
 }
 
-export async function readAssembly(source: string, options: AssembleOptions): Promise<Reading> {
+export async function readAssembly(text: string, options: AssembleOptions): Promise<Reading> {
+  const source = unbundled(text, options);
   const lines = splitLines(source, options.fileName);
   const includes = new Includes(options.resolveInclude);
   const targetId = await findTarget(lines, options, includes);

@@ -1,6 +1,6 @@
 import { SHF, SHT } from "../code-object/elf-constants.js";
 import { MAX_IMAGE_BYTES } from "../code-object/limits.js";
-import { badInput, limitReached } from "../errors.js";
+import { badInput, limitReached, unsupported } from "../errors.js";
 import type { Expression } from "./expression.js";
 import { MAX_OUTPUT_SIZE, MAX_SECTIONS } from "./limits.js";
 import type { Place } from "./source-lines.js";
@@ -33,11 +33,27 @@ const STANDARD_SECTIONS: readonly (readonly [string, SectionKind])[] = [
   [".fini_array", { type: SHT.FINI_ARRAY, flags: WRITABLE }],
 ];
 
+/** ELF's other special names. Each stays a section of its own. */
+const SPECIAL_SECTIONS: ReadonlyMap<string, SectionKind> = new Map([
+  [".init", { type: SHT.PROGBITS, flags: SHF.ALLOC | SHF.EXECINSTR }],
+  [".fini", { type: SHT.PROGBITS, flags: SHF.ALLOC | SHF.EXECINSTR }],
+  [".rodata1", { type: SHT.PROGBITS, flags: SHF.ALLOC }],
+  [".data1", { type: SHT.PROGBITS, flags: WRITABLE }],
+  [".preinit_array", { type: SHT.PREINIT_ARRAY, flags: WRITABLE }],
+]);
+const THREAD_LOCAL_NAME = /^\.t(?:data1?|bss)(?:\.|$)/;
+
 /** Holds the global symbols of `.comm`, which are linked before the rest of `.bss`. */
 export const COMMON_SECTION = ".bss.common";
 
 export function standardSection(name: string): readonly [string, SectionKind] | undefined {
   return STANDARD_SECTIONS.find(([prefix]) => name === prefix || name.startsWith(`${prefix}.`));
+}
+
+function impliedKind(name: string): SectionKind {
+  const known = standardSection(name)?.[1] ?? SPECIAL_SECTIONS.get(name);
+  const flags = THREAD_LOCAL_NAME.test(name) ? SHF.TLS : 0;
+  return known ?? { type: name.startsWith(".note") ? SHT.NOTE : SHT.PROGBITS, flags };
 }
 
 export function writeInteger(bytes: Uint8Array, offset: number, size: number, value: bigint): void {
@@ -150,11 +166,10 @@ export class SectionTable {
     const known = this.byName.get(name);
     if (known) return known;
     if (this.byName.size >= MAX_SECTIONS) throw limitReached(`the file has over ${MAX_SECTIONS} sections`);
-    const implied = standardSection(name)?.[1] ?? {
-      type: name.startsWith(".note") ? SHT.NOTE : SHT.PROGBITS,
-      flags: 0,
-    };
+    const implied = impliedKind(name);
     const kind = { type: stated.type ?? implied.type, flags: (stated.flags ?? 0) | implied.flags };
+    if (kind.flags & SHF.TLS) throw unsupported(`thread-local storage (${name}) is not supported`);
+    if (kind.type === SHT.PREINIT_ARRAY) throw badInput("a code object may not have pre-initialization functions");
     const section = new Section(name, kind, this.total);
     this.byName.set(name, section);
     return section;

@@ -55,6 +55,8 @@ export function mayBeOn(id: TargetId, feature: Feature): boolean {
 }
 
 const GENERIC_VERSION = 1;
+/** The first code object version whose flags have room for it. */
+const VERSIONS_GENERICS = 6;
 
 /** `e_flags`. `version` is that of an HSA code object. */
 export function elfFlags(id: TargetId, version: number | undefined): number {
@@ -63,8 +65,8 @@ export function elfFlags(id: TargetId, version: number | undefined): number {
     if (version !== undefined && version > 3) flags |= featureSetting(id, name) << shift;
     else if (mayBeOn(id, name)) flags |= version3Bit;
   }
-  const isGeneric = id.target.name.endsWith("-generic");
-  return isGeneric ? flags | (GENERIC_VERSION << EF_AMDGPU_GENERIC_VERSION_SHIFT) : flags;
+  const isVersioned = id.target.name.endsWith("-generic") && (version ?? 0) >= VERSIONS_GENERICS;
+  return isVersioned ? flags | (GENERIC_VERSION << EF_AMDGPU_GENERIC_VERSION_SHIFT) : flags;
 }
 
 /** The generic targets that LLVM does not number as their family. */

@@ -108,7 +108,11 @@ export class ByteReader {
   sleb(): number {
     const start = this.offset;
     const value = this.uleb();
-    return this.bytes[this.offset - 1] & LEB_SIGN ? value - LEB_MORE ** (this.offset - start) : value;
+    if (!(this.bytes[this.offset - 1] & LEB_SIGN)) return value;
+    // From the top down, so that padding with sign bits costs no precision.
+    return this.bytes
+      .subarray(start, this.offset)
+      .reduceRight((sum, byte) => sum * LEB_MORE + (byte & LEB_PAYLOAD), -1);
   }
 
   text(size: number): string {
@@ -124,8 +128,9 @@ export class ByteReader {
     return text;
   }
 
-  /** A name in a string table. */
+  /** A name in a string table. Offset 0 means no name, even in an empty table. */
   stringAt(offset: number): string {
+    if (offset === 0) return "";
     this.offset = offset;
     const name = this.cString();
     this.nameBytes += name.length;

@@ -14,10 +14,13 @@ export const ELFOSABI = { NONE: 0, AMDGPU_HSA: 64, AMDGPU_PAL: 65, AMDGPU_MESA3D
 /** An HSA code object's version is its EI_ABIVERSION plus this. */
 export const HSA_VERSION_BIAS = 2;
 
-export const PT = { LOAD: 1, DYNAMIC: 2, NOTE: 4, PHDR: 6 } as const;
+/** In `e_phnum`: section 0 holds the count. */
+export const PN_XNUM = 0xffff;
+export const PT = { NULL: 0, LOAD: 1, DYNAMIC: 2, NOTE: 4, PHDR: 6 } as const;
 export const PF = { X: 1, W: 2, R: 4 } as const;
 export const DT = {
   NULL: 0,
+  PLTRELSZ: 2,
   HASH: 4,
   STRTAB: 5,
   SYMTAB: 6,
@@ -26,6 +29,21 @@ export const DT = {
   RELAENT: 9,
   STRSZ: 10,
   SYMENT: 11,
+  REL: 17,
+  RELSZ: 18,
+  RELENT: 19,
+  PLTREL: 20,
+  JMPREL: 23,
+  INIT_ARRAY: 25,
+  FINI_ARRAY: 26,
+  INIT_ARRAYSZ: 27,
+  FINI_ARRAYSZ: 28,
+  RELR: 36,
+  SYMTABSZ: 39,
+  CREL: 0x40000026,
+  ANDROID_REL: 0x6000000f,
+  ANDROID_RELA: 0x60000011,
+  ANDROID_RELR: 0x6fffe000,
   GNU_HASH: 0x6ffffef5,
 } as const;
 
@@ -43,19 +61,28 @@ export const SHT = {
   DYNSYM: 11,
   INIT_ARRAY: 14,
   FINI_ARRAY: 15,
+  PREINIT_ARRAY: 16,
   GROUP: 17,
   SYMTAB_SHNDX: 18,
   RELR: 19,
+  CREL: 0x40000014,
+  ANDROID_REL: 0x60000001,
+  ANDROID_RELA: 0x60000002,
+  ANDROID_RELR: 0x6fffff00,
 } as const;
+/** The compact encodings of relocations, by the name that each has in both `SHT` and `DT`. */
+export const PACKED_RELOCATIONS = ["RELR", "CREL", "ANDROID_REL", "ANDROID_RELA", "ANDROID_RELR"] as const;
 export const SHF = {
   WRITE: 0x1,
   ALLOC: 0x2,
   EXECINSTR: 0x4,
   GROUP: 0x200,
+  TLS: 0x400,
   COMPRESSED: 0x800,
 } as const;
 export const SHN = {
   UNDEF: 0,
+  LORESERVE: 0xff00,
   AMDGPU_LDS: 0xff00,
   ABS: 0xfff1,
   COMMON: 0xfff2,
@@ -64,8 +91,8 @@ export const SHN = {
 export const ELFCOMPRESS = { ZLIB: 1, ZSTD: 2 } as const;
 
 export const STB = { LOCAL: 0, GLOBAL: 1, WEAK: 2 } as const;
-export const STT = { NOTYPE: 0, OBJECT: 1, FUNC: 2, SECTION: 3, FILE: 4 } as const;
-export const STV = { DEFAULT: 0, INTERNAL: 1, HIDDEN: 2, PROTECTED: 3 } as const;
+export const STT = { NOTYPE: 0, OBJECT: 1, FUNC: 2, SECTION: 3, FILE: 4, COMMON: 5, AMDGPU_HSA_KERNEL: 10 } as const;
+export const STV = { DEFAULT: 0, INTERNAL: 1, HIDDEN: 2, PROTECTED: 3, ELIMINATE: 6 } as const;
 
 /** The note that holds HSA or PAL metadata as MessagePack. */
 export const METADATA_NOTE = { owner: "AMDGPU", type: 32 } as const;

@@ -1,7 +1,8 @@
 // The tables inside ELF sections: symbols, relocations and notes.
-import { alignUp, ByteReader } from "./byte-reader.js";
+import { unsupported } from "../errors.js";
+import { alignUp, ByteReader, hex } from "./byte-reader.js";
 import type { ElfFile, ElfSection } from "./elf.js";
-import { ELF_SIZE, SHN, SHT } from "./elf-constants.js";
+import { ELF_SIZE, PACKED_RELOCATIONS, R_AMDGPU, SHN, SHT } from "./elf-constants.js";
 
 export interface ElfSymbol {
   readonly name: string;
@@ -28,6 +29,7 @@ const PSEUDO_SECTIONS: Readonly<Record<number, ElfSymbol["section"]>> = {
   [SHN.COMMON]: "common",
   [SHN.AMDGPU_LDS]: "lds",
 };
+const VISIBILITY_MASK = 7;
 const NOTE_ALIGNMENT = 4;
 
 export const sectionReader = (elf: ElfFile, section: ElfSection): ByteReader =>
@@ -44,8 +46,13 @@ export function readSymbols(elf: ElfFile, tableIndex: number): ElfSymbol[] {
   return Array.from({ length: Math.floor(table.bytes.length / ELF_SIZE.symbol) }, (_, index) => {
     const name = names.stringAt(reader.u32());
     const info = reader.u8();
-    const visibility = reader.u8() & 3;
+    const visibility = reader.u8() & VISIBILITY_MASK;
     const shortIndex = reader.u16();
+    if (shortIndex >= SHN.LORESERVE && shortIndex !== SHN.XINDEX && !(shortIndex in PSEUDO_SECTIONS)) {
+      throw unsupported(
+        `${elf.name}: symbol ${name} is in the special section ${hex(shortIndex)}, which is not supported`,
+      );
+    }
     const section =
       shortIndex === SHN.XINDEX && wideIndices
         ? new ByteReader(wideIndices.bytes, reader.what, index * 4).u32()
@@ -57,18 +64,28 @@ export function readSymbols(elf: ElfFile, tableIndex: number): ElfSymbol[] {
   });
 }
 
-export const holdsRelocations = ({ type }: ElfSection): boolean => type === SHT.REL || type === SHT.RELA;
+export function relocationTables(elf: ElfFile): ElfSection[] {
+  const packing = PACKED_RELOCATIONS.find((kind) => elf.sections.some(({ type }) => type === SHT[kind]));
+  if (packing) {
+    const flag = packing === "CREL" ? "--crel" : "--pack-dyn-relocs";
+    throw unsupported(`${elf.name}: packed relocations (SHT_${packing}) are not supported; build without ${flag}`);
+  }
+  return elf.sections.filter(({ type }) => type === SHT.REL || type === SHT.RELA);
+}
 
+/** The entries of a table, without those that do nothing. */
 export function readRelocations(elf: ElfFile, section: ElfSection): ElfRelocation[] {
   const reader = sectionReader(elf, section);
   const relocations: ElfRelocation[] = [];
   while (!reader.atEnd) {
-    relocations.push({
-      offset: reader.u64(),
-      type: reader.u32(),
-      symbolIndex: reader.u32(),
-      addend: section.type === SHT.RELA ? reader.i64() : undefined,
-    });
+    const [offset, type, symbolIndex] = [reader.u64(), reader.u32(), reader.u32()];
+    const addend = section.type === SHT.RELA ? reader.i64() : undefined;
+    if (type === R_AMDGPU.NONE) continue;
+    // The result of the first would be the addend of the second.
+    if (offset === relocations.at(-1)?.offset) {
+      throw unsupported(`${reader.what} has composed relocations at ${hex(offset)}, which are not supported`);
+    }
+    relocations.push({ offset, type, symbolIndex, addend });
   }
   return relocations;
 }

@@ -1,5 +1,5 @@
 // What a code object looks like in memory, whether a linker laid it out or we did.
-import { badInput } from "../errors.js";
+import { badInput, unsupported } from "../errors.js";
 import { ByteReader, hex } from "./byte-reader.js";
 import type { ElfFile, ElfSection } from "./elf.js";
 import { SHF, STB, STT } from "./elf-constants.js";
@@ -41,6 +41,9 @@ export function relocationTarget(
   const { name, section, address } = symbol;
   if (section === "undefined" && symbol.binding === STB.WEAK)
     return { symbol: name, symbolAddress: 0, isAbsolute: true };
+  if (!Number.isSafeInteger(address ?? 0)) {
+    throw unsupported(`${elf.name}: a relocation names ${name}, whose value of over 53 bits is not supported`);
+  }
   const sectionName = symbol.type === STT.SECTION && typeof section === "number" && elf.sections[section]?.name;
   return { symbol: sectionName || name, symbolAddress: address, isAbsolute: section === "absolute" };
 }

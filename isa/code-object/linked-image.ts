@@ -1,8 +1,8 @@
 import { badInput, unsupported } from "../errors.js";
-import { hex } from "./byte-reader.js";
+import { alignUp, ByteReader, hex } from "./byte-reader.js";
 import type { ElfFile, ElfSection } from "./elf.js";
 import { PF, PT, R_AMDGPU, SHT } from "./elf-constants.js";
-import { holdsRelocations, readRelocations, readSymbols } from "./elf-tables.js";
+import { readRelocations, readSymbols, relocationTables } from "./elf-tables.js";
 import {
   byAddress,
   type Image,
@@ -14,7 +14,7 @@ import {
   sectionAt,
 } from "./image.js";
 import { checkSize, MAX_IMAGE_BYTES } from "./limits.js";
-import { addendOf } from "./relocations.js";
+import { addendOf, usesGot } from "./relocations.js";
 import type { Relocation, Section, Segment } from "./types.js";
 
 /** The image of a shared object: its PT_LOAD segments and its dynamic relocations. */
@@ -73,17 +73,32 @@ function symbolsOfType(elf: ElfFile, tableType: number): PlacedSymbol[] {
 }
 
 function dynamicRelocations(elf: ElfFile, segments: readonly Segment[], symbols: PlacedSymbol[]): Relocation[] {
-  if (elf.sections.some(({ type }) => type === SHT.RELR)) {
-    throw unsupported(`${elf.name}: packed relocations (SHT_RELR) are not supported; link without --pack-dyn-relocs`);
-  }
-  // Tables that are not loaded come from --emit-relocs, and the linker has applied them.
-  const isDynamic = (table: ElfSection): boolean => isLoaded(table) || elf.header.sectionsOffset === 0;
-  const tables = elf.sections.filter(holdsRelocations).filter(isDynamic);
-  const entries = tables.flatMap((table) => readRelocations(elf, table)).filter(({ type }) => type !== R_AMDGPU.NONE);
+  // The other tables come from --emit-relocs, and the linker has applied them. The ABI gives .rela.dyn no SHF_ALLOC.
+  const isDynamic = (table: ElfSection): boolean =>
+    isLoaded(table) || elf.header.sectionsOffset === 0 || elf.sections[table.link]?.type === SHT.DYNSYM;
+  const tables = relocationTables(elf).filter(isDynamic);
+  const entries = tables.flatMap((table) => readRelocations(elf, table));
   return entries.map((entry) => {
     const { offset: address, type } = entry;
     const addend = addendOf(entry, readerAt(segments, address, `${elf.name}: a dynamic relocation`));
+    if (usesGot(type)) throw badInput(`${elf.name}: a dynamic relocation has type ${type}, which is only for linkers`);
     if (type === R_AMDGPU.RELATIVE64) return { address, type, addend, symbol: "", symbolAddress: 0, isAbsolute: false };
     return { address, type, addend, ...relocationTarget(elf, symbols, entry.symbolIndex) };
   });
+}
+
+const POINTER_BYTES = 8;
+
+/** An executable has no relocations for its pointers, so it can move only if none of its data looks like one. */
+export function checkMovable(name: string, { sections }: Image): void {
+  const data = sections.filter(({ type, executable }) => type === SHT.PROGBITS && !executable);
+  for (const { name: sectionName, address, bytes } of data) {
+    const reader = new ByteReader(bytes, name, alignUp(address, POINTER_BYTES) - address);
+    while (reader.offset + POINTER_BYTES <= bytes.length) {
+      if (!rangeAt(sections, reader.u64())) continue;
+      throw unsupported(
+        `${name} is an executable (ET_EXEC) with a fixed address in ${sectionName}, so it cannot run; link with -shared`,
+      );
+    }
+  }
 }

@@ -3,14 +3,14 @@ import { type Target, targetNamed } from "../targets.js";
 import { dwarfSourceAt } from "./dwarf/index.js";
 import { impliedSections } from "./dynamic-sections.js";
 import { type ElfFile, type ElfHeader, readElf } from "./elf.js";
-import { ELFOSABI, EM_AMDGPU, ET } from "./elf-constants.js";
+import { ELFOSABI, EM_AMDGPU, ET, SHF, STT } from "./elf-constants.js";
 import { hsaKernels } from "./hsa-kernels.js";
 import { byAddress, type Image, rangeAt, readerAt } from "./image.js";
 import { checkSize, MAX_FILE_BYTES } from "./limits.js";
-import { linkedImage } from "./linked-image.js";
+import { checkMovable, linkedImage } from "./linked-image.js";
 import { MetadataMap, readMetadata } from "./metadata.js";
 import { palShaders } from "./pal-shaders.js";
-import { applyRelocation } from "./relocations.js";
+import { applyRelocation, checkReach } from "./relocations.js";
 import { codeSymbols, findFunctions } from "./symbols.js";
 import { allowsSramEcc, codeObjectVersion, targetIdOf } from "./target-id.js";
 import type { CodeObject } from "./types.js";
@@ -69,6 +69,7 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
     kernels,
     imageSize: segments.reduce((end, { address, size }) => Math.max(end, address + size), 0),
     loadInto(memory, loadAddress) {
+      if (header.type === ET.EXEC && loadAddress !== 0) checkMovable(name, image);
       for (const { address, size, bytes: contents } of segments) {
         memory.set(contents, address);
         memory.fill(0, address + contents.length, address + size);
@@ -98,6 +99,12 @@ function checkHeader(header: ElfHeader, name: string): void {
   }
 }
 
+function checkKernelFormat({ symbols }: Image, name: string): void {
+  const kernel = symbols.find(({ type }) => type === STT.AMDGPU_HSA_KERNEL);
+  if (!kernel) return;
+  throw unsupported(`${name}: kernel ${kernel.name} has Mesa's amd_kernel_code_t header, which is not supported`);
+}
+
 /** `targetNamed`, with the file's name in its refusal. */
 function supportedTarget(targetId: string, name: string): Target {
   try {
@@ -109,8 +116,12 @@ function supportedTarget(targetId: string, name: string): Target {
 
 /** The image as it would be at address 0. */
 function relocatedImage(elf: ElfFile): Image {
+  const threadLocal = elf.sections.find(({ flags }) => flags & SHF.TLS);
+  if (threadLocal) throw unsupported(`${elf.name}: thread-local storage (${threadLocal.name}) is not supported`);
   const image = elf.header.type === ET.REL ? unlinkedImage(elf) : linkedImage(elf);
+  checkKernelFormat(image, elf.name);
   for (const relocation of image.relocations) {
+    checkReach(relocation, elf.name);
     const place = readerAt(image.segments, relocation.address, `${elf.name}: a relocation`);
     applyRelocation(relocation, place.bytes.subarray(place.offset), 0);
   }

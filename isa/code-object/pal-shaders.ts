@@ -31,7 +31,10 @@ const SAVED_DYNAMIC_BLOCKS = 7;
 const DEFAULT_DYNAMIC_BLOCK = 16;
 const ALL_VGPRS = 256;
 /** The LDS_SIZE field of COMPUTE_PGM_RSRC2. */
-const COMPUTE_LDS = { register: 0x2e13, shift: 15, mask: 0x1ff, granule: 512 };
+export const COMPUTE_LDS = { register: 0x2e13, shift: 15, mask: 0x1ff };
+
+/** The bytes that LLVM counts as one step of that field. */
+export const ldsGranule = (target: Target): number => (target.ldsBytes > 2 ** 16 ? 2048 : 512);
 
 export function palShaders(source: KernelSource): Kernel[] {
   return source.metadata.maps("amdpal.pipelines").flatMap((pipeline) => {
@@ -69,7 +72,7 @@ function readShader(source: KernelSource, pipeline: MetadataMap, stage: string):
     waveSize,
     descriptor: {
       ...base,
-      ldsBytes: most(".lds_size") ?? ldsInRegisters(pipeline, stage),
+      ldsBytes: most(".lds_size") ?? ldsInRegisters(source.target, pipeline, stage),
       scratchBytes,
       enablesScratch: facts.flag(".scratch_en") || scratchBytes > 0,
       groupIds: [false, false, false],
@@ -97,10 +100,10 @@ function waveSizeOf(target: Target, pipeline: MetadataMap, stage: string, facts:
   return ((registers.count(String(register)) ?? 0) >>> bit) & 1 ? 32 : 64;
 }
 
-function ldsInRegisters(pipeline: MetadataMap, stage: string): number {
+function ldsInRegisters(target: Target, pipeline: MetadataMap, stage: string): number {
   if (stage !== "cs") return 0;
-  const { register, shift, mask, granule } = COMPUTE_LDS;
-  return (((pipeline.map(".registers").count(String(register)) ?? 0) >>> shift) & mask) * granule;
+  const { register, shift, mask } = COMPUTE_LDS;
+  return (((pipeline.map(".registers").count(String(register)) ?? 0) >>> shift) & mask) * ldsGranule(target);
 }
 
 function launchState(target: Target, waveSize: WaveSize, facts: MetadataMap, rsrc1?: number): KernelDescriptor {

@@ -1,5 +1,5 @@
-import { unsupported } from "../errors.js";
-import type { ByteReader } from "./byte-reader.js";
+import { badInput, unsupported } from "../errors.js";
+import { type ByteReader, hex } from "./byte-reader.js";
 import { R_AMDGPU } from "./elf-constants.js";
 import type { ElfRelocation } from "./elf-tables.js";
 import type { Relocation } from "./types.js";
@@ -16,24 +16,24 @@ interface RelocationKind {
   decode?(stored: number): number;
 }
 
-const highHalf = (value: bigint): bigint => value >> 32n;
+/** The ABI extends the addend of a REL entry with zeros, which only a high half shows. */
+const HIGH_HALF: RelocationKind = { bytes: 4, encode: (value) => value >> 32n, decode: (stored) => stored >>> 0 };
 /** A branch counts dwords from the instruction after it. */
 const branchOffset = (distance: bigint): bigint => (distance - 4n) / 4n;
 const branchDistance = (offset: number): number => offset * 4 + 4;
 
 const KINDS: Readonly<Record<number, RelocationKind>> = {
-  [R_AMDGPU.NONE]: { bytes: 0 },
   [R_AMDGPU.ABS32_LO]: { bytes: 4 },
-  [R_AMDGPU.ABS32_HI]: { bytes: 4, encode: highHalf },
+  [R_AMDGPU.ABS32_HI]: HIGH_HALF,
   [R_AMDGPU.ABS64]: { bytes: 8 },
   [R_AMDGPU.REL32]: { bytes: 4, isRelative: true },
   [R_AMDGPU.REL64]: { bytes: 8, isRelative: true },
   [R_AMDGPU.ABS32]: { bytes: 4 },
   [R_AMDGPU.GOTPCREL]: { bytes: 4, isRelative: true, usesGot: true },
   [R_AMDGPU.GOTPCREL32_LO]: { bytes: 4, isRelative: true, usesGot: true },
-  [R_AMDGPU.GOTPCREL32_HI]: { bytes: 4, isRelative: true, usesGot: true, encode: highHalf },
+  [R_AMDGPU.GOTPCREL32_HI]: { ...HIGH_HALF, isRelative: true, usesGot: true },
   [R_AMDGPU.REL32_LO]: { bytes: 4, isRelative: true },
-  [R_AMDGPU.REL32_HI]: { bytes: 4, isRelative: true, encode: highHalf },
+  [R_AMDGPU.REL32_HI]: { ...HIGH_HALF, isRelative: true },
   [R_AMDGPU.RELATIVE64]: { bytes: 8 },
   [R_AMDGPU.REL16]: { bytes: 2, isRelative: true, encode: branchOffset, decode: branchDistance },
 };
@@ -45,7 +45,21 @@ export function addendOf({ type, addend }: ElfRelocation, place: ByteReader): nu
   if (!(type in KINDS)) throw unsupported(`${place.what} has type ${type}, which is not supported`);
   const { bytes, decode } = KINDS[type];
   const stored = place.signed(bytes);
-  return addend ?? decode?.(stored) ?? stored;
+  const value = addend ?? decode?.(stored) ?? stored;
+  if (!Number.isSafeInteger(value))
+    throw unsupported(`${place.what} has an addend of over 53 bits, which is not supported`);
+  return value;
+}
+
+/** Refuses a branch that its field cannot hold, as a linker does. */
+export function checkReach(
+  { type, address, symbol, symbolAddress, isAbsolute, addend }: Relocation,
+  name: string,
+): void {
+  if (type !== R_AMDGPU.REL16 || symbolAddress === undefined || isAbsolute) return;
+  const offset = branchOffset(BigInt(symbolAddress + addend - address));
+  if (offset !== BigInt.asIntN(16, offset))
+    throw badInput(`${name}: the branch at ${hex(address)} cannot reach ${symbol}`);
 }
 
 /** Fills the field at the start of `place`, for an image at `loadAddress`. An undefined symbol leaves it alone. */

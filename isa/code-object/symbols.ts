@@ -8,11 +8,13 @@ import { untypedFunctions } from "./untyped-functions.js";
 const KINDS: Readonly<Record<number, CodeSymbol["kind"]>> = {
   [STT.NOTYPE]: "label",
   [STT.OBJECT]: "object",
+  [STT.COMMON]: "object",
   [STT.FUNC]: "function",
 };
 const VISIBILITIES: Readonly<Record<number, CodeSymbol["visibility"]>> = {
   [STV.INTERNAL]: "internal",
   [STV.HIDDEN]: "hidden",
+  [STV.ELIMINATE]: "hidden",
   [STV.PROTECTED]: "protected",
 };
 

@@ -1,8 +1,9 @@
 // Does a linker's work for one relocatable object.
+import { badInput } from "../errors.js";
 import { alignUp, ByteReader } from "./byte-reader.js";
 import type { ElfFile, ElfSection } from "./elf.js";
 import { R_AMDGPU, SHF, SHT } from "./elf-constants.js";
-import { holdsRelocations, readRelocations, readSymbols } from "./elf-tables.js";
+import { readRelocations, readSymbols, relocationTables } from "./elf-tables.js";
 import { type Image, isLoaded, type PlacedSymbol, relocationTarget, sectionAt } from "./image.js";
 import { checkSize, MAX_IMAGE_BYTES } from "./limits.js";
 import { addendOf, usesGot } from "./relocations.js";
@@ -32,15 +33,18 @@ export function unlinkedImage(elf: ElfFile): Image {
   const layout = new Layout(elf.name);
   const addresses = placeSections(elf, layout);
   const symbols = placeSymbols(elf, addresses, layout);
-  const tables = new Map(elf.sections.filter(holdsRelocations).map((table) => [table.info, table]));
+  const tables = tablesBySection(elf);
+  const relocationsOf = (sectionIndex: number, contents: Uint8Array): Relocation[] =>
+    (tables.get(sectionIndex) ?? []).flatMap((table) => relocationsIn(table, contents));
 
-  function relocationsOf(sectionIndex: number, contents: Uint8Array): Relocation[] {
-    const table = tables.get(sectionIndex);
-    if (!table) return [];
+  function relocationsIn(table: ElfSection, contents: Uint8Array): Relocation[] {
     const what = `${elf.name}: a relocation in ${table.name}`;
-    const entries = readRelocations(elf, table).filter(({ type }) => type !== R_AMDGPU.NONE);
+    const entries = readRelocations(elf, table);
+    if (entries.some(({ type }) => type === R_AMDGPU.RELATIVE64)) {
+      throw badInput(`${what} is R_AMDGPU_RELATIVE64, which only a linked file may have`);
+    }
     return entries.map((entry) => ({
-      address: (addresses.get(sectionIndex) ?? 0) + entry.offset,
+      address: (addresses.get(table.info) ?? 0) + entry.offset,
       type: entry.type,
       addend: addendOf(entry, new ByteReader(contents, what, entry.offset)),
       ...relocationTarget(elf, symbols, entry.symbolIndex),
@@ -50,6 +54,17 @@ export function unlinkedImage(elf: ElfFile): Image {
   const relocations = [...addresses.keys()].flatMap((index) => relocationsOf(index, elf.sections[index].bytes));
   const { sections } = layout;
   return { segments: sections, sections, symbols, relocations: withGot(relocations, layout), relocationsOf };
+}
+
+/** The relocation tables of each section, by its index. */
+function tablesBySection(elf: ElfFile): Map<number, ElfSection[]> {
+  const tables = new Map<number, ElfSection[]>();
+  for (const table of relocationTables(elf)) {
+    const group = tables.get(table.info) ?? [];
+    group.push(table);
+    tables.set(table.info, group);
+  }
+  return tables;
 }
 
 /** Code comes first, so that the addresses in the first code section are those that `llvm-objdump` shows. */

@@ -10,12 +10,14 @@ const FLAGS: ReadonlyMap<string, number> = new Map([
   ["a", SHF.ALLOC],
   ["w", SHF.WRITE],
   ["x", SHF.EXECINSTR],
+  ["T", SHF.TLS],
   ["alloc", SHF.ALLOC],
   ["write", SHF.WRITE],
   ["execinstr", SHF.EXECINSTR],
+  ["tls", SHF.TLS],
 ]);
 /** These only guide the linking of several files. */
-const OTHER_FLAGS = /^(?:[eoMSGTR?]|exclude|tls)$/;
+const OTHER_FLAGS = /^(?:[eoMSGR?]|exclude)$/;
 
 export const SECTION_TYPES: ReadonlyMap<string, number> = new Map([
   ["progbits", SHT.PROGBITS],
@@ -23,7 +25,19 @@ export const SECTION_TYPES: ReadonlyMap<string, number> = new Map([
   ["note", SHT.NOTE],
   ["init_array", SHT.INIT_ARRAY],
   ["fini_array", SHT.FINI_ARRAY],
+  ["preinit_array", SHT.PREINIT_ARRAY],
 ]);
+/** Tables for other tools, by name or by a number in the ranges that ELF leaves to them. Here they are plain data. */
+const OTHER_TYPES = /^(?:llvm_\w+|unwind|0x[6-9a-f][\da-f]{7})$/i;
+
+function readType(tokens: Tokens): number {
+  if (!tokens.accept("@")) tokens.accept("%");
+  const token = tokens.next();
+  const word = token.text.replaceAll('"', "");
+  const type = SECTION_TYPES.get(word) ?? [...SECTION_TYPES.values()].find((known) => known === Number(word));
+  if (type === undefined && !OTHER_TYPES.test(word)) throw tokens.error(`unknown section type ${word}`, token);
+  return type ?? SHT.PROGBITS;
+}
 
 /** A name without quotes runs up to a comma, and may hold signs such as `-`. */
 function readName(tokens: Tokens): string {
@@ -42,8 +56,7 @@ function readKind(tokens: Tokens): Partial<SectionKind> {
   if (unknown) throw tokens.error(`unknown section flag ${unknown}`, start);
   const flags = words.reduce((all, word) => all | (FLAGS.get(word) ?? 0), 0);
   if (!tokens.accept(",")) return { flags };
-  if (!tokens.accept("@")) tokens.accept("%");
-  const type = SECTION_TYPES.get(tokens.next().text.replaceAll('"', "")) ?? SHT.PROGBITS;
+  const type = readType(tokens);
   // An entry size, a group or a unique id may follow. One file links the same without them.
   tokens.rest();
   return { flags, type };

@@ -6,6 +6,7 @@ import type { Expansion } from "../statement.js";
 import type { SymbolTable } from "../symbols.js";
 import type { Tokens } from "../tokens.js";
 import { Conditions, isConditional } from "./conditions.js";
+import { LeastLines, REPEAT_END, REPEATS } from "./least-lines.js";
 import { type Macro, readArgument, readArguments, readParameters, type Substitutions, substitute } from "./macros.js";
 
 /** Lines that are being read: a file, or a body once for each round. */
@@ -21,13 +22,13 @@ interface Frame {
   next: number;
 }
 
-const REPEATS = [".rept", ".rep", ".irp", ".irpc"];
 const MACRO_ENDS = [".endm", ".endmacro"];
 
 /** Yields the lines to assemble, and carries out the directives that decide which those are. */
 export class Expander {
   private readonly frames: Frame[] = [];
   private readonly macros = new Map<string, Macro>();
+  private readonly leastLines = new LeastLines(this.macros);
   private readonly conditions: Conditions;
   private isAlternate = false;
   private invocations = 0;
@@ -92,10 +93,15 @@ export class Expander {
   private enter(lines: readonly SourceLine[], via: Expansion, rounds: number, valuesFor?: Frame["valuesFor"]): void {
     if (this.frames.length > MAX_NESTING) throw limitReached(`macros and includes nest over ${MAX_NESTING} deep`);
     this.expandedLines += lines.length * rounds;
-    if (this.expandedLines > MAX_EXPANDED_LINES) throw limitReached(`expansion gives over ${MAX_EXPANDED_LINES} lines`);
+    this.expectRoomFor(0);
     if (rounds === 0 || lines.length === 0) return;
     const conditionDepth = this.conditions.depth;
     this.frames.push({ lines, via, rounds, valuesFor, values: valuesFor?.(0), conditionDepth, round: 0, next: 0 });
+  }
+
+  private expectRoomFor(lines: number): void {
+    if (this.expandedLines + lines <= MAX_EXPANDED_LINES) return;
+    throw limitReached(`expansion gives over ${MAX_EXPANDED_LINES} lines`);
   }
 
   private readBody(openings: readonly string[], ends: readonly string[]): SourceLine[] {
@@ -116,15 +122,18 @@ export class Expander {
     if (this.macros.has(name)) throw badInput(`macro ${name} is already defined`);
     const parameters = readParameters(tokens);
     this.macros.set(name, { name, parameters, body: this.readBody([".macro"], MACRO_ENDS), uses: 0 });
+    this.leastLines.forget();
   }
 
   private purge(name: string): void {
     if (!this.macros.delete(name)) throw badInput(`macro ${name} is not defined`);
+    this.leastLines.forget();
   }
 
   private invoke(macro: Macro, tokens: Tokens, line: SourceLine): void {
     const values = readArguments(tokens, macro, this.isAlternate ? this.symbols : undefined);
     values.set("@", String(this.invocations++)).set("+", String(macro.uses++));
+    this.expectRoomFor(this.leastLines.ofMacro(macro));
     this.enter(macro.body, { kind: "macro", name: macro.name, at: line.origin }, 1, () => values);
   }
 
@@ -141,7 +150,8 @@ export class Expander {
     if (rounds < 0) throw badInput("the count is negative");
     tokens.expectEnd();
     const invocation = String(this.invocations);
-    const body = this.readBody(REPEATS, [".endr"]);
+    const body = this.readBody(REPEATS, [REPEAT_END]);
+    if (rounds > 0) this.expectRoomFor(rounds * this.leastLines.ofBody(body));
     this.enter(body, { kind: "repeat", name: directive, at: line.origin }, rounds, (round) => {
       const values = new Map([["+", String(round)]]);
       return list ? values.set(list.name, list.items[round]).set("@", invocation) : values;

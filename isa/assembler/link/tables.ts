@@ -14,6 +14,11 @@ import { gnuHashTable, hashTable, inGnuHashOrder, record, stringTable, u8, u16, 
 const SHT_GNU_HASH = 0x6ffffff6;
 const DT_TEXTREL = 22;
 const DT_RELACOUNT = 0x6ffffff9;
+/** The lists of constructors and destructors, with the tags of their addresses and sizes. */
+const FUNCTION_ARRAYS = [
+  [".init_array", DT.INIT_ARRAY, DT.INIT_ARRAYSZ],
+  [".fini_array", DT.FINI_ARRAY, DT.FINI_ARRAYSZ],
+] as const;
 
 /** A hidden symbol is local once it is linked. */
 const isExported = (symbol: AssemblySymbol): boolean =>
@@ -98,13 +103,14 @@ export class Tables {
     const records = list.map((symbol) => {
       const binding = isExported(symbol) ? (symbol.binding ?? STB.GLOBAL) : STB.LOCAL;
       const value = symbol.ldsAlignment ?? this.symbols.valueOf(symbol)?.offset ?? 0;
+      const original = this.aliased(symbol);
       return record([
         u32(strings.offsetOf(symbol.name)),
-        u8((binding << 4) | symbol.type),
+        u8((binding << 4) | (symbol.type || original.type)),
         u8(symbol.visibility),
         u16(this.sectionIndex(symbol)),
         u64(value),
-        u64(this.sizeOf(symbol)),
+        u64(this.sizeOf(symbol.size ? symbol : original)),
       ]);
     });
     const bytes = Buffer.concat([new Uint8Array(ELF_SIZE.symbol), ...records]);
@@ -113,6 +119,12 @@ export class Tables {
       outputSection(name, { type: SHT.SYMTAB, flags: 0, bytes, link, info, alignment: 8, entrySize: ELF_SIZE.symbol }),
       outputSection(link, { type: SHT.STRTAB, flags: 0, bytes: strings.bytes }),
     ];
+  }
+
+  /** The symbol that `.set name, other` gives another name to, or else the symbol itself. */
+  private aliased(symbol: AssemblySymbol): AssemblySymbol {
+    const { expression } = symbol;
+    return expression?.kind === "symbol" ? this.symbols.symbolOf(expression) : symbol;
   }
 
   private sectionIndex(symbol: AssemblySymbol): number {
@@ -154,6 +166,15 @@ export class Tables {
     }
     if (relative > 0) entries.push([DT_RELACOUNT, relative]);
     if (this.filled.relocatesConstants) entries.push([DT_TEXTREL, 0]);
+    const arrays = FUNCTION_ARRAYS.flatMap(([name, addressTag, sizeTag]): [number, number][] => {
+      const array = this.sections.find((section) => section.name === name);
+      return array
+        ? [
+            [addressTag, array.address],
+            [sizeTag, array.size],
+          ]
+        : [];
+    });
     return [
       ...entries,
       [DT.SYMTAB, addressOf(".dynsym")],
@@ -162,6 +183,7 @@ export class Tables {
       [DT.STRSZ, stringsSize],
       [DT.GNU_HASH, addressOf(".gnu.hash")],
       [DT.HASH, addressOf(".hash")],
+      ...arrays,
       [DT.NULL, 0],
     ];
   }

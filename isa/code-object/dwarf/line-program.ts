@@ -27,7 +27,7 @@ const STANDARD = {
   constAddPc: 8,
   fixedAdvancePc: 9,
 } as const;
-const EXTENDED = { endSequence: 1, setAddress: 2 } as const;
+const EXTENDED = { endSequence: 1, setAddress: 2, defineFile: 3 } as const;
 const LAST_OPCODE = 255;
 
 const firstRow = (): LineRow => ({ address: 0, file: 1, line: 1, column: 0 });
@@ -45,6 +45,7 @@ export function* lineSequences(reader: ByteReader, header: LineHeader): Generato
     if (length === 0) continue;
     const extended = reader.u8();
     if (extended === EXTENDED.setAddress) state.address = reader.unsigned(length - 1);
+    else if (extended === EXTENDED.defineFile && header.defineFile) header.defineFile();
     else reader.skip(length - 1);
     if (extended !== EXTENDED.endSequence) continue;
     if (rows.length > 0)

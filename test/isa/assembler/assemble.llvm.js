@@ -63,6 +63,29 @@ for (const [path, flags] of sampled(
   });
 }
 
+for (const [target, body] of [
+  ...[".rodata1", ".data1", ".init", ".fini", '.zeros,"aw",@8'].map((name) => ["gfx942", `.section ${name}\n.quad 0`]),
+  ["gfx942", ".section .init_array\n.quad f\n.section .fini_array\n.quad f\n.data\n.long 1"],
+  ["gfx942", ".type f,@function\n.size f,4\n.globl alias\n.set alias, f"],
+  ["gfx9-generic", ".amdhsa_code_object_version 5"],
+]) {
+  test(`${JSON.stringify(body)} gives lld's flags, sections, dynamic tags and exports`, async () => {
+    const source = `.amdgcn_target "amdgcn-amd-amdhsa--${target}"\nf: s_endpgm\n${body}`;
+    const describe = (bytes) => {
+      const { sections, symbols } = loadCodeObject(bytes, "f");
+      return {
+        ...contentsOf(bytes),
+        sections: sections
+          .filter(({ name }) => name !== ".relro_padding")
+          .map(({ name, type, flags, address, size }) => [name, type, flags, address, size]),
+        tags: runTool("llvm-readelf-22", ["--dynamic", "-"], bytes).toString(),
+        exports: symbols.filter(({ isLocal }) => !isLocal),
+      };
+    };
+    assert.equal(describe((await assemble(source, OPTIONS)).bytes), describe(buildWithLlvm(source, 64)));
+  });
+}
+
 test("LLVM's tools read the code object without a warning", async () => {
   const { bytes } = await assemble(sampleText("kernel"), OPTIONS);
   const report = runTool(

@@ -14,6 +14,8 @@ const COUNTS = ".amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 1";
 const chain = Array.from({ length: 5000 }, (_, index) => `x${index} = x${index + 1}`).join("\n");
 
 /** The source, the kind of failure, and how the message starts after the file's name. */
+const doublingMacros = `.macro m0\n.endm\n${Array.from({ length: 20 }, (_, n) => `.macro m${n + 1}\nm${n}\nm${n}\n.endm\n`).join("")}`;
+
 const FAILURES = [
   [".lonng 1", "input", "1:1: unknown directive .lonng"],
   [".long 1 2", "input", "1:9: unexpected '2'"],
@@ -44,6 +46,18 @@ const FAILURES = [
   [".amd_kernel_code_t", "unsupported", "1:1: this directive belongs to code object version 2"],
   [".macro m\nm\n.endm\nm", "limit", "2:1: macros and includes nest over 256 deep"],
   [".rept 1 << 40\ns_nop 0\n.endr", "limit", "1:1: expansion gives over 1000000 lines"],
+  // The place shows that the outermost repeat was refused, before anything was expanded.
+  [`${".rept 1000\n".repeat(3)}s_nop 0\n${".endr\n".repeat(3)}`, "limit", "1:1: expansion gives over 1000000 lines"],
+  [
+    `${".irp x, 1, 2, 3, 4\n.irpc y, abc\n".repeat(6)}s_nop 0\n${".endr\n".repeat(12)}`,
+    "limit",
+    "1:1: expansion gives over",
+  ],
+  [`${doublingMacros}m20`, "limit", "83:1: expansion gives over 1000000 lines"],
+  [".section .tbss", "unsupported", "1:1: thread-local storage (.tbss) is not supported"],
+  ['.section .x,"awT"', "unsupported", "1:1: thread-local storage (.x) is not supported"],
+  [".section .preinit_array", "input", "1:1: a code object may not have pre-initialization functions"],
+  ['.section .x,"a",@progbit', "input", "1:18: unknown section type progbit"],
   [".macro m a\nm \\a\\a\n.endm\nm xx", "limit", "2:1: the line expands to over"],
   [".zero 1 << 40", "limit", "1:1: the output has over"],
   [".p2align 40", "limit", "1:1: the alignment is over"],
@@ -65,6 +79,14 @@ test("an error shows the line, a caret and the invocations", async () => {
   const { message } = await failureOf(".macro m x\n\t.byte 1, \\x\n.endm\n\nm 300");
   assert.is(message, "test.s:2:11: 300 does not fit in 8 bits\n\t.byte 1, 300\n\t         ^\n  in macro m at test.s:5");
 });
+
+for (const guard of [".if 0", ".rept 0", ".if 1\n.exitm"]) {
+  test(`a huge repeat after ${JSON.stringify(guard)} is never reached, and so is no error`, async () => {
+    const end = guard.startsWith(".if") ? ".endif" : ".endr";
+    const source = `.rept 2\n${guard}\n.rept 9999999\ns_nop 0\n.endr\n${end}\n.endr`;
+    assert.ok((await assemble(source, { ...OPTIONS, target: "gfx1100" })).bytes);
+  });
+}
 
 test("a file with no target says how to give one", async () => {
   assert.match((await failureOf("s_endpgm", {})).message, /test\.s names no target.*--target/);
