@@ -1,5 +1,6 @@
 import { type CounterEvent, eventsOf, type Wait, waitOf } from "../../isa/counters/index.js";
 import type { Instruction } from "../../isa/instruction.js";
+import type { Bank } from "../../isa/register-budget.js";
 import { registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
 import { AGPR0, type RegisterFile, type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
 import { type Prepared, prepare } from "../../isa/wait-states/index.js";
@@ -18,8 +19,6 @@ export interface Facts {
   readonly hazards: Prepared;
   readonly releasesVgprs: boolean;
 }
-
-export type Bank = "VGPR" | "AGPR" | "SGPR";
 
 /** For each bank, one more than the highest register in use. */
 export type RegisterCounts = Readonly<Record<Bank, number>>;

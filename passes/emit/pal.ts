@@ -1,5 +1,6 @@
 import { Unpackr } from "msgpackr/unpack";
 import { DESCRIPTOR_FIELDS, type DescriptorFieldName } from "../../isa/code-object/descriptor-fields.js";
+import { COMPUTE_LDS, ldsGranule } from "../../isa/code-object/pal-shaders.js";
 import { badInput } from "../../isa/errors.js";
 import type { Target } from "../../isa/targets.js";
 import { needsScratch, palCounts, palStageResources } from "../count-resources/declared.js";
@@ -17,6 +18,8 @@ type Mapping = Record<string, unknown>;
 
 const NAMED_FIELDS_VERSION = 3;
 const SAVED_DYNAMIC_BLOCKS = 7;
+/** Where EXTRA_LDS_SIZE is in a pixel shader's RSRC2. */
+const PIXEL_LDS_SHIFT = 8;
 const SHADER_STAGES_ENABLE: PalRegister = { address: 0xa2d5, name: "VGT_SHADER_STAGES_EN" };
 
 /** The register and bit that choose wave32 for each stage. */
@@ -65,6 +68,13 @@ function setBits(pipeline: Mapping, { address, name }: PalRegister, bits: number
   registers[key] = (before | bits) >>> 0;
 }
 
+/** The bits of RSRC2 that give the LDS size. LLVM gives it for no other stage. */
+function ldsBits(bytes: number, stage: string, target: Target): number {
+  const blocks = Math.ceil(bytes / ldsGranule(target));
+  if (stage === "ps") return (target.generation >= 11 ? Math.ceil(blocks / 2) : blocks) << PIXEL_LDS_SHIFT;
+  return stage === "cs" ? blocks << COMPUTE_LDS.shift : 0;
+}
+
 function addRegisters(pipeline: Mapping, fn: CountedFunction, stage: string, module: MachineModule): void {
   const { target } = module;
   const rsrc1 = STAGE_RSRC1.get(stage) ?? COMPUTE_RSRC1;
@@ -74,7 +84,7 @@ function addRegisters(pipeline: Mapping, fn: CountedFunction, stage: string, mod
   const ordering = isCompute ? { workGroupProcessorMode, memoryOrdered: true, forwardProgress: true } : {};
   setBits(pipeline, rsrc1, registerBlocks(fn.resources, fn, module).value | bitsOf({ ...mode, ...ordering }, target));
   const groupIds = isCompute ? bitsOf(groupIdFields(fn, target), target) : 0;
-  setBits(pipeline, rsrc2, Number(needsScratch(fn.resources)) | groupIds);
+  setBits(pipeline, rsrc2, Number(needsScratch(fn.resources)) | groupIds | ldsBits(fn.ldsBytes, stage, target));
   const wave32 = WAVE32_BITS.get(stage);
   if (wave32 && fn.waveSize === 32) setBits(pipeline, wave32[0], 1 << wave32[1]);
 }

@@ -1,22 +1,13 @@
-import type { Kernel } from "../../isa/code-object/types.js";
+import { BANKS, type RegisterLimit, registerLimits } from "../../isa/register-budget.js";
 import { registerName, VCC } from "../../isa/registers.js";
-import type { Target } from "../../isa/targets.js";
-import { type Bank, countsOf } from "../dataflow/facts.js";
+import { countsOf } from "../dataflow/facts.js";
 import { type FlowGraph, findReachable, type Node, registerCountsOf } from "../dataflow/graph.js";
 import { type CallGraph, remembered } from "./call-graph.js";
 import { type Check, type Fault, relatedAs, siteOf } from "./fault.js";
 
-/** How many registers of a bank a kernel may use, and who says so. */
-interface Limit {
-  readonly bank: Bank;
-  readonly count: number;
-  readonly source: string;
+interface Limit extends RegisterLimit {
   readonly certain: boolean;
 }
-
-/** VCC, XNACK_MASK and FLAT_SCRATCH, which gfx942 always keeps after the SGPRs. */
-const ALL_SPECIAL_SGPRS = 6;
-const VCC_SGPRS = 2;
 
 const usageOf = remembered(registerCountsOf);
 
@@ -24,24 +15,12 @@ const namesVcc = remembered(({ nodes }) =>
   nodes.some(({ facts }) => facts.writes.some(({ file, register }) => file === "scalar" && register === VCC)),
 );
 
-function limitsOf({ descriptor, metadata, shader }: Kernel, target: Target, usesVcc: boolean): Limit[] {
-  const limit = (bank: Bank, count: number | undefined, source: string, reserved = 0, certain = true): Limit[] =>
-    count === undefined ? [] : [{ bank, count: Math.max(0, count - reserved), source, certain }];
-  const reservesAll = target.generation === 9 && target.scratch === "architected";
-  const special = reservesAll ? ALL_SPECIAL_SGPRS : usesVcc && target.generation === 9 ? VCC_SGPRS : 0;
-  const { vgprs, accumOffset, sgprs } = descriptor;
-  const vectorLimits = [
-    ...limit("VGPR", accumOffset ?? vgprs, accumOffset === undefined ? "descriptor" : "accum_offset"),
-    ...limit("VGPR", metadata?.vgprCount, "metadata"),
-    ...limit("AGPR", vgprs, "descriptor", accumOffset),
-    ...limit("AGPR", metadata?.agprCount, "metadata"),
-  ];
+/** Whoever wrote `.sgpr_count` by hand may have left the special registers out of it. */
+function withCertainty(limit: RegisterLimit): Limit[] {
+  if (limit.source !== ".sgpr_count" || limit.special === 0) return [{ ...limit, certain: true }];
   return [
-    ...(shader?.dynamicVgprBlock ? [] : vectorLimits),
-    ...limit("SGPR", sgprs, "descriptor", special),
-    ...limit("SGPR", metadata?.sgprCount, "metadata"),
-    // Whoever wrote the count by hand may have left the special registers out of it.
-    ...limit("SGPR", metadata?.sgprCount, "metadata", special, false),
+    { ...limit, certain: false },
+    { ...limit, count: limit.count + limit.special, certain: true },
   ];
 }
 
@@ -58,7 +37,7 @@ function faultFor(kernel: FlowGraph, reached: readonly FlowGraph[], limit: Limit
     const name = registerName(range.file, range.register, range.count);
     return {
       rule: "register-budget",
-      message: `${name} is beyond the ${count} ${bank}s that the ${source} of ${kernel.fn.name} allows`,
+      message: `${name} is beyond the ${count} ${bank}s that ${source} of ${kernel.fn.name} allows`,
       at: siteOf(graph, node),
       related: call ? relatedAs("call", call.graph, call.node) : [],
       fix: `declare ${needed} ${bank}s`,
@@ -75,8 +54,8 @@ function run(graph: FlowGraph, calls: CallGraph): Fault[] {
   // A shader that jumps to a chain function hands the wave over, with whatever registers the driver gave it.
   const reached = kernel.shader ? [graph] : calls.reachedFrom(graph);
   const usesVcc = reached.some(namesVcc);
-  const limits = limitsOf(kernel, graph.mode.target, usesVcc).toSorted((a, b) => a.count - b.count);
-  return (["VGPR", "AGPR", "SGPR"] as const).flatMap((bank) => {
+  const limits = registerLimits(kernel, graph.mode.target, usesVcc).flatMap(withCertainty);
+  return BANKS.flatMap((bank) => {
     const faults = limits.flatMap((limit) => (limit.bank === bank && faultFor(graph, reached, limit, calls)) || []);
     return faults.slice(0, 1).map((first) => ({ ...first, certain: faults.some(({ certain }) => certain) }));
   });
