@@ -1,15 +1,30 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { describeBytes } from "../api/limits.js";
 import { MAX_FILE_BYTES } from "../isa/code-object/limits.js";
 import { badInput, limitReached } from "../isa/errors.js";
+import { STANDARD_INPUT_NAME } from "../report/report.js";
 
 /** The path that stands for standard input or output. */
 export const STANDARD_STREAM = "-";
 const CHUNK_BYTES = 2 ** 16;
 
-export const displayName = (path: string): string => (path === STANDARD_STREAM ? "<stdin>" : path);
+export const displayName = (path: string): string => (path === STANDARD_STREAM ? STANDARD_INPUT_NAME : path);
+
+export function realPath(path: string): string | undefined {
+  return existsSync(path) ? realpathSync.native(path) : undefined;
+}
 
 /** Turns a failure of the system into one that names the file and the cause. */
 function failureTo(action: string, path: string, error: unknown): unknown {

@@ -1,5 +1,6 @@
 import { printable } from "../report/phrases.js";
 import { type Format, type Report, render, totalsOf } from "../report/report.js";
+import { realPath } from "./files.js";
 import { packageVersion } from "./package.js";
 
 const usesColour = (): boolean => process.stdout.isTTY === true && process.stdout.hasColors();
@@ -18,7 +19,7 @@ export function printNote(message: string): void {
 
 /** An error goes to standard error in every format, since a report is often sent to a file. */
 export async function printReport(report: Report, format: Format): Promise<void> {
-  process.stdout.write(await render(report, format, { colour: usesColour(), version: packageVersion() }));
+  process.stdout.write(await render(report, format, { colour: usesColour(), version: packageVersion(), realPath }));
   if (report.error) printErrorLine(report.error);
 }
 

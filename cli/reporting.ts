@@ -14,7 +14,7 @@ const DEFAULT_MAX_FINDINGS = 200;
 
 export interface ReportFlags {
   readonly format: Format;
-  readonly maxFindings: number;
+  readonly maxFindings?: number;
   readonly suppressions?: string;
   readonly writeSuppressions?: string;
 }
@@ -23,7 +23,11 @@ export function addReportFlags(command: Command): Command {
   return command
     .option("--checks <all|none|rule,...>", "the rules to check (default: all)", checks)
     .addOption(new Option("--format <format>", "the report, on standard output").choices(FORMATS).default("text"))
-    .option("--max-findings <n>", "how many findings to list; 0 lists all", wholeNumber, DEFAULT_MAX_FINDINGS)
+    .option(
+      "--max-findings <n>",
+      `how many findings to list; 0 lists all (default: ${DEFAULT_MAX_FINDINGS}, or all in SARIF)`,
+      wholeNumber,
+    )
     .option("--suppressions <file>", "findings to leave out")
     .option("--write-suppressions <file>", "write a file that suppresses today's findings");
 }
@@ -66,9 +70,11 @@ export async function reportOn(flags: ReportFlags, work: () => Promise<Verdict>)
   const verdict = await work();
   const { error, interrupted, save, ...facts } = verdict;
   const { kept, unused } = await suppress(verdict.findings, suppressions, flags);
+  // A SARIF log must hold every result (its section 3.14.23).
+  const { maxFindings = flags.format === "sarif" ? 0 : DEFAULT_MAX_FINDINGS } = flags;
   const report: Report = {
     ...facts,
-    findings: kept.slice(0, flags.maxFindings || undefined),
+    findings: kept.slice(0, maxFindings || undefined),
     totals: totalsOf(kept, verdict.findings.length - kept.length),
     unusedSuppressions: unused.length > 0 ? unused : undefined,
     error: error?.message ?? (interrupted ? "interrupted" : undefined),

@@ -14,12 +14,20 @@ export interface Totals {
   readonly suppressed: number;
 }
 
+/** The `file` of a report on standard input. */
+export const STANDARD_INPUT_NAME = "<stdin>";
+
+export interface ReportedFinding extends Finding {
+  /** The file that has it, if the report's `file` is a folder. */
+  readonly input?: string;
+}
+
 /** What a command has to say. The JSON report is this object. */
 export interface Report {
   readonly file?: string;
   readonly target?: string;
   readonly kernel?: string;
-  readonly findings: readonly Finding[];
+  readonly findings: readonly ReportedFinding[];
   readonly totals: Totals;
   readonly expectations?: readonly Expectation[];
   readonly stats?: Statistics;
@@ -49,6 +57,8 @@ export interface RenderOptions {
   readonly colour: boolean;
   /** wavesan's own. */
   readonly version: string;
+  /** Gives the canonical absolute path of a file, if it exists. */
+  readonly realPath: (path: string) => string | undefined;
 }
 
 export const jsonText = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
@@ -60,7 +70,7 @@ export async function render(report: Report, format: Format, options: RenderOpti
     case "text":
       return (await import("./text.js")).textReport(report, options.colour);
     case "sarif":
-      return jsonText((await import("./sarif.js")).sarifLog(report, options.version));
+      return jsonText((await import("./sarif.js")).sarifLog(report, options));
     case "junit":
       return (await import("./junit.js")).junitReport(report);
   }

@@ -1,16 +1,17 @@
 // SARIF 2.1.0. Section numbers are those of the OASIS standard.
-import { isAbsolute, normalize } from "node:path";
-import { pathToFileURL } from "node:url";
 import type * as Sarif from "sarif";
 import type { Expectation } from "../api/results.js";
 import { plainName } from "../isa/code-object/demangle.js";
 import { type Finding, type Location, RULES } from "../isa/finding.js";
-import { mismatchLines, notesOf, occurrenceOf, severityOf } from "./phrases.js";
-import type { Report } from "./report.js";
+import { codePlace, mismatchLines, notesOf, occurrenceOf, severityOf } from "./phrases.js";
+import type { RenderOptions, Report } from "./report.js";
 import { RULE_DESCRIPTIONS } from "./rules.js";
+import { artifactAt, uriBases } from "./sarif-uris.js";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const MISMATCH_RULE = "wrong-result";
+/** What a location names when no symbol covers its address. */
+const UNKNOWN_FUNCTION = "?";
 
 const DESCRIPTORS: Sarif.ReportingDescriptor[] = [
   ...RULES.map((id) => ({ id, shortDescription: { text: RULE_DESCRIPTIONS[id] } })),
@@ -25,47 +26,60 @@ const ruleReference = (ruleId: string): Pick<Sarif.Result, "ruleId" | "ruleIndex
 /** Braces would be placeholders (3.11.5). Brackets, as in s[0:1], make a link only before a parenthesis (3.11.6). */
 const messageOf = (text: string): Sarif.Message => ({ text: text.replace(/[{}]/g, "$&$&").replaceAll("](", "] (") });
 
-function artifactAt(path: string): Sarif.ArtifactLocation {
-  if (isAbsolute(path)) return { uri: pathToFileURL(path).href };
-  return { uri: normalize(path).split(/[\\/]/).map(encodeURIComponent).join("/") };
+/** Where the paths of one result lead. */
+interface Files {
+  /** The file that was checked. */
+  readonly input: string | undefined;
+  artifactAt(path: string): Sarif.ArtifactLocation;
+}
+
+function functionNamed(symbol: string): Sarif.LogicalLocation {
+  const plain = plainName(symbol);
+  const name = plain.includes("::") ? undefined : plain;
+  return { name, fullyQualifiedName: plain, decoratedName: plain === symbol ? undefined : symbol, kind: "function" };
 }
 
 /** An instruction with no source line is placed in the input file, since viewers need a file. */
-function locationOf(at: Location, input: string | undefined, role?: string): Sarif.Location {
-  const file = at.file ?? input;
+function locationOf(at: Location, files: Files, role?: string): Sarif.Location {
+  const file = at.file || files.input;
   return {
     physicalLocation: {
-      artifactLocation: file ? artifactAt(file) : undefined,
+      artifactLocation: file ? files.artifactAt(file) : undefined,
       region: at.file && at.line ? { startLine: at.line, startColumn: at.column || undefined } : undefined,
       address: { absoluteAddress: at.address, kind: "instruction" },
     },
-    logicalLocations: [{ fullyQualifiedName: plainName(at.function), decoratedName: at.function, kind: "function" }],
+    logicalLocations: at.function === UNKNOWN_FUNCTION ? undefined : [functionNamed(at.function)],
     message: messageOf(role ? `${role}: ${at.instruction}` : at.instruction),
   };
 }
 
-function framesOf(at: Location, input: string | undefined): Sarif.StackFrame[] {
-  const inlined = (at.inlinedAt ?? []).map((frame) => ({ ...at, file: undefined, column: undefined, ...frame }));
-  return [at, ...inlined].map((frame) => ({ location: locationOf(frame, input) }));
+function framesOf(at: Location, files: Files): Sarif.StackFrame[] {
+  const inlined = (at.inlinedAt ?? []).map(({ function: name = at.function, file, line, column }) => {
+    return { ...at, function: name, file, line, column };
+  });
+  return [at, ...inlined].map((frame) => ({ location: locationOf(frame, files) }));
 }
 
-function findingResult(finding: Finding, input: string | undefined): Sarif.Result {
+function findingResult(finding: Finding, files: Files): Sarif.Result {
   const { rule, message, at, related, stack = [], path = [], fix, count, where, certain } = finding;
   const occurrence = occurrenceOf(finding);
+  // The message must say by itself where the fault is (3.27.11).
   const sentences = [
     message,
-    `Instruction: ${at.instruction}`,
+    `Instruction: ${at.instruction}, in ${codePlace(at)}`,
     occurrence && `Seen ${occurrence}`,
     fix && `Fix: ${fix}`,
   ];
-  const frames = [at, ...stack].flatMap((call) => framesOf(call, input));
-  const steps = [...path, at].map((step) => ({ location: locationOf(step, input) }));
+  const frames = [at, ...stack].flatMap((call) => framesOf(call, files));
+  const steps = [...path, at].map((step) => ({ location: locationOf(step, files) }));
+  const { input } = files;
   return {
     ...ruleReference(rule),
     level: severityOf(finding),
     message: messageOf(`${sentences.filter(Boolean).join(". ")}.`),
-    locations: [locationOf(at, input)],
-    relatedLocations: related.map((end, id) => ({ id, ...locationOf(end, input, end.role) })),
+    analysisTarget: input && at.file && at.file !== input ? files.artifactAt(input) : undefined,
+    locations: [locationOf(at, files)],
+    relatedLocations: related.map((end, id) => ({ id, ...locationOf(end, files, end.role) })),
     stacks: frames.length > 1 ? [{ frames }] : undefined,
     codeFlows: path.length > 0 ? [{ threadFlows: [{ locations: steps }] }] : undefined,
     occurrenceCount: count,
@@ -73,7 +87,7 @@ function findingResult(finding: Finding, input: string | undefined): Sarif.Resul
   };
 }
 
-function mismatchResult(expectation: Expectation, input: string | undefined): Sarif.Result {
+function mismatchResult(expectation: Expectation, { input, artifactAt }: Files): Sarif.Result {
   return {
     ...ruleReference(MISMATCH_RULE),
     level: "error",
@@ -82,20 +96,31 @@ function mismatchResult(expectation: Expectation, input: string | undefined): Sa
   };
 }
 
-export function sarifLog(report: Report, version: string): Sarif.Log {
+/** Notes are warnings if the results may be incomplete (3.58.6). */
+function notificationsOf(report: Report): Sarif.Notification[] {
+  const { guess, skipped = [], findings, totals, error } = report;
+  const isPartial = guess !== undefined || skipped.length > 0 || findings.length < totals.findings;
+  const notification = (level: Sarif.Notification.level, text: string): Sarif.Notification => {
+    return { level, message: messageOf(text) };
+  };
+  const notes = notesOf(report).map((note) => notification(isPartial ? "warning" : "note", note));
+  return error ? [...notes, notification("error", error)] : notes;
+}
+
+export function sarifLog(report: Report, { version, realPath }: RenderOptions): Sarif.Log {
   const { file, target, kernel, findings, totals, expectations = [], stats, error } = report;
-  const notifications: Sarif.Notification[] = [
-    ...notesOf(report).map((note) => ({ level: "note" as const, message: messageOf(note) })),
-    ...(error ? [{ level: "error" as const, message: messageOf(error) }] : []),
-  ];
+  const filesOf = (input = file): Files => ({ input, artifactAt: (path) => artifactAt(path, realPath) });
   const results = [
-    ...findings.map((finding) => findingResult(finding, file)),
-    ...expectations.filter(({ passed }) => !passed).map((expectation) => mismatchResult(expectation, file)),
+    ...findings.map((finding) => findingResult(finding, filesOf(finding.input))),
+    ...expectations.filter(({ passed }) => !passed).map((expectation) => mismatchResult(expectation, filesOf())),
   ];
   const run: Sarif.Run = {
     tool: { driver: { name: "wavesan", version, rules: DESCRIPTORS } },
-    invocations: [{ executionSuccessful: !error, toolExecutionNotifications: notifications }],
+    invocations: [{ executionSuccessful: !error, toolExecutionNotifications: notificationsOf(report) }],
+    originalUriBaseIds: uriBases(realPath),
     columnKind: "utf16CodeUnits",
+    // The default lacks the lone carriage return, which ends a line of assembly too (3.14.26).
+    newlineSequences: ["\r\n", "\n", "\r"],
     // An empty list would say that the code was checked and is clean (3.14.23).
     results: target === undefined && error ? undefined : results,
     properties: { target, kernel, totals, stats },

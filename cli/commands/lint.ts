@@ -39,7 +39,7 @@ async function lintFolder(folder: string, flags: Flags): Promise<LintResult> {
       if (!(error instanceof WavesanError)) throw error;
       return skippedResult(file, error.message);
     });
-    results.push(result);
+    results.push({ ...result, findings: result.findings.map((finding) => ({ ...finding, input: file })) });
   }
   return combineResults(results);
 }

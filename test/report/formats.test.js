@@ -1,10 +1,14 @@
+import { mkdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import Ajv from "ajv";
 import addFormats from "ajv-formats";
 import { SaxesParser } from "saxes";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { render, totalsOf } from "#report/report.js";
+import { scratchDirectory, wavesan } from "../cli/support.js";
 
 const SARIF_SCHEMA = createRequire(import.meta.url)("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
 
@@ -57,7 +61,12 @@ const REPORT = {
 const CLEAN = { file: "k.s", target: "gfx942", findings: [], totals: totalsOf([]) };
 const FAILED = { findings: [], totals: totalsOf([]), error: "cannot read k.s" };
 
-const rendered = (report, format) => render(report, format, { colour: false, version: "1.2.3" });
+const REAL_PATHS = { ".": "/src/my kernels", "/d1/../f.s": "/d2/f.s", "../up.s": "/src/up.s" };
+const rendered = (report, format) =>
+  render(report, format, { colour: false, version: "1.2.3", realPath: (path) => REAL_PATHS[path] });
+const sarifRun = async (report) => JSON.parse(await rendered(report, "sarif")).runs[0];
+const sarifResult = async (at) =>
+  (await sarifRun({ ...CLEAN, findings: [{ ...RUN_FINDING, at, stack: [] }] })).results[0];
 
 test("a text finding starts as a compiler's error, and gives both ends, the stack, the lanes and the fix", async () => {
   const expected = [
@@ -109,6 +118,87 @@ test("SARIF results have their rule, level and place", async () => {
 test("SARIF does not show a run that never started as clean", async () => {
   const [{ invocations, results }] = JSON.parse(await rendered(FAILED, "sarif")).runs;
   assert.equal([invocations[0].executionSuccessful, results], [false, undefined]);
+});
+
+// Sections 3.4.4 and 3.10 of the standard. /d1 is a symbolic link to /d2/d3, as in its example.
+const URIS = [
+  ["./a//b#1.s", { uri: "a/b%231.s", uriBaseId: "PWD" }],
+  ["/src/./[x] é.s", { uri: "file:///src/%5Bx%5D%20%C3%A9.s" }],
+  ["/d1/../f.s", { uri: "file:///d2/f.s" }],
+  ["../up.s", { uri: "file:///src/up.s" }],
+  ["/gone/../f.s", { uri: "file:///f.s" }],
+  ["C:\\My src\\lib/k.hip", { uri: "file:///C:/My%20src/lib/k.hip" }],
+  ["\\\\build\\drops\\k.hip", { uri: "file://build/drops/k.hip" }],
+  ["<stdin>", { uri: "%3Cstdin%3E" }],
+];
+for (const [file, expected] of URIS) {
+  test(`SARIF places ${file} at ${expected.uri}`, async () => {
+    const { locations } = await sarifResult({ ...RUN_FINDING.at, file });
+    assert.equal(locations[0].physicalLocation.artifactLocation, expected);
+  });
+}
+
+test("SARIF says where relative URIs start, and what ends a line", async () => {
+  const { originalUriBaseIds, newlineSequences } = await sarifRun(CLEAN);
+  assert.equal(originalUriBaseIds, { PWD: { uri: "file:///src/my%20kernels/" } });
+  assert.equal(newlineSequences, ["\r\n", "\n", "\r"]);
+});
+
+test("a SARIF message names its place, and has no placeholder or link", async () => {
+  const { message } = await sarifResult({ function: "f{0}[x](1)", address: 16, instruction: "s_mov_b64 s[0:1], 0" });
+  assert.match(message.text, "Instruction: s_mov_b64 s[0:1], 0, in f{{0}}[x] (1) at 0x10.");
+});
+
+test("a SARIF result in a source file names the file that was checked", async () => {
+  assert.is((await sarifResult(RUN_FINDING.at)).analysisTarget.uri, "k.s");
+  assert.is((await sarifResult({ ...RUN_FINDING.at, file: "k.s" })).analysisTarget, undefined);
+});
+
+test("a SARIF stack has every inlined frame, even one with no name or line", async () => {
+  const inlinedAt = [
+    { function: undefined, file: "a.h" },
+    { function: "ns::outer", file: "b.hip", line: 3 },
+  ];
+  const { stacks } = await sarifResult({ ...RUN_FINDING.at, inlinedAt });
+  const facts = stacks[0].frames.map(({ location }) => [
+    location.physicalLocation.region,
+    ...location.logicalLocations,
+  ]);
+  const demo = { name: "demo", fullyQualifiedName: "demo", decoratedName: "_Z4demoPf", kind: "function" };
+  assert.equal(facts, [
+    [{ startLine: 17 }, demo],
+    [undefined, demo],
+    [{ startLine: 3 }, { fullyQualifiedName: "ns::outer", kind: "function" }],
+  ]);
+});
+
+test("SARIF gives no logical location outside every function", async () => {
+  assert.is((await sarifResult({ ...RUN_FINDING.at, function: "?" })).locations[0].logicalLocations, undefined);
+});
+
+test("SARIF notes are warnings only if results may be missing", async () => {
+  const noted = { ...CLEAN, notes: ["a note"] };
+  const runs = await Promise.all([noted, { ...noted, skipped: [{ name: "f" }] }, REPORT].map(sarifRun));
+  const levels = runs.map(({ invocations }) => invocations[0].toolExecutionNotifications[0].level);
+  assert.equal(levels, ["note", "warning", "warning"]);
+});
+
+test("SARIF of a folder lists every finding, each in its own file, and follows links before `..`", () => {
+  const directory = realpathSync(scratchDirectory());
+  mkdirSync(join(directory, "real/deep"), { recursive: true });
+  symlinkSync("real/deep", join(directory, "link"));
+  const fault = "global_load_b32 v2, v0, s[4:5]\nv_mov_b32 v1, v2\ns_waitcnt vmcnt(0)\n";
+  const source = readFileSync("programs/kernels/missing-wait.s", "utf8").replace(
+    "\ts_endpgm",
+    `${fault.repeat(250)}$&`,
+  );
+  wavesan(["asm", "-", "-o", "real/k.hsaco"], { cwd: directory, input: source });
+  const urisOf = (path) =>
+    wavesan(["lint", path, "--format", "sarif"], { cwd: directory }).report.runs[0].results.map(
+      ({ locations }) => locations[0].physicalLocation.artifactLocation.uri,
+    );
+  assert.equal(urisOf("real"), Array(251).fill("real/k.hsaco"));
+  assert.is(fileURLToPath(urisOf("link/../k.hsaco")[0]), join(directory, "real/k.hsaco"));
 });
 
 const JUNIT_COUNTS = [
