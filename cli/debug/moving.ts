@@ -38,39 +38,28 @@ interface StrideCommand extends Omit<Stride, "count"> {
   readonly reverseSummary: string;
 }
 
+/** `step` and `next` for one unit. The suffix is what their names end in. */
+function stepAndNext(unit: Stride["unit"], suffix: string, summary: string, reverseSummary: string): StrideCommand[] {
+  const named = (verb: string) => ({
+    names: [`${verb}${suffix}`, `${verb[0]}${suffix}`],
+    reverseNames: [`reverse-${verb}${suffix}`, `r${verb[0]}${suffix}`],
+    unit,
+  });
+  const overCalls = `step${suffix}, but over calls`;
+  return [
+    { ...named("step"), skipsCalls: false, summary, reverseSummary },
+    { ...named("next"), skipsCalls: true, summary: overCalls, reverseSummary: `reverse-${overCalls}` },
+  ];
+}
+
 const STRIDES: readonly StrideCommand[] = [
-  {
-    names: ["step", "s"],
-    reverseNames: ["reverse-step", "rs"],
-    unit: "line",
-    skipsCalls: false,
-    summary: "run the wave to its next line, or instruction if the code has no lines",
-    reverseSummary: "go back to the wave's previous line",
-  },
-  {
-    names: ["next", "n"],
-    reverseNames: ["reverse-next", "rn"],
-    unit: "line",
-    skipsCalls: true,
-    summary: "step, but over calls",
-    reverseSummary: "reverse-step, but over calls",
-  },
-  {
-    names: ["stepi", "si"],
-    reverseNames: ["reverse-stepi", "rsi"],
-    unit: "instruction",
-    skipsCalls: false,
-    summary: "run one instruction of the wave",
-    reverseSummary: "undo one instruction of the wave",
-  },
-  {
-    names: ["nexti", "ni"],
-    reverseNames: ["reverse-nexti", "rni"],
-    unit: "instruction",
-    skipsCalls: true,
-    summary: "stepi, but over calls",
-    reverseSummary: "reverse-stepi, but over calls",
-  },
+  ...stepAndNext(
+    "line",
+    "",
+    "run the wave to its next line, or instruction if the code has no lines",
+    "go back to the wave's previous line",
+  ),
+  ...stepAndNext("instruction", "i", "run one instruction of the wave", "undo one instruction of the wave"),
   {
     names: ["finish", "fin"],
     reverseNames: ["reverse-finish", "rf"],
