@@ -1,5 +1,5 @@
-#!/usr/bin/env node
 import { Command } from "commander";
+
 import { packageVersion } from "./package.js";
 
 interface CommandEntry {
@@ -75,4 +75,4 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 process.once("uncaughtException", (error) => fail(error).finally(() => process.exit()));
 
 // The process ends by itself, since process.exit() would cut output that a pipe has not yet taken.
-await main(process.argv.slice(2)).catch(fail);
+main(process.argv.slice(2)).catch(fail);

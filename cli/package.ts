@@ -1,9 +1,6 @@
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 
-// Found by the package's own name, because the bundle and the plain build lie at different depths.
-const requireHere = createRequire(import.meta.url);
-const MANIFEST = "wavesan/package.json";
-
-export const packageVersion = (): string => requireHere(MANIFEST).version;
-export const packagePath = (path: string): string => join(dirname(requireHere.resolve(MANIFEST)), path);
+/** Both the bundle and the plain build of this file lie two folders down. */
+export const packagePath = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const packageVersion = (): string => JSON.parse(readFileSync(packagePath("package.json"), "utf8")).version;

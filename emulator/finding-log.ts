@@ -55,6 +55,11 @@ export class FindingLog {
     this.entries.set(key, { finding: this.word(wave, fault), order, count: (known?.count ?? 0) + 1 });
   }
 
+  /** Whether the wave has met a fault that can have further effects. */
+  hasCause(wave: Wave): boolean {
+    return this.causes.has(wave);
+  }
+
   private followsFromEarlier(wave: Wave, { rule, cause, address }: Fault): boolean {
     if (cause === undefined) return false;
     const causes = this.causes.get(wave) ?? new Map<string, number>();

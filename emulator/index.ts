@@ -5,7 +5,7 @@ import { mergeFindings } from "./finding-log.js";
 import { type ContestedBlocks, type Hints, NO_HINTS, Restart } from "./hints.js";
 import type { Job, Outcome, RunOptions } from "./job.js";
 import { bytesOf } from "./launch/guest-memory.js";
-import { loadRunner } from "./runners.js";
+import { loadRunner, type RunnerFactory } from "./runners.js";
 
 /** A racy program may take another path each time. After this many attempts found new blocks, all memory is watched. */
 const MOST_ATTEMPTS_AT_RACES = 3;
@@ -26,12 +26,13 @@ function withContested(hints: Hints, found: readonly ContestedBlocks[], allConte
 export async function settle(
   job: Job,
   options: RunOptions,
+  runner: RunnerFactory | Promise<RunnerFactory> = loadRunner(options.engine),
 ): Promise<{ attempt: Attempt; hints: Hints; seconds: number }> {
   const { name, undefinedSymbols, target } = job.code;
   if (undefinedSymbols.length > 0) {
     throw badInput(`${name} cannot run until it is linked with a definition of ${undefinedSymbols.join(", ")}`);
   }
-  const [instructionSet, createRunner] = await Promise.all([loadInstructionSet(target), loadRunner(options.engine)]);
+  const [instructionSet, createRunner] = await Promise.all([loadInstructionSet(target), runner]);
   let hints = NO_HINTS;
   let seconds = 0;
   for (let attemptsAtRaces = 1; ; ) {
@@ -48,8 +49,9 @@ export async function settle(
   }
 }
 
-export async function runJob(job: Job, options: RunOptions): Promise<Outcome> {
-  const { attempt, seconds } = await settle(job, options);
+/** A tool that must watch each machine passes its own `runner`, and asks for one thread. */
+export async function runJob(job: Job, options: RunOptions, runner?: RunnerFactory): Promise<Outcome> {
+  const { attempt, seconds } = await settle(job, options, runner);
   const { heap, plan, instructions, waves, cycles, threads, executed, finished, error } = attempt;
   return {
     findings: mergeFindings(attempt.findings),

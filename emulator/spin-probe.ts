@@ -1,60 +1,69 @@
-import { SCALAR_REGISTER_COUNT } from "../isa/registers.js";
+import { limitReached } from "../isa/errors.js";
 import type { Interpreter } from "./interpreter/interpreter.js";
 import type { Machine } from "./machine.js";
-import type { Site } from "./program/site.js";
+import { LONGEST_SPIN_LOOP, SpinWatch } from "./spin-watch.js";
+import type { Group } from "./state/group.js";
 import type { Wave } from "./state/wave.js";
 
-export const LONGEST_SPIN_LOOP = 128;
-
-/** `waiting`: the loop reads memory, so another wave can end it. `endless`: nothing can. */
-export type Verdict = "progressing" | "waiting" | "endless";
+/** How many barriers a group gets through before it is suspected: at first, and once some group has been seen to spin. */
+const MANY_BARRIERS = 1 << 12;
+const FEW_BARRIERS = 16;
 
 /**
- * Runs a wave round its loop and tells whether it came back unchanged, with memory unchanged too. Such a wave can
+ * Runs waves round their loop and tells whether they came back unchanged, with memory unchanged too. Such waves can
  * sleep until another stores something.
  */
-export function probeForSpin(machine: Machine, interpreter: Interpreter, wave: Wave): Verdict {
-  const loop = runOneTrip(machine, interpreter, wave);
-  if (!loop) return "progressing";
-  const rows = rowsWrittenBy(loop);
-  const before = registersOf(wave, rows);
-  const { changes } = interpreter.transfer;
-  const again = runOneTrip(machine, interpreter, wave);
-  const isSameTrip = again?.length === loop.length && again.every((site, index) => site === loop[index]);
-  const isUnchanged =
-    isSameTrip &&
-    changes === interpreter.transfer.changes &&
-    registersOf(wave, rows).every((word, index) => word === before[index]);
-  if (!isUnchanged) return "progressing";
-  const poll = pollIn(loop);
-  wave.blockedAt = (poll ?? loop[0]).address;
-  return poll ? "waiting" : "endless";
-}
+export class SpinProbe {
+  private readonly sleeping = new WeakSet<Group>();
+  private suspectBarriers = MANY_BARRIERS;
 
-/** The sites up to the wave's return to where it is, if that comes soon. */
-function runOneTrip({ program }: Machine, interpreter: Interpreter, wave: Wave): Site[] | undefined {
-  const start = wave.pc;
-  const sites: Site[] = [];
-  while (wave.status === "ready" && sites.length < LONGEST_SPIN_LOOP) {
-    const site = program.siteFor(wave);
-    interpreter.step(wave, site);
-    sites.push(site);
-    if (site.operation.control?.kind === "barrier") return undefined;
-    if (wave.pc === start) return sites;
+  constructor(
+    private readonly machine: Machine,
+    private readonly interpreter: Interpreter,
+  ) {}
+
+  /** Waves whose loop holds a barrier can only go round it together. */
+  suspects(group: Group): boolean {
+    return group.barriersReleased >= this.suspectBarriers || this.sleeping.has(group);
   }
-  return undefined;
+
+  findsGroupSpin(group: Group): boolean {
+    const spins = this.findsSpin(group.waves.filter(({ status }) => status !== "ended"));
+    if (spins) this.sleeping.add(group);
+    else this.sleeping.delete(group);
+    this.suspectBarriers = spins ? FEW_BARRIERS : Math.max(this.suspectBarriers, 2 * group.barriersReleased);
+    return spins;
+  }
+
+  /** Wakes the waves, and puts them back to sleep if they all spin. */
+  findsSpin(waves: readonly Wave[]): boolean {
+    for (const wave of waves) if (wave.status === "spinning") wave.status = "ready";
+    if (!this.runTwoTrips(waves)) return false;
+    for (const wave of waves) if (wave.status === "ready") wave.status = "spinning";
+    return true;
+  }
+
+  private runTwoTrips(waves: readonly Wave[]): boolean {
+    const { machine, interpreter } = this;
+    const { changes } = interpreter.transfer;
+    const watch = new SpinWatch(waves);
+    // At worst, barriers let only one wave run in each round.
+    for (let round = 0; round < 2 * LONGEST_SPIN_LOOP * waves.length; round++) {
+      for (const wave of waves) {
+        if (wave.status !== "ready") continue;
+        const site = machine.program.siteFor(wave);
+        interpreter.step(wave, site);
+        const verdict = changes === interpreter.transfer.changes ? watch.saw(wave, site) : "progressing";
+        if (verdict === "endless") throw endlessLoop(machine, wave);
+        if (verdict) return verdict === "waiting";
+      }
+    }
+    return false;
+  }
 }
 
-export const pollIn = (loop: readonly Site[]): Site | undefined =>
-  loop.find(({ steps }) => steps.accesses.some(({ kind }) => kind !== "store"));
-
-export function rowsWrittenBy(loop: readonly Site[]): number[] {
-  const writes = loop.flatMap((site) => site.writes.filter(({ file }) => file === "vector"));
-  return [...new Set(writes.map(({ register }) => register))];
-}
-
-export function registersOf(wave: Wave, rows: readonly number[]): number[] {
-  const wordsFrom = (start: number, count: number): number[] => [...wave.words.subarray(start, start + count)];
-  const vectors = rows.flatMap((register) => wordsFrom(wave.indexOf("vector", register, 0), wave.size));
-  return [...wordsFrom(wave.scalars, SCALAR_REGISTER_COUNT), ...vectors];
+export function endlessLoop({ locator }: Machine, { spinsAt }: Wave): Error {
+  return limitReached(
+    `${locator.describe(spinsAt)} (${locator.textAt(spinsAt)}): the wave is in a loop that never ends, so it would pass any limit on instructions`,
+  );
 }

@@ -14,7 +14,7 @@ export const TRACE_FORMAT_VERSION = 1;
 const EVENTS_PER_PART = 4096;
 
 interface TraceEvent {
-  /** A name for a process or thread, a slice, a counter's value, or an instant. */
+  /** A fact about a process or thread, a slice, a counter's value, or an instant. */
   readonly ph: "M" | "X" | "C" | "i";
   readonly name: string;
   readonly cat?: string;
@@ -22,6 +22,8 @@ interface TraceEvent {
   readonly tid?: number;
   readonly ts?: number;
   readonly dur?: number;
+  /** Makes an instant global. */
+  readonly s?: "g";
   readonly args: object;
 }
 
@@ -58,11 +60,16 @@ class LaunchEvents {
 
   *all(): Generator<TraceEvent> {
     const { waves } = this.data;
-    for (const group of new Set(waves.group)) {
+    const { name: launchName, start } = this.launch;
+    // Perfetto's ruler starts at the first event, and no wave runs in a launch's first cycles.
+    yield { ph: "i", s: "g", name: launchName, cat: "launch", pid: 0, ts: start, args: {} };
+    for (const group of new Set(waves.group.toSorted())) {
       const pid = this.context.newId();
       this.processes.set(group, pid);
-      const name = `${this.launch.name}, group ${groupName(group, this.timeline.groups)}`;
+      const name = `${launchName}, group ${groupName(group, this.timeline.groups)}`;
       yield { ph: "M", name: "process_name", pid, args: { name } };
+      // Without this, processes are ordered by their number of slices.
+      yield { ph: "M", name: "process_sort_index", pid, args: { sort_index: pid } };
     }
     for (let wave = 0; wave < waves.length; wave++) yield* this.ofWave(wave);
   }

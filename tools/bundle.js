@@ -1,26 +1,48 @@
 // Bundles the command, because Node takes longer to find hundreds of modules than wavesan takes to run a small kernel.
-import { rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
 
-const entries = { wavesan: "cli/main.ts", worker: "emulator/threads/worker.ts" };
+const FOR_NODE = { bundle: true, platform: "node", target: "node20", outdir: "dist/bin", logLevel: "warning" };
+const AS_SCRIPT = { ...FOR_NODE, format: "cjs", outExtension: { ".js": ".cjs" }, entryNames: "[name]" };
+
+/** Runs whose functions go into the saved bytecode. All others are compiled when they are first called. */
+const SAMPLE_RUNS = [
+  "run programs/kernels/missing-wait.s --launch programs/kernels/add.json --engine cycle",
+  "run programs/kernels/saxpy-gfx1100.hsaco --launch programs/kernels/saxpy.json --jit-mode eager --format json",
+  "run programs/kernels/block-sum-gfx942.hsaco --launch programs/kernels/block-sum.json --jit-mode eager",
+];
+
+/** Generated tables are most of the code, and a run needs one or two. They stay files of their own. */
+const tables = [];
+const keepTablesApart = {
+  name: "keep-tables-apart",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /\.generated\.js$/ }, ({ path, resolveDir }) => {
+      tables.push(join(resolveDir, path).replace(/js$/, "ts"));
+      return { external: true, path: `./${basename(path, ".js")}.cjs` };
+    }),
+};
 
 rmSync("dist/bin", { recursive: true, force: true });
+await build({ ...FOR_NODE, format: "cjs", entryPoints: { wavesan: "cli/start.cts", worker: "cli/start.cts" } });
+writeFileSync("dist/bin/package.json", JSON.stringify({ type: "commonjs" }));
+// The bundle is one function, which `cli/start.cts` calls.
 await build({
-  entryPoints: entries,
-  outdir: "dist/bin",
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
+  ...AS_SCRIPT,
+  entryPoints: ["cli/entry.ts"],
+  banner: { js: '(function (require, startUrl) { "use strict";' },
+  footer: { js: "})" },
+  define: { "import.meta.url": "startUrl" },
+  supported: { "dynamic-import": false },
+  minifyWhitespace: true,
+  lineLimit: 200,
   // jsonc-parser's main file hides its imports from a bundler.
   mainFields: ["module", "main"],
-  logLevel: "warning",
-  // CommonJS packages call require() for Node's own modules.
-  banner: {
-    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
-  },
+  plugins: [keepTablesApart],
 });
+await build({ ...AS_SCRIPT, entryPoints: tables });
 
 // The script and the style sheet that `--html` puts into each page.
 await build({
@@ -32,3 +54,5 @@ await build({
   target: "es2023",
   logLevel: "warning",
 });
+
+for (const sample of SAMPLE_RUNS) execFileSync(process.execPath, ["tools/save-bytecode.js", ...sample.split(" ")]);

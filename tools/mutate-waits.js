@@ -2,117 +2,125 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Command, Option } from "commander";
-import fc from "fast-check";
-import { Subject } from "./mutation/subject.js";
+import { Results } from "./mutation/results.js";
+import { KINDS, Trial } from "./mutation/trial.js";
 
 const LISTED_INSTRUCTIONS = 12;
-const SCHEDULES = [
-  { completion: "latest", seed: 0 },
-  { completion: "random", seed: 1 },
-  { completion: "random", seed: 2 },
-];
+const MODES_HELP =
+  "each: change each wait; cycle: also run the survivors on the cycle engine; jit: also judge with the JIT; " +
+  "full: do both; all: delete all waits at once";
 
 const command = new Command("mutate-waits")
   .argument("<folder>", "holds a folder for each kernel, with launch.json and a .hsaco file for each target")
-  .addOption(
-    new Option("--mode <mode>", "change each wait alone; delete all at once; or compare each with the cycle engine")
-      .choices(["each", "all", "cycle"])
-      .default("each"),
-  )
+  .addOption(new Option("--mode <mode>", MODES_HELP).choices(["each", "cycle", "jit", "full", "all"]).default("each"))
   .option("--only <pattern>", "take only the objects whose folder/file matches", "")
   .option("--engine <engine>", "the engine that looks for findings", "interpreter")
   .option("--sample <count>", "mutants of each kind for each object (default: all)", Number)
   .option("--seed <number>", "picks the sample", Number, 1)
-  .option("--groups <count>", "work-groups to run", Number, 1)
-  .option("--survivors", "print each mutant with no finding, and the code that follows it")
+  .option("--groups <count>", "work-groups to run (default: those that execute a new wait)", Number)
+  .option("--survivors", "print each mutant with no finding, and the code from there on")
+  .option("--results <file>", "keep the results here, and resume from those that it holds")
   .parse();
 const options = command.opts();
+const [folder] = command.args;
+const results = new Results(options.results);
 
-/** By target, then by column: how many trials there were, and how many ended in a finding. */
+/** By build, then by column. */
 const tallies = new Map();
 
-function tally({ job }, column, isCaught) {
-  const row = tallies.get(job.code.target.name) ?? {};
-  tallies.set(job.code.target.name, row);
-  row[column] ??= { trials: 0, caught: 0 };
-  row[column].trials++;
-  row[column].caught += Number(isCaught);
-}
-
-function fail({ job }, reason) {
-  console.log(`FAIL ${job.code.name}: ${reason}`);
-  process.exitCode = 1;
-}
-
-function sampleOf(patches) {
-  const count = Math.min(options.sample ?? patches.length, patches.length);
-  const samples = fc.shuffledSubarray(patches, { minLength: count, maxLength: count });
-  return fc.sample(samples, { seed: options.seed + patches.length, numRuns: 1 })[0];
-}
-
-const mutantsOf = (subject) => [...sampleOf(subject.deletions()), ...sampleOf(subject.weakenings())];
-const describe = ({ kind, counter = "wait", address }) => `${counter} ${kind} at 0x${address.toString(16)}`;
-
-async function isCaught(subject, mutant) {
-  const { findings } = await subject.run([mutant]);
-  tally(subject, mutant.kind, findings.length > 0);
-  if (findings.length === 0 && options.survivors) {
-    const listing = subject.listing(mutant.address, LISTED_INSTRUCTIONS).join("\n  ");
-    console.log(`${subject.job.code.name}: ${describe(mutant)}\n  ${listing}`);
+/** One code object of the folder. It is opened only for a stage whose result is not yet known. */
+class Entry {
+  constructor(file) {
+    this.file = file;
+    this.build = basename(file, ".hsaco");
   }
-  return findings.length > 0;
+
+  trial() {
+    const launches = [`launch-${this.build}.json`, "launch.json"];
+    const launch = launches.map((name) => join(folder, dirname(this.file), name)).find(existsSync);
+    this.opened ??= Trial.open(join(folder, this.file), launch, options);
+    return this.opened;
+  }
+
+  stage(name, compute) {
+    const key = [this.file, name, options.groups, options.sample, options.seed].join();
+    return results.of(key, async () => compute(await this.trial()));
+  }
+
+  verdicts(engine = options.engine) {
+    return this.stage(engine, (trial) => trial.verdicts(engine));
+  }
+
+  tally(column, hits, trials) {
+    const row = tallies.get(this.build) ?? {};
+    tallies.set(this.build, row);
+    row[column] ??= { hits: 0, trials: 0 };
+    row[column].hits += hits;
+    row[column].trials += trials;
+  }
+
+  fail(reason) {
+    console.log(`FAIL ${this.file}: ${reason}`);
+    process.exitCode = 1;
+  }
 }
 
-const haveSameBuffers = (a, b) => [...a.buffers].every(([name, bytes]) => !Buffer.compare(bytes, b.buffers.get(name)));
-
-/** Whether some legal timing makes a mutant's results differ from those of the original under that timing. */
-async function changesResults(subject, mutant) {
-  for (const schedule of SCHEDULES) {
-    const timed = { engine: "cycle", checks: new Set(), ...schedule };
-    const mutated = await subject.run([mutant], timed);
-    if (!mutated.finished) return true;
-    if (haveSameBuffers(mutated, subject.original)) continue;
-    // The order of atomics may change the original's results too.
-    if (!haveSameBuffers(mutated, await subject.run([], timed))) return true;
+async function changeEach(entry) {
+  const { shares, survivors } = await entry.verdicts();
+  for (const kind of KINDS) entry.tally(`${kind}, caught`, shares[kind].hits, shares[kind].trials);
+  if (!options.survivors) return;
+  const trial = await entry.trial();
+  for (const { name, address } of trial.named(survivors)) {
+    console.log([`${entry.file}: ${name}`, ...trial.subject.listing(address, LISTED_INSTRUCTIONS)].join("\n  "));
   }
-  return false;
+}
+
+async function timeSurvivors(entry) {
+  const { survivors } = await entry.verdicts();
+  const changing = await entry.stage(`timing after ${options.engine}`, (trial) => trial.changingResults(survivors));
+  entry.tally("survivors, results kept", survivors.length - changing.length, survivors.length);
+  for (const name of changing) entry.fail(`${name} changes the results, with no finding`);
+}
+
+async function compareJit(entry) {
+  const [{ shares, survivors }, jit] = [await entry.verdicts(), await entry.verdicts("jit")];
+  const missed = jit.survivors.filter((name) => !survivors.includes(name));
+  const added = survivors.filter((name) => !jit.survivors.includes(name));
+  const trials = KINDS.reduce((total, kind) => total + shares[kind].trials, 0);
+  entry.tally("JIT agrees", trials - missed.length - added.length, trials);
+  for (const name of missed) entry.fail(`the JIT misses ${name}`);
+  for (const name of added) entry.fail(`only the JIT catches ${name}`);
+}
+
+async function deleteAll(entry) {
+  const { engine } = options;
+  const isFound = await entry.stage(`all deleted on ${engine}`, (trial) =>
+    trial.findsMissingWaitWithAllDeleted(engine),
+  );
+  entry.tally("all deleted, caught", Number(isFound), 1);
+  if (!isFound) entry.fail("no missing-wait with every wait deleted");
 }
 
 const MODES = {
-  async each(subject) {
-    for (const mutant of mutantsOf(subject)) await isCaught(subject, mutant);
-  },
-
-  async all(subject) {
-    const { findings } = await subject.run(subject.deletions());
-    const isFound = findings.some(({ rule }) => rule === "missing-wait");
-    tally(subject, "all deleted", isFound);
-    if (!isFound) fail(subject, "no missing-wait with every wait deleted");
-  },
-
-  async cycle(subject) {
-    for (const mutant of mutantsOf(subject)) {
-      const hasFinding = await isCaught(subject, mutant);
-      if (!(await changesResults(subject, mutant))) continue;
-      tally(subject, "results change", hasFinding);
-      if (!hasFinding) fail(subject, `${describe(mutant)} changes the results, with no finding`);
-    }
-  },
+  each: [changeEach],
+  cycle: [changeEach, timeSurvivors],
+  jit: [changeEach, compareJit],
+  full: [changeEach, timeSurvivors, compareJit],
+  all: [deleteAll],
 };
 
-const [folder] = command.args;
 const files = readdirSync(folder, { recursive: true })
   .filter((file) => file.endsWith(".hsaco") && new RegExp(options.only).test(file))
   .sort();
 for (const file of files) {
-  const launches = [`launch-${basename(file, ".hsaco")}.json`, "launch.json"];
-  const launch = launches.map((name) => join(folder, dirname(file), name)).find(existsSync);
-  const subject = await Subject.open(join(folder, file), launch, options);
-  const { findings, error } = subject.original;
-  if (findings.length > 0 || error) fail(subject, `the original is not clean: ${(error ?? findings[0]).message}`);
-  else await MODES[options.mode](subject);
+  const entry = new Entry(file);
+  try {
+    for (const step of MODES[options.mode]) await step(entry);
+  } catch (error) {
+    entry.fail(error.message);
+  }
 }
 
-const share = ({ caught, trials }) => `${caught} of ${trials} (${Math.round((100 * caught) / trials)}%)`;
+const share = ({ hits, trials }) => `${hits} of ${trials} (${trials ? Math.floor((100 * hits) / trials) : 100}%)`;
 const shares = (row) => Object.fromEntries(Object.entries(row).map(([column, counts]) => [column, share(counts)]));
-console.table(Object.fromEntries([...tallies].map(([target, row]) => [target, shares(row)])));
+console.table(Object.fromEntries([...tallies].map(([build, row]) => [build, shares(row)])));

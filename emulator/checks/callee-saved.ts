@@ -1,79 +1,32 @@
-import { AGPR0, EXEC, registerName, SGPR_COUNT, STACK_POINTER } from "../../isa/registers.js";
-import type { Control } from "../../isa/semantics/operation.js";
+import { AGPR0, EXEC, registerName } from "../../isa/registers.js";
 import { Restart } from "../hints.js";
+import { jumpTargetOf } from "../interpreter/control.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
-import { joinWords } from "../state/address-space.js";
 import { type Lanes, NO_LANES, oneLane, unite } from "../state/lanes.js";
-import { JUMP_TARGET } from "../state/layout.js";
+import { PerWave } from "../state/per-wave.js";
 import type { Wave } from "../state/wave.js";
 import type { Callable } from "../wasm/module.js";
+import { type Activation, type Callee, changesSince, checksumOf, inactiveLanes, save } from "./activation.js";
+import { isSavedByBoth, isSavedSgpr, isSavedVector } from "./calling-convention.js";
 import type { Check } from "./check.js";
 import { buildChecksum, type WatchedRegister } from "./register-checksum.js";
-
-// LLVM's calling convention for C. `amdgpu_gfx` functions save other SGPRs, and nothing says which kind a function is.
-
-const inSecondBlockOfEight = (register: number): boolean => (register & 8) !== 0;
-/** s32 has a rule of its own, and s[30:31] is spent on the return address. */
-const isSavedSgpr = (register: number): boolean =>
-  register >= 96 ? register < SGPR_COUNT : register > STACK_POINTER && !inSecondBlockOfEight(register);
-const isSavedVgpr = (register: number): boolean => register >= 40 && inSecondBlockOfEight(register);
-const FIRST_SAVED_AGPR = AGPR0 + 32;
-/** Both conventions save these, so changing one is a fault whichever applies. */
-const isSavedByBoth = (register: number): boolean => register <= 34 || register >= 64;
 
 /** A function that has kept its registers this often is checked by a checksum, and a mismatch starts a second attempt. */
 const FREQUENT_CALLS = 256;
 
-/** Covers the first `registers` of a function's written registers. */
-interface Checksum {
-  readonly compute: Callable;
-  readonly registers: number;
-}
-
-/** What a function's own code has been seen to write. It answers for nothing else: its callees answer for theirs. */
-interface Callee {
-  readonly written: WatchedRegister[];
-  /** LLVM lets a local function skip its saves, since it has told every caller what the function changes. */
-  readonly isKnownToCallers: boolean;
-  cleanReturns: number;
-  checksum: Checksum | undefined;
-}
-
-/** A function that is running. A tail call adds one at the same depth. */
-interface Activation {
-  callee: Callee;
-  depth: number;
-  /** The lanes that were off when it began. */
-  inactive: Lanes;
-  checksum: Checksum | undefined;
-  sum: number;
-  /** How many of `callee.written` it answers for, and the words of those that no checksum covers: one, a row, or the inactive lanes of a row. */
-  registers: number;
-  saved: Int32Array;
-  savedLength: number;
-}
-
-/** The lanes of a register that a function must keep, in one word of a lane mask. */
-function owedLanes({ file, isSaved }: WatchedRegister, { inactive }: Activation, word: number): number {
-  if (file === "scalar") return 1 - word;
-  if (isSaved) return -1;
-  return word === 0 ? inactive.low : inactive.high;
-}
-
-const checksumOf = (wave: Wave, { checksum, inactive }: Activation): number =>
-  checksum?.compute(wave.base, inactive.low, inactive.high) ?? 0;
-const lowestBit = (bits: number): number => 31 - Math.clz32(bits & -bits);
-const inactiveLanes = (wave: Wave): Lanes => ({
-  low: ~wave.scalar(EXEC),
-  high: wave.size === 64 ? ~wave.scalar(EXEC + 1) : 0,
-});
-
 /** A function returns with a callee-saved register changed, or an inactive lane of any VGPR, or EXEC. */
 export class CalleeSaved implements Check {
+  /** Rises whenever a function outgrows its checksum. */
+  revision = 0;
   private readonly byAddress = new Map<number, Callee>();
   private readonly byFunction = new Map<number | undefined, Callee>();
-  private readonly stacks = new Map<Wave, Activation[]>();
+  /** The waves that have made a call and not ended. */
+  private readonly callers = new Set<Wave>();
+  private readonly stacks = new PerWave<Activation[]>((wave) => {
+    this.callers.add(wave);
+    return [];
+  });
   /** Calls are frequent, so their records are used again. */
   private readonly spare: Activation[] = [];
 
@@ -84,41 +37,57 @@ export class CalleeSaved implements Check {
     const callee = this.calleeAt(address);
     for (const { file, register } of writes) {
       if (file === "scalar" && !isSavedSgpr(register)) continue;
-      if (callee.written.some((known) => known.register === register && known.file === file)) continue;
-      const written = { file, register, isSaved: file === "scalar" || this.isSavedVector(register) };
-      callee.written.push(written);
-      // In an outer activation, a function called since may have changed it.
-      for (const [wave, stack] of this.stacks) {
-        const current = stack.at(-1);
-        if (current?.callee === callee && current.registers === callee.written.length - 1) save(wave, current, written);
-      }
+      this.addWritten(callee, {
+        file,
+        register,
+        isSaved: file === "scalar" || isSavedVector(register, this.machine.target),
+      });
     }
     return false;
   }
 
-  call(wave: Wave): void {
-    this.activate(wave, this.calleeAt(wave.pc));
+  private addWritten(callee: Callee, written: WatchedRegister): void {
+    if (callee.written.some(({ file, register }) => register === written.register && file === written.file)) return;
+    callee.written.push(written);
+    if (callee.checksum) {
+      this.revision++;
+      callee.cleanReturns = Math.min(callee.cleanReturns, 0);
+    }
+    // In an outer activation, a function called since may have changed it.
+    for (const wave of this.callers) {
+      const current = this.stacks.of(wave).at(-1);
+      if (current?.callee === callee && current.registers === callee.written.length - 1) save(wave, current, written);
+    }
   }
 
-  control(wave: Wave, _site: Site, { kind }: Control): void {
-    if (kind !== "jump" || wave.calls.length === 0) return;
-    const target =
-      joinWords(wave.scalar(JUMP_TARGET), wave.scalar(JUMP_TARGET + 1)) - this.machine.plan.regions[0].address;
+  call(wave: Wave): void {
+    this.activate(wave, this.calleeAt(wave.pc), wave.calls[wave.calls.length - 1].checksum);
+  }
+
+  /** The checksum of the function at an address, if it has one that covers all that it writes. */
+  completeChecksumOf(address: number): Callable | undefined {
+    const { checksum, written } = this.calleeAt(address);
+    return checksum?.registers === written.length ? checksum.compute : undefined;
+  }
+
+  jump(wave: Wave): void {
+    if (wave.calls.length === 0) return;
+    const target = jumpTargetOf(this.machine, wave);
     if (target === wave.calls[wave.calls.length - 1].returnAddress) return;
     const callee = this.calleeAt(target);
-    const isRunning = this.stacks.get(wave)?.some((one) => one.depth === wave.calls.length && one.callee === callee);
+    const isRunning = this.stacks.of(wave).some((one) => one.depth === wave.calls.length && one.callee === callee);
     if (!isRunning) this.activate(wave, callee);
   }
 
   return(wave: Wave, site: Site): void {
-    const stack = this.stacks.get(wave) ?? [];
+    const stack = this.stacks.of(wave);
     let inactive: Lanes | undefined;
     while (stack.length > 0 && stack[stack.length - 1].depth === wave.calls.length) {
       const activation = stack[stack.length - 1];
+      stack.pop();
       this.compare(wave, site, activation);
       inactive = activation.inactive;
       this.spare.push(activation);
-      stack.pop();
     }
     const now = inactiveLanes(wave);
     if (!inactive || (now.low === inactive.low && now.high === inactive.high)) return;
@@ -127,7 +96,7 @@ export class CalleeSaved implements Check {
   }
 
   endWave(wave: Wave): void {
-    this.stacks.delete(wave);
+    this.callers.delete(wave);
   }
 
   private calleeAt(address: number): Callee {
@@ -147,7 +116,7 @@ export class CalleeSaved implements Check {
     return callee;
   }
 
-  private activate(wave: Wave, callee: Callee): void {
+  private activate(wave: Wave, callee: Callee, sum?: number): void {
     const activation = this.spare.pop() ?? {
       callee,
       depth: 0,
@@ -162,40 +131,21 @@ export class CalleeSaved implements Check {
     activation.depth = wave.calls.length;
     activation.inactive = inactiveLanes(wave);
     activation.checksum = callee.checksum;
-    activation.sum = checksumOf(wave, activation);
+    activation.sum = sum ?? checksumOf(wave, activation);
     activation.registers = callee.checksum?.registers ?? 0;
     activation.savedLength = 0;
     while (activation.registers < callee.written.length) save(wave, activation, callee.written[activation.registers]);
-    const stack = this.stacks.get(wave);
-    if (stack) stack.push(activation);
-    else this.stacks.set(wave, [activation]);
-  }
-
-  private isSavedVector(register: number): boolean {
-    if (register < AGPR0) return isSavedVgpr(register);
-    return register >= FIRST_SAVED_AGPR && this.machine.target.accumulators === "unified";
+    this.stacks.of(wave).push(activation);
   }
 
   private compare(wave: Wave, site: Site, activation: Activation): void {
-    const { words } = wave;
-    const { saved, callee } = activation;
+    const { callee } = activation;
     if (checksumOf(wave, activation) !== activation.sum) throw new Restart({ tracesValues: true });
     if (++callee.cleanReturns === FREQUENT_CALLS && !this.machine.hints.tracesValues) {
       callee.checksum = { compute: buildChecksum(this.machine, callee.written), registers: callee.written.length };
     }
-    let next = 0;
-    for (let index = activation.checksum?.registers ?? 0; index < activation.registers; index++) {
-      const written = callee.written[index];
-      const start = wave.indexOf(written.file, written.register, 0);
-      let changed: Map<number, number> | undefined;
-      for (let word = 0; word < wave.size >> 5; word++) {
-        for (let lanes = owedLanes(written, activation, word); lanes !== 0; lanes ^= lanes & -lanes, next++) {
-          const lane = 32 * word + lowestBit(lanes);
-          if (words[start + lane] !== saved[next]) changed = (changed ?? new Map()).set(lane, saved[next]);
-        }
-      }
-      if (changed) this.changed(wave, site, callee, written, changed);
-    }
+    for (const { written, atCall } of changesSince(wave, activation, this.machine))
+      this.changed(wave, site, callee, written, atCall);
   }
 
   /** `atCall` has the old value of each lane that differs. */
@@ -207,8 +157,11 @@ export class CalleeSaved implements Check {
     // At -O0 LLVM parks whole-wave values in caller-saved AGPRs, and does not save their inactive lanes.
     const isParkingAgpr = file === "vector" && register >= AGPR0 && !isSaved;
     if (callee.isKnownToCallers || isParkingAgpr || mayFollowOtherConvention) {
+      if (callee.isKnownToCallers && isSaved) this.passToCaller(wave, written, atCall);
       // The value counts as unset, so it is reported only if a caller relies on it.
       for (const lane of atCall.keys()) {
+        const origin = wave.unsetBits(file, register, lane) && this.machine.origins?.of(wave, { file, register, lane });
+        if (origin && origin.kind === "clobbered") continue;
         wave.setUnsetBits(file, register, lane, -1);
         this.machine.origins?.set(
           wave,
@@ -224,6 +177,17 @@ export class CalleeSaved implements Check {
     for (const [lane, value] of atCall) wave.write(file, register, lane, value);
   }
 
+  /** A caller answers for what a local function changes, from the value that the register had before. */
+  private passToCaller(wave: Wave, written: WatchedRegister, atCall: ReadonlyMap<number, number>): void {
+    const { file, register } = written;
+    const caller = this.stacks.of(wave).at(-1);
+    if (!caller) return;
+    const atReturn = [...atCall.keys()].map((lane) => [lane, wave.read(file, register, lane)]);
+    for (const [lane, value] of atCall) wave.write(file, register, lane, value);
+    this.addWritten(caller.callee, written);
+    for (const [lane, value] of atReturn) wave.write(file, register, lane, value);
+  }
+
   private report(wave: Wave, site: Site, what: string, lanes: Lanes | undefined): void {
     this.machine.findings.report(wave, {
       rule: "callee-saved",
@@ -234,23 +198,4 @@ export class CalleeSaved implements Check {
       lanes,
     });
   }
-}
-
-function save(wave: Wave, activation: Activation, written: WatchedRegister): void {
-  if (activation.savedLength + wave.size > activation.saved.length) {
-    const larger = new Int32Array(2 * activation.saved.length);
-    larger.set(activation.saved);
-    activation.saved = larger;
-  }
-  const { words } = wave;
-  const { saved } = activation;
-  const start = wave.indexOf(written.file, written.register, 0);
-  let next = activation.savedLength;
-  for (let word = 0; word < wave.size >> 5; word++) {
-    for (let lanes = owedLanes(written, activation, word); lanes !== 0; lanes ^= lanes & -lanes) {
-      saved[next++] = words[start + 32 * word + lowestBit(lanes)];
-    }
-  }
-  activation.savedLength = next;
-  activation.registers++;
 }

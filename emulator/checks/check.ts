@@ -12,7 +12,9 @@ import type { Wave } from "../state/wave.js";
  *
  * Translated code calls no check. It makes quick tests, and leaves the instruction to the interpreter if one fails.
  * So `access` and `control` are sure to see only what looks wrong, and whatever a check asks for through `watches`,
- * `Wave.isWatched`, or the limits in `Field`. The other events always arrive.
+ * `Wave.isWatched`, or the limits in `Field`. Unless the race detector is on, barriers that translated code takes a whole
+ * group through raise no event. Nor, in a first attempt, does a later group that it runs from start to end, which makes
+ * no call and no store to scratch. The other events always arrive.
  */
 export interface Check {
   startGroup?(group: Group): void;
@@ -26,7 +28,9 @@ export interface Check {
   access?(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void;
   /** After the operands of a branch, jump or export are staged, and before it takes effect. */
   control?(wave: Wave, site: Site, control: Control): void;
-  /** The call is the last of `wave.calls` during both. */
+  /** Before a jump that is no return: a tail call, a long branch or a jump through a table. */
+  jump?(wave: Wave, site: Site): void;
+  /** The call is the last of `wave.calls` during both. `jit/quiet-calls.ts` says which frequent calls are not seen. */
   call?(wave: Wave, site: Site): void;
   return?(wave: Wave, site: Site): void;
   releaseVgprs?(wave: Wave, site: Site): void;
@@ -53,6 +57,7 @@ export function hooksOf(checks: readonly Check[]): Hooks {
     suspectStep: having("suspectStep"),
     access: having("access"),
     control: having("control"),
+    jump: having("jump"),
     call: having("call"),
     return: having("return"),
     releaseVgprs: having("releaseVgprs"),

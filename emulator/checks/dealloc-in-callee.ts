@@ -1,6 +1,8 @@
 import { STORE_COUNTER } from "../../isa/counters/index.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
+import { Field } from "../state/layout.js";
+import { PerWave } from "../state/per-wave.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
 
@@ -9,8 +11,8 @@ import type { Check } from "./check.js";
  * reach zero: it cannot know what stores its callers left pending, or the functions that it called.
  */
 export class DeallocInCallee implements Check {
-  /** The waves whose current function has made that wait, since its entry and its last call. */
-  private readonly drained = new WeakSet<Wave>();
+  /** Whether a wave's current function has made that wait, since its entry and its last call. */
+  private readonly stores = new PerWave(() => ({ areDrained: false }));
 
   constructor(private readonly machine: Machine) {}
 
@@ -20,21 +22,24 @@ export class DeallocInCallee implements Check {
   }
 
   instruction(wave: Wave, { wait }: Site): void {
-    if (wait?.[STORE_COUNTER] === 0) this.drained.add(wave);
+    if (wait?.[STORE_COUNTER] !== 0) return;
+    this.stores.of(wave).areDrained = true;
+    // The next call or return must be seen.
+    wave.setScalar(Field.mayCallQuietly, 0);
   }
 
   call(wave: Wave): void {
-    this.drained.delete(wave);
+    this.stores.of(wave).areDrained = false;
   }
 
   return(wave: Wave): void {
-    this.drained.delete(wave);
+    this.stores.of(wave).areDrained = false;
   }
 
   releaseVgprs(wave: Wave, site: Site): void {
     if (wave.calls.length === 0) return;
     const endsWave = this.endFollows(site.next);
-    if (endsWave && this.drained.has(wave)) return;
+    if (endsWave && this.stores.of(wave).areDrained) return;
     this.machine.findings.report(wave, {
       rule: "dealloc-in-callee",
       address: site.address,

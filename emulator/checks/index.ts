@@ -12,6 +12,7 @@ import { OverwriteInFlight } from "./overwrite-in-flight.js";
 import { RaceTags } from "./race-tags.js";
 import { needsRaceDetector, RaceDetector } from "./races/race-detector.js";
 import { RegisterBudget } from "./register-budget.js";
+import { ReturnAddress } from "./return-address.js";
 import { ReturnInFlight } from "./return-in-flight.js";
 import { StackOverflow } from "./stack-overflow.js";
 import { StackOverlap } from "./stack-overlap.js";
@@ -29,6 +30,7 @@ const CHECKS: readonly [new (machine: Machine) => Check, ...Rule[]][] = [
   [DeallocInCallee, "dealloc-in-callee"],
   [DeallocScratch, "dealloc-scratch"],
   [RegisterBudget, "register-budget"],
+  [ReturnAddress, "callee-saved"],
   [ReturnInFlight, "return-in-flight"],
   [Uninitialized, "uninitialized", "stack-pointer", "callee-saved"],
   [StackPointer, "stack-pointer"],

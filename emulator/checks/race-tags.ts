@@ -49,7 +49,7 @@ export function isContested(machine: Machine, access: LaneAccess, byte: number):
   return allContested || (blocks?.has(blockOf(machine, access, byte)) ?? false);
 }
 
-const epochsPerGroup = ({ dispatch }: Machine): number => Math.floor(EPOCHS / groupCount(dispatch));
+export const epochsPerGroup = ({ dispatch }: Machine): number => Math.floor(EPOCHS / groupCount(dispatch));
 
 /** A tag that is this far from its first value goes on to no further epoch, which is safe: it orders less. */
 export type EpochLimits = Readonly<Record<"lds" | "global", number>>;

@@ -36,10 +36,13 @@ export class ReturnInFlight implements Check {
   }
 }
 
-function isOwed(wave: Wave, pending: Pending): boolean {
-  const { event, site } = pending;
+/** Whether a function must wait for an operation before it returns, if any of its lanes is in flight. */
+export function mayBeOwed({ event, site }: Pending): boolean {
   if (event.counter === STORE_COUNTER || event.cache === "invalidate") return false;
   // That message is `dealloc-in-callee`, and a wait would not mend it.
-  if (site.operation.control?.kind === "release-vgprs") return false;
-  return site.instruction.format !== "flat" || !isEmpty(lanesInFlight(wave, pending));
+  return site.operation.control?.kind !== "release-vgprs";
+}
+
+export function isOwed(wave: Wave, pending: Pending): boolean {
+  return mayBeOwed(pending) && (pending.site.instruction.format !== "flat" || !isEmpty(lanesInFlight(wave, pending)));
 }

@@ -4,7 +4,10 @@ export interface Frame {
   stackAtCall: number | undefined;
   /** The stack pointer before each of its dynamic allocations. The lowest is where they start. */
   allocationsStart: number;
-  /** The caller's `Field.storeTop`. */
+  /** Whether it has addressed its frame with s33, after which s32 points at what lies beyond the frame. */
+  hasFramePointer: boolean;
+  /** The stack pointer at its own call, and the caller's `Field.storeTop`. */
+  readonly start: number;
   readonly callerTop: number;
 }
 
@@ -13,6 +16,10 @@ export interface StackAccess {
   readonly address: number;
   /** Whether it addressed a slot of a fixed frame, and did not go through a pointer. */
   readonly isSlot: boolean;
+  /** Whether that slot can be nothing else, such as an outgoing argument or a dynamic allocation. */
+  readonly isSurelyLocal: boolean;
+  /** Whether it reached below the function's frame from the stack or frame pointer. */
+  readonly isBelowFrame: boolean;
   /** For a store: the live one that it replaced, and the instruction that did so. */
   readonly victim?: { readonly store: StackAccess; readonly overwrittenAt: number };
 }
@@ -23,15 +30,16 @@ export class StackHistory {
   private readonly words = new Map<number, (StackAccess | undefined)[]>();
 
   constructor() {
-    this.enter(0);
+    this.enter(0, 0);
   }
 
   get current(): Frame {
     return this.frames[this.frames.length - 1];
   }
 
-  enter(callerTop: number): void {
-    this.frames.push({ stackAtCall: undefined, allocationsStart: Number.POSITIVE_INFINITY, callerTop });
+  enter(start: number, callerTop: number): void {
+    const allocationsStart = Number.POSITIVE_INFINITY;
+    this.frames.push({ stackAtCall: undefined, allocationsStart, hasFramePointer: false, start, callerTop });
   }
 
   /** Gives the caller's `Field.storeTop`. */

@@ -8,11 +8,31 @@ import type { Check } from "./check.js";
 
 /** A scratch access lies outside the private segment. The value of the stack pointer alone is never judged. */
 export class StackOverflow implements Check {
-  constructor(private readonly machine: Machine) {}
+  /** With architected flat scratch, the hardware sets up a segment only if the descriptor asks for it. */
+  private readonly isDisabled: boolean;
+
+  constructor(private readonly machine: Machine) {
+    const { target, dispatch, slotPlan } = machine;
+    const isDeclared = slotPlan.scratchBytes > 0;
+    this.isDisabled = isDeclared && target.scratch === "architected" && !dispatch.kernel.descriptor.enablesScratch;
+  }
+
+  watches({ steps }: Site): boolean {
+    return this.isDisabled && steps.accesses.some(({ space }) => space === "scratch" || space === "flat");
+  }
 
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
     if (!(accesses.spaces & Space.scratch)) return;
     const { slotPlan, findings, locator, dispatch } = this.machine;
+    if (this.isDisabled) {
+      findings.report(wave, {
+        rule: "stack-overflow",
+        address: site.address,
+        message: "scratch is accessed, but the descriptor does not enable the private segment",
+        fix: ".amdhsa_enable_private_segment 1",
+        cause: "disabled",
+      });
+    }
     const isOutside = ({ space, offset }: LaneAccess): boolean =>
       space === Space.scratch && (offset < 0 || offset + step.bytes > slotPlan.scratchBytes);
     const first = accesses.lanes.find(isOutside);

@@ -1,4 +1,4 @@
-import { STACK_POINTER } from "../../isa/registers.js";
+import { FRAME_POINTER, STACK_POINTER } from "../../isa/registers.js";
 import { Restart } from "../hints.js";
 import type { LaneAccess, LaneAccesses } from "../interpreter/lane-accesses.js";
 import type { Machine } from "../machine.js";
@@ -8,27 +8,45 @@ import type { AccessStep } from "../program/steps.js";
 import type { Group } from "../state/group.js";
 import { oneLane } from "../state/lanes.js";
 import { Field } from "../state/layout.js";
+import { PerWave } from "../state/per-wave.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
 import { type Frame, type StackAccess, StackHistory } from "./stack-history.js";
 import { isStackRegister, stackRegisterOf } from "./stack-pointer.js";
 
 // A frame is overlapped when its function stores a byte, a callee or a dynamic allocation overwrites it, and the
-// function reads it again. That takes a record of each stored byte, so the first attempt only looks for the two
-// things that make it possible: a call with stores above the stack pointer, and a dynamic allocation.
+// function reads it again. That takes a record of each stored byte, so the first attempt only looks for the things that
+// make it possible: a call with stores above the stack pointer, a store below a frame, and a dynamic allocation.
 // All offsets here are in bytes for each lane.
 
-export class StackOverlap implements Check {
-  private readonly stacks = new WeakMap<Wave, StackHistory>();
+/** The units of s32 in a byte of each lane. */
+export function stackScaleOf({ target, dispatch, waveSize }: Machine): number {
+  // A kernel with no scratch descriptor uses flat scratch, whatever its target.
+  return target.scratch === "buffer" && dispatch.kernel.descriptor.userSgprs.includes("scratchDescriptor")
+    ? waveSize
+    : 1;
+}
 
-  constructor(private readonly machine: Machine) {}
+export class StackOverlap implements Check {
+  private readonly stacks = new PerWave(() => new StackHistory());
+
+  private readonly stackScale: number;
+
+  constructor(private readonly machine: Machine) {
+    this.stackScale = stackScaleOf(machine);
+  }
 
   startGroup({ waves }: Group): void {
     if (this.machine.hints.tracesValues) for (const wave of waves) wave.setScalar(Field.scratchLimit, 0);
   }
 
+  watches(site: Site): boolean {
+    const reachesDown = (site.instruction.modifiers.offset ?? 0) < 0 && site.steps.accesses.some(storesByStackRegister);
+    return reachesDown || this.allocates(site);
+  }
+
   /** A prologue or epilogue moves s32 by constants and the other stack registers. Anything else allocates or frees. */
-  watches({ writes, reads, address }: Site): boolean {
+  private allocates({ writes, reads, address }: Site): boolean {
     const { dispatch, code } = this.machine;
     if (!dispatch.kernel.descriptor.usesDynamicStack) return false;
     if (!writes.some(({ file, register }) => file === "scalar" && register === STACK_POINTER)) return false;
@@ -37,9 +55,9 @@ export class StackOverlap implements Check {
   }
 
   instruction(wave: Wave, site: Site): void {
-    if (!site.watchers.includes(this) || wave.unsetBits("scalar", STACK_POINTER, 0)) return;
+    if (!this.allocates(site) || wave.unsetBits("scalar", STACK_POINTER, 0)) return;
     if (!this.machine.hints.tracesValues) throw new Restart({ tracesValues: true });
-    const frame = this.stackOf(wave).current;
+    const frame = this.stacks.of(wave).current;
     frame.allocationsStart = Math.min(frame.allocationsStart, this.stackPointer(wave));
   }
 
@@ -47,20 +65,24 @@ export class StackOverlap implements Check {
     const storeTop = wave.scalar(Field.storeTop);
     const stackPointer = this.stackPointer(wave);
     if (storeTop > stackPointer && !this.machine.hints.tracesValues) throw new Restart({ tracesValues: true });
-    this.stackOf(wave).current.stackAtCall = stackPointer;
-    this.stackOf(wave).enter(storeTop);
+    this.stacks.of(wave).current.stackAtCall = stackPointer;
+    this.stacks.of(wave).enter(stackPointer, storeTop);
     setStoreTop(wave, 0);
   }
 
   return(wave: Wave): void {
-    setStoreTop(wave, this.stackOf(wave).leave());
+    setStoreTop(wave, this.stacks.of(wave).leave());
   }
 
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
-    if (!this.machine.hints.tracesValues || !(accesses.spaces & Space.scratch)) return;
-    const stack = this.stackOf(wave);
-    const frame = stack.current;
-    const own = { frame, address: site.address, isSlot: this.addressesSlot(wave, site, step, frame) };
+    if (!(accesses.spaces & Space.scratch)) return;
+    const stack = this.stacks.of(wave);
+    const own = describeAccess(wave, site, step, accesses, stack.current);
+    if (!this.machine.hints.tracesValues) {
+      if (own.isBelowFrame && step.kind === "store") throw new Restart({ tracesValues: true });
+      return;
+    }
+    stack.current.hasFramePointer ||= own.isSurelyLocal;
     for (const access of accesses.lanes) {
       if (access.space !== Space.scratch) continue;
       let stores: (StackAccess | undefined)[] = [];
@@ -76,16 +98,6 @@ export class StackOverlap implements Check {
     }
   }
 
-  /** A slot has a constant address, or a constant distance from a stack register that no allocation has moved. */
-  private addressesSlot(wave: Wave, site: Site, step: AccessStep, frame: Frame): boolean {
-    const register = stackRegisterOf(step);
-    const usesPointer = step.space === "flat" || step.addressReads.some(({ file }) => file === "vector");
-    if (usesPointer) return false;
-    if (register === STACK_POINTER) return wave.calls.length > 0 && frame.allocationsStart === Number.POSITIVE_INFINITY;
-    const { offset, base } = site.instruction.operands;
-    return register !== undefined || (offset?.kind !== "scalar" && base?.kind !== "scalar");
-  }
-
   private victimOf(store: StackAccess, old: StackAccess, offset: number): StackAccess["victim"] {
     const own = { store: old, overwrittenAt: store.address };
     if (old.frame === store.frame) return old.isSlot === store.isSlot ? old.victim : own;
@@ -93,6 +105,7 @@ export class StackOverlap implements Check {
     if (stackAtCall === undefined) return old.victim?.store.frame === store.frame ? undefined : old.victim;
     // Beyond the deepest known frames, a callee can only be writing through a pointer that it was given.
     const framesEnd = stackAtCall + this.machine.dispatch.kernel.descriptor.scratchBytes;
+    if (store.isBelowFrame) return own;
     return offset >= stackAtCall && (store.isSlot || offset < framesEnd) ? own : undefined;
   }
 
@@ -103,15 +116,14 @@ export class StackOverlap implements Check {
     { offset, lane }: LaneAccess,
     byte: number,
   ): void {
-    if (stored.victim?.store.frame !== read.frame) return;
+    if (!stored.victim || !wantsOldValue(read, stored, stored.victim.store, offset + byte)) return;
     const { store, overwrittenAt } = stored.victim;
-    const byCallee = stored.frame !== read.frame;
-    if (!byCallee && (store.isSlot !== read.isSlot || offset + byte < read.frame.allocationsStart)) return;
+    const byCallee = stored.frame !== store.frame;
     this.machine.findings.report(wave, {
       rule: "stack-overlap",
       address: overwrittenAt,
       message: byCallee
-        ? `a callee's frame overwrites scratch offset ${offset + byte}, which its caller reads again`
+        ? `a callee's frame overwrites scratch offset ${offset + byte}, where its caller has a live value`
         : `a dynamic allocation and the fixed frame both use scratch offset ${offset + byte}`,
       related: [
         { role: "store", address: store.address },
@@ -124,20 +136,46 @@ export class StackOverlap implements Check {
   }
 
   private stackPointer(wave: Wave): number {
-    const { target, dispatch } = this.machine;
-    // A kernel with no scratch descriptor uses flat scratch, whatever its target.
-    const isScaled = target.scratch === "buffer" && dispatch.kernel.descriptor.userSgprs.includes("scratchDescriptor");
-    return (wave.scalar(STACK_POINTER) >>> 0) / (isScaled ? wave.size : 1);
-  }
-
-  private stackOf(wave: Wave): StackHistory {
-    const stack = this.stacks.get(wave) ?? new StackHistory();
-    this.stacks.set(wave, stack);
-    return stack;
+    return (wave.scalar(STACK_POINTER) >>> 0) / this.stackScale;
   }
 }
 
+const storesByStackRegister = (step: AccessStep): boolean =>
+  step.kind === "store" && stackRegisterOf(step) !== undefined;
+
+function describeAccess(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses, frame: Frame): StackAccess {
+  const register = stackRegisterOf(step);
+  const { offset, base } = site.instruction.operands;
+  const isInCallee = wave.calls.length > 0;
+  const usesPointer = step.space === "flat" || step.addressReads.some(({ file }) => file === "vector");
+  const isConstant = !usesPointer && offset?.kind !== "scalar" && base?.kind !== "scalar";
+  // A slot has a constant address, or a constant distance from a stack register that no allocation has moved.
+  const stackPointerIsAtFrame =
+    isInCallee && !frame.hasFramePointer && frame.allocationsStart === Number.POSITIVE_INFINITY;
+  const isFromFrame = !usesPointer && (register === STACK_POINTER ? stackPointerIsAtFrame : register !== undefined);
+  // Only a callable function reserves s33, and none reserves s34.
+  const isReserved = isInCallee && !usesPointer && (register === STACK_POINTER || register === FRAME_POINTER);
+  return {
+    frame,
+    address: site.address,
+    isSlot: isConstant || isFromFrame,
+    isSurelyLocal: isInCallee ? isReserved && register === FRAME_POINTER : isConstant,
+    isBelowFrame: isReserved && accesses.lanes[0].offset < frame.start,
+  };
+}
+
+/** Whether a read is meant to find what `victim` stored, and not what `overwriter` then put there. */
+function wantsOldValue(read: StackAccess, overwriter: StackAccess, victim: StackAccess, offset: number): boolean {
+  if (read.frame !== victim.frame) {
+    // A callee reads a caller's local through a pointer.
+    const isLive = victim.frame.stackAtCall !== undefined && overwriter.frame !== victim.frame;
+    return isLive && victim.isSurelyLocal && overwriter.isSlot && !read.isSlot;
+  }
+  if (overwriter.frame !== victim.frame) return true;
+  return offset >= read.frame.allocationsStart && (victim.isSurelyLocal || victim.isSlot === read.isSlot);
+}
+
 function setStoreTop(wave: Wave, top: number): void {
-  wave.scratchUsed = Math.max(wave.scratchUsed, wave.scalar(Field.storeTop));
+  wave.setScalar(Field.scratchUsed, Math.max(wave.scalar(Field.scratchUsed), wave.scalar(Field.storeTop)));
   wave.setScalar(Field.storeTop, top);
 }

@@ -4,6 +4,7 @@ import type { Machine } from "../machine.js";
 import { Space } from "../path/in-flight.js";
 import type { Site } from "../program/site.js";
 import type { AccessStep } from "../program/steps.js";
+import { PerWave } from "../state/per-wave.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
 
@@ -16,6 +17,8 @@ export function stackRegisterOf({ space, addressReads }: AccessStep): number | u
 }
 
 const STACK_ALIGNMENT = 16;
+/** Aligned on every target, and below every frame. */
+const NO_FRAME = -0x10000;
 
 /** Whether s33 is where a prologue leaves it: at s32, or above it if the frame was realigned. */
 function pointsAtFrame(wave: Wave): boolean {
@@ -25,8 +28,8 @@ function pointsAtFrame(wave: Wave): boolean {
 
 /** The stack or frame pointer is misaligned, or is not restored. `uninitialized.ts` finds the unset ones. */
 export class StackPointer implements Check {
-  /** For each wave, s32 and s33 at each of its calls. */
-  private readonly saved = new WeakMap<Wave, number[]>();
+  /** s32 and s33 at each call that has not returned. */
+  private readonly calls = new PerWave(() => ({ hasCalled: false, saved: [] as number[] }));
 
   constructor(private readonly machine: Machine) {}
 
@@ -49,18 +52,23 @@ export class StackPointer implements Check {
 
   /** A hand-written kernel that makes no call may use s32 to address single bytes. */
   private holdsStack(wave: Wave): boolean {
-    return this.saved.has(wave) || this.machine.dispatch.kernel.descriptor.usesDynamicStack;
+    return this.calls.of(wave).hasCalled || this.machine.dispatch.kernel.descriptor.usesDynamicStack;
   }
 
   call(wave: Wave): void {
-    const saved = this.saved.get(wave) ?? [];
-    this.saved.set(wave, saved);
-    saved.push(wave.scalar(STACK_POINTER), wave.scalar(FRAME_POINTER));
+    const calls = this.calls.of(wave);
+    calls.hasCalled = true;
+    // An unset s33 would hold 0, and so look restored after a frame at offset 0.
+    const isUnset = (register: number): boolean => wave.unsetBits("scalar", register, 0) !== 0;
+    if (wave.calls.length === 1 && isUnset(FRAME_POINTER) && !isUnset(STACK_POINTER))
+      wave.setScalar(FRAME_POINTER, NO_FRAME);
+    calls.saved.push(wave.scalar(STACK_POINTER), wave.scalar(FRAME_POINTER));
   }
 
   return(wave: Wave, site: Site): void {
-    const saved = this.saved.get(wave) ?? [];
-    const [framePointer = 0, stackPointer = 0] = [saved.pop(), saved.pop()];
+    const { saved } = this.calls.of(wave);
+    const framePointer = saved.pop() ?? 0;
+    const stackPointer = saved.pop() ?? 0;
     this.expectRestored(wave, site, STACK_POINTER, stackPointer);
     this.expectRestored(wave, site, FRAME_POINTER, framePointer);
   }
@@ -73,7 +81,7 @@ export class StackPointer implements Check {
     this.machine.findings.report(wave, {
       rule: "stack-pointer",
       address: site.address,
-      message: `the function returns with ${name} at ${wave.scalar(register)}, but it was ${atCall} at the call`,
+      message: `the function returns with ${name} at ${wave.scalar(register)}, but it was ${atCall === NO_FRAME ? "unset" : atCall} at the call`,
       related: [{ role: "call", address: wave.calls[wave.calls.length - 1].address }],
       fix: `restore ${name} before returning`,
     });

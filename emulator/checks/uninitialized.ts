@@ -10,8 +10,16 @@ import { ALL_LANES, NO_LANES } from "../state/lanes.js";
 import type { Wave } from "../state/wave.js";
 import type { Origin } from "../unset/origins.js";
 import type { Check } from "./check.js";
+import { seedsCompareAndSwap } from "./races/guessing.js";
 import { isStackRegister } from "./stack-pointer.js";
-import { type Decision, unsetAddress, unsetControl, unsetLaneMask, unsetResult } from "./unset-decisions.js";
+import {
+  type Decision,
+  unsetAddress,
+  unsetControl,
+  unsetDescriptor,
+  unsetLaneMask,
+  unsetResult,
+} from "./unset-decisions.js";
 
 const MEMORY_NAMES = { [Space.global]: "global memory", [Space.lds]: "LDS", [Space.scratch]: "scratch" };
 
@@ -26,20 +34,15 @@ export class Uninitialized implements Check {
   constructor(private readonly machine: Machine) {}
 
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
-    const address = unsetLaneMask(wave, step) ?? unsetAddress(wave, step, accesses);
+    const address = unsetLaneMask(wave, step) ?? unsetAddress(wave, step, accesses) ?? unsetDescriptor(wave, site);
     if (address) {
       this.report(wave, site, address);
       accesses.isExplained = true;
       return;
     }
+    if (this.machine.origins && step.kind === "load") this.settleNeighbours(site, step, accesses);
     const steps = site.steps.accesses;
-    const result = unsetResult(
-      this.machine.plan,
-      wave,
-      step,
-      accesses,
-      step === steps[0] ? ALL_LANES : this.unsetSoFar,
-    );
+    const result = unsetResult(this.machine, wave, step, accesses, step === steps[0] ? ALL_LANES : this.unsetSoFar);
     this.unsetSoFar = result?.lanes ?? NO_LANES;
     if (result && step === steps.at(-1)) this.report(wave, site, result);
   }
@@ -47,6 +50,20 @@ export class Uninitialized implements Check {
   control(wave: Wave, site: Site, control: Control): void {
     const decision = unsetControl(wave, control);
     if (decision) this.report(wave, site, decision);
+  }
+
+  /**
+   * An atomic on a byte or a short is a compare-and-swap of the whole word, whose other bytes may be unset. Its loop works
+   * whatever they hold, so they count as written from its first load on.
+   */
+  private settleNeighbours(site: Site, { bytes }: AccessStep, accesses: LaneAccesses): void {
+    const { heap, slotPlan } = this.machine;
+    const partlyWritten = accesses.lanes
+      .filter(({ space, bytesInside }) => space === Space.lds && bytes === 4 && bytesInside > 0)
+      .map(({ host }) => (host + slotPlan.ldsPlane) >>> 2)
+      .filter((marks) => heap.words[marks] !== 0 && heap.words[marks] !== -1);
+    if (partlyWritten.length === 0 || !seedsCompareAndSwap(this.machine, site)) return;
+    for (const marks of partlyWritten) heap.words[marks] = -1;
   }
 
   private report(wave: Wave, site: Site, { place, what, lanes, addressesScratch }: Decision): void {

@@ -1,9 +1,12 @@
 import { EXEC, FLAT_SCRATCH, type RegisterFile } from "../../isa/registers.js";
 import type { Control } from "../../isa/semantics/operation.js";
+import { Restart } from "../hints.js";
 import type { LaneAccess, LaneAccesses } from "../interpreter/lane-accesses.js";
 import { lowBytes } from "../interpreter/transfer.js";
 import type { MemoryPlan } from "../launch/memory-plan.js";
+import type { Machine } from "../machine.js";
 import { Space } from "../path/in-flight.js";
+import type { Site } from "../program/site.js";
 import type { AccessStep } from "../program/steps.js";
 import { hasLane, isEmpty, type Lanes, listLanes, NO_LANES, oneLane, unite } from "../state/lanes.js";
 import { CONDITION, JUMP_TARGET, STAGING, shadowOf, WAVE_OFFSET } from "../state/layout.js";
@@ -35,6 +38,12 @@ export function unsetLaneMask(wave: Wave, { file, lanes }: AccessStep): Decision
   };
 }
 
+/** The flags of a buffer descriptor shape an address without being part of it. */
+export function unsetDescriptor(wave: Wave, { assumptions }: Site): Decision | undefined {
+  const flags = assumptions.find(({ register, mask }) => wave.unsetBits("scalar", register, 0) & mask);
+  return flags && !isEmpty(wave.exec) ? { place: scalarPlace(flags.register), what: "the address" } : undefined;
+}
+
 export function unsetAddress(wave: Wave, { file, space }: AccessStep, accesses: LaneAccesses): Decision | undefined {
   const what = "the address";
   const base = space === "flat" ? FLAT_SCRATCH : WAVE_OFFSET;
@@ -52,7 +61,7 @@ export function unsetAddress(wave: Wave, { file, space }: AccessStep, accesses: 
 
 /** The registers with the data that a store or an atomic sends to memory. */
 function dataRegisters({ file, bytes, update, into }: AccessStep): number[] {
-  const operands = update?.reads.filter(({ register }) => into === undefined || register < into);
+  const operands = update?.footprint.reads.filter(({ register }) => into === undefined || register < into);
   return (
     operands?.map(({ register }) => register) ??
     Array.from({ length: Math.ceil(bytes / 4) }, (_, index) => STAGING[file].data + index)
@@ -64,7 +73,7 @@ function dataRegisters({ file, bytes, update, into }: AccessStep): number[] {
  * A buffer store takes a step for each dword: `candidates` are the lanes that were unset in its earlier steps.
  */
 export function unsetResult(
-  plan: MemoryPlan,
+  machine: Machine,
   wave: Wave,
   step: AccessStep,
   accesses: LaneAccesses,
@@ -75,11 +84,35 @@ export function unsetResult(
   const registers = dataRegisters(step);
   if (registers.length === 0) return undefined;
   const isWhollyUnset = (lane: number): boolean =>
-    registers.every((register) => everyByteIsTouched(wave.unsetBits(file, register, lane) | ~lowBytes(bytes)));
+    registers.every((register) => wave.unsetBits(file, register, lane) & lowBytes(bytes)) &&
+    registers.every(
+      (register) =>
+        everyByteIsTouched(wave.unsetBits(file, register, lane) | ~lowBytes(bytes)) ||
+        isNarrowValue(machine, wave, { file, register, lane }),
+    );
   const lanes = accesses.lanesWhere(
-    (access) => isResult(plan, access) && hasLane(candidates, access.lane) && isWhollyUnset(access.lane),
+    (access) => isResult(machine.plan, access) && hasLane(candidates, access.lane) && isWhollyUnset(access.lane),
   );
   return isEmpty(lanes) ? undefined : { ...inLanes(file, registers[0], lanes), what: "the stored value" };
+}
+
+const ZERO_EXTENDING_LOAD = /_(u8|ubyte|u16|ushort)$/;
+
+/**
+ * Whether a word that is partly unset is one unset value, and not data with padding: it was picked by an unset condition,
+ * or widened from an unset byte or short. Only its origin tells, so a word that looks the part starts a second attempt.
+ */
+function isNarrowValue({ origins, locator }: Machine, wave: Wave, place: RegisterLane): boolean {
+  const { file, register, lane } = place;
+  const unset = wave.unsetBits(file, register, lane);
+  const looksWidened = (unset === 0xff || unset === 0xffff) && (wave.read(file, register, lane) & ~unset) === 0;
+  const looksChosen = BYTE_SHIFTS.some((shift) => ((unset >>> shift) & 0xff) % 0xff !== 0);
+  if (!looksWidened && !looksChosen) return false;
+  if (!origins) throw new Restart({ tracesValues: true });
+  const origin = origins.of(wave, place);
+  if (origin?.isChosen) return true;
+  const load = origin?.kind === "memory" ? locator.instructionAt(origin.address) : undefined;
+  return looksWidened && ZERO_EXTENDING_LOAD.test(load?.mnemonic ?? "");
 }
 
 /** A device global is the program's own variable unless the launch names it. Its unset bytes are followed instead. */
@@ -88,21 +121,27 @@ function isResult({ deviceGlobals }: MemoryPlan, { space, region, host }: LaneAc
   return region?.index !== 0 || deviceGlobals.some((global) => host >= global.host && host < global.host + global.size);
 }
 
-const everyByteIsTouched = (bits: number): boolean => [0, 8, 16, 24].every((shift) => (bits >>> shift) & 0xff);
+const BYTE_SHIFTS = [0, 8, 16, 24];
+const everyByteIsTouched = (bits: number): boolean => BYTE_SHIFTS.every((shift) => (bits >>> shift) & 0xff);
 
 function inLanes(file: RegisterFile, register: number, lanes: Lanes): Pick<Decision, "place" | "lanes"> {
   return { place: { file, register, lane: listLanes(lanes)[0] }, lanes: file === "vector" ? lanes : undefined };
 }
 
+function unsetScalar(wave: Wave, register: number, what: string): Decision | undefined {
+  return wave.scalar(shadowOf("scalar", register)) ? { place: scalarPlace(register), what } : undefined;
+}
+
 export function unsetControl(wave: Wave, control: Control): Decision | undefined {
-  const unset = (register: number, what: string): Decision | undefined =>
-    wave.unsetBits("scalar", register, 0) ? { place: scalarPlace(register), what } : undefined;
   switch (control.kind) {
     case "branch":
-      return control.when && unset(CONDITION, "the branch");
+      return control.when && unsetScalar(wave, CONDITION, "the branch");
     case "jump":
     case "call":
-      return unset(JUMP_TARGET, "the target of the jump") ?? unset(JUMP_TARGET + 1, "the target of the jump");
+      return (
+        unsetScalar(wave, JUMP_TARGET, "the target of the jump") ??
+        unsetScalar(wave, JUMP_TARGET + 1, "the target of the jump")
+      );
     case "export":
       return unsetExport(
         wave,

@@ -42,7 +42,7 @@ const MOST_UNCOVERED = 128;
 /** The wait counters of one wave. */
 export class Counters {
   /** By counter: what no wait has covered yet, in the order of completion. */
-  private readonly counts: Count[][] = Array.from({ length: COUNTER_COUNT }, () => []);
+  private readonly counts: Count[][] = new Array(COUNTER_COUNT).fill(0).map(() => []);
   private readonly issued: number[] = new Array(STREAM_COUNT).fill(0);
   private readonly streamEnds: number[] = new Array(STREAM_COUNT).fill(0);
 
@@ -82,7 +82,8 @@ export class Counters {
       if (younger < level) counts[kept++] = count;
       else if (count.carriesData && --operation.uncovered === 0) operation.land();
     }
-    counts.length = kept;
+    // Setting the length would call into V8's runtime.
+    while (counts.length > kept) counts.pop();
   }
 
   /** Lands the operations that `chosen` picks, although no wait has covered them. */

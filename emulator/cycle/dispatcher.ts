@@ -1,6 +1,7 @@
 import { Launcher } from "../launch/launcher.js";
-import { groupCount, WORK_AREA_BYTES } from "../launch/memory-plan.js";
+import { groupCount } from "../launch/memory-plan.js";
 import type { Machine } from "../machine.js";
+import { WORK_AREA_BYTES } from "../state/work-area.js";
 import { Counters } from "./counters.js";
 import type { DevicePlan } from "./device.js";
 import { LateRegisters } from "./late-registers.js";

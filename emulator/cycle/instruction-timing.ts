@@ -1,22 +1,19 @@
 import type { Instruction } from "../../isa/instruction.js";
 import { registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
 import { type Traits, traitsOf } from "../../isa/wait-states/traits.js";
+import {
+  type Closure,
+  closuresOf,
+  type DelayHint,
+  delayHintOf,
+  gatesOfAluWait,
+  historyOf,
+  issueGates,
+  type Operands,
+  sourceGates,
+} from "./gates.js";
 import type { Parameters } from "./parameters.js";
-
-/** The issue ports of a SIMD. Waits and hints need none. The last three feed the vector ALU. */
-export const Pipe = {
-  none: 0,
-  branch: 1,
-  scalar: 2,
-  scalarMemory: 3,
-  vectorMemory: 4,
-  lds: 5,
-  vector: 6,
-  transcendental: 7,
-  matrix: 8,
-} as const;
-export type Pipe = (typeof Pipe)[keyof typeof Pipe];
-export const PIPE_COUNT = Object.keys(Pipe).length;
+import { Pipe } from "./pipes.js";
 
 /** What the clock needs to know of an instruction. It depends on no value, so traces can be replayed without running. */
 export interface InstructionTiming {
@@ -28,21 +25,17 @@ export interface InstructionTiming {
   /** How long it holds the vector ALU, and how long the transcendental pipe or matrix core beside it. */
   readonly aluCycles: number;
   readonly sideCycles: number;
-  /** From the start of its execution to its result. */
-  readonly latency: number;
   /** What `s_nop` and `s_sleep` add. */
   readonly pause: number;
-  readonly vectorReads: readonly number[];
-  readonly vectorWrites: readonly number[];
-  /** The scalar registers that it reads or writes, without the EXEC that every vector instruction runs under. */
-  readonly scalars: readonly number[];
-  readonly scalarWrites: readonly number[];
-  /** The immediates of `s_delay_alu` and of `s_wait_alu`. */
-  readonly delayHint: number | undefined;
-  readonly aluWait: number | undefined;
+  /** These are explained in `gates.ts`. */
+  readonly gates: Uint16Array;
+  readonly sourceGates: Uint16Array;
+  readonly closures: readonly Closure[];
+  readonly history: number;
+  readonly hint: DelayHint | undefined;
 }
 
-type Execution = Pick<InstructionTiming, "pipe" | "portCycles" | "aluCycles" | "sideCycles" | "latency">;
+type Execution = Pick<InstructionTiming & Operands, "pipe" | "portCycles" | "aluCycles" | "sideCycles" | "latency">;
 
 const BRANCH = /^s_(c?branch|setpc|swappc|call)/;
 /** The sequencer consumes these without an issue slot. */
@@ -98,9 +91,14 @@ function otherExecution({ unit, instruction }: Traits, { issueCycles }: Paramete
   return { pipe, portCycles: pipe === Pipe.none ? 0 : issueCycles, aluCycles: 0, sideCycles: 0, latency: 0 };
 }
 
+/** The guides say that a wave wakes at some time in its last unit, so this takes the middle. */
+const sleepOf = (units: number, { sleepCycles }: Parameters): number =>
+  Math.ceil(Math.max(units - 0.5, 0) * sleepCycles);
+
 function registersIn(ranges: readonly UsedRange[]): number[] {
-  const all = ranges.flatMap(({ register, count }) => Array.from({ length: count }, (_, index) => register + index));
-  return [...new Set(all)];
+  const registers = new Set<number>();
+  for (const { register, count } of ranges) for (let index = 0; index < count; index++) registers.add(register + index);
+  return [...registers];
 }
 
 export function timingOf(instruction: Instruction, mode: WaveMode, parameters: Parameters): InstructionTiming {
@@ -111,20 +109,28 @@ export function timingOf(instruction: Instruction, mode: WaveMode, parameters: P
   const execution =
     traits.unit === "valu" ? vectorExecution(traits, mode, parameters) : otherExecution(traits, parameters);
   const scalarReads = execution.pipe === Pipe.branch ? use.reads : traits.scalarReads;
-  const sleep = mnemonic === "s_sleep" ? (immediate & SLEEP_MASK) * parameters.sleepCycles : 0;
-  return {
+  const sleep = mnemonic === "s_sleep" ? sleepOf(immediate & SLEEP_MASK, parameters) : 0;
+  const operands: Operands = {
     pipe: execution.pipe,
-    issueCycles: FREE.test(mnemonic) ? 0 : parameters.issueCycles,
-    portCycles: execution.portCycles,
-    aluCycles: execution.aluCycles,
-    sideCycles: execution.sideCycles,
     latency: execution.latency,
-    pause: sleep + (traits.waitStates - 1) * parameters.issueCycles,
     vectorReads: registersIn(traits.vectorReads),
     vectorWrites: registersIn(traits.vectorWrites),
     scalars: registersIn([...scalarReads, ...traits.scalarWrites]),
     scalarWrites: registersIn(traits.scalarWrites),
-    delayHint: mnemonic === "s_delay_alu" ? immediate : undefined,
-    aluWait: traits.is.waitsForAlu ? immediate : undefined,
+  };
+  const isFree = FREE.test(mnemonic);
+  const ownGates = isFree ? [] : issueGates(operands, parameters);
+  return {
+    pipe: execution.pipe,
+    issueCycles: isFree ? 0 : parameters.issueCycles,
+    portCycles: execution.portCycles,
+    aluCycles: execution.aluCycles,
+    sideCycles: execution.sideCycles,
+    pause: sleep + (traits.waitStates - 1) * parameters.issueCycles,
+    gates: new Uint16Array(traits.is.waitsForAlu ? gatesOfAluWait(immediate) : ownGates),
+    sourceGates: new Uint16Array(sourceGates(operands)),
+    closures: closuresOf(operands, parameters),
+    history: historyOf(operands),
+    hint: mnemonic === "s_delay_alu" ? delayHintOf(immediate) : undefined,
   };
 }

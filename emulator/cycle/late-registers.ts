@@ -11,9 +11,11 @@ import type { Operation } from "./counters.js";
 const keyOf = (file: RegisterFile, register: number): number =>
   file === "scalar" ? register : SCALAR_REGISTER_COUNT + register;
 
+const NO_WRITERS: readonly number[] = new Array(SCALAR_REGISTER_COUNT + VECTOR_REGISTER_COUNT).fill(0);
+
 /** Every register that a site reads or writes, in one numbering for both files. */
-export function registerKeys({ reads, writes }: Site): number[] {
-  return [...new Set([...reads, ...writes].map(({ file, register }) => keyOf(file, register)))];
+export function registerKeys({ reads, writes }: Site): Uint16Array {
+  return new Uint16Array(reads.concat(writes).map(({ file, register }) => keyOf(file, register)));
 }
 
 export class HeldLoad {
@@ -66,14 +68,14 @@ export class LateRegisters {
   /** In the order of issue. Where two share a register, that is also the order in which they land. */
   private readonly loads: HeldLoad[] = [];
   /** By register key: how many of them write it. */
-  private readonly writers: number[] = new Array(SCALAR_REGISTER_COUNT + VECTOR_REGISTER_COUNT).fill(0);
+  private readonly writers = NO_WRITERS.slice();
   private showsStale = false;
 
   /** `spares` holds unused arrays by their number of rows, for all waves. */
   constructor(private readonly spares: Int32Array[][]) {}
 
   /** Before an instruction: brings back the old values, if it touches a register whose load has not landed. */
-  before(keys: readonly number[], cycle: number): void {
+  before(keys: Uint16Array, cycle: number): void {
     if (this.loads.length === 0 || !this.touches(keys)) return;
     this.forgetLanded(cycle);
     if (!this.touches(keys)) return;
@@ -109,7 +111,7 @@ export class LateRegisters {
       spares[load.writes.length] ??= [];
       spares[load.writes.length].push(load.other);
     }
-    if (kept < loads.length) loads.length = kept;
+    while (loads.length > kept) loads.pop();
   }
 
   /** May be called in the middle of an instruction. */
@@ -124,8 +126,8 @@ export class LateRegisters {
     this.showsStale = false;
   }
 
-  private touches(keys: readonly number[]): boolean {
-    for (const key of keys) if (this.writers[key] > 0) return true;
+  private touches(keys: Uint16Array): boolean {
+    for (let index = 0; index < keys.length; index++) if (this.writers[keys[index]] > 0) return true;
     return false;
   }
 

@@ -27,13 +27,15 @@ export class LdsBanks {
     let conflicts = 0;
     let passEnd = 0;
     let deepest = 1;
+    let lastOffset = -1;
     for (const { lane, space, offset } of lanes) {
       if (space !== Space.lds) continue;
       if (lane >= passEnd) {
         passEnd = lane - (lane % columns) + columns;
         deepest = 1;
         for (let column = 0; column < columns; column++) depths[column] = 0;
-      }
+      } else if (offset === lastOffset && !isAtomic) continue;
+      lastOffset = offset;
       const element = (offset / width) | 0;
       const column = element % columns;
       const first = column * MOST_LANES;

@@ -39,17 +39,19 @@ export class MemoryIssue implements Check {
     };
   }
 
-  /** Runs an instruction at the cycle at which the wave's clock stands. */
+  runWithoutEvents(timed: TimedWave, { site, registerKeys }: TimedSite): void {
+    this.running = timed;
+    timed.registers.before(registerKeys, timed.clock.readyAt);
+    this.interpreter.step(timed.wave, site);
+    timed.registers.showFinal();
+  }
+
+  /** Runs an instruction that raises a counter, at the cycle at which the wave's clock stands. */
   run(timed: TimedWave, { site, registerKeys, loadsRegisters }: TimedSite): void {
     const { wave, registers } = timed;
     const cycle = timed.clock.readyAt;
     this.running = timed;
     registers.before(registerKeys, cycle);
-    if (site.events.length === 0) {
-      this.interpreter.step(wave, site);
-      registers.showFinal();
-      return;
-    }
     const operation = new Operation(wave, site);
     if (site.instruction.format === "flat" && !loadsRegisters) operation.ldsPart = new Operation(wave, site);
     const load = loadsRegisters && this.policy.delaysData ? registers.hold(operation, cycle) : undefined;

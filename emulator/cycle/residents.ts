@@ -22,11 +22,17 @@ export interface CounterWait {
 export interface TimedSite {
   readonly site: Site;
   readonly timing: InstructionTiming;
-  readonly registerKeys: readonly number[];
+  readonly registerKeys: Uint16Array;
   readonly waits: readonly CounterWait[];
+  /** Whether it is a barrier or the end of the wave. */
+  readonly meetsGroup: boolean;
+  /** Whether it has nothing to do with counters or barriers. */
+  readonly isPlain: boolean;
   readonly loadsRegisters: boolean;
   /** Whether it reads global memory in a way that shows what other work-groups store. */
   readonly mayPoll: boolean;
+  /** The site that came after it last time, which saves a look-up. */
+  follower: TimedSite | undefined;
 }
 
 export interface Unit {

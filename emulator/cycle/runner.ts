@@ -105,7 +105,7 @@ export class CycleRunner implements Runner {
     const before = this.instructions;
     let soonest = Infinity;
     for (const simd of this.dispatcher.simds) {
-      if (this.runSimd(simd, limit) && simd.pickedAt < soonest) soonest = simd.pickedAt;
+      if (simd.waves.length > 0 && this.runSimd(simd, limit) && simd.pickedAt < soonest) soonest = simd.pickedAt;
     }
     // An instruction can wake a wave on a SIMD that has had its turn, so only an idle window shows what comes next.
     if (this.instructions > before) this.horizon += WINDOW;
@@ -116,7 +116,7 @@ export class CycleRunner implements Runner {
 
   /** Tells whether it has a wave left that can issue after the window. */
   private runSimd(simd: Simd<TimedWave>, limit: number): boolean {
-    for (let timed = simd.pick(); timed?.next; timed = simd.pick()) {
+    for (let timed = this.runPlain(simd, limit); timed?.next; timed = this.runPlain(simd, limit)) {
       if (simd.pickedAt >= this.horizon) return true;
       const { wave, next } = timed;
       this.instructions++;
@@ -124,10 +124,26 @@ export class CycleRunner implements Runner {
       this.sequencer.issue(timed, next);
       this.cycles = Math.max(this.cycles, timed.clock.readyAt);
       if (this.instructions > limit) throw instructionLimitReached(this.machine, wave, limit);
-      if (this.standstill.saw(wave, next.site)) this.isStill = true;
+      if (this.standstill.saw(wave, next)) this.isStill = true;
       if (wave.status === "ended") this.endWave(timed);
     }
     return false;
+  }
+
+  /**
+   * Runs plain instructions, and gives the first wave picked that needs more. Most time is spent here, and V8 would
+   * compile this loop again for each rare event that it held.
+   */
+  private runPlain(simd: Simd<TimedWave>, limit: number): TimedWave | undefined {
+    for (;;) {
+      const timed = simd.pick();
+      if (!timed?.next?.isPlain || simd.pickedAt >= this.horizon) return timed;
+      if (this.instructions >= limit || !this.standstill.skipsNext()) return timed;
+      this.instructions++;
+      this.patienceUsed++;
+      this.sequencer.issuePlain(timed, timed.next);
+      this.cycles = Math.max(this.cycles, timed.clock.readyAt);
+    }
   }
 
   private endWave(timed: TimedWave): void {

@@ -30,40 +30,66 @@ export class Sequencer {
 
   /** Stalls a wave until its next instruction lacks only an issue port. */
   approach(timed: TimedWave): void {
-    const site = this.machine.program.siteFor(timed.wave);
-    const next = this.sites[site.id] ?? this.timeSite(site);
+    const { wave } = timed;
+    const likely = timed.next?.follower;
+    const next = likely?.site.address === wave.pc && likely.site.suits(wave) ? likely : this.findNext(timed);
     timed.next = next;
-    timed.clock.approach(site.address, next.timing);
-    if (next.waits.length > 0) this.stallForCounters(timed, next.waits);
+    timed.clock.approach(next.site.address, next.timing);
+    if (!next.isPlain) this.stallForCounters(timed, next.waits);
   }
 
   /** Issues the instruction of the wave that its SIMD has just picked. */
   issue(timed: TimedWave, next: TimedSite): void {
+    if (next.isPlain) this.issuePlain(timed, next);
+    else this.issueOther(timed, next);
+  }
+
+  issuePlain(timed: TimedWave, next: TimedSite): void {
+    const { wave, clock } = timed;
+    timed.simd.grant(clock, next.timing);
+    this.memory.runWithoutEvents(timed, next);
+    clock.issue(next.timing, wave.pc !== next.site.next);
+    this.approach(timed);
+  }
+
+  private issueOther(timed: TimedWave, next: TimedSite): void {
     const { wave, clock, counters } = timed;
     const { site, timing } = next;
     timed.simd.grant(clock, timing);
     for (const { counter, level } of next.waits) counters.cover(counter, level);
-    this.memory.run(timed, next);
+    if (site.events.length > 0) this.memory.run(timed, next);
+    else this.memory.runWithoutEvents(timed, next);
     clock.issue(timing, wave.pc !== site.next);
     if (site.events.length > 0) clock.stallUntil(this.memory.traffic.acceptedAt, "memory-busy");
 
-    const { control } = site.operation;
-    if (control?.kind === "end") this.arrive(timed.group, clock.readyAt);
-    else if (control?.kind === "barrier") this.meetBarrier(timed, control.signals, control.waits);
+    if (next.meetsGroup) this.meetGroup(timed, site);
     else this.approach(timed);
+  }
+
+  private findNext({ wave, next: last }: TimedWave): TimedSite {
+    const site = this.machine.program.siteFor(wave);
+    const next = this.sites[site.id] ?? this.timeSite(site);
+    if (last) last.follower = next;
+    return next;
   }
 
   private timeSite(site: Site): TimedSite {
     const loadsRegisters = site.events.some(({ guards }) => guards === "destination");
     const isShared = ({ space, kind, coherent }: AccessStep): boolean =>
       space !== "lds" && (coherent || kind === "atomic");
+    const waits = this.waitsOf(site);
+    const control = site.operation.control?.kind;
+    const meetsGroup = control === "barrier" || control === "end";
     const timed = {
       site,
       timing: timingOf(site.instruction, this.machine, this.parameters),
       registerKeys: registerKeys(site),
-      waits: this.waitsOf(site),
+      waits,
+      meetsGroup,
+      isPlain: waits.length === 0 && !meetsGroup,
       loadsRegisters,
       mayPoll: loadsRegisters && site.steps.accesses.some(isShared),
+      follower: undefined,
     };
     this.sites[site.id] = timed;
     return timed;
@@ -91,10 +117,12 @@ export class Sequencer {
     if (latest) clock.stallUntil(latest.end, cause, latest.operation.site.address);
   }
 
-  private meetBarrier(timed: TimedWave, signals: boolean, waits: boolean): void {
-    if (signals) this.arrive(timed.group, timed.clock.readyAt);
+  private meetGroup(timed: TimedWave, { operation: { control } }: Site): void {
+    const isBarrier = control?.kind === "barrier";
+    if (!isBarrier || control.signals) this.arrive(timed.group, timed.clock.readyAt);
+    if (!isBarrier) return;
     if (timed.wave.status === "at-barrier") timed.clock.isBlocked = true;
-    else if (waits) this.passBarrier(timed);
+    else if (control.waits) this.passBarrier(timed);
     else this.approach(timed);
   }
 

@@ -1,5 +1,6 @@
-import { type InstructionTiming, PIPE_COUNT, Pipe } from "./instruction-timing.js";
+import type { InstructionTiming } from "./instruction-timing.js";
 import type { Parameters } from "./parameters.js";
+import { PIPE_COUNT, Pipe } from "./pipes.js";
 import type { StallCause } from "./recording.js";
 import type { WaveClock } from "./wave-clock.js";
 
@@ -26,7 +27,8 @@ export class Simd<Wave extends { readonly clock: WaveClock }> {
   pick(): Wave | undefined {
     let picked: Wave | undefined;
     let pickedAt = 0;
-    for (const wave of this.waves) {
+    for (let index = 0; index < this.waves.length; index++) {
+      const wave = this.waves[index];
       const { readyAt, pipe, isBlocked } = wave.clock;
       const cycle = Math.max(readyAt, this.portFree[pipe]);
       if (isBlocked || (picked && cycle >= pickedAt)) continue;
@@ -43,7 +45,7 @@ export class Simd<Wave extends { readonly clock: WaveClock }> {
     const cycle = this.pickedAt;
     if (cycle > clock.readyAt) clock.stallUntil(cycle, this.causeOfDelay(pipe));
     if (pipe >= Pipe.vector) {
-      clock.interlocks.issued(timing, this.execute(timing, cycle, clock.interlocks.sourcesReady(timing)));
+      clock.interlocks.issued(timing, this.execute(timing, cycle, clock.interlocks.pass(timing.sourceGates, cycle)));
       return;
     }
     if (pipe !== Pipe.none) this.portFree[pipe] = cycle + timing.portCycles;
@@ -59,7 +61,7 @@ export class Simd<Wave extends { readonly clock: WaveClock }> {
   /** The ALU works in order, so an instruction that waits in the queue for a source holds up every wave. */
   private execute(timing: InstructionTiming, cycle: number, sourcesReady: number): number {
     const { queue, portFree } = this;
-    const start = Math.max(cycle, sourcesReady, this.aluFree);
+    const start = Math.max(sourcesReady, this.aluFree);
     this.aluFree = start + timing.aluCycles;
     this.aluCause = timing.pipe === Pipe.matrix ? "matrix-busy" : "alu-busy";
     if (timing.pipe === Pipe.transcendental) this.transcendentalFree = cycle + timing.sideCycles;

@@ -1,19 +1,20 @@
 import type { Transfer } from "../interpreter/transfer.js";
 import type { Machine } from "../machine.js";
-import type { Site } from "../program/site.js";
-import { endlessLoop } from "../scheduler.js";
+import { endlessLoop } from "../spin-probe.js";
+import { SpinWatch, type Verdict } from "../spin-watch.js";
 import type { Wave } from "../state/wave.js";
 import type { LateStores } from "./late-stores.js";
-import { SpinWatch } from "./spin-watch.js";
+import type { TimedSite } from "./residents.js";
 
 /** Instructions between looks. Looks that find progress grow rarer, so that long loops do not pay for them. */
 const SHORTEST_INTERVAL = 1 << 10;
+const INTERVAL_GROWTH = 8;
 const LONGEST_INTERVAL = 1 << 18;
 
 /** Finds out when every wave that can issue is in a spin loop, and no store is left that could end one. */
 export class StandstillDetector {
-  /** The waves that are being watched and have no verdict yet. */
-  private readonly undecided = new Map<Wave, SpinWatch>();
+  /** Set during a look. */
+  private watch: SpinWatch | undefined;
   private changes = -1;
   private interval = SHORTEST_INTERVAL;
   private untilLook = SHORTEST_INTERVAL;
@@ -25,14 +26,21 @@ export class StandstillDetector {
     private readonly liveWaves: () => Wave[],
   ) {}
 
-  /** After each instruction. Tells whether the waves have come to a standstill. */
-  saw(wave: Wave, site: Site): boolean {
-    if (this.undecided.size > 0) return this.watch(wave, site);
+  /** Tells whether it has no need to see the next instruction, which it then counts. */
+  skipsNext(): boolean {
+    if (this.watch || this.untilLook <= 1) return false;
+    this.untilLook--;
+    return true;
+  }
+
+  /** After each other instruction. Tells whether the waves have come to a standstill. */
+  saw(wave: Wave, { site }: TimedSite): boolean {
+    if (this.watch) return this.judge(wave, this.watch.saw(wave, site));
     if (--this.untilLook > 0) return false;
     this.untilLook = this.interval;
     if (this.changes === this.transfer.changes) {
       this.stores.landAll();
-      for (const live of this.liveWaves()) if (live.status === "ready") this.undecided.set(live, new SpinWatch(live));
+      this.watch = new SpinWatch(this.liveWaves().filter(({ status }) => status !== "ended"));
     }
     this.changes = this.transfer.changes;
     return false;
@@ -40,19 +48,19 @@ export class StandstillDetector {
 
   /** Starts afresh, since other waves have arrived. */
   reset(): void {
-    this.undecided.clear();
+    this.watch = undefined;
     this.interval = this.untilLook = SHORTEST_INTERVAL;
   }
 
-  private watch(wave: Wave, site: Site): boolean {
-    const watch = this.undecided.get(wave);
-    watch?.saw(site);
-    if (watch?.verdict === "progressing" || this.changes !== this.transfer.changes) {
-      this.undecided.clear();
-      this.interval = Math.min(2 * this.interval, LONGEST_INTERVAL);
+  private judge(wave: Wave, verdict: Verdict | undefined): boolean {
+    if (verdict === "progressing" || this.changes !== this.transfer.changes) {
+      this.watch = undefined;
+      this.interval = Math.min(INTERVAL_GROWTH * this.interval, LONGEST_INTERVAL);
+      this.untilLook = this.interval;
       return false;
     }
-    if (watch?.verdict === "endless") throw endlessLoop(this.machine, wave);
-    return watch?.verdict === "waiting" && this.undecided.delete(wave) && this.undecided.size === 0;
+    if (verdict === "endless") throw endlessLoop(this.machine, wave);
+    if (verdict) this.watch = undefined;
+    return verdict === "waiting";
   }
 }

@@ -5,6 +5,9 @@ import { Cache, NearCache } from "./cache.js";
 import { LdsBanks } from "./lds-banks.js";
 import type { Parameters } from "./parameters.js";
 
+/** The most that a lane can move in an LDS access that does not count as wide. */
+const NARROW_BYTES = 8;
+
 /** What the accesses of one instruction cost. One object is filled again for each. */
 export class Traffic {
   /** The `Space` bits of the memories that they addressed. */
@@ -63,14 +66,14 @@ export class UnitMemory {
     traffic.spaces |= accesses.spaces;
     if (accesses.spaces & ~Space.lds) this.accessLines(step, accesses, cycle, traffic);
     if (!(accesses.spaces & Space.lds)) return;
-    const { banks } = this.device;
-    const conflicts = banks.conflicts(accesses.lanes, step.bytes, step.kind === "atomic");
+    const conflicts = this.device.banks.conflicts(accesses.lanes, step.bytes, step.kind === "atomic");
     traffic.bankConflictCycles += conflicts;
-    this.accessLds(banks.passes(step.bytes, waveSize) + conflicts, cycle, traffic);
+    this.accessLds(step.bytes, waveSize, conflicts, cycle, traffic);
   }
 
-  accessLds(passes: number, cycle: number, traffic: Traffic): void {
-    const { ldsLatency, memoryQueue } = this.parameters;
+  accessLds(bytes: number, waveSize: number, conflicts: number, cycle: number, traffic: Traffic): void {
+    const { ldsLatency, ldsWidePasses, memoryQueue } = this.parameters;
+    const passes = this.device.banks.passes(bytes, waveSize) + conflicts + (bytes > NARROW_BYTES ? ldsWidePasses : 0);
     const start = Math.max(this.ldsFree, cycle);
     this.ldsFree = start + passes / this.width;
     traffic.ldsDoneAt = Math.ceil(start + passes + ldsLatency);

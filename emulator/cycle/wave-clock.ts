@@ -1,6 +1,7 @@
-import { type InstructionTiming, Pipe } from "./instruction-timing.js";
+import type { InstructionTiming } from "./instruction-timing.js";
 import { Interlocks } from "./interlocks.js";
 import type { Parameters } from "./parameters.js";
+import { Pipe } from "./pipes.js";
 import type { StallCause } from "./recording.js";
 
 /** Hears how each cycle of a wave's life is spent. */
@@ -11,7 +12,7 @@ export interface WaveLog {
 
 /** A wave as its SIMD sees it: which port it wants next, and from when. */
 export class WaveClock {
-  readonly interlocks: Interlocks;
+  readonly interlocks = new Interlocks();
   pipe: Pipe = Pipe.none;
   /** Set while it waits at a barrier. */
   isBlocked = false;
@@ -22,9 +23,7 @@ export class WaveClock {
     private readonly parameters: Parameters,
     public readyAt: number,
     private readonly log?: WaveLog,
-  ) {
-    this.interlocks = new Interlocks(parameters);
-  }
+  ) {}
 
   stallUntil(cycle: number, cause: StallCause, blamed = this.address): void {
     if (cycle <= this.readyAt) return;
@@ -36,7 +35,8 @@ export class WaveClock {
   approach(address: number, timing: InstructionTiming): void {
     this.address = address;
     this.pipe = timing.pipe;
-    this.stallUntil(this.interlocks.earliest(timing), "dependency");
+    const cycle = this.interlocks.approach(timing);
+    if (cycle > this.readyAt) this.stallUntil(cycle, "dependency");
   }
 
   /** Issues at `readyAt`. */

@@ -8,12 +8,13 @@ import type { Hints } from "../hints.js";
 import { Interpreter } from "../interpreter/interpreter.js";
 import type { Job, RunOptions } from "../job.js";
 import { loadGuestMemory } from "../launch/guest-memory.js";
-import { type MemoryPlan, planMemory, WORK_AREA_BYTES } from "../launch/memory-plan.js";
+import { type MemoryPlan, planMemory } from "../launch/memory-plan.js";
 import { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import { Scheduler } from "../scheduler.js";
 import { Heap } from "../state/heap.js";
 import type { Wave } from "../state/wave.js";
+import { WORK_AREA_BYTES } from "../state/work-area.js";
 import { Board } from "../threads/board.js";
 
 /** How many instructions run between the event loop's turns, which Ctrl-C needs. */

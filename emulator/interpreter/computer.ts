@@ -1,10 +1,17 @@
+import type { WaveSize } from "../../isa/targets.js";
 import type { Machine } from "../machine.js";
-import type { Computation } from "../program/computation.js";
+import type { Computation, Marks } from "../program/computation.js";
 import type { Site } from "../program/site.js";
 import type { Wave } from "../state/wave.js";
+import { MarkList } from "../unset/mark-list.js";
 import { shadowWrites } from "../unset/shadows.js";
-import { isUnset, markDefined } from "../unset/unset-uses.js";
+import { isUnset } from "../unset/unset-uses.js";
 import { LaneLoop } from "./lane-loop.js";
+
+const marksOf = ({ footprint }: Computation, waveSize: WaveSize): Marks => ({
+  sources: new MarkList(footprint.unsetSources, waveSize),
+  results: new MarkList(footprint.written, waveSize),
+});
 
 /** Runs computations, and pays for shadows only when a source has an unset bit. */
 export class Computer {
@@ -13,12 +20,14 @@ export class Computer {
   run(wave: Wave, site: Site, computation: Computation): void {
     if (computation.writes.length === 0) return;
     if (this.machine.tracksUnset) {
-      if (this.meetsUnset(wave, computation)) {
+      computation.marks ??= marksOf(computation, wave.size);
+      const { sources, results } = computation.marks;
+      if (sources.hasUnset(wave) && this.meetsUnset(wave, computation)) {
         this.runShadowed(wave, site, computation, 0, wave.size);
         return;
       }
       // First, since the writes may change EXEC.
-      for (const use of computation.written) markDefined(wave, use);
+      results.markDefined(wave);
     }
     this.runPlain(wave, computation, 0, wave.size);
   }
@@ -29,13 +38,13 @@ export class Computer {
       this.runShadowed(wave, site, computation, lane, lane + 1);
       return;
     }
-    for (const { file, register } of computation.written) wave.setUnsetBits(file, register, lane, 0);
+    for (const { file, register } of computation.footprint.written) wave.setUnsetBits(file, register, lane, 0);
     this.runPlain(wave, computation, lane, lane + 1);
   }
 
   private meetsUnset(wave: Wave, computation: Computation, lane?: number): boolean {
     let meets = false;
-    for (const source of computation.unsetSources) {
+    for (const source of computation.footprint.unsetSources) {
       if (!isUnset(wave, lane === undefined ? source : { ...source, lanes: lane })) continue;
       if (!computation.seenUnset.includes(source)) computation.seenUnset.push(source);
       meets = true;

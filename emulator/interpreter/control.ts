@@ -15,12 +15,27 @@ const MOST_VGPR_BLOCKS = 8;
 /** `llvm.debugtrap`, which does nothing when no debugger is attached. */
 const DEBUG_TRAP = 3;
 
+/** The address in the code object that a call or a jump has staged. */
+export function jumpTargetOf({ plan }: Machine, wave: Wave): number {
+  const target = joinWords(wave.scalar(JUMP_TARGET), wave.scalar(JUMP_TARGET + 1)) - plan.regions[0].address;
+  // V8 would keep the difference of two doubles as a double, and allocate it wherever it is stored.
+  return (target | 0) === target ? target | 0 : target;
+}
+
+/** In a group of one wave the signal does nothing, so LLVM sets SCC beforehand. */
+function tellIfFirst(wave: Wave): void {
+  const { waves } = wave.group;
+  if (waves.length === 1) return;
+  wave.define(SCC, Number(waves.every(({ barriersSignalled }) => barriersSignalled <= wave.barriersSignalled)));
+}
+
 /** Branches, calls, barriers and the end of a wave. The wave's PC is already at the next instruction. */
 export class ControlUnit {
   constructor(private readonly machine: Machine) {}
 
   run(wave: Wave, site: Site, control: Control): void {
     const { checks, locator } = this.machine;
+    for (const check of checks.control) check.control(wave, site, control);
     switch (control.kind) {
       case "branch":
         if (control.when && wave.scalar(CONDITION) === 0) break;
@@ -34,6 +49,7 @@ export class ControlUnit {
         this.jump(wave, site);
         break;
       case "barrier":
+        if (control.tellsIfFirst) tellIfFirst(wave);
         if (control.signals) this.signalBarrier(wave, site);
         if (control.waits) this.awaitBarrier(wave, site);
         break;
@@ -58,13 +74,9 @@ export class ControlUnit {
     }
   }
 
-  private targetOf(wave: Wave): number {
-    return joinWords(wave.scalar(JUMP_TARGET), wave.scalar(JUMP_TARGET + 1)) - this.machine.plan.regions[0].address;
-  }
-
   private goTo(wave: Wave, site: Site, target: number): void {
     const { program, findings, locator, plan } = this.machine;
-    if (target % 4 === 0 && program.isCode(target)) {
+    if (program.isCode(target) && (target & 3) === 0) {
       wave.pc = target;
       return;
     }
@@ -75,20 +87,31 @@ export class ControlUnit {
   }
 
   private call(wave: Wave, site: Site): void {
-    const callee = this.targetOf(wave);
-    this.goTo(wave, site, callee);
+    this.goTo(wave, site, jumpTargetOf(this.machine, wave));
+    this.enter(wave, site, undefined);
+  }
+
+  /** Notes that a call has brought the wave to where it is. */
+  enter(wave: Wave, site: Site, checksum: number | undefined): void {
     if (wave.calls.length >= DEEPEST_CALL) {
       throw limitReached(
         `${this.machine.locator.describe(site.address)}: calls are nested more than ${DEEPEST_CALL} deep`,
       );
     }
-    wave.calls.push({ address: site.address, returnAddress: site.next, callee });
+    wave.calls.push({ address: site.address, returnAddress: site.next, callee: wave.pc, checksum });
     for (const check of this.machine.checks.call) check.call(wave, site);
   }
 
   private jump(wave: Wave, site: Site): void {
-    const target = this.targetOf(wave);
-    if (target !== wave.calls.at(-1)?.returnAddress) {
+    const { calls } = wave;
+    const returnAddress = calls.length > 0 ? calls[calls.length - 1].returnAddress : undefined;
+    let target = jumpTargetOf(this.machine, wave);
+    if (target !== returnAddress) {
+      for (const check of this.machine.checks.jump) check.jump(wave, site);
+      // A check that reported a spoilt return address has restored it.
+      target = jumpTargetOf(this.machine, wave);
+    }
+    if (target !== returnAddress) {
       this.goTo(wave, site, target);
       return;
     }
@@ -112,7 +135,7 @@ export class ControlUnit {
       return;
     }
     wave.status = "at-barrier";
-    wave.blockedAt = site.address;
+    wave.waitsAt = site.address;
   }
 
   private releaseBarriers(group: Group): void {

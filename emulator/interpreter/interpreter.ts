@@ -38,29 +38,38 @@ export class Interpreter implements Engine {
     this.profile(wave, site);
     if (site.wait && machine.tracksCounters) applyWait(wave, site.wait);
     if (machine.paths.isActive) this.followPath(wave, site);
-    for (const check of wave.isWatched ? machine.checks.instruction : site.watchers) check.instruction?.(wave, site);
-    if (site.readsClock) {
-      wave.setScalar(CLOCK, wave.instructions);
-      wave.setScalar(CLOCK + 1, highWord(wave.instructions));
-    }
-
-    let spaces = 0;
-    for (const access of site.steps.accesses) spaces |= this.access(wave, site, access);
-    if (machine.tracksCounters) for (const event of site.events) recordIssue(wave, event, site.address, spaces);
-    const { matrix, control } = site.operation;
-    if (matrix) runMatrix(machine, wave, site, matrix);
+    if (wave.isWatched || site.watchers.length > 0) this.showToChecks(wave, site);
+    if (!site.isPlain) this.runEffects(wave, site);
     this.computer.run(wave, site, site.steps.result);
 
     wave.instructions++;
     wave.pc = site.next;
-    if (!control) return;
-    for (const check of machine.checks.control) check.control(wave, site, control);
-    this.control.run(wave, site, control);
+    if (site.control) this.control.run(wave, site, site.control);
   }
 
   private profile(wave: Wave, site: Site): void {
+    const activeLanes = wave.scalar(EXEC) & wave.scalar(wave.size === 64 ? EXEC + 1 : EXEC);
     site.runs++;
-    if (wave.scalar(EXEC) !== -1 || (wave.size === 64 && wave.scalar(EXEC + 1) !== -1)) site.sawPartialExec = true;
+    site.sawPartialExec = activeLanes !== -1 || site.sawPartialExec;
+  }
+
+  private showToChecks(wave: Wave, site: Site): void {
+    const checks = wave.isWatched ? this.machine.checks.instruction : site.watchers;
+    for (const check of checks) check.instruction?.(wave, site);
+  }
+
+  /** All that comes before a site's writes. */
+  private runEffects(wave: Wave, site: Site): void {
+    const { machine } = this;
+    if (site.readsClock) {
+      wave.setScalar(CLOCK, wave.instructions);
+      wave.setScalar(CLOCK + 1, highWord(wave.instructions));
+    }
+    let spaces = 0;
+    for (const access of site.steps.accesses) spaces |= this.access(wave, site, access);
+    if (machine.tracksCounters) for (const event of site.events) recordIssue(wave, event, site.address, spaces);
+    const { matrix } = site.operation;
+    if (matrix) runMatrix(machine, wave, site, matrix);
   }
 
   /** After a fault the wave goes on as if the missing wait were there, so that one cause gives one finding. */

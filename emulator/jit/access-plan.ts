@@ -1,5 +1,5 @@
 import { constant, type Expr, OPS, vector } from "../../isa/semantics/expr.js";
-import type { Place, Write } from "../../isa/semantics/operation.js";
+import { LOADED_VECTOR, type Place, type Write } from "../../isa/semantics/operation.js";
 import { PRIMITIVES } from "../../isa/semantics/primitives.js";
 import type { Site } from "../program/site.js";
 import type { AccessStep } from "../program/steps.js";
@@ -41,6 +41,20 @@ function addressOf(place: Place): { rows: Expr[]; displacement: Expr } {
     return { rows: [place.address.low, place.address.high], displacement: constant(0) };
   const [perLane, displacement] = splitOffset(place.offset);
   return { rows: perLane ? [perLane] : [], displacement };
+}
+
+export interface LdsAddress {
+  readonly row: number;
+  readonly displacement: number;
+}
+
+/** The address of an LDS load of whole dwords, if it is a VGPR plus a constant number of dwords. */
+export function plainLdsAddress({ kind, bytes, source: { place, when } }: AccessStep): LdsAddress | undefined {
+  if (kind !== "load" || place.space !== "lds" || bytes < 4 || when) return undefined;
+  const [row, displacement] = splitOffset(place.offset);
+  if (row?.kind !== "vector" || row.register >= LOADED_VECTOR || displacement.kind !== "constant") return undefined;
+  const { value } = displacement;
+  return value >= 0 && value % 4 === 0 ? { row: row.register, displacement: value } : undefined;
 }
 
 /**

@@ -1,11 +1,11 @@
 import { type CounterEvent, NO_WAIT, type Wait } from "../../isa/counters/index.js";
 import { EXEC } from "../../isa/registers.js";
-import { constant, OPS, scalar } from "../../isa/semantics/expr.js";
+import { constant, type Expr, OPS, scalar } from "../../isa/semantics/expr.js";
 import type { Write } from "../../isa/semantics/operation.js";
 import type { Target } from "../../isa/targets.js";
 import { counterOfTrack, isOrdered, memoryTracks, spacesCounted, trackOf } from "../path/in-flight.js";
 import type { Site } from "../program/site.js";
-import { completedOn, Field, issuedOn, RING_LENGTH, RingEntry, ringOf } from "../state/layout.js";
+import { completedOn, issuedOn, RING_LENGTH, RingEntry, ringOf } from "../state/layout.js";
 import type { WordStore } from "./run.js";
 
 // `applyWait` and `recordIssue` of `path/in-flight.ts`, as writes that fuse with their neighbours.
@@ -37,8 +37,8 @@ export function writesOfIssue(site: Site): Write[] {
   }));
 }
 
-export function ringStores(site: Site): WordStore[] {
-  const spaces = site.steps.accesses.length > 0 ? scalar(Field.accessSpaces) : constant(0);
+/** `spaces` has the bits of the memories that the site addressed. */
+export function ringStores(site: Site, spaces: Expr): WordStore[] {
   return tracked(site).flatMap(({ event, track }) => {
     const entry = mul(and(scalar(issuedOn(track)), RING_LENGTH - 1), RingEntry.words);
     const fields = [

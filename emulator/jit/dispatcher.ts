@@ -1,23 +1,26 @@
 import type { Machine } from "../machine.js";
 import { Field } from "../state/layout.js";
+import { DISPATCH_ENTRIES, WorkArea } from "../state/work-area.js";
 import { type Callable, ModuleBuilder } from "../wasm/module.js";
 import { I32, Type } from "../wasm/opcodes.js";
-import { TRACE_SIGNATURE } from "./translate.js";
-import { WAVE, WaveCode } from "./wave-code.js";
-import { DISPATCH_ENTRIES, JitArea } from "./work-area.js";
+import { WAVE, WaveCode } from "../wasm/wave-code.js";
+import { QUIET_SIGNATURE } from "./quiet-call-code.js";
+import { Stop, TRACE_SIGNATURE } from "./translate.js";
 
 const ENTRY_BYTES = 4;
 const NO_TRACE = -1;
+/** The function after the traces. */
+const QUIET_CALL = DISPATCH_ENTRIES;
 
 /** Goes from trace to trace inside WebAssembly, until the wave's fuel is spent, a trace stops, or no trace follows. */
 export class Dispatcher {
   /** Takes a wave's address, and returns what the last trace did. */
   readonly run: Callable;
-  private readonly functions = new WebAssembly.Table({ element: "anyfunc", initial: DISPATCH_ENTRIES });
+  private readonly functions = new WebAssembly.Table({ element: "anyfunc", initial: DISPATCH_ENTRIES + 1 });
   private readonly entries: number;
 
   constructor(private readonly machine: Machine) {
-    this.entries = machine.workArea + JitArea.dispatchTable;
+    this.entries = machine.workArea + WorkArea.dispatchTable;
     machine.heap.fill(this.entries, DISPATCH_ENTRIES * ENTRY_BYTES, NO_TRACE);
     this.run = this.build();
   }
@@ -30,6 +33,11 @@ export class Dispatcher {
   install(address: number, trace: Callable | undefined): void {
     this.machine.heap.words[this.wordOf(address)] = trace ? address : NO_TRACE;
     if (trace) this.functions.set(indexOf(address), trace);
+  }
+
+  /** Must come before any wave has `Field.mayCallQuietly`. */
+  installQuietCall(quietCall: Callable): void {
+    this.functions.set(QUIET_CALL, quietCall);
   }
 
   private wordOf(address: number): number {
@@ -51,7 +59,24 @@ export class Dispatcher {
           .op(I32.and)
           .tee(index);
         code.i32(ENTRY_BYTES).op(I32.mul).memory(I32.load, this.entries).scalar(Field.pc).op(I32.ne).brIf(leave);
-        code.get(WAVE).get(index).callIndirect(module.typeIndex(TRACE_SIGNATURE)).tee(stop).brIf(leave);
+        code.get(WAVE).get(index).callIndirect(module.typeIndex(TRACE_SIGNATURE)).tee(stop);
+        code.if(() => {
+          code
+            .get(stop)
+            .i32(Stop.jump)
+            .op(I32.sub)
+            .i32(Stop.call - Stop.jump)
+            .op(I32.gtU)
+            .brIf(leave);
+          code.scalar(Field.mayCallQuietly).op(I32.eqz).brIf(leave);
+          code
+            .get(WAVE)
+            .get(stop)
+            .i32(QUIET_CALL)
+            .callIndirect(module.typeIndex(QUIET_SIGNATURE))
+            .tee(stop)
+            .brIf(leave);
+        });
         code.scalar(Field.fuel).i32(0).op(I32.gtS).brIf(again);
       }),
     );

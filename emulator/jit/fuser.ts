@@ -56,6 +56,16 @@ export class Fuser {
     this.proved.push({ register, mask, value });
   }
 
+  get hasFullExec(): boolean {
+    return this.run.hasFullExec;
+  }
+
+  /** Flushes unless the pending run can have a guard and leaves a row as it is in memory. Gives the run's position. */
+  startOfRunThatKeeps(row: number): number {
+    if (this.runPosition === undefined || this.run.changes(row)) this.flush();
+    return this.runPosition ?? this.position;
+  }
+
   /** From here on the code needs no blending. */
   guardFullExec(): void {
     if (this.run.hasFullExec) return;

@@ -3,9 +3,9 @@ import type { PathState } from "../path/paths.js";
 import { Field } from "../state/layout.js";
 import type { Local } from "../wasm/code.js";
 import { I32, Type } from "../wasm/opcodes.js";
+import type { WaveCode } from "../wasm/wave-code.js";
 import type { TableSpace } from "./table-space.js";
 import type { Trace } from "./trace.js";
-import type { WaveCode } from "./wave-code.js";
 
 const ROWS = 64;
 const EMPTY = -1;
@@ -17,7 +17,9 @@ const EMPTY = -1;
 export class PathTable {
   private readonly rowBytes: number;
   private readonly address: number;
-  /** For each state at the start, the state before each instruction, up to the first suspect one. */
+  /** For each state at the start: those at the exits, or nothing if a step is suspect. */
+  private readonly atExits = new Map<PathState, readonly PathState[] | undefined>();
+  /** The same before each instruction, as far as a wave has needed them. */
   private readonly walks = new Map<PathState, PathState[]>();
 
   constructor(
@@ -49,28 +51,29 @@ export class PathTable {
 
   /** Adds a state, unless the trace has a suspect step in it. */
   admit(state: PathState): boolean {
-    const walk = this.walkFrom(state);
-    if (walk.length <= this.trace.sites.length) return false;
+    const { sites, exits } = this.trace;
+    if (!this.atExits.has(state))
+      this.atExits.set(
+        state,
+        this.machine.paths.statesAlong(
+          state,
+          sites,
+          exits.map(({ length }) => length),
+        ),
+      );
+    const atExits = this.atExits.get(state);
+    if (!atExits) return false;
     const row = (this.address + (state.id & (ROWS - 1)) * this.rowBytes) >>> 2;
-    this.machine.heap.words.set([state.id, ...this.trace.exits.map(({ length }) => walk[length].id)], row);
+    this.machine.heap.words.set([state.id, ...atExits.map(({ id }) => id)], row);
     return true;
   }
 
   /** The state before an instruction, for a wave that entered in an admitted state. */
   stateAt(start: PathState, position: number): PathState {
-    return this.walkFrom(start)[position];
-  }
-
-  private walkFrom(start: PathState): PathState[] {
-    const known = this.walks.get(start);
-    if (known) return known;
-    const walk = [start];
-    for (const site of this.trace.sites) {
-      const { next, isSuspect } = this.machine.paths.step(walk[walk.length - 1], site);
-      if (isSuspect) break;
-      walk.push(next);
-    }
+    const walk = this.walks.get(start) ?? [start];
     this.walks.set(start, walk);
-    return walk;
+    for (let last = walk.length - 1; last < position; last++)
+      walk.push(this.machine.paths.step(walk[last], this.trace.sites[last]).next);
+    return walk[position];
   }
 }

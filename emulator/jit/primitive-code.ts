@@ -3,7 +3,7 @@ import { DOUBLE_NAN_HIGH_WORD, FLOAT_NAN } from "../../isa/semantics/float-bits.
 import type { PrimitiveName } from "../../isa/semantics/primitives.js";
 import type { Code } from "../wasm/code.js";
 import { hasFusedMultiplyAdd } from "../wasm/fma.js";
-import { F32x4, F64x2, I32, I32x4, I64, I64x2, Op, V128 } from "../wasm/opcodes.js";
+import { F32x4, F64x2, I8x16, I16x8, I32, I32x4, I64, I64x2, Op, V128 } from "../wasm/opcodes.js";
 import { isFlag } from "./pseudo-primitives.js";
 
 // The WebAssembly for each primitive. One that has no entry is computed lane by lane.
@@ -157,6 +157,10 @@ const VECTOR_FORMS: Forms = {
   ltS: binary(I32x4.ltS),
   ltU: binary(I32x4.ltU),
   select: choose(V128.bitselect),
+  countOnes: (code, args) => {
+    args.push(0);
+    code.op(I8x16.popcnt).op(I16x8.addPairsU).op(I32x4.addPairsU);
+  },
   addF: binary(F32x4.add),
   subF: binary(F32x4.sub),
   mulF: binary(F32x4.mul),

@@ -11,6 +11,12 @@ export const LANE_FLAG: Primitive = {
   lane: (low, high, lane) => ((lane < 32 ? low : high) << ~lane) >> 31,
 };
 
+/** A chunk's dwords from the heap. Arguments: a row, of which the chunk's first word counts, a base and a constant offset. */
+export const LOAD_NEIGHBOURS: Primitive = { name: "loadNeighbours", result: "word", unset: "any", lane: () => 0 };
+export const LOAD_ONE_ADDRESS: Primitive = { ...LOAD_NEIGHBOURS, name: "loadOneAddress" };
+export const isFusedLoad = (primitive: Primitive): boolean =>
+  primitive === LOAD_NEIGHBOURS || primitive === LOAD_ONE_ADDRESS;
+
 /** Turns whatever NaN the host made into the one that the interpreter gives. */
 const CANONICAL_FLOAT: Primitive = { name: "canonicalF", result: "word", unset: "any", lane: (bits) => bits };
 

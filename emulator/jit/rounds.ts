@@ -4,22 +4,22 @@ import type { Machine } from "../machine.js";
 import { counterOfTrack, memoryTracks } from "../path/in-flight.js";
 import { completedOn, Field, issuedOn } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
-import { type Label, type Local, signature } from "../wasm/code.js";
+import { WorkArea } from "../state/work-area.js";
+import { type Local, signature } from "../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../wasm/module.js";
 import { I32, Op, Type } from "../wasm/opcodes.js";
+import { WAVE, WaveCode } from "../wasm/wave-code.js";
 import { Stop, TRACE_SIGNATURE } from "./translate.js";
-import { WAVE, WaveCode } from "./wave-code.js";
-import { JitArea } from "./work-area.js";
 
-/** The words at `JitArea.rounds`. */
-const Word = { barriers: 0, arrived: 1, firstWave: 2 } as const;
-/** The function's first parameter is only room for the wave whose turn it is. */
-const WAVE_COUNT: Local = 1;
+/** The words at `WorkArea.rounds`. */
+const Word = { barriers: 0, arrived: 1, outcome: 2, firstWave: 3 } as const;
+/** Takes the number of waves, and gives how many of them ended. */
+export const ROUNDS_SIGNATURE = signature([Type.i32]);
 
 export interface RoundsOutcome {
   /** The barriers that all waves got past. */
   readonly barriers: number;
-  /** How many waves, from the first on, then reached another. */
+  /** How many waves, from the first on, then reached another, or their end. */
   readonly arrived: number;
   /** What the dispatcher returned for the wave after those. */
   readonly outcome: number;
@@ -27,54 +27,75 @@ export interface RoundsOutcome {
 
 /**
  * Takes the waves of a group from barrier to barrier without leaving WebAssembly, for as long as each of them arrives
- * with no LDS access pending. It does for those barriers what `RaceTags.releaseBarrier` does.
+ * with no LDS access pending and none ends. It does for those barriers what `RaceTags.releaseBarrier` does.
  */
 export class Rounds {
   private readonly area: number;
   private readonly code: WaveCode;
-  private readonly built: Callable;
+  private readonly waveCount: Local;
+  readonly built: Callable;
 
   constructor(
     private readonly machine: Machine,
     dispatcher: Callable,
   ) {
-    this.area = machine.workArea + JitArea.rounds;
-    this.code = new WaveCode(signature([Type.i32, Type.i32]), machine.waveSize);
+    this.area = machine.workArea + WorkArea.rounds;
+    this.code = new WaveCode(ROUNDS_SIGNATURE, machine.waveSize);
+    // The parameter then becomes the wave whose turn it is.
+    this.waveCount = this.code.get(WAVE).keep(Type.i32);
     const module = new ModuleBuilder(machine.heap.memory);
     this.emit(module.import(dispatcher, TRACE_SIGNATURE));
     this.built = module.build(this.code, "rounds");
   }
 
-  run(waves: readonly Wave[]): RoundsOutcome {
+  run(waves: readonly Wave[]): void {
+    for (let turn = 0; turn < waves.length; turn++) this.setWave(turn, waves[turn].base);
+    this.built(waves.length);
+  }
+
+  setWave(turn: number, base: number): void {
+    this.machine.heap.words[(this.area >>> 2) + Word.firstWave + turn] = base;
+  }
+
+  get lastOutcome(): RoundsOutcome {
     const { words } = this.machine.heap;
     const start = this.area >>> 2;
-    words[start + Word.barriers] = 0;
-    for (let index = 0; index < waves.length; index++) words[start + Word.firstWave + index] = waves[index].base;
-    const outcome = this.built(0, waves.length);
-    return { barriers: words[start + Word.barriers], arrived: words[start + Word.arrived], outcome };
+    return {
+      barriers: words[start + Word.barriers],
+      arrived: words[start + Word.arrived],
+      outcome: words[start + Word.outcome],
+    };
   }
 
   private emit(dispatcher: number): void {
     const { code, machine } = this;
-    const [index, outcome, ldsPending, globalPending] = [0, 0, 0, 0].map(() => code.local(Type.i32));
+    const [index, outcome, barriers, ended, isLastRound, globalPending] = [0, 0, 0, 0, 0, 0].map(() =>
+      code.local(Type.i32),
+    );
     const keepsTags = machine.checksAny("lds-race", "global-race");
     code.block((leave) =>
       code.loop((nextRound) => {
         code.i32(0).set(globalPending);
         this.forEachWave(index, () => {
-          code.get(WAVE).call(dispatcher).tee(outcome).i32(Stop.barrier).op(I32.ne).brIf(leave);
-          if (keepsTags) this.notePending(ldsPending, globalPending);
+          code.get(WAVE).call(dispatcher).tee(outcome).i32(Stop.barrier).op(I32.ne);
+          code.if(() => code.get(outcome).i32(Stop.end).op(I32.ne).brIf(leave).increase(ended, 1));
+          if (keepsTags) this.notePending(isLastRound, globalPending);
         });
-        code.get(ldsPending).brIf(leave);
+        code.get(isLastRound).get(ended).op(I32.or).brIf(leave);
         if (keepsTags) this.forEachWave(index, () => this.advanceTags(globalPending));
-        this.countBarrier(index, outcome, nextRound);
+        // It goes on while the last wave has fuel.
+        code.increase(barriers, 1).scalar(Field.fuel).i32(0).op(I32.gtS).brIf(nextRound);
+        code.i32(0).tee(index).set(outcome);
       }),
     );
-    code
-      .i32(this.area)
-      .get(index)
-      .memory(I32.store, 4 * Word.arrived)
-      .get(outcome);
+    const save = (word: number, local: Local): WaveCode =>
+      code
+        .i32(this.area)
+        .get(local)
+        .memory(I32.store, 4 * word);
+    save(Word.barriers, barriers);
+    save(Word.arrived, index);
+    save(Word.outcome, outcome).get(ended);
   }
 
   private forEachWave(index: Local, body: () => void): void {
@@ -88,18 +109,18 @@ export class Rounds {
         .memory(I32.load, this.area + 4 * Word.firstWave)
         .set(WAVE);
       body();
-      code.increase(index, 1).get(index).get(WAVE_COUNT).op(I32.ltU).brIf(next);
+      code.increase(index, 1).get(index).get(this.waveCount).op(I32.ltU).brIf(next);
     });
   }
 
-  private notePending(ldsPending: Local, globalPending: Local): void {
+  private notePending(isLastRound: Local, globalPending: Local): void {
     const { code, machine } = this;
     for (const track of memoryTracks(machine.target)) {
-      const pending = counterOfTrack(track) === LDS_COUNTER ? ldsPending : globalPending;
+      const pending = counterOfTrack(track) === LDS_COUNTER ? isLastRound : globalPending;
       code.scalar(issuedOn(track)).scalar(completedOn(track)).op(I32.xor).get(pending).op(I32.or).set(pending);
     }
     // A pending direct load lowers this limit.
-    code.scalar(Field.ldsLimit).i32(machine.slotPlan.ldsBytes).op(I32.xor).get(ldsPending).op(I32.or).set(ldsPending);
+    code.scalar(Field.ldsLimit).i32(machine.slotPlan.ldsBytes).op(I32.xor).get(isLastRound).op(I32.or).set(isLastRound);
   }
 
   private advanceTags(globalPending: Local): void {
@@ -117,14 +138,5 @@ export class Rounds {
       code.scalar(Field.globalTag).scalar(Field.groupTag).op(I32.sub).i32(limits.global).op(I32.ltU);
       if (!barrierOrdersPendingGlobals(machine)) code.get(globalPending).op(I32.eqz).op(I32.and);
     });
-  }
-
-  /** Goes on while the last wave has fuel. */
-  private countBarrier(index: Local, outcome: Local, nextRound: Label): void {
-    const { code, area } = this;
-    const offset = 4 * Word.barriers;
-    code.i32(area).i32(area).memory(I32.load, offset).i32(1).op(I32.add).memory(I32.store, offset);
-    code.scalar(Field.fuel).i32(0).op(I32.gtS).brIf(nextRound);
-    code.i32(0).tee(index).set(outcome);
   }
 }

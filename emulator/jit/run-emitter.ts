@@ -1,19 +1,33 @@
 import { EXEC } from "../../isa/registers.js";
 import { type Expr, OPS } from "../../isa/semantics/expr.js";
-import type { Local } from "../wasm/code.js";
+import { ROW_BYTES_AT_MOST } from "../state/work-area.js";
 import type { ModuleBuilder } from "../wasm/module.js";
-import { I32, I32x4, I64, Type, V128 } from "../wasm/opcodes.js";
+import { I32, I64, Type, V128 } from "../wasm/opcodes.js";
+import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../wasm/wave-code.js";
+import { ActiveChunks, type Chunks, NeighbourChunks } from "./chunks.js";
 import type { LaneValue, Run } from "./run.js";
 import type { TableSpace } from "./table-space.js";
-import { type Chunk, ValueEmitter } from "./value-emitter.js";
-import { planValues } from "./value-plan.js";
-import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "./wave-code.js";
-import { ROW_BYTES_AT_MOST } from "./work-area.js";
+import { ValueEmitter } from "./value-emitter.js";
+import { planValues, type ValuePlan } from "./value-plan.js";
 
+/** In results. A longer run gets no version for a full EXEC. */
 const LONGEST_DOUBLED_RUN = 96;
+/** A shorter run gains too little from picking out the active lanes. */
+const SHORTEST_PICKING_RUN = 16;
+/** What picking adds to a chunk, in operations: for its lanes, for each row that it moves, and for each lane mask. */
+const PICKING_COST = { lanes: 24, row: 4, mask: 14 };
 
+/** Which value of each lane is computed. Under a partial EXEC, `inActiveLanes` is right only for those. */
 type View = keyof LaneValue;
 type LeaveIf = (pushCondition: () => void) => void;
+
+interface Version {
+  readonly run: Run;
+  readonly view: View;
+  readonly guard: Expr | undefined;
+  readonly scalars: readonly (readonly [number, Expr])[];
+  readonly plan: ValuePlan;
+}
 
 /** Emits a run: its guards, its uniform values, one loop over the lanes, and then its scalar stores. */
 export class RunEmitter {
@@ -28,39 +42,59 @@ export class RunEmitter {
   /** `leaveIf` emits the exit for the guard value that its argument pushes. */
   emit(run: Run, leaveIf: LeaveIf): void {
     const { code } = this;
-    const mayHaveAllLanes = run.rows.size > 0 && !run.touchesInactiveLanes && !run.constants.has(EXEC);
-    if (!mayHaveAllLanes || run.results.length > LONGEST_DOUBLED_RUN) {
-      this.emitVersion(run, "inAllLanes", leaveIf);
+    const onlyActiveLanesMatter = !run.touchesInactiveLanes && !run.constants.has(EXEC);
+    const blended = versionOf(run, "inAllLanes");
+    const emitBlended = (): void =>
+      this.emitVersion(blended, new NeighbourChunks(code, onlyActiveLanesMatter), leaveIf);
+    if (!onlyActiveLanesMatter || run.rows.size === 0) {
+      emitBlended();
+      return;
+    }
+    const emitPartial = (): void => {
+      if (run.results.length < SHORTEST_PICKING_RUN) emitBlended();
+      else this.emitCheaper(blended, emitBlended, leaveIf);
+    };
+    if (run.results.length > LONGEST_DOUBLED_RUN) {
+      emitPartial();
       return;
     }
     // Code that is sometimes divergent mostly is not, and then needs no blending.
     code.scalar(EXEC);
     if (code.waveSize === 64) code.scalar(EXEC + 1).op(I32.and);
-    code
-      .i32(-1)
-      .op(I32.eq)
-      .if(
-        () => this.emitVersion(run, "inActiveLanes", leaveIf),
-        () => this.emitVersion(run, "inAllLanes", leaveIf),
-      );
+    code.i32(-1).op(I32.eq);
+    code.if(
+      () => this.emitVersion(versionOf(run, "inActiveLanes"), new NeighbourChunks(code, false), leaveIf),
+      emitPartial,
+    );
   }
 
-  private emitVersion(run: Run, view: View, leaveIf: LeaveIf): void {
+  /** Picks out the active lanes if they are few enough for that to cost less than blending. */
+  private emitCheaper(blended: Version, emitBlended: () => void, leaveIf: LeaveIf): void {
     const { code } = this;
-    const guard = run.guards.length > 0 ? run.guards.reduce((all, one) => OPS.or(all, one)) : undefined;
-    const scalars = [...run.scalars].filter(([register, value]) => !isUnchanged(run, register, value));
-    const laneValues = [...run.rows.values(), ...run.masks.values()].map((value) => value[view]);
-    const uniformValues = [
-      ...scalars.map(([, value]) => value),
-      ...run.stores.flatMap(({ index, value }) => [index, value]),
-    ];
+    const picked = versionOf(blended.run, "inActiveLanes");
+    const pushCost = (lanes: () => void, perChunk: number): void => {
+      lanes();
+      code
+        .op(I32.wrap)
+        .i32(CHUNK_LANES - 1)
+        .op(I32.add)
+        .i32(Math.log2(CHUNK_LANES))
+        .op(I32.shrU)
+        .i32(perChunk)
+        .op(I32.mul);
+    };
+    pushCost(() => code.mask(EXEC).op(I64.popcnt), costOf(picked) + pickingCostOf(picked));
+    pushCost(() => code.i64(64).mask(EXEC).op(I64.clz).op(I64.sub), costOf(blended));
+    code.op(I32.ltU).if(() => this.emitVersion(picked, new ActiveChunks(code), leaveIf), emitBlended);
+  }
 
-    const plan = planValues([...(guard ? [guard] : []), ...uniformValues, ...laneValues], run.results);
+  private emitVersion({ run, view, guard, scalars, plan }: Version, chunks: Chunks, leaveIf: LeaveIf): void {
+    const { code } = this;
     const values = new ValueEmitter(code, this.module, plan, this.tables);
     const copies = new Map<number, number>();
     values.emitUniform((register) => this.pushRowForOtherLanes(run, register, copies));
     if (guard) leaveIf(() => values.pushWord(guard));
-    if (laneValues.length > 0) this.emitLoop(run, view, values);
+    if (run.rows.size + run.masks.size > 0) this.emitLoop(run, view, values, chunks);
 
     for (const [register, value] of scalars) code.setScalar(register, () => values.pushWord(value));
     for (const { index, value } of run.stores) {
@@ -91,41 +125,49 @@ export class RunEmitter {
     code.i32(copy);
   }
 
-  private emitLoop(run: Run, view: View, values: ValueEmitter): void {
+  private emitLoop(run: Run, view: View, values: ValueEmitter, chunks: Chunks): void {
     const { code } = this;
-    const chunk: Chunk = { pointer: code.get(WAVE).keep(Type.i32), firstLane: code.i64(0).keep(Type.i64) };
     const gathered = [...run.masks].map(([register, value]) => ({
       register,
       flag: value[view],
       mask: code.i64(0).keep(Type.i64),
     }));
-    // The loop ends with the last chunk that has an active lane.
-    const mayEndEarly = view === "inAllLanes" && !run.touchesInactiveLanes && !run.constants.has(EXEC);
-    const lanesLeft = mayEndEarly ? code.mask(EXEC).keep(Type.i64) : undefined;
-    values.chunk = chunk;
-    code.loop((again) => {
-      values.emitChunk();
+    chunks.forEach(() => {
+      values.emitChunk(chunks);
       for (const [register, value] of run.rows) {
-        code.get(chunk.pointer);
         values.pushVector(value[view]);
-        code.memory(V128.store, code.rowOffset(register));
+        chunks.storeRegister(register);
       }
       for (const { flag, mask } of gathered) {
         values.pushVector(flag);
-        code.op(I32x4.bitmask).op(I64.extendU).get(chunk.firstLane).op(I64.shl).get(mask).op(I64.or).set(mask);
+        chunks.addToMask(mask);
       }
-      code.increase(chunk.pointer, CHUNK_BYTES).get(chunk.firstLane).i64(CHUNK_LANES).op(I64.add).set(chunk.firstLane);
-      this.pushWhetherMore(chunk, lanesLeft).brIf(again);
     });
     for (const { register, mask } of gathered) code.setMask(register, mask).release(mask);
-    for (const local of [chunk.pointer, chunk.firstLane, lanesLeft]) if (local !== undefined) code.release(local);
   }
+}
 
-  private pushWhetherMore({ firstLane }: Chunk, lanesLeft: Local | undefined): WaveCode {
-    const { code } = this;
-    if (lanesLeft === undefined) return code.get(firstLane).i64(code.waveSize).op(I64.ne);
-    return code.get(lanesLeft).i64(CHUNK_LANES).op(I64.shrU).tee(lanesLeft).i64(0).op(I64.ne);
-  }
+/** Emitting a version uses up its plan. */
+function versionOf(run: Run, view: View): Version {
+  const guard = run.guards.length > 0 ? run.guards.reduce((all, one) => OPS.or(all, one)) : undefined;
+  const scalars = [...run.scalars].filter(([register, value]) => !isUnchanged(run, register, value));
+  const wanted = [
+    ...(guard ? [guard] : []),
+    ...scalars.map(([, value]) => value),
+    ...run.stores.flatMap(({ index, value }) => [index, value]),
+    ...[...run.rows.values(), ...run.masks.values()].map((value) => value[view]),
+  ];
+  return { run, view, guard, scalars, plan: planValues(wanted, run.results) };
+}
+
+/** Roughly the operations for one chunk. */
+const costOf = ({ run, plan }: Version): number =>
+  plan.inOrder.filter(({ uniform }) => !uniform).length + run.rows.size + run.masks.size;
+
+function pickingCostOf({ run, plan }: Version): number {
+  const count = (wanted: Expr["kind"]): number => plan.inOrder.filter(({ kind }) => kind === wanted).length;
+  const { lanes, row, mask } = PICKING_COST;
+  return lanes + row * (count("vector") + run.rows.size) + mask * (count("maskBit") + run.masks.size);
 }
 
 function isUnchanged(run: Run, register: number, value: Expr): boolean {

@@ -76,6 +76,10 @@ export class Run {
     return !this.changesExec && this.activeFlag.kind === "constant" && this.activeFlag.value === -1;
   }
 
+  changes(row: number): boolean {
+    return this.rows.has(row) || this.rowsWithStores.has(row);
+  }
+
   /** Whether a scalar register is known to be zero by now. */
   isZero(register: number): boolean {
     const value = this.scalars.get(register);
@@ -175,7 +179,7 @@ export class Run {
       case "maskBit":
         return this.flagOf(expr.register, allLanes);
       case "vectorAt":
-        if (this.rows.has(expr.register) || this.rowsWithStores.has(expr.register)) this.fits = false;
+        if (this.changes(expr.register)) this.fits = false;
         return this.remembered(expr, () => vectorAt(expr.register, this.substitute(expr.lane, allLanes)));
       case "apply":
         return this.remembered(expr, () => {

@@ -1,6 +1,5 @@
-import { WORK_AREA_BYTES } from "../launch/memory-plan.js";
 import type { Machine } from "../machine.js";
-import { JitArea } from "./work-area.js";
+import { WORK_AREA_BYTES, WorkArea } from "../state/work-area.js";
 
 /** More than the tables of the longest trace take. */
 const RESERVE = WORK_AREA_BYTES / 2;
@@ -8,7 +7,7 @@ const RESERVE = WORK_AREA_BYTES / 2;
 /** Hands out a thread's room for the tables of translated code. */
 export class TableSpace {
   private readonly rows = new Map<string, number>();
-  private used: number = JitArea.tables;
+  private used: number = WorkArea.tables;
 
   constructor(private readonly machine: Machine) {}
 

@@ -2,6 +2,8 @@ import { WavesanError } from "../../isa/errors.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import type { Wave } from "../state/wave.js";
+import { type Ending, endingFrom } from "./endings.js";
+import { isTranslatable } from "./translatable.js";
 
 const SHORT_TRACE = 32;
 
@@ -11,25 +13,14 @@ export interface Exit {
   readonly target: number;
   /** For a branch whose other side stays in the trace: whether it leaves when taken, or when not. */
   readonly whenTaken?: boolean;
-  /** If the trace ends with a barrier: the sites from its signal to its wait. The wave has yet to arrive at it. */
-  readonly barrier?: readonly Site[];
+  /** Only the last exit may have one. */
+  readonly ending?: Ending;
 }
 
 /** The instructions that usually follow one another from some address. Its last exit is always taken. */
 export interface Trace {
   readonly sites: readonly Site[];
   readonly exits: readonly Exit[];
-}
-
-export function isTranslatable({ watchers, readsClock, operation, steps }: Site): boolean {
-  const { matrix, control } = operation;
-  if (watchers.length > 0 || readsClock || matrix || (control && control.kind !== "branch")) return false;
-  // Only a load or store can be repeated if a later access of its instruction fails.
-  return steps.accesses.every(({ kind, file, bytes }) =>
-    file === "scalar"
-      ? kind === "load"
-      : bytes <= 16 && (kind !== "atomic" || (steps.accesses.length === 1 && bytes <= 8)),
-  );
 }
 
 export interface TraceOptions {
@@ -41,8 +32,12 @@ export interface TraceOptions {
 }
 
 function siteAt({ program }: Machine, wave: Wave, address: number, looksAhead: boolean): Site | undefined {
-  const seen = program.sitesAt(address).filter(({ runs }) => runs > 0);
-  if (seen.length > 0 || !looksAhead) return seen.length === 1 ? seen[0] : undefined;
+  const variants = program.sitesAt(address);
+  if (variants.length > 0) {
+    const seen = variants.filter(({ runs }) => runs > 0);
+    if (seen.length > 0) return seen.length === 1 ? seen[0] : undefined;
+  }
+  if (!looksAhead) return undefined;
   try {
     return program.siteFor(wave, address);
   } catch (error) {
@@ -50,26 +45,6 @@ function siteAt({ program }: Machine, wave: Wave, address: number, looksAhead: b
     if (error instanceof WavesanError) return undefined;
     throw error;
   }
-}
-
-const barrierOf = ({ watchers, operation: { control, writes } }: Site) =>
-  control?.kind === "barrier" && watchers.length === 0 && writes.length === 0 ? control : undefined;
-
-/**
- * The sites from a barrier's signal to its wait, if only arithmetic lies between. No other wave can tell then that the
- * signal comes late, together with the wait.
- */
-function barrierAt(machine: Machine, wave: Wave, signal: Site, looksAhead: boolean): Site[] | undefined {
-  if (!barrierOf(signal)?.signals) return undefined;
-  const sites = [signal];
-  for (let last = signal; !barrierOf(last)?.waits; sites.push(last)) {
-    const next = siteAt(machine, wave, last.next, looksAhead);
-    if (!next) return undefined;
-    const isArithmetic = isTranslatable(next) && !next.operation.control && !next.wait && next.events.length === 0;
-    if (!isArithmetic && barrierOf(next)?.signals !== false) return undefined;
-    last = next;
-  }
-  return sites;
 }
 
 /** A short trace is copied into the one that leads to it, so that a loop with branches is still one trace. */
@@ -83,6 +58,7 @@ export function selectTrace(machine: Machine, wave: Wave, { traceFrom, looksAhea
   const sites: Site[] = [];
   const exits: Exit[] = [];
   const positions = new Map<number, number>();
+  const after = ({ next }: Site): Site | undefined => siteAt(machine, wave, next, looksAhead);
   let address = wave.pc;
   while (sites.length < longest && (sites.length === 0 || isWorthCopying(traceFrom(address)))) {
     const loopStart = positions.get(address);
@@ -93,10 +69,10 @@ export function selectTrace(machine: Machine, wave: Wave, { traceFrom, looksAhea
       return { sites: sites.slice(0, loopStart), exits: [...before, { length: loopStart, target: address }] };
     }
     const site = siteAt(machine, wave, address, looksAhead);
-    const barrier = site && barrierAt(machine, wave, site, looksAhead);
-    if (barrier) {
-      sites.push(...barrier);
-      return { sites, exits: [...exits, { length: sites.length, target: barrier[barrier.length - 1].next, barrier }] };
+    const ending = site && endingFrom(site, after);
+    if (ending) {
+      sites.push(...ending.sites);
+      return { sites, exits: [...exits, { length: sites.length, target: sites[sites.length - 1].next, ending }] };
     }
     if (!site || !isTranslatable(site)) break;
     positions.set(address, sites.length);
@@ -118,7 +94,8 @@ export function profileOf({ program }: Machine, { sites }: Trace): number {
   let lessons = 0;
   for (const { address, sawPartialExec, steps } of sites) {
     lessons += program.sitesAt(address).length + Number(sawPartialExec) + steps.result.seenUnset.length;
-    for (const { staging, loadedUnset } of steps.accesses) lessons += staging.seenUnset.length + Number(loadedUnset);
+    for (const { staging, loadedUnset, patterns } of steps.accesses)
+      lessons += staging.seenUnset.length + Number(loadedUnset) - patterns;
   }
   return lessons;
 }

@@ -1,8 +1,10 @@
 import type { Machine } from "../machine.js";
 import { CONDITION, Field } from "../state/layout.js";
+import { WorkArea } from "../state/work-area.js";
 import { type Label, type Local, signature } from "../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../wasm/module.js";
 import { I32, Op, Type } from "../wasm/opcodes.js";
+import { WaveCode } from "../wasm/wave-code.js";
 import { Fuser } from "./fuser.js";
 import type { AccessFunctions } from "./memory/access-functions.js";
 import type { PathTable } from "./path-table.js";
@@ -10,17 +12,20 @@ import { RunEmitter } from "./run-emitter.js";
 import { SiteTranslator } from "./site-translator.js";
 import type { TableSpace } from "./table-space.js";
 import type { Exit, Trace } from "./trace.js";
-import { WaveCode } from "./wave-code.js";
-import { JitArea } from "./work-area.js";
 
 /**
- * A translated trace takes a wave. It returns 0 after an exit, or `Stop.barrier` if it ends with one, with the wave's PC, fuel and path state brought up to
- * date. Otherwise it returns another `Stop` and a position, and those three are still as they were at the trace's start.
+ * A translated trace takes a wave. After an exit it returns 0, or the `Stop` of its ending, with the wave's PC, fuel and
+ * path state brought up to date. Otherwise it returns another `Stop` and a position, and those three are still as they
+ * were at the trace's start.
  */
 export const TRACE_SIGNATURE = signature([Type.i32]);
 
-/** Why the interpreter must go on: the path state is not in the table, a guard failed, or a check of an instruction did. */
-export const Stop = { unknownPath: 1, guard: 2, instruction: 3, barrier: 4 } as const;
+/**
+ * Why a wave left translated code. The path state is not in the table, a guard failed, or a check of an instruction did.
+ * The others are the kinds of ending.
+ */
+export const Stop = { unknownPath: 1, guard: 2, instruction: 3, barrier: 4, end: 5, jump: 6, call: 7 } as const;
+export const isEnding = (stop: number): boolean => stop >= Stop.barrier;
 export const POSITION_SHIFT = 3;
 
 export interface TranslationOptions {
@@ -54,15 +59,17 @@ class TraceEmitter {
 
   emit(): void {
     const { machine, code, module, trace } = this;
-    const { functions, pathTable, handsOverMemory } = this.options;
+    const { functions, tables, pathTable, handsOverMemory } = this.options;
     this.pathRow = pathTable?.emitLookup(code, (pushCondition) => this.stopIf(Stop.unknownPath, 0, pushCondition));
-    const runs = new RunEmitter(code, module, machine.workArea + JitArea.rowCopies, this.options.tables);
+    const runs = new RunEmitter(code, module, machine.workArea + WorkArea.rowCopies, tables);
+    const stopBefore = (start: number, pushCondition: () => void): void =>
+      this.stopIf(Stop.guard, start, pushCondition);
     const fuser = new Fuser(machine.waveSize, (run, start) =>
-      runs.emit(run, (pushCondition) => this.stopIf(Stop.guard, start, pushCondition)),
+      runs.emit(run, (pushCondition) => stopBefore(start, pushCondition)),
     );
     let position = 0;
     const handOverIf = (pushCondition: () => void): void => this.stopIf(Stop.instruction, position, pushCondition);
-    const translator = new SiteTranslator(machine, code, module, fuser, functions, handOverIf);
+    const translator = new SiteTranslator({ machine, code, module, fuser, functions, tables, handOverIf, stopBefore });
 
     let nextExit = 0;
     for (const site of trace.sites) {
@@ -87,16 +94,16 @@ class TraceEmitter {
     this.code.brIf(this.labels.stop).op(Op.drop);
   }
 
-  private emitExit({ length, target, whenTaken, barrier }: Exit, index: number): void {
+  private emitExit({ length, target, whenTaken, ending }: Exit, index: number): void {
     const { code, pathRow } = this;
     const leave = (): void => {
       code.setScalar(Field.fuel, () => code.scalar(Field.fuel).i32(length).op(I32.sub));
       if (pathRow !== undefined) this.options.pathTable?.emitExit(code, pathRow, index);
-      if (barrier) code.setScalar(Field.barrier, () => code.i32(barrier[0].id));
-      if (!barrier && target === this.trace.sites[0].address)
+      if (ending) code.setScalar(Field.ending, () => code.i32(ending.sites[0].id));
+      if (!ending && target === this.trace.sites[0].address)
         code.scalar(Field.fuel).i32(0).op(I32.gtS).brIf(this.labels.top);
       else code.setScalar(Field.pc, () => code.i32(target));
-      code.i32(barrier ? Stop.barrier : 0).op(Op.return);
+      code.i32(ending ? Stop[ending.kind] : 0).op(Op.return);
     };
     if (whenTaken === undefined) {
       leave();

@@ -1,23 +1,17 @@
 import type { Application, CrossLaneRead, Expr } from "../../isa/semantics/expr.js";
+import { constantValue } from "../../isa/semantics/logic.js";
 import type { PrimitiveName } from "../../isa/semantics/primitives.js";
+import { LANE_IDS } from "../state/work-area.js";
 import { type Local, signature } from "../wasm/code.js";
 import type { ModuleBuilder } from "../wasm/module.js";
 import { F64x2, I32, I32x4, I64, Type, V128 } from "../wasm/opcodes.js";
+import { WAVE, type WaveCode } from "../wasm/wave-code.js";
+import { type Chunks, NeighbourChunks } from "./chunks.js";
 import { fixedValuesOf, type Windows, windowsOf } from "./fixed-rows.js";
 import { type Arguments, SCALAR_FORMS, vectorFormOf } from "./primitive-code.js";
-import { LANE_FLAG } from "./pseudo-primitives.js";
+import { isFusedLoad, LANE_FLAG, LOAD_NEIGHBOURS } from "./pseudo-primitives.js";
 import type { TableSpace } from "./table-space.js";
 import { argumentsOf, type Slot, type ValuePlan } from "./value-plan.js";
-import { WAVE, type WaveCode } from "./wave-code.js";
-import { LANE_IDS } from "./work-area.js";
-
-/** Where the lanes being computed are. */
-export interface Chunk {
-  /** The wave's address plus the offset of the chunk in a row. */
-  readonly pointer: Local;
-  /** The number of its first lane, as an i64. */
-  readonly firstLane: Local;
-}
 
 const isOneWord = (expr: Expr): boolean => expr.uniform && expr.type === "word";
 
@@ -27,7 +21,6 @@ const isOneWord = (expr: Expr): boolean => expr.uniform && expr.type === "word";
  */
 export class ValueEmitter {
   private readonly kept: Local[] = [];
-  chunk: Chunk | undefined;
 
   constructor(
     private readonly code: WaveCode,
@@ -37,12 +30,17 @@ export class ValueEmitter {
     private readonly tables?: TableSpace,
   ) {}
 
-  /** Emits all that does not depend on the chunk. `rowAddress` pushes where a row that other lanes read is. */
-  emitUniform(rowAddress: (register: number) => void): void {
+  /**
+   * Emits all that does not depend on the chunk. `rowAddress` pushes where a row that other lanes read is, and `given`
+   * has the words that are in locals already.
+   */
+  emitUniform(rowAddress: (register: number) => void, given?: ReadonlyMap<Expr, Local>): void {
     const { code } = this;
     for (const expr of this.plan.inOrder) {
       const slot = this.slotOf(expr);
-      if (expr.uniform) {
+      const local = given?.get(expr);
+      if (local !== undefined) slot.locals = [local];
+      else if (expr.uniform) {
         slot.locals = expr.type === "word" ? [this.computeWord(expr)] : this.computeVector(expr);
         this.kept.push(...slot.locals);
       } else if (expr.kind === "vectorAt") {
@@ -58,10 +56,10 @@ export class ValueEmitter {
     }
   }
 
-  emitChunk(): void {
+  emitChunk(chunks: Chunks): void {
     for (const expr of this.plan.inOrder) {
       if (expr.uniform) continue;
-      this.slotOf(expr).locals = this.computeVector(expr);
+      this.slotOf(expr).locals = this.loadVector(expr, chunks) ? [this.code.keep(Type.v128)] : this.computeVector(expr);
       for (const arg of argumentsOf(expr)) this.finishUse(arg);
     }
   }
@@ -111,46 +109,49 @@ export class ValueEmitter {
     return code.keep(Type.i32);
   }
 
-  private computeVector(expr: Expr): Local[] {
-    const { code } = this;
-    if (expr.type === "double" && expr.kind === "apply") {
-      return [0, 1].map((half) => {
-        this.applyToVector(expr, half);
-        return code.keep(Type.v128);
-      });
-    }
-    const { pointer, firstLane } = this.chunk ?? { pointer: WAVE, firstLane: WAVE };
+  /** Pushes a value that comes from the wave or from memory, and tells whether it is one. */
+  private loadVector(expr: Expr, chunks: Chunks): boolean {
     const { source } = this.slotOf(expr);
-    if (expr.kind === "vector") code.get(pointer).memory(V128.load, code.rowOffset(expr.register));
-    else if (expr.kind === "laneId") this.pushColumn().memory(V128.load, LANE_IDS);
-    else if (expr.kind === "apply" && expr.args.length === 0) this.loadFixed(V128.load, fixedValuesOf(expr) ?? []);
-    else if (expr.kind === "vectorAt") this.permute(expr, source ?? WAVE);
-    else if (source !== undefined) code.get(source).get(firstLane).op(I64.shrU).flagsOfLowBits();
-    else if (expr.kind === "apply") this.applyToVector(expr, 0);
-    return [code.keep(Type.v128)];
+    if (expr.kind === "vector") chunks.loadRegister(expr.register);
+    else if (expr.kind === "laneId") chunks.loadTable(LANE_IDS);
+    else if (expr.kind === "vectorAt") this.permute(expr, source ?? WAVE, chunks);
+    else if (source !== undefined) chunks.flagsOf(source);
+    else if (expr.kind === "apply" && expr.args.length === 0) chunks.loadTable(this.tableOf(fixedValuesOf(expr) ?? []));
+    else if (expr.kind === "apply" && isFusedLoad(expr.primitive)) this.loadFromHeap(expr);
+    else return false;
+    return true;
   }
 
-  /** Pushes the offset of the chunk in a row. */
-  private pushColumn(): WaveCode {
-    return this.code
-      .get(this.chunk?.pointer ?? WAVE)
-      .get(WAVE)
-      .op(I32.sub);
+  private computeVector(expr: Expr): Local[] {
+    if (expr.kind !== "apply") throw new Error(`a ${expr.kind} node cannot be computed`);
+    this.applyToVector(expr, 0);
+    const first = this.code.keep(Type.v128);
+    if (expr.type === "word") return [first];
+    this.applyToVector(expr, 1);
+    return [first, this.code.keep(Type.v128)];
   }
 
-  private loadFixed(opcode: number, row: readonly number[]): WaveCode {
-    return this.pushColumn().memory(opcode, this.tables?.addressOfRow(row));
+  private tableOf(row: readonly number[]): number {
+    return this.tables?.addressOfRow(row) ?? 0;
   }
 
-  private permute(read: CrossLaneRead, row: Local): void {
+  private loadFromHeap({ primitive, args: [row, base, offset] }: Application): void {
+    this.pushVector(row);
+    this.code.op(I32x4.extractLane).lane(0);
+    this.pushWord(base);
+    this.code.op(I32.add).memory(primitive === LOAD_NEIGHBOURS ? V128.load : V128.load32Splat, constantValue(offset));
+  }
+
+  private permute(read: CrossLaneRead, row: Local, chunks: Chunks): void {
     const sources = fixedValuesOf(read.lane);
     const windows: Windows | undefined = sources && windowsOf(sources);
-    if (!windows) {
+    if (!windows || !(chunks instanceof NeighbourChunks)) {
       this.gather(read, row);
       return;
     }
-    this.loadFixed(I32.load, windows.starts).get(row).op(I32.add).memory(V128.load);
-    this.loadFixed(V128.load, windows.shuffles).op(V128.swizzle);
+    chunks.pushColumn().memory(I32.load, this.tableOf(windows.starts)).get(row).op(I32.add).memory(V128.load);
+    chunks.loadTable(this.tableOf(windows.shuffles));
+    this.code.op(V128.swizzle);
   }
 
   private gather({ lane }: CrossLaneRead, row: Local): void {

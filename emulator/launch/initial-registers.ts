@@ -52,19 +52,34 @@ export function userSgprValues(machine: Machine): number[] {
   return [...userSgprs.flatMap((name) => values[name]), ...preloaded];
 }
 
-function setSystemSgprs({ target, dispatch, slotPlan }: Machine, wave: Wave): void {
+/** A register that holds the work-group's id along some axes, each shifted left. */
+export interface GroupIdRegister {
+  readonly register: number;
+  readonly parts: readonly { readonly axis: number; readonly shift: number }[];
+}
+
+export function groupIdRegisters({ target, dispatch }: Machine): GroupIdRegister[] {
   const { descriptor, shader } = dispatch.kernel;
-  const { id, waves } = wave.group;
-  let next = descriptor.userSgprCount;
-  if (target.architectedSgprs) {
-    // A kernel that does not ask for z reads y with no mask. What a shader asks for is up to its driver.
-    const z = descriptor.groupIds[2] || shader ? id[2] : 0;
-    wave.define(TTMP0 + 9, id[0]);
-    wave.define(TTMP0 + 7, id[1] | (z << 16));
-    wave.define(TTMP0 + 8, wave.index << WAVE_ID_SHIFT.inTtmp8);
-  } else {
-    for (let axis = 0; axis < 3; axis++) if (descriptor.groupIds[axis]) wave.define(next++, id[axis]);
+  if (!target.architectedSgprs) {
+    const axes = [0, 1, 2].filter((axis) => descriptor.groupIds[axis]);
+    return axes.map((axis, index) => ({ register: descriptor.userSgprCount + index, parts: [{ axis, shift: 0 }] }));
   }
+  // A kernel that does not ask for z reads y with no mask. What a shader asks for is up to its driver.
+  const z = descriptor.groupIds[2] || shader ? [{ axis: 2, shift: 16 }] : [];
+  return [
+    { register: TTMP0 + 9, parts: [{ axis: 0, shift: 0 }] },
+    { register: TTMP0 + 7, parts: [{ axis: 1, shift: 0 }, ...z] },
+  ];
+}
+
+function setSystemSgprs(machine: Machine, wave: Wave): void {
+  const { target, dispatch, slotPlan } = machine;
+  const { descriptor, shader } = dispatch.kernel;
+  const { waves } = wave.group;
+  const ids = groupIdRegisters(machine);
+  for (const { register } of ids) wave.define(register, 0);
+  let next = descriptor.userSgprCount + (target.architectedSgprs ? 0 : ids.length);
+  if (target.architectedSgprs) wave.define(TTMP0 + 8, wave.index << WAVE_ID_SHIFT.inTtmp8);
   if (descriptor.groupInfo) {
     const first = wave.index === 0 ? FIRST_WAVE_OF_GROUP : 0;
     wave.define(next++, first | (target.generation > 9 ? wave.index << WAVE_ID_SHIFT.inGroupInfo : 0) | waves.length);
@@ -86,27 +101,20 @@ function setSystemSgprs({ target, dispatch, slotPlan }: Machine, wave: Wave): vo
 }
 
 function workItemOf(wave: Wave, lane: number): Triple {
-  const [width, height] = wave.group.size;
+  const { 0: width, 1: height } = wave.group.size;
   const flat = wave.index * wave.size + lane;
   return [flat % width, Math.floor(flat / width) % height, Math.floor(flat / (width * height))];
 }
 
-/** The rows of v0 and on, with each lane's work-item ids. */
-export function workItemRows({ target, dispatch }: Machine, wave: Wave): Int32Array {
+function setWorkItemIds({ target, dispatch }: Machine, wave: Wave): void {
   const { workItemIds } = dispatch.kernel.descriptor;
-  const rows = new Int32Array((target.packedWorkItemIds ? Math.min(workItemIds, 1) : workItemIds) * wave.size);
-  for (let lane = 0; lane < wave.size; lane++) {
-    for (const [axis, id] of workItemOf(wave, lane).slice(0, workItemIds).entries()) {
-      if (target.packedWorkItemIds) rows[lane] |= id << (axis * WORK_ITEM_ID_BITS);
-      else rows[axis * wave.size + lane] = id;
-    }
+  for (let axis = 0; axis < workItemIds; axis++) {
+    const register = target.packedWorkItemIds ? 0 : axis;
+    const shift = target.packedWorkItemIds ? axis * WORK_ITEM_ID_BITS : 0;
+    const row = wave.indexOf("vector", register, 0);
+    for (let lane = 0; lane < wave.size; lane++) wave.words[row + lane] |= workItemOf(wave, lane)[axis] << shift;
+    wave.setMask(unsetLanesOf(register), NO_LANES);
   }
-  return rows;
-}
-
-function setWorkItemIds(wave: Wave, rows: Int32Array): void {
-  for (let word = 0; word < rows.length; word++) wave.words[wave.vectors + word] = rows[word];
-  for (let register = 0; register * wave.size < rows.length; register++) wave.setMask(unsetLanesOf(register), NO_LANES);
 }
 
 function setShaderRegisters(machine: Machine, shader: ShaderState, wave: Wave): void {
@@ -136,16 +144,12 @@ function firstAddress({ dispatch: { kernel }, locator }: Machine): number {
   return mnemonic === "s_trap" || mnemonic === "s_endpgm" ? kernel.entry + PRELOAD_HEADER_BYTES : kernel.entry;
 }
 
-export function setInitialRegisters(
-  machine: Machine,
-  wave: Wave,
-  userSgprs: readonly number[],
-  idRows: Int32Array,
-): void {
+/** Sets in a blank wave what depends only on its place in the group and on the group's size. */
+export function setWaveRegisters(machine: Machine, wave: Wave, userSgprs: readonly number[]): void {
   const { kernel, shader } = machine.dispatch;
   for (let register = 0; register < userSgprs.length; register++) wave.define(register, userSgprs[register]);
   setSystemSgprs(machine, wave);
-  setWorkItemIds(wave, idRows);
+  setWorkItemIds(machine, wave);
 
   const exec = activeLanes(wave, shader?.exec);
   wave.define(EXEC, exec.low);
@@ -153,6 +157,17 @@ export function setInitialRegisters(
   wave.define(MODE, kernel.descriptor.mode);
   for (const register of [CLOCK, CLOCK + 1, XNACK_MASK, XNACK_MASK + 1]) wave.define(register, 0);
   wave.setScalar(shadowOf("scalar", SCC), 1);
-  if (shader) setShaderRegisters(machine, shader, wave);
+
   wave.pc = firstAddress(machine);
+}
+
+/** Sets what differs from group to group. */
+export function setGroupRegisters(machine: Machine, wave: Wave, ids: readonly GroupIdRegister[]): void {
+  const { shader } = machine.dispatch;
+  for (const { register, parts } of ids) {
+    let value = 0;
+    for (const { axis, shift } of parts) value |= wave.group.id[axis] << shift;
+    wave.setScalar(register, value);
+  }
+  if (shader) setShaderRegisters(machine, shader, wave);
 }

@@ -1,71 +1,95 @@
-import { AGPR0 } from "../../isa/registers.js";
+import type { Batch } from "../engine.js";
 import type { Triple } from "../job.js";
 import type { Machine } from "../machine.js";
 import { Group } from "../state/group.js";
-import { Field, ringOf, SCALAR_VALUES, shadowOf, waveBytes } from "../state/layout.js";
+import { Field, waveBytes } from "../state/layout.js";
 import { Wave } from "../state/wave.js";
-import { setInitialRegisters, userSgprValues, workItemRows } from "./initial-registers.js";
-import { WORK_AREA_BYTES } from "./memory-plan.js";
+import { WORK_AREA_BYTES } from "../state/work-area.js";
+import {
+  type GroupIdRegister,
+  groupIdRegisters,
+  setGroupRegisters,
+  setWaveRegisters,
+  userSgprValues,
+} from "./initial-registers.js";
+import { groupCount } from "./memory-plan.js";
+import { blankingFills, WaveImages } from "./wave-images.js";
 
-const LARGEST_EXTENT = 2048;
+/** Making images costs about as much as starting this many waves without them. */
+const WAVES_WORTH_IMAGES = 32;
+
+/** With checks on, the planes that follow LDS are cleared too. */
+export const ldsBytesToClear = ({ rules, slotPlan }: Machine): number =>
+  rules.size > 0 ? slotPlan.firstWave : slotPlan.ldsPlane;
 
 /**
  * Starts work-groups in a thread's slots. Nothing of an earlier group shows in a slot, so results do not depend on
  * which thread ran what.
  */
 export class Launcher {
-  private readonly freeSlots: number[] = [];
-  private readonly userSgprs: readonly number[];
-  /** By the shape of the group and the wave's place in it. */
-  private readonly idRows = new Map<number, Int32Array>();
   /** The slots that this dispatch has used, and that therefore need only a partial reset. */
-  private readonly usedSlots = new Set<number>();
+  private readonly usedSlots: number[] = [];
+  private readonly freeSlots: number[] = [];
+  private readonly slotCount: number;
+  private readonly userSgprs: readonly number[];
+  private readonly idRegisters: readonly GroupIdRegister[];
+  /** Of a group of the full size. */
+  private images: WaveImages | undefined;
 
   constructor(private readonly machine: Machine) {
-    const { plan, slotPlan, workArea } = machine;
-    const slots = Math.floor((plan.threadBytes - WORK_AREA_BYTES) / slotPlan.bytes);
-    for (let slot = slots - 1; slot >= 0; slot--)
-      this.freeSlots.push(workArea + WORK_AREA_BYTES + slot * slotPlan.bytes);
+    this.slotCount = Math.floor((machine.plan.threadBytes - WORK_AREA_BYTES) / machine.slotPlan.bytes);
     this.userSgprs = userSgprValues(machine);
+    this.idRegisters = groupIdRegisters(machine);
   }
 
   get hasRoom(): boolean {
-    return this.freeSlots.length > 0;
+    return this.freeSlots.length > 0 || this.usedSlots.length < this.slotCount;
+  }
+
+  /** Where an engine may run groups by itself, if they all start alike and one has ended. */
+  get placeForBatch(): Pick<Batch, "slot" | "restoreWaves"> | undefined {
+    const { lastGroupSize, groupSize, onlyGroups, shader } = this.machine.dispatch;
+    const slot = this.freeSlots.at(-1);
+    const areAlike =
+      !onlyGroups && !shader && (lastGroupSize ?? groupSize).every((one, axis) => one === groupSize[axis]);
+    return areAlike && this.images && slot !== undefined ? { slot, restoreWaves: this.images.restoreWaves } : undefined;
   }
 
   /** Needs `hasRoom`. */
   start(number: number): Group {
-    const { machine } = this;
-    const { heap, slotPlan, waveSize, dispatch } = machine;
-    const { groups, groupSize, lastGroupSize = groupSize } = dispatch;
-    const [across, down] = groups;
-    const id: Triple = [number % across, Math.floor(number / across) % down, Math.floor(number / (across * down))];
-    const extent = (axis: number): number => (id[axis] === groups[axis] - 1 ? lastGroupSize : groupSize)[axis];
-    const group = new Group(number, id, [extent(0), extent(1), extent(2)], this.takeSlot());
+    const group = this.adopt(number);
+    this.resetLds(group);
+    this.resetWaves(group);
+    for (const wave of group.waves) this.placeWave(wave);
+    for (const check of this.machine.checks.startGroup) check.startGroup(group);
+    return group;
+  }
 
-    heap.fill(group.slot, slotPlan.firstWave, 0);
-    const attributes = dispatch.shader?.lds?.(id).subarray(0, slotPlan.ldsBytes);
-    if (attributes) {
-      heap.bytes.set(attributes, group.slot);
-      heap.fill(group.slot + slotPlan.ldsPlane, attributes.length, -1);
-    }
-    group.liveWaves = Math.ceil((extent(0) * extent(1) * extent(2)) / waveSize);
+  /** Makes the objects for a group in the next free slot, and leaves the slot as it is. */
+  adopt(number: number): Group {
+    const { machine } = this;
+    const { heap, slotPlan, waveSize } = machine;
+    const { groups } = machine.dispatch;
+    const row = Math.floor(number / groups[0]);
+    const id: Triple = [number % groups[0], row % groups[1], Math.floor(row / groups[1])];
+    const size = this.sizeOfGroup(id);
+    const group = new Group(number, id, size, this.freeSlots.pop() ?? this.newSlot());
+
+    group.liveWaves = Math.ceil((size[0] * size[1] * size[2]) / waveSize);
     for (let index = 0; index < group.liveWaves; index++) {
-      group.waves.push(
-        new Wave(heap, group.slot + slotPlan.firstWave + index * slotPlan.waveStride, waveSize, group, index),
-      );
+      const base = group.slot + slotPlan.firstWave + index * slotPlan.waveStride;
+      group.waves.push(new Wave(heap, base, waveSize, group, index));
     }
-    for (const wave of group.waves) this.resetWave(wave);
-    for (const check of machine.checks.startGroup) check.startGroup(group);
+
     return group;
   }
 
   retire(group: Group): void {
     const { heap, slotPlan } = this.machine;
     for (const wave of group.waves) {
-      const scratch = wave.scalar(Field.scratch) >>> 0;
-      const used = Math.max(wave.scratchUsed, wave.scalar(Field.storeTop));
+      const used = Math.max(wave.scalar(Field.scratchUsed), wave.scalar(Field.storeTop));
       if (used === 0) continue;
+      const scratch = wave.scalar(Field.scratch) >>> 0;
       const bytes = Math.min(used + 8, slotPlan.scratchCapacity) * wave.size;
       heap.fill(scratch, bytes, 0);
       heap.fill(scratch + slotPlan.scratchPlane, bytes, 0);
@@ -78,50 +102,58 @@ export class Launcher {
     for (const slot of this.usedSlots) this.machine.heap.fill(slot, this.machine.slotPlan.bytes, 0);
   }
 
-  private takeSlot(): number {
-    const slot = this.freeSlots[this.freeSlots.length - 1];
-    this.freeSlots.pop();
-    this.usedSlots.add(slot);
+  private newSlot(): number {
+    const { workArea, slotPlan } = this.machine;
+    const slot = workArea + WORK_AREA_BYTES + this.usedSlots.length * slotPlan.bytes;
+    this.usedSlots.push(slot);
     return slot;
   }
 
-  private resetWave(wave: Wave): void {
+  /** Gives the dispatch's own `groupSize` for a group of the full size. */
+  private sizeOfGroup(id: Triple): Triple {
+    const { groups, groupSize, lastGroupSize } = this.machine.dispatch;
+    if (!lastGroupSize) return groupSize;
+    const extent = (axis: number): number => (id[axis] === groups[axis] - 1 ? lastGroupSize : groupSize)[axis];
+    const size: Triple = [extent(0), extent(1), extent(2)];
+    return size.every((one, axis) => one === groupSize[axis]) ? groupSize : size;
+  }
+
+  private resetLds({ slot, id }: Group): void {
+    const { heap, slotPlan, dispatch } = this.machine;
+    if (slotPlan.ldsBytes === 0) return;
+    heap.fill(slot, ldsBytesToClear(this.machine), 0);
+    const attributes = dispatch.shader?.lds?.(id).subarray(0, slotPlan.ldsBytes);
+    if (!attributes) return;
+    heap.bytes.set(attributes, slot);
+    heap.fill(slot + slotPlan.ldsPlane, attributes.length, -1);
+  }
+
+  /** Sets all that is the same in every group of a size. */
+  private resetWaves({ waves, size }: Group): void {
     const { machine } = this;
-    const { slotPlan, dispatch } = machine;
-    const fillScalars = (first: number, end: number, value: number): void =>
-      machine.heap.fill(wave.base + 4 * first, 4 * (end - first), value);
-    fillScalars(0, SCALAR_VALUES, 0);
-    fillScalars(Field.pc, ringOf(0), 0);
-    if (machine.tracksUnset) fillScalars(SCALAR_VALUES, Field.pc, -1);
+    const { heap, slotPlan, dispatch } = machine;
+    const isFullSize = size === dispatch.groupSize;
+    if (isFullSize && this.images) {
+      this.images.restoreWaves(waves[0].base, waves.length);
+      return;
+    }
+    const fills = blankingFills(machine, waves[0]);
+    for (const wave of waves) {
+      for (const { start, end, word } of fills) heap.fill(wave.base + start, end - start, word);
+      wave.setScalar(Field.ldsLimit, slotPlan.ldsBytes);
+      wave.setScalar(Field.scratchLimit, slotPlan.scratchBytes);
+      setWaveRegisters(machine, wave, this.userSgprs);
+    }
+    if (isFullSize && groupCount(dispatch) * waves.length >= WAVES_WORTH_IMAGES)
+      this.images = new WaveImages(machine, waves);
+  }
 
-    // A register beyond the descriptor's count is a fault by itself, so what it holds does not matter.
-    const { vgprs, accumOffset = vgprs } = dispatch.kernel.descriptor;
-    const agprs = { none: 0, separate: vgprs, unified: vgprs - accumOffset }[machine.target.accumulators];
-    this.resetVectors(wave, 0, dispatch.kernel.shader ? AGPR0 : Math.min(accumOffset, AGPR0));
-    this.resetVectors(wave, AGPR0, Math.min(agprs, AGPR0));
-
+  private placeWave(wave: Wave): void {
+    const { machine } = this;
     wave.setScalar(Field.lds, wave.group.slot);
-    wave.setScalar(Field.ldsLimit, slotPlan.ldsBytes);
     wave.setScalar(Field.scratch, wave.base + waveBytes(wave.size));
-    wave.setScalar(Field.scratchLimit, slotPlan.scratchBytes);
-    wave.dynamicVgprs = dispatch.kernel.shader?.dynamicVgprBlock;
+    wave.dynamicVgprs = machine.dispatch.kernel.shader?.dynamicVgprBlock;
     wave.isWatched = wave.dynamicVgprs !== undefined;
-    setInitialRegisters(machine, wave, this.userSgprs, this.idRowsOf(wave));
-  }
-
-  private idRowsOf(wave: Wave): Int32Array {
-    const [width, height] = wave.group.size;
-    const key = (height * LARGEST_EXTENT + width) * LARGEST_EXTENT + wave.index;
-    const rows = this.idRows.get(key) ?? workItemRows(this.machine, wave);
-    this.idRows.set(key, rows);
-    return rows;
-  }
-
-  private resetVectors(wave: Wave, first: number, count: number): void {
-    if (count <= 0) return;
-    const fillRows = (row: number, value: number): void =>
-      wave.heap.fill(4 * wave.indexOf("vector", row, 0), 4 * count * wave.size, value);
-    fillRows(first, 0);
-    if (this.machine.tracksUnset) fillRows(shadowOf("vector", first), -1);
+    setGroupRegisters(machine, wave, this.idRegisters);
   }
 }

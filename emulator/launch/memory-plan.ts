@@ -3,14 +3,13 @@ import type { Dispatch, Job } from "../job.js";
 import { addressOfRegion, type Region, RegionEntry } from "../state/address-space.js";
 import { alignUp, HEAP_LIMIT } from "../state/heap.js";
 import { waveBytes } from "../state/layout.js";
+import { WORK_AREA_BYTES } from "../state/work-area.js";
 import { kernargSize, PACKET_BYTES } from "./kernarg.js";
 
 // The heap: tables, each thread's work area and group slots, the regions of guest memory, and planes that shadow them.
 
 /** The heap starts with constants for translated code. */
 const CONSTANTS_BYTES = 4096;
-/** Room at the start of each thread's share for temporary values. */
-export const WORK_AREA_BYTES = 1 << 23;
 /** Scratch that a lane has beyond what it declared, so that a run can go on after an overflow. */
 const SPARE_SCRATCH = 2048;
 const SLOT_BUDGET = 384 << 20;

@@ -9,10 +9,13 @@ import { afterIssue, afterWait, type Conflict, conflictsOf, keyOfScoreboard, typ
 // Pending loads and wait states depend only on the instructions that a wave has issued. So they form an automaton
 // whose states and steps are made once and shared by all waves. A wave holds just the number of its state.
 
-export interface PathState {
-  readonly id: number;
+interface Past {
   readonly scoreboard: Scoreboard;
   readonly hazards: HazardState;
+}
+
+export interface PathState extends Past {
+  readonly id: number;
   readonly steps: Map<Site, PathStep>;
 }
 
@@ -57,17 +60,41 @@ export class Paths {
     return this.intern(afterWait(state.scoreboard, wait), state.hazards);
   }
 
+  /**
+   * The states after the first so many of some sites, for each of the rising `lengths`, unless a step is suspect. The
+   * states between get no number, which would be most of the cost of long straight code.
+   */
+  statesAlong(start: PathState, sites: readonly Site[], lengths: readonly number[]): PathState[] | undefined {
+    const states: PathState[] = [];
+    let past: Past = start;
+    let position = 0;
+    for (const length of lengths) {
+      for (; position < length; position++) {
+        const { next, isSuspect } = this.advance(past, sites[position]);
+        if (isSuspect) return undefined;
+        past = next;
+      }
+      states.push(this.intern(past.scoreboard, past.hazards));
+    }
+    return states;
+  }
+
   private compute(state: PathState, site: Site): PathStep {
-    const { target, waveSize } = this.machine;
-    const waited = site.wait ? afterWait(state.scoreboard, site.wait) : state.scoreboard;
+    const { next, conflicts, hazards, isSuspect } = this.advance(state, site);
+    const isUnchanged = next.scoreboard === state.scoreboard && next.hazards === state.hazards;
+    return { next: isUnchanged ? state : this.intern(next.scoreboard, next.hazards), conflicts, hazards, isSuspect };
+  }
+
+  private advance(past: Past, site: Site): Omit<PathStep, "next"> & { readonly next: Past } {
+    const { machine } = this;
+    const waited = site.wait ? afterWait(past.scoreboard, site.wait) : past.scoreboard;
     const conflicts = conflictsOf(waited, site);
-    const scoreboard = this.keepsScoreboard ? afterIssue(waited, site, target) : waited;
-    const { state: hazardState, hazards } = this.checksWaitStates
-      ? step(state.hazards, site.instruction, site.address, { target, waveSize })
-      : { state: state.hazards, hazards: [] };
-    const isUnchanged = scoreboard === state.scoreboard && hazardState === state.hazards;
-    const next = isUnchanged ? state : this.intern(scoreboard, hazardState);
-    return { next, conflicts, hazards, isSuspect: conflicts.length > 0 || hazards.length > 0 };
+    const scoreboard = this.keepsScoreboard ? afterIssue(waited, site, machine.target) : waited;
+    const { state, hazards } = this.checksWaitStates
+      ? step(past.hazards, site.instruction, site.address, machine, site.named)
+      : { state: past.hazards, hazards: [] };
+    const isSuspect = conflicts.length > 0 || hazards.length > 0;
+    return { next: { scoreboard, hazards: state }, conflicts, hazards, isSuspect };
   }
 
   private intern(scoreboard: Scoreboard, hazards: HazardState): PathState {

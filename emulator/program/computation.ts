@@ -2,10 +2,10 @@ import { EXEC } from "../../isa/registers.js";
 import type { Write } from "../../isa/semantics/operation.js";
 import type { WaveSize } from "../../isa/targets.js";
 import type { LaneLoop } from "../interpreter/lane-loop.js";
+import type { MarkList } from "../unset/mark-list.js";
 import { readsOf, type Use, useOfWrite } from "./footprint.js";
 
-/** Writes that take effect together, with what engines need to know about them. */
-export class Computation {
+export interface Footprint {
   readonly reads: readonly Use[];
   readonly written: readonly Use[];
   /**
@@ -13,28 +13,48 @@ export class Computation {
    * old value. While none of them has an unset bit, the results are simply defined.
    */
   readonly unsetSources: readonly Use[];
+}
+
+/** The interpreter's quick test of the sources, and the marks that it clears if they are all defined. */
+export interface Marks {
+  readonly sources: MarkList;
+  readonly results: MarkList;
+}
+
+/** Writes that take effect together, with what engines need to know about them. */
+export class Computation {
   /** The sources that the interpreter has found unset. Translated code follows their bits, and guards the others. */
   readonly seenUnset: Use[] = [];
   /** The interpreter's code for it, without and with shadows. */
   plainLoop: LaneLoop | undefined;
   shadowedLoop: LaneLoop | undefined;
+  marks: Marks | undefined;
+  /** A run with no checks seldom needs it. */
+  private known: Footprint | undefined;
 
   constructor(
     readonly writes: readonly Write[],
-    waveSize: WaveSize,
-  ) {
-    this.reads = readsOf(writes, waveSize);
-    this.written = writes.map(useOfWrite);
-    const sources = this.reads.slice();
-    let obeysExec = false;
-    for (let index = 0; index < writes.length; index++) {
-      const write = writes[index];
-      if (mayKeepOldBits(write, this.written[index])) sources.push(this.written[index]);
-      obeysExec ||= write.kind !== "scalar" && !write.ignoresExec;
-    }
-    if (obeysExec) sources.push(EXEC_USE);
-    this.unsetSources = sources;
+    private readonly waveSize: WaveSize,
+  ) {}
+
+  get footprint(): Footprint {
+    this.known ??= footprintOf(this.writes, this.waveSize);
+    return this.known;
   }
+}
+
+function footprintOf(writes: readonly Write[], waveSize: WaveSize): Footprint {
+  const reads = readsOf(writes, waveSize);
+  const written = writes.map(useOfWrite);
+  const unsetSources = reads.slice();
+  let obeysExec = false;
+  for (let index = 0; index < writes.length; index++) {
+    const write = writes[index];
+    if (mayKeepOldBits(write, written[index])) unsetSources.push(written[index]);
+    obeysExec ||= write.kind !== "scalar" && !write.ignoresExec;
+  }
+  if (obeysExec) unsetSources.push(EXEC_USE);
+  return { reads, written, unsetSources };
 }
 
 const EXEC_USE: Use = { file: "scalar", register: EXEC, bits: -1, lanes: "any", isLaneMask: true };

@@ -15,7 +15,7 @@ export class Locator {
   ) {}
 
   instructionAt(address: number): Instruction | undefined {
-    return this.instructionSet.decode(this.image, address, this.waveSize);
+    return this.instructionSet.decodeToRun(this.image, address, this.waveSize);
   }
 
   textAt(address: number): string {

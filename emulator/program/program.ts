@@ -31,8 +31,10 @@ export class Program {
   }
 
   isCode(address: number): boolean {
-    const { segments } = this.machine.code;
-    return segments.some((one) => one.executable && address >= one.address && address < one.address + one.bytes.length);
+    for (const segment of this.machine.code.segments)
+      if (segment.executable && address >= segment.address && address < segment.address + segment.bytes.length)
+        return true;
+    return false;
   }
 
   private decodeAt(address: number): Instruction {

@@ -1,7 +1,8 @@
 import { type CounterEvent, eventsOf, type Wait, waitOf } from "../../isa/counters/index.js";
 import type { Instruction } from "../../isa/instruction.js";
+import { type RegisterUse, registerUse } from "../../isa/register-use.js";
 import { type RegisterRange, SCALAR_REGISTER_COUNT, VECTOR_REGISTER_COUNT } from "../../isa/registers.js";
-import { CLOCK, type Operation } from "../../isa/semantics/operation.js";
+import { CLOCK, type Control, type Operation } from "../../isa/semantics/operation.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import type { Check } from "../checks/check.js";
 import type { Wave } from "../state/wave.js";
@@ -13,6 +14,11 @@ export interface Assumption {
   readonly register: number;
   readonly mask: number;
   readonly value: number;
+}
+
+interface RealUses {
+  readonly reads: readonly Use[];
+  readonly writes: readonly Use[];
 }
 
 const isClock = ({ file, register }: Use): boolean => file === "scalar" && register >> 1 === CLOCK >> 1;
@@ -35,10 +41,11 @@ export class Site {
   /** The address of the next instruction. */
   readonly next: number;
   readonly steps: Steps;
-  /** The registers of the program that it reads and writes. EXEC as the mask of active lanes is not a read. */
-  readonly reads: readonly Use[];
-  readonly writes: readonly Use[];
   readonly readsClock: boolean;
+  /** Whether its writes and its control are all that it does. */
+  readonly isPlain: boolean;
+  /** That of its operation. Operations have so many shapes that V8 reads their properties slowly. */
+  readonly control: Control | undefined;
   readonly events: readonly CounterEvent[];
   readonly wait: Wait | undefined;
   /** The checks that want to see it each time, so that the JIT leaves it to the interpreter. */
@@ -50,6 +57,9 @@ export class Site {
   sawPartialExec = false;
   /** Runs a matrix product. */
   multiply: ((wave: Wave) => void) | undefined;
+  /** A run with no checks seldom needs them. */
+  private uses: RealUses | undefined;
+  private names: RegisterUse | undefined;
 
   constructor(
     /** Small and unique in its program. */
@@ -58,8 +68,8 @@ export class Site {
     readonly instruction: Instruction,
     readonly operation: Operation,
     readonly assumptions: readonly Assumption[],
-    target: Target,
-    waveSize: WaveSize,
+    private readonly target: Target,
+    private readonly waveSize: WaveSize,
     isTgSplit: boolean,
   ) {
     this.next = address + instruction.size;
@@ -67,27 +77,52 @@ export class Site {
     this.events = eventsOf(instruction, target, isTgSplit);
     this.wait = waitOf(instruction, target);
 
+    const { result } = this.steps;
+    this.readsClock = result.writes[0]?.kind === "scalar" && result.footprint.reads.some(isClock);
+    this.isPlain = this.steps.accesses.length + this.events.length === 0 && !this.readsClock && !operation.matrix;
+    this.control = operation.control;
+  }
+
+  /** The registers of the program that it reads. EXEC as the mask of active lanes is not a read. */
+  get reads(): readonly Use[] {
+    return (this.uses ?? this.findUses()).reads;
+  }
+
+  get writes(): readonly Use[] {
+    return (this.uses ?? this.findUses()).writes;
+  }
+
+  /** The registers that it names. The hardware fetches a source even if the result cannot depend on it. */
+  get named(): RegisterUse {
+    this.names ??= registerUse(this.instruction, { target: this.target, waveSize: this.waveSize });
+    return this.names;
+  }
+
+  private findUses(): RealUses {
+    const { waveSize } = this;
     const { accesses, result } = this.steps;
-    const { matrix } = operation;
+    const { matrix } = this.operation;
     const reads: Use[] = [];
     const writes: Use[] = [];
-    for (const { staging, update } of accesses) addNamed(reads, staging.reads.concat(update?.reads ?? []), waveSize);
-    addNamed(reads, result.reads, waveSize);
-    addNamed(writes, result.written, waveSize);
-    for (const { register, mask } of assumptions)
+    for (const { staging, update } of accesses)
+      addNamed(reads, staging.footprint.reads.concat(update?.footprint.reads ?? []), waveSize);
+    addNamed(reads, result.footprint.reads, waveSize);
+    addNamed(writes, result.footprint.written, waveSize);
+    for (const { register, mask } of this.assumptions)
       reads.push({ file: "scalar", register, bits: mask, lanes: "any", isLaneMask: false });
     if (matrix) {
       reads.push(...matrix.reads.flatMap(usesOfRange));
       writes.push(...usesOfRange(matrix.result));
     }
-    this.readsClock = result.reads.some(isClock);
-    this.reads = reads;
-    this.writes = writes;
+    this.uses = { reads, writes };
+    return this.uses;
   }
 
   suits(wave: Wave): boolean {
-    for (const { register, mask, value } of this.assumptions)
+    for (let index = 0; index < this.assumptions.length; index++) {
+      const { register, mask, value } = this.assumptions[index];
       if ((wave.scalar(register) & mask) !== value) return false;
+    }
     return true;
   }
 }

@@ -9,6 +9,10 @@ import { readsOf, type Use } from "./footprint.js";
 // An operation as steps that are simple to run: computations put addresses, data and conditions in staging registers,
 // and accesses and control then find them there.
 
+/** What holds in every four lanes of an access: they have one address, or four dwords that follow one another. */
+export const Pattern = { oneAddress: 1, neighbours: 2 } as const;
+export type Pattern = (typeof Pattern)[keyof typeof Pattern];
+
 export interface AccessStep {
   /** Fills the staging registers. It writes nothing that a program can name, so it can be run twice. */
   readonly staging: Computation;
@@ -28,6 +32,8 @@ export interface AccessStep {
   readonly source: Access;
   /** Whether the interpreter has seen it load an unset bit. */
   loadedUnset: boolean;
+  /** The `Pattern` bits that have always held, for the JIT. */
+  patterns: number;
 }
 
 export interface Steps {
@@ -69,6 +75,7 @@ function accessStep(access: Access, waveSize: WaveSize): AccessStep {
     coherent: access.coherent ?? false,
     source: access,
     loadedUnset: false,
+    patterns: Pattern.oneAddress | Pattern.neighbours,
   };
 }
 

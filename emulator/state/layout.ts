@@ -66,14 +66,21 @@ export const Field = {
   groupTag: FIELDS + 10,
   /** The memories that the latest access of translated code addressed. */
   accessSpaces: FIELDS + 11,
-  /** The id of the barrier at which translated code stopped. */
-  barrier: FIELDS + 12,
+  /** The id of the first site of the ending at which translated code stopped. */
+  ending: FIELDS + 12,
+  /** What `storeTop` has been at most in the functions that are no longer current. */
+  scratchUsed: FIELDS + 13,
+  /** See `quiet-calls.ts`: whether the wave may make such calls, and how many have not returned. */
+  mayCallQuietly: FIELDS + 14,
+  quietCalls: FIELDS + 15,
 } as const;
+
+const TRACKS = FIELDS + Object.keys(Field).length;
 
 /** A track is a stream of a counter, or one of two for the flat accesses that belong to no stream. */
 export const TRACK_COUNT = STREAM_COUNT + 2;
 /** How many operations a track has had, and how many of those are known to be complete. */
-export const issuedOn = (track: number): number => FIELDS + 13 + track;
+export const issuedOn = (track: number): number => TRACKS + track;
 export const completedOn = (track: number): number => issuedOn(TRACK_COUNT) + track;
 
 /** Each track keeps its latest operations in a ring, which is longer than any counter. */
@@ -81,7 +88,12 @@ export const RING_LENGTH = 64;
 export const RingEntry = { address: 0, spaces: 1, lanes: 2, words: 4 } as const;
 export const ringOf = (track: number): number => completedOn(TRACK_COUNT) + track * RING_LENGTH * RingEntry.words;
 
+/** The records of a wave's quiet calls, oldest first. */
+export const QUIET_CALLS = ringOf(TRACK_COUNT);
+export const MOST_QUIET_CALLS = 32;
+export const QuietCall = { site: 0, returnAddress: 1, callee: 2, checksum: 3, registers: 4, words: 9 } as const;
+
 /** The word at which the vector file starts. Each register is a row of one word for each lane. */
-export const VECTOR_FILE = Math.ceil(ringOf(TRACK_COUNT) / 16) * 16;
+export const VECTOR_FILE = Math.ceil((QUIET_CALLS + MOST_QUIET_CALLS * QuietCall.words) / 16) * 16;
 
 export const waveBytes = (waveSize: WaveSize): number => 4 * (VECTOR_FILE + 2 * VECTOR_VALUES * waveSize);

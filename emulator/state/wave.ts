@@ -10,6 +10,8 @@ export interface Call {
   readonly address: number;
   readonly returnAddress: number;
   readonly callee: number;
+  /** For one that translated code made: the checksum that it took of the registers that the callee owes. */
+  readonly checksum: number | undefined;
 }
 
 /** `spinning`: it repeats a loop that changes nothing, and goes on only if another wave changes memory. */
@@ -27,16 +29,16 @@ export class Wave {
   /** How many barriers it has signalled, and how many it has got past. */
   barriersSignalled = 0;
   barriersPassed = 0;
-  /** The barrier that it waits at, or the load that it spins on. */
-  blockedAt = 0;
+  /** The barrier that it waits at, and the load that it spins on. */
+  waitsAt = 0;
+  spinsAt = 0;
   /** Makes the interpreter run every instruction, and show each to every check. */
   isWatched = false;
+  /** The message by which it has released its VGPRs. */
+  releasedAt: number | undefined;
   /** The VGPRs that a shader has allocated, if it does so as it runs. */
   dynamicVgprs: number | undefined;
   instructions = 0;
-  /** The end of the highest scratch store of the functions that are no longer current, for each lane. */
-  scratchUsed = 0;
-
   constructor(
     readonly heap: Heap,
     /** Its address in the heap. */
@@ -57,6 +59,11 @@ export class Wave {
 
   set pc(address: number) {
     this.setScalar(Field.pc, address);
+  }
+
+  /** Where it is held up, unless it is ready. */
+  get blockedAt(): number {
+    return this.status === "spinning" ? this.spinsAt : this.waitsAt;
   }
 
   get exec(): Lanes {

@@ -29,9 +29,9 @@ export class Board {
   }
 
   /** Hands out work-groups in rising order. */
-  readonly nextGroup = (): number | undefined => {
+  readonly nextGroup = (count = 1): number | undefined => {
     if (this.groupsLeft === 0) return undefined;
-    const ordinal = Atomics.add(this.cells, Cell.groupsTaken, 1);
+    const ordinal = Atomics.add(this.cells, Cell.groupsTaken, count);
     return ordinal < groupCount(this.dispatch) ? (this.dispatch.onlyGroups?.[ordinal] ?? ordinal) : undefined;
   };
 

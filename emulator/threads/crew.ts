@@ -1,10 +1,11 @@
 import { once } from "node:events";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import type { Finding } from "../../isa/finding.js";
 import type { Job, RunOptions } from "../job.js";
 import type { Machine } from "../machine.js";
 import type { Board } from "./board.js";
 import type { Assignment, WorkerReport } from "./messages.js";
+import { takeWorker } from "./standby.js";
 
 interface Member {
   readonly thread: number;
@@ -46,7 +47,8 @@ export class Crew {
     const assignment = assignmentOf(machine, job, board, options);
     const threads = Math.min(machine.plan.threads, 1 + board.groupsLeft);
     for (let thread = 1; thread < threads; thread++) {
-      const worker = new Worker(new URL("./worker.js", import.meta.url), { workerData: { ...assignment, thread } });
+      const worker = takeWorker();
+      worker.postMessage({ ...assignment, thread });
       const report = once(worker, "message").then(([message]) => message);
       // A failure surfaces in `dismiss`, unless the worker never joined and so did no work.
       report.catch(() => {});

@@ -53,4 +53,5 @@ async function serve(assignment: Assignment): Promise<void> {
   parentPort?.postMessage({ ...shareOf(machine, runner), ...ending } satisfies WorkerReport);
 }
 
-await serve(workerData);
+parentPort?.once("message", serve);
+if (workerData.isOnStandby) loadRunner("jit").then(() => parentPort?.postMessage(undefined));

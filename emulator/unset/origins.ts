@@ -1,4 +1,4 @@
-import type { RegisterFile } from "../../isa/registers.js";
+import { type RegisterFile, SCC } from "../../isa/registers.js";
 import type { LaneAccess } from "../interpreter/lane-accesses.js";
 import { Space } from "../path/in-flight.js";
 import type { Computation } from "../program/computation.js";
@@ -6,15 +6,19 @@ import type { Use } from "../program/footprint.js";
 import type { Site } from "../program/site.js";
 import type { Group } from "../state/group.js";
 import { hasLane } from "../state/lanes.js";
+import { shadowOf } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 import { isUnset } from "./unset-uses.js";
 
 /** Where an unset value came from. `address` is the instruction that first read it, or that spoilt it. */
-export type Origin =
+type Source =
   | { readonly kind: "register"; readonly address: number; readonly file: RegisterFile; readonly register: number }
   | { readonly kind: "memory"; readonly address: number; readonly space: Space }
   /** A local function returned with a callee-saved register changed. */
   | { readonly kind: "clobbered"; readonly address: number; readonly file: RegisterFile; readonly register: number };
+
+/** `isChosen`: an unset condition picked the word, which has only been copied since. So it is not padding. */
+export type Origin = Source & { readonly isChosen?: boolean };
 
 export interface RegisterLane {
   readonly file: RegisterFile;
@@ -40,10 +44,10 @@ export class Origins {
 
   /** Before a computation runs: its results take the origin of the first source that is unset. */
   compute(wave: Wave, site: Site, computation: Computation): void {
-    const sources = computation.unsetSources.filter((use) => isUnset(wave, use));
+    const sources = computation.footprint.unsetSources.filter((use) => isUnset(wave, use));
     const { exec } = wave;
     const results: [RegisterLane, Origin | undefined][] = [];
-    for (const { file, register, lanes, isLaneMask } of computation.written) {
+    for (const { file, register, lanes, isLaneMask } of computation.footprint.written) {
       if (file === "scalar") {
         const origin = this.firstOrigin(wave, site, sources, undefined);
         results.push([{ file, register, lane: 0 }, origin]);
@@ -55,7 +59,12 @@ export class Origins {
         if (isWritten) results.push([{ file, register, lane }, this.firstOrigin(wave, site, sources, lane)]);
       }
     }
-    for (const [place, origin] of results) if (origin) this.set(wave, place, origin);
+    const isCopy = site.steps.accesses.length > 0 || computation.footprint.reads.length === 1;
+    for (const [place, origin] of results) {
+      if (!origin) continue;
+      const isChosen = (isCopy && origin.isChosen) || sources.some((use) => isUnsetCondition(wave, use, place.lane));
+      this.set(wave, place, isChosen === Boolean(origin.isChosen) ? origin : { ...origin, isChosen });
+    }
   }
 
   load(wave: Wave, site: Site, place: RegisterLane, { space }: LaneAccess, host: number): void {
@@ -90,6 +99,11 @@ export class Origins {
     this.byGroup.set(group, words);
     return words;
   }
+}
+
+function isUnsetCondition(wave: Wave, { file, register, isLaneMask }: Use, lane: number): boolean {
+  if (isLaneMask) return hasLane(wave.mask(shadowOf(file, register)), lane);
+  return file === "scalar" && register === SCC;
 }
 
 function unsetPlace(

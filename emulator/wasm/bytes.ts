@@ -20,6 +20,14 @@ export class Bytes {
     return this;
   }
 
+  /** A byte and then an unsigned number, as most instructions are. One call matters while this code is still cold. */
+  prefixed(byte: number, value: number): this {
+    if (value >>> 0 >= 0x80 || this.length + 2 > this.buffer.length) return this.byte(byte).unsigned(value);
+    this.buffer[this.length++] = byte;
+    this.buffer[this.length++] = value;
+    return this;
+  }
+
   unsigned(value: number): this {
     let rest = value >>> 0;
     for (; rest >= 0x80; rest >>>= 7) this.byte(rest | 0x80);

@@ -43,17 +43,17 @@ export class Code {
   }
 
   get(local: Local): this {
-    this.body.byte(Variable.get).unsigned(local);
+    this.body.prefixed(Variable.get, local);
     return this;
   }
 
   set(local: Local): this {
-    this.body.byte(Variable.set).unsigned(local);
+    this.body.prefixed(Variable.set, local);
     return this;
   }
 
   tee(local: Local): this {
-    this.body.byte(Variable.tee).unsigned(local);
+    this.body.prefixed(Variable.tee, local);
     return this;
   }
 
@@ -81,14 +81,14 @@ export class Code {
   }
 
   op(opcode: number): this {
-    if (opcode > 0xff) this.body.byte(opcode >> 16).unsigned(opcode & 0xffff);
+    if (opcode > 0xff) this.body.prefixed(opcode >> 16, opcode & 0xffff);
     else this.body.byte(opcode);
     return this;
   }
 
   /** A load or a store. Only atomics must state their alignment, as a power of two. */
   memory(opcode: number, offset = 0, alignment = 0): this {
-    this.op(opcode).body.byte(alignment).unsigned(offset);
+    this.op(opcode).body.prefixed(alignment, offset);
     return this;
   }
 
@@ -123,23 +123,23 @@ export class Code {
   }
 
   br(label: Label): this {
-    this.body.byte(Structure.br).unsigned(this.depth - label.depth);
+    this.body.prefixed(Structure.br, this.depth - label.depth);
     return this;
   }
 
   brIf(label: Label): this {
-    this.body.byte(Structure.brIf).unsigned(this.depth - label.depth);
+    this.body.prefixed(Structure.brIf, this.depth - label.depth);
     return this;
   }
 
   call(index: number): this {
-    this.body.byte(CALL).unsigned(index);
+    this.body.prefixed(CALL, index);
     return this;
   }
 
   /** Pops an index into the module's table. */
   callIndirect(typeIndex: number): this {
-    this.body.byte(CALL_INDIRECT).unsigned(typeIndex).byte(0);
+    this.body.prefixed(CALL_INDIRECT, typeIndex).byte(0);
     return this;
   }
 

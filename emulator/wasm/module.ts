@@ -5,12 +5,13 @@ import type { Code, Signature } from "./code.js";
 export type Callable = (...args: number[]) => number;
 
 const HEADER = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
-const Section = { type: 1, import: 2, function: 3, export: 7, code: 10 };
+const Section = { custom: 0, type: 1, import: 2, function: 3, export: 7, code: 10 };
 const Kind = { function: 0, table: 1, memory: 2 };
 const FUNCTION_TYPE = 0x60;
 const FUNCTION_REFERENCE = 0x70;
 const SHARED_LIMITS = 3;
 const MOST_PAGES = 65536;
+const FUNCTION_NAMES = 1;
 
 const nameOf = (text: string): Uint8Array => Buffer.from(text);
 
@@ -44,7 +45,9 @@ export class ModuleBuilder {
     section(Section.import, this.encodeImports());
     section(Section.function, new Bytes().byte(1).unsigned(mainType));
     section(Section.export, new Bytes().byte(1).sized(nameOf(name)).byte(Kind.function).unsigned(this.imports.size));
-    return section(Section.code, new Bytes().byte(1).sized(code.encode())).written;
+    section(Section.code, new Bytes().byte(1).sized(code.encode()));
+    const names = new Bytes().byte(1).unsigned(this.imports.size).sized(nameOf(name));
+    return section(Section.custom, new Bytes().sized(nameOf("name")).byte(FUNCTION_NAMES).sized(names.written)).written;
   }
 
   build(code: Code, name = "main"): Callable {

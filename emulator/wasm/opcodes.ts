@@ -33,6 +33,8 @@ export const I32 = {
   add: 0x6a,
   sub: 0x6b,
   mul: 0x6c,
+  divU: 0x6e,
+  remU: 0x70,
   and: 0x71,
   or: 0x72,
   xor: 0x73,
@@ -54,7 +56,9 @@ export const I64 = {
   eqz: 0x50,
   eq: 0x51,
   ne: 0x52,
+  clz: 0x79,
   ctz: 0x7a,
+  popcnt: 0x7b,
   add: 0x7c,
   sub: 0x7d,
   mul: 0x7e,
@@ -101,6 +105,10 @@ export const V128 = {
   store64Lane: simd(0x5b),
 } as const;
 
+export const I8x16 = { popcnt: simd(0x62) } as const;
+
+export const I16x8 = { addPairsU: simd(0x7d), extendLowU: simd(0x89) } as const;
+
 export const I32x4 = {
   splat: simd(0x11),
   extractLane: simd(0x1b),
@@ -113,6 +121,8 @@ export const I32x4 = {
   gtU: simd(0x3c),
   leU: simd(0x3e),
   relaxedLaneSelect: simd(0x10b),
+  addPairsU: simd(0x7f),
+  extendLowU: simd(0xa9),
   allTrue: simd(0xa3),
   bitmask: simd(0xa4),
   shl: simd(0xab),

@@ -17,6 +17,7 @@ interface Run {
 /** A number kept in some bits of an instruction. */
 export class BitField {
   readonly width: number;
+  readonly max: number;
   /** The most significant first. */
   private readonly runs: readonly Run[];
   private readonly scale: number;
@@ -34,17 +35,17 @@ export class BitField {
       return { word: Math.floor(low / WORD_BITS), shift: low % WORD_BITS, width, mask: -1 >>> (WORD_BITS - width) };
     });
     this.width = this.runs.reduce((sum, run) => sum + run.width, 0);
+    this.max = -1 >>> (WORD_BITS - this.width);
     this.scale = Number(scale);
     this.bias = Number(bias);
   }
 
-  get max(): number {
-    return -1 >>> (WORD_BITS - this.width);
-  }
-
   read(words: Words): number {
     let bits = 0;
-    for (const { word, shift, width, mask } of this.runs) bits = (bits << width) | ((words[word] >>> shift) & mask);
+    for (let index = 0; index < this.runs.length; index++) {
+      const { word, shift, width, mask } = this.runs[index];
+      bits = (bits << width) | ((words[word] >>> shift) & mask);
+    }
     return (((bits - this.bias) & this.max) >>> 0) * this.scale;
   }
 

@@ -18,35 +18,46 @@ const input = newWords();
 const inputBytes = new Uint8Array(input.buffer);
 const canonical = newWords();
 
-export function decode(rows: Rows, bytes: Uint8Array, offset: number, waveSize: WaveSize): Instruction | undefined {
+/** Without `keepsSpareBits` it is faster, and the instruction may not encode to the same bytes again. */
+export function decode(
+  rows: Rows,
+  bytes: Uint8Array,
+  offset: number,
+  waveSize: WaveSize,
+  keepsSpareBits: boolean,
+): Instruction | undefined {
   const available = bytes.length - offset;
   if (!(offset >= 0 && available >= WORD_BYTES)) return undefined;
-  for (let index = 0; index < inputBytes.length; index++)
-    inputBytes[index] = index < available ? bytes[offset + index] : 0;
-  const instruction = decodeWords(rows, input, waveSize);
+  if (available < inputBytes.length) inputBytes.fill(0);
+  inputBytes.set(bytes.subarray(offset, offset + inputBytes.length));
+  const instruction = decodeWords(rows, input, waveSize, keepsSpareBits);
   return instruction && instruction.size <= available ? instruction : undefined;
 }
 
-export function decodeWords(rows: Rows, words: Words, waveSize: WaveSize): Instruction | undefined {
+export function decodeWords(
+  rows: Rows,
+  words: Words,
+  waveSize: WaveSize,
+  keepsSpareBits = true,
+): Instruction | undefined {
   const row = findRow(rows, words, false);
   const instruction = row && readRow(row, words, waveSize);
   if (!instruction) return undefined;
-  canonical.fill(0);
-  writeRow(row, instruction, canonical);
+  if (keepsSpareBits) writeRow(row, instruction, canonical.fill(0));
   if (instruction.format === "vopd") {
     const secondRow = findRow(rows, words, true);
     const second = secondRow && readRow(secondRow, words, waveSize);
     if (!second) return undefined;
-    writeRow(secondRow, second, canonical);
+    if (keepsSpareBits) writeRow(secondRow, second, canonical);
     instruction.size = second.size = Math.max(instruction.size, second.size);
     instruction.second = second;
   }
-  addSpareBits(instruction, words);
+  if (keepsSpareBits) addSpareBits(instruction, words);
   return instruction;
 }
 
 function findRow(rows: Rows, words: Words, isSecond: boolean): Row | undefined {
-  for (const group of rows.groups) {
+  for (const group of rows.candidatesFor(words[0])) {
     const { encoding } = group;
     if (!encoding.matches(words) || !encoding.layout.isSecondHalf === isSecond) continue;
     const row = group.withOpcode(encoding.opcode.read(words));

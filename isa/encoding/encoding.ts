@@ -10,12 +10,19 @@ import { vectorLayouts } from "./layouts/vector.js";
 export class Encoding {
   private readonly prefixMask: number;
   private readonly prefixBits: number;
-  private readonly fields = new Map<string, BitField>();
+  private readonly bySpec = new Map<string, BitField>();
+  private readonly byName = new Map<string, BitField>();
 
   constructor(readonly layout: Layout) {
     const prefix = layout.prefix.padEnd(WORD_BITS, "x");
     this.prefixMask = Number.parseInt(prefix.replaceAll("0", "1").replaceAll("x", "0"), 2) | 0;
     this.prefixBits = Number.parseInt(prefix.replaceAll("x", "0"), 2) | 0;
+  }
+
+  /** Whether it can match a first word whose top `count` bits are these. */
+  mayStartWith(topBits: number, count: number): boolean {
+    const shift = WORD_BITS - count;
+    return (((this.prefixBits >>> shift) ^ topBits) & (this.prefixMask >>> shift)) === 0;
   }
 
   matches(words: Words): boolean {
@@ -34,14 +41,19 @@ export class Encoding {
 
   /** An operand, flag or modifier of the layout. */
   field(name: string): BitField {
-    return this.bits(this.specOf(name) as string);
+    let field = this.byName.get(name);
+    if (!field) {
+      field = this.bits(this.specOf(name) as string);
+      this.byName.set(name, field);
+    }
+    return field;
   }
 
   bits(spec: string): BitField {
-    let field = this.fields.get(spec);
+    let field = this.bySpec.get(spec);
     if (!field) {
       field = new BitField(spec);
-      this.fields.set(spec, field);
+      this.bySpec.set(spec, field);
     }
     return field;
   }

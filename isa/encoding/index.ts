@@ -31,7 +31,8 @@ function instructionSetOf(target: Target, table: Table): InstructionSet {
   const rows = new Rows(target, table);
   return {
     target,
-    decode: (bytes, offset, waveSize) => decode(rows, bytes, offset, waveSize),
+    decode: (bytes, offset, waveSize) => decode(rows, bytes, offset, waveSize, true),
+    decodeToRun: (bytes, offset, waveSize) => decode(rows, bytes, offset, waveSize, false),
     print: (instruction, options) => print(rows, instruction, options),
     encode: (instruction) => encode(rows, instruction),
     parse: (tokens, scope, waveSize) => parse(rows, tokens, scope, waveSize),

@@ -42,6 +42,8 @@ export interface InstructionSet {
   readonly target: Target;
   /** Gives undefined where the bytes are no instruction, or end too soon. Never throws. */
   decode(bytes: Uint8Array, offset: number, waveSize: WaveSize): Instruction | undefined;
+  /** Faster, for an instruction that will not be encoded again: it has no `spareBits`. */
+  decodeToRun(bytes: Uint8Array, offset: number, waveSize: WaveSize): Instruction | undefined;
   /** The text that `llvm-objdump-22` prints. */
   print(instruction: Instruction, options?: PrintOptions): string;
   encode(instruction: Instruction): Uint8Array;

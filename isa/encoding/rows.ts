@@ -1,6 +1,6 @@
 import type { Instruction } from "../instruction.js";
 import type { Target } from "../targets.js";
-import type { BitField } from "./bit-field.js";
+import { type BitField, WORD_BITS } from "./bit-field.js";
 import { type Encoding, encodingsOf } from "./encoding.js";
 import { isImmediate, type ModifierSlot, type OperandSlot, type Shape, type Slot, type Table } from "./table.js";
 
@@ -101,10 +101,14 @@ const EXTENSION_ORDER = [undefined, "sdwa", "dpp16", "dpp8"];
 const preference = ({ encoding: { layout } }: Row): number =>
   EXTENSION_ORDER.indexOf(layout.extension) * 10 + layout.words;
 
+/** Enough of an instruction's first bits to leave only a few encodings. */
+const TOP_BITS = 9;
+
 /** All rows of a target. */
 export class Rows {
   readonly groups: readonly RowGroup[];
   private readonly byMnemonic = new Map<string, readonly Row[]>();
+  private readonly byTopBits = new Array<readonly RowGroup[] | undefined>(1 << TOP_BITS);
   private aliases?: ReadonlyMap<string, string>;
 
   constructor(
@@ -113,6 +117,13 @@ export class Rows {
   ) {
     const encodings = encodingsOf(target).filter(({ layout }) => layout.name in table.rows);
     this.groups = encodings.map((encoding) => new RowGroup(target, table, encoding));
+  }
+
+  /** The groups that an instruction with this first word may be in, in their order. */
+  candidatesFor(word: number): readonly RowGroup[] {
+    const top = word >>> (WORD_BITS - TOP_BITS);
+    this.byTopBits[top] ??= this.groups.filter(({ encoding }) => encoding.mayStartWith(top, TOP_BITS));
+    return this.byTopBits[top];
   }
 
   /** A mnemonic's rows, the preferred first. */

@@ -50,7 +50,7 @@ export interface Pair {
 }
 
 export const constant = (value: number): Expr => ({ kind: "constant", type: "word", uniform: true, value: value | 0 });
-const doubleConstant = (value: number): Expr => ({ kind: "constant", type: "double", uniform: true, value });
+export const doubleConstant = (value: number): Expr => ({ kind: "constant", type: "double", uniform: true, value });
 export const toExpr = (value: Value): Expr => (typeof value === "number" ? constant(value) : value);
 
 export const laneId: Expr = { kind: "laneId", type: "word", uniform: false };
@@ -89,7 +89,7 @@ export function apply(primitive: Primitive, args: readonly Expr[]): Expr {
 }
 
 /**
- * A function from words to a word, for what the primitives express badly, such as a logarithm. The JIT calls it once
+ * A function from words to a word, for what the primitives express badly, such as an 8-bit float. The JIT calls it once
  * for each lane, so it costs some twenty primitives. Names must be unique.
  */
 export function opaque(name: string, lane: (...words: number[]) => number): (...args: Value[]) => Expr {

@@ -53,8 +53,15 @@ function addRoundingToOdd(a: number, b: number): number {
   return doubles[0];
 }
 
+/** A double with one of these bits is neither an f32 nor midway between two, so rounding it again does no harm. */
+const BELOW_A_TIE = 0x0fffffff;
+
 /** A double that rounds to the fused result. The product of two f32 values is exact in a double. */
-export const fmaFloat = (a: number, b: number, c: number): number => addRoundingToOdd(a * b, c);
+export function fmaFloat(a: number, b: number, c: number): number {
+  const sum = a * b + c;
+  doubles[0] = sum;
+  return (words[0] & BELOW_A_TIE) !== 0 ? sum : addRoundingToOdd(a * b, c);
+}
 
 const SPLITTER = 2 ** 27 + 1;
 const isModerate = (x: number): boolean => Math.abs(x) > 2 ** -400 && Math.abs(x) < 2 ** 400;

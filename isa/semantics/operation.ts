@@ -75,7 +75,8 @@ export type Control =
   | { readonly kind: "branch"; readonly target: number; readonly when?: Expr }
   /** `target` is a guest address. A jump to the innermost return address is a return. */
   | { readonly kind: "jump" | "call"; readonly target: Pair }
-  | { readonly kind: "barrier"; readonly signals: boolean; readonly waits: boolean }
+  /** With `tellsIfFirst`, the emulator sets SCC to whether no other wave has signalled yet. */
+  | { readonly kind: "barrier"; readonly signals: boolean; readonly waits: boolean; readonly tellsIfFirst?: boolean }
   | { readonly kind: "end" | "sleep" | "release-vgprs" }
   | { readonly kind: "trap"; readonly id: number }
   /** The emulator sets SCC to whether it succeeded. */

@@ -3,8 +3,11 @@ import type { Primitive } from "./primitives.js";
 
 const is = (expr: Expr, value: number): boolean => expr.kind === "constant" && expr.value === value;
 
+const isShiftedOnes = (expr: Expr): boolean =>
+  expr.kind === "apply" && expr.primitive.name === "shl" && is(expr.args[0], -1);
+
 function isSame(a: Expr, b: Expr): boolean {
-  if (a === b) return true;
+  if (a === b || (a.kind === "constant" && a.type === "word" && is(b, a.value))) return true;
   const isRegister = a.kind === "scalar" || a.kind === "vector" || a.kind === "maskBit";
   return isRegister && b.kind === a.kind && a.register === b.register;
 }
@@ -41,6 +44,8 @@ export function simplify(primitive: Primitive, args: readonly Expr[]): Value | u
     case "shl":
     case "shrU":
     case "shrS":
+      // Any bit of an EXEC that is known to be full.
+      if (primitive.name === "shrS" && is(b, 31) && isShiftedOnes(a)) return -1;
       return is(a, 0) || (b.kind === "constant" && (b.value & 31) === 0) ? a : undefined;
     case "eq":
       return isSame(a, b) ? -1 : undefined;

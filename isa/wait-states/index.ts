@@ -109,6 +109,7 @@ export function step(
   instruction: Instruction,
   address: number,
   context: HazardContext,
+  use?: RegisterUse,
 ): Transition {
-  return stepPrepared(state, prepare(instruction, context), address, context);
+  return stepPrepared(state, prepare(instruction, context, use), address, context);
 }

@@ -93,9 +93,10 @@ export const MASK_READ: HazardRule = {
   opens: maskOf,
   check: () => undefined,
   advance(window, { traits, address }) {
-    if (readsOtherScalar(traits, window.registers) || aluCountOf(traits, "sa_sdst") === 0) return undefined;
+    if (aluCountOf(traits, "sa_sdst") === 0) return undefined;
     const rewritten = sharedRange(traits.scalarWrites, window.registers);
-    if (!rewritten) return maskOf(traits).length > 0 ? undefined : window;
+    // The writer's own sources come too late to displace the mask.
+    if (!rewritten) return readsOtherScalar(traits, window.registers) || maskOf(traits).length > 0 ? undefined : window;
     if (traits.unit === "smem") return undefined;
     return { rule: MASK_REWRITTEN, producer: traits, address, registers: [rewritten], age: 0, trail: NONE };
   },

@@ -97,6 +97,12 @@ const CASES = [
     "v_mov_b32 v1, s2",
     "s_waitcnt_depctr depctr_va_sdst(0)",
   ],
+  [
+    "gfx1100/64",
+    "v_cndmask_b32 v0, 0, 1, vcc; v_add_co_u32 v0, vcc, s6, v0",
+    "v_cndmask_b32 v1, 0, 1, vcc",
+    "s_waitcnt_depctr depctr_va_vcc(0)",
+  ],
   ["gfx1200", "v_cmpx_eq_u32 v0, v1; v_nop", "v_permlane16_b32 v2, v3, s0, s1", "v_mov_b32_e32 v3, v3"],
   ["gfx1100", `${WMMA} v[0:7], v[8:15], v[16:23], v[0:7]`, `${WMMA} v[24:31], v[0:7], v[16:23], v[24:31]`, "v_nop"],
   ["gfx1100", `${WMMA} v[0:7], v[8:15], v[16:23], v[0:7]`, `${WMMA} v[0:7], v[8:15], v[16:23], v[0:7]`, ""],

@@ -30,16 +30,42 @@ test("a work-group is a process, and a wave and its operations in flight are thr
   assert.equal(inFlight.sort(), counters.map((counter) => `wave 1 ${counter} in flight`).sort());
 });
 
-test("every issue is a slice, a stall names its load, and no slices of a thread overlap", async () => {
+test("every issue is a slice, and a stall names its load", async () => {
   const { result, where } = await traceOf(ADD[0], ADD_LAUNCH);
   assert.is(where({ cat: "issue" }).length, 2 * 10);
   assert.is(where({ name: "stall: vector-memory" })[0].args.waitsFor, "global_load_b32 v1, v0, s[4:5]");
   const lived = [...where({ cat: "issue" }), ...where({ cat: "stall" })].reduce((sum, { dur }) => sum + dur, 0);
   assert.is(lived, result.profiles[0].waveCycles);
-  for (const { tid } of where({ name: "thread_name" })) {
-    const slices = where({ ph: "X", tid });
-    assert.ok(slices.slice(1).every(({ ts }, before) => ts >= slices[before].ts + slices[before].dur));
-  }
+});
+
+// Perfetto drops a slice that partly overlaps another of its thread, and merges threads that share an id.
+const LAUNCHES = [
+  ["missing-wait.s", "add.json"],
+  ["saxpy-gfx1100.hsaco", "saxpy.json"],
+  ["block-sum-race-gfx942.hsaco", "block-sum.json"],
+];
+for (const [file, launch] of LAUNCHES) {
+  test(`in the trace of ${file}, ids are distinct and no slices of a thread overlap`, async () => {
+    const { where } = await traceOf(`${KERNELS}/${file}`, readFileSync(`${KERNELS}/${launch}`));
+    const threads = where({ name: "thread_name" }).map(({ tid }) => tid);
+    const ids = [0, ...threads, ...where({ name: "process_name" }).map(({ pid }) => pid)];
+    assert.is(new Set(ids).size, ids.length);
+    const ends = new Map(threads.map((tid) => [tid, 0]));
+    for (const { tid, ts, dur } of where({ ph: "X" })) {
+      assert.ok(ts >= ends.get(tid) && dur >= 0);
+      ends.set(tid, ts + dur);
+    }
+  });
+}
+
+test("work-groups are sorted by their place in the grid, whichever starts first", async () => {
+  const { where } = await traceOf(ADD[0], { ...ADD_LAUNCH, groups: [64] });
+  const placeOf = ({ pid }) => where({ name: "process_sort_index", pid })[0].args.sort_index;
+  const sorted = where({ name: "process_name" }).sort((a, b) => placeOf(a) - placeOf(b));
+  assert.equal(
+    namesOf(sorted),
+    Array.from({ length: 64 }, (_, group) => `add, group (${group}, 0, 0)`),
+  );
 });
 
 test("a counter's level is the number of its operations in flight", async () => {
@@ -72,11 +98,15 @@ for (const { file, launch, rule } of FINDINGS) {
   });
 }
 
-test("launches follow one another", async () => {
+test("launches follow one another, and an instant marks each one's cycle 0", async () => {
   const { result, where } = await traceOf(ADD[0], { launches: [ADD_LAUNCH, ADD_LAUNCH] });
   const [, second] = where({ name: "process_name" });
   assert.is(second.args.name, "launch 2: add, group (0, 0, 0)");
   assert.ok(where({ ph: "X", pid: second.pid }).every(({ ts }) => ts >= result.profiles[0].cycles));
+  assert.equal(
+    where({ ph: "i", s: "g" }).map(({ ts }) => ts),
+    [0, result.profiles[0].cycles],
+  );
 });
 
 test("the listing has labels, the targets of branches, and what did not run", async () => {

@@ -50,11 +50,11 @@ function setRegisters(wave, { scalars = {}, vectors = {}, exec, mode }, addressO
   if (mode !== undefined) wave.setScalar(MODE, mode);
 }
 
-async function engineOf(name, machine) {
+async function engineOf(name, machine, profiles) {
   const interpreter = new Interpreter(machine);
   if (name === "interpreter") return interpreter;
   const { Jit } = await import("#emulator/jit/jit.js");
-  return new Jit(machine, interpreter, "eager");
+  return new Jit(machine, interpreter, profiles ? undefined : "eager");
 }
 
 /**
@@ -63,7 +63,8 @@ async function engineOf(name, machine) {
  * - `target` (gfx1100), `waveSize`, `engine` (one of `ENGINES`), `exec` (a number or BigInt), `mode`, `checks`;
  * - `scalars` and `vectors`, by the numbers of `isa/registers.ts`. A vector value is a number, a list or a function of
  *   the lane. Either may be a function of `addressOf(bufferName)`;
- * - `buffers` (typed arrays by name), `lds` (bytes), `scratchBytes` and `userSgprs`.
+ * - `buffers` (typed arrays by name), `lds` (bytes), `scratchBytes` and `userSgprs`;
+ * - `profiles`, to let the JIT translate only what the interpreter has run often.
  * Registers come back unsigned.
  */
 export async function execute(test) {
@@ -103,7 +104,7 @@ export async function execute(test) {
   const [wave] = waves;
   if (test.lds) heap.bytes.set(test.lds, slot);
   setRegisters(wave, test, addressesIn(plan));
-  const engine = await engineOf(test.engine ?? "interpreter", machine);
+  const engine = await engineOf(test.engine ?? "interpreter", machine, test.profiles);
   engine.run(wave, 100_000);
 
   return {

@@ -3,87 +3,111 @@ import { readFile } from "node:fs/promises";
 import { load } from "#api/index.js";
 import { prepareRun } from "#api/prepare.js";
 import { runJob } from "#emulator/index.js";
-import { countersOf, encodeWait, isEmptyWait, waitOf } from "#isa/counters/index.js";
+import { groupCount } from "#emulator/launch/memory-plan.js";
+import { loadRunner } from "#emulator/runners.js";
+import { waitText } from "#isa/counters/index.js";
 import { loadInstructionSet } from "#isa/encoding/index.js";
+import { SiteCache } from "./site-cache.js";
 
-const S_NOP = 0xbf800000;
-/** A mutant that reads stale values may loop for ever. */
-const MOST_SLOWDOWN = 4;
+/** By address. Of several mutants of one wait, the weakest count of each counter holds. */
+function changedWaits(mutants) {
+  const waits = new Map();
+  for (const { address, wait } of mutants) {
+    const other = waits.get(address) ?? wait;
+    const weakest = wait.map((count, counter) => Math.max(count, other[counter]));
+    waits.set(address, weakest);
+  }
+  return waits;
+}
 
 export class Subject {
-  /** Runs the first `groups` work-groups once, unchanged, to learn which waits they execute. */
-  static async open(file, launchName, { engine, groups }) {
+  /** It runs the first `groups` work-groups, or else each that executes a wait that no earlier one does. */
+  static async open(file, launchName, groups) {
     const program = await load(await readFile(file), { name: file });
-    const { job, options } = await prepareRun(program, {
-      launch: await readFile(launchName),
-      launchName,
-      readFile,
-      engine,
-    });
-    const dispatches = job.dispatches.map((dispatch) => {
-      const length = Math.min(groups, dispatch.groups[0] * dispatch.groups[1] * dispatch.groups[2]);
-      return { ...dispatch, onlyGroups: Array.from({ length }, (_, number) => number) };
-    });
-    const subject = new Subject({ ...job, dispatches }, options, await loadInstructionSet(job.code.target));
-    subject.original = await subject.run([]);
-    subject.options = { ...options, maxInstructions: MOST_SLOWDOWN * subject.original.stats.instructions };
+    const { job, options } = await prepareRun(program, { launch: await readFile(launchName), launchName, readFile });
+    const subject = new Subject(job, options, await loadInstructionSet(job.code.target));
+    const first = (dispatch) => Array.from({ length: Math.min(groups, groupCount(dispatch)) }, (_, number) => number);
+    const chosen = groups ? job.dispatches.map(first) : await subject.groupsWithNewWaits();
+    subject.job = { ...job, dispatches: job.dispatches.map((one, index) => ({ ...one, onlyGroups: chosen[index] })) };
     return subject;
   }
 
   constructor(job, options, instructionSet) {
     this.job = job;
-    this.options = options;
+    this.options = { ...options, engine: "interpreter", threads: 1 };
     this.instructionSet = instructionSet;
-    this.image = Buffer.alloc(job.code.imageSize);
-    job.code.loadInto(this.image, 0);
+    this.target = job.code.target;
+    this.waveSize = job.dispatches[0].kernel.waveSize;
+    this.caches = job.dispatches.map(() => new SiteCache());
+    /** Machine code, by the wait. */
+    this.encoded = new Map();
   }
 
-  /** A patch is an `address` and the `word` to put there. */
-  run(patches, options = {}) {
+  /**
+   * Runs the code with all these mutants in it. `watch` is given the machine of each attempt before it starts, and
+   * `createRunner` replaces the engine's own.
+   */
+  async run(mutants, { watch, createRunner, ...changed } = {}) {
+    const options = { ...this.options, ...changed };
+    const create = createRunner ?? (await loadRunner(options.engine));
+    const waits = changedWaits(mutants);
+    return runJob({ ...this.job, code: this.codeWith(waits) }, options, (machine, ...rest) => {
+      this.caches[machine.dispatchIndex].lendTo(machine, waits);
+      watch?.(machine);
+      return create(machine, ...rest);
+    });
+  }
+
+  codeWith(waits) {
     const { code } = this.job;
     const loadInto = (image, loadAddress) => {
       code.loadInto(image, loadAddress);
-      const view = new DataView(image.buffer, image.byteOffset);
-      for (const { address, word } of patches) view.setUint32(address, word, true);
+      for (const [address, wait] of waits) image.set(this.encode(wait), address);
     };
-    const patched = Object.assign(Object.create(code), { loadInto });
-    return runJob({ ...this.job, code: patched }, { ...this.options, threads: 1, ...options });
+    return Object.assign(Object.create(code), { loadInto });
   }
 
-  instructionAt(address) {
-    return this.instructionSet.decode(this.image, address, this.job.dispatches[0].kernel.waveSize);
+  encode(wait) {
+    const { encoded, instructionSet } = this;
+    const key = wait.join();
+    if (!encoded.has(key)) {
+      const [text = "s_nop 0"] = waitText(wait, this.target);
+      encoded.set(key, instructionSet.encode(instructionSet.parseText(text, this.waveSize)));
+    }
+    return encoded.get(key);
   }
 
-  /** The executed instructions from an address on, as text. */
-  listing(address, count) {
-    const addresses = [...this.original.executed].filter((one) => one >= address).sort((a, b) => a - b);
-    return addresses.slice(0, count).map((one) => this.instructionSet.print(this.instructionAt(one)));
-  }
-
-  /** A patch that deletes it, for each wait on a counter that ran. */
-  deletions() {
-    const waits = (address) => {
-      const instruction = this.instructionAt(address);
-      const wait = instruction.mnemonic.startsWith("s_wait") && waitOf(instruction, this.job.code.target);
-      return wait && !isEmptyWait(wait);
-    };
-    const addresses = [...this.original.executed].filter(waits).sort((a, b) => a - b);
-    return addresses.map((address) => ({ kind: "deleted", address, word: S_NOP }));
-  }
-
-  /** A patch for each count of those waits, which raises it by one. */
-  weakenings() {
-    const { target } = this.job.code;
-    return this.deletions().flatMap(({ address }) => {
-      const instruction = this.instructionAt(address);
-      const wait = waitOf(instruction, target);
-      return countersOf(target).flatMap(({ id, name, maximum }) => {
-        if (wait[id] + 1 >= maximum) return [];
-        const [weaker] = encodeWait(wait.with(id, wait[id] + 1), target);
-        if (weaker.mnemonic !== instruction.mnemonic) return [];
-        const word = ((this.image.readUint32LE(address) & ~0xffff) | weaker.immediate) >>> 0;
-        return [{ kind: "weakened", counter: name, address, word }];
+  /** By dispatch. */
+  async groupsWithNewWaits() {
+    if (this.job.dispatches.every((dispatch) => groupCount(dispatch) === 1)) return this.job.dispatches.map(() => [0]);
+    const chosen = [];
+    const watch = (machine) => {
+      const { program, dispatchIndex } = machine;
+      let known = -1;
+      chosen[dispatchIndex] = [];
+      machine.observe({
+        endGroup({ number }) {
+          const waits = program.addresses.filter((address) => program.sitesAt(address)[0].wait).length;
+          if (waits > known) chosen[dispatchIndex].push(number);
+          known = waits;
+        },
       });
-    });
+    };
+    await this.run([], { engine: "jit", checks: new Set(), watch });
+    return chosen;
+  }
+
+  /** The instructions from an address on, as text. */
+  listing(address, count) {
+    const image = new Uint8Array(this.job.code.imageSize);
+    this.job.code.loadInto(image, 0);
+    const lines = [];
+    for (let next = address; lines.length < count; ) {
+      const instruction = this.instructionSet.decode(image, next, this.waveSize);
+      if (!instruction) break;
+      lines.push(this.instructionSet.print(instruction));
+      next += instruction.size;
+    }
+    return lines;
   }
 }

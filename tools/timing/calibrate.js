@@ -2,33 +2,49 @@
 //   node tools/timing/calibrate.js ../shared/timing
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { targetNamed } from "#isa/targets.js";
 import { errorsOf, median, replay } from "./replay.js";
 
 const FITTED = /gemm32|plus|ldssync/;
+
+/**
+ * What the costs that were read from other files would be without them. A taken branch has LLVM's latency. The queue
+ * is the shortest that lets `ldssync` issue as it does, a branch waits like other readers of a scalar, and no fitted
+ * file shows a held source.
+ */
+const LLVM_BRANCH = { branchTaken: 32 };
+const RDNA_FIT_ONLY = { ...LLVM_BRANCH, aluQueue: 2, scalarToBranch: 9, memorySourceHold: 0 };
+const FIT_ONLY = { gfx1100: RDNA_FIT_ONLY, gfx1200: RDNA_FIT_ONLY, gfx950: LLVM_BRANCH };
+
 const percent = (fraction) => `${(100 * fraction).toFixed(1)}%`;
+
+function tally(causes) {
+  const countOf = (cause) => causes.filter((other) => other === cause).length;
+  return [...new Set(causes)].map((cause) => `${countOf(cause)} ${cause}`).join(", ");
+}
 
 async function rowOf(path) {
   const file = JSON.parse(readFileSync(path, "utf8"));
-  const spans = await replay(file, { lds: true, pauses: true });
-  const medianWith = async (replayed) => percent(median(errorsOf(await replay(file, replayed))));
-  return [
-    `\`${basename(path, ".json")}\``,
-    FITTED.test(basename(path)) ? "fit" : "other",
-    spans.length,
-    median(spans.map(({ real }) => real)),
-    median(spans.map(({ model }) => model)),
-    percent(median(errorsOf(spans))),
-    percent(Math.max(...errorsOf(spans))),
-    await medianWith({ lds: false, pauses: true }),
-    await medianWith({ lds: true, pauses: false }),
-  ];
+  const spans = await replay(file);
+  const medianWith = async (options) => percent(median(errorsOf(await replay(file, options))));
+  return {
+    trace: `\`${basename(path, ".json")}\``,
+    set: FITTED.test(basename(path)) ? "fit" : "other",
+    waves: spans.length,
+    GPU: median(spans.map(({ real }) => real)),
+    model: median(spans.map(({ model }) => model)),
+    "median error": percent(median(errorsOf(spans))),
+    worst: percent(Math.max(...errorsOf(spans))),
+    "fit only": await medianWith({ timing: FIT_ONLY[targetNamed(file.target).family] }),
+    "pauses left in": await medianWith({ pauses: false }),
+    "long pauses": tally(spans.flatMap(({ pauses }) => pauses)),
+  };
 }
 
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("usage: node tools/timing/calibrate.js FOLDER");
 const names = readdirSync(folder).filter((name) => name.endsWith(".json"));
 const rows = await Promise.all(names.sort().map((name) => rowOf(join(folder, name))));
-const heading = ["trace", "set", "waves", "GPU", "model", "median error", "worst", "LDS modelled", "pauses left in"];
-for (const row of [heading, heading.map(() => "---"), ...rows.sort((a, b) => a[1].localeCompare(b[1]))]) {
-  console.log(`| ${row.join(" | ")} |`);
-}
+const heading = Object.keys(rows[0]);
+const lines = rows.sort((a, b) => a.set.localeCompare(b.set)).map(Object.values);
+for (const cells of [heading, heading.map(() => "---"), ...lines]) console.log(`| ${cells.join(" | ")} |`);

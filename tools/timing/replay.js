@@ -1,66 +1,13 @@
-// Replays the waves of a thread trace through the cycle engine's SIMD. No instruction runs: the trace gives the path.
+// Replays the waves of a thread trace through the cycle engine's SIMDs and LDS. No instruction runs: the trace gives
+// the path.
 import { Counters, Operation } from "#emulator/cycle/counters.js";
-import { timingOf } from "#emulator/cycle/instruction-timing.js";
 import { parametersOf } from "#emulator/cycle/parameters.js";
 import { Simd } from "#emulator/cycle/simd.js";
 import { DeviceMemory, Traffic, UnitMemory } from "#emulator/cycle/unit-memory.js";
 import { WaveClock } from "#emulator/cycle/wave-clock.js";
-import { eventsOf, NO_WAIT, waitOf } from "#isa/counters/index.js";
-import { loadInstructionSet } from "#isa/encoding/index.js";
 import { targetNamed } from "#isa/targets.js";
-
-/** Only memory keeps all the waves of a SIMD from issuing for this long: an instruction fetch, or a full queue. */
-const SHORTEST_PAUSE = 200;
-
-async function decode(file, target, parameters) {
-  const instructionSet = await loadInstructionSet(target);
-  const waveSize = target.defaultWaveSize;
-  return file.instructions.map(([pc, text]) => {
-    const instruction = instructionSet.parseText(text, waveSize);
-    const timing = timingOf(instruction, { target, waveSize }, parameters);
-    return { pc, instruction, timing, events: eventsOf(instruction, target), wait: waitOf(instruction, target) };
-  });
-}
-
-/** A wave's instructions, with those that the hardware does not stamp. `gap` is the time since the stamp before. */
-function pathOf({ issue }, code) {
-  const indexAt = (pc) => code.findIndex((site) => site.pc === pc);
-  const path = [];
-  for (const [number, [pc, stamp]] of issue.entries()) {
-    const last = path.at(-1);
-    const index = indexAt(pc);
-    let first = last ? indexAt(last.pc) + 1 : index;
-    if (last && (first > index || code.slice(first, index).some(({ timing }) => timing.issueCycles > 0))) {
-      last.branches = true;
-      first = indexAt(last.pc + 4 + 4 * ((last.instruction.modifiers.simm16 << 16) >> 16));
-    }
-    path.push(...code.slice(first, index), { ...code[index], stamp, gap: last ? stamp - issue[number - 1][1] : 0 });
-  }
-  return path;
-}
-
-/** Whether a wait covers an operation whose delay comes from the trace. `pending` is kept up to date. */
-function awaitsReplayed({ wait, events }, pending, replaysLds) {
-  for (const { counter, memory } of events) if (memory !== "lds" || replaysLds) pending.add(counter);
-  const awaited = [...pending].filter((counter) => wait && wait[counter] !== NO_WAIT);
-  for (const counter of awaited) if (wait[counter] === 0) pending.delete(counter);
-  return awaited.length > 0;
-}
-
-/** Gives each step the delay that it takes from the trace, which is left out of both spans. */
-function withReplayedDelays(path, stamps, { issueCycles }, { lds, pauses }) {
-  const pending = new Set();
-  let followsBarrier = false;
-  return path.map((step) => {
-    const { stamp, gap, timing, wait, instruction } = step;
-    const isIdle = () =>
-      !stamps.some((other) => other > stamp - gap + SHORTEST_PAUSE / 2 && other < stamp - SHORTEST_PAUSE / 2);
-    const isPause = pauses && !wait && gap - timing.pause > SHORTEST_PAUSE && isIdle();
-    const isReplayed = awaitsReplayed(step, pending, lds) || isPause || followsBarrier;
-    followsBarrier = /^s_barrier(_wait)?$/.test(instruction.mnemonic) || (followsBarrier && stamp === undefined);
-    return { ...step, delay: isReplayed && stamp !== undefined ? Math.max(gap - issueCycles - timing.pause, 0) : 0 };
-  });
-}
+import { withDelays } from "./delays.js";
+import { decode, pathOf } from "./path.js";
 
 function approach(wave) {
   const { clock, counters, path, position } = wave;
@@ -71,55 +18,77 @@ function approach(wave) {
 }
 
 /** Traces hold no addresses, so an LDS access is taken to have no bank conflict. */
-function accessLds({ instruction, events }, { clock, counters }, { device, memory, waveSize }) {
+function accessLds({ instruction, events }, { clock, counters }, { memory, waveSize }) {
   const { dst, data0, data1 } = instruction.operands;
   const bytes = 4 * Math.max(dst?.count ?? 0, (data0?.count ?? 0) + (data1?.count ?? 0));
   const traffic = new Traffic();
-  memory.accessLds(device.banks.passes(bytes, waveSize), clock.readyAt, traffic);
+  memory.accessLds(bytes, waveSize, 0, clock.readyAt, traffic);
   counters.raise(new Operation(), events[0], traffic.ldsDoneAt, true);
 }
 
-function replaySimd(traced, code, target, parameters, replayed) {
-  const simd = new Simd(parameters);
-  const device = new DeviceMemory(parameters, 1);
-  const unit = { device, memory: new UnitMemory(parameters, device, 1), waveSize: target.defaultWaveSize };
-  const stamps = traced.flatMap(({ issue }) => issue.map(([, stamp]) => stamp));
-  const waves = traced.map((wave) => {
-    const path = withReplayedDelays(pathOf(wave, code), stamps, parameters, replayed);
-    const clock = new WaveClock(parameters, path[0].stamp - path[0].timing.pause);
-    return { path, position: 0, clock, counters: new Counters(), stamps: [] };
-  });
-  for (const wave of waves) approach(wave);
-  simd.waves.push(...waves);
-  for (let wave = simd.pick(); wave; wave = simd.pick()) {
-    const step = wave.path[wave.position++];
-    simd.grant(wave.clock, step.timing);
-    if (!replayed.lds && step.events[0]?.memory === "lds") accessLds(step, wave, unit);
-    // A sleep is stamped when it ends.
-    wave.stamps.push(wave.clock.readyAt + step.timing.pause);
-    wave.clock.issue(step.timing, step.branches === true);
-    if (wave.position < wave.path.length) approach(wave);
-    else simd.waves.splice(simd.waves.indexOf(wave), 1);
-  }
-  return waves.map(({ path, stamps: modelled }) => {
-    const delays = path.reduce((total, { delay }) => total + delay, 0);
-    return { real: path.at(-1).stamp - path[0].stamp - delays, model: modelled.at(-1) - modelled[0] - delays };
-  });
+function startWave(path, simd, parameters) {
+  const clock = new WaveClock(parameters, path[0].stamp - path[0].timing.pause);
+  const wave = { path, position: 0, simd, clock, counters: new Counters(), stamps: [] };
+  simd.waves.push(wave);
+  approach(wave);
+  return wave;
+}
+
+function issue(wave, unit) {
+  const { simd, clock, path } = wave;
+  const step = path[wave.position++];
+  simd.grant(clock, step.timing);
+  if (step.events[0]?.memory === "lds") accessLds(step, wave, unit);
+  // A sleep is stamped when it ends.
+  wave.stamps.push(clock.readyAt + step.timing.pause);
+  clock.issue(step.timing, step.branches === true);
+  if (wave.position < path.length) approach(wave);
+  else simd.waves.splice(simd.waves.indexOf(wave), 1);
+}
+
+/** The wave that can issue soonest on any SIMD. */
+const pickFrom = (simds) =>
+  simds
+    .map((simd) => simd.pick())
+    .filter(Boolean)
+    .sort((a, b) => a.simd.pickedAt - b.simd.pickedAt)[0];
+
+function resultOf({ path, stamps }) {
+  const delays = path.reduce((total, { delay }) => total + delay, 0);
+  return {
+    real: path.at(-1).stamp - path[0].stamp - delays,
+    model: stamps.at(-1) - stamps[0] - delays,
+    pauses: path.flatMap(({ cause }) => cause ?? []),
+  };
+}
+
+/** A trace of RDNA shows one SIMD of a compute unit. The other shares its LDS, and is taken to run the same waves. */
+function replayUnit(traced, code, target, parameters, replaysPauses) {
+  const simds = Array.from({ length: parameters.simds }, () => new Simd(parameters));
+  const memory = new UnitMemory(parameters, new DeviceMemory(parameters, 1), 1);
+  const paths = withDelays(
+    traced.map((wave) => pathOf(wave, code)),
+    target,
+    replaysPauses,
+  );
+  const waves = paths.map((path, index) => startWave(path, simds[traced[index].simd], parameters));
+  const untraced = target.generation >= 10 ? simds.filter((simd) => simd.waves.length === 0) : [];
+  for (const simd of untraced) for (const path of paths) startWave(path, simd, parameters);
+  for (let wave = pickFrom(simds); wave; wave = pickFrom(simds))
+    issue(wave, { memory, waveSize: target.defaultWaveSize });
+  return waves.map(resultOf);
 }
 
 /**
- * Each wave's span from its first stamp to its last, on the GPU and in the model, without the replayed delays. Those
- * are the waits for global and scalar memory, barriers, and if `replayed` says so LDS waits and long pauses.
+ * Each wave's span from its first stamp to its last, on the GPU and in the model, without the delays that `delays.js`
+ * replays, and the causes of its long pauses. `timing` replaces parameters.
  */
-export async function replay(file, replayed) {
+export async function replay(file, { pauses = true, timing = {} } = {}) {
   const target = targetNamed(file.target);
-  const parameters = parametersOf(target.family);
+  const parameters = parametersOf(target.family, timing);
   const code = await decode(file, target, parameters);
-  return file.traces.flatMap(({ waves }) => {
-    const simds = [...new Set(waves.map(({ simd }) => simd))];
-    const wavesOn = (number) => waves.filter(({ simd }) => simd === number).sort((a, b) => a.start - b.start);
-    return simds.flatMap((number) => replaySimd(wavesOn(number), code, target, parameters, replayed));
-  });
+  const oldestFirst = (waves) => waves.toSorted((a, b) => a.start - b.start);
+  return file.traces.flatMap(({ waves }) => replayUnit(oldestFirst(waves), code, target, parameters, pauses));
 }
 
 export function median(values) {

@@ -11,6 +11,7 @@ import { isContested } from "../race-tags.js";
 import { type Clock, join } from "./clock.js";
 import { GlobalRace } from "./global-race.js";
 import { GroupOrder } from "./group-order.js";
+import { guessesForAtomic } from "./guessing.js";
 import { LdsRace } from "./lds-race.js";
 import { type Race, RaceReporter } from "./race-reporter.js";
 import type { RaceRule } from "./race-rule.js";
@@ -37,6 +38,7 @@ export class RaceDetector implements Check {
   private readonly reporter: RaceReporter;
   private readonly orders = new Map<Group, GroupOrder>();
   private readonly roles = new Map<AccessStep, Role>();
+  private readonly guesses = new Map<Site, boolean>();
   private doubts: Doubt[] = [];
   private wavesStarted = 0;
 
@@ -112,7 +114,7 @@ export class RaceDetector implements Check {
         const touch = touchOf(event, step, access, byte);
         shadow.historyOf((access.host + byte) >>> 2).add(touch, (earlier) => {
           const load = doubtfulLoad(earlier.event, event);
-          if (load?.seedsExchange || reported.has(earlier.event.site)) return;
+          if (reported.has(earlier.event.site) || (load && this.isGuess(load))) return;
           reported.add(earlier.event.site);
           const place = rule.describe(access, byte + firstByteOf(earlier.mask & touch.mask));
           const unawaitedAt = timeline.momentAfter(earlier.event);
@@ -140,6 +142,12 @@ export class RaceDetector implements Check {
       }
     }
     timeline.acquireAfter(event, acquired);
+  }
+
+  private isGuess({ site, seedsExchange }: MemoryEvent): boolean {
+    const guesses = this.guesses.get(site) ?? guessesForAtomic(this.machine, site);
+    this.guesses.set(site, guesses);
+    return seedsExchange || guesses;
   }
 
   private settleDoubts(isOver: (loader: Wave) => boolean): void {

@@ -1,20 +1,32 @@
 import { LOADED_SCALAR, PRIVATE_APERTURE, SHARED_APERTURE } from "../../../isa/semantics/operation.js";
 import type { Machine } from "../../machine.js";
 import { Space } from "../../path/in-flight.js";
+import type { Pattern } from "../../program/steps.js";
 import { STAGING, UNSET_STORE_LANES, WRITTEN_BITS } from "../../state/layout.js";
 import { type Label, signature } from "../../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../../wasm/module.js";
 import { I32, I32x4, I64, Op, Type, V128 } from "../../wasm/opcodes.js";
-import { CHUNK_BYTES, WAVE, WaveCode } from "../wave-code.js";
-import { ACCESS_SIGNATURE, type AccessShape, DONE, Parameter, takesSummary } from "./access-shape.js";
+import { CHUNK_BYTES, WAVE, WaveCode } from "../../wasm/wave-code.js";
+import { ACCESS_SIGNATURE, type AccessShape, DONE, isTagged, Parameter, writtenPlaneOf } from "./access-shape.js";
 import { emitLocate, emitLocateContiguous, pushFirstAddress } from "./locate.js";
-import { isTagged, MoveEmitter } from "./move.js";
-import { emitSummary, SUMMARY_SIGNATURE } from "./patterns.js";
+import { MoveEmitter } from "./move.js";
+import { emitListedTests, emitSummary, LISTED_TESTS_SIGNATURE, SUMMARY_SIGNATURE } from "./patterns.js";
 import { emitRegionLookup } from "./region-code.js";
+import { emitSlotAccess } from "./slot-code.js";
 import { loadSpan, spansOf, storeSpan } from "./spans.js";
 import { TagTests } from "./tag-tests.js";
 
 export const SCALAR_LOAD_SIGNATURE = signature([Type.i32]);
+
+const LDS_LOAD: AccessShape = {
+  space: "lds",
+  viaFlat: false,
+  kind: "load",
+  bytes: 4,
+  hasAllLanes: true,
+  isUniform: false,
+  movesWrittenBits: false,
+};
 
 /** The WebAssembly functions that make memory accesses, each built when a trace first needs it. */
 export class AccessFunctions {
@@ -34,8 +46,20 @@ export class AccessFunctions {
     });
   }
 
-  summary(bytes: number): Callable {
-    return this.cached(`summary ${bytes}`, SUMMARY_SIGNATURE, (code) => emitSummary(code, bytes));
+  summary(pattern: Pattern): Callable {
+    return this.cached(`summary ${pattern}`, SUMMARY_SIGNATURE, (code) => emitSummary(code, pattern, this.testsLds));
+  }
+
+  /** Absent if no check concerns an LDS load. */
+  listedTests(bytes: number, pattern: Pattern): Callable | undefined {
+    if (!this.testsLds) return undefined;
+    return this.cached(`listed tests ${bytes} ${pattern}`, LISTED_TESTS_SIGNATURE, (code, fail) =>
+      emitListedTests(code, this.machine, { ...LDS_LOAD, bytes }, pattern, fail),
+    );
+  }
+
+  private get testsLds(): boolean {
+    return isTagged(this.machine, LDS_LOAD) || writtenPlaneOf(this.machine, LDS_LOAD) !== 0;
   }
 
   /** Loads from the staged address into `LOADED_SCALAR`. It returns as an access function does. */
@@ -51,13 +75,12 @@ export class AccessFunctions {
         code.get(region.needsTags).if(() => {
           const tags = new TagTests(code, this.machine, false, fail);
           const word = code.get(host).i32(~3).op(I32.and).keep(Type.i32);
-          for (const span of spansOf(word, 0, Math.max(bytes, 4))) tags.emit(span, "load");
+          for (const span of spansOf({ host: word, offset: 0 }, Math.max(bytes, 4))) tags.emit(span, "load");
         });
       }
       if (bytes < 4) code.setScalar(into, () => code.i32(0));
-      for (const span of spansOf(host, 0, bytes)) {
-        storeSpan(code, { ...span, host: WAVE }, 4 * into, () => loadSpan(code, span, 0));
-      }
+      for (const span of spansOf({ host, offset: 0 }, bytes))
+        storeSpan(code, { ...span, host: WAVE }, 4 * into, loadSpan(code, span, 0).keep(Type.v128));
       code.i32(DONE | Space.global);
     });
   }
@@ -110,8 +133,13 @@ export class AccessFunctions {
     const needsWholeWords = shape.space === "scratch" || isTagged(this.machine, shape);
     const alignment = kind === "atomic" ? bytes : needsWholeWords ? Math.min(bytes, 4) : 1;
     code.block((done) => {
-      if (takesSummary(shape)) new MoveEmitter(code, this.machine, shape, undefined, fail).emitPatterned(done);
-      if (shape.space === "global" && shape.hasAllLanes && kind !== "atomic") {
+      if (shape.space === "scratch" && shape.isUniform && bytes >= 4 && kind !== "atomic") {
+        code.block((otherwise) => {
+          emitSlotAccess(code, this.machine, shape, otherwise, fail);
+          code.br(done);
+        });
+      }
+      if (shape.space === "global" && kind !== "atomic") {
         code.block((otherwise) => {
           const { host, needsTags } = emitLocateContiguous(code, this.machine, shape, otherwise);
           new MoveEmitter(code, this.machine, shape, needsTags, fail).emitContiguous(host);
@@ -119,7 +147,7 @@ export class AccessFunctions {
         });
       }
       const needsTags = emitLocate(code, this.machine, shape, alignment, fail);
-      new MoveEmitter(code, this.machine, shape, needsTags, fail).emit();
+      new MoveEmitter(code, this.machine, shape, needsTags, fail).emitLocated();
     });
     code.i32(DONE | space);
   }

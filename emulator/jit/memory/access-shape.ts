@@ -1,4 +1,5 @@
 import type { Access } from "../../../isa/semantics/operation.js";
+import type { Machine } from "../../machine.js";
 import { signature } from "../../wasm/code.js";
 import { Type } from "../../wasm/opcodes.js";
 
@@ -10,19 +11,28 @@ export interface AccessShape {
   readonly kind: Access["kind"];
   readonly bytes: number;
   readonly hasAllLanes: boolean;
+  /** Whether the displacement is the whole address. */
+  readonly isUniform: boolean;
   /** Whether written bits move with the data, to or from the `WRITTEN_BITS` rows. If not, data must be defined. */
   readonly movesWrittenBits: boolean;
 }
 
 /**
- * An access function takes the wave, then these. Rows are heap addresses, and `patterns.ts` has the summary. It returns 0 if the interpreter must make
+ * An access function takes the wave, then these. Rows are heap addresses. It returns 0 if the interpreter must make
  * the access, and otherwise `DONE` with the `Space` bit of what it touched. Before it fails it may have loaded or
  * stored some lanes, which the interpreter then repeats; it never makes an atomic.
  */
-export const Parameter = { addressRow: 1, displacement: 2, dataRow: 3, lanes: 4, summary: 5 } as const;
-export const ACCESS_SIGNATURE = signature([Type.i32, Type.i32, Type.i32, Type.i32, Type.i64, Type.i32]);
+export const Parameter = { addressRow: 1, displacement: 2, dataRow: 3, lanes: 4 } as const;
+export const ACCESS_SIGNATURE = signature([Type.i32, Type.i32, Type.i32, Type.i32, Type.i64]);
 export const DONE = 8;
 
-/** Whether a summary of the address row can speed an access up. */
-export const takesSummary = ({ space, viaFlat, hasAllLanes, bytes, kind }: AccessShape): boolean =>
-  space === "lds" && !viaFlat && hasAllLanes && bytes >= 4 && kind !== "atomic";
+export const dwordsOf = (bytes: number): number[] => Array.from({ length: Math.ceil(bytes / 4) }, (_, dword) => dword);
+
+export const isTagged = ({ rules }: Machine, { space }: AccessShape): boolean =>
+  (space === "lds" && rules.has("lds-race")) || (space === "global" && rules.has("global-race"));
+
+/** The distance from a byte to its written bits, or zero if translated code meets none. */
+export function writtenPlaneOf({ tracksUnset, slotPlan }: Machine, { space }: AccessShape): number {
+  if (!tracksUnset || space === "global") return 0;
+  return space === "lds" ? slotPlan.ldsPlane : slotPlan.scratchPlane;
+}

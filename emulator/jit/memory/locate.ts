@@ -2,10 +2,10 @@ import { FLAT_SCRATCH } from "../../../isa/registers.js";
 import { PRIVATE_APERTURE, SHARED_APERTURE, WAVE_SCRATCH_BASE } from "../../../isa/semantics/operation.js";
 import type { Machine } from "../../machine.js";
 import { Field, WAVE_OFFSET } from "../../state/layout.js";
+import { LANE_IDS, WorkArea } from "../../state/work-area.js";
 import type { Label, Local } from "../../wasm/code.js";
 import { I32, I32x4, I64, Op, Type, V128 } from "../../wasm/opcodes.js";
-import { CHUNK_BYTES, CHUNK_LANES, type WaveCode } from "../wave-code.js";
-import { JitArea, LANE_IDS } from "../work-area.js";
+import { CHUNK_BYTES, CHUNK_LANES, type WaveCode } from "../../wasm/wave-code.js";
 import { type AccessShape, Parameter } from "./access-shape.js";
 import { emitRegionLookup } from "./region-code.js";
 
@@ -42,8 +42,12 @@ function globalWindow(code: WaveCode, machine: Machine, { bytes, kind }: AccessS
   };
 }
 
-/** LDS, or a lane's own scratch. */
-function localWindow(code: WaveCode, { space, bytes, viaFlat }: AccessShape, fail: Label): Window {
+/** LDS, or a lane's own scratch. An address plus `start` is an offset into it. */
+export function emitLocalWindow(
+  code: WaveCode,
+  { space, bytes, viaFlat }: AccessShape,
+  fail: Label,
+): Pick<Window, "start" | "lastOffset"> {
   const inLds = space === "lds";
   const lastOffset = code
     .scalar(inLds ? Field.ldsLimit : Field.scratchLimit)
@@ -63,16 +67,22 @@ function localWindow(code: WaveCode, { space, bytes, viaFlat }: AccessShape, fai
       .brIf(fail);
     code.get(waveOffset).i32(Math.log2(code.waveSize)).op(I32.shrS).get(start).op(I32.add).set(start);
   }
+  return { start, lastOffset };
+}
+
+function localWindow(code: WaveCode, shape: AccessShape, fail: Label): Window {
+  const { start, lastOffset } = emitLocalWindow(code, shape, fail);
+  const inLds = shape.space === "lds";
   return {
     start: splatted(code.get(start)),
     lastOffset: splatted(code.get(lastOffset)),
     host: splatted(code.scalar(inLds ? Field.lds : Field.scratch)),
-    highWord: viaFlat ? splatted(code.i32(inLds ? SHARED_APERTURE : PRIVATE_APERTURE)) : undefined,
+    highWord: shape.viaFlat ? splatted(code.i32(inLds ? SHARED_APERTURE : PRIVATE_APERTURE)) : undefined,
   };
 }
 
 /**
- * The first half of an access: writes each lane's heap address to `JitArea.hosts`, and fails unless every active lane
+ * The first half of an access: writes each lane's heap address to `WorkArea.hosts`, and fails unless every active lane
  * is inside one memory and has the `alignment`. Gives the local that says whether a global region needs tags.
  */
 export function emitLocate(
@@ -101,7 +111,7 @@ export function emitLocate(
       code.get(window.highWord).op(V128.xor);
       inActiveLanes().get(wrongHighWords).op(V128.or).set(wrongHighWords);
     }
-    code.i32(machine.workArea + JitArea.hosts);
+    code.i32(machine.workArea + WorkArea.hosts);
     if (shape.space === "scratch") pushInterleaved(code, offset, at);
     else code.get(offset);
     code.get(window.host).op(I32x4.add).memory(V128.store, at);
@@ -116,7 +126,8 @@ export function emitLocate(
     .op(V128.or)
     .op(V128.anyTrue)
     .brIf(fail);
-  if (shape.space === "scratch" && shape.kind !== "load") raiseStoreTop(code, highest, shape.bytes);
+  if (shape.space === "scratch" && shape.kind !== "load")
+    raiseStoreTop(code, code.highestOf(highest).keep(Type.i32), shape.bytes);
   return window.needsTags;
 }
 
@@ -127,9 +138,10 @@ export function emitLocate(
 export function emitLocateContiguous(
   code: WaveCode,
   machine: Machine,
-  { bytes, kind }: AccessShape,
+  { bytes, kind, hasAllLanes }: AccessShape,
   otherwise: Label,
 ): { host: Local; needsTags: Local | undefined } {
+  if (!hasAllLanes) code.get(Parameter.lanes).op(I64.popcnt).i64(code.waveSize).op(I64.ne).brIf(otherwise);
   const word = (row: number): WaveCode => code.get(Parameter.addressRow).memory(I32.load, row * code.rowBytes);
   const first = word(0).keep(Type.i32);
   code
@@ -160,11 +172,14 @@ export function emitLocateContiguous(
 
   // Low words that wrap round have lost a carry.
   const length = code.waveSize * bytes;
-  code.get(first).i32(-length).op(I32.gtU).get(first).i32(3).op(I32.and).op(I32.or).brIf(otherwise);
+  code.get(first).i32(-length).op(I32.gtU).brIf(otherwise);
   const address = { pushLow: () => code.get(first), pushHigh: () => word(1) };
   const region = emitRegionLookup(code, machine, address, { bytes: length, isLoad: kind === "load" }, otherwise);
   const offset = code.get(first).get(region.lowWord).op(I32.sub).keep(Type.i32);
   code.get(offset).get(region.lastOffset).op(I32.gtU).brIf(otherwise);
+  // Tags are for whole words.
+  if (region.needsTags !== undefined)
+    code.get(first).i32(3).op(I32.and).get(region.needsTags).op(I32.mul).brIf(otherwise);
   return { host: code.get(offset).get(region.host).op(I32.add).keep(Type.i32), needsTags: region.needsTags };
 }
 
@@ -180,8 +195,8 @@ function pushInterleaved(code: WaveCode, offset: Local, at: number): void {
   code.get(offset).i32(3).op(I32x4.splat).op(V128.and).op(V128.or);
 }
 
-function raiseStoreTop(code: WaveCode, offsets: Local, bytes: number): void {
-  const top = code.highestOf(offsets).i32(bytes).op(I32.add).keep(Type.i32);
+export function raiseStoreTop(code: WaveCode, offset: Local, bytes: number): void {
+  const top = code.get(offset).i32(bytes).op(I32.add).keep(Type.i32);
   code.setScalar(Field.storeTop, () =>
     code.get(top).scalar(Field.storeTop).get(top).scalar(Field.storeTop).op(I32.gtU).op(Op.select),
   );

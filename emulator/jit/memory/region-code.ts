@@ -3,7 +3,7 @@ import type { Machine } from "../../machine.js";
 import { FIRST_REGION_HIGH_WORD, RegionEntry } from "../../state/address-space.js";
 import type { Label, Local } from "../../wasm/code.js";
 import { I32, Type } from "../../wasm/opcodes.js";
-import type { WaveCode } from "../wave-code.js";
+import type { WaveCode } from "../../wasm/wave-code.js";
 
 export interface RegionLocals {
   /** The rounded high word that picks the region. */

@@ -3,9 +3,11 @@ import { ANYONE, ATOMIC, EPOCH, SEVERAL_WAVES } from "../../checks/race-tags.js"
 import type { Machine } from "../../machine.js";
 import { Field } from "../../state/layout.js";
 import type { Label, Local } from "../../wasm/code.js";
-import { I32, I32x4, Type, V128 } from "../../wasm/opcodes.js";
-import type { WaveCode } from "../wave-code.js";
-import { loadSpan, type Span, storeSpan } from "./spans.js";
+import { I32, I32x4, Op, Type, V128 } from "../../wasm/opcodes.js";
+import type { WaveCode } from "../../wasm/wave-code.js";
+import { loadSpan, type SolidSpan, type Span, storeSpan } from "./spans.js";
+
+const SYSTEM_PAGE = 4096;
 
 /** `RaceTags.tagWord` for up to four words at once. It fails before it changes a tag that clashes. */
 export class TagTests {
@@ -46,9 +48,35 @@ export class TagTests {
     if (kind !== "load") this.pushIsOrdered(reader).op(V128.and);
     code.op(I32x4.allTrue).op(I32.eqz).brIf(this.fail);
 
-    if (kind === "load") storeSpan(code, span, this.readers, () => this.pushJoined(reader));
-    else if (kind === "store") storeSpan(code, span, this.writers, () => code.get(own));
-    else storeSpan(code, span, this.writers, () => this.pushAtomicTag());
+    if (kind === "load") this.pushJoined(reader);
+    else if (kind === "store") code.get(own);
+    else this.pushAtomicTag();
+    code.set(writer);
+    storeSpan(code, span, kind === "load" ? this.readers : this.writers, writer);
+  }
+
+  /**
+   * Makes the first touch of a page of tags a write, if the page starts within these bytes. After a read, the system
+   * would have to replace its shared page of zeros, which takes a second fault and interrupts every other thread.
+   */
+  emitPageClaim({ host, offset, bytes }: SolidSpan, kind: Access["kind"]): void {
+    const { code } = this;
+    for (const plane of kind === "load" ? [this.writers, this.readers] : [this.writers]) {
+      const lastWord = code
+        .get(host)
+        .i32(plane + offset + bytes - 4)
+        .op(I32.add)
+        .keep(Type.i32);
+      code
+        .get(lastWord)
+        .i32(SYSTEM_PAGE - 1)
+        .op(I32.and)
+        .i32(bytes)
+        .op(I32.ltU);
+      // It swaps 0 for 0. V8 starts the other atomics with a read.
+      code.if(() => code.get(lastWord).i32(0).i32(0).memory(I32.compareExchange, 0, 2).op(Op.drop));
+      code.release(lastWord);
+    }
   }
 
   private pushIsOrdered(tag: Local): WaveCode {

@@ -1,6 +1,7 @@
 import { M0, MODE, TTMP0 } from "../../registers.js";
 import { constant, type Expr, OPS, scalar } from "../expr.js";
 import { registerOf, scalarWrites } from "../operands.js";
+import { pickedByM0 } from "../register-index.js";
 import { INDEX_MODE_ENABLED } from "../vector/indexing.js";
 import { type Definition, type Inputs, type Outcome, salu, writeBits } from "./meaning.js";
 
@@ -8,31 +9,33 @@ import { type Definition, type Inputs, type Outcome, salu, writeBits } from "./m
 
 const { or, shl, and } = OPS;
 
+const INDEX_IN_M0 = 0xff;
+
 /** An indexed source that is out of range reads s0, and such a destination is not written. */
-function moveRelative({ instruction }: Inputs, dwords: number, sourceIndex: number, targetIndex: number): Outcome {
-  const source = registerOf(instruction, "src0") + sourceIndex;
+function moveRelative(inputs: Inputs, dwords: number, sourceIndex: number, targetIndex: number): Outcome {
+  const source = registerOf(inputs.instruction, "src0") + sourceIndex;
   const first = sourceIndex > 0 && source + dwords > TTMP0 ? 0 : source;
   return moveTo(
-    registerOf(instruction, "dst"),
+    inputs,
     targetIndex,
     Array.from({ length: dwords }, (_, index) => scalar(first + index)),
   );
 }
 
-function moveTo(base: number, index: number, words: readonly Expr[]): Outcome {
-  return index > 0 && base + index + words.length > TTMP0 ? {} : { writes: scalarWrites(base + index, words) };
+function moveTo({ instruction, context }: Inputs, index: number, words: readonly Expr[]): Outcome {
+  const first = registerOf(instruction, "dst") + index;
+  if (index > 0 && first + words.length > TTMP0) return {};
+  return { writes: pickedByM0(scalarWrites(first, words), INDEX_IN_M0, context) };
 }
 
 const wholeIndex = ({ context }: Inputs): number => context.assume(M0, -1) >>> 0;
-const moveToIndexed = (inputs: Inputs, words: readonly Expr[]): Outcome =>
-  moveTo(registerOf(inputs.instruction, "dst"), wholeIndex(inputs), words);
+const moveToIndexed = (inputs: Inputs, words: readonly Expr[]): Outcome => moveTo(inputs, wholeIndex(inputs), words);
 
 function moveWithTwoIndices(inputs: Inputs): Outcome {
   const indices = inputs.context.assume(M0, 0x03ff03ff);
   return moveRelative(inputs, 1, indices & 0xffff, indices >>> 16);
 }
 
-const INDEX_IN_M0 = 0xff;
 /** Which of src0, src1, src2 and dst are indexed. */
 const OPERANDS_IN_M0 = 0xf000;
 

@@ -26,9 +26,13 @@ const HALT: Outcome = { control: ABORT };
 const WORK_GROUP_BARRIER = -1;
 const BARRIER_ID_IN_M0 = 0x1f;
 
-function splitBarrier(mnemonic: string, id: number | undefined, signals: boolean): Outcome {
+type BarrierHalf = Omit<Control & { kind: "barrier" }, "kind">;
+const SIGNAL: BarrierHalf = { signals: true, waits: false };
+const WAIT: BarrierHalf = { signals: false, waits: true };
+
+function splitBarrier(mnemonic: string, id: number | undefined, half: BarrierHalf): Outcome {
   if (id !== WORK_GROUP_BARRIER) throw unsupported(`${mnemonic} is implemented only for the work-group's barrier, -1`);
-  return { control: { kind: "barrier", signals, waits: !signals } };
+  return { control: { kind: "barrier", ...half } };
 }
 
 function signalledBarrier({ a, context }: Inputs): number | undefined {
@@ -65,8 +69,11 @@ export const WAVE_CONTROL: readonly Definition[] = [
   salu("s_alloc_vgpr", ({ a }) => ({ control: { kind: "allocate-vgprs", count: a } })),
 
   salu("s_barrier", () => ({ control: { kind: "barrier", signals: true, waits: true } })),
-  salu("s_barrier_signal", (inputs) => splitBarrier("s_barrier_signal", signalledBarrier(inputs), true)),
-  salu("s_barrier_wait", ({ signedImmediate }) => splitBarrier("s_barrier_wait", signedImmediate, false)),
+  salu("s_barrier_signal", (inputs) => splitBarrier("s_barrier_signal", signalledBarrier(inputs), SIGNAL)),
+  salu("s_barrier_signal_isfirst", (inputs) =>
+    splitBarrier("s_barrier_signal_isfirst", signalledBarrier(inputs), { ...SIGNAL, tellsIfFirst: true }),
+  ),
+  salu("s_barrier_wait", ({ signedImmediate }) => splitBarrier("s_barrier_wait", signedImmediate, WAIT)),
 
   salu("s_sendmsg", sendMessage),
   salu("s_sendmsghalt", () => HALT),

@@ -1,6 +1,7 @@
 import type { Instruction, Operand, Role } from "../../instruction.js";
 import { AGPR0, M0, MODE } from "../../registers.js";
 import type { LoweringContext, Operation } from "../operation.js";
+import { pickedByM0 } from "../register-index.js";
 import type { Lowering } from "./definition.js";
 
 // VGPRs that M0 chooses: `v_movrel*`, and gfx9's index mode.
@@ -31,7 +32,11 @@ export function lowerWithOffsets(
     operands[role] = { ...operand, register: exists ? register : 0 };
     isDropped ||= role === "dst" && !exists;
   }
-  return isDropped ? { writes: [] } : lower({ ...instruction, operands }, context);
+  if (isDropped) return { writes: [] };
+  const operation = lower({ ...instruction, operands }, context);
+  return Object.keys(offsets).length === 0
+    ? operation
+    : { ...operation, writes: pickedByM0(operation.writes, INDEX, context) };
 }
 
 /** The offsets that `s_set_gpr_idx_on` has put in force, if any. */

@@ -102,6 +102,57 @@ testTwins("callee-saved registers", [
       ${RETURN} <-`,
   },
   {
+    rule: "callee-saved",
+    name: "0 is written to a register that the caller never set",
+    code: "call f",
+    functions: `function f
+    - v_mov_b32 v40, 0
+      ${RETURN} <-`,
+  },
+  {
+    rule: "callee-saved",
+    name: "a function answers for what a local function changes",
+    code: "v_mov_b32 v40, 7\ncall outer",
+    functions: `function outer
+      s_mov_b64 s[20:21], s[30:31]
+    + v_mov_b32 v3, v40
+      call inner
+    + v_mov_b32 v40, v3
+      s_setpc_b64 s[20:21] <-
+      function inner, local
+      v_mov_b32 v40, 1
+      ${RETURN}`,
+  },
+  {
+    rule: "callee-saved",
+    name: "of two local functions, the one that made the change is named",
+    code: "v_mov_b32 v40, 7\ncall outer\nglobal_store_b32 v1, v40, s[10:11]",
+    functions: `function outer, local
+      s_mov_b64 s[20:21], s[30:31]
+    + v_mov_b32 v3, v40
+      call inner
+    + v_mov_b32 v40, v3
+      s_setpc_b64 s[20:21]
+      function inner, local
+      v_mov_b32 v40, 1
+      ${RETURN} <-`,
+  },
+  {
+    rule: "callee-saved",
+    name: "a call overwrites a return address that was not saved",
+    message: /return address/,
+    code: "s_mov_b32 s32, 0\ncall outer",
+    functions: `function outer
+    + s_mov_b64 s[20:21], s[30:31]
+      s_addk_i32 s32, 16
+      call inner
+      s_addk_i32 s32, -16
+    + s_mov_b64 s[30:31], s[20:21]
+      ${RETURN} <-
+      function inner
+      ${RETURN}`,
+  },
+  {
     name: "a function ends the wave with registers unrestored",
     code: "call f",
     functions: "function f\nv_mov_b32 v40, 1\ns_mov_b32 s32, 16\ns_endpgm",
@@ -133,6 +184,16 @@ testTwins("the stack", [
       s_mov_b32 s13, s33
       s_mov_b32 s33, s32
       scratch_store_b32 off, v0, s33
+    + s_mov_b32 s33, s13
+      ${RETURN} <-`,
+  },
+  {
+    rule: "stack-pointer",
+    name: "an s33 that the kernel never set is left at a frame at offset 0",
+    code: "s_mov_b32 s32, 0\ncall f",
+    functions: `function f
+      s_mov_b32 s13, s33
+      s_mov_b32 s33, s32
     + s_mov_b32 s33, s13
       ${RETURN} <-`,
   },
@@ -172,6 +233,25 @@ testTwins("the stack", [
       s_waitcnt vmcnt(0)
       global_store_dword v1, v3, s[10:11]
       s_waitcnt vmcnt(0)
+      ${RETURN}`,
+  },
+  {
+    rule: "stack-pointer",
+    name: "an unset s32 is one fault, though saves and a further call use it",
+    code: "+ s_mov_b32 s32, 0\ncall outer",
+    functions: `function outer
+      s_mov_b64 s[20:21], s[30:31]
+      s_mov_b32 s22, s33
+      s_mov_b32 s33, s32
+      s_addk_i32 s32, 16
+      scratch_store_b32 off, v40, s33 <-
+      call inner
+      scratch_load_b32 v40, off, s33
+      s_mov_b32 s32, s33
+      s_mov_b32 s33, s22
+      s_waitcnt vmcnt(0)
+      s_setpc_b64 s[20:21]
+      function inner
       ${RETURN}`,
   },
   {
@@ -241,6 +321,70 @@ testTwins("the stack", [
       ${RETURN}`,
   },
   {
+    rule: "stack-overlap",
+    name: "a callee's frame covers a local that only the callee reads, through a pointer",
+    code: `scratch_store_b32 off, v1, off
+    - s_mov_b32 s32, 0
+    + s_mov_b32 s32, 16
+      v_mov_b32 v2, 0
+      call f`,
+    functions: `function f
+      scratch_store_b32 off, v0, s32 <-
+      scratch_load_b32 v3, v2, off
+      s_waitcnt vmcnt(0)
+      ${RETURN}`,
+  },
+  {
+    rule: "stack-overlap",
+    name: "a callee puts its frame below the stack pointer",
+    code: "scratch_store_b32 off, v1, off\ns_mov_b32 s32, 16\ncall f\nscratch_load_b32 v3, off, off",
+    functions: `function f
+    - scratch_store_b32 off, v0, s32 offset:-16 <-
+    + scratch_store_b32 off, v0, s32
+      ${RETURN}`,
+  },
+  {
+    rule: "stack-overlap",
+    name: "a callee stores to its allocation over its frame, before it raises s32",
+    fields: { uses_dynamic_stack: 1 },
+    code: "s_mov_b32 s32, 0\ns_mov_b32 s14, 64\ncall f",
+    functions: `function f
+      s_mov_b32 s13, s33
+      s_mov_b32 s33, s32
+    + s_addk_i32 s32, 16
+      scratch_store_b32 off, v0, s33
+      scratch_store_b32 off, v1, s32 <-
+      s_add_i32 s32, s32, s14
+      scratch_load_b32 v2, off, s33
+      s_mov_b32 s32, s33
+      s_mov_b32 s33, s13
+      s_waitcnt vmcnt(0)
+      ${RETURN}`,
+  },
+  {
+    rule: "stack-overlap",
+    name: "an allocation covers an array that is then read by index",
+    fields: { uses_dynamic_stack: 1 },
+    code: `- s_mov_b32 s32, 0
+    + s_mov_b32 s32, 16
+      scratch_store_b32 off, v0, off
+      s_mov_b32 s13, s32
+      s_add_i32 s32, s13, 512
+      scratch_store_b32 off, v1, s13 <-
+      v_mov_b32 v4, 0
+      scratch_load_b32 v2, v4, off`,
+  },
+  {
+    name: "a callee changes its stack argument, and reads it by index",
+    code: "s_mov_b32 s32, 16\nscratch_store_b32 off, v0, s32\ncall f",
+    functions: `function f
+      scratch_store_b32 off, v1, s32
+      v_mov_b32 v2, s32
+      scratch_load_b32 v3, v2, off
+      s_waitcnt vmcnt(0)
+      ${RETURN}`,
+  },
+  {
     name: "a callee writes its stack argument, and a caller's local through a pointer",
     code: `s_mov_b32 s32, 16
       scratch_store_b32 off, v0, off offset:4
@@ -259,6 +403,13 @@ testTwins("the stack", [
     name: "s32 is set by v_readfirstlane, far past the segment",
     fields: { uses_dynamic_stack: 1 },
     code: "s_mov_b32 s32, 16\nscratch_store_b32 off, v0, s32\nv_mov_b32 v2, 0x100000\nv_readfirstlane_b32 s32, v2",
+  },
+  {
+    rule: "stack-overflow",
+    name: "the private segment has a size, but is not enabled",
+    fields: { enable_private_segment: 0 },
+    mendedFields: { enable_private_segment: 1 },
+    code: "scratch_store_b32 off, v0, off <-\nscratch_load_b32 v2, off, off",
   },
   {
     rule: "stack-overflow",

@@ -4,8 +4,12 @@ import { runJob } from "#emulator/index.js";
 
 export const ENGINES = ["interpreter", "jit", "cycle"];
 
-/** The library's `run`, but the JIT translates even code that runs once, as all of these small kernels do. */
-export async function runOn(engine, program, options) {
+/** The library's `run`, but the JIT translates even code that runs once, unless it `profiles`. */
+export async function runOn(engine, program, options, profiles = false) {
   const prepared = await prepareRun(program, { ...options, engine });
-  return resultOf(prepared, await runJob(prepared.job, { ...prepared.options, jitMode: "eager" }), options);
+  return resultOf(
+    prepared,
+    await runJob(prepared.job, { ...prepared.options, jitMode: profiles ? undefined : "eager" }),
+    options,
+  );
 }

@@ -193,6 +193,57 @@ testTwins("LDS races", [
       ds_load_b32 v5, v2 offset:256 <-`,
   },
   {
+    rule: "lds-race",
+    name: "a counted loop that reads one address does not poll it",
+    code: `${OTHER_WAVE}
+      ds_store_b32 v1, v0
+      s_waitcnt lgkmcnt(0)
+    + s_barrier
+      s_mov_b32 s13, 3
+      1: ds_load_b32 v4, v2 <-
+      s_waitcnt lgkmcnt(0)
+      s_sub_u32 s13, s13, 1
+      s_cmp_lg_u32 s13, 0
+      s_cbranch_scc1 1b`,
+  },
+  {
+    rule: "lds-race",
+    name: "a barrier is dropped, and its invalidate is left behind",
+    code: `${OTHER_WAVE}
+      ${FILL_LDS}
+      ds_load_b32 v3, v2
+      s_waitcnt lgkmcnt(0)
+    + s_barrier
+      buffer_gl0_inv
+      ds_store_b32 v1, v1 <-`,
+  },
+  {
+    rule: "lds-race",
+    name: "a result is read while other waves retry their compare-and-swap",
+    code: `${FILL_LDS}
+      ${ZERO}
+      v_mov_b32 v4, 0
+      s_mov_b32 exec_lo, 1
+      1: ds_cmpstore_rtn_b32 v5, v3, v0, v4
+      s_waitcnt lgkmcnt(0)
+      v_cmp_ne_u32 vcc_lo, v5, v4
+      v_mov_b32 v4, v5
+      s_cbranch_vccnz 1b
+    + s_barrier
+      ds_load_b32 v4, v3 <-`,
+  },
+  {
+    name: "a load decides whether an atomic is needed",
+    code: `${FILL_LDS}
+      ${ZERO}
+      ds_load_b32 v4, v3
+      s_waitcnt lgkmcnt(0)
+      v_cmpx_lt_u32 v4, v0
+      s_cbranch_execz 1f
+      ds_max_u32 v3, v0
+      1:`,
+  },
+  {
     name: "a wave that has ended counts as arrived",
     code: `${OTHER_WAVE}
       ${IF_WAVE_1_SKIP}
@@ -386,7 +437,7 @@ testTwins("global races", [
   },
 ]);
 
-testTwins("deadlocks", [
+testTwins("barriers and deadlocks", [
   {
     rule: "deadlock",
     name: "a wave spins on a flag that is raised only after the barrier",
@@ -406,6 +457,79 @@ testTwins("deadlocks", [
     groups: 2,
     code: `${TAKE_LOCK.replace("glc", "glc <-")}
     + global_atomic_swap_b32 v3, v5, s[10:11] offset:1024`,
+  },
+  {
+    rule: "deadlock",
+    name: "one wave polls for its group, in a loop with barriers, and the flag is never raised",
+    groups: 2,
+    code: `${ZERO}
+      v_readfirstlane_b32 s20, v0
+      s_cmp_eq_u32 s12, 0
+      s_cbranch_scc1 2f
+      v_mov_b32 v4, 1
+    - global_store_b32 v3, v4, s[10:11] offset:1028
+    + global_store_b32 v3, v4, s[10:11] offset:1024
+      s_endpgm
+      2: s_cmp_eq_u32 s20, 0
+      s_cbranch_scc0 3f
+      global_load_b32 v4, v3, s[10:11] offset:1024 glc <-
+      s_waitcnt vmcnt(0)
+      ds_store_b32 v3, v4
+      s_waitcnt lgkmcnt(0)
+      3: s_barrier
+      ds_load_b32 v5, v3
+      s_waitcnt lgkmcnt(0)
+      s_barrier
+      v_cmp_eq_u32 vcc_lo, 0, v5
+      s_cbranch_vccnz 2b`,
+  },
+  {
+    name: "a wave repeats itself between barriers while another counts to the end",
+    code: `${ZERO}
+      v_readfirstlane_b32 s20, v0
+      s_mov_b32 s21, 0
+      2: s_cmp_eq_u32 s20, 0
+      s_cbranch_scc0 3f
+      s_add_u32 s21, s21, 1
+      s_cmp_eq_u32 s21, 2500
+      s_cselect_b32 s22, 1, 0
+      v_mov_b32 v4, s22
+      ds_store_b32 v3, v4
+      s_waitcnt lgkmcnt(0)
+      3: s_barrier
+      ds_load_b32 v5, v3
+      s_waitcnt lgkmcnt(0)
+      s_barrier
+      v_cmp_eq_u32 vcc_lo, 0, v5
+      s_cbranch_vccnz 2b`,
+  },
+  {
+    rule: "lds-race",
+    name: "only the first wave to signal may store its id",
+    target: "gfx1200",
+    groups: 4,
+    groupSize: 128,
+    code: `${ZERO}
+      s_mov_b32 s20, 0
+      1: s_cmp_eq_u32 0, 0
+    - s_barrier_signal -1
+    + s_barrier_signal_isfirst -1
+      s_wait_kmcnt 0
+      s_cbranch_scc0 2f
+      ds_store_b32 v3, v0 <-
+      s_wait_dscnt 0
+      2: s_barrier_wait -1
+      s_barrier_signal -1
+      s_barrier_wait -1
+    + ds_load_b32 v4, v3
+    + s_wait_dscnt 0
+    + v_cmpx_gt_u32 128, v4
+    + s_cbranch_execz 1b
+      s_barrier_signal -1
+      s_barrier_wait -1
+      s_add_co_u32 s20, s20, 1
+      s_cmp_lt_u32 s20, 3
+      s_cbranch_scc1 1b`,
   },
   {
     rule: "deadlock",

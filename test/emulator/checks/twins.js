@@ -2,7 +2,7 @@
 //   -  only in the faulty kernel      +  only in its clean twin
 // A line that ends in `<-` is where the finding must be. A row with no `rule` has only the clean kernel.
 // The kernel starts with `in` in s[8:9] (0, 1, 2, ...), `out` in s[10:11], the group's id in s12, the work-item's id in
-// v0 and four times that in v1. `functions` follow its `s_endpgm`.
+// v0 and four times that in v1. `functions` follow its `s_endpgm`. With `profiles`, the JIT translates only hot code.
 
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
@@ -98,7 +98,7 @@ async function check(row, isFaulty) {
   const wanted = isFaulty ? [`${rule} at ${lines.find((line) => line.endsWith("<-"))}`] : [];
   // The seed picks the wave that runs first.
   for (const [seed, engine] of ENGINES.entries()) {
-    const { findings, error } = await runOn(engine, program, { launch, seed, checks: row.checks });
+    const { findings, error } = await runOn(engine, program, { launch, seed, checks: row.checks }, row.profiles);
     const found = findings.map(({ rule, at }) => `${rule} at ${lines[at.line - 1]}`);
     assert.equal(found, wanted, `${engine}: ${findings.map((one) => one.message).join("; ") || "no finding"}`);
     if (!isFaulty) assert.is(error?.message, undefined);

@@ -150,6 +150,84 @@ testTwins("unset values", [
     functions: ".data\nvariable: .quad 0\n.text",
   },
   {
+    rule: "uninitialized",
+    name: "an unset comparison picks one of two small constants",
+    code: `+ v_mov_b32 v3, 0
+      v_cmp_lt_u32 vcc_lo, 5, v3
+      v_cndmask_b32 v4, 0, 1, vcc_lo
+      v_mov_b32 v2, v4
+      ${STORE_V2} <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "an unset SCC picks one of two small constants",
+    code: `+ s_mov_b32 s13, 0
+      s_cmp_eq_u32 s13, 0
+      s_cselect_b32 s14, 3, 4
+      v_mov_b32 v2, s14
+      ${STORE_V2} <-`,
+  },
+  {
+    name: "a bit-field is stored with its padding, and an unset flag with other fields",
+    code: `v_and_or_b32 v2, v3, -4096, 5
+      ${STORE_V2}
+      v_cndmask_b32 v2, 0, 1, vcc_lo
+      v_lshl_or_b32 v2, v2, 8, v0
+      ${STORE_V2}`,
+  },
+  {
+    rule: "uninitialized",
+    name: "an unset short is widened to a dword",
+    code: `- ds_load_u16 v2, v1
+    + v_and_b32 v2, 0xffff, v3
+      s_waitcnt lgkmcnt(0)
+      ${STORE_V2} <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "the flags of a buffer descriptor are unset",
+    code: `s_mov_b64 s[16:17], s[10:11]
+      s_mov_b32 s18, 256
+    + s_mov_b32 s19, 0x31016000
+      buffer_load_b32 v2, v1, s[16:19], 0 offen <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "one register of a matrix accumulator is never cleared",
+    target: "gfx90a",
+    code: `v_accvgpr_write_b32 a0, 0
+    + v_accvgpr_write_b32 a1, 0
+      s_nop 1
+      v_mfma_f32_4x4x1f32 a[0:3], v0, v0, a[0:3]
+      s_nop 4
+      global_store_dword v1, a0, s[10:11]
+      global_store_dword v1, a1, s[10:11] <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "one register of a matrix factor is unset",
+    target: "gfx90a",
+    code: `v_mov_b32 v2, 0
+    + v_mov_b32 v3, 0
+      s_nop 1
+      v_mfma_f32_4x4x4f16 a[0:3], v[0:1], v[2:3], 0
+      s_nop 4
+      global_store_dword v1, a0, s[10:11] <-`,
+  },
+  {
+    rule: "uninitialized",
+    name: "an atomic on a byte of LDS swaps its unset neighbours too",
+    code: `+ ds_store_b8 v1, v0
+      ds_load_b32 v2, v1
+      1: s_waitcnt lgkmcnt(0)
+      v_mov_b32 v3, v2
+      v_xor_b32 v2, 1, v3
+      ds_cmpstore_rtn_b32 v2, v1, v2, v3
+      s_waitcnt lgkmcnt(0)
+      v_cmp_ne_u32 vcc_lo, v2, v3
+      s_cbranch_vccnz 1b <-`,
+  },
+  {
     name: "padding is stored with data",
     code: "v_lshlrev_b32 v2, 4, v0\nv_mov_b32 v4, 1\nglobal_store_b128 v2, v[4:7], s[10:11]",
   },

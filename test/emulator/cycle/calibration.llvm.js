@@ -8,7 +8,7 @@ const FOLDER = "../shared/timing";
 for (const name of readdirSync(FOLDER).filter((file) => file.endsWith(".json"))) {
   test(`the median wave of ${name} is within 10% of the GPU`, async () => {
     const file = JSON.parse(readFileSync(`${FOLDER}/${name}`, "utf8"));
-    const error = median(errorsOf(await replay(file, { lds: true, pauses: true })));
+    const error = median(errorsOf(await replay(file)));
     assert.ok(error < 0.1, `the error is ${error}`);
   });
 }

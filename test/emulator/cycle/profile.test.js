@@ -16,7 +16,7 @@ async function gapOf(row) {
 
 const SETTLE = "s_sleep 2";
 const MFMA = "v_mfma_f32_32x32x8_f16 a[0:15], v[2:3], v[4:5], a[0:15]";
-// The figures are the medians of thread traces from real GPUs, but for the MFMA, whose 8 passes are in the CDNA3 guide.
+// The figures are from thread traces of real GPUs, but for the MFMA, whose 8 passes are in the CDNA3 guide.
 const GAPS = [
   ["independent vector instructions", "gfx1100", "v_mov_b32 v2, 1\nv_mov_b32 v3, 1", 1],
   ["a hinted dependency", "gfx1100", "v_mov_b32 v2, 1\ns_delay_alu instid0(VALU_DEP_1)\nv_mov_b32 v3, v2", 5],
@@ -27,12 +27,20 @@ const GAPS = [
   ["a compare and its branch", "gfx1200", "s_cmp_eq_u32 0, 1\ns_cbranch_scc1 1f\n1:", 10],
   ["a taken branch", "gfx1200", "s_branch 1f\ns_nop 0\n1: s_nop 0", 11],
   ["an LDS load and its wait", "gfx1200", "ds_load_b32 v2, v1\ns_wait_dscnt 0", 32],
+  ["a lone 128-bit LDS load and its wait", "gfx1100", "ds_load_b128 v[2:5], v1\ns_waitcnt lgkmcnt(0)", 37],
   ["vector instructions in wave64", "gfx942", "v_mov_b32 v2, 1\nv_mov_b32 v3, v2", 4],
   ["matrix products", "gfx942", `${MFMA}\n${MFMA}`, 32],
 ];
 for (const [name, target, code, gap] of GAPS) {
   test(`${target} puts ${gap} cycles between ${name}`, async () => {
     assert.is(await gapOf({ target, code: `${SETTLE}\n${code}` }), gap);
+  });
+}
+
+for (const units of [1, 4, 127]) {
+  test(`s_sleep ${units} ends in its last unit of 64 cycles, as the RDNA4 guide says`, async () => {
+    const gap = await gapOf({ target: "gfx1200", code: `s_sleep ${units}\ns_nop 0` });
+    assert.is(Math.ceil(gap / 64), units);
   });
 }
 

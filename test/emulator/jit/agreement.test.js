@@ -64,7 +64,7 @@ for (const [target, waveSize] of SHAPES) {
       const make = await instructionMaker(target, waveSize);
       const property = fc.asyncProperty(fc.noShrink(fc.noBias(fc.integer())), async (seed) => {
         const pick = picker(seed);
-        const instructions = Array.from({ length: 1 + pick(6) }, () => make(pick));
+        const instructions = Array.from({ length: 1 + pick(pick(2) ? 6 : 16) }, () => make(pick));
         const body = instructions.map(({ bytes }) => bytes);
         const test = {
           target,

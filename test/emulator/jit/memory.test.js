@@ -23,6 +23,7 @@ const WIDTHS = [
 /** Byte offsets by lane, for an access of `bytes`. The last two leave the memory. */
 const PATTERNS = [
   (bytes) => (lane) => lane * bytes,
+  (bytes) => (lane) => 1 + lane * bytes,
   () => () => 16,
   () => (lane) => (lane >> 4) * 64,
   (bytes) => (lane) => (lane & 7) * bytes,
@@ -38,6 +39,7 @@ const SPACES = [
   { name: "global", prefix: "global", address: "v[2:3]", base: ", off" },
   { name: "lds", prefix: "ds", address: "v0", base: "" },
   { name: "scratch", prefix: "scratch", address: "v0", base: ", off" },
+  { name: "scratch", prefix: "scratch", address: "off", base: ", s6" },
   ...["global", "lds", "scratch"].map((name) => ({ name, prefix: "flat", address: "v[2:3]", base: "" })),
 ];
 
@@ -68,7 +70,7 @@ function randomCase(pick) {
   return {
     waveSize,
     code: [0, 1, 2].flatMap(() => [randomAccess(pick, space, width), "s_waitcnt vmcnt(0) lgkmcnt(0)"]),
-    scalars: (addressOf) => ({ 4: addressOf("memory"), 5: high(addressOf("memory")) }),
+    scalars: (addressOf) => ({ 4: addressOf("memory"), 5: high(addressOf("memory")), 6: offsets[0] }),
     vectors: (addressOf) => ({ ...data, 0: offsets, 2: addresses(addressOf), 3: addresses(addressOf).map(high) }),
     exec: BigInt.asUintN(waveSize, pick(3) ? -1n : BigInt(pick(2 ** 32)) << BigInt(pick(33))),
     buffers: { memory: Uint32Array.from(randomWords(BYTES / 4)) },

@@ -1,26 +1,15 @@
 import { type Expr, OPS, opaque, type Pair } from "../../expr.js";
-import { bitsOfFloat, floatOf, highWordOf, lowWordOf } from "../../float-bits.js";
+import { bitsOfFloat, highWordOf, lowWordOf } from "../../float-bits.js";
 import { pair } from "../../int64.js";
 import { B32, F16, F32, F64 } from "../data-types.js";
 import { valu } from "../definition.js";
+import { cosineOfTurns, exp2, log2, sineOfTurns } from "../float/elementary.js";
 import { DOUBLE, HALF, SINGLE } from "../float/format.js";
 
 // The hardware's results are approximate, and AMD does not say which they are. These are rounded from doubles, so they
 // lie within every bound that the manuals give.
 
 const { divD, divF, doubleFromFloat, doubleFromS, doubleToFloat, sqrtD, sqrtF } = OPS;
-
-const onFloats = (name: string, lane: (x: number) => number) =>
-  opaque(name, (bits) => bitsOfFloat(lane(floatOf(bits))));
-
-/** Takes whole turns, and is exact at every quarter. */
-function sineOfTurns(turns: number): number {
-  const nearZero = turns - Math.round(turns);
-  const withinQuarter = Math.abs(nearZero) > 0.25 ? Math.sign(nearZero) * 0.5 - nearZero : nearZero;
-  return turns === 0 ? turns : Math.sin(2 * Math.PI * withinQuarter);
-}
-
-const cosineOfTurns = (turns: number): number => sineOfTurns(0.25 - Math.abs(turns - Math.round(turns)));
 
 const reciprocalOfDouble = (x: Expr): Expr => divD(doubleFromS(1), x);
 
@@ -36,10 +25,10 @@ const FUNCTIONS: readonly FloatFunction[] = [
   { stems: ["rcp", "rcp_iflag"], ofFloat: (x) => divF(bitsOfFloat(1), x) },
   { stems: ["sqrt"], ofFloat: sqrtF },
   { stems: ["rsq"], ofFloat: (x) => doubleToFloat(reciprocalOfDouble(sqrtD(doubleFromFloat(x)))) },
-  { stems: ["exp", "exp_legacy"], ofFloat: onFloats("exp2", (x) => 2 ** x) },
-  { stems: ["log", "log_legacy"], ofFloat: onFloats("log2", Math.log2) },
-  { stems: ["sin"], ofFloat: onFloats("sine", sineOfTurns), keepsDenormals: true },
-  { stems: ["cos"], ofFloat: onFloats("cosine", cosineOfTurns), keepsDenormals: true },
+  { stems: ["exp", "exp_legacy"], ofFloat: exp2 },
+  { stems: ["log", "log_legacy"], ofFloat: log2 },
+  { stems: ["sin"], ofFloat: sineOfTurns, keepsDenormals: true },
+  { stems: ["cos"], ofFloat: cosineOfTurns, keepsDenormals: true },
 ];
 
 const FRACTION_BITS_OF_TWO_OVER_PI = 1201;

@@ -157,6 +157,7 @@ const CONTROLS = [
   [/^s_(sethalt|sendmsghalt|code_end)$/, { kind: "trap", id: 2 }, 1],
   [/^s_barrier$/, { kind: "barrier", signals: true, waits: true }],
   [/^s_barrier_signal$/, { kind: "barrier", signals: true, waits: false }],
+  [/^s_barrier_signal_isfirst$/, { kind: "barrier", signals: true, waits: false, tellsIfFirst: true }],
   [/^s_barrier_wait$/, { kind: "barrier", signals: false, waits: true }],
 ];
 

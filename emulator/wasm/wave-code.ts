@@ -1,8 +1,8 @@
 import type { WaveSize } from "../../isa/targets.js";
 import { VECTOR_FILE } from "../state/layout.js";
-import { Code, type Local, type Signature } from "../wasm/code.js";
-import { I32, I32x4, I64, V128 } from "../wasm/opcodes.js";
-import { FLAG_TABLE } from "./work-area.js";
+import { FLAG_TABLE } from "../state/work-area.js";
+import { Code, type Local, type Signature } from "./code.js";
+import { I32, I32x4, I64, V128 } from "./opcodes.js";
 
 /** Every translated function takes the heap address of a wave first. */
 export const WAVE: Local = 0;

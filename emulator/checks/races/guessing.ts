@@ -1,0 +1,34 @@
+import type { Instruction } from "../../../isa/instruction.js";
+import type { Machine } from "../../machine.js";
+import type { Site } from "../../program/site.js";
+import { codeFrom, decidesBranch } from "./nearby-code.js";
+
+// A load may only make a guess for the atomic that follows it: the first one for a compare-and-swap, or whether an atomic
+// is needed at all. That is found in the code, since a wave may skip the atomic.
+
+/** At -O0, spills lie between the two. */
+const LONGEST_SEARCH = 64;
+const COMPARE_AND_SWAP = /cmpswap|cmpst/;
+const ATOMIC = /_atomic_|^ds_(add|sub|inc|dec|min|max|and|or|xor|\w+xchg|cmpst)/;
+
+/** The next access to the memory that a load reads, if it has the same offset, and the instructions before it. */
+function nextAccess(machine: Machine, { next, instruction: load }: Site) {
+  const between: Instruction[] = [];
+  for (const { instruction } of codeFrom(machine, next, LONGEST_SEARCH)) {
+    if (instruction.format !== load.format) between.push(instruction);
+    else return offsetOf(instruction) === offsetOf(load) ? { access: instruction, between } : undefined;
+  }
+  return undefined;
+}
+
+const offsetOf = ({ modifiers }: Instruction): number => modifiers.offset ?? 0;
+
+export function seedsCompareAndSwap(machine: Machine, load: Site): boolean {
+  return COMPARE_AND_SWAP.test(nextAccess(machine, load)?.access.mnemonic ?? "");
+}
+
+export function guessesForAtomic(machine: Machine, load: Site): boolean {
+  const next = nextAccess(machine, load);
+  if (!next || !ATOMIC.test(next.access.mnemonic)) return false;
+  return COMPARE_AND_SWAP.test(next.access.mnemonic) || decidesBranch(load.instruction, next.between, machine);
+}

@@ -1,0 +1,41 @@
+import type { Instruction } from "../../../isa/instruction.js";
+import { registerUse, type WaveMode } from "../../../isa/register-use.js";
+import type { RegisterRange } from "../../../isa/registers.js";
+import type { Machine } from "../../machine.js";
+
+// An atomic load of LDS, and on some targets one of work-group scope, has no mark. Only the code around it gives it away.
+
+export interface Placed {
+  readonly address: number;
+  readonly instruction: Instruction;
+}
+
+const ENDS_SEARCH = /^s_(barrier|endpgm|setpc|swappc|call)/;
+
+/** Up to `most` instructions in the order of their addresses, as far as a barrier or the end of the function. */
+export function* codeFrom({ locator }: Machine, start: number, most: number): Generator<Placed> {
+  for (let address = start, count = 0; count < most; count++) {
+    const instruction = locator.instructionAt(address);
+    if (!instruction || ENDS_SEARCH.test(instruction.mnemonic)) return;
+    yield { address, instruction };
+    address += instruction.size;
+  }
+}
+
+const namesOf = (ranges: readonly RegisterRange[]): string[] =>
+  ranges.flatMap(({ file, register, count }) => Array.from({ length: count }, (_, index) => file + (register + index)));
+
+/** Whether what a load brings decides one of the branches among the instructions that then run. */
+export function decidesBranch(load: Instruction, following: readonly Instruction[], mode: WaveMode): boolean {
+  const derived = new Set(namesOf(registerUse(load, mode).writes));
+  for (const instruction of following) {
+    const { reads, writes } = registerUse(instruction, mode);
+    const isDerived = namesOf(reads).some((name) => derived.has(name));
+    if (isDerived && instruction.mnemonic.startsWith("s_cbranch")) return true;
+    for (const name of namesOf(writes)) {
+      if (isDerived) derived.add(name);
+      else derived.delete(name);
+    }
+  }
+  return false;
+}

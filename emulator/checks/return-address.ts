@@ -1,0 +1,44 @@
+import { registerName } from "../../isa/registers.js";
+
+import { jumpTargetOf } from "../interpreter/control.js";
+import type { Machine } from "../machine.js";
+import type { Site } from "../program/site.js";
+import { highWord } from "../state/address-space.js";
+import { JUMP_TARGET } from "../state/layout.js";
+import type { Wave } from "../state/wave.js";
+import type { Check } from "./check.js";
+
+const CALL = /^s_(swappc|call)_/;
+const CALL_BYTES = 4;
+const RETURN_ADDRESS = 30;
+
+/** The `callee-saved` rule for s[30:31]: a function returns through it after a call of its own has overwritten it. */
+export class ReturnAddress implements Check {
+  constructor(private readonly machine: Machine) {}
+
+  jump(wave: Wave, site: Site): void {
+    const call = wave.calls.at(-1);
+    if (!call) return;
+    const { plan, program, locator, findings } = this.machine;
+    const target = jumpTargetOf(this.machine, wave);
+    if (!site.reads.some(({ register }) => register === RETURN_ADDRESS)) return;
+    const ownCall = target - CALL_BYTES;
+    const isOwnCall =
+      program.isCode(ownCall) &&
+      locator.functionAt(ownCall) === locator.functionAt(site.address) &&
+      CALL.test(locator.instructionAt(ownCall)?.mnemonic ?? "");
+    if (!isOwnCall) return;
+    const name = registerName("scalar", RETURN_ADDRESS, 2);
+    findings.report(wave, {
+      rule: "callee-saved",
+      address: site.address,
+      message: `the function returns through ${name}, but its own call has overwritten the return address there`,
+      related: [{ role: "call", address: ownCall }],
+      fix: `save and restore ${name}`,
+    });
+    // It goes on as if the address had been restored, and does not loop for ever.
+    const restored = plan.regions[0].address + call.returnAddress;
+    wave.setScalar(JUMP_TARGET, restored);
+    wave.setScalar(JUMP_TARGET + 1, highWord(restored));
+  }
+}

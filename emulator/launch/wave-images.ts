@@ -1,0 +1,121 @@
+import { AGPR0 } from "../../isa/registers.js";
+import type { Machine } from "../machine.js";
+import { Field, ringOf, SCALAR_VALUES, shadowOf, unsetLanesOf } from "../state/layout.js";
+import type { Wave } from "../state/wave.js";
+import { WAVE_IMAGE_BYTES, WorkArea } from "../state/work-area.js";
+import { type Local, signature } from "../wasm/code.js";
+import { type Callable, ModuleBuilder } from "../wasm/module.js";
+import { I32, Op, Type, V128 } from "../wasm/opcodes.js";
+import { CHUNK_BYTES, WAVE, WaveCode } from "../wasm/wave-code.js";
+
+/** Bytes of a wave, from its start. */
+interface Stretch {
+  readonly start: number;
+  readonly end: number;
+}
+
+interface Fill extends Stretch {
+  readonly word: 0 | -1;
+}
+
+/** Work-item ids take at most v0 to v2. */
+const ID_REGISTERS = 3;
+/** Takes the first wave of a slot, and how many there are. */
+export const RESTORE_SIGNATURE = signature([Type.i32, Type.i32]);
+const WAVE_COUNT: Local = 1;
+
+const words = (first: number, end: number): Stretch => ({ start: 4 * first, end: 4 * end });
+
+/** What makes a used wave blank: registers of zero, all of them unset, and nothing in flight. */
+export function blankingFills(machine: Machine, wave: Wave): Fill[] {
+  const { kernel } = machine.dispatch;
+  const { vgprs, accumOffset = vgprs } = kernel.descriptor;
+  const agprs = { none: 0, separate: vgprs, unified: vgprs - accumOffset }[machine.target.accumulators];
+  // A register beyond the descriptor's count is a fault by itself, so what it holds does not matter.
+  const files = [
+    { first: 0, count: kernel.shader ? AGPR0 : Math.min(accumOffset, AGPR0) },
+    { first: AGPR0, count: Math.min(agprs, AGPR0) },
+  ].filter(({ count }) => count > 0);
+  const values = [
+    words(0, SCALAR_VALUES),
+    words(Field.pc, ringOf(0)),
+    ...files.map(({ first, count }) => rows(wave, first, count)),
+  ];
+  const shadows = [
+    words(SCALAR_VALUES, Field.pc),
+    ...files.map(({ first, count }) => rows(wave, shadowOf("vector", first), count)),
+  ];
+  return [
+    ...values.map((stretch): Fill => ({ ...stretch, word: 0 })),
+    ...(machine.tracksUnset ? shadows : []).map((stretch): Fill => ({ ...stretch, word: -1 })),
+  ];
+}
+
+function rows(wave: Wave, first: number, count: number): Stretch {
+  const start = wave.indexOf("vector", first, 0) - wave.scalars;
+  return words(start, start + count * wave.size);
+}
+
+/** Copies of the waves of one group as they start, from which those of later groups start in one call. */
+export class WaveImages {
+  readonly restoreWaves: Callable;
+  /** The parts of a wave that a launch sets. */
+  private readonly copied: readonly Stretch[];
+
+  constructor(
+    private readonly machine: Machine,
+    waves: readonly Wave[],
+  ) {
+    const { heap, tracksUnset, workArea } = machine;
+    this.copied = [
+      words(0, tracksUnset ? unsetLanesOf(ID_REGISTERS) : SCALAR_VALUES),
+      words(Field.pc, ringOf(0)),
+      rows(waves[0], 0, ID_REGISTERS),
+    ];
+    for (const { base, index } of waves) {
+      let image = workArea + WorkArea.waveImages + index * WAVE_IMAGE_BYTES;
+      for (const { start, end } of this.copied) {
+        heap.bytes.copyWithin(image, base + start, base + end);
+        image += end - start;
+      }
+    }
+    this.restoreWaves = this.build(blankingFills(machine, waves[0]));
+  }
+
+  private build(fills: readonly Fill[]): Callable {
+    const { heap, slotPlan, waveSize, workArea } = this.machine;
+    const code = new WaveCode(RESTORE_SIGNATURE, waveSize);
+    const image = code.i32(workArea + WorkArea.waveImages).keep(Type.i32);
+    const isCopiedOver = (fill: Fill): boolean =>
+      this.copied.some(({ start, end }) => start <= fill.start && fill.end <= end);
+    code.loop((nextWave) => {
+      for (const { start, end, word } of fills.filter((fill) => !isCopiedOver(fill))) {
+        code.get(WAVE).i32(start).op(I32.add).i32(word);
+        code
+          .i32(end - start)
+          .op(Op.memoryFill)
+          .lane(0);
+      }
+      this.emitCopies(code, image);
+      code.increase(WAVE, slotPlan.waveStride).increase(image, WAVE_IMAGE_BYTES);
+      code.increase(WAVE_COUNT, -1).get(WAVE_COUNT).brIf(nextWave);
+    });
+    return new ModuleBuilder(heap.memory).build(code.i32(0), "restore waves");
+  }
+
+  /** `memory.copy` goes word by word on shared memory. The last vector of a stretch may overlap the one before. */
+  private emitCopies(code: WaveCode, image: Local): void {
+    let offset = 0;
+    for (const { start, end } of this.copied) {
+      for (let next = 0; next < end - start; next += CHUNK_BYTES) {
+        const at = Math.min(next, end - start - CHUNK_BYTES);
+        code
+          .get(WAVE)
+          .get(image)
+          .memory(V128.load, offset + at)
+          .memory(V128.store, start + at);
+      }
+      offset += end - start;
+    }
+  }
+}

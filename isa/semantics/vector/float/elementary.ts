@@ -1,0 +1,67 @@
+import { doubleConstant, type Expr, OPS } from "../../expr.js";
+import { bitsOfFloat } from "../../float-bits.js";
+import { DOUBLE, SINGLE } from "./format.js";
+
+// Functions of an f32, as Taylor series in doubles. Each is within 1e-13 of the true value, relatively, before it is
+// rounded to an f32. They need only primitives, so the JIT computes four lanes at once and every host agrees.
+
+const { addD, divD, doubleFromFloat, doubleFromS, doubleToFloat, floatToS, ltF, mulD, nearestF } = OPS;
+const { select, shl, shrS, sub, subD, subF } = OPS;
+
+/** `length` coefficients, each from the one before it. */
+function series(length: number, first: number, ratio: (index: number) => number): number[] {
+  const coefficients = [first];
+  for (let index = 1; index < length; index++) coefficients.push(coefficients[index - 1] * ratio(index));
+  return coefficients;
+}
+
+const polynomial = (coefficients: readonly number[], x: Expr): Expr =>
+  coefficients.map(doubleConstant).reduceRight((higher, coefficient) => addD(mulD(higher, x), coefficient));
+
+/** With only the odd powers of `x`. */
+const oddPolynomial = (coefficients: readonly number[], x: Expr): Expr => mulD(polynomial(coefficients, mulD(x, x)), x);
+
+const EXP2_SERIES = series(12, 1, (index) => Math.LN2 / index);
+/** Beyond this exponent, an f32 is zero or infinite. */
+const EXPONENT_LIMIT = 160;
+
+export function exp2(x: Expr): Expr {
+  const limit = bitsOfFloat(EXPONENT_LIMIT);
+  const bounded = select(ltF(limit, SINGLE.abs(x)), SINGLE.withSign(SINGLE.fromTop(limit), x), x);
+  const whole = nearestF(bounded);
+  const ofFraction = polynomial(EXP2_SERIES, doubleFromFloat(subF(bounded, whole)));
+  return doubleToFloat(mulD(ofFraction, DOUBLE.widen(DOUBLE.powerOfTwo(floatToS(whole)))));
+}
+
+/** Of the inverse hyperbolic tangent, since ln m = 2 artanh((m - 1) / (m + 1)). */
+const LOG2_SERIES = series(8, 2 / Math.LN2, (index) => (2 * index - 1) / (2 * index + 1));
+
+/** `x` must not be denormal. */
+export function log2(x: Expr): Expr {
+  const one = doubleConstant(1);
+  const exponent = shrS(sub(x, bitsOfFloat(Math.SQRT1_2)), SINGLE.topFractionBits);
+  const nearOne = doubleFromFloat(sub(x, shl(exponent, SINGLE.topFractionBits)));
+  const fraction = oddPolynomial(LOG2_SERIES, divD(subD(nearOne, one), addD(nearOne, one)));
+  const ofPositive = select(SINGLE.isFinite(x), doubleToFloat(addD(doubleFromS(exponent), fraction)), x);
+  const ofOthers = select(SINGLE.isZero(x), bitsOfFloat(-Infinity), bitsOfFloat(Number.NaN));
+  return select(ltF(0, x), ofPositive, ofOthers);
+}
+
+const TURN = 2 * Math.PI;
+const SINE_SERIES = series(9, TURN, (index) => -(TURN * TURN) / (2 * index * (2 * index + 1)));
+
+/** Takes a double that is at most a quarter of a turn from zero. */
+const sineNearZero = (turns: Expr): Expr => doubleToFloat(oddPolynomial(SINE_SERIES, turns));
+
+const withinHalfTurn = (turns: Expr): Expr => subF(turns, nearestF(turns));
+
+/** Exact at every quarter. */
+export function sineOfTurns(turns: Expr): Expr {
+  const angle = withinHalfTurn(turns);
+  const mirrored = subF(SINGLE.withSign(SINGLE.fromTop(bitsOfFloat(0.5)), angle), angle);
+  const withinQuarter = select(ltF(bitsOfFloat(0.25), SINGLE.abs(angle)), mirrored, angle);
+  return select(SINGLE.isZero(turns), turns, sineNearZero(doubleFromFloat(withinQuarter)));
+}
+
+export const cosineOfTurns = (turns: Expr): Expr =>
+  sineNearZero(subD(doubleConstant(0.25), doubleFromFloat(SINGLE.abs(withinHalfTurn(turns)))));
