@@ -3,18 +3,40 @@ import { tenfoldLaunch } from "./tenfold.js";
 import { runWavesan, wholeOutput } from "./wavesan.js";
 import { TARGETS } from "./workloads.js";
 
-/** The measurements of one benchmark run. Each is the best of `repeats`, and is taken once however many rows use it. */
+/**
+ * The measurements of one benchmark run. Each is taken once in a round, however many rows use it, and is the best of
+ * the rounds so far. A shared machine is slow for many seconds at a time, which would spoil repeats in a row.
+ */
 export class Measurements {
   #known = new Map();
+  #takenInThisRound = new Set();
 
-  constructor(repeats, size) {
-    this.repeats = repeats;
+  constructor(size) {
     this.size = size;
   }
 
-  #once(key, measure) {
+  startRound() {
+    this.#takenInThisRound.clear();
+  }
+
+  /** `measure` gives an object with `seconds`. */
+  best(key, measure) {
     const text = key.join();
-    if (!this.#known.has(text)) this.#known.set(text, measure());
+    if (!this.#takenInThisRound.has(text)) {
+      const latest = measure();
+      if (latest.seconds < (this.#known.get(text)?.seconds ?? Infinity)) this.#known.set(text, latest);
+      this.#takenInThisRound.add(text);
+    }
+    return this.#known.get(text);
+  }
+
+  bestSeconds(key, measure) {
+    return this.best(key, () => ({ seconds: measure() })).seconds;
+  }
+
+  #once(key, compute) {
+    const text = key.join();
+    if (!this.#known.has(text)) this.#known.set(text, compute());
     return this.#known.get(text);
   }
 
@@ -23,13 +45,11 @@ export class Measurements {
     return workload.launch(size, target);
   }
 
-  wavesan(workload, { checks = "all", threads = 1, size = this.size, target = TARGETS[0] } = {}) {
-    return this.#once(["wavesan", workload.name, checks, threads, size, target], () => {
-      const launch = this.#launch(workload, size, target);
-      const flags = ["--checks", checks, "--threads", `${threads}`];
-      const runs = Array.from({ length: this.repeats }, () => runWavesan(workload.code(target), launch, flags));
-      return runs.toSorted((a, b) => a.seconds - b.seconds)[0];
-    });
+  wavesan(workload, { checks = "all", threads = 1, engine = "jit", size = this.size, target = TARGETS[0] } = {}) {
+    const flags = ["--checks", checks, "--threads", `${threads}`, "--engine", engine];
+    return this.best(["wavesan", workload.name, size, target, ...flags], () =>
+      runWavesan(workload.code(target), this.#launch(workload, size, target), flags),
+    );
   }
 
   output(workload, flags = [], nodeFlags = []) {
@@ -39,11 +59,11 @@ export class Measurements {
   }
 
   pocl({ name, peer }) {
-    return this.#once(["pocl", name], () => poclSeconds(peer.source, peer.launch(this.size), this.repeats));
+    return this.bestSeconds(["pocl", name], () => poclSeconds(peer.source, peer.launch(this.size)));
   }
 
   /** Oclgrind is too slow for a large launch, so it runs the small one. */
-  oclgrind({ peer }) {
-    return oclgrindSeconds(peer.source, peer.launch("small"), this.repeats);
+  oclgrind({ name, peer }) {
+    return this.bestSeconds(["oclgrind", name], () => oclgrindSeconds(peer.source, peer.launch("small")));
   }
 }

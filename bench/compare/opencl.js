@@ -50,11 +50,11 @@ function checkedSeconds(wrapper, source, launch, runs) {
   return seconds;
 }
 
-/** PoCL compiles during its first launch, so it gets one more. */
-export const poclSeconds = (source, launch, runs) => checkedSeconds(ONE_THREAD, source, launch, runs + 1);
+/** PoCL compiles during its first launch, so it gets two. */
+export const poclSeconds = (source, launch) => checkedSeconds(ONE_THREAD, source, launch, 2);
 
-export const oclgrindSeconds = (source, launch, runs) =>
-  checkedSeconds(OCLGRIND, saved("oclgrind.cl", withRotate(readFileSync(source, "utf8"))), launch, runs);
+export const oclgrindSeconds = (source, launch) =>
+  checkedSeconds(OCLGRIND, saved("oclgrind.cl", withRotate(readFileSync(source, "utf8"))), launch, 1);
 
 /** The launch with each `expect` replaced by the start of PoCL's result. */
 export function expectingPocl(source, launch) {

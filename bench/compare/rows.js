@@ -8,7 +8,9 @@ const MB = 1e6;
 const MEMORY_ALLOWANCE = 200 * MB;
 const START_UP_CASE = "../shared/cases/gfx1100-kernarg-no-wait";
 /** A start takes so little time that it needs more samples than the other rows. */
-const STARTS_PER_REPEAT = 5;
+const STARTS_PER_ROUND = 5;
+/** The cycle engine may take this many times as long as the interpreter. */
+const CYCLE_ALLOWANCE = 3;
 const ALL_KINDS = ["shared", "other", "calls"];
 
 const ofSeconds = (time, baseline) => ({
@@ -60,6 +62,20 @@ function tenTimesTheWork(measured, workload) {
   return ofSeconds((10 * base.instructions) / rateOf(measured.wavesan(workload, { size: "tenfold" })), base.seconds);
 }
 
+/** There are two goals, so the ratio is the cycle engine's time over what the tighter of them allows. */
+function cycleEngine(measured, workload) {
+  const best = (engine) => measured.wavesan(workload, { engine, size: "small" }).seconds;
+  const cycle = best("cycle");
+  const peers = { interpreter: best("interpreter"), ...(workload.peer && { Oclgrind: measured.oclgrind(workload) }) };
+  const against = Object.entries(peers).map(
+    ([name, seconds]) => `${name} ${seconds.toFixed(3)} s (${(cycle / seconds).toFixed(2)})`,
+  );
+  return {
+    ratio: cycle / Math.min(CYCLE_ALLOWANCE * peers.interpreter, peers.Oclgrind ?? Infinity),
+    figures: `${cycle.toFixed(3)} s against ${against.join(" and ")}`,
+  };
+}
+
 function peakMemory(measured, workload) {
   const { peakBytes } = measured.wavesan(workload);
   const { bytes } = measured.output(workload);
@@ -67,18 +83,24 @@ function peakMemory(measured, workload) {
   return { ratio: peakBytes / (4 * bytes + MEMORY_ALLOWANCE), figures };
 }
 
-function startUp({ repeats }) {
+function startUp(measured) {
   const best = (...args) =>
-    Math.min(...Array.from({ length: repeats * STARTS_PER_REPEAT }, () => processSeconds(args)));
+    measured.bestSeconds(args, () => Math.min(...Array.from({ length: STARTS_PER_ROUND }, () => processSeconds(args))));
   const [code, launch] = ["good.s", "launch.json"].map((file) => fromRoot(START_UP_CASE, file));
   return ofSeconds(best(COMMAND, "run", code, "--launch", launch), best("-e", "0"));
 }
 
-function lintTime({ repeats }) {
-  const options = { encoding: "utf8", env: { ...process.env, RUNS: repeats } };
-  const printed = execFileSync(process.execPath, [fromRoot("bench/lint.js")], options);
-  const [, lint, objdump] = /lint (\S+) s, objdump (\S+) s/.exec(printed);
-  return ofSeconds(Number(lint), Number(objdump));
+function lintTime(measured) {
+  const { seconds, objdump } = measured.best(["lint"], () => {
+    const options = { encoding: "utf8", env: { ...process.env, RUNS: 1 } };
+    const printed = execFileSync(process.execPath, [fromRoot("bench/lint.js")], options);
+    const [, lint, objdump] = /lint (\S+) s, objdump (\S+) s/.exec(printed).map(Number);
+    return { seconds: lint, objdump };
+  });
+  return ofSeconds(
+    seconds,
+    measured.bestSeconds(["objdump"], () => objdump),
+  );
 }
 
 function differentOutputs(measured, workload) {
@@ -119,6 +141,12 @@ export const ROWS = {
     measure: twoThreads,
   },
   tenfold: { title: "ten times the work, all checks", kinds: ["shared"], atMost: 11, measure: tenTimesTheWork },
+  cycle: {
+    title: `the cycle engine on small launches, against the lesser of ${CYCLE_ALLOWANCE} times the interpreter and Oclgrind`,
+    kinds: ["shared", "calls"],
+    atMost: 1,
+    measure: cycleEngine,
+  },
   memory: {
     title: "peak memory with all checks, against 4 times the buffers plus 200 MB",
     kinds: ALL_KINDS,
