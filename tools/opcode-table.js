@@ -10,10 +10,17 @@ const MNEMONIC_LIKE = /(?<!\w)(?:[sv]|l?ds|t?buffer|flat|global|scratch|image)_[
 /** LLVM takes these suffixes on the mnemonics of opcodes that are counted without them. */
 const NAMES_AN_ENCODING = /_(e32|e64|dpp|sdwa|t16|fake16|op_sel)$/;
 
+const outputOf = (command, ...flags) => execFileSync(command, flags, { encoding: "utf8" }).trim();
+
+/** Asks the loader, since `llvm-config --libfiles` fails without LLVM's development package. */
+function llvmLibrary() {
+  const assembler = `${outputOf("llvm-config-22", "--bindir")}/llvm-mc`;
+  return /libLLVM\S* => (\S+)/.exec(outputOf("ldd", assembler))[1];
+}
+
 /** The library holds every mnemonic as text, so this list owes nothing to our own tables. */
 function wordsInLlvm() {
-  const library = execFileSync("llvm-config-22", ["--libfiles"], { encoding: "utf8" }).trim();
-  const words = readFileSync(library, "latin1").match(MNEMONIC_LIKE);
+  const words = readFileSync(llvmLibrary(), "latin1").match(MNEMONIC_LIKE);
   return [...new Set(words)].filter((word) => !NAMES_AN_ENCODING.test(word));
 }
 
