@@ -1,5 +1,4 @@
 import { Command } from "commander";
-
 import { packageVersion } from "./package.js";
 
 interface CommandEntry {

@@ -20,6 +20,9 @@ export const RULES = [
 
 export type Rule = (typeof RULES)[number];
 
+/** What a location names when no symbol covers its address. */
+export const UNKNOWN_FUNCTION = "?";
+
 /** A line of source, and the function whose text it is in. */
 export interface SourceFrame {
   readonly function?: string;

@@ -20,6 +20,8 @@ export const SCALAR_REGISTER_COUNT = 134;
 export const AGPR0 = 256;
 export const VECTOR_REGISTER_COUNT = 512;
 
+/** The first of the pair that a function returns through. */
+export const RETURN_ADDRESS_SGPR = 30;
 export const STACK_POINTER = 32;
 export const FRAME_POINTER = 33;
 export const BASE_POINTER = 34;
@@ -31,6 +33,9 @@ export interface RegisterRange {
   readonly register: number;
   readonly count: number;
 }
+
+export const registersIn = ({ register, count }: RegisterRange): number[] =>
+  Array.from({ length: count }, (_, index) => register + index);
 
 const PAIR_NAMES: ReadonlyMap<number, string> = new Map([
   [VCC, "vcc"],

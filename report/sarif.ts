@@ -2,7 +2,7 @@
 import type * as Sarif from "sarif";
 import type { Expectation } from "../api/results.js";
 import { plainName } from "../isa/code-object/demangle.js";
-import { type Finding, type Location, RULES } from "../isa/finding.js";
+import { type Finding, type Location, RULES, UNKNOWN_FUNCTION } from "../isa/finding.js";
 import { codePlace, mismatchLines, notesOf, occurrenceOf, severityOf } from "./phrases.js";
 import type { RenderOptions, Report } from "./report.js";
 import { RULE_DESCRIPTIONS } from "./rules.js";
@@ -10,8 +10,6 @@ import { artifactAt, uriBases } from "./sarif-uris.js";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const MISMATCH_RULE = "wrong-result";
-/** What a location names when no symbol covers its address. */
-const UNKNOWN_FUNCTION = "?";
 
 const DESCRIPTORS: Sarif.ReportingDescriptor[] = [
   ...RULES.map((id) => ({ id, shortDescription: { text: RULE_DESCRIPTIONS[id] } })),

@@ -1,5 +1,4 @@
-import { registerName } from "../../isa/registers.js";
-
+import { RETURN_ADDRESS_SGPR, registerName } from "../../isa/registers.js";
 import { jumpTargetOf } from "../interpreter/control.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
@@ -10,7 +9,6 @@ import type { Check } from "./check.js";
 
 const CALL = /^s_(swappc|call)_/;
 const CALL_BYTES = 4;
-const RETURN_ADDRESS = 30;
 
 /** The `callee-saved` rule for s[30:31]: a function returns through it after a call of its own has overwritten it. */
 export class ReturnAddress implements Check {
@@ -21,14 +19,14 @@ export class ReturnAddress implements Check {
     if (!call) return;
     const { plan, program, locator, findings } = this.machine;
     const target = jumpTargetOf(this.machine, wave);
-    if (!site.reads.some(({ register }) => register === RETURN_ADDRESS)) return;
+    if (!site.reads.some(({ register }) => register === RETURN_ADDRESS_SGPR)) return;
     const ownCall = target - CALL_BYTES;
     const isOwnCall =
       program.isCode(ownCall) &&
       locator.functionAt(ownCall) === locator.functionAt(site.address) &&
       CALL.test(locator.instructionAt(ownCall)?.mnemonic ?? "");
     if (!isOwnCall) return;
-    const name = registerName("scalar", RETURN_ADDRESS, 2);
+    const name = registerName("scalar", RETURN_ADDRESS_SGPR, 2);
     findings.report(wave, {
       rule: "callee-saved",
       address: site.address,

@@ -39,9 +39,9 @@ export class NeighbourChunks implements Chunks {
     code.loop((again) => {
       emitBody();
       code.increase(pointer, CHUNK_BYTES).get(firstLane).i64(CHUNK_LANES).op(I64.add).set(firstLane);
-      if (lanesLeft === undefined) code.get(firstLane).i64(code.waveSize);
-      else code.get(lanesLeft).i64(CHUNK_LANES).op(I64.shrU).tee(lanesLeft).i64(0);
-      code.op(I64.ne).brIf(again);
+      if (lanesLeft === undefined) code.get(firstLane).i64(code.waveSize).op(I64.ne);
+      else code.dropChunk(lanesLeft);
+      code.brIf(again);
     });
     for (const local of [pointer, firstLane, lanesLeft]) if (local !== undefined) code.release(local);
   }
@@ -140,7 +140,7 @@ export class ActiveChunks implements Chunks {
     code.get(lanesLeft).op(I64.ctz);
     if (previous) code.get(previous.number).get(lanesLeft).i64(0).op(I64.ne).op(Op.select);
     const number = code.keep(Type.i64);
-    code.get(lanesLeft).get(lanesLeft).i64(1).op(I64.sub).op(I64.and).set(lanesLeft);
+    code.withoutLowestLane(lanesLeft).set(lanesLeft);
     return { number, host: code.get(number).op(I32.wrap).i32(2).op(I32.shl).get(WAVE).op(I32.add).keep(Type.i32) };
   }
 

@@ -156,11 +156,7 @@ export class QuietCallCode {
   /** As in `stack-overlap.ts`. */
   private setStoreTop(pushTop: () => void): void {
     const { code } = this;
-    const both = (): WaveCode => code.scalar(Field.storeTop).scalar(Field.scratchUsed);
-    code.setScalar(Field.scratchUsed, () => {
-      both();
-      both().op(I32.gtU).op(Op.select);
-    });
+    code.raiseScalar(Field.scratchUsed, () => code.scalar(Field.storeTop));
     code.setScalar(Field.storeTop, pushTop);
   }
 }

@@ -1,5 +1,5 @@
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
-import type { Location } from "../../isa/finding.js";
+import { type Location, UNKNOWN_FUNCTION } from "../../isa/finding.js";
 import type { Instruction } from "../../isa/instruction.js";
 import type { WaveSize } from "../../isa/targets.js";
 import type { RunnableCode } from "../machine.js";
@@ -26,7 +26,7 @@ export class Locator {
   }
 
   functionAt(address: number): string {
-    return this.code.functionAt(address)?.name ?? "?";
+    return this.code.functionAt(address)?.name ?? UNKNOWN_FUNCTION;
   }
 
   locate(address: number): Location {

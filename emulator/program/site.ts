@@ -1,7 +1,7 @@
 import { type CounterEvent, eventsOf, type Wait, waitOf } from "../../isa/counters/index.js";
 import type { Instruction } from "../../isa/instruction.js";
 import { type RegisterUse, registerUse } from "../../isa/register-use.js";
-import { type RegisterRange, SCALAR_REGISTER_COUNT, VECTOR_REGISTER_COUNT } from "../../isa/registers.js";
+import { type RegisterRange, registersIn, SCALAR_REGISTER_COUNT, VECTOR_REGISTER_COUNT } from "../../isa/registers.js";
 import { CLOCK, type Control, type Operation } from "../../isa/semantics/operation.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import type { Check } from "../checks/check.js";
@@ -32,8 +32,8 @@ function addNamed(list: Use[], uses: readonly Use[], waveSize: WaveSize): void {
   }
 }
 
-function usesOfRange({ file, register, count }: RegisterRange): Use[] {
-  return Array.from({ length: count }, (_, index) => ({ file, register: register + index, bits: -1, lanes: "any" }));
+function usesOfRange(range: RegisterRange): Use[] {
+  return registersIn(range).map((register) => ({ file: range.file, register, bits: -1, lanes: "any" }));
 }
 
 /** An instruction at an address, ready to run. There is one for each set of assumptions that it has run under. */

@@ -39,6 +39,7 @@ export class Wave {
   /** The VGPRs that a shader has allocated, if it does so as it runs. */
   dynamicVgprs: number | undefined;
   instructions = 0;
+
   constructor(
     readonly heap: Heap,
     /** Its address in the heap. */

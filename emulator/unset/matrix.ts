@@ -1,4 +1,4 @@
-import type { RegisterRange } from "../../isa/registers.js";
+import { registersIn } from "../../isa/registers.js";
 import type { MatrixProduct } from "../../isa/semantics/matrix/product.js";
 import type { Site } from "../program/site.js";
 import type { Wave } from "../state/wave.js";
@@ -8,9 +8,6 @@ import { isUnset, markDefined } from "./unset-uses.js";
 // Kernels pad their tiles with whatever a register holds and drop the rows that it reaches. So a factor makes the result
 // unset only if it reaches all of it. An element of the accumulator reaches just its own place.
 
-const registersOf = ({ register, count }: RegisterRange): number[] =>
-  Array.from({ length: count }, (_, index) => register + index);
-
 function isWhollyUnset(wave: Wave, register: number): boolean {
   for (let lane = 0; lane < wave.size; lane++) if (wave.unsetBits("vector", register, lane) !== -1) return false;
   return true;
@@ -19,7 +16,7 @@ function isWhollyUnset(wave: Wave, register: number): boolean {
 /** A register that spoils the whole result. Each register of a factor takes part in every sum. */
 function spoilerOf(wave: Wave, { reads, a, b }: MatrixProduct): number | undefined {
   for (const range of reads.filter(({ file }) => file === "vector")) {
-    const unset = registersOf(range).filter((register) => isWhollyUnset(wave, register));
+    const unset = registersIn(range).filter((register) => isWhollyUnset(wave, register));
     // Narrow elements may be padded along the sum too, against zeros in the other factor.
     const isWideFactor = [a, b].some(({ source, type }) => source === range.register && type.bits >= 16);
     if (unset.length >= (isWideFactor ? 1 : range.count)) return unset[0];
@@ -41,7 +38,7 @@ export function followUnsetOperands(
   const { c, result } = product;
   const spoiler = spoilerOf(wave, product);
   const accumulator = typeof c.source === "number" && c.type.bits >= 32 ? c.source : undefined;
-  for (const [index, register] of registersOf(result).entries()) {
+  for (const [index, register] of registersIn(result).entries()) {
     const source = spoiler ?? (accumulator === undefined ? undefined : accumulator + index);
     for (let lane = 0; lane < wave.size; lane++) {
       const isSpoilt = source !== undefined && (spoiler !== undefined || wave.unsetBits("vector", source, lane) !== 0);

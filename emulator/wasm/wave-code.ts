@@ -2,7 +2,7 @@ import type { WaveSize } from "../../isa/targets.js";
 import { VECTOR_FILE } from "../state/layout.js";
 import { FLAG_TABLE } from "../state/work-area.js";
 import { Code, type Local, type Signature } from "./code.js";
-import { I32, I32x4, I64, V128 } from "./opcodes.js";
+import { I32, I32x4, I64, Op, V128 } from "./opcodes.js";
 
 /** Every translated function takes the heap address of a wave first. */
 export const WAVE: Local = 0;
@@ -62,6 +62,24 @@ export class WaveCode extends Code {
   highestOf(words: Local): this {
     this.get(words).get(words).get(words).shuffle(2, 3, 0, 1).op(I32x4.maxU).set(words);
     return this.get(words).get(words).get(words).shuffle(1, 0, 3, 2).op(I32x4.maxU).op(I32x4.extractLane).lane(0);
+  }
+
+  /** Moves a lane mask on by one chunk, and pushes whether any lane is left. */
+  dropChunk(lanesLeft: Local): this {
+    return this.get(lanesLeft).i64(CHUNK_LANES).op(I64.shrU).tee(lanesLeft).i64(0).op(I64.ne);
+  }
+
+  /** Pushes a lane mask without its lowest lane. */
+  withoutLowestLane(lanes: Local): this {
+    return this.get(lanes).get(lanes).i64(1).op(I64.sub).op(I64.and);
+  }
+
+  /** Raises a scalar to at least an unsigned value. `pushValue` is called twice. */
+  raiseScalar(register: number, pushValue: () => this): this {
+    return this.setScalar(register, () => {
+      pushValue().scalar(register);
+      pushValue().scalar(register).op(I32.gtU).op(Op.select);
+    });
   }
 
   increase(local: Local, amount: number): this {

@@ -1,6 +1,7 @@
 // In hand-written assembly a function may be a bare local label, just like the head of a loop. Code tells them apart:
 // nothing falls or branches into a function, and it returns through s[30:31]. Loading does not wait for the decoder's
 // tables, so the few encodings that show this are here.
+import { RETURN_ADDRESS_SGPR } from "../registers.js";
 import type { Target } from "../targets.js";
 import { ByteReader } from "./byte-reader.js";
 import type { CodeSymbol, Section } from "./types.js";
@@ -22,7 +23,6 @@ const ENCODINGS: Readonly<Record<Target["generation"], ControlEncodings>> = {
 };
 /** Zeros, `s_nop 0` and `s_code_end`. */
 const PADDING = [0, 0xbf800000, 0xbf9f0000];
-const RETURN_ADDRESS_SGPR = 30;
 const DWORD = 4;
 
 /** The labels among `symbols` that start a callable function in a code section. */

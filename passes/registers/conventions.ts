@@ -1,6 +1,6 @@
 import { sgprCount } from "../../isa/encoding/source-codes.js";
 import { occupancyOf, totalVgprs } from "../../isa/occupancy.js";
-import { AGPR0, type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
+import { AGPR0, RETURN_ADDRESS_SGPR, type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
 import type { Target } from "../../isa/targets.js";
 import type { MachineInstruction } from "../ir/instruction.js";
 import type { MachineFunction } from "../ir/module.js";
@@ -10,7 +10,7 @@ import { type RegisterSet, setOf } from "./set.js";
 export const SGPRS = sgpr(0, SGPR_COUNT);
 export const VGPRS = vgpr(0, AGPR0);
 export const AGPRS = vgpr(AGPR0, AGPR0);
-export const RETURN_ADDRESS = sgpr(30, 2);
+export const RETURN_ADDRESS = sgpr(RETURN_ADDRESS_SGPR, 2);
 export const ALLOCATABLE = setOf(SGPRS, VGPRS, AGPRS);
 
 const STRIPE = 8;

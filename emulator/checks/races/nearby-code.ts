@@ -1,6 +1,6 @@
 import type { Instruction } from "../../../isa/instruction.js";
 import { registerUse, type WaveMode } from "../../../isa/register-use.js";
-import type { RegisterRange } from "../../../isa/registers.js";
+import { type RegisterRange, registersIn } from "../../../isa/registers.js";
 import type { Machine } from "../../machine.js";
 
 // An atomic load of LDS, and on some targets one of work-group scope, has no mark. Only the code around it gives it away.
@@ -23,7 +23,7 @@ export function* codeFrom({ locator }: Machine, start: number, most: number): Ge
 }
 
 const namesOf = (ranges: readonly RegisterRange[]): string[] =>
-  ranges.flatMap(({ file, register, count }) => Array.from({ length: count }, (_, index) => file + (register + index)));
+  ranges.flatMap((range) => registersIn(range).map((register) => range.file + register));
 
 /** Whether what a load brings decides one of the branches among the instructions that then run. */
 export function decidesBranch(load: Instruction, following: readonly Instruction[], mode: WaveMode): boolean {

@@ -102,7 +102,7 @@ export function emitAtomic(code: WaveCode, module: ModuleBuilder, step: AccessSt
         pushNewValue();
         code.memory(ops.compareExchange, 0, Math.log2(bytes)).get(found).op(ops.ne).brIf(again);
       }
-      code.get(lanesLeft).get(lanesLeft).i64(1).op(I64.sub).op(I64.and).tee(lanesLeft).i64(0).op(I64.ne).brIf(again);
+      code.withoutLowestLane(lanesLeft).tee(lanesLeft).i64(0).op(I64.ne).brIf(again);
     }),
   );
   for (const local of [lanesLeft, column, host, found, ...lane.locals.values()]) code.release(local);

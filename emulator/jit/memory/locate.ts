@@ -4,7 +4,7 @@ import type { Machine } from "../../machine.js";
 import { Field, WAVE_OFFSET } from "../../state/layout.js";
 import { LANE_IDS, WorkArea } from "../../state/work-area.js";
 import type { Label, Local } from "../../wasm/code.js";
-import { I32, I32x4, I64, Op, Type, V128 } from "../../wasm/opcodes.js";
+import { I32, I32x4, I64, Type, V128 } from "../../wasm/opcodes.js";
 import { CHUNK_BYTES, CHUNK_LANES, type WaveCode } from "../../wasm/wave-code.js";
 import { type AccessShape, Parameter } from "./access-shape.js";
 import { emitRegionLookup } from "./region-code.js";
@@ -197,7 +197,5 @@ function pushInterleaved(code: WaveCode, offset: Local, at: number): void {
 
 export function raiseStoreTop(code: WaveCode, offset: Local, bytes: number): void {
   const top = code.get(offset).i32(bytes).op(I32.add).keep(Type.i32);
-  code.setScalar(Field.storeTop, () =>
-    code.get(top).scalar(Field.storeTop).get(top).scalar(Field.storeTop).op(I32.gtU).op(Op.select),
-  );
+  code.raiseScalar(Field.storeTop, () => code.get(top));
 }

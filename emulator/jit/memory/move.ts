@@ -1,7 +1,7 @@
 import type { Machine } from "../../machine.js";
 import { LANE_IDS, WorkArea } from "../../state/work-area.js";
 import type { Label, Local } from "../../wasm/code.js";
-import { I32, I32x4, I64, Type, V128 } from "../../wasm/opcodes.js";
+import { I32, I32x4, Type, V128 } from "../../wasm/opcodes.js";
 import { CHUNK_BYTES, CHUNK_LANES, type WaveCode } from "../../wasm/wave-code.js";
 import { type AccessShape, Parameter } from "./access-shape.js";
 import { AccessTests } from "./access-tests.js";
@@ -52,7 +52,7 @@ export class MoveEmitter {
         this.emitChunk(chunk, steps, done);
       });
       code.increase(chunk, CHUNK_BYTES);
-      code.get(lanesLeft).i64(CHUNK_LANES).op(I64.shrU).tee(lanesLeft).i64(0).op(I64.ne).brIf(again);
+      code.dropChunk(lanesLeft).brIf(again);
     });
   }
 

@@ -1,8 +1,8 @@
 import type { Machine } from "../../machine.js";
 import { Field } from "../../state/layout.js";
 import type { Label, Local } from "../../wasm/code.js";
-import { I32, I32x4, I64, Type, V128 } from "../../wasm/opcodes.js";
-import { CHUNK_BYTES, CHUNK_LANES, type WaveCode } from "../../wasm/wave-code.js";
+import { I32, I32x4, Type, V128 } from "../../wasm/opcodes.js";
+import { CHUNK_BYTES, type WaveCode } from "../../wasm/wave-code.js";
 import { type AccessShape, dwordsOf, Parameter, writtenPlaneOf } from "./access-shape.js";
 import { transfersOf } from "./copies.js";
 import { emitLocalWindow, raiseStoreTop } from "./locate.js";
@@ -58,7 +58,7 @@ export function emitSlotAccess(
     }
     const pointers: Local[] = [slot, ...transfers.map(({ rows }) => rows)];
     for (const pointer of pointers) code.increase(pointer, CHUNK_BYTES);
-    code.get(lanesLeft).i64(CHUNK_LANES).op(I64.shrU).tee(lanesLeft).i64(0).op(I64.ne).brIf(again);
+    code.dropChunk(lanesLeft).brIf(again);
   });
   if (writtenPlane !== 0 && kind === "load") code.get(unwritten).op(V128.anyTrue).brIf(fail);
 }

@@ -5,6 +5,15 @@ const OTHER_WAVE = "v_xor_b32 v2, 128, v1";
 const OTHER_WAVE64 = "v_xor_b32 v2, 256, v1";
 const IF_WAVE_1_SKIP = "v_readfirstlane_b32 s13, v0\ns_cmp_lg_u32 s13, 0\ns_cbranch_scc1 1f";
 const IF_GROUP_1_SKIP = "s_cmp_lg_u32 s12, 0\ns_cbranch_scc1 1f";
+/** One wave hands v4 to all through LDS; the others join at 3. While it is zero, all go back to 2. */
+const SHARE_V4_UNTIL_SET = `ds_store_b32 v3, v4
+  s_waitcnt lgkmcnt(0)
+  3: s_barrier
+  ds_load_b32 v5, v3
+  s_waitcnt lgkmcnt(0)
+  s_barrier
+  v_cmp_eq_u32 vcc_lo, 0, v5
+  s_cbranch_vccnz 2b`;
 const ZERO = "v_mov_b32 v3, 0";
 const FILL_LDS = "ds_store_b32 v1, v0\ns_waitcnt lgkmcnt(0)\ns_barrier";
 
@@ -474,14 +483,7 @@ testTwins("barriers and deadlocks", [
       s_cbranch_scc0 3f
       global_load_b32 v4, v3, s[10:11] offset:1024 glc <-
       s_waitcnt vmcnt(0)
-      ds_store_b32 v3, v4
-      s_waitcnt lgkmcnt(0)
-      3: s_barrier
-      ds_load_b32 v5, v3
-      s_waitcnt lgkmcnt(0)
-      s_barrier
-      v_cmp_eq_u32 vcc_lo, 0, v5
-      s_cbranch_vccnz 2b`,
+      ${SHARE_V4_UNTIL_SET}`,
   },
   {
     name: "a wave repeats itself between barriers while another counts to the end",
@@ -494,14 +496,7 @@ testTwins("barriers and deadlocks", [
       s_cmp_eq_u32 s21, 2500
       s_cselect_b32 s22, 1, 0
       v_mov_b32 v4, s22
-      ds_store_b32 v3, v4
-      s_waitcnt lgkmcnt(0)
-      3: s_barrier
-      ds_load_b32 v5, v3
-      s_waitcnt lgkmcnt(0)
-      s_barrier
-      v_cmp_eq_u32 vcc_lo, 0, v5
-      s_cbranch_vccnz 2b`,
+      ${SHARE_V4_UNTIL_SET}`,
   },
   {
     rule: "lds-race",

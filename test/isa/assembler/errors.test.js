@@ -12,10 +12,9 @@ const failureOf = (source, options = { target: "gfx1100" }) =>
 const descriptor = (fields) => `k:\n.amdhsa_kernel k\n${fields}\n.end_amdhsa_kernel`;
 const COUNTS = ".amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 1";
 const chain = Array.from({ length: 5000 }, (_, index) => `x${index} = x${index + 1}`).join("\n");
-
-/** The source, the kind of failure, and how the message starts after the file's name. */
 const doublingMacros = `.macro m0\n.endm\n${Array.from({ length: 20 }, (_, n) => `.macro m${n + 1}\nm${n}\nm${n}\n.endm\n`).join("")}`;
 
+/** The source, the kind of failure, and how the message starts after the file's name. */
 const FAILURES = [
   [".lonng 1", "input", "1:1: unknown directive .lonng"],
   [".long 1 2", "input", "1:9: unexpected '2'"],
