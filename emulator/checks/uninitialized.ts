@@ -57,9 +57,10 @@ export class Uninitialized implements Check {
    * whatever they hold, so they count as written from its first load on.
    */
   private settleNeighbours(site: Site, { bytes }: AccessStep, accesses: LaneAccesses): void {
+    if (bytes !== 4) return;
     const { heap, slotPlan } = this.machine;
     const partlyWritten = accesses.lanes
-      .filter(({ space, bytesInside }) => space === Space.lds && bytes === 4 && bytesInside > 0)
+      .filter(({ space, bytesInside }) => space === Space.lds && bytesInside > 0)
       .map(({ host }) => (host + slotPlan.ldsPlane) >>> 2)
       .filter((marks) => heap.words[marks] !== 0 && heap.words[marks] !== -1);
     if (partlyWritten.length === 0 || !seedsCompareAndSwap(this.machine, site)) return;

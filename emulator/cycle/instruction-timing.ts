@@ -95,7 +95,7 @@ function otherExecution({ unit, instruction }: Traits, { issueCycles }: Paramete
 const sleepOf = (units: number, { sleepCycles }: Parameters): number =>
   Math.ceil(Math.max(units - 0.5, 0) * sleepCycles);
 
-function registersIn(ranges: readonly UsedRange[]): number[] {
+function distinctRegisters(ranges: readonly UsedRange[]): number[] {
   const registers = new Set<number>();
   for (const { register, count } of ranges) for (let index = 0; index < count; index++) registers.add(register + index);
   return [...registers];
@@ -113,10 +113,10 @@ export function timingOf(instruction: Instruction, mode: WaveMode, parameters: P
   const operands: Operands = {
     pipe: execution.pipe,
     latency: execution.latency,
-    vectorReads: registersIn(traits.vectorReads),
-    vectorWrites: registersIn(traits.vectorWrites),
-    scalars: registersIn([...scalarReads, ...traits.scalarWrites]),
-    scalarWrites: registersIn(traits.scalarWrites),
+    vectorReads: distinctRegisters(traits.vectorReads),
+    vectorWrites: distinctRegisters(traits.vectorWrites),
+    scalars: distinctRegisters([...scalarReads, ...traits.scalarWrites]),
+    scalarWrites: distinctRegisters(traits.scalarWrites),
   };
   const isFree = FREE.test(mnemonic);
   const ownGates = isFree ? [] : issueGates(operands, parameters);

@@ -124,7 +124,7 @@ export class CycleRunner implements Runner {
       this.sequencer.issue(timed, next);
       this.cycles = Math.max(this.cycles, timed.clock.readyAt);
       if (this.instructions > limit) throw instructionLimitReached(this.machine, wave, limit);
-      if (this.standstill.saw(wave, next)) this.isStill = true;
+      if (this.standstill.saw(wave, next.site)) this.isStill = true;
       if (wave.status === "ended") this.endWave(timed);
     }
     return false;

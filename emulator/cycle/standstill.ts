@@ -1,10 +1,10 @@
 import type { Transfer } from "../interpreter/transfer.js";
 import type { Machine } from "../machine.js";
+import type { Site } from "../program/site.js";
 import { endlessLoop } from "../spin-probe.js";
 import { SpinWatch, type Verdict } from "../spin-watch.js";
 import type { Wave } from "../state/wave.js";
 import type { LateStores } from "./late-stores.js";
-import type { TimedSite } from "./residents.js";
 
 /** Instructions between looks. Looks that find progress grow rarer, so that long loops do not pay for them. */
 const SHORTEST_INTERVAL = 1 << 10;
@@ -34,7 +34,7 @@ export class StandstillDetector {
   }
 
   /** After each other instruction. Tells whether the waves have come to a standstill. */
-  saw(wave: Wave, { site }: TimedSite): boolean {
+  saw(wave: Wave, site: Site): boolean {
     if (this.watch) return this.judge(wave, this.watch.saw(wave, site));
     if (--this.untilLook > 0) return false;
     this.untilLook = this.interval;

@@ -114,7 +114,6 @@ export class GroupLoop {
 
   private emitTags(index: Local): void {
     const { code, machine } = this;
-
     code.get(NUMBER).i32(epochsPerGroup(machine)).op(I32.mul).i32(1).op(I32.add);
     const first = code.i32(EPOCH).op(I32.mul).keep(Type.i32);
     code.setScalar(Field.groupTag, () => code.get(first));

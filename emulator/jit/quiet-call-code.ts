@@ -64,7 +64,7 @@ export class QuietCallCode {
 
   private emitCall(callee: Local, refuse: Label): void {
     const { code, machine } = this;
-    const entry = this.pushEntry(() => code.get(callee).i32(2).op(I32.shrU)).keep(Type.i32);
+    const entry = this.emitEntryOfCallee(() => code.get(callee));
     this.refuseUnlisted(WorkArea.quietCallees, entry, () => code.get(callee), refuse);
     code.scalar(Field.quietCalls).i32(MOST_QUIET_CALLS).op(I32.geU).brIf(refuse);
     const separatesFrames = machine.rules.has("stack-overlap");
@@ -99,11 +99,16 @@ export class QuietCallCode {
         .brIf(refuse);
     const pushState = (): WaveCode => code.scalar(Field.pathState);
     this.refuseUnlisted(WorkArea.quietStates, this.pushEntry(pushState).keep(Type.i32), pushState, refuse);
-    this.pushChecksum(this.pushEntry(() => saved(QuietCall.callee).i32(2).op(I32.shrU)).keep(Type.i32));
+    this.pushChecksum(this.emitEntryOfCallee(() => saved(QuietCall.callee)));
     saved(QuietCall.checksum).op(I32.ne).brIf(refuse);
 
     this.addToDepth(-1);
     if (machine.rules.has("stack-overlap")) this.setStoreTop(() => saved(QuietCall.registers + RECORDED.length - 1));
+  }
+
+  /** As `entryOfCallee`. */
+  private emitEntryOfCallee(pushAddress: () => WaveCode): Local {
+    return this.pushEntry(() => pushAddress().i32(2).op(I32.shrU)).keep(Type.i32);
   }
 
   private pushEntry(pushKey: () => void): WaveCode {

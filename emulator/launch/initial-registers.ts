@@ -157,7 +157,6 @@ export function setWaveRegisters(machine: Machine, wave: Wave, userSgprs: readon
   wave.define(MODE, kernel.descriptor.mode);
   for (const register of [CLOCK, CLOCK + 1, XNACK_MASK, XNACK_MASK + 1]) wave.define(register, 0);
   wave.setScalar(shadowOf("scalar", SCC), 1);
-
   wave.pc = firstAddress(machine);
 }
 

@@ -80,7 +80,6 @@ export class Launcher {
       const base = group.slot + slotPlan.firstWave + index * slotPlan.waveStride;
       group.waves.push(new Wave(heap, base, waveSize, group, index));
     }
-
     return group;
   }
 

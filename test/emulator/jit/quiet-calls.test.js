@@ -67,7 +67,6 @@ testTwins("faults of a late call", [
     name: "a wait is skipped",
     code: callMany(),
     functions: returningAfter(`global_load_b32 v2, v1, s[8:9]
-      
       s_cmp_eq_u32 s20, 1
       s_cbranch_scc1 skip
       s_waitcnt vmcnt(0)
