@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { run } from "../../api/run.js";
 import { ENGINES } from "../../api/run-options.js";
+import { optimizeJavaScriptLess } from "../../emulator/v8-flags.js";
 import { badInput } from "../../isa/errors.js";
 import { addInputArguments, readInput } from "../input.js";
-import { optimizeJavaScriptLess } from "../optimizer.js";
 import { wholeNumber } from "../parsers.js";
 import { watched } from "../progress.js";
 import { addReportFlags, type ReportFlags, reportOn } from "../reporting.js";

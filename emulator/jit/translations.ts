@@ -4,7 +4,6 @@ import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import type { Wave } from "../state/wave.js";
 import type { Callable } from "../wasm/module.js";
-import { enableRelaxedSimd } from "../wasm/relaxed-simd.js";
 import { AccessFunctions } from "./memory/access-functions.js";
 import { PathTable } from "./path-table.js";
 import { TableSpace } from "./table-space.js";
@@ -115,7 +114,6 @@ export class Translations {
     if (trace.sites.length === 0 || !tables.hasRoomForTrace) return undefined;
     for (const { ending } of trace.exits) if (ending) this.endings[ending.sites[0].id] = ending.sites;
     const pathTable = machine.paths.isActive ? new PathTable(machine, trace, tables) : undefined;
-    enableRelaxedSimd();
     const run = translate(machine, trace, { functions, tables, pathTable, handsOverMemory: this.mode === "hand-over" });
     return { trace, run, pathTable, profile: profileOf(machine, trace), stopsToReview: 1, reviewInterval: 1 };
   }

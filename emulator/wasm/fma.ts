@@ -2,7 +2,6 @@ import { bitsOfFloat } from "../../isa/semantics/float-bits.js";
 import { Code, signature } from "./code.js";
 import { ModuleBuilder } from "./module.js";
 import { F32x4, I32x4, Type } from "./opcodes.js";
-import { enableRelaxedSimd } from "./relaxed-simd.js";
 
 let isFused: boolean | undefined;
 
@@ -15,7 +14,6 @@ function probe(): Code {
 /** Whether `relaxed_madd` rounds once. On a CPU without FMA it silently rounds twice. */
 export function hasFusedMultiplyAdd(): boolean {
   if (isFused !== undefined) return isFused;
-  enableRelaxedSimd();
   const squareLessOne = new ModuleBuilder().build(probe())(bitsOfFloat(1 + 2 ** -12), bitsOfFloat(-1));
   isFused = squareLessOne === bitsOfFloat(2 ** -11 + 2 ** -24);
   return isFused;

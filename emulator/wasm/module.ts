@@ -1,3 +1,4 @@
+import { compileWebAssembly } from "../v8-flags.js";
 import { Bytes } from "./bytes.js";
 import type { Code, Signature } from "./code.js";
 
@@ -53,7 +54,7 @@ export class ModuleBuilder {
   build(code: Code, name = "main"): Callable {
     const functions = Object.fromEntries([...this.imports].map(([callee, { index }]) => [index, callee]));
     const env = { ...functions, memory: this.memory, table: this.table } as WebAssembly.ModuleImports;
-    return new WebAssembly.Instance(new WebAssembly.Module(this.encode(code, name)), { env }).exports[name] as Callable;
+    return new WebAssembly.Instance(compileWebAssembly(this.encode(code, name)), { env }).exports[name] as Callable;
   }
 
   private encodeTypes(): Bytes {

@@ -1,0 +1,35 @@
+// Every flag of V8 that wavesan sets. They hold for the whole process, and all are Node 20's: later versions have
+// relaxed SIMD without a flag, and print an error for one that they do not know.
+//
+// No flag is set when a module loads, because Node can then no longer use its saved bytecode, and starts slowly.
+import { setFlagsFromString } from "node:v8";
+
+const RELAXED_SIMD = "--experimental-wasm-relaxed-simd";
+const LESS_OPTIMIZATION = "--interrupt-budget=270000 --max-inlined-bytecode-size-cumulative=200";
+const DEFAULTS =
+  "--no-experimental-wasm-relaxed-simd --interrupt-budget=67584 --max-inlined-bytecode-size-cumulative=920";
+
+function setFlags(flags: string): void {
+  if (process.version.startsWith("v20.")) setFlagsFromString(flags);
+}
+
+let hasRelaxedSimd = false;
+
+/** The only way in which wavesan compiles WebAssembly, so that no module on any thread can come before its flag. */
+export function compileWebAssembly(bytes: Uint8Array<ArrayBuffer>): WebAssembly.Module {
+  if (!hasRelaxedSimd) setFlags(RELAXED_SIMD);
+  hasRelaxedSimd = true;
+  return new WebAssembly.Module(bytes);
+}
+
+/**
+ * Under the JIT engine, most JavaScript is the translator's. It is done by the time that V8 has optimized it, and that
+ * work takes cores from the run. No result depends on this, so the library leaves its caller's process as it is.
+ */
+export const optimizeJavaScriptLess = (): void => setFlags(LESS_OPTIMIZATION);
+
+/** For the build, which saves bytecode for the flags that the command starts with. */
+export function restoreDefaultFlags(): void {
+  setFlags(DEFAULTS);
+  hasRelaxedSimd = false;
+}
