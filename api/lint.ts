@@ -13,6 +13,7 @@ import { type RunOptions, rulesOf } from "./run-options.js";
 export interface LintOptions {
   /** Default "all". Rules that need a run are ignored. */
   readonly checks?: RunOptions["checks"];
+  readonly strict?: RunOptions["strict"];
   /** Checks only this kernel and the functions that it calls. */
   readonly kernel?: string;
 }
@@ -57,9 +58,10 @@ function findingOf(fault: Fault, code: CodeObject, isa: InstructionSet): LintFin
     const place = { function: fn.name, address, instruction: isa.print(real), file, line, column };
     return inlinedAt.length > 0 ? { ...place, inlinedAt } : place;
   }
-  const { rule, message, at, related, fix, certain, path = [] } = fault;
+  const { rule, kind = rule, message, at, related, fix, certain, path = [] } = fault;
   return {
     rule,
+    kind,
     message,
     count: 1,
     at: locate(at),
@@ -73,14 +75,14 @@ function findingOf(fault: Fault, code: CodeObject, isa: InstructionSet): LintFin
 
 /** Checks every path of every function, for every target of the program unless it was loaded for one. */
 export async function lint(program: Program, options: LintOptions = {}): Promise<LintResult> {
-  const rules = rulesOf(options.checks);
+  const settings = { rules: rulesOf(options.checks), strict: options.strict ?? false };
   const { Linter } = await import("../passes/lint/index.js");
   let linter: InstanceType<typeof Linter> | undefined;
 
   async function check(code: CodeObject, root?: string): Promise<LintResult> {
     if (linter?.isa.target !== code.target) linter = await Linter.load(code.target);
     const { isa } = linter;
-    const { faults, functions, instructions, skipped } = linter.lint(code, waveSizeOf(program, code), rules, root);
+    const { faults, functions, instructions, skipped } = linter.lint(code, waveSizeOf(program, code), settings, root);
     return {
       targets: [code.targetId],
       findings: faults.map((fault) => findingOf(fault, code, isa)),

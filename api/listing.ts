@@ -4,6 +4,7 @@ import { loadInstructionSet } from "../isa/encoding/index.js";
 import type { InstructionSet } from "../isa/encoding/instruction-set.js";
 import type { Finding } from "../isa/finding.js";
 import type { Instruction } from "../isa/instruction.js";
+import { traitsOf } from "../isa/semantics/traits/index.js";
 import type { Entry } from "./entry.js";
 
 export interface ListedInstruction {
@@ -34,7 +35,7 @@ export function instructionsIn(
   const instructions = new Map<number, Instruction>();
   for (let address = start; section && address < start + size; ) {
     const instruction = instructionSet.decode(section.bytes, address - section.address, kernel.waveSize);
-    if (instruction && instruction.mnemonic !== "s_code_end") instructions.set(address, instruction);
+    if (instruction && !traitsOf(instruction).marksCodeEnd) instructions.set(address, instruction);
     address += instruction?.size ?? DWORD;
   }
   return instructions;

@@ -28,6 +28,8 @@ export interface RunOptions {
   readonly groups?: readonly GroupChoice[];
   /** Default "all". With a guessed launch, "all" leaves out the rules that a guess could trip. */
   readonly checks?: Checks;
+  /** Also reports what LLVM avoids but the hardware is not known to need. */
+  readonly strict?: boolean;
   readonly engine?: EngineName;
   readonly seed?: number;
   readonly completion?: Completion;
@@ -73,6 +75,7 @@ export function emulatorOptions(options: RunOptions): EmulatorOptions {
   if (isGuess) for (const rule of rulesOffForGuess(options)) checks.delete(rule);
   return {
     checks,
+    strict: options.strict,
     engine: known("engine", engine, ENGINES),
     completion: known("completion", completion, COMPLETIONS),
     seed: wholeNumber("the seed", seed, 0),

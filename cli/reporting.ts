@@ -19,9 +19,14 @@ export interface ReportFlags {
   readonly writeSuppressions?: string;
 }
 
-export function addReportFlags(command: Command): Command {
+export function addCheckFlags(command: Command): Command {
   return command
     .option("--checks <all|none|rule,...>", "the rules to check (default: all)", checks)
+    .option("--strict", "also report what LLVM avoids but the hardware is not known to need");
+}
+
+export function addReportFlags(command: Command): Command {
+  return addCheckFlags(command)
     .addOption(new Option("--format <format>", "the report, on standard output").choices(FORMATS).default("text"))
     .option(
       "--max-findings <n>",
@@ -71,7 +76,7 @@ export async function reportOn(flags: ReportFlags, work: () => Promise<Verdict>)
   const { error, interrupted, save, ...facts } = verdict;
   const { kept, unused } = await suppress(verdict.findings, suppressions, flags);
   // A SARIF log must hold every result (its section 3.14.23).
-  const { maxFindings = flags.format === "sarif" ? 0 : DEFAULT_MAX_FINDINGS } = flags;
+  const { maxFindings = flags.format === "sarif" || flags.format === "json" ? 0 : DEFAULT_MAX_FINDINGS } = flags;
   const report: Report = {
     ...facts,
     findings: kept.slice(0, maxFindings || undefined),

@@ -12,7 +12,16 @@ import type { Verdict } from "./reporting.js";
 import { saveViews, type ViewFlags, viewOptionsOf } from "./views.js";
 
 type PassedOn =
-  "kernel" | "checks" | "engine" | "seed" | "completion" | "threads" | "maxInstructions" | "groups" | "jitMode";
+  | "kernel"
+  | "checks"
+  | "strict"
+  | "engine"
+  | "seed"
+  | "completion"
+  | "threads"
+  | "maxInstructions"
+  | "groups"
+  | "jitMode";
 
 export interface LaunchFlags extends InputFlags, ViewFlags, Pick<RunOptions, PassedOn> {
   readonly launch?: string;

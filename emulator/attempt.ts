@@ -60,7 +60,17 @@ export class Attempt {
   private async runDispatch(dispatchIndex: number): Promise<boolean> {
     const { job, options, hints, instructionSet, heap, plan } = this;
     const dispatch = job.dispatches[dispatchIndex];
-    const setup = { code: job.code, instructionSet, heap, plan, dispatch, dispatchIndex, rules: options.checks, hints };
+    const setup = {
+      code: job.code,
+      instructionSet,
+      heap,
+      plan,
+      dispatch,
+      dispatchIndex,
+      rules: options.checks,
+      strict: options.strict ?? false,
+      hints,
+    };
     const machine = new Machine({ ...setup, thread: 0 });
     resetGlobalTags(machine);
     const maxInstructions = options.maxInstructions - this.instructions;

@@ -6,6 +6,9 @@ import type { Wave } from "./state/wave.js";
 /** A broken rule, as a check sees it. Addresses are in the code object. */
 export interface Fault {
   readonly rule: Rule;
+  readonly kind?: string;
+  /** Set if only `--strict` reports it. */
+  readonly strict?: boolean;
   readonly address: number;
   readonly message: string;
   readonly related?: readonly { readonly role: string; readonly address: number }[];
@@ -34,6 +37,7 @@ export class FindingLog {
 
   constructor(
     private readonly rules: ReadonlySet<Rule>,
+    private readonly strict: boolean,
     private readonly locator: Locator,
     private readonly dispatchIndex: number,
   ) {}
@@ -43,6 +47,7 @@ export class FindingLog {
   }
 
   report(wave: Wave, fault: Fault): void {
+    if (fault.strict && !this.strict) return;
     if (!this.rules.has(fault.rule) || this.followsFromEarlier(wave, fault)) return;
     this.onFault?.(wave, fault);
     const key = keyOf(fault.rule, fault.address);
@@ -69,10 +74,11 @@ export class FindingLog {
     return first !== address;
   }
 
-  private word(wave: Wave, { rule, address, message, related = [], fix, lanes }: Fault): Finding {
+  private word(wave: Wave, { rule, kind = rule, address, message, related = [], fix, lanes }: Fault): Finding {
     const { locator } = this;
     return {
       rule,
+      kind,
       message,
       count: 1,
       at: locator.locate(address),

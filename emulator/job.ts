@@ -76,6 +76,8 @@ export interface Progress {
 export interface RunOptions {
   readonly engine: EngineName;
   readonly checks: ReadonlySet<Rule>;
+  /** Also reports what LLVM avoids but the hardware is not known to need. */
+  readonly strict?: boolean;
   readonly seed: number;
   readonly completion: Completion;
   /** Absent: all cores, once the launch is large enough to gain. */

@@ -25,6 +25,7 @@ export interface MachineSetup {
   readonly dispatch: Dispatch;
   readonly dispatchIndex: number;
   readonly rules: ReadonlySet<Rule>;
+  readonly strict: boolean;
   readonly hints: Hints;
   readonly thread: number;
 }
@@ -42,6 +43,7 @@ export class Machine {
   readonly dispatch: Dispatch;
   readonly dispatchIndex: number;
   readonly rules: ReadonlySet<Rule>;
+  readonly strict: boolean;
   readonly hints: Hints;
   /** Whether shadows are kept. A register that a callee spoilt counts as unset too. */
   readonly tracksUnset: boolean;
@@ -58,7 +60,8 @@ export class Machine {
   checks: Hooks;
   private readonly observers: Check[];
 
-  constructor({ code, instructionSet, heap, plan, dispatch, dispatchIndex, rules, hints, thread }: MachineSetup) {
+  constructor(setup: MachineSetup) {
+    const { code, instructionSet, heap, plan, dispatch, dispatchIndex, rules, strict, hints, thread } = setup;
     this.code = code;
     this.target = code.target;
     this.waveSize = dispatch.kernel.waveSize;
@@ -69,6 +72,7 @@ export class Machine {
     this.dispatch = dispatch;
     this.dispatchIndex = dispatchIndex;
     this.rules = rules;
+    this.strict = strict;
     this.hints = hints;
     this.tracksUnset = this.checksAny("uninitialized", "stack-pointer", "callee-saved");
     this.tracksCounters = rules.size > 0;
@@ -76,7 +80,7 @@ export class Machine {
 
     const [{ host, size }] = plan.regions;
     this.locator = new Locator(code, instructionSet, heap.bytes.subarray(host, host + size), this.waveSize);
-    this.findings = new FindingLog(rules, this.locator, dispatchIndex);
+    this.findings = new FindingLog(rules, strict, this.locator, dispatchIndex);
     this.program = new Program(this);
     this.paths = new Paths(this);
     this.observers = createChecks(this);

@@ -20,6 +20,28 @@ export const RULES = [
 
 export type Rule = (typeof RULES)[number];
 
+/** Why a pattern counts as a fault. */
+export type Evidence =
+  /** AMD's ISA guides forbid it. */
+  | "guide"
+  /** It breaks LLVM's documented ABI or memory model. */
+  | "abi"
+  /** A hardware bug or hazard, which LLVM works around for named targets. */
+  | "erratum"
+  /** LLVM avoids it, and names no cause in the hardware. */
+  | "caution";
+
+/** One way to break a rule. Reports group findings by it, and suppressions can name it. */
+export interface KindInfo {
+  readonly name: string;
+  readonly rule: Rule;
+  /** One line that fits every finding of the kind. */
+  readonly summary: string;
+  readonly evidence: Evidence;
+  /** Whether only `--strict` reports it. */
+  readonly strict?: boolean;
+}
+
 /** What a location names when no symbol covers its address. */
 export const UNKNOWN_FUNCTION = "?";
 
@@ -60,6 +82,8 @@ export interface WaveIdentity {
 
 export interface Finding {
   readonly rule: Rule;
+  /** The name of a `KindInfo`. */
+  readonly kind: string;
   readonly message: string;
   /** How often the instruction broke the rule. */
   readonly count: number;

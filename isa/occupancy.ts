@@ -34,11 +34,6 @@ const VGPR_BLOCKS = 64;
 
 const roundUp = (value: number, multiple: number): number => Math.ceil(value / multiple) * multiple;
 
-export function maxWavesPerSimd(target: Target): number {
-  if (target.generation >= 10) return 16;
-  return target.accumulators === "unified" ? 8 : GFX9_WAVE_SLOTS;
-}
-
 /** What a wave takes from the register file, before rounding. */
 export function totalVgprs(vgprs: number, agprs: number, target: Target): number {
   if (target.accumulators !== "unified" || agprs === 0) return Math.max(vgprs, agprs);
@@ -52,17 +47,17 @@ function wavesByVgprs({ vgprs, agprs = 0 }: ResourceUse, target: Target, waveSiz
 }
 
 function wavesBySgprs({ sgprs = 0 }: ResourceUse, target: Target): number {
-  if (target.generation >= 10) return Infinity;
+  if (!target.allocatesSgprs) return Infinity;
   return GFX9_WAVE_SLOTS - SGPR_STEPS.filter((step) => sgprs > step).length;
 }
 
 function wavesByGroups(use: ResourceUse, target: Target, waveSize: WaveSize): { lds: number; groupSize: number } {
-  const computeUnits = target.generation >= 10 && !use.cuMode ? 2 : 1;
-  const simds = target.generation >= 10 ? 2 * computeUnits : 4;
+  const computeUnits = target.hasWorkGroupProcessors && !use.cuMode ? 2 : 1;
+  const simds = target.simdsPerUnit * computeUnits;
   const wavesPerGroup = Math.ceil((use.groupSize ?? LARGEST_GROUP) / waveSize);
   const wavesIn = (groups: number): number => Math.ceil((Math.floor(groups) * wavesPerGroup) / simds);
 
-  const groupsBySlots = (maxWavesPerSimd(target) * simds) / wavesPerGroup;
+  const groupsBySlots = (target.waveSlots * simds) / wavesPerGroup;
   const groupsByBarriers = wavesPerGroup === 1 ? Infinity : BARRIERS_PER_COMPUTE_UNIT * computeUnits;
   return {
     lds: wavesIn((target.ldsBytes * computeUnits) / (use.ldsBytes ?? 0)),
@@ -72,7 +67,7 @@ function wavesByGroups(use: ResourceUse, target: Target, waveSize: WaveSize): { 
 
 /** The waves that one SIMD can hold, as in the `; Occupancy:` comment of LLVM's assembly. */
 export function occupancyOf(use: ResourceUse, target: Target, waveSize: WaveSize): Occupancy {
-  const hardware = maxWavesPerSimd(target);
+  const hardware = target.waveSlots;
   const clamp = (waves: number): number => Math.max(1, Math.min(waves, hardware));
   const groups = wavesByGroups(use, target, waveSize);
   const limits = {

@@ -20,8 +20,8 @@ export interface RegisterLimit {
 const ALL_SPECIAL_SGPRS = 6;
 const VCC_SGPRS = 2;
 
-function specialSgprs({ generation, scratch }: Target, usesVcc: boolean): number {
-  if (generation !== 9) return 0;
+function specialSgprs({ allocatesSgprs, scratch }: Target, usesVcc: boolean): number {
+  if (!allocatesSgprs) return 0;
   if (scratch === "architected") return ALL_SPECIAL_SGPRS;
   return usesVcc ? VCC_SGPRS : 0;
 }

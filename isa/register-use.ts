@@ -1,6 +1,7 @@
 import { loadsIntoLds, usesGds } from "./counters/index.js";
 import type { Instruction, Operand, Role, SpecialSource } from "./instruction.js";
 import { EXEC, M0, NULL_REGISTER, type RegisterRange, SCC, VCC } from "./registers.js";
+import { type Traits, traitsOf } from "./semantics/traits/index.js";
 import type { Target, WaveSize } from "./targets.js";
 
 export interface UsedRange extends RegisterRange {
@@ -24,45 +25,6 @@ export interface WaveMode {
   readonly waveSize: WaveSize;
 }
 
-const matching = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"));
-
-/** What a mnemonic implies beyond its operands. */
-const IMPLIED = {
-  readsDestination: matching(
-    /^s_(addk|mulk|cmovk?|bitset[01]|fmac)_/,
-    /^v_(dual_|pk_)?f?mac_|^v_(dual_)?dot\d+(c|acc)_|^v_s(mf|wm)mac_/,
-    /^v_(cvt_pkaccum|interp_p2_f32|swap_|permlane\d+_swap)/,
-  ),
-  writesSource: /^v_(swap|permlane\d+_swap)/,
-  ignoresExec: /^s_(?!cbranch_exec|\w+_(save|wr)exec)|^v_((read|write)lane|nop|s_)/,
-  writesExec: /^v_cmpx_|^s_\w+_(save|wr)exec/,
-  readsVcc: /^v_div_fmas|^s_cbranch_vcc/,
-  readsScc: /^s_(addc|subb|(add|sub)_co_ci|cselect|cmovk?)_|^s_cbranch_scc/,
-  writesScc: matching(
-    /^s_(addk?|addc|subb?)_(co_)?(ci_)?[iu]32|^s_(min|max|abs|absdiff)_[iu]32|^s_lshl\d_add/,
-    /^s_(n?and|x?n?or|andn[12]|orn[12]|not|wqm|quadmask|lsh[lr]|ashr|bfe|bcnt[01]|cmpk?|bitcmp[01])_/,
-    /^s_(alloc_vgpr|barrier_signal_isfirst)/,
-  ),
-  readsM0: /^[sv]_movrel|^v_swaprel|^s_(sendmsg(halt)?|ttracedata)$|^ds_(append|consume|\w+_addtid)/,
-  writesM0: /^s_set_gpr_idx_(on|idx|mode)/,
-  loadsOneHalf: /^(ds|buffer|tbuffer|flat|global|scratch)_(load|read).*_d16(?!.*_xy)/,
-  storesOneHalf: /^(ds|buffer|flat|global|scratch)_(store|write)_(.*d16_hi|(byte|short|b8|b16)$)/,
-  highHalf: /_d16_hi/,
-};
-
-type Implied = Readonly<Record<keyof typeof IMPLIED, boolean>>;
-const impliedByMnemonic = new Map<string, Implied>();
-
-function impliedBy(mnemonic: string): Implied {
-  let implied = impliedByMnemonic.get(mnemonic);
-  if (!implied) {
-    const tests = Object.entries(IMPLIED).map(([name, pattern]) => [name, pattern.test(mnemonic)]);
-    implied = Object.fromEntries(tests) as Implied;
-    impliedByMnemonic.set(mnemonic, implied);
-  }
-  return implied;
-}
-
 const SPECIAL_SOURCES: Partial<Record<SpecialSource, number>> = {
   src_vccz: VCC,
   src_execz: EXEC,
@@ -75,20 +37,20 @@ function implicit(register: number, { waveSize }: WaveMode): UsedRange {
   return { file: "scalar", register, count: isMask ? waveSize / 32 : 1, half: undefined, role: undefined };
 }
 
-function memoryHalf(role: Role, implied: Implied, target: Target): UsedRange["half"] {
+function memoryHalf(role: Role, traits: Traits, target: Target): UsedRange["half"] {
   const isHalf =
-    role === "dst" ? implied.loadsOneHalf && target.d16PreservesHalf : role === "data0" && implied.storesOneHalf;
+    role === "dst" ? traits.loadsOneHalf && target.d16PreservesHalf : role === "data0" && traits.storesOneHalf;
   if (!isHalf) return undefined;
-  return implied.highHalf ? "high" : "low";
+  return traits.movesHighHalf ? "high" : "low";
 }
 
-function rangeOf(operand: Operand, role: Role, implied: Implied, mode: WaveMode): UsedRange | undefined {
+function rangeOf(operand: Operand, role: Role, traits: Traits, mode: WaveMode): UsedRange | undefined {
   if (operand.kind === "special") {
     const register = SPECIAL_SOURCES[operand.name];
     return register === undefined ? undefined : implicit(register, mode);
   }
   if (operand.kind === "vector") {
-    const half = operand.half ?? memoryHalf(role, implied, mode.target);
+    const half = operand.half ?? memoryHalf(role, traits, mode.target);
     return { file: "vector", register: operand.register, count: operand.count, half, role };
   }
   if (operand.kind !== "scalar" || operand.register === NULL_REGISTER) return undefined;
@@ -97,31 +59,31 @@ function rangeOf(operand: Operand, role: Role, implied: Implied, mode: WaveMode)
 
 function readsM0(instruction: Instruction, target: Target): boolean {
   const { format } = instruction;
-  const readsParameters = format === "ldsdir" || (format === "vinterp" && target.generation < 11);
+  const readsParameters = format === "ldsdir" || (format === "vinterp" && target.interpolatesFromLds);
   return readsParameters || usesGds(instruction) || (!instruction.operands.dst && loadsIntoLds(instruction));
 }
 
 function collect(instruction: Instruction, mode: WaveMode, reads: UsedRange[], writes: UsedRange[]): void {
-  const implied = impliedBy(instruction.mnemonic);
+  const traits = traitsOf(instruction);
   for (const key in instruction.operands) {
     const role = key as Role;
     const operand = instruction.operands[role];
-    const range = operand && rangeOf(operand, role, implied, mode);
+    const range = operand && rangeOf(operand, role, traits, mode);
     if (!range) continue;
     const isResult = role === "dst" || role === "carryOut";
-    if (isResult || implied.writesSource) writes.push(range);
-    if (!isResult || implied.readsDestination) reads.push(range);
+    if (isResult || traits.writesSource) writes.push(range);
+    if (!isResult || traits.readsDestination) reads.push(range);
   }
   for (const { register, count, half } of instruction.moreAddresses ?? []) {
     reads.push({ file: "vector", register, count, half, role: "address" });
   }
-  if (!implied.ignoresExec) reads.push(implicit(EXEC, mode));
-  if (implied.readsVcc) reads.push(implicit(VCC, mode));
-  if (implied.readsScc) reads.push(implicit(SCC, mode));
-  if (implied.readsM0 || readsM0(instruction, mode.target)) reads.push(implicit(M0, mode));
-  if (implied.writesExec) writes.push(implicit(EXEC, mode));
-  if (implied.writesScc) writes.push(implicit(SCC, mode));
-  if (implied.writesM0) writes.push(implicit(M0, mode));
+  if (!traits.ignoresExec) reads.push(implicit(EXEC, mode));
+  if (traits.readsVcc) reads.push(implicit(VCC, mode));
+  if (traits.readsScc) reads.push(implicit(SCC, mode));
+  if (traits.readsM0 || readsM0(instruction, mode.target)) reads.push(implicit(M0, mode));
+  if (traits.writesExec) writes.push(implicit(EXEC, mode));
+  if (traits.writesScc) writes.push(implicit(SCC, mode));
+  if (traits.writesM0) writes.push(implicit(M0, mode));
 }
 
 /** Needs only the decoded instruction, so it also serves those that wavesan cannot run. */

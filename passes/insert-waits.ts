@@ -52,7 +52,7 @@ function waitOwedBy({ node, board, missing }: CounterNote, graph: FlowGraph): Wa
   const { wait } = node.facts;
   if (!wait || !isPlainWait(node.facts)) return missing;
   // No counter tracks the write-back of a release, which the fence's wait is there to await.
-  const followsWriteBack = graph.nodes[node.id - 1]?.facts.instruction.mnemonic === "buffer_wbl2";
+  const followsWriteBack = graph.nodes[node.id - 1]?.facts.traits.writesBackL2;
   if (!node.machine.isSoftWait || followsWriteBack) return wait;
   const isPending = (counter: number): boolean => board.some(({ operation }) => operation.event.counter === counter);
   return wait.map((count, counter) => (isPending(counter) ? count : NO_WAIT));

@@ -2,6 +2,7 @@
 
 import { limitReached } from "../isa/errors.js";
 import { registerName } from "../isa/registers.js";
+import { oppositeBranch } from "../isa/semantics/traits/control.js";
 import { rewriteInstructions } from "./ir/edit.js";
 import type { MachineInstruction } from "./ir/instruction.js";
 import { instructionsOf, type MachineFunction } from "./ir/module.js";
@@ -13,17 +14,6 @@ import { firstFree } from "./registers/set.js";
 const REACH = 2 ** 17;
 /** Stands for the distance, which the assembler works out. It is no inline constant, so the size is right. */
 const DISTANCE_PLACEHOLDER = "0x7fff";
-
-const OPPOSITES: ReadonlyMap<string, string> = new Map(
-  [
-    ["scc0", "scc1"],
-    ["vccz", "vccnz"],
-    ["execz", "execnz"],
-  ].flatMap(([a, b]) => [
-    [`s_cbranch_${a}`, `s_cbranch_${b}`],
-    [`s_cbranch_${b}`, `s_cbranch_${a}`],
-  ]),
-);
 
 function farBranches({ blocks }: MachineFunction): Set<MachineInstruction> {
   const starts = new Map<string, number>();
@@ -56,16 +46,19 @@ function longJump(target: string, anchor: string, register: number, builder: Mir
   const [pair, low, high] = [[register, 2], [register], [register + 1]].map(([at, count]) =>
     registerName("scalar", at, count),
   );
-  const isGfx12 = builder.target.generation >= 12;
+  const { tracksValuReadsOfSgprs, getPcZeroExtends } = builder.target;
   // A caller's VALU may have read the pair, which on gfx12 makes each write of it need a wait.
-  const settle = isGfx12 ? ["s_wait_alu 0xfffe"] : [];
+  const settle = tracksValuReadsOfSgprs ? ["s_wait_alu 0xfffe"] : [];
   const lines = (...texts: string[]): MachineInstruction[] =>
     texts.flatMap((text) => [text, ...settle]).map((text) => builder.fromText(text));
   const withDistance = (start: string, distance: string): MachineInstruction[] => [
     { ...builder.fromText(`${start}, ${DISTANCE_PLACEHOLDER}`), text: `${start}, ${distance}` },
     ...settle.map((text) => builder.fromText(text)),
   ];
-  const [getPc, ...afterGetPc] = lines(`s_getpc_b64 ${pair}`, ...(isGfx12 ? [`s_sext_i32_i16 ${high}, ${high}`] : []));
+  const [getPc, ...afterGetPc] = lines(
+    `s_getpc_b64 ${pair}`,
+    ...(getPcZeroExtends ? [`s_sext_i32_i16 ${high}, ${high}`] : []),
+  );
   return [
     getPc,
     { text: `${anchor}:`, implicit: [], memory: [] },
@@ -96,7 +89,7 @@ export function relaxBranches(
         { ...builder.fromText(`s_setpc_b64 ${registerName("scalar", register, 2)}`), flow },
       ];
       if (!flow.isConditional) return jump;
-      const opposite = OPPOSITES.get(real.mnemonic);
+      const opposite = oppositeBranch(real);
       if (!opposite) throw limitReached(`${real.mnemonic} in ${fn.name} cannot reach its target`);
       const skip = { ...builder.fromText(`${opposite} 0`), text: `${opposite} ${label}_skip` };
       return [skip, ...jump, { text: `${label}_skip:`, implicit: [], memory: [] }];

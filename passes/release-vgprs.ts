@@ -39,7 +39,7 @@ function objectionToEnd({ board }: CounterNote): string | undefined {
 
 function isReleased({ id }: Node, { nodes }: FlowGraph): boolean {
   const previous = nodes[id - 1]?.facts;
-  return previous !== undefined && (previous.releasesVgprs || previous.instruction.mnemonic === "s_alloc_vgpr");
+  return previous !== undefined && (previous.releasesVgprs || previous.traits.allocatesVgprs);
 }
 
 function releaseVgprs(fn: MachineFunction, target: Target, context: PassContext): MachineFunction {
@@ -49,7 +49,7 @@ function releaseVgprs(fn: MachineFunction, target: Target, context: PassContext)
   const replacements = new Map<Node, MachineInstruction[]>();
   for (const note of solve(graph, new CounterFlow(graph, { purpose: "compile" }))) {
     const { node } = note;
-    if (node.machine.flow?.kind !== "end" || !node.facts.instruction.mnemonic.startsWith("s_endpgm")) continue;
+    if (node.machine.flow?.kind !== "end" || !node.facts.traits.endsWave) continue;
     if (isReleased(node, graph)) continue;
     const objection = isDynamic ? undefined : (general ?? objectionToEnd(note));
     if (objection) {
@@ -67,5 +67,5 @@ function releaseVgprs(fn: MachineFunction, target: Target, context: PassContext)
 export const pass: Pass = {
   stage: "machine",
   run: (module, context) =>
-    module.target.generation < 11 ? module : mapFunctions(module, (fn) => releaseVgprs(fn, module.target, context)),
+    module.target.releasesVgprs ? mapFunctions(module, (fn) => releaseVgprs(fn, module.target, context)) : module,
 };

@@ -26,13 +26,13 @@ const hex = (value: number): string => `0x${(value >>> 0).toString(16)}`;
 const argumentOffset = (dword: number): string => `offset:${ARGUMENTS_OFFSET + 4 * dword}`;
 
 /** Puts the implicit inputs where a function expects them: s[0:3] to s14. */
-function implicitInputs({ scratch, generation }: Target): string[] {
+function implicitInputs({ scratch, hasFlatScratchSgprs }: Target): string[] {
   if (scratch === "architected")
     return range(0, 11)
       .reverse()
       .map((sgpr) => `s_mov_b32 s${sgpr + 4}, s${sgpr}`);
   const setFlatScratch = (half: string, sgpr: string): string =>
-    generation === 9
+    hasFlatScratchSgprs
       ? `s_mov_b32 flat_scratch_${half}, ${sgpr}`
       : `s_setreg_b32 hwreg(HW_REG_FLAT_SCR_${half.toUpperCase()}), ${sgpr}`;
   return [
@@ -63,7 +63,7 @@ function liveRegisters(target: Target, waveSize: WaveSize): string[] {
   ];
 }
 
-function stackArguments({ scratch, generation }: Target, waveSize: WaveSize): string[] {
+function stackArguments({ scratch, hasSplitCounters }: Target, waveSize: WaveSize): string[] {
   // v30 is loaded here too, for `pendingArguments` to pass through the LDS counter.
   const slots = range(0, STACK_ARGUMENTS).map((slot) => ({ slot, vgpr: `v${VGPR_ARGUMENTS + 1 + slot}` }));
   return [
@@ -71,7 +71,7 @@ function stackArguments({ scratch, generation }: Target, waveSize: WaveSize): st
     "v_mov_b32 v0, 0",
     `global_load_dword v30, v0, s[8:9] ${argumentOffset(30)}`,
     ...slots.map(({ slot, vgpr }) => `global_load_dword ${vgpr}, v0, s[8:9] ${argumentOffset(VGPR_ARGUMENTS + slot)}`),
-    generation === 12 ? "s_wait_loadcnt 0" : "s_waitcnt vmcnt(0)",
+    hasSplitCounters ? "s_wait_loadcnt 0" : "s_waitcnt vmcnt(0)",
     ...slots.map(({ slot, vgpr }) =>
       scratch === "buffer"
         ? `buffer_store_dword ${vgpr}, off, s[0:3], s32 offset:${4 * slot}`
@@ -124,7 +124,7 @@ function descriptorFields(target: Target, waveSize: WaveSize): string[] {
     ...(target.accumulators === "unified"
       ? [`next_free_vgpr ${2 * VGPRS}`, `accum_offset ${VGPRS}`]
       : [`next_free_vgpr ${VGPRS}`]),
-    ...(target.generation > 9 ? [`wavefront_size32 ${Number(waveSize === 32)}`] : []),
+    ...(target.hasWave32 ? [`wavefront_size32 ${Number(waveSize === 32)}`] : []),
   ];
 }
 

@@ -5,9 +5,10 @@ import { Shell } from "../debug/shell.js";
 import { obey, obeyScript, obeyStandardInput } from "../debug/terminal.js";
 import { readFile, STANDARD_STREAM } from "../files.js";
 import { addInputArguments, readInput } from "../input.js";
-import { checks, repeated } from "../parsers.js";
+import { repeated } from "../parsers.js";
 import { printNote } from "../print.js";
 import { watched } from "../progress.js";
+import { addCheckFlags } from "../reporting.js";
 import { addLaunchFlags, type LaunchFlags, runOptionsOf } from "../running.js";
 import { saveBuffers } from "../save-buffers.js";
 
@@ -37,8 +38,7 @@ async function openShell(file: string, compilerFlags: readonly string[], flags: 
 }
 
 export function define(command: Command): void {
-  addInputArguments(addLaunchFlags(command))
-    .option("--checks <all|none|rule,...>", "the rules to check (default: all)", checks)
+  addCheckFlags(addInputArguments(addLaunchFlags(command)))
     .option("--ex <command>", "run this command first; may be repeated", repeated)
     .option("--batch", "leave after the commands of --ex, and read none from standard input")
     .action(async (file: string, compilerFlags: string[], flags: DebugFlags) => {

@@ -1,4 +1,5 @@
 import { STORE_COUNTER } from "../../isa/counters/index.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import { Field } from "../state/layout.js";
@@ -53,6 +54,7 @@ export class DeallocInCallee implements Check {
 
   private endFollows(address: number): boolean {
     const next = this.machine.locator.instructionAt(address);
-    return next?.mnemonic === "s_nop" ? this.endFollows(address + next.size) : next?.mnemonic === "s_endpgm";
+    if (!next) return false;
+    return traitsOf(next).isScalarNop ? this.endFollows(address + next.size) : traitsOf(next).endsWave;
   }
 }

@@ -1,5 +1,4 @@
 import { limitReached } from "../../isa/errors.js";
-import type { Family } from "../../isa/targets.js";
 import { CONTESTED_BLOCK, Restart } from "../hints.js";
 import type { LaneAccess, LaneAccesses } from "../interpreter/lane-accesses.js";
 import { regionEntryOf } from "../launch/guest-memory.js";
@@ -31,11 +30,8 @@ const EPOCHS = 2 ** 25 - 2;
 /** Whether reads of a region need tags. Most buffers are only read, which the first work-group suggests. */
 export const Sharing = { unwritten: 0, written: 1, presumedReadOnly: 2, readWithoutTags: 3 } as const;
 
-/** The waves of a group share one ordered cache here, so a barrier orders global accesses that are still pending. */
-const ORDERED_CACHE: ReadonlySet<Family> = new Set(["gfx90a", "gfx942", "gfx950"]);
-
 export const barrierOrdersPendingGlobals = ({ target, dispatch }: Machine): boolean =>
-  ORDERED_CACHE.has(target.family) && !dispatch.kernel.descriptor.tgSplit;
+  target.barrierOrdersGlobals && !dispatch.kernel.descriptor.tgSplit;
 
 /** The block of an access's byte, as `ContestedBlocks` numbers it. */
 function blockOf({ plan }: Machine, { space, offset, host }: LaneAccess, byte: number): number {

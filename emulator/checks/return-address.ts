@@ -1,4 +1,5 @@
 import { RETURN_ADDRESS_SGPR, registerName } from "../../isa/registers.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { jumpTargetOf } from "../interpreter/control.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
@@ -7,7 +8,6 @@ import { JUMP_TARGET } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
 
-const CALL = /^s_(swappc|call)_/;
 const CALL_BYTES = 4;
 
 /** The `callee-saved` rule for s[30:31]: a function returns through it after a call of its own has overwritten it. */
@@ -21,11 +21,9 @@ export class ReturnAddress implements Check {
     const target = jumpTargetOf(this.machine, wave);
     if (!site.reads.some(({ register }) => register === RETURN_ADDRESS_SGPR)) return;
     const ownCall = target - CALL_BYTES;
-    const isOwnCall =
-      program.isCode(ownCall) &&
-      locator.functionAt(ownCall) === locator.functionAt(site.address) &&
-      CALL.test(locator.instructionAt(ownCall)?.mnemonic ?? "");
-    if (!isOwnCall) return;
+    const isOwnCode = program.isCode(ownCall) && locator.functionAt(ownCall) === locator.functionAt(site.address);
+    const before = isOwnCode ? locator.instructionAt(ownCall) : undefined;
+    if (!before || !traitsOf(before).calls) return;
     const name = registerName("scalar", RETURN_ADDRESS_SGPR, 2);
     findings.report(wave, {
       rule: "callee-saved",

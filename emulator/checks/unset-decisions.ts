@@ -1,5 +1,6 @@
 import { EXEC, FLAT_SCRATCH, type RegisterFile } from "../../isa/registers.js";
 import type { Control } from "../../isa/semantics/operation.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { Restart } from "../hints.js";
 import type { LaneAccess, LaneAccesses } from "../interpreter/lane-accesses.js";
 import { lowBytes } from "../interpreter/transfer.js";
@@ -96,8 +97,6 @@ export function unsetResult(
   return isEmpty(lanes) ? undefined : { ...inLanes(file, registers[0], lanes), what: "the stored value" };
 }
 
-const ZERO_EXTENDING_LOAD = /_(u8|ubyte|u16|ushort)$/;
-
 /**
  * Whether a word that is partly unset is one unset value, and not data with padding: it was picked by an unset condition,
  * or widened from an unset byte or short. Only its origin tells, so a word that looks the part starts a second attempt.
@@ -112,7 +111,7 @@ function isNarrowValue({ origins, locator }: Machine, wave: Wave, place: Registe
   const origin = origins.of(wave, place);
   if (origin?.isChosen) return true;
   const load = origin?.kind === "memory" ? locator.instructionAt(origin.address) : undefined;
-  return looksWidened && ZERO_EXTENDING_LOAD.test(load?.mnemonic ?? "");
+  return looksWidened && load !== undefined && traitsOf(load).zeroExtendsLoad;
 }
 
 /** A device global is the program's own variable unless the launch names it. Its unset bytes are followed instead. */

@@ -18,7 +18,7 @@ export interface DevicePlan {
 export function planDevice({ target, dispatch, slotPlan, waveSize }: Machine, parameters: Parameters): DevicePlan {
   const { descriptor, metadata } = dispatch.kernel;
   const { ldsBytes, waves } = slotPlan;
-  const isPaired = target.generation >= 10 && descriptor.workGroupProcessorMode;
+  const isPaired = target.hasWorkGroupProcessors && descriptor.workGroupProcessorMode;
   const use = {
     vgprs: descriptor.vgprs,
     sgprs: metadata?.sgprCount ?? descriptor.sgprs,

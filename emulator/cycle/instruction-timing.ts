@@ -1,5 +1,7 @@
 import type { Instruction } from "../../isa/instruction.js";
 import { registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
+import { traitsOf as opcodeTraitsOf } from "../../isa/semantics/traits/index.js";
+import { wmmaWorkOf } from "../../isa/semantics/traits/timing.js";
 import { type Traits, traitsOf } from "../../isa/wait-states/traits.js";
 import {
   type Closure,
@@ -37,29 +39,23 @@ export interface InstructionTiming {
 
 type Execution = Pick<InstructionTiming & Operands, "pipe" | "portCycles" | "aluCycles" | "sideCycles" | "latency">;
 
-const BRANCH = /^s_(c?branch|setpc|swappc|call)/;
-/** The sequencer consumes these without an issue slot. */
-const FREE = /^s_(delay_alu|wait_alu|waitcnt_depctr|barrier_wait)$/;
-const WIDE_SHIFT = /^v_(lshl|lshr|ashr)(rev)?_[bi]64/;
-const MULTIPLICATION = /^v_(mul_(lo|hi)_[iu]32$|mad_(co_)?[iu]64_)/;
-const WMMA_SHAPE = /_16x16x(\d+)_(iu4|iu8|fp8|bf8)?/;
 const WMMA_DEPTH = 16;
 const MFMA_PASS_CYCLES = 4;
 const SLEEP_MASK = 0x7f;
 
 const PIPE_OF_UNIT = { smem: Pipe.scalarMemory, vmem: Pipe.vectorMemory, lds: Pipe.lds, other: Pipe.lds } as const;
 
-function slotsOf({ instruction: { mnemonic } }: Traits, parameters: Parameters): number {
-  if (mnemonic.includes("_f64")) return parameters.doubleRate;
-  if (MULTIPLICATION.test(mnemonic)) return parameters.multiplyRate;
-  return WIDE_SHIFT.test(mnemonic) ? parameters.wideRate : 1;
+function slotsOf({ instruction }: Traits, parameters: Parameters): number {
+  const { usesDoubles, multipliesWords, shiftsTwoWords } = opcodeTraitsOf(instruction);
+  if (usesDoubles) return parameters.doubleRate;
+  if (multipliesWords) return parameters.multiplyRate;
+  return shiftsTwoWords ? parameters.wideRate : 1;
 }
 
-function wmmaCycles({ mnemonic }: Instruction, parameters: Parameters): number {
-  const [, depth = WMMA_DEPTH, narrow] = WMMA_SHAPE.exec(mnemonic) ?? [];
-  const dense = narrow ? parameters.wmmaByteCycles / (narrow === "iu4" ? 2 : 1) : parameters.wmmaCycles;
-  const sparsity = mnemonic.startsWith("v_swmma") ? 2 : 1;
-  return Math.ceil((dense * Number(depth)) / WMMA_DEPTH / sparsity);
+function wmmaCycles(instruction: Instruction, parameters: Parameters): number {
+  const { products, factorBits } = wmmaWorkOf(instruction);
+  const cycles = factorBits === 16 ? parameters.wmmaCycles : (parameters.wmmaByteCycles * factorBits) / 8;
+  return Math.ceil((cycles * products) / WMMA_DEPTH);
 }
 
 function vectorExecution(traits: Traits, { target, waveSize }: WaveMode, parameters: Parameters): Execution {
@@ -85,8 +81,9 @@ function vectorExecution(traits: Traits, { target, waveSize }: WaveMode, paramet
 }
 
 function otherExecution({ unit, instruction }: Traits, { issueCycles }: Parameters): Execution {
-  let pipe: Pipe = instruction.format === "sopp" || instruction.mnemonic.startsWith("s_wait") ? Pipe.none : Pipe.scalar;
-  if (BRANCH.test(instruction.mnemonic)) pipe = Pipe.branch;
+  const { waits, branches, jumpsToRegister, calls } = opcodeTraitsOf(instruction);
+  let pipe: Pipe = instruction.format === "sopp" || waits ? Pipe.none : Pipe.scalar;
+  if (branches || jumpsToRegister || calls) pipe = Pipe.branch;
   if (unit !== "salu" && unit !== "valu") pipe = PIPE_OF_UNIT[unit];
   return { pipe, portCycles: pipe === Pipe.none ? 0 : issueCycles, aluCycles: 0, sideCycles: 0, latency: 0 };
 }
@@ -104,12 +101,12 @@ function distinctRegisters(ranges: readonly UsedRange[]): number[] {
 export function timingOf(instruction: Instruction, mode: WaveMode, parameters: Parameters): InstructionTiming {
   const use = registerUse(instruction, mode);
   const traits = traitsOf(instruction, mode, use);
-  const { mnemonic, modifiers } = instruction;
-  const immediate = modifiers.simm16 ?? 0;
+  const { sleeps, issuesFreely, hintsDelay } = opcodeTraitsOf(instruction);
+  const immediate = instruction.modifiers.simm16 ?? 0;
   const execution =
     traits.unit === "valu" ? vectorExecution(traits, mode, parameters) : otherExecution(traits, parameters);
   const scalarReads = execution.pipe === Pipe.branch ? use.reads : traits.scalarReads;
-  const sleep = mnemonic === "s_sleep" ? sleepOf(immediate & SLEEP_MASK, parameters) : 0;
+  const sleep = sleeps ? sleepOf(immediate & SLEEP_MASK, parameters) : 0;
   const operands: Operands = {
     pipe: execution.pipe,
     latency: execution.latency,
@@ -118,11 +115,10 @@ export function timingOf(instruction: Instruction, mode: WaveMode, parameters: P
     scalars: distinctRegisters([...scalarReads, ...traits.scalarWrites]),
     scalarWrites: distinctRegisters(traits.scalarWrites),
   };
-  const isFree = FREE.test(mnemonic);
-  const ownGates = isFree ? [] : issueGates(operands, parameters);
+  const ownGates = issuesFreely ? [] : issueGates(operands, parameters);
   return {
     pipe: execution.pipe,
-    issueCycles: isFree ? 0 : parameters.issueCycles,
+    issueCycles: issuesFreely ? 0 : parameters.issueCycles,
     portCycles: execution.portCycles,
     aluCycles: execution.aluCycles,
     sideCycles: execution.sideCycles,
@@ -131,6 +127,6 @@ export function timingOf(instruction: Instruction, mode: WaveMode, parameters: P
     sourceGates: new Uint16Array(sourceGates(operands)),
     closures: closuresOf(operands, parameters),
     history: historyOf(operands),
-    hint: mnemonic === "s_delay_alu" ? delayHintOf(immediate) : undefined,
+    hint: hintsDelay ? delayHintOf(immediate) : undefined,
   };
 }

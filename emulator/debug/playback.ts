@@ -181,7 +181,15 @@ export class Playback {
     const { job, options, hints, instructionSet } = this.setup;
     const { heap, plan } = this;
     const dispatch = job.dispatches[dispatchIndex];
-    const shared = { code: job.code, instructionSet, heap, plan, rules: options.checks, hints };
+    const shared = {
+      code: job.code,
+      instructionSet,
+      heap,
+      plan,
+      rules: options.checks,
+      strict: options.strict ?? false,
+      hints,
+    };
     const machine = new Machine({ ...shared, dispatch, dispatchIndex, thread: 0 });
     resetGlobalTags(machine);
     machine.findings.onFault = (_, { rule, address }) => this.sight(rule, address);

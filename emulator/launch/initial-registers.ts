@@ -3,6 +3,7 @@ import type { UserSgpr } from "../../isa/code-object/types.js";
 import { unsupported } from "../../isa/errors.js";
 import { EXEC, FLAT_SCRATCH, MODE, SCC, TTMP0, XNACK_MASK } from "../../isa/registers.js";
 import { CLOCK, WAVE_SCRATCH_BASE } from "../../isa/semantics/operation.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import type { ShaderState, Triple } from "../job.js";
 import type { Machine } from "../machine.js";
 import { highWord, SCRATCH_ADDRESS } from "../state/address-space.js";
@@ -19,7 +20,7 @@ const SWIZZLE_ENABLE = 1 << 31;
 const ADD_THREAD_ID = 1 << 23;
 const INDEX_STRIDE_SHIFT = 21;
 /** Channels x, y, z, w, and a 32-bit format. */
-const SCRATCH_FORMAT = { 9: 0x24fac, 10: 0x21014fac };
+const SCRATCH_FORMAT = { split: 0x24fac, unified: 0x21014fac };
 const FIRST_WAVE_OF_GROUP = 1 << 31;
 const WAVE_ID_SHIFT = { inGroupInfo: 20, inTtmp8: 25 };
 const WORK_ITEM_ID_BITS = 10;
@@ -27,7 +28,7 @@ const WORK_ITEM_ID_BITS = 10;
 const pair = (address: number): number[] => [address, highWord(address)];
 
 function scratchDescriptor({ target, waveSize }: Machine): number[] {
-  const format = SCRATCH_FORMAT[target.generation === 9 ? 9 : 10];
+  const format = target.hasUnifiedFormats ? SCRATCH_FORMAT.unified : SCRATCH_FORMAT.split;
   const indexStride = (Math.log2(waveSize) - 3) << INDEX_STRIDE_SHIFT;
   return [SCRATCH_ADDRESS, highWord(SCRATCH_ADDRESS) | SWIZZLE_ENABLE, -1, format | indexStride | ADD_THREAD_ID];
 }
@@ -82,7 +83,10 @@ function setSystemSgprs(machine: Machine, wave: Wave): void {
   if (target.architectedSgprs) wave.define(TTMP0 + 8, wave.index << WAVE_ID_SHIFT.inTtmp8);
   if (descriptor.groupInfo) {
     const first = wave.index === 0 ? FIRST_WAVE_OF_GROUP : 0;
-    wave.define(next++, first | (target.generation > 9 ? wave.index << WAVE_ID_SHIFT.inGroupInfo : 0) | waves.length);
+    wave.define(
+      next++,
+      first | (target.hasWaveIdInGroupInfo ? wave.index << WAVE_ID_SHIFT.inGroupInfo : 0) | waves.length,
+    );
   }
 
   const waveOffset = wave.index * slotPlan.scratchCapacity * wave.size;
@@ -140,8 +144,9 @@ function activeLanes(wave: Wave, exec: bigint | undefined): Lanes {
  */
 function firstAddress({ dispatch: { kernel }, locator }: Machine): number {
   if (kernel.descriptor.kernargPreload.length === 0) return kernel.entry;
-  const mnemonic = locator.instructionAt(kernel.entry)?.mnemonic;
-  return mnemonic === "s_trap" || mnemonic === "s_endpgm" ? kernel.entry + PRELOAD_HEADER_BYTES : kernel.entry;
+  const first = locator.instructionAt(kernel.entry);
+  const onlyStops = first && (traitsOf(first).traps || traitsOf(first).endsWave);
+  return onlyStops ? kernel.entry + PRELOAD_HEADER_BYTES : kernel.entry;
 }
 
 /** Sets in a blank wave what depends only on its place in the group and on the group's size. */

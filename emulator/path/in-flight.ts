@@ -53,7 +53,12 @@ export function spacesCounted(event: CounterEvent): number {
 /** The tracks that can hold a memory access. */
 export function memoryTracks(target: Target): number[] {
   const flat = [STREAM_COUNT + LOAD_COUNTER, STREAM_COUNT + LDS_COUNTER];
-  return [Stream.vectorLoad, Stream.lds, ...(target.generation === 9 ? flat : [Stream.vectorStore])];
+  return [
+    Stream.vectorLoad,
+    Stream.lds,
+    ...(target.flatInOrder ? [] : flat),
+    ...(target.hasStoreCounter ? [Stream.vectorStore] : []),
+  ];
 }
 
 export function applyWait(wave: Wave, wait: Wait): void {

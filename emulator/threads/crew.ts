@@ -14,7 +14,7 @@ interface Member {
 }
 
 function assignmentOf(machine: Machine, job: Job, board: Board, options: RunOptions): Omit<Assignment, "thread"> {
-  const { heap, plan, dispatchIndex, rules, hints } = machine;
+  const { heap, plan, dispatchIndex, rules, strict, hints } = machine;
   const { name, target, abi, segments, functions } = job.code;
   const { argumentBytes: _, shader: __, ...dispatch } = machine.dispatch;
   const { engine, checks, seed, completion, maxInstructions, jitMode } = options;
@@ -29,6 +29,7 @@ function assignmentOf(machine: Machine, job: Job, board: Board, options: RunOpti
     dispatchIndex,
     isLastDispatch: dispatchIndex === job.dispatches.length - 1,
     rules,
+    strict,
     hints,
     options: { engine, checks, seed, completion, maxInstructions, jitMode },
   };

@@ -20,6 +20,7 @@ export interface Assignment {
   readonly dispatchIndex: number;
   readonly isLastDispatch: boolean;
   readonly rules: ReadonlySet<Rule>;
+  readonly strict: boolean;
   readonly hints: Hints;
   readonly options: Omit<RunOptions, "signal" | "onProgress">;
 }

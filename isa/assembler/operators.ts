@@ -87,7 +87,7 @@ export const FUNCTIONS = byText([
 
 /** The SGPRs that gfx9 stacks above the numbered ones: VCC, then XNACK_MASK, then FLAT_SCRATCH. */
 export function extraSgprs(target: Target, vcc: boolean, flatScratch: boolean, xnack: boolean): number {
-  if (target.generation === 9) {
+  if (target.allocatesSgprs) {
     if (flatScratch || target.scratch === "architected") return 6;
     if (xnack) return 4;
   }

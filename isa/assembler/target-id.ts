@@ -44,7 +44,7 @@ export function parseTargetId(id: string): TargetId {
 
 /** Only gfx9 has these features, and SRAM ECC is what makes a d16 load write its whole register. */
 function featureSetting({ target, text }: TargetId, feature: Feature): number {
-  if (target.generation > 9 || (feature === "sramecc" && target.d16PreservesHalf)) return FEATURE_SETTING.UNSUPPORTED;
+  if (!target.hasXnack || (feature === "sramecc" && target.d16PreservesHalf)) return FEATURE_SETTING.UNSUPPORTED;
   if (text.includes(`:${feature}+`)) return FEATURE_SETTING.ON;
   return text.includes(`:${feature}-`) ? FEATURE_SETTING.OFF : FEATURE_SETTING.ANY;
 }

@@ -48,12 +48,19 @@ function field(name: string, byte: number, shift: number, width: number, details
   return derived(byte, shift, width, { directive: `.amdhsa_${name}`, ...details });
 }
 
-const generations = (first: number, last = Infinity): Details => ({
-  existsOn: ({ generation }) => generation >= first && generation <= last,
-});
-const BUFFER_SCRATCH: Details = { existsOn: (target) => target.scratch === "buffer" };
-const ARCHITECTED_SCRATCH: Details = { existsOn: (target) => target.scratch === "architected" };
-const UNIFIED_FILE: Details = { existsOn: (target) => target.accumulators === "unified" };
+const where = (existsOn: DescriptorField["existsOn"]): Details => ({ existsOn });
+const BUFFER_SCRATCH: Details = where((target) => target.scratch === "buffer");
+const ARCHITECTED_SCRATCH: Details = where((target) => target.scratch === "architected");
+const UNIFIED_FILE: Details = where((target) => target.accumulators === "unified");
+const WAVE32: Details = where((target) => target.hasWave32);
+const ALLOCATED_SGPRS: Details = where((target) => target.allocatesSgprs);
+const LEGACY_MODES: Details = where((target) => target.hasLegacyModes);
+const PAIRED_UNITS: Details = where((target) => target.hasWorkGroupProcessors);
+const MEMORY_ORDER: Details = where((target) => target.hasMemoryOrderedBit);
+const FORWARD_PROGRESS: Details = where((target) => target.hasForwardProgressBit);
+const SHARED_VGPRS: Details = where((target) => target.hasSharedVgprs);
+const ROUND_ROBIN: Details = where((target) => target.hasRoundRobinBit);
+const prefetchBits = (bits: number): Details => where((target) => target.prefetchSizeBits === bits);
 const ON: Details = { defaultOn: () => 1 };
 
 /** The fields of a kernel descriptor, in the order in which LLVM prints them. */
@@ -72,7 +79,7 @@ export const DESCRIPTOR_FIELDS = {
   preloadLength: field("user_sgpr_kernarg_preload_length", PROPERTIES, 16, 7, { ...UNIFIED_FILE, userSgprs: 1 }),
   preloadOffset: field("user_sgpr_kernarg_preload_offset", PROPERTIES, 23, 9, UNIFIED_FILE),
   privateSegmentSize: field("user_sgpr_private_segment_size", PROPERTIES, 6, 1, { userSgprs: 1 }),
-  wave32: field("wavefront_size32", PROPERTIES, 10, 1, { ...generations(10), ...ON }),
+  wave32: field("wavefront_size32", PROPERTIES, 10, 1, { ...WAVE32, ...ON }),
   usesDynamicStack: field("uses_dynamic_stack", PROPERTIES, 11, 1, { sinceVersion: 5 }),
   scratchWaveOffset: field("system_sgpr_private_segment_wavefront_offset", RSRC2, 0, 1, BUFFER_SCRATCH),
   enablesScratch: field("enable_private_segment", RSRC2, 0, 1, ARCHITECTED_SCRATCH),
@@ -84,24 +91,24 @@ export const DESCRIPTOR_FIELDS = {
   /** `.amdhsa_next_free_vgpr` in granules, less one. */
   vgprBlocks: derived(RSRC1, 0, 6),
   /** `.amdhsa_next_free_sgpr` and the `.amdhsa_reserve_*` registers in granules, less one. */
-  sgprBlocks: derived(RSRC1, 6, 4, generations(9, 9)),
+  sgprBlocks: derived(RSRC1, 6, 4, ALLOCATED_SGPRS),
   /** `.amdhsa_accum_offset` in granules, less one. */
   accumOffsetBlocks: derived(RSRC3, 0, 6, UNIFIED_FILE),
   roundMode32: field("float_round_mode_32", RSRC1, 12, 2),
   roundMode16And64: field("float_round_mode_16_64", RSRC1, 14, 2),
   denormMode32: field("float_denorm_mode_32", RSRC1, 16, 2),
   denormMode16And64: field("float_denorm_mode_16_64", RSRC1, 18, 2, { defaultOn: () => 3 }),
-  dx10Clamp: field("dx10_clamp", RSRC1, 21, 1, { ...generations(9, 11), ...ON }),
-  ieeeMode: field("ieee_mode", RSRC1, 23, 1, { ...generations(9, 11), ...ON }),
+  dx10Clamp: field("dx10_clamp", RSRC1, 21, 1, { ...LEGACY_MODES, ...ON }),
+  ieeeMode: field("ieee_mode", RSRC1, 23, 1, { ...LEGACY_MODES, ...ON }),
   fp16Overflow: field("fp16_overflow", RSRC1, 26, 1),
   tgSplit: field("tg_split", RSRC3, 16, 1, UNIFIED_FILE),
-  workGroupProcessorMode: field("workgroup_processor_mode", RSRC1, 29, 1, { ...generations(10), ...ON }),
-  memoryOrdered: field("memory_ordered", RSRC1, 30, 1, { ...generations(10), ...ON }),
-  forwardProgress: field("forward_progress", RSRC1, 31, 1, { ...generations(10), ...ON }),
-  sharedVgprCount: field("shared_vgpr_count", RSRC3, 0, 4, generations(10, 11)),
-  prefetchSizeGfx11: field("inst_pref_size", RSRC3, 4, 6, generations(11, 11)),
-  prefetchSize: field("inst_pref_size", RSRC3, 4, 8, generations(12)),
-  roundRobin: field("round_robin_scheduling", RSRC1, 21, 1, generations(12)),
+  workGroupProcessorMode: field("workgroup_processor_mode", RSRC1, 29, 1, { ...PAIRED_UNITS, ...ON }),
+  memoryOrdered: field("memory_ordered", RSRC1, 30, 1, { ...MEMORY_ORDER, ...ON }),
+  forwardProgress: field("forward_progress", RSRC1, 31, 1, { ...FORWARD_PROGRESS, ...ON }),
+  sharedVgprCount: field("shared_vgpr_count", RSRC3, 0, 4, SHARED_VGPRS),
+  prefetchSizeGfx11: field("inst_pref_size", RSRC3, 4, 6, prefetchBits(6)),
+  prefetchSize: field("inst_pref_size", RSRC3, 4, 8, prefetchBits(8)),
+  roundRobin: field("round_robin_scheduling", RSRC1, 21, 1, ROUND_ROBIN),
   trapsInvalid: field("exception_fp_ieee_invalid_op", RSRC2, 24, 1),
   trapsDenormal: field("exception_fp_denorm_src", RSRC2, 25, 1),
   trapsDivideByZero: field("exception_fp_ieee_div_zero", RSRC2, 26, 1),

@@ -15,11 +15,11 @@ interface ControlEncodings {
 }
 
 const GFX11: ControlEncodings = { endProgram: 0xbfb00000, setPc: 0xbe804800, branches: [0xbfa0, 0xbfa6] };
-const ENCODINGS: Readonly<Record<Target["generation"], ControlEncodings>> = {
-  9: { endProgram: 0xbf810000, setPc: 0xbe801d00, branches: [0xbf82, 0xbf89] },
-  10: { endProgram: 0xbf810000, setPc: 0xbe802000, branches: [0xbf82, 0xbf89] },
-  11: GFX11,
-  12: GFX11,
+const ENCODINGS: Readonly<Record<Target["encoding"], ControlEncodings>> = {
+  gfx9: { endProgram: 0xbf810000, setPc: 0xbe801d00, branches: [0xbf82, 0xbf89] },
+  gfx10: { endProgram: 0xbf810000, setPc: 0xbe802000, branches: [0xbf82, 0xbf89] },
+  gfx11: GFX11,
+  gfx12: GFX11,
 };
 /** Zeros, `s_nop 0` and `s_code_end`. */
 const PADDING = [0, 0xbf800000, 0xbf9f0000];
@@ -30,7 +30,7 @@ export function untypedFunctions(section: Section, symbols: readonly CodeSymbol[
   const inside = symbols.filter(
     ({ address }) => address >= section.address && address < section.address + section.size,
   );
-  const { endProgram, setPc, branches } = ENCODINGS[target.generation];
+  const { endProgram, setPc, branches } = ENCODINGS[target.encoding];
   const symbolsAt = new Map(inside.map((symbol) => [symbol.address, symbol]));
   const branchTargets = new Set<number>();
   const unreached: { symbol: CodeSymbol; returnsBefore: number }[] = [];

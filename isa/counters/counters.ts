@@ -27,16 +27,16 @@ export interface Counter {
 const listed = (bitsByName: Record<string, number>): readonly Counter[] =>
   Object.entries(bitsByName).map(([name, bits], id) => ({ id, name, maximum: 2 ** bits - 1 }));
 
-const COUNTERS: Record<Target["generation"], readonly Counter[]> = {
-  9: listed({ vmcnt: 6, lgkmcnt: 4, expcnt: 3 }),
-  10: listed({ vmcnt: 6, lgkmcnt: 6, expcnt: 3, vscnt: 6 }),
-  11: listed({ vmcnt: 6, lgkmcnt: 6, expcnt: 3, vscnt: 6 }),
-  12: listed({ loadcnt: 6, dscnt: 6, expcnt: 3, storecnt: 6, samplecnt: 6, bvhcnt: 3, kmcnt: 5 }),
+const COUNTERS: Record<Target["encoding"], readonly Counter[]> = {
+  gfx9: listed({ vmcnt: 6, lgkmcnt: 4, expcnt: 3 }),
+  gfx10: listed({ vmcnt: 6, lgkmcnt: 6, expcnt: 3, vscnt: 6 }),
+  gfx11: listed({ vmcnt: 6, lgkmcnt: 6, expcnt: 3, vscnt: 6 }),
+  gfx12: listed({ loadcnt: 6, dscnt: 6, expcnt: 3, storecnt: 6, samplecnt: 6, bvhcnt: 3, kmcnt: 5 }),
 };
 
 /** The target's counters, indexed by id. */
 export function countersOf(target: Target): readonly Counter[] {
-  return COUNTERS[target.generation];
+  return COUNTERS[target.encoding];
 }
 
 /** Operations of one stream lower their counter in the order of their issue. */

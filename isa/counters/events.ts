@@ -1,4 +1,5 @@
 import type { Instruction } from "../instruction.js";
+import { traitsOf } from "../semantics/traits/index.js";
 import type { Target } from "../targets.js";
 import {
   BVH_COUNTER,
@@ -47,40 +48,33 @@ interface Routing {
 const LOAD: Slot = { counter: LOAD_COUNTER, stream: Stream.vectorLoad };
 const LDS: Slot = { counter: LDS_COUNTER, stream: Stream.lds };
 
-const GFX9: Routing = {
-  store: LOAD,
-  sample: LOAD,
-  bvh: LOAD,
-  scalar: { counter: LDS_COUNTER },
-  flatInOrder: false,
-  loadsWriteInOrder: true,
-};
-const GFX10: Routing = { ...GFX9, store: { counter: STORE_COUNTER, stream: Stream.vectorStore }, flatInOrder: true };
-const GFX12: Routing = {
-  ...GFX10,
-  sample: { counter: SAMPLE_COUNTER, stream: Stream.sample },
-  bvh: { counter: BVH_COUNTER, stream: Stream.bvh },
-  scalar: { counter: SCALAR_COUNTER },
-  loadsWriteInOrder: false,
-};
-const ROUTING: Record<Target["generation"], Routing> = { 9: GFX9, 10: GFX10, 11: GFX10, 12: GFX12 };
+function routingOf({ hasStoreCounter, hasSplitCounters, flatInOrder, loadsWriteInOrder }: Target): Routing {
+  return {
+    store: hasStoreCounter ? { counter: STORE_COUNTER, stream: Stream.vectorStore } : LOAD,
+    sample: hasSplitCounters ? { counter: SAMPLE_COUNTER, stream: Stream.sample } : LOAD,
+    bvh: hasSplitCounters ? { counter: BVH_COUNTER, stream: Stream.bvh } : LOAD,
+    scalar: { counter: hasSplitCounters ? SCALAR_COUNTER : LDS_COUNTER },
+    flatInOrder,
+    loadsWriteInOrder,
+  };
+}
 
 const NO_EVENTS: readonly CounterEvent[] = [];
 /** LLVM tracks none of these, so they are neither pending nor younger than anything. */
 const UNCOUNTED = /^(buffer_(inv|wbl2|wbinvl1|gl[01]_inv)|s_(buffer_)?prefetch|s_atc_probe|ds_nop)/;
 const SCALAR_MESSAGE = /^s_(sendmsg|get_barrier_state)/;
-const ALWAYS_GDS = /^ds_(gws_|ordered_count|(add|sub)_gs_reg_rtn)/;
 const FIRST_POSITION_TARGET = 12;
 const LAST_POSITION_TARGET = 16;
 const FIRST_PARAMETER_TARGET = 32;
 
 /** Whether this is a vector load whose data goes to LDS and not to registers. */
-export function loadsIntoLds({ mnemonic, modifiers }: Instruction): boolean {
-  return /^(buffer|global|scratch)_load_/.test(mnemonic) && (modifiers.lds === 1 || mnemonic.includes("_lds_"));
+export function loadsIntoLds(instruction: Instruction): boolean {
+  const { canLoadIntoLds, alwaysLoadsIntoLds } = traitsOf(instruction);
+  return alwaysLoadsIntoLds || (canLoadIntoLds && instruction.modifiers.lds === 1);
 }
 
-export function usesGds({ format, mnemonic, modifiers }: Instruction): boolean {
-  return format === "ds" && (modifiers.gds === 1 || ALWAYS_GDS.test(mnemonic));
+export function usesGds(instruction: Instruction): boolean {
+  return instruction.format === "ds" && (instruction.modifiers.gds === 1 || traitsOf(instruction).alwaysUsesGds);
 }
 
 const resultGuard = (instruction: Instruction): CounterEvent["guards"] =>
@@ -140,7 +134,7 @@ function exportStream(target: number): Stream {
 
 /** The counters that an instruction raises, whatever EXEC is. In tgsplit mode there is no LDS for a flat access. */
 export function eventsOf(instruction: Instruction, target: Target, isTgSplit = false): readonly CounterEvent[] {
-  const routing = ROUTING[target.generation];
+  const routing = routingOf(target);
   if (UNCOUNTED.test(instruction.mnemonic)) return NO_EVENTS;
   switch (instruction.format) {
     case "mubuf":

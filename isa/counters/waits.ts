@@ -59,12 +59,12 @@ const SINGLE_WAITS = {
   s_waitcnt_expcnt: alone(EXPORT_COUNTER),
 };
 
-/** The wait instructions of each generation, in the order in which LLVM prefers and emits them. */
-const ENCODINGS: Record<Target["generation"], Readonly<Record<string, readonly Field[] | undefined>>> = {
-  9: { s_waitcnt: LAYOUT_GFX9 },
-  10: { s_waitcnt: LAYOUT_GFX10, ...SINGLE_WAITS },
-  11: { s_waitcnt: LAYOUT_GFX11, ...SINGLE_WAITS },
-  12: {
+/** The wait instructions of each encoding, in the order in which LLVM prefers and emits them. */
+const ENCODINGS: Record<Target["encoding"], Readonly<Record<string, readonly Field[] | undefined>>> = {
+  gfx9: { s_waitcnt: LAYOUT_GFX9 },
+  gfx10: { s_waitcnt: LAYOUT_GFX10, ...SINGLE_WAITS },
+  gfx11: { s_waitcnt: LAYOUT_GFX11, ...SINGLE_WAITS },
+  gfx12: {
     s_wait_loadcnt_dscnt: withLds(LOAD_COUNTER),
     s_wait_storecnt_dscnt: withLds(STORE_COUNTER),
     s_wait_loadcnt: alone(LOAD_COUNTER),
@@ -100,11 +100,11 @@ function encodeCounts(wait: Wait, fields: readonly Field[], target: Target): num
 /** What an instruction waits for before it does anything else, or undefined if it is not one that can wait. */
 export function waitOf(instruction: Instruction, target: Target): Wait | undefined {
   const { mnemonic, format, modifiers } = instruction;
-  if (format === "vinterp" && target.generation >= 11) {
+  if (format === "vinterp" && !target.interpolatesFromLds) {
     return decodeCounts(modifiers.wait_exp ?? 0, alone(EXPORT_COUNTER), target);
   }
   if (!mnemonic.startsWith("s_wait")) return undefined;
-  const fields = ENCODINGS[target.generation][mnemonic];
+  const fields = ENCODINGS[target.encoding][mnemonic];
   if (fields) return decodeCounts(modifiers.simm16 ?? 0, fields, target);
   // gfx12 keeps s_waitcnt only as another name for s_wait_idle.
   if (mnemonic !== "s_wait_idle" && mnemonic !== "s_waitcnt") return undefined;
@@ -128,7 +128,7 @@ function textOf(mnemonic: string, immediate: number, counters: readonly number[]
 export function encodeWait(wait: Wait, target: Target): EncodedWait[] {
   const left = new Set(countersOf(target).flatMap(({ id, maximum }) => (wait[id] < maximum ? [id] : [])));
   const instructions: EncodedWait[] = [];
-  for (const [mnemonic, fields = []] of Object.entries(ENCODINGS[target.generation])) {
+  for (const [mnemonic, fields = []] of Object.entries(ENCODINGS[target.encoding])) {
     const held = [...new Set(fields.map(([counter]) => counter))];
     const wanted = held.filter((counter) => left.has(counter));
     if (wanted.length < (mnemonic === "s_waitcnt" ? 1 : held.length)) continue;

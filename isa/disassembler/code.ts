@@ -3,14 +3,13 @@ import { R_AMDGPU } from "../code-object/elf-constants.js";
 import { rangeAt } from "../code-object/image.js";
 import type { CodeObject, Section } from "../code-object/types.js";
 import type { InstructionSet, PrintOptions } from "../encoding/instruction-set.js";
+import { traitsOf } from "../semantics/traits/index.js";
 import type { WaveSize } from "../targets.js";
 import { type Decoded, literalAddress, pcRelativeLiterals } from "./pc-relative.js";
 import { type Piece, rawText, wordsOf } from "./piece.js";
 import { expressionText, type References } from "./references.js";
 
 const WORD = 4;
-const BRANCH = /^s_(?:branch|cbranch_(?!g_fork|join)\w+|call_b64|subvector_loop_\w+)$/;
-const FILLER = /^s_(?:nop|code_end)$/;
 /** Where the comment with an instruction's address starts. */
 const COMMENT_COLUMN = 64;
 
@@ -50,7 +49,7 @@ export class CodePrinter {
         address,
         size: instruction.size,
         text: this.options.addresses ? `${text.padEnd(COMMENT_COLUMN)} ; ${address.toString(16)}` : text,
-        filler: FILLER.test(instruction.mnemonic) ? wordsOf(bytes)[0] : undefined,
+        filler: traitsOf(instruction).isScalarNop || traitsOf(instruction).marksCodeEnd ? wordsOf(bytes)[0] : undefined,
       };
     });
   }
@@ -89,7 +88,7 @@ export class CodePrinter {
   }
 
   private branchTarget({ address, instruction }: Decoded, section: Section): string | undefined {
-    if (!BRANCH.test(instruction.mnemonic)) return undefined;
+    if (!traitsOf(instruction).jumpsByOffset) return undefined;
     const relocation = this.references.relocationAt(address);
     if (relocation) return this.references.relocated(relocation);
     const dwords = ((instruction.modifiers.simm16 ?? 0) << 16) >> 16;

@@ -1,5 +1,7 @@
 // Finds the literals that a program adds to the result of `s_getpc_b64`. Linking has left no relocations for them.
+
 import type { Instruction, Operand } from "../instruction.js";
+import { type Traits, traitsOf } from "../semantics/traits/index.js";
 import { expressionText, type References } from "./references.js";
 
 export interface Decoded {
@@ -9,12 +11,13 @@ export interface Decoded {
 
 /** Waits, and on gfx12 a sign extension, may stand between the three instructions. */
 const MOST_INSTRUCTIONS = 32;
-const LOW_HALF = /^s_(add|sub)_(?:co_)?u32$/;
-const HIGH_HALF = /^s_(?:addc|subb|(?:add|sub)_co_ci)_u32$/;
 const INLINE_ZERO = 128;
 const INLINE_MINUS_ONE = 193;
 
 export const literalAddress = ({ address, instruction }: Decoded): number => address + instruction.size - 4;
+
+const isLowHalf = (traits: Traits): boolean => traits.addsScalars || traits.subtractsScalars;
+const isHighHalf = (traits: Traits): boolean => traits.takesScalarCarry;
 
 const isRegister = (operand: Operand | undefined, register: number): boolean =>
   operand?.kind === "scalar" && operand.register === register;
@@ -27,10 +30,10 @@ function constantOf(operand: Operand | undefined): number | undefined {
 }
 
 /** The first instruction that adds something to a register, unless the register is put to another use before. */
-function findSum(following: readonly Decoded[], mnemonic: RegExp, register: number) {
+function findSum(following: readonly Decoded[], isHalf: (traits: Traits) => boolean, register: number) {
   for (const decoded of following) {
     const { dst, src0, src1 } = decoded.instruction.operands;
-    if (mnemonic.test(decoded.instruction.mnemonic) && (isRegister(src0, register) || isRegister(src1, register))) {
+    if (isHalf(traitsOf(decoded.instruction)) && (isRegister(src0, register) || isRegister(src1, register))) {
       const operand = isRegister(src0, register) ? src1 : src0;
       const value = constantOf(operand);
       return value === undefined ? undefined : { decoded, value, isLiteral: operand?.kind === "literal" };
@@ -44,14 +47,14 @@ function findSum(following: readonly Decoded[], mnemonic: RegExp, register: numb
 export function pcRelativeSum(program: readonly Decoded[], index: number) {
   const { address, instruction } = program[index];
   const { dst } = instruction.operands;
-  if (instruction.mnemonic !== "s_getpc_b64" || dst?.kind !== "scalar") return undefined;
+  if (!traitsOf(instruction).readsProgramCounter || dst?.kind !== "scalar") return undefined;
   const following = program.slice(index + 1, index + MOST_INSTRUCTIONS);
-  const low = findSum(following, LOW_HALF, dst.register);
-  const high = findSum(following, HIGH_HALF, dst.register + 1);
+  const low = findSum(following, isLowHalf, dst.register);
+  const high = findSum(following, isHighHalf, dst.register + 1);
   if (!low?.isLiteral || !high) return undefined;
   const pc = address + instruction.size;
   // Before version 13, LLVM subtracted for a long branch backwards.
-  const isSubtracted = low.decoded.instruction.mnemonic.startsWith("s_sub");
+  const isSubtracted = traitsOf(low.decoded.instruction).subtractsScalars;
   // Data lies within 2 GiB, and old compilers left the high half 0 whatever the sign.
   return { low, high, pc, isSubtracted, target: isSubtracted ? pc - low.value : pc + (low.value | 0) };
 }

@@ -44,7 +44,7 @@ export const returnsValue = ({ glc, sc0, th = 0 }: Modifiers): boolean => Boolea
 
 /** On gfx9 this code in `saddr` means that there is none. On gfx10 it says that a scratch access has no address at all. */
 const NO_ADDRESS = 0x7f;
-const noBase = (target: Target): number => (target.generation === 9 ? NO_ADDRESS : scalarCodeOf(NULL_REGISTER, target));
+const noBase = (target: Target): number => (target.hasNullRegister ? scalarCodeOf(NULL_REGISTER, target) : NO_ADDRESS);
 
 /** Set in the `sdst` of an SDWA compare when the rest of the field is used, and not VCC. */
 export const SDWA_HAS_SDST = 0x80;

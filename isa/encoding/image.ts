@@ -50,7 +50,7 @@ function addressDwords(mnemonic: string, { dim = 0, a16 }: Modifiers): number {
 /** The fields for the addresses after the first. */
 export function moreAddressFields({ encoding, target }: Row, { nsa = 0 }: Modifiers): BitField[] {
   const byteAt = (bit: number) => encoding.bits(`${bit + 7}:${bit}`);
-  if (target.generation === 12) return (encoding.has("ssamp") ? [72, 80, 88] : [72, 80, 88, 56]).map(byteAt);
+  if (target.hasFixedAddressFields) return (encoding.has("ssamp") ? [72, 80, 88] : [72, 80, 88, 56]).map(byteAt);
   return Array.from({ length: nsa * ADDRESSES_PER_WORD }, (_, index) => byteAt(64 + 8 * index));
 }
 
@@ -59,14 +59,13 @@ export const extraAddressWords = (addresses: number): number => Math.ceil((addre
 
 /** The dwords of each address operand. gfx9 does not encode them, so there it is the least that the opcode takes. */
 export function imageAddressWidths(slot: OperandSlot, modifiers: Modifiers, row: Row): number[] {
-  const { generation } = row.target;
-  if (generation === 9) return [Number(slot.count)];
+  const { hasAddressLists, hasAddressListTuples } = row.target;
+  if (!hasAddressLists) return [Number(slot.count)];
   const ray = row.mnemonic.includes("bvh") ? rayParts(row.mnemonic, modifiers.a16 ?? 0) : undefined;
   const dwords = ray ? sum(ray) : addressDwords(row.mnemonic, modifiers);
   const fields = 1 + moreAddressFields(row, modifiers).length;
   if (fields === 1) return [dwords > WIDEST_EXACT_TUPLE ? 16 : dwords];
-  if (ray && generation >= 11) return ray;
-  // From gfx11 on, the last field starts a tuple with all that is left.
-  const singles = generation >= 11 ? Math.min(dwords, fields) - 1 : dwords - 1;
+  if (ray && hasAddressListTuples) return ray;
+  const singles = hasAddressListTuples ? Math.min(dwords, fields) - 1 : dwords - 1;
   return [...new Array<number>(singles).fill(1), dwords - singles];
 }

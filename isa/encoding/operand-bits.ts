@@ -14,7 +14,6 @@ import {
   scalarAlignment,
   scalarCodeOf,
   scalarRegisterOf,
-  sgprCount,
   VGPR_COUNT,
 } from "./source-codes.js";
 import { ACCEPTS, type OperandSlot } from "./table.js";
@@ -55,7 +54,7 @@ export class OperandBits {
     if (code >= FIRST_VGPR_CODE) return this.readVector(slot, code - FIRST_VGPR_CODE, count);
     if (code < SCALAR_CODE_COUNT) {
       // The low bits of a tuple's number are ignored.
-      const isNumbered = code < sgprCount(this.row.target) || (code >= TTMP0 && code < M0);
+      const isNumbered = code < this.row.target.numberedSgprs || (code >= TTMP0 && code < M0);
       const register = scalarRegisterOf(isNumbered ? code - (code % scalarAlignment(count)) : code, this.row.target);
       return isScalarTuple(register, count, this.row.target) ? { kind: "scalar", register, count } : undefined;
     }

@@ -55,7 +55,7 @@ function printSlot(slot: Slot, row: Row, instruction: Instruction, options: Prin
 
 function printAbsent(slot: OperandSlot, { target }: Row, { modifiers: { offset = 0 } }: Instruction): string {
   if (slot.coding !== "scalarOffset") return CODINGS[slot.coding].vanishes ? "" : "off";
-  return offset === 0 && (target.generation === 10 || target.generation === 11) ? "null" : hex(offset);
+  return offset === 0 && target.printsNullScalarOffset ? "null" : hex(offset);
 }
 
 function printOperand(

@@ -25,23 +25,17 @@ export const SPECIALS_BY_CODE: ReadonlyMap<number, SpecialSource> = new Map(
   Object.entries(SPECIAL_CODES).map(([name, code]) => [code, name as SpecialSource]),
 );
 
-/** gfx9 has only this many SGPRs. The next four codes are flat_scratch and xnack_mask. */
-const GFX9_SGPR_COUNT = 102;
-
-export const sgprCount = ({ generation }: Target): number => (generation === 9 ? GFX9_SGPR_COUNT : SGPR_COUNT);
-
-/** gfx11 swaps the codes of M0 and null. */
-function swapped(number: number, { generation }: Target): number {
-  return generation >= 11 && (number === M0 || number === NULL_REGISTER) ? number ^ 1 : number;
+function swapped(number: number, { swapsM0AndNull }: Target): number {
+  return swapsM0AndNull && (number === M0 || number === NULL_REGISTER) ? number ^ 1 : number;
 }
 
 export function scalarRegisterOf(code: number, target: Target): number {
-  if (code < sgprCount(target) || code >= SGPR_COUNT) return swapped(code, target);
-  return code - GFX9_SGPR_COUNT + FLAT_SCRATCH;
+  if (code < target.numberedSgprs || code >= SGPR_COUNT) return swapped(code, target);
+  return code - target.numberedSgprs + FLAT_SCRATCH;
 }
 
 export function scalarCodeOf(register: number, target: Target): number {
-  return register >= FLAT_SCRATCH ? register - FLAT_SCRATCH + GFX9_SGPR_COUNT : swapped(register, target);
+  return register >= FLAT_SCRATCH ? register - FLAT_SCRATCH + target.numberedSgprs : swapped(register, target);
 }
 
 /** The multiple that the first of `count` scalar registers must be. */
@@ -52,7 +46,7 @@ export function isScalarTuple(register: number, count: number, target: Target): 
   if (count === 1 || register === NULL_REGISTER) return true;
   if (register >= TTMP0 && register < M0) return register % scalarAlignment(count) === 0 && register + count <= M0;
   if (register >= SGPR_COUNT) return count === 2 && register % 2 === 0 && register !== M0;
-  return register % scalarAlignment(count) === 0 && register + count <= sgprCount(target);
+  return register % scalarAlignment(count) === 0 && register + count <= target.numberedSgprs;
 }
 
 /** The letter of `ACCEPTS` that an operand needs. */

@@ -48,7 +48,7 @@ export function aluCountOf({ is, instruction }: Traits, counter: AluCounter): nu
 
 export function aluWait(counter: AluCounter, count: number, target: Target): Cure[] {
   const { shift, maximum } = ALU_COUNTERS[counter];
-  const mnemonic = target.generation >= 12 ? "s_wait_alu" : "s_waitcnt_depctr";
+  const mnemonic = target.hasSplitCounters ? "s_wait_alu" : "s_waitcnt_depctr";
   const instruction = programControl(mnemonic, (NO_ALU_WAIT & ~(maximum << shift)) | (count << shift));
   return [{ instruction, text: `${mnemonic} depctr_${counter}(${count})` }];
 }

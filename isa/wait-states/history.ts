@@ -37,7 +37,7 @@ function withPairRead(history: History, { register }: RegisterRange): History {
     : { ...history, highPairs: history.highPairs | pairBit(register) };
 }
 
-export const hasHistory = ({ target }: WaveMode): boolean => target.generation >= 12;
+export const hasHistory = ({ target }: WaveMode): boolean => target.tracksValuReadsOfSgprs;
 
 export function historyAfter(before: History, traits: Traits, mode: WaveMode): History {
   if (!hasHistory(mode)) return before;

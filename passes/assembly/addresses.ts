@@ -1,5 +1,6 @@
 import type { Operand } from "../../isa/instruction.js";
 import { SCALAR_REGISTER_COUNT, SGPR_COUNT } from "../../isa/registers.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { reversePostOrder } from "../ir/cfg.js";
 import type { Flow, MachineInstruction, RealInstruction } from "../ir/instruction.js";
 import { isReal } from "../ir/instruction.js";
@@ -25,12 +26,13 @@ function laneKey(register?: Operand, lane?: Operand): string | undefined {
 }
 
 /** The place that an instruction fills with an address, and the place from which that comes. */
-function transferOf({ real: { mnemonic, operands } }: RealInstruction): [to?: string, from?: string] {
-  const { dst, src0, src1, base } = operands;
-  if (mnemonic === "v_writelane_b32") return [laneKey(dst, src1), scalarKey(src0)];
-  if (mnemonic === "v_readlane_b32") return [scalarKey(dst), laneKey(src0, src1)];
-  if (/^s_load_(dwordx2|b64)$/.test(mnemonic)) return [scalarKey(dst), `got:${scalarKey(base)}`];
-  return /^s_mov_b(32|64)$/.test(mnemonic) ? [scalarKey(dst), scalarKey(src0)] : [];
+function transferOf({ real }: RealInstruction): [to?: string, from?: string] {
+  const { dst, src0, src1, base } = real.operands;
+  const traits = traitsOf(real);
+  if (traits.writesOneLane) return [laneKey(dst, src1), scalarKey(src0)];
+  if (traits.readsOneLane) return [scalarKey(dst), laneKey(src0, src1)];
+  if (traits.loadsScalarPair) return [scalarKey(dst), `got:${scalarKey(base)}`];
+  return traits.moves ? [scalarKey(dst), scalarKey(src0)] : [];
 }
 
 function forget(addresses: Map<string, string>, written?: Operand): void {
@@ -45,7 +47,7 @@ function forget(addresses: Map<string, string>, written?: Operand): void {
 function step(addresses: Map<string, string>, instruction: RealInstruction): void {
   const { real, symbol } = instruction;
   const { dst, carryOut } = real.operands;
-  if (dst?.kind !== "scalar" && !carryOut && real.mnemonic !== "v_writelane_b32") return;
+  if (dst?.kind !== "scalar" && !carryOut && !traitsOf(real).writesOneLane) return;
   const [to, from] = transferOf(instruction);
   const moved = from === undefined ? undefined : addresses.get(from);
   forget(addresses, dst);

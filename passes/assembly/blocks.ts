@@ -1,4 +1,5 @@
 import type { Instruction } from "../../isa/instruction.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { type Flow, fallsThrough, type MachineInstruction } from "../ir/instruction.js";
 import type { Block, Frame } from "../ir/module.js";
 import { resolveJumps } from "./addresses.js";
@@ -24,18 +25,19 @@ export const FINISHED_FRAME: Frame = {
 };
 
 /** Whether the instruction's immediate is the distance to other code. */
-export const isRelativeJump = ({ mnemonic }: Instruction): boolean => /^s_(branch|cbranch_|call_b64)/.test(mnemonic);
+export const isRelativeJump = (instruction: Instruction): boolean => traitsOf(instruction).jumpsByOffset;
 
 /** The distance in bytes from the start of such an instruction. */
 export const jumpDistance = ({ modifiers, size }: Instruction): number =>
   size + 4 * (((modifiers.simm16 ?? 0) << 16) >> 16);
 
 /** `target` is the label that a relative jump or the `s_setpc_b64` of a long branch goes to. */
-export function flowOf({ mnemonic }: Instruction, target?: string): Flow | undefined {
-  if (mnemonic.startsWith("s_endpgm")) return { kind: "end" };
-  if (mnemonic === "s_swappc_b64" || mnemonic === "s_call_b64") return { kind: "call", callee: target };
-  if (target !== undefined) return { kind: "branch", target, isConditional: mnemonic.startsWith("s_cbranch") };
-  return mnemonic === "s_setpc_b64" || mnemonic === "s_branch" ? { kind: "tail-call" } : undefined;
+export function flowOf(instruction: Instruction, target?: string): Flow | undefined {
+  const { endsWave, calls, branches, branchesOnCondition, jumpsToRegister, jumpsOpaquely } = traitsOf(instruction);
+  if (endsWave) return { kind: "end" };
+  if (calls) return { kind: "call", callee: target };
+  if (target !== undefined) return { kind: "branch", target, isConditional: branchesOnCondition || jumpsOpaquely };
+  return jumpsToRegister || (branches && !branchesOnCondition) ? { kind: "tail-call" } : undefined;
 }
 
 interface OpenBlock {

@@ -1,3 +1,4 @@
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { rewriteInstructions } from "../ir/edit.js";
 import type { MachineInstruction, SymbolReference } from "../ir/instruction.js";
 import type { Block, MachineFunction } from "../ir/module.js";
@@ -18,7 +19,7 @@ export function pcAddends(blocks: readonly Block[]): Map<MachineInstruction, num
   for (const instruction of blocks.flatMap((block) => block.instructions)) {
     const { real, symbol } = instruction;
     if (symbol && isPcRelative(symbol)) addends.set(instruction, distance + LITERAL_OFFSET);
-    distance = real?.mnemonic === "s_getpc_b64" ? 0 : distance + (real?.size ?? 0);
+    distance = real && traitsOf(real).readsProgramCounter ? 0 : distance + (real?.size ?? 0);
   }
   return addends;
 }

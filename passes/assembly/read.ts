@@ -5,6 +5,7 @@ import type { CodeObject } from "../../isa/code-object/types.js";
 import { loadInstructionSet } from "../../isa/encoding/index.js";
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
 import { WavesanError } from "../../isa/errors.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import type { MachineFunction, MachineModule } from "../ir/module.js";
 import { located } from "../located.js";
 import { blocksOf, FINISHED_FRAME } from "./blocks.js";
@@ -35,7 +36,8 @@ function outlineOf(statements: readonly Statement[]): Outline {
   const kernels = namedBy(statements, /^\.amdhsa_kernel\s/i);
   const exported = namedBy(statements, /^\.(globa?l|weak)\s/i);
   const instructions = statements.filter(isInstruction);
-  const isCall = ({ instruction }: InstructionStatement): boolean => instruction.mnemonic === "s_call_b64";
+  const isCall = ({ instruction }: InstructionStatement): boolean =>
+    traitsOf(instruction).calls && traitsOf(instruction).jumpsByOffset;
   const branchTargets = new Set(instructions.flatMap((each) => (isCall(each) ? [] : (labelJumpedTo(each) ?? []))));
   const called = instructions.flatMap((each) => {
     const symbols = each.symbolic ? symbolsIn(each.symbolic.expression) : [];

@@ -2,6 +2,7 @@ import { type Expression, symbolsIn } from "../../isa/assembler/expression.js";
 import type { InstructionStatement, Statement } from "../../isa/assembler/statement.js";
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
 import { unsupported } from "../../isa/errors.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import type { MachineInstruction, SymbolReference } from "../ir/instruction.js";
 import { flowOf, isRelativeJump, jumpDistance, type Label } from "./blocks.js";
 import { isPcRelative, LITERAL_OFFSET } from "./pc-relative.js";
@@ -65,13 +66,14 @@ export class StatementReader {
 
   private readInstruction(statement: InstructionStatement): void {
     const { instruction: real, origin } = statement;
+    const traits = traitsOf(real);
     const { text, target } = isRelativeJump(real)
       ? this.jumpOf(statement)
       : { text: statement.text, target: undefined };
     const instruction: MachineInstruction = {
       real,
       text,
-      flow: flowOf(real, real.mnemonic === "s_setpc_b64" ? this.farLabel : target),
+      flow: flowOf(real, traits.jumpsToRegister ? this.farLabel : target),
       symbol: this.symbolOf(statement),
       implicit: [],
       memory: [],
@@ -83,8 +85,8 @@ export class StatementReader {
     this.offsets.set(instruction, this.offset);
     this.offset += real.size;
     if (instruction.flow) this.farLabel = undefined;
-    if (real.mnemonic === "s_getpc_b64") this.pc = this.offset;
-    if (real.mnemonic.startsWith("s_add")) this.farLabel = farLabelOf(statement) ?? this.farLabel;
+    if (traits.readsProgramCounter) this.pc = this.offset;
+    if (traits.addsScalars || traits.takesScalarCarry) this.farLabel = farLabelOf(statement) ?? this.farLabel;
   }
 
   private jumpOf(statement: InstructionStatement): { text: string; target: string } {

@@ -10,12 +10,12 @@ const PAL_STACK_ALIGNMENT = 16;
 export type Declarations = Readonly<Record<string, number | boolean | undefined>>;
 
 const reservesXnackMask = ({ target, targetId }: MachineModule): boolean =>
-  target.generation < 10 && !targetId.includes("xnack-");
+  target.hasXnack && !targetId.includes("xnack-");
 
 /** On gfx9 the special registers lie above the numbered ones: VCC, then the XNACK mask, then FLAT_SCRATCH. */
 export function totalSgprs({ sgprs, usesVcc, usesFlatScratch }: Resources, module: MachineModule): number {
-  const { generation, scratch } = module.target;
-  if (generation < 10 && (usesFlatScratch || scratch === "architected")) return sgprs + 6;
+  const { allocatesSgprs, scratch } = module.target;
+  if (allocatesSgprs && (usesFlatScratch || scratch === "architected")) return sgprs + 6;
   if (reservesXnackMask(module)) return sgprs + 4;
   return sgprs + (usesVcc ? 2 : 0);
 }
@@ -28,7 +28,7 @@ export const needsScratch = ({ scratchBytes, hasDynamicStack }: Resources): bool
 
 /** By directive. One that the target lacks is undefined. */
 export function descriptorResources(resources: Resources, module: MachineModule): Declarations {
-  const { accumulators, scratch, generation } = module.target;
+  const { accumulators, scratch, hasFlatScratchSgprs } = module.target;
   const hasBufferScratch = scratch === "buffer";
   const enablesScratch = hasBufferScratch ? "system_sgpr_private_segment_wavefront_offset" : "enable_private_segment";
   const accumOffset = alignUp(Math.max(resources.vgprs, 1), ACCUM_OFFSET_GRANULE);
@@ -40,7 +40,7 @@ export function descriptorResources(resources: Resources, module: MachineModule)
     ".amdhsa_next_free_sgpr": resources.sgprs,
     ".amdhsa_accum_offset": accumulators === "unified" ? accumOffset : undefined,
     ".amdhsa_reserve_vcc": resources.usesVcc,
-    ".amdhsa_reserve_flat_scratch": hasBufferScratch && generation < 10 ? resources.usesFlatScratch : undefined,
+    ".amdhsa_reserve_flat_scratch": hasBufferScratch && hasFlatScratchSgprs ? resources.usesFlatScratch : undefined,
   };
 }
 

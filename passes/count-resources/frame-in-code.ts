@@ -1,6 +1,7 @@
 import type { Instruction, Operand } from "../../isa/instruction.js";
 import type { WaveMode } from "../../isa/register-use.js";
 import { FRAME_POINTER, STACK_POINTER } from "../../isa/registers.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { instructionsOf, isEntryPoint, type MachineFunction, type Resources } from "../ir/module.js";
 import { stackScale } from "../lower-frame/traits.js";
 import { inlineValue } from "../mir/source-codes.js";
@@ -9,6 +10,11 @@ import { inlineValue } from "../mir/source-codes.js";
 
 const isScalar = (operand: Operand | undefined, register: number): boolean =>
   operand?.kind === "scalar" && operand.register === register;
+
+function setsOrAdds(instruction: Instruction): boolean {
+  const { moves, setsShortConstant, addsScalars, addsShortConstant } = traitsOf(instruction);
+  return moves || setsShortConstant || addsScalars || addsShortConstant;
+}
 
 function constantOf({ format, operands, modifiers }: Instruction): number | undefined {
   if (format === "sopk") return ((modifiers.simm16 ?? 0) << 16) >> 16;
@@ -34,7 +40,7 @@ export function frameShownByCode(
   // A kernel that makes no call may use s32 for anything.
   if (isEntryPoint(fn) && !isCalling) return { scratchBytes: 0, hasDynamicStack: false };
   const raises = code
-    .filter(({ mnemonic, operands }) => /^s_(mov|add)/.test(mnemonic) && isScalar(operands.dst, STACK_POINTER))
+    .filter((instruction) => setsOrAdds(instruction) && isScalar(instruction.operands.dst, STACK_POINTER))
     .map((instruction) => (constantOf(instruction) ?? 0) / stackScale(mode));
   const accesses = isEntryPoint(fn) || isCalling ? [] : code.map(reachOf);
   const scratchBytes = Math.ceil([...raises, ...accesses].reduce((most, bytes) => Math.max(most, bytes), 0));

@@ -1,6 +1,6 @@
-import { sgprCount } from "../../isa/encoding/source-codes.js";
 import { registerUse, type WaveMode } from "../../isa/register-use.js";
 import { FLAT_SCRATCH, VCC } from "../../isa/registers.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import type { Target } from "../../isa/targets.js";
 import type { MachineInstruction } from "../ir/instruction.js";
 import { instructionsOf, type MachineFunction, type Resources } from "../ir/module.js";
@@ -11,7 +11,6 @@ import { unionOver } from "../registers/liveness.js";
 import { extentIn, meets, type RegisterSet, setOf } from "../registers/set.js";
 import { frameShownByCode } from "./frame-in-code.js";
 
-const INDEXES_REGISTERS = /^([sv]_movrel|v_swaprel|s_set_gpr_idx_on)/;
 const FLAT_SCRATCH_PAIR = sgpr(FLAT_SCRATCH, 2);
 
 /**
@@ -37,11 +36,11 @@ function unseenRegisters(fn: MachineFunction, target: Target): { vgprs: number; 
   const { mir, kernel } = fn;
   // The hardware writes the arguments of a shader whether or not it reads them.
   if (fn.kind === "shader" && mir) return { vgprs: mir.argumentVgprs, sgprs: mir.argumentSgprs };
-  const isIndexed = instructionsOf(fn).some(({ real }) => INDEXES_REGISTERS.test(real?.mnemonic ?? ""));
+  const isIndexed = instructionsOf(fn).some(({ real }) => real && traitsOf(real).indexesRegisters);
   if (!kernel || (fn.kind !== "shader" && !isIndexed)) return { vgprs: 0, sgprs: 0 };
   const { descriptor, metadata } = kernel;
   const vgprs = Math.min(metadata?.vgprCount ?? descriptor.vgprs, descriptor.accumOffset ?? VGPRS.count);
-  return { vgprs, sgprs: Math.min(metadata?.sgprCount ?? descriptor.sgprs ?? 0, sgprCount(target)) };
+  return { vgprs, sgprs: Math.min(metadata?.sgprCount ?? descriptor.sgprs ?? 0, target.numberedSgprs) };
 }
 
 /** What a function needs without its callees. */

@@ -12,7 +12,6 @@ import {
   waitFor,
 } from "../../isa/counters/index.js";
 import type { RegisterRange } from "../../isa/registers.js";
-import type { Family } from "../../isa/targets.js";
 import { isEntryPoint } from "../ir/module.js";
 import { accessesLds, isBarrier, isPlainWait } from "./facts.js";
 import type { FlowGraph, Node } from "./graph.js";
@@ -73,9 +72,6 @@ export interface CounterOptions {
   /** Counts to use in place of those that some waits have. */
   readonly waits?: ReadonlyMap<Node, Wait>;
 }
-
-/** A barrier on these cannot be interrupted with memory operations in flight, so LLVM drains the counters first. */
-const DRAINS_BEFORE_BARRIER: ReadonlySet<Family> = new Set(["gfx900", "gfx906", "gfx908"]);
 
 const NO_NEEDS: readonly Need[] = [];
 const isDirectLoad = ({ operation }: Pending): boolean => operation.event.guards === "lds";
@@ -166,7 +162,7 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
       const need = this.#needOf(node, pending, isLdsFilled);
       if (need) needs = [...needs, need];
     }
-    if (!this.#compiles || node.facts.instruction.mnemonic !== "s_clause") return needs;
+    if (!this.#compiles || !node.facts.traits.startsClause) return needs;
     // A clause cannot hold a wait, so what its members need of earlier operations goes before it.
     const members = this.#graph.nodes.slice(node.id + 1, node.id + 1 + clauseLength(node));
     return [...needs, ...members.flatMap((member) => this.#needsOf(member, board, isLdsFilled))];
@@ -184,7 +180,7 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
       const mustTouch = !isLdsFilled && accessesLds(facts) && facts.instruction.operands.dst !== undefined;
       if (mayTouch || mustTouch) return { kind: "lds", pending };
     }
-    const drains = compiles && DRAINS_BEFORE_BARRIER.has(this.#graph.mode.target.family) && isBarrier(facts);
+    const drains = compiles && this.#graph.mode.target.drainsBeforeBarrier && isBarrier(facts);
     return drains ? { kind: "barrier", pending } : undefined;
   }
 

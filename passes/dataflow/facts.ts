@@ -3,11 +3,13 @@ import type { Instruction } from "../../isa/instruction.js";
 import type { Bank } from "../../isa/register-budget.js";
 import { registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
 import { AGPR0, type RegisterFile, type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
+import { type Traits, traitsOf } from "../../isa/semantics/traits/index.js";
 import { type Prepared, prepare } from "../../isa/wait-states/index.js";
 
 /** What the analyses need to know of an instruction, wherever it stands. */
 export interface Facts {
   readonly instruction: Instruction;
+  readonly traits: Traits;
   readonly reads: readonly UsedRange[];
   readonly writes: readonly UsedRange[];
   /** The `signatureOf` all that it reads and writes. */
@@ -56,9 +58,10 @@ function factsOf(instruction: Instruction, mode: Mode): Facts {
   const use = registerUse(instruction, mode);
   const { reads, writes } = use;
   const used = reads.concat(writes);
-  const isMessage = instruction.mnemonic === "s_sendmsg";
+  const traits = traitsOf(instruction);
   return {
     instruction,
+    traits,
     reads,
     writes,
     vectorSignature: signatureOf(used, "vector"),
@@ -67,7 +70,8 @@ function factsOf(instruction: Instruction, mode: Mode): Facts {
     events: eventsOf(instruction, mode.target, mode.isTgSplit),
     wait: waitOf(instruction, mode.target),
     hazards: prepare(instruction, mode, use),
-    releasesVgprs: isMessage && mode.target.generation >= 11 && instruction.modifiers.simm16 === MSG_DEALLOC_VGPRS,
+    releasesVgprs:
+      traits.sendsMessage && mode.target.releasesVgprs && instruction.modifiers.simm16 === MSG_DEALLOC_VGPRS,
   };
 }
 
@@ -94,8 +98,8 @@ export class FactTable {
 export const isPlainWait = ({ wait, instruction }: Facts): boolean =>
   wait !== undefined && instruction.format !== "vinterp";
 
-export const isBarrier = ({ instruction }: Facts): boolean => /^s_barrier(_signal|$)/.test(instruction.mnemonic);
+export const isBarrier = ({ traits }: Facts): boolean => traits.signalsBarrier;
 
 /** Whether it reads or writes LDS itself, which the instructions that only move data between lanes do not. */
-export const accessesLds = ({ instruction: { format, mnemonic } }: Facts): boolean =>
-  format === "ds" && !/^ds_(b?permute|swizzle|nop)/.test(mnemonic);
+export const accessesLds = ({ instruction, traits }: Facts): boolean =>
+  instruction.format === "ds" && !traits.bypassesLds;

@@ -57,7 +57,7 @@ function functionLines(fn: CountedFunction, index: number, ir: IrModule, isa: In
 
 /** Instruction prefetch reads past the last function, so what follows it must decode. */
 function paddingLines({ target }: InstructionSet): string[] {
-  if (target.generation >= 10) return ["\t.p2alignl 7, 0xbf9f0000", "\t.fill 96, 4, 0xbf9f0000"];
+  if (target.padsWithCodeEnd) return ["\t.p2alignl 7, 0xbf9f0000", "\t.fill 96, 4, 0xbf9f0000"];
   return target.accumulators === "unified" ? ["\t.p2alignl 6, 0xbf800000", "\t.fill 256, 4, 0xbf800000"] : [];
 }
 

@@ -71,7 +71,7 @@ function setBits(pipeline: Mapping, { address, name }: PalRegister, bits: number
 /** The bits of RSRC2 that give the LDS size. LLVM gives it for no other stage. */
 function ldsBits(bytes: number, stage: string, target: Target): number {
   const blocks = Math.ceil(bytes / ldsGranule(target));
-  if (stage === "ps") return (target.generation >= 11 ? Math.ceil(blocks / 2) : blocks) << PIXEL_LDS_SHIFT;
+  if (stage === "ps") return Math.ceil(blocks / target.pixelLdsBlocks) << PIXEL_LDS_SHIFT;
   return stage === "cs" ? blocks << COMPUTE_LDS.shift : 0;
 }
 
@@ -106,7 +106,7 @@ function addEntryPoint(pipeline: Mapping, fn: CountedFunction, module: MachineMo
     ".lds_size": fn.ldsBytes,
     ".wavefront_size": fn.waveSize,
     ".ieee_mode": DESCRIPTOR_FIELDS.ieeeMode.existsOn(module.target) ? mode.ieeeMode : undefined,
-    ...(module.target.generation >= 10 && { ".wgp_mode": mode.workGroupProcessorMode, ".mem_ordered": true }),
+    ...(module.target.hasWorkGroupProcessors && { ".wgp_mode": mode.workGroupProcessorMode, ".mem_ordered": true }),
   });
   if (!fn.dynamicVgprBlock) return;
   facts[".dynamic_vgpr_saved_count"] = SAVED_DYNAMIC_BLOCKS * fn.dynamicVgprBlock;

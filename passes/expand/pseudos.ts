@@ -89,10 +89,9 @@ const moveDpp64: Expansion = (mir, builder) =>
     return builder.make("V_MOV_B32_dpp", to, old, source, ...explicitOperands(mir).slice(3));
   });
 
-/** gfx12 gives the high word of the program counter without its sign. */
 const getPc: Expansion = (mir, builder) => {
   const to = registerAt(mir, 0);
-  const extend = builder.target.generation >= 12 ? [builder.make("S_SEXT_I32_I16", part(to, 1), part(to, 1))] : [];
+  const extend = builder.target.getPcZeroExtends ? [builder.make("S_SEXT_I32_I16", part(to, 1), part(to, 1))] : [];
   return [builder.make("S_GETPC_B64", to), ...extend];
 };
 

@@ -11,8 +11,8 @@ import { type Analysis, solve, witness } from "../dataflow/solve.js";
 /** Any of these can make a load volatile or atomic. */
 const CACHE_BITS = ["glc", "slc", "dlc", "scc", "sc0", "sc1", "scope"];
 
-function isPlainLoad({ instruction: { mnemonic, modifiers }, events }: Facts): boolean {
-  const isLoad = /_(load|read|b?permute|swizzle|sample|gather)/.test(mnemonic) && events[0]?.guards === "destination";
+function isPlainLoad({ instruction: { modifiers }, traits, events }: Facts): boolean {
+  const isLoad = traits.fetches && events[0]?.guards === "destination";
   return isLoad && CACHE_BITS.every((bit) => !modifiers[bit]);
 }
 
@@ -21,7 +21,7 @@ function mayNeedFence({ facts, machine }: Node): boolean {
   if (machine.flow && machine.flow.kind !== "branch") return machine.flow.kind !== "end";
   if (facts.hazards.traits.unit === "valu") return false;
   if (facts.hazards.traits.unit !== "salu") return !isPlainLoad(facts);
-  return /^s_(barrier|sendmsg|sleep|wakeup|getreg|trap|alloc_vgpr)/.test(facts.instruction.mnemonic);
+  return facts.traits.dealsWithOutside;
 }
 
 type Counts = ReadonlyMap<Node, Wait>;

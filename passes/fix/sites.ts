@@ -2,6 +2,7 @@
 
 import type { CodeObject } from "../../isa/code-object/types.js";
 import { unsupported } from "../../isa/errors.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { isRelativeJump, jumpDistance } from "../assembly/blocks.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
 import type { AssemblyText } from "./text.js";
@@ -47,7 +48,7 @@ export class Sites {
     let sincePc = 0;
     for (const node of graph.nodes) {
       const { instruction } = node.facts;
-      sincePc = instruction.mnemonic === "s_getpc_b64" ? 0 : sincePc + INSERTED_BYTES * (counts.get(node) ?? 0);
+      sincePc = traitsOf(instruction).readsProgramCounter ? 0 : sincePc + INSERTED_BYTES * (counts.get(node) ?? 0);
       const [{ file, line } = {}] = this.code.sourceAt(addressOf(node));
       if (file !== this.code.name || line === undefined || !instruction.format.startsWith("sop")) continue;
       const written = this.text.instructionOn(line);

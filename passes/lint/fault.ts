@@ -12,6 +12,9 @@ export interface Site {
 /** A finding in terms of the machine IR. */
 export interface Fault {
   readonly rule: Rule;
+  readonly kind?: string;
+  /** Set if only `--strict` reports it. */
+  readonly strict?: boolean;
   readonly message: string;
   readonly at: Site;
   readonly related: readonly (Site & { readonly role: string })[];
@@ -22,9 +25,15 @@ export interface Fault {
   readonly path?: readonly Site[];
 }
 
+export interface LintSettings {
+  readonly rules: ReadonlySet<Rule>;
+  /** Also reports what LLVM avoids but the hardware is not known to need. */
+  readonly strict: boolean;
+}
+
 export interface Check {
   readonly rules: readonly Rule[];
-  run(graph: FlowGraph, calls: CallGraph): Fault[];
+  run(graph: FlowGraph, calls: CallGraph, settings: LintSettings): Fault[];
 }
 
 export const siteOf = ({ fn }: FlowGraph, { machine }: Node): Site => ({ fn, instruction: machine });

@@ -2,7 +2,6 @@
 
 import type { CodeObject } from "../../isa/code-object/types.js";
 import { type InstructionSet, loadInstructionSet } from "../../isa/encoding/index.js";
-import type { Rule } from "../../isa/finding.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import { FactTable } from "../dataflow/facts.js";
 import { BUDGET } from "./budget.js";
@@ -10,7 +9,7 @@ import { CallGraph } from "./call-graph.js";
 import { CALLEE_SAVED } from "./callee-saved.js";
 import { CachingDecoder } from "./code/decoder.js";
 import { readCode, type Skipped } from "./code/read.js";
-import type { Check, Fault } from "./fault.js";
+import type { Check, Fault, LintSettings } from "./fault.js";
 import { RELEASE } from "./release.js";
 import { STACK } from "./stack.js";
 import { WAIT_STATES } from "./wait-states.js";
@@ -55,14 +54,15 @@ export class Linter {
   }
 
   /** With a `root`, only that function and those that it calls are checked. */
-  lint(code: CodeObject, waveSize: WaveSize, rules: ReadonlySet<Rule>, root?: string): Linted {
+  lint(code: CodeObject, waveSize: WaveSize, settings: LintSettings, root?: string): Linted {
+    const { rules, strict } = settings;
     const { calls, skipped } = this.read(code, waveSize);
     const roots = calls.graphs.filter(({ fn }) => fn.name === root);
     const graphs = root === undefined ? calls.graphs : roots.flatMap((graph) => calls.reachedFrom(graph));
     const checks = CHECKS.filter((check) => check.rules.some((rule) => rules.has(rule)));
-    const faults = graphs.flatMap((graph) => checks.flatMap((check) => check.run(graph, calls)));
+    const faults = graphs.flatMap((graph) => checks.flatMap((check) => check.run(graph, calls, settings)));
     return {
-      faults: withoutRepeats(faults.filter(({ rule }) => rules.has(rule))),
+      faults: withoutRepeats(faults.filter((fault) => rules.has(fault.rule) && (strict || !fault.strict))),
       functions: graphs.length,
       instructions: graphs.reduce((sum, { nodes }) => sum + nodes.length, 0),
       skipped: skipped.filter(({ name }) => root === undefined || name === root),

@@ -11,6 +11,7 @@ import {
   STACK_POINTER,
   VECTOR_REGISTER_COUNT,
 } from "../../isa/registers.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { type FlowGraph, type Node, registerCountsOf } from "../dataflow/graph.js";
 import { type Analysis, solve, witness } from "../dataflow/solve.js";
 import { leavesFunction } from "../ir/instruction.js";
@@ -101,32 +102,6 @@ function operandValue(operand: Operand | undefined, values: Values, dword: numbe
   return value("constant", 0, code <= INLINE_LARGEST ? code - INLINE_ZERO : INLINE_LARGEST - code);
 }
 
-const EFFECTS = {
-  copy: /^(s_mov_b|v_(dual_)?mov_b|v_accvgpr_|v_readfirstlane)/,
-  setShort: /^s_movk_/,
-  addShort: /^s_addk_/,
-  add: /^s_add_(co_)?[iu]32/,
-  subtract: /^s_sub_(co_)?[iu]32/,
-  /** Each may undo an earlier change, or fetch what was put aside. */
-  restore: /^(v_readlane|v_swap|v_pk_mov|[sv]_movrel|v_(dual_)?(xor|sub)|s_xor_b)/,
-  /** The arithmetic by which compilers turn the stack pointer into an address. */
-  address: /^([sv]_(dual_)?(add|lshr)|s_and_b32)/,
-};
-
-type Effect = keyof typeof EFFECTS;
-const effectByMnemonic = new Map<string, Effect | undefined>();
-
-function effectOf(mnemonic: string): Effect | undefined {
-  if (!effectByMnemonic.has(mnemonic)) {
-    const effects = Object.keys(EFFECTS) as Effect[];
-    effectByMnemonic.set(
-      mnemonic,
-      effects.find((effect) => EFFECTS[effect].test(mnemonic)),
-    );
-  }
-  return effectByMnemonic.get(mnemonic);
-}
-
 function sum(a: Value | undefined, b: Value | undefined, sign: number, node: Node): Value | undefined {
   if (a?.kind === "unset" || b?.kind === "unset") return a?.kind === "unset" ? a : b;
   if (a?.kind === "restored" || b?.kind === "restored") return RESTORED;
@@ -145,31 +120,26 @@ function resultOf(node: Node, written: UsedRange, dword: number, values: Values)
   const { second } = facts.instruction;
   const secondResult = second?.operands.dst;
   const isSecond = secondResult?.kind === "vector" && secondResult.register === written.register;
-  const { mnemonic, operands, modifiers, extension } = isSecond && second ? second : facts.instruction;
-  const effect = effectOf(mnemonic);
-  if (effect === "restore") return RESTORED;
-  if (effect === undefined || written.role !== "dst" || extension) return undefined;
+  const instruction = isSecond && second ? second : facts.instruction;
+  const { operands, modifiers, extension } = instruction;
+  const traits = traitsOf(instruction);
+  if (traits.mayRestore) return RESTORED;
+  if (written.role !== "dst" || extension) return undefined;
 
-  const source = operandValue(operands.src0, values, dword);
+  const source = (role: "src0" | "src1" | "dst"): Value | undefined => operandValue(operands[role], values, dword);
   const short = (): Value => value("constant", 0, ((modifiers.simm16 ?? 0) << 16) >> 16, node);
-  switch (effect) {
-    case "copy":
-      if (node.machine.symbol || !source) return undefined;
-      return source === RESTORED ? source : value(source.kind, source.slot, source.number, node, source.isSure);
-    case "setShort":
-      return short();
-    case "addShort":
-      return sum(operandValue(operands.dst, values, dword), short(), 1, node);
-    case "add":
-    case "subtract":
-      return sum(source, operandValue(operands.src1, values, dword), effect === "add" ? 1 : -1, node);
-    case "address": {
-      const other = operandValue(operands.src1, values, dword);
-      // An AND of two registers merges lane masks, which often start unset.
-      if (mnemonic === "s_and_b32" && other?.kind !== "constant") return undefined;
-      return [source, other].find((operand) => operand?.kind === "unset");
-    }
+  if (traits.copies) {
+    const copied = source("src0");
+    if (node.machine.symbol || !copied) return undefined;
+    return copied === RESTORED ? copied : value(copied.kind, copied.slot, copied.number, node, copied.isSure);
   }
+  if (traits.setsShortConstant) return short();
+  if (traits.addsShortConstant) return sum(source("dst"), short(), 1, node);
+  if (traits.addsScalars) return sum(source("src0"), source("src1"), 1, node);
+  if (traits.subtractsScalars) return sum(source("src0"), source("src1"), -1, node);
+  // An AND of two registers merges lane masks, which often start unset.
+  if (!traits.formsAddress || (traits.masksScalar && source("src1")?.kind !== "constant")) return undefined;
+  return [source("src0"), source("src1")].find((operand) => operand?.kind === "unset");
 }
 
 /** Taken at each call, exit from the function, and access that may be to the stack. */

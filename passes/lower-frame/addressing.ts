@@ -28,8 +28,7 @@ const LARGEST_BUFFER_OFFSET = 4095;
 /** The largest offset that an access to scratch can hold. */
 export function offsetReach(builder: MirBuilder): number {
   if (builder.target.scratch === "buffer") return LARGEST_BUFFER_OFFSET;
-  const signedBits = builder.target.generation >= 12 ? 24 : 13;
-  return 2 ** (signedBits - 1) - 1;
+  return 2 ** (builder.target.scratchOffsetBits - 1) - 1;
 }
 
 function addressOf({ plan }: Site, id: number): Address {

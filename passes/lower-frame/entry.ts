@@ -48,9 +48,8 @@ function addWaveOffset(site: Site, to: RegisterRange, from: RegisterRange, waveO
   site.emit("S_ADDC_U32", part(to, 1), part(from, 1), 0);
 }
 
-/** From gfx10 on, FLAT_SCRATCH is no longer an SGPR pair. */
 function emitFlatScratch(site: Site, start: RegisterRange, waveOffset: RegisterRange): void {
-  const isSgprPair = site.builder.target.generation < 10;
+  const isSgprPair = site.builder.target.hasFlatScratchSgprs;
   addWaveOffset(site, isSgprPair ? sgpr(FLAT_SCRATCH, 2) : start, start, waveOffset);
   if (isSgprPair) return;
   for (const [word, register] of FLAT_SCRATCH_REGISTERS.entries())

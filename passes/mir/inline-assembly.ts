@@ -1,5 +1,6 @@
 import { badInput, unsupported } from "../../isa/errors.js";
 import { registerName } from "../../isa/registers.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import type { MachineInstruction } from "../ir/instruction.js";
 import type { MirInstruction, MirOperand } from "../ir/mir.js";
 import { unquoteName } from "../llvm-ir/text.js";
@@ -8,7 +9,11 @@ import { operandAt } from "./operands.js";
 
 const FIRST_GROUP = 2;
 const PLACEHOLDER = /\$(?:(\$)|(\d+)|\{(\d+)(?::\w)?\})/g;
-const CHANGES_FLOW = /^s_(c?branch|setpc|swappc|call|getpc)/;
+
+function changesFlow(mnemonic: string): boolean {
+  const { branches, jumpsToRegister, calls, readsProgramCounter } = traitsOf({ mnemonic });
+  return branches || jumpsToRegister || calls || readsProgramCounter;
+}
 
 /** The operands come in groups. Each starts with a number whose bits 3 to 15 say how many follow. */
 function groupLeaders({ operands }: MirInstruction): MirOperand[] {
@@ -38,7 +43,8 @@ export function inlinedInstructions(mir: MirInstruction, builder: MirBuilder): M
     .filter(Boolean);
   return lines.map((line) => {
     const text = line.replace(PLACEHOLDER, (_, dollar, bare, braced) => dollar ?? spell(leaders[bare ?? braced]));
-    if (!builder.isa.hasMnemonic(text.split(/\s/)[0]) || CHANGES_FLOW.test(text)) {
+    const [opcode] = text.split(/\s/);
+    if (!builder.isa.hasMnemonic(opcode) || changesFlow(opcode)) {
       throw unsupported(`inline assembly may hold only instructions that do not jump, not "${text}"`);
     }
     return { ...builder.fromText(text), isInlineAssembly: true };

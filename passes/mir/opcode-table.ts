@@ -59,11 +59,11 @@ export interface MirOpcode extends Shape<OperandLayout> {
   readonly size: number;
 }
 
-const TABLES: Readonly<Record<Target["generation"], () => Promise<{ TABLE: PackedTable }>>> = {
-  9: () => import("./tables/gfx9.generated.js"),
-  10: () => import("./tables/gfx10.generated.js"),
-  11: () => import("./tables/gfx11.generated.js"),
-  12: () => import("./tables/gfx12.generated.js"),
+const TABLES: Readonly<Record<Target["encoding"], () => Promise<{ TABLE: PackedTable }>>> = {
+  gfx9: () => import("./tables/gfx9.generated.js"),
+  gfx10: () => import("./tables/gfx10.generated.js"),
+  gfx11: () => import("./tables/gfx11.generated.js"),
+  gfx12: () => import("./tables/gfx12.generated.js"),
 };
 
 export const bitsOfBytes = (bytes: Uint8Array): bigint =>
@@ -85,7 +85,7 @@ export class OpcodeTable {
   ) {}
 
   static async load(target: Target): Promise<OpcodeTable> {
-    const { TABLE } = await TABLES[target.generation]();
+    const { TABLE } = await TABLES[target.encoding]();
     return new OpcodeTable(TABLE, 1 << TABLE.families.indexOf(target.family));
   }
 

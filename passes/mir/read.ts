@@ -77,7 +77,7 @@ function readFunction({ header: yaml, body }: FunctionDocument, around: Surround
   if (!declared && around.ir.functions.size > 0) throw badInput(`the IR does not define the function ${name}`);
   if (info.isWholeWaveFunction) throw unsupported("amdgpu_gfx_whole_wave functions are not supported");
   const attributes = declared?.attributes ?? {};
-  const isWave64Only = around.toolkit.target.generation < 10;
+  const isWave64Only = !around.toolkit.target.hasWave32;
   const waveSize = isWave64Only ? 64 : (waveSizeIn(attributes["target-features"]) ?? around.waveSize);
   const builder = around.toolkit.builder(waveSize);
   const blocks = readBody(body.lines, body.first, builder, around.fileName);

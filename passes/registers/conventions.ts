@@ -1,4 +1,3 @@
-import { sgprCount } from "../../isa/encoding/source-codes.js";
 import { occupancyOf, totalVgprs } from "../../isa/occupancy.js";
 import { AGPR0, RETURN_ADDRESS_SGPR, type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
 import type { Target } from "../../isa/targets.js";
@@ -97,5 +96,5 @@ function splitVectorLimit(fn: MachineFunction, target: Target): [vgprs: number, 
 
 export function budgetOf(fn: MachineFunction, target: Target): Budget {
   const [vgprs, agprs] = splitVectorLimit(fn, target);
-  return { sgprs: sgpr(0, sgprCount(target)), vgprs: vgpr(0, vgprs), agprs: vgpr(AGPR0, agprs) };
+  return { sgprs: sgpr(0, target.numberedSgprs), vgprs: vgpr(0, vgprs), agprs: vgpr(AGPR0, agprs) };
 }

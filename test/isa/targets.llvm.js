@@ -40,17 +40,17 @@ function llc(name, input) {
 }
 
 for (const target of TARGETS) {
-  test(`${target.name} has the traits that llc assumes`, () => {
+  test(`${target.name} has the features that llc assumes`, () => {
     const text = String(llc(target.name, PROBES).stdout);
     const separateOrNone = /NumAgprs/.test(text) ? "separate" : "none";
-    const { name, elfMachine, family, vgprFileSize, ...traits } = target;
+    const { name } = target;
     const flags = ["-triple=amdgcn-amd-amdhsa", `-mcpu=${name}`, "-filetype=obj"];
     const object = loadCodeObject(spawnSync("llvm-mc-22", flags, { input: VERSION }).stdout, name);
     const version = [...object.sections[0].bytes];
     assert.is(object.target, target);
     assert.equal(isaVersion(target), version);
-    assert.equal(traits, {
-      generation: version[0],
+    const assumed = {
+      encoding: `gfx${version[0]}`,
       defaultWaveSize: /wavefront_size32 1/.test(text) ? 32 : 64,
       accumulators: /accum_offset/.test(text) ? "unified" : separateOrNone,
       scratch: /enable_private_segment/.test(text) ? "architected" : "buffer",
@@ -58,7 +58,8 @@ for (const target of TARGETS) {
       architectedSgprs: /ttmp9/.test(text),
       d16PreservesHalf: /_d16_hi/.test(text),
       ldsBytes: Number(/exceeds limit \((\d+)\)/.exec(llc(name, TOO_MUCH_LDS).stderr)[1]),
-    });
+    };
+    assert.equal(Object.fromEntries(Object.keys(assumed).map((feature) => [feature, target[feature]])), assumed);
     const use = { vgprs: VGPRS, agprs: 0, sgprs: 8, groupSize: GROUP_SIZE, ldsBytes: 0 };
     const { wavesPerSimd } = occupancyOf(use, target, target.defaultWaveSize);
     assert.is(wavesPerSimd, Number(/Occupancy: (\d+)/.exec(text)[1]));

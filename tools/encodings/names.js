@@ -28,7 +28,7 @@ const prefixOf = (mnemonic) => /^(?:v_cmpx?|v_dual|v_s?mfmac?|[a-z]+)/.exec(mnem
 
 /** Gives `[alias, mnemonic]` pairs. An alias is tried with every list of operands that its kind of instruction has. */
 export function probeAliases(target, rows, allMnemonics) {
-  const llvm = new Llvm(target.name, target.generation >= 11 ? ["+real-true16"] : []);
+  const llvm = new Llvm(target.name, target.hasHalfRegisters ? ["+real-true16"] : []);
   const own = new Set(rows.map(({ mnemonic }) => mnemonic));
   const respelled = allMnemonics.flatMap((name) => RESPELLINGS.map(([from, to]) => name.replace(from, to)));
   const aliases = llvm.knownMnemonics([...new Set([...allMnemonics, ...respelled])].filter((name) => !own.has(name)));
@@ -65,10 +65,10 @@ function probeNames(target, rows, mnemonic, field, count, pattern) {
 }
 
 export function probeSymbolicNames(target, rows) {
-  const hasUnifiedFormats = target.generation >= 10;
+  const { hasUnifiedFormats } = target;
   return {
     hardwareRegisters: probeNames(target, rows, /^s_getreg_b32$/, "simm16", 64, /HW_REG_\w+/),
-    messages: probeNames(target, rows, /^s_sendmsg$/, "simm16", target.generation >= 11 ? 256 : 16, /MSG_\w+/),
+    messages: probeNames(target, rows, /^s_sendmsg$/, "simm16", target.hasMessageOperations ? 16 : 256, /MSG_\w+/),
     bufferFormats: hasUnifiedFormats
       ? probeNames(target, rows, /^tbuffer_load_format_x$/, "format", 128, /BUF_FMT_\w+/)
       : {},

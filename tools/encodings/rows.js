@@ -45,7 +45,7 @@ function* probeRow(context, encoding, opcode) {
 
 export function probeRows(target) {
   const plain = new Llvm(target.name);
-  const llvm = target.generation >= 11 ? plain.with("+real-true16") : plain;
+  const llvm = target.hasHalfRegisters ? plain.with("+real-true16") : plain;
   const wave64 = target.defaultWaveSize === 32 ? llvm.with("+wavefrontsize64") : undefined;
   const context = { target, llvm, plain, wave64, encodings: encodingsOf(target) };
   const probes = context.encodings.flatMap((encoding) =>

@@ -6,7 +6,7 @@ import { complaintsIn, splitText } from "./text.js";
 export const LITERAL = 0x4321;
 const V0 = 256;
 const ROW_NEWBCAST = 0x151;
-const NULL_BY_GENERATION = { 9: 0x7f, 10: 0x7d, 11: 0x7c, 12: 0x7c };
+const NULL_BY_ENCODING = { gfx9: 0x7f, gfx10: 0x7d, gfx11: 0x7c, gfx12: 0x7c };
 const SDWA_DWORD = 6;
 const DUAL_MOV = 8;
 
@@ -18,9 +18,9 @@ function combinations(...choices) {
 const either = (name, ...values) => values.map((value) => ({ [name]: value }));
 
 /** Field values to try, the most telling first. A field that the layout lacks is skipped. */
-function candidates({ format, extension }, { generation }) {
+function candidates({ format, extension }, { encoding, hasWaveWideDpp }) {
   const returning = { glc: 1, sc0: 1, th: 1 };
-  const control = extension === "dpp16" && generation === 9 ? either("dpp_ctrl", 0, ROW_NEWBCAST) : [{}];
+  const control = extension === "dpp16" && hasWaveWideDpp ? either("dpp_ctrl", 0, ROW_NEWBCAST) : [{}];
   // Conversions from fp8 have no choice of `dst_sel`.
   const selector = extension === "sdwa" && format === "vop1" ? either("dst_sel", 0, SDWA_DWORD) : [{}];
   switch (format) {
@@ -49,7 +49,7 @@ function candidates({ format, extension }, { generation }) {
     case "flat":
     case "global":
     case "scratch":
-      return combinations([returning, {}], either("saddr", 0, NULL_BY_GENERATION[generation]), either("sve", 0, 1));
+      return combinations([returning, {}], either("saddr", 0, NULL_BY_ENCODING[encoding]), either("sve", 0, 1));
     case "image":
       return [
         { dmask: 1, unorm: 1 },

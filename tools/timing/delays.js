@@ -6,7 +6,7 @@ import { NO_WAIT } from "#isa/counters/index.js";
 const LONG_PAUSE = 200;
 const BARRIER = /^s_barrier(_wait)?$/;
 
-const instructionLineBytes = ({ generation }) => (generation >= 11 ? 128 : 64);
+const instructionLineBytes = (target) => target.instructionLineBytes;
 const isStamped = ({ stamp }) => stamp !== undefined;
 
 /** Marks each step with the memories that it waits for, and with whether a barrier releases it. */

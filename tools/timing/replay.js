@@ -72,7 +72,7 @@ function replayUnit(traced, code, target, parameters, replaysPauses) {
     replaysPauses,
   );
   const waves = paths.map((path, index) => startWave(path, simds[traced[index].simd], parameters));
-  const untraced = target.generation >= 10 ? simds.filter((simd) => simd.waves.length === 0) : [];
+  const untraced = target.hasWorkGroupProcessors ? simds.filter((simd) => simd.waves.length === 0) : [];
   for (const simd of untraced) for (const path of paths) startWave(path, simd, parameters);
   for (let wave = pickFrom(simds); wave; wave = pickFrom(simds))
     issue(wave, { memory, waveSize: target.defaultWaveSize });

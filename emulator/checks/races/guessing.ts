@@ -1,4 +1,5 @@
 import type { Instruction } from "../../../isa/instruction.js";
+import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { Machine } from "../../machine.js";
 import type { Site } from "../../program/site.js";
 import { codeFrom, decidesBranch } from "./nearby-code.js";
@@ -8,8 +9,6 @@ import { codeFrom, decidesBranch } from "./nearby-code.js";
 
 /** At -O0, spills lie between the two. */
 const LONGEST_SEARCH = 64;
-const COMPARE_AND_SWAP = /cmpswap|cmpst/;
-const ATOMIC = /_atomic_|^ds_(add|sub|inc|dec|min|max|and|or|xor|\w+xchg|cmpst)/;
 
 /** The next access to the memory that a load reads, if it has the same offset, and the instructions before it. */
 function nextAccess(machine: Machine, { next, instruction: load }: Site) {
@@ -24,11 +23,12 @@ function nextAccess(machine: Machine, { next, instruction: load }: Site) {
 const offsetOf = ({ modifiers }: Instruction): number => modifiers.offset ?? 0;
 
 export function seedsCompareAndSwap(machine: Machine, load: Site): boolean {
-  return COMPARE_AND_SWAP.test(nextAccess(machine, load)?.access.mnemonic ?? "");
+  const next = nextAccess(machine, load);
+  return next !== undefined && traitsOf(next.access).comparesAndSwaps;
 }
 
 export function guessesForAtomic(machine: Machine, load: Site): boolean {
   const next = nextAccess(machine, load);
-  if (!next || !ATOMIC.test(next.access.mnemonic)) return false;
-  return COMPARE_AND_SWAP.test(next.access.mnemonic) || decidesBranch(load.instruction, next.between, machine);
+  if (!next || !traitsOf(next.access).isAtomic) return false;
+  return traitsOf(next.access).comparesAndSwaps || decidesBranch(load.instruction, next.between, machine);
 }

@@ -1,6 +1,7 @@
 import type { Instruction } from "../../../isa/instruction.js";
 import { registerUse, type WaveMode } from "../../../isa/register-use.js";
 import { type RegisterRange, registersIn } from "../../../isa/registers.js";
+import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { Machine } from "../../machine.js";
 
 // An atomic load of LDS, and on some targets one of work-group scope, has no mark. Only the code around it gives it away.
@@ -10,13 +11,16 @@ export interface Placed {
   readonly instruction: Instruction;
 }
 
-const ENDS_SEARCH = /^s_(barrier|endpgm|setpc|swappc|call)/;
+function endsSearch(instruction: Instruction): boolean {
+  const { usesBarrier, endsWave, jumpsToRegister, calls } = traitsOf(instruction);
+  return usesBarrier || endsWave || jumpsToRegister || calls;
+}
 
 /** Up to `most` instructions in the order of their addresses, as far as a barrier or the end of the function. */
 export function* codeFrom({ locator }: Machine, start: number, most: number): Generator<Placed> {
   for (let address = start, count = 0; count < most; count++) {
     const instruction = locator.instructionAt(address);
-    if (!instruction || ENDS_SEARCH.test(instruction.mnemonic)) return;
+    if (!instruction || endsSearch(instruction)) return;
     yield { address, instruction };
     address += instruction.size;
   }
@@ -31,7 +35,7 @@ export function decidesBranch(load: Instruction, following: readonly Instruction
   for (const instruction of following) {
     const { reads, writes } = registerUse(instruction, mode);
     const isDerived = namesOf(reads).some((name) => derived.has(name));
-    if (isDerived && instruction.mnemonic.startsWith("s_cbranch")) return true;
+    if (isDerived && traitsOf(instruction).branchesOnCondition) return true;
     for (const name of namesOf(writes)) {
       if (isDerived) derived.add(name);
       else derived.delete(name);

@@ -1,4 +1,5 @@
 import type { Instruction, Operand } from "../../../isa/instruction.js";
+import { isSameOpcode, traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { Machine } from "../../machine.js";
 import type { Site } from "../../program/site.js";
 import { codeFrom, decidesBranch, type Placed } from "./nearby-code.js";
@@ -7,14 +8,11 @@ import { codeFrom, decidesBranch, type Placed } from "./nearby-code.js";
 // the code, since a wave that comes late leaves it on the first trip.
 
 const LONGEST_SEARCH = 24;
-const BRANCH = /^s_(c?branch)/;
-const STORE = /_(store|write)(_|2)/;
-const MOVE = /^[sv]_mov_b(32|64)$/;
 
 function codeWithoutStores(machine: Machine, start: number): Placed[] {
   const code: Placed[] = [];
   for (const placed of codeFrom(machine, start, LONGEST_SEARCH)) {
-    if (STORE.test(placed.instruction.mnemonic)) break;
+    if (traitsOf(placed.instruction).stores) break;
     code.push(placed);
   }
   return code;
@@ -23,7 +21,7 @@ function codeWithoutStores(machine: Machine, start: number): Placed[] {
 const instructionsOf = (code: readonly Placed[]): Instruction[] => code.map(({ instruction }) => instruction);
 
 function branchTarget({ address, instruction }: Placed): number | undefined {
-  if (!BRANCH.test(instruction.mnemonic)) return undefined;
+  if (!traitsOf(instruction).branches) return undefined;
   const words = ((instruction.modifiers.simm16 ?? 0) << 16) >> 16;
   return address + instruction.size + 4 * words;
 }
@@ -41,7 +39,7 @@ function isInvariant(operand: Operand | undefined, loop: readonly Instruction[],
   const writers = loop.filter(({ operands }) => overlap(operands.dst, operand));
   if (writers.length === 0) return !overlap(found, operand);
   const others = loop.filter((instruction) => !writers.includes(instruction));
-  return writers.every(({ mnemonic, operands }) => MOVE.test(mnemonic) && isInvariant(operands.src0, others, found));
+  return writers.every((writer) => traitsOf(writer).moves && isInvariant(writer.operands.src0, others, found));
 }
 
 function polls(load: Instruction, loop: readonly Instruction[]): boolean {
@@ -52,8 +50,8 @@ function polls(load: Instruction, loop: readonly Instruction[]): boolean {
 
 /** Whether a load or an atomic is in a polling loop, or is the first test of one, which compilers peel off. */
 export function pollsMemory(machine: Machine, { address, instruction }: Site): boolean {
-  const isSameLoad = ({ mnemonic, modifiers }: Instruction): boolean =>
-    mnemonic === instruction.mnemonic && modifiers.offset === instruction.modifiers.offset;
+  const isSameLoad = (other: Instruction): boolean =>
+    isSameOpcode(other, instruction) && other.modifiers.offset === instruction.modifiers.offset;
   const ahead = codeWithoutStores(machine, address);
   for (const [index, branch] of ahead.entries()) {
     const head = branchTarget(branch);

@@ -1,4 +1,5 @@
 import type { Instruction } from "../../../isa/instruction.js";
+import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { Machine } from "../../machine.js";
 import type { Site } from "../../program/site.js";
 import type { AccessStep } from "../../program/steps.js";
@@ -17,7 +18,6 @@ export interface Role {
   readonly exchanges: boolean;
 }
 
-const EXCHANGE = /swap|xchg|cmpst/;
 /** gfx12's `scope:SCOPE_SE`. */
 const SCOPE_SHADER_ENGINE = 1;
 
@@ -31,7 +31,7 @@ function scopeOf(machine: Machine, site: Site, { kind, coherent }: AccessStep): 
 
 export function roleOf(machine: Machine, site: Site, step: AccessStep): Role {
   const { kind } = step;
-  const { mnemonic, operands } = site.instruction;
+  const { operands } = site.instruction;
   const scope = scopeOf(machine, site, step);
   const acquires = kind !== "store" && scope !== "none" && operands.dst !== undefined;
   return {
@@ -39,6 +39,6 @@ export function roleOf(machine: Machine, site: Site, step: AccessStep): Role {
     scope,
     acquires,
     observes: acquires && (kind === "load" || pollsMemory(machine, site)),
-    exchanges: kind === "atomic" && EXCHANGE.test(mnemonic),
+    exchanges: traitsOf(site.instruction).exchanges,
   };
 }

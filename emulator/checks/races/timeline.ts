@@ -23,9 +23,8 @@ export interface MemoryEvent {
   seedsExchange?: boolean;
 }
 
-/** On all of gfx9, LLVM raises a flag for the wave's own group without waiting for global accesses. */
 const groupSharesCache = ({ target, dispatch }: Machine): boolean =>
-  target.generation === 9 && !dispatch.kernel.descriptor.tgSplit;
+  target.groupSharesCache && !dispatch.kernel.descriptor.tgSplit;
 
 /** What one wave has done, and what it knows that other waves have done. */
 export class Timeline {

@@ -97,11 +97,11 @@ const GFX12_SAMPLE: Layout = {
   modifiers: { ...GFX12_SHAPE, unorm: "13", ...GFX12_CACHE_BITS, r128: "4", a16: "6", tfe: "3", lwe: "40", d16: "5" },
 };
 
-const LAYOUTS: Readonly<Record<Target["generation"], readonly Layout[]>> = {
-  9: [{ ...EXPORT, prefix: "110001" }, { ...VINTRP, prefix: "110101" }, GFX9_IMAGE],
-  10: [EXPORT, VINTRP, GFX10_IMAGE],
-  11: [EXPORT, VINTERP, LDSDIR, GFX11_IMAGE],
-  12: [EXPORT, VINTERP, LDSDIR, GFX12_IMAGE, GFX12_SAMPLE],
+const LAYOUTS: Readonly<Record<Target["encoding"], readonly Layout[]>> = {
+  gfx9: [{ ...EXPORT, prefix: "110001" }, { ...VINTRP, prefix: "110101" }, GFX9_IMAGE],
+  gfx10: [EXPORT, VINTRP, GFX10_IMAGE],
+  gfx11: [EXPORT, VINTERP, LDSDIR, GFX11_IMAGE],
+  gfx12: [EXPORT, VINTERP, LDSDIR, GFX12_IMAGE, GFX12_SAMPLE],
 };
 
-export const graphicsLayouts = ({ generation }: Target): readonly Layout[] => LAYOUTS[generation];
+export const graphicsLayouts = ({ encoding }: Target): readonly Layout[] => LAYOUTS[encoding];

@@ -11,16 +11,16 @@ function gfx9CacheBits({ family }: Target, glc: string, slc: string, scc: string
 export const GFX11_CACHE_BITS = { glc: "14", slc: "12", dlc: "13" };
 export const GFX12_CACHE_BITS = { th: "54:52", scope: "51:50", nv: "7" };
 
-function dsLayout({ generation }: Target): Layout {
+function dsLayout({ encoding }: Target): Layout {
   return {
     name: "ds",
     format: "ds",
     prefix: "110110",
     words: 2,
-    opcode: generation === 9 ? "24:17" : "25:18",
+    opcode: encoding === "gfx9" ? "24:17" : "25:18",
     operands: { vdst: "63:56", vaddr: "39:32", data0: "47:40", data1: "55:48" },
-    flags: generation === 9 ? { acc: "25" } : {},
-    modifiers: { offset: "15:0", offset0: "7:0", offset1: "15:8", gds: generation === 9 ? "16" : "17" },
+    flags: encoding === "gfx9" ? { acc: "25" } : {},
+    modifiers: { offset: "15:0", offset0: "7:0", offset1: "15:8", gds: encoding === "gfx9" ? "16" : "17" },
   };
 }
 
@@ -30,8 +30,8 @@ function bufferLayouts(target: Target): Layout[] {
   const typed = { ...shared, name: "mtbuf", format: "mtbuf", prefix: "111010", opcode: "18:15" } as const;
   const format = "25:19";
   const address = { idxen: "13", offen: "12", offset: "11:0" };
-  switch (target.generation) {
-    case 9: {
+  switch (target.encoding) {
+    case "gfx9": {
       const flags = { acc: "55" };
       const untypedBits = { ...address, ...gfx9CacheBits(target, "14", "17", "15"), lds: "16", tfe: "55" };
       return [
@@ -39,21 +39,21 @@ function bufferLayouts(target: Target): Layout[] {
         { ...typed, flags, modifiers: { format, ...address, ...gfx9CacheBits(target, "14", "54", "53") } },
       ];
     }
-    case 10: {
+    case "gfx10": {
       const modifiers = { ...address, glc: "14", slc: "54", dlc: "15" };
       return [
         { ...untyped, modifiers: { ...modifiers, lds: "16", tfe: "55" } },
         { ...typed, opcode: "53,18:16", modifiers: { format, ...modifiers } },
       ];
     }
-    case 11: {
+    case "gfx11": {
       const modifiers = { idxen: "55", offen: "54", offset: "11:0", ...GFX11_CACHE_BITS };
       return [
         { ...untyped, modifiers: { ...modifiers, tfe: "53" } },
         { ...typed, modifiers: { format, ...modifiers } },
       ];
     }
-    case 12: {
+    case "gfx12": {
       const operands = { vdata: "39:32", vaddr: "71:64", srsrc: "49:41", soffset: "6:0" };
       const buffer = { prefix: "110001", words: 3, operands };
       const modifiers = { idxen: "63", offen: "62", offset: "95:72", ...GFX12_CACHE_BITS };
@@ -75,18 +75,18 @@ function bufferLayouts(target: Target): Layout[] {
 function flatFields(target: Target): Omit<Layout, "name" | "format"> & { readonly segment: string } {
   const operands = { vdst: "63:56", vaddr: "39:32", vdata: "47:40", saddr: "54:48" };
   const shared = { prefix: "110111", words: 2, opcode: "24:18", segment: "15:14", operands };
-  switch (target.generation) {
-    case 9: {
+  switch (target.encoding) {
+    case "gfx9": {
       const modifiers = { offset: "12:0", ...gfx9CacheBits(target, "16", "17", "25"), lds: "13" };
       return { ...shared, flags: { acc: "55", ...(target.scratch === "architected" && { sve: "13" }) }, modifiers };
     }
-    case 10:
+    case "gfx10":
       return { ...shared, modifiers: { offset: "11:0", glc: "16", slc: "17", dlc: "12", lds: "13" } };
-    case 11: {
+    case "gfx11": {
       const modifiers = { offset: "12:0", glc: "14", slc: "15", dlc: "13" };
       return { ...shared, segment: "17:16", flags: { sve: "55" }, modifiers };
     }
-    case 12:
+    case "gfx12":
       return {
         prefix: "111011",
         words: 3,

@@ -24,11 +24,11 @@ const SMEM: Layout = {
 };
 const offset = "52:32";
 
-const MEMORY: Readonly<Record<Target["generation"], Layout>> = {
-  9: { ...SMEM, prefix: "110000", flags: { imm: "17", soe: "14" }, modifiers: { offset, glc: "16" } },
-  10: { ...SMEM, modifiers: { offset, glc: "16", dlc: "14" } },
-  11: { ...SMEM, modifiers: { offset, glc: "14", dlc: "13" } },
-  12: { ...SMEM, opcode: "18:13", modifiers: { offset: "55:32", th: "24:23", scope: "22:21", nv: "20" } },
+const MEMORY: Readonly<Record<Target["encoding"], Layout>> = {
+  gfx9: { ...SMEM, prefix: "110000", flags: { imm: "17", soe: "14" }, modifiers: { offset, glc: "16" } },
+  gfx10: { ...SMEM, modifiers: { offset, glc: "16", dlc: "14" } },
+  gfx11: { ...SMEM, modifiers: { offset, glc: "14", dlc: "13" } },
+  gfx12: { ...SMEM, opcode: "18:13", modifiers: { offset: "55:32", th: "24:23", scope: "22:21", nv: "20" } },
 };
 
-export const scalarLayouts = ({ generation }: Target): Layout[] => [...ALU, MEMORY[generation]];
+export const scalarLayouts = ({ encoding }: Target): Layout[] => [...ALU, MEMORY[encoding]];

@@ -127,12 +127,12 @@ function withDpp(layout: Layout, extension: "dpp16" | "dpp8"): Layout {
 const withDpp16 = (layout: Layout): Layout => withDpp(layout, "dpp16");
 const withDpp8 = (layout: Layout): Layout => withDpp(layout, "dpp8");
 
-export function vectorLayouts({ generation }: Target): Layout[] {
-  if (generation === 9) {
+export function vectorLayouts({ encoding }: Target): Layout[] {
+  if (encoding === "gfx9") {
     const long = [SCALED_MFMA, { ...VOP3P, prefix: "110100111" }, { ...VOP3, prefix: "110100" }];
     return [...SHORT.map(withSdwa), ...SHORT.map(withDpp16), ...SHORT, ...long];
   }
   const plain = [...SHORT, VOP3, VOP3P];
-  if (generation === 10) return [...SHORT.map(withSdwa), ...SHORT.map(withDpp16), ...SHORT.map(withDpp8), ...plain];
+  if (encoding === "gfx10") return [...SHORT.map(withSdwa), ...SHORT.map(withDpp16), ...SHORT.map(withDpp8), ...plain];
   return [...plain.map(withDpp16), ...plain.map(withDpp8), ...plain, DUAL_X, DUAL_Y];
 }

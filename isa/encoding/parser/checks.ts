@@ -45,7 +45,7 @@ function addressProblem(
   slot: OperandSlot,
   count: number,
 ): string | undefined {
-  if (row.target.generation === 9) return undefined;
+  if (!row.target.hasAddressLists) return undefined;
   const widths = imageAddressWidths(slot, modifiers, row);
   const found = [count, ...moreAddresses.map((address) => address.count)];
   const isPadded = found.length === 1 && count === OLD_TUPLE.width && widths[0] >= OLD_TUPLE.least && widths[0] < count;
@@ -108,7 +108,7 @@ function modifierProblem({ row, operands, modifiers, places }: RowParser): Probl
   const { format, extension } = row.encoding.layout;
   if (format === "scratch" && !row.encoding.has("sve")) {
     const count = Number(operands.address !== undefined) + Number(operands.base !== undefined);
-    if (count === 2 || (count === 0 && row.target.generation === 9)) {
+    if (count === 2 || (count === 0 && row.target.scratchNeedsAddress)) {
       return {
         message: `on ${row.target.name}, a scratch access has either a VGPR or an SGPR address`,
         place: places.base,
@@ -158,7 +158,7 @@ function constantBusProblem(halves: readonly RowParser[]): Problem | undefined {
   const [{ row, waveSize }] = halves;
   const { mnemonic, target } = row;
   if (!mnemonic.startsWith("v_")) return undefined;
-  const limit = target.generation === 9 || WIDE_SHIFT.test(mnemonic) ? 1 : 2;
+  const limit = WIDE_SHIFT.test(mnemonic) ? 1 : target.scalarSourcesPerValu;
   const values = new Set<string>();
   if (READS_M0.test(mnemonic)) values.add(`${M0} 1`);
   if (READS_VCC.test(mnemonic)) values.add(`${VCC} ${waveSize / 32}`);
@@ -192,8 +192,7 @@ function bankProblem([x, y]: readonly RowParser[]): Problem | undefined {
   if ((numberOf(x.operands.dst) - numberOf(y.operands.dst)) % 2 === 0) {
     return { message: "one destination must be even and the other odd", place: y.places.dst };
   }
-  // On gfx12, a pair of moves reads its second source through another port.
-  if (x.row.target.generation === 12 && [x, y].every(({ row }) => row.mnemonic === "v_dual_mov_b32")) return undefined;
+  if (x.row.target.dualMoveHasOwnPort && [x, y].every(({ row }) => row.mnemonic === "v_dual_mov_b32")) return undefined;
   const [xPorts, yPorts] = [x, y].map(portsOf);
   const clash = SOURCE_BANKS.findIndex((banks, port) => (xPorts[port] - yPorts[port]) % banks === 0);
   if (clash < 0) return undefined;

@@ -2,7 +2,7 @@
 import type { ScalarOperand, SpecialOperand, SpecialSource, VectorOperand } from "../../instruction.js";
 import { AGPR0, EXEC, FLAT_SCRATCH, M0, NULL_REGISTER, registerName, TTMP0, VCC, XNACK_MASK } from "../../registers.js";
 import type { Target } from "../../targets.js";
-import { SPECIAL_CODES, sgprCount, VGPR_COUNT } from "../source-codes.js";
+import { SPECIAL_CODES, VGPR_COUNT } from "../source-codes.js";
 import type { Reader } from "../syntax/reader.js";
 
 export type Register = ScalarOperand | VectorOperand | SpecialOperand;
@@ -25,7 +25,7 @@ const NUMBERED = /^(v|s|a|acc|ttmp)(?:(\d+)(\.[lh])?)?$/;
 const TTMP_COUNT = 16;
 
 function fileOf(prefix: string, target: Target): { kind: "scalar" | "vector"; first: number; size: number } {
-  if (prefix === "s") return { kind: "scalar", first: 0, size: sgprCount(target) };
+  if (prefix === "s") return { kind: "scalar", first: 0, size: target.numberedSgprs };
   if (prefix === "ttmp") return { kind: "scalar", first: TTMP0, size: TTMP_COUNT };
   return { kind: "vector", first: prefix === "v" ? 0 : AGPR0, size: VGPR_COUNT };
 }
@@ -95,15 +95,10 @@ function parseRange(reader: Reader): [number, number] {
   return [low, high];
 }
 
-/** The last generation with each source that later ones dropped. */
-const LAST_GENERATIONS: Partial<Record<SpecialSource, number>> = {
-  src_pops_exiting_wave_id: 10,
-  src_vccz: 10,
-  src_execz: 10,
-};
+const FLAG_SOURCES: readonly SpecialSource[] = ["src_pops_exiting_wave_id", "src_vccz", "src_execz"];
 
-function exists(register: Register, { generation }: Target): boolean {
-  if (register.kind === "special") return generation <= (LAST_GENERATIONS[register.name] ?? generation);
-  if (register.register === NULL_REGISTER) return generation >= 10;
-  return register.register < FLAT_SCRATCH || generation === 9;
+function exists(register: Register, target: Target): boolean {
+  if (register.kind === "special") return target.hasFlagSources || !FLAG_SOURCES.includes(register.name);
+  if (register.register === NULL_REGISTER) return target.hasNullRegister;
+  return register.register < FLAT_SCRATCH || target.hasFlatScratchSgprs;
 }

@@ -105,7 +105,7 @@ export class RowParser {
     if (this.atEnd) throw tokens.error(`${row.mnemonic} needs more operands`);
     if (reader.word() === "off" && (CODINGS[slot.coding].width || CODINGS[slot.coding].isPresent)) {
       tokens.next();
-    } else if (slot.coding === "imageAddress" && reader.word() === "[" && row.target.generation > 9) {
+    } else if (slot.coding === "imageAddress" && reader.word() === "[" && row.target.hasAddressLists) {
       this.parseAddressList();
     } else {
       const { operand, open } = parseOperand(reader, slot);

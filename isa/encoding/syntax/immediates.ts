@@ -1,4 +1,5 @@
 // The values that stand among the operands.
+import type { Encoding } from "../../targets.js";
 import { hex } from "../constants.js";
 import type { Row } from "../rows.js";
 import type { ImmediateSyntaxName } from "../table.js";
@@ -74,19 +75,40 @@ const attribute: ImmediateSyntax = {
 
 const PARAMETERS = ["p10", "p20", "p0"];
 
+/** The first number of each kind of export target, its name, and how many there are. */
+type ExportRange = readonly [first: number, name: string, count?: number];
+
+const COLOUR_EXPORTS: readonly ExportRange[] = [
+  [0, "mrt", 8],
+  [8, "mrtz"],
+];
+const GFX11_EXPORTS: readonly ExportRange[] = [
+  [12, "pos", 5],
+  [20, "prim"],
+  [21, "dual_src_blend", 2],
+];
+const OTHER_EXPORTS: Readonly<Record<Encoding, readonly ExportRange[]>> = {
+  gfx9: [
+    [9, "null"],
+    [12, "pos", 4],
+    [32, "param", 32],
+  ],
+  gfx10: [
+    [9, "null"],
+    [12, "pos", 5],
+    [20, "prim"],
+    [32, "param", 32],
+  ],
+  gfx11: GFX11_EXPORTS,
+  gfx12: GFX11_EXPORTS,
+};
+
 /** The names of export targets, by number. */
-function exportTargets({ target: { generation } }: Row): (string | undefined)[] {
+function exportTargets({ target }: Row): (string | undefined)[] {
   const names: (string | undefined)[] = [];
-  const add = (first: number, name: string, count = 1) => {
-    for (let index = 0; index < count; index++) names[first + index] = count === 1 ? name : `${name}${index}`;
-  };
-  add(0, "mrt", 8);
-  add(8, "mrtz");
-  add(12, "pos", generation === 9 ? 4 : 5);
-  if (generation >= 10) add(20, "prim");
-  if (generation >= 11) add(21, "dual_src_blend", 2);
-  if (generation < 11) add(9, "null");
-  if (generation < 11) add(32, "param", 32);
+  for (const [first, name, count = 1] of [...COLOUR_EXPORTS, ...OTHER_EXPORTS[target.encoding]]) {
+    for (let index = 0; index < count; index++) names[first + index] = count > 1 ? `${name}${index}` : name;
+  }
   return names;
 }
 

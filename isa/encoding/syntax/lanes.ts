@@ -12,8 +12,8 @@ interface Control {
   readonly exists?: (target: Target) => boolean;
 }
 
-const onGfx9 = ({ generation }: Target): boolean => generation === 9;
-const afterGfx9 = (target: Target): boolean => !onGfx9(target);
+const isWaveWide = (target: Target): boolean => target.hasWaveWideDpp;
+const staysInRows = (target: Target): boolean => !isWaveWide(target);
 
 const QUAD_PERM_COUNT = 0x100;
 export const ROW_NEWBCAST = 0x150;
@@ -22,14 +22,14 @@ const CONTROLS: readonly Control[] = [
   { name: "row_shl", code: 0x101, first: 1, last: 15 },
   { name: "row_shr", code: 0x111, first: 1, last: 15 },
   { name: "row_ror", code: 0x121, first: 1, last: 15 },
-  { name: "wave_shl", code: 0x130, first: 1, exists: onGfx9 },
-  { name: "wave_rol", code: 0x134, first: 1, exists: onGfx9 },
-  { name: "wave_shr", code: 0x138, first: 1, exists: onGfx9 },
-  { name: "wave_ror", code: 0x13c, first: 1, exists: onGfx9 },
+  { name: "wave_shl", code: 0x130, first: 1, exists: isWaveWide },
+  { name: "wave_rol", code: 0x134, first: 1, exists: isWaveWide },
+  { name: "wave_shr", code: 0x138, first: 1, exists: isWaveWide },
+  { name: "wave_ror", code: 0x13c, first: 1, exists: isWaveWide },
   { name: "row_mirror", code: 0x140 },
   { name: "row_half_mirror", code: 0x141 },
-  { name: "row_bcast", code: 0x142, first: 15, exists: onGfx9 },
-  { name: "row_bcast", code: 0x143, first: 31, exists: onGfx9 },
+  { name: "row_bcast", code: 0x142, first: 15, exists: isWaveWide },
+  { name: "row_bcast", code: 0x143, first: 31, exists: isWaveWide },
   {
     name: "row_newbcast",
     code: ROW_NEWBCAST,
@@ -37,8 +37,8 @@ const CONTROLS: readonly Control[] = [
     last: 15,
     exists: ({ accumulators }) => accumulators === "unified",
   },
-  { name: "row_share", code: 0x150, first: 0, last: 15, exists: afterGfx9 },
-  { name: "row_xmask", code: 0x160, first: 0, last: 15, exists: afterGfx9 },
+  { name: "row_share", code: 0x150, first: 0, last: 15, exists: staysInRows },
+  { name: "row_xmask", code: 0x160, first: 0, last: 15, exists: staysInRows },
 ];
 
 const controlsOf = (target: Target): Control[] => CONTROLS.filter(({ exists }) => exists?.(target) ?? true);

@@ -76,7 +76,7 @@ const unifiedNames = ({ table }: Row): (string | undefined)[] =>
 function parseFormatNames(reader: Reader, row: Row): number {
   const start = reader.tokens.peek();
   const unified = unifiedNames(row).with(DEFAULT_FORMAT, "BUF_FMT_8_UNORM");
-  const isUnified = row.target.generation >= 10;
+  const isUnified = row.target.hasUnifiedFormats;
   if (isUnified && reader.word().startsWith("buf_fmt_")) return reader.name(unified);
   let [data, number] = [DEFAULT_FORMAT, 0];
   do {
@@ -94,7 +94,7 @@ export const bufferFormat: ModifierSyntax = {
   initial: DEFAULT_FORMAT,
   print(value, { row }) {
     if (value === DEFAULT_FORMAT) return "";
-    if (row.target.generation >= 10)
+    if (row.target.hasUnifiedFormats)
       return `format:${value in row.table.bufferFormats ? `[${row.table.bufferFormats[value]}]` : value}`;
     const [data, number] = [value & DATA_MASK, value >> NUMBER_SHIFT];
     const names = [data !== DEFAULT_FORMAT && DATA_FORMAT_NAMES[data], number !== 0 && NUMBER_FORMAT_NAMES[number]];
@@ -131,7 +131,7 @@ export function parseScalarOffset(reader: Reader, { encoding, mnemonic }: Row): 
 export const scalarOffset: ModifierSyntax = {
   keywords: ["offset"],
   print(value, { row, instruction: { operands, modifiers } }) {
-    const isShown = operands.offset && (modifiers.offset !== undefined || row.target.generation === 12);
+    const isShown = operands.offset && (modifiers.offset !== undefined || row.target.printsZeroScalarOffset);
     return isShown ? `offset:${hex(value)}` : "";
   },
   parse(reader, { row }) {

@@ -21,7 +21,7 @@ function parseNumber(reader: Reader, { row, slot }: ModifierPlace): number {
   // The top bit of a gfx12 buffer offset must be clear, and so must that of a flat one that has no sign.
   const { format } = row.encoding.layout;
   const sparesTopBit =
-    slot.name === "offset" && (format === "flat" || (row.target.generation === 12 && format !== "ds"));
+    slot.name === "offset" && (format === "flat" || (row.target.hasUnsignedOffsetSyntax && format !== "ds"));
   const largest = slot.signed || sparesTopBit ? max >> 1 : max;
   reader.tokens.expect(":");
   return reader.integer(nameOf(slot), slot.signed ? -largest - 1 : 0, largest);
@@ -89,11 +89,10 @@ const outputModifier: ModifierSyntax = {
   },
 };
 
-/** Before gfx11, `bound_ctrl:0` sets the bit too, as it did in AMD's own assembler. */
 const boundControl: ModifierSyntax = {
   ...number(),
   parse: (reader, place) =>
-    parseNumber(reader, place) | Number(place.row.target.generation < 11 && place.slot.field === undefined),
+    parseNumber(reader, place) | Number(place.row.target.hasLegacyBoundControl && place.slot.field === undefined),
 };
 
 /** Its value follows from the operands. */
@@ -153,7 +152,9 @@ export function hasValidModifiers(modifiers: Modifiers, { target, encoding, mnem
   const { offset } = modifiers;
   if (offset)
     return (
-      target.generation < 12 || !mnemonic.includes("buffer") || offset >>> (encoding.field("offset").width - 1) === 0
+      !target.hasUnsignedOffsetSyntax ||
+      !mnemonic.includes("buffer") ||
+      offset >>> (encoding.field("offset").width - 1) === 0
     );
   if (!encoding.layout.extension) return true;
   const { dpp_ctrl, dst_sel = 0, src0_sel = 0, src1_sel = 0, dst_unused = 0 } = modifiers;

@@ -91,7 +91,7 @@ const MESSAGES_WITH_OPERATIONS: Names = { 2: "MSG_GS", 15: "MSG_SYSMSG" };
 const OPERATION = { shift: 4, max: 7 };
 const STREAM = { shift: 8, max: 3 };
 
-const hasOperations = ({ target }: Row): boolean => target.generation < 11;
+const hasOperations = ({ target }: Row): boolean => target.hasMessageOperations;
 const messageMask = (row: Row): number => (hasOperations(row) ? 0xf : 0xff);
 const messagesOf = (row: Row): Names => ({
   ...(hasOperations(row) && MESSAGES_WITH_OPERATIONS),

@@ -11,11 +11,11 @@ const fieldsOf = (specs: Readonly<Record<string, string>>): Fields =>
   new Map(Object.entries(specs).map(([name, spec]) => [name, new BitField(spec)]));
 
 const GFX11_COUNTERS = fieldsOf({ vmcnt: "15:10", expcnt: "2:0", lgkmcnt: "9:4" });
-const COUNTERS: Readonly<Record<Target["generation"], Fields>> = {
-  9: fieldsOf({ vmcnt: "15:14,3:0", expcnt: "6:4", lgkmcnt: "11:8" }),
-  10: fieldsOf({ vmcnt: "15:14,3:0", expcnt: "6:4", lgkmcnt: "13:8" }),
-  11: GFX11_COUNTERS,
-  12: GFX11_COUNTERS,
+const COUNTERS: Readonly<Record<Target["encoding"], Fields>> = {
+  gfx9: fieldsOf({ vmcnt: "15:14,3:0", expcnt: "6:4", lgkmcnt: "11:8" }),
+  gfx10: fieldsOf({ vmcnt: "15:14,3:0", expcnt: "6:4", lgkmcnt: "13:8" }),
+  gfx11: GFX11_COUNTERS,
+  gfx12: GFX11_COUNTERS,
 };
 
 const DEPENDENCIES = fieldsOf({
@@ -63,8 +63,8 @@ function parseCounters(reader: Reader, fields: Fields): number {
 }
 
 export const waitcnt: ImmediateSyntax = {
-  print: (value, { target }) => printCounters(value, COUNTERS[target.generation]),
-  parse: (reader, { target }) => parseCounters(reader, COUNTERS[target.generation]),
+  print: (value, { target }) => printCounters(value, COUNTERS[target.encoding]),
+  parse: (reader, { target }) => parseCounters(reader, COUNTERS[target.encoding]),
 };
 
 export const depctr: ImmediateSyntax = {

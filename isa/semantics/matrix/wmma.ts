@@ -45,9 +45,9 @@ function gfx12Layouts(context: LoweringContext): Layouts {
 const RUN_BITS = 64;
 
 export function arrangeWmma(shape: Shape, instruction: Instruction, context: LoweringContext): Arrangement {
-  const { family, generation } = context.target;
+  const { family, wmmaRepeatsFactors } = context.target;
   const { neg_lo = 0, neg_hi = 0, clamp, index_key = 0 } = instruction.modifiers;
-  const layouts = generation === 11 ? gfx11Layouts(instruction, context) : gfx12Layouts(context);
+  const layouts = wmmaRepeatsFactors ? gfx11Layouts(instruction, context) : gfx12Layouts(context);
 
   // `neg_lo` says whether an integer factor is signed. For 16-bit floats, it and `neg_hi` negate halves of registers.
   function factor(which: 0 | 1, depth: number, runBits: number): Matrix {

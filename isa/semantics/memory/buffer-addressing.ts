@@ -38,7 +38,7 @@ const ifStrided =
 
 function rangeCheckOf(descriptor: Descriptor, instruction: Instruction, context: LoweringContext): RangeCheck {
   if (!descriptor.isBound && !descriptor.addsLaneId && instruction.format === "mubuf") return () => constant(0);
-  if (context.target.generation > 9) {
+  if (context.target.hasOutOfBoundsSelect) {
     const raw = descriptor.swizzleBytes ? ifStrided(byIndexAndOffset) : byBytes;
     return [byIndexAndOffset, byIndex, byEmptiness, raw][descriptor.outOfBoundsSelect];
   }

@@ -48,17 +48,17 @@ function splitFormat(dataFormat: number, numberFormat: number): BufferFormat | u
 }
 
 /** Later generations count through the valid pairs. */
-function unifiedFormat(code: number, { generation }: Target): BufferFormat | undefined {
+function unifiedFormat(code: number, { hasScaledPackedFormats }: Target): BufferFormat | undefined {
   const formats = LAYOUTS.flatMap(({ widths, numbers, numbersSinceGfx11 = numbers }) =>
-    (generation >= 11 ? numbersSinceGfx11 : numbers).map((number) => ({ widths, number })),
+    (hasScaledPackedFormats ? numbers : numbersSinceGfx11).map((number) => ({ widths, number })),
   );
   return formats[code - 1];
 }
 
 export function formatInDescriptor(code: number, target: Target): BufferFormat | undefined {
-  return target.generation === 9 ? splitFormat(code >> 3, code & 7) : unifiedFormat(code, target);
+  return target.hasUnifiedFormats ? unifiedFormat(code, target) : splitFormat(code >> 3, code & 7);
 }
 
 export function formatInInstruction(code: number, target: Target): BufferFormat | undefined {
-  return target.generation === 9 ? splitFormat(code & 15, code >> 4) : unifiedFormat(code, target);
+  return target.hasUnifiedFormats ? unifiedFormat(code, target) : splitFormat(code & 15, code >> 4);
 }

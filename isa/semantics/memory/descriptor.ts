@@ -37,7 +37,7 @@ export class Descriptor {
 
   /** The bytes of one record that stay together when records are interleaved, or 0 if they are not. */
   get swizzleBytes(): number {
-    if (this.context.target.generation < 11) return 4 * this.assumed(1, 31, 1);
+    if (!this.context.target.hasSwizzleSizes) return 4 * this.assumed(1, 31, 1);
     return [0, 4, 8, 16][this.assumed(1, 30, 2)];
   }
 
@@ -52,12 +52,12 @@ export class Descriptor {
 
   /** gfx9 has the number format in the low three bits, and the data format above them. */
   get format(): number {
-    return this.assumed(3, 12, this.context.target.generation < 11 ? 7 : 6);
+    return this.assumed(3, 12, this.context.target.hasScaledPackedFormats ? 7 : 6);
   }
 
   /** A resource with no data format is unbound: it loads zeros and drops stores. */
   get isBound(): boolean {
-    return (this.context.target.generation === 9 ? this.format >> 3 : this.format) !== 0;
+    return (this.context.target.hasUnifiedFormats ? this.format : this.format >> 3) !== 0;
   }
 
   /** For each channel of a formatted access: 0 or 1 for that constant, or 4 to 7 for a component. */

@@ -23,8 +23,7 @@ function inSameHalf(lane: Expr, own: Value, { waveSize }: LoweringContext): Expr
 /** The lane that the byte address of lane `own` names. A wave64 on gfx10 and gfx11 permutes each half by itself. */
 function addressedLane(address: Expr, own: Value, instruction: Instruction, context: LoweringContext): Expr {
   const lane = shrU(add(address, immediateOffset(instruction)), 2);
-  const { generation } = context.target;
-  return generation === 10 || generation === 11 ? inSameHalf(lane, own, context) : and(lane, context.waveSize - 1);
+  return context.target.permutesWithinHalves ? inSameHalf(lane, own, context) : and(lane, context.waveSize - 1);
 }
 
 const gatheredLane: Exchange = (instruction, context) =>

@@ -52,11 +52,11 @@ const SINCE_GFX10 = {
   ...zeros(23, 24, 25, 26, 27, 28),
 };
 
-const BY_GENERATION: Readonly<Record<Target["generation"], Readonly<Record<number, HardwareRegister | undefined>>>> = {
-  9: { ...COMMON, ...zeros(20, 21, 22, 23, 24) },
-  10: SINCE_GFX10,
-  11: SINCE_GFX10,
-  12: {
+const BY_ENCODING: Readonly<Record<Target["encoding"], Readonly<Record<number, HardwareRegister | undefined>>>> = {
+  gfx9: { ...COMMON, ...zeros(20, 21, 22, 23, 24) },
+  gfx10: SINCE_GFX10,
+  gfx11: SINCE_GFX10,
+  gfx12: {
     ...SINCE_GFX10,
     2: ofBits(STATUS_BITS),
     4: ofBits({ 9: scc }),
@@ -71,7 +71,7 @@ function selectedField({ immediate, instruction, context }: Inputs) {
   const id = immediate & 0x3f;
   const offset = (immediate >> 6) & 0x1f;
   const size = (immediate >> 11) + 1;
-  const register = BY_GENERATION[context.target.generation][id];
+  const register = BY_ENCODING[context.target.encoding][id];
   if (!register) throw unsupported(`${instruction.mnemonic} is not implemented for hardware register ${id}`);
   return { register, offset, mask: (-1 >>> (32 - size)) << offset };
 }

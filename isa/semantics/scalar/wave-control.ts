@@ -48,7 +48,7 @@ const MSG_RTN_IDENTITIES = [0x80, 0x81, 0x82, 0x85, 0x87];
 
 /** Other messages go to the host or to the graphics pipeline, and do nothing to the wave. */
 function sendMessage({ immediate, context }: Inputs): Outcome {
-  const releases = context.target.generation >= 11 && (immediate & MESSAGE_ID) === MSG_DEALLOC_VGPRS;
+  const releases = context.target.releasesVgprs && (immediate & MESSAGE_ID) === MSG_DEALLOC_VGPRS;
   return releases ? { control: { kind: "release-vgprs" } } : {};
 }
 

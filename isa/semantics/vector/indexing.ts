@@ -41,7 +41,7 @@ export function lowerWithOffsets(
 
 /** The offsets that `s_set_gpr_idx_on` has put in force, if any. */
 export function indexModeOffsets(context: LoweringContext): Offsets | undefined {
-  if (context.target.generation > 9 || context.assume(MODE, INDEX_MODE_ENABLED) === 0) return undefined;
+  if (!context.target.hasGprIndexMode || context.assume(MODE, INDEX_MODE_ENABLED) === 0) return undefined;
   const m0 = context.assume(M0, INDEX | (0xf << FIRST_ROLE_BIT));
   const roles = INDEXED_ROLES.filter((_, index) => m0 & (1 << (FIRST_ROLE_BIT + index)));
   return Object.fromEntries(roles.map((role) => [role, m0 & INDEX]));

@@ -92,7 +92,7 @@ function packedElement(site: Site, index: number, type: SourceType<unknown>, bit
   const { instruction, context } = site;
   const { op_sel, op_sel_hi, neg_lo, neg_hi } = instruction.modifiers;
   const operand = sourceOperand(instruction, index);
-  const isRepeated = operand.kind === "inline" && context.target.generation >= 11;
+  const isRepeated = operand.kind === "inline" && context.target.repeatsPackedConstants;
   const takesHigh =
     instruction.format === "vop3p"
       ? hasBit(half === "low" ? op_sel : op_sel_hi, index)

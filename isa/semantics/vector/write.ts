@@ -22,7 +22,7 @@ function place({ instruction, context }: Site, destination: Operand, value: Expr
   if (bits === 32) return { value };
   if (bits === 8) return placeField(value, 8 * (modifiers.byte_sel ?? (modifiers.op_sel ?? 0) >> 2), 8);
   if (isHighHalf(destination, DESTINATION_OP_SEL, instruction)) return placeField(value, 16, 16);
-  const keepsHighHalf = context.target.generation > 9 || KEEPS_HIGH_HALF_ON_GFX9.test(mnemonic);
+  const keepsHighHalf = context.target.keepsHighHalf || KEEPS_HIGH_HALF_ON_GFX9.test(mnemonic);
   return keepsHighHalf ? placeField(value, 0, 16) : { value: zeroExtend(value, 16) };
 }
 
@@ -50,7 +50,7 @@ export function maskWrites(site: Site, destination: Operand | undefined, flag: E
 function compareWrites(site: Site, flag: Expr): Write[] {
   const { mnemonic, operands } = site.instruction;
   if (!mnemonic.startsWith("v_cmpx_")) return maskWrites(site, operands.dst, flag);
-  const toDestination = site.context.target.generation === 9 ? maskWrites(site, operands.dst, flag) : [];
+  const toDestination = site.context.target.cmpxWritesMask ? maskWrites(site, operands.dst, flag) : [];
   return [...toDestination, maskWrite(site, EXEC, flag)];
 }
 

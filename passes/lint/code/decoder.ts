@@ -1,6 +1,7 @@
 import type { Segment } from "../../../isa/code-object/types.js";
 import type { InstructionSet } from "../../../isa/encoding/index.js";
 import type { Instruction } from "../../../isa/instruction.js";
+import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { WaveSize } from "../../../isa/targets.js";
 
 export const WORD_BYTES = 4;
@@ -44,7 +45,7 @@ export class CachingDecoder {
   #decode(bytes: Uint8Array, view: DataView, offset: number, waveSize: WaveSize): Instruction | undefined {
     const instruction = this.isa.decode(bytes, offset, waveSize);
     // The first half of a scaled MFMA is also an instruction by itself.
-    if (!instruction || instruction.mnemonic === "v_mfma_ld_scale_b32") return instruction;
+    if (!instruction || traitsOf(instruction).prefixesMatrixProduct) return instruction;
     const last = offset + instruction.size - WORD_BYTES;
     let trie = this.#tries[waveSize];
     for (let at = offset; at < last; at += WORD_BYTES) {

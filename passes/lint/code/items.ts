@@ -1,5 +1,6 @@
 import type { CodeSymbol } from "../../../isa/code-object/types.js";
 import { type Decoded, literalAddress, pcRelativeSum } from "../../../isa/disassembler/pc-relative.js";
+import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import { flowOf, isRelativeJump, jumpDistance, type Label } from "../../assembly/blocks.js";
 import type { Flow, MachineInstruction, SymbolReference } from "../../ir/instruction.js";
 import { WORD_BYTES, type Word } from "./decoder.js";
@@ -44,7 +45,7 @@ function linksOf(program: readonly Decoded[], { address: start, size }: CodeSymb
     const { address, instruction } = decoded;
     if (instruction.format === "sopp" || instruction.format === "sopk") {
       if (isRelativeJump(instruction)) link(decoded, address + jumpDistance(instruction));
-    } else if (instruction.mnemonic === "s_getpc_b64") {
+    } else if (traitsOf(instruction).readsProgramCounter) {
       const sum = pcRelativeSum(program, index);
       if (!sum || names.isUnresolved(literalAddress(sum.low.decoded))) return;
       const name = names.at(sum.target);

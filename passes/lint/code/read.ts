@@ -2,6 +2,7 @@
 
 import { rangeAt } from "../../../isa/code-object/image.js";
 import type { CodeObject, CodeSymbol, Kernel } from "../../../isa/code-object/types.js";
+import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { WaveSize } from "../../../isa/targets.js";
 import { blocksOf, FINISHED_FRAME } from "../../assembly/blocks.js";
 import { reversePostOrder } from "../../ir/cfg.js";
@@ -22,12 +23,8 @@ export interface ReadCode {
   readonly skipped: readonly Skipped[];
 }
 
-/** Control flow that a static check cannot follow. */
-const OPAQUE = /^s_(cbranch_([gi]_fork|join)|subvector_loop|rfe_)/;
-
 function obstacleIn(blocks: readonly Block[]): string | undefined {
-  const isObstacle = ({ real }: MachineInstruction): boolean =>
-    real === undefined || (real.format.startsWith("sop") && OPAQUE.test(real.mnemonic));
+  const isObstacle = ({ real }: MachineInstruction): boolean => real === undefined || traitsOf(real).jumpsOpaquely;
   for (const block of reversePostOrder(blocks)) {
     // Data may follow the last instruction of a block.
     const found = blocks[block].instructions.find((each) => isObstacle(each) || !fallsThrough(each));

@@ -5,6 +5,7 @@ import { MAX_WORDS, newWords, WORD_BYTES } from "#isa/encoding/bit-field.js";
 import { encodingsOf } from "#isa/encoding/encoding.js";
 import { WavesanError } from "#isa/errors.js";
 import { bytesOf } from "../../../tools/encodings/llvm.js";
+import { generationOf } from "../../support/generation.js";
 
 /** Values that random bits seldom hit: named registers, inline constants, and literals that could be inline. */
 const SOURCE_CODES = [
@@ -95,7 +96,7 @@ export function differences(set, llvm, waveSize, encodings) {
   });
   const texts = llvm.disassemble(trimmed);
   // For gfx12, LLVM decodes a high half only when it is asked to.
-  const withHalves = set.target.generation === 12 ? llvm.with("+real-true16").disassemble(trimmed) : [];
+  const withHalves = generationOf(set.target) === 12 ? llvm.with("+real-true16").disassemble(trimmed) : [];
   const answers = llvm.assemble(texts.map((text) => (text && !COMPLAINT.test(text) ? text : "")));
   return trimmed.flatMap((words, index) => {
     if (!texts[index] && withHalves[index]) return [];

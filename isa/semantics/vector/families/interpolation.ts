@@ -95,7 +95,7 @@ const secondStepInQuad = secondStep(F32, F32);
 
 export const INTERPOLATION = [
   special("v_interp_p2_f32", (instruction, context) =>
-    (context.target.generation < 11 ? secondStepInLds : secondStepInQuad)(instruction, context),
+    (context.target.interpolatesFromLds ? secondStepInLds : secondStepInQuad)(instruction, context),
   ),
   special("v_interp_p10_f32", firstStep(F32)),
   special("v_interp_p10_f16_f32", firstStep(F16_AS_F32)),

@@ -20,7 +20,7 @@ const FP16_OVERFLOW = 1 << 23;
 const isSet = (bit: number, context: LoweringContext): boolean => context.assume(MODE, bit) !== 0;
 
 /** gfx12 has no IEEE or DX10 clamp bit. */
-export const hasLegacyModes = (context: LoweringContext): boolean => context.target.generation < 12;
+export const hasLegacyModes = (context: LoweringContext): boolean => context.target.hasLegacyModes;
 
 export function roundingOf(group: ModeGroup, context: LoweringContext): Rounding {
   const shift = ROUNDING_SHIFT[group];

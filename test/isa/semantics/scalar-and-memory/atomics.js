@@ -1,4 +1,5 @@
 import * as assert from "uvu/assert";
+import { generationOf } from "../../../support/generation.js";
 import { access, OFFSET, RECORD_DWORDS, scalarAccess } from "./memories.js";
 import { bytesOf, forEachOpcode, from, RECORDED, range, registers, wordsOf } from "./suite.js";
 
@@ -32,8 +33,9 @@ function recordsOf(cases, pick, after = () => []) {
 
 const inLanes = (cases, pick) => pick(cases[0]).map((_, dword) => cases.map((one) => pick(one)[dword]));
 
-function returnFlag({ family, generation }) {
-  if (generation === 12) return "th:TH_ATOMIC_RETURN";
+function returnFlag(target) {
+  const { family } = target;
+  if (generationOf(target) === 12) return "th:TH_ATOMIC_RETURN";
   return ["gfx942", "gfx950"].includes(family) ? "sc0" : "glc";
 }
 

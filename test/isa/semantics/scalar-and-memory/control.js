@@ -1,6 +1,7 @@
 import * as assert from "uvu/assert";
 import { EXEC, FLAT_SCRATCH, M0, MODE, SCC, VCC } from "#isa/registers.js";
 import { lower } from "#isa/semantics/lower.js";
+import { targetNamed } from "#isa/targets.js";
 import { covering, forEachOpcode, from, worked } from "./suite.js";
 
 const CODE = "the code object";
@@ -172,15 +173,12 @@ forEachOpcode(/^s_alloc_vgpr$/, "asks for the count in its source", (_, opcode) 
   assert.equal([kind, count.register], ["allocate-vgprs", opcode.sample.operands.src0.register]);
 });
 
-for (const [generation, kind] of [
-  [9, undefined],
-  [11, "release-vgprs"],
+for (const [name, kind] of [
+  ["gfx900", undefined],
+  ["gfx1100", "release-vgprs"],
 ]) {
-  forEachOpcode(
-    /^s_sendmsg$/,
-    `3 ${kind ? "releases" : "keeps"} the VGPRs on gfx${generation}`,
-    (_, { sample, target }) =>
-      assert.is(operationOf({ sample, target: { ...target, generation } }, 3).control?.kind, kind),
+  forEachOpcode(/^s_sendmsg$/, `3 ${kind ? "releases" : "keeps"} the VGPRs on ${name}`, (_, { sample }) =>
+    assert.is(operationOf({ sample, target: targetNamed(name) }, 3).control?.kind, kind),
   );
 }
 

@@ -1,4 +1,5 @@
 import * as assert from "uvu/assert";
+import { generationOf } from "../../../support/generation.js";
 import { descriptor, forEachOpcode, from, range, registers, wordsOf, worked } from "./suite.js";
 
 // Formatted buffer access. The formats' numbers come from the assembler's names, where an instruction can have one.
@@ -25,11 +26,11 @@ forEachOpcode(/^(t?)buffer_(load|store)\w*format\w*_([xyzw]+)$/, "converts an el
   const [, isTyped, kind, { length: channels }] = match;
   const words = inRegisters(mnemonic, channels);
   const format = "format:[BUF_DATA_FORMAT_8_8_8_8, BUF_NUM_FORMAT_SSCALED]";
-  const flags = (target.generation > 9 ? RAW : 0) | (SSCALED_BY_GENERATION[target.generation] << 12) | IDENTITY;
+  const flags = (generationOf(target) > 9 ? RAW : 0) | (SSCALED_BY_GENERATION[generationOf(target)] << 12) | IDENTITY;
   const after = await run({
     code: [`${mnemonic} ${registers("v", DATA, words.length)}, off, s[0:3], s4 ${isTyped ? format : ""}`],
     buffers: { data: Uint32Array.of(kind === "load" ? ELEMENT : 0) },
-    scalars: (addressOf) => from(0, [...descriptor(target.generation, addressOf("data"), 4, { flags }), 0]),
+    scalars: (addressOf) => from(0, [...descriptor(generationOf(target), addressOf("data"), 4, { flags }), 0]),
     vectors: from(DATA, kind === "load" ? words.map(() => 0) : words),
   });
   if (kind === "load")

@@ -1,6 +1,7 @@
 import * as assert from "uvu/assert";
 import { loadInstructionSet } from "#isa/encoding/index.js";
 import { targetNamed } from "#isa/targets.js";
+import { generationOf } from "../../../support/generation.js";
 import { gfx11Factor, gfx11Result, gfx12Factor, gfx12Result, mfmaFactor, mfmaResult } from "./matrix-layouts.js";
 import { covering, EVERY_OPCODE, from, range, worked } from "./suite.js";
 
@@ -59,7 +60,8 @@ function fill(
   return range(count, (dword) => lanes.map((packed) => Number(BigInt.asUintN(32, packed >> BigInt(32 * dword)))));
 }
 
-function layoutsOf(shape, { generation }, waveSize, [a, b, d]) {
+function layoutsOf(shape, target, waveSize, [a, b, d]) {
+  const generation = generationOf(target);
   const { depth, isSparse } = shape;
   const aDepth = isSparse ? depth / 2 : depth;
   if (generation === 9)
@@ -75,7 +77,7 @@ async function checkProduct(run, target, waveSize, instruction, variant = {}) {
     /_(\w?[fi]\d+)_(\d+)x\d+x(\d+)_?(?:\d+b_)?([a-z]+\d+)(?:_([bf]\w8))?/.exec(mnemonic);
   const names = variant.types ?? (mnemonic.endsWith("f8f6f4") ? ["fp8", "fp8"] : [aName, bName]);
   const types = [...names, result].map((name) => typeOf(name, target));
-  const blocks = target.generation === 9 ? (operands.dst.count * 2048) / (size * size * types[2].bits) : 1;
+  const blocks = generationOf(target) === 9 ? (operands.dst.count * 2048) / (size * size * types[2].bits) : 1;
   const shape = { size: Number(size), depth: Number(depth), blocks, isSparse: mnemonic.includes("mac_") };
   const layouts = layoutsOf(shape, target, waveSize, types);
 
@@ -115,7 +117,7 @@ const isDistinct = ({ mnemonic, target: { family } }) =>
 for (const { mnemonic, target } of EVERY_OPCODE.filter(
   (opcode) => opcode.mnemonic.startsWith("v_") && isDistinct(opcode),
 )) {
-  for (const waveSize of target.generation === 9 ? [64] : [32, 64]) {
+  for (const waveSize of generationOf(target) === 9 ? [64] : [32, 64]) {
     covering([mnemonic], `${mnemonic} multiplies on ${target.name} in wave${waveSize}`, async (run) => {
       const sample = await sampleOf(target, waveSize, mnemonic);
       const modifiers = { ...sample.modifiers, ...(mnemonic.includes("_iu") && SIGNED_FACTORS) };

@@ -1,3 +1,4 @@
+import { generationOf } from "../../../support/generation.js";
 import { bytesOf, descriptor, from, range, registers, wordsOf } from "./suite.js";
 
 // Lets one test run on every kind of memory. Each lane has a record of its own, and its access starts at `OFFSET` in it.
@@ -25,7 +26,7 @@ const IN_BUFFER = {
   },
   buffer: {
     line: (dst, data) => `${data ?? dst}, v0, s[0:3], s4 offen offset:${OFFSET / 2}`,
-    scalars: (address, { generation }) => from(0, [...descriptor(generation, address, 1 << 20), OFFSET / 2]),
+    scalars: (address, target) => from(0, [...descriptor(generationOf(target), address, 1 << 20), OFFSET / 2]),
   },
 };
 
@@ -46,8 +47,8 @@ async function inLds(run, _, { mnemonic, dst, data }, before, { vectors }) {
   return { ...after, memory: wordsOf(after.lds) };
 }
 
-async function inScratch(run, { generation }, { mnemonic, dst, data }, before, { scalars, vectors, ...rest }) {
-  const wide = generation >= 11 ? "b128" : "dwordx4";
+async function inScratch(run, target, { mnemonic, dst, data }, before, { scalars, vectors, ...rest }) {
+  const wide = generationOf(target) >= 11 ? "b128" : "dwordx4";
   const halves = (line) => [0, 4].map((dword) => `${line(registers("v", SHUTTLE + dword, 4))}, s1 offset:${4 * dword}`);
   const code = [
     ...halves((shuttle) => `scratch_store_${wide} off, ${shuttle}`),
@@ -86,7 +87,7 @@ export async function scalarAccess(run, { mnemonic, target }, accesses, suffix, 
       ([data, offset]) => `${mnemonic} ${data}, ${isBuffer ? "s[0:3]" : "s[0:1]"}, ${offset} ${suffix}`,
     ),
     buffers: { data: Uint32Array.from(before) },
-    scalars: (addressOf) => ({ ...from(0, descriptor(target.generation, addressOf("data"), 1 << 20)), ...scalars }),
+    scalars: (addressOf) => ({ ...from(0, descriptor(generationOf(target), addressOf("data"), 1 << 20)), ...scalars }),
   });
   return { ...after, memory: wordsOf(after.buffer("data")) };
 }

@@ -1,0 +1,19 @@
+/** What an instruction does to memory and caches. */
+export const MEMORY = {
+  /** It brings data and changes no memory. The permutations that pass through the LDS unit count. */
+  fetches: /_(load|read|b?permute|swizzle|sample|gather)/,
+  stores: /_(store|write)(_|2)/,
+  isAtomic: /_atomic_|^ds_(add|sub|inc|dec|min|max|and|or|xor|\w+xchg|cmpst)/,
+  /** A swap or a compare-and-swap. */
+  exchanges: /_atomic_\w*swap|^ds_\w*(xchg|cmpst)/,
+  comparesAndSwaps: /cmpswap|cmpst/,
+  zeroExtendsLoad: /_(u8|ubyte|u16|ushort)$/,
+  loadsScalarPair: /^s_load_(dwordx2|b64)$/,
+  /** It passes through the LDS unit, and touches no LDS. */
+  bypassesLds: /^ds_(b?permute|swizzle|nop)/,
+  alwaysUsesGds: /^ds_(gws_|ordered_count|(add|sub)_gs_reg_rtn)/,
+  /** With the `lds` modifier, its data goes to LDS. */
+  canLoadIntoLds: /^(buffer|global|scratch)_load_/,
+  alwaysLoadsIntoLds: /^(buffer|global|scratch)_load_lds_/,
+  writesBackL2: /^buffer_wbl2$/,
+};

@@ -1,0 +1,19 @@
+/** The simple computations that static analyses follow. */
+export const VALUES = {
+  moves: /^[sv]_mov_b(32|64)$/,
+  /** A move, or anything else whose result is its first source. */
+  copies: /^(s_mov_b|v_(dual_)?mov_b|v_accvgpr_|v_readfirstlane)/,
+  setsShortConstant: /^s_movk_/,
+  addsShortConstant: /^s_addk_/,
+  addsScalars: /^s_add_(co_)?[iu]32/,
+  subtractsScalars: /^s_sub_(co_)?[iu]32/,
+  /** The upper half of a 64-bit sum or difference. */
+  takesScalarCarry: /^s_(addc|subb|(add|sub)_co_ci)_u32$/,
+  masksScalar: /^s_and_b32$/,
+  readsOneLane: /^v_readlane_b32$/,
+  writesOneLane: /^v_writelane_b32$/,
+  /** It may undo an earlier change, or fetch what was put aside. */
+  mayRestore: /^(v_readlane|v_swap|v_pk_mov|[sv]_movrel|v_(dual_)?(xor|sub)|s_xor_b)/,
+  /** The arithmetic by which compilers turn the stack pointer into an address. */
+  formsAddress: /^([sv]_(dual_)?(add|lshr)|s_and_b32)/,
+};

@@ -1,0 +1,39 @@
+import { type FeatureTable, no, yes } from "./table.js";
+
+export type Encoding = "gfx9" | "gfx10" | "gfx11" | "gfx12";
+
+const E9: Encoding = "gfx9";
+const E10: Encoding = "gfx10";
+const E11: Encoding = "gfx11";
+const E12: Encoding = "gfx12";
+
+/** How instructions are encoded and written in assembly. */
+// biome-ignore format: a table
+export const ENCODING = {
+  //                        900   906   908   90a   942   950   1030  1100  1150  1200
+  /** The key to tables of bit layouts and numberings. Nothing else is decided by it. */
+  encoding:                [E9,   E9,   E9,   E9,   E9,   E9,   E10,  E11,  E11,  E12],
+  /** Whether operands can name half a VGPR. */
+  hasHalfRegisters:        [no,   no,   no,   no,   no,   no,   no,   yes,  yes,  yes],
+  swapsM0AndNull:          [no,   no,   no,   no,   no,   no,   no,   yes,  yes,  yes],
+  /** Whether `src_vccz`, `src_execz` and `src_pops_exiting_wave_id` exist. */
+  hasFlagSources:          [yes,  yes,  yes,  yes,  yes,  yes,  yes,  no,   no,   no],
+  /** Whether `s_sendmsg` has fields for an operation and a stream. */
+  hasMessageOperations:    [yes,  yes,  yes,  yes,  yes,  yes,  yes,  no,   no,   no],
+  /** Whether `bound_ctrl:0` sets the bit too, as it did in AMD's own assembler. */
+  hasLegacyBoundControl:   [yes,  yes,  yes,  yes,  yes,  yes,  yes,  no,   no,   no],
+  /** Whether assembly leaves the top bit of a buffer instruction's offset alone. */
+  hasUnsignedOffsetSyntax: [no,   no,   no,   no,   no,   no,   no,   no,   no,   yes],
+  /** Whether a scalar load with no offset at all is printed with `null`. */
+  printsNullScalarOffset:  [no,   no,   no,   no,   no,   no,   yes,  yes,  yes,  no],
+  /** Whether one with an SGPR offset is printed with `offset:0x0` too. */
+  printsZeroScalarOffset:  [no,   no,   no,   no,   no,   no,   no,   no,   no,   yes],
+  /** Whether the address registers of an image instruction need not be neighbours. */
+  hasAddressLists:         [no,   no,   no,   no,   no,   no,   yes,  yes,  yes,  yes],
+  /** Whether the last entry of such a list starts a tuple with all that is left. */
+  hasAddressListTuples:    [no,   no,   no,   no,   no,   no,   no,   yes,  yes,  yes],
+  /** Whether every image instruction has the fields for such a list. */
+  hasFixedAddressFields:   [no,   no,   no,   no,   no,   no,   no,   no,   no,   yes],
+  /** Whether a pair of moves reads its second source through another port. */
+  dualMoveHasOwnPort:      [no,   no,   no,   no,   no,   no,   no,   no,   no,   yes],
+} satisfies FeatureTable;
