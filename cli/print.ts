@@ -17,9 +17,13 @@ export function printNote(message: string): void {
   process.stderr.write(`wavesan: note: ${printable(message)}\n`);
 }
 
+export function printParts(parts: Iterable<string>): void {
+  for (const part of parts) process.stdout.write(part);
+}
+
 /** An error goes to standard error in every format, since a report is often sent to a file. */
-export async function printReport(report: Report, format: Format): Promise<void> {
-  process.stdout.write(await render(report, format, { colour: usesColour(), version: packageVersion(), realPath }));
+export async function printReport(report: Report, format: Format, listsEach = false): Promise<void> {
+  printParts(await render(report, format, { colour: usesColour(), listsEach, version: packageVersion(), realPath }));
   if (report.error) printErrorLine(report.error);
 }
 

@@ -1,16 +1,19 @@
 // What every command that has findings does with them: suppress, cut, print, and set the exit status.
+
 import { type Command, Option } from "commander";
 import { MAX_JSON_BYTES } from "../api/limits.js";
 import type { Sifted, Suppression } from "../api/suppressions.js";
 import type { WavesanError } from "../isa/errors.js";
 import type { Finding } from "../isa/finding.js";
+import { mostImportant } from "../report/grouping.js";
 import { FORMATS, type Format, type Report, totalsOf } from "../report/report.js";
 import { readFile, writeOutput } from "./files.js";
 import { checks, wholeNumber } from "./parsers.js";
 import { printReport } from "./print.js";
 import { EXIT_CLEAN, EXIT_FINDING, EXIT_INTERRUPTED, EXIT_OF_FAILURE } from "./status.js";
 
-const DEFAULT_MAX_FINDINGS = 200;
+/** For JUnit and the page, whose viewers are slow with more. */
+const MOST_FINDINGS_IN_VIEWERS = 200;
 
 export interface ReportFlags {
   readonly format: Format;
@@ -30,7 +33,7 @@ export function addReportFlags(command: Command): Command {
     .addOption(new Option("--format <format>", "the report, on standard output").choices(FORMATS).default("text"))
     .option(
       "--max-findings <n>",
-      `how many findings to list; 0 lists all (default: ${DEFAULT_MAX_FINDINGS}, or all in SARIF)`,
+      "list this many findings one by one; 0 lists all (default: text groups them by kind, JSON and SARIF list all)",
       wholeNumber,
     )
     .option("--suppressions <file>", "findings to leave out")
@@ -75,16 +78,17 @@ export async function reportOn(flags: ReportFlags, work: () => Promise<Verdict>)
   const verdict = await work();
   const { error, interrupted, save, ...facts } = verdict;
   const { kept, unused } = await suppress(verdict.findings, suppressions, flags);
-  // A SARIF log must hold every result (its section 3.14.23).
-  const { maxFindings = flags.format === "sarif" || flags.format === "json" ? 0 : DEFAULT_MAX_FINDINGS } = flags;
   const report: Report = {
     ...facts,
-    findings: kept.slice(0, maxFindings || undefined),
+    findings: kept,
     totals: totalsOf(kept, verdict.findings.length - kept.length),
     unusedSuppressions: unused.length > 0 ? unused : undefined,
     error: error?.message ?? (interrupted ? "interrupted" : undefined),
   };
-  await save?.(report);
-  await printReport(report, flags.format);
+  const { format, maxFindings } = flags;
+  const cutTo = (count: number): Report => ({ ...report, findings: mostImportant(kept, count || Infinity) });
+  await save?.(cutTo(maxFindings ?? MOST_FINDINGS_IN_VIEWERS));
+  const listed = maxFindings ?? (format === "junit" ? MOST_FINDINGS_IN_VIEWERS : 0);
+  await printReport(cutTo(listed), format, maxFindings !== undefined);
   process.exitCode = statusOf(report, verdict);
 }

@@ -1,3 +1,4 @@
+import { stringifyChunked } from "@discoveryjs/json-ext";
 import type { LintResult } from "../api/lint.js";
 import type { Expectation } from "../api/results.js";
 import type { Guess } from "../api/run.js";
@@ -11,6 +12,7 @@ import type { Finding, Rule } from "../isa/finding.js";
 export interface Totals {
   readonly findings: number;
   readonly byRule: Readonly<Partial<Record<Rule, number>>>;
+  readonly byKind: Readonly<Record<string, number>>;
   readonly suppressed: number;
 }
 
@@ -20,6 +22,8 @@ export const STANDARD_INPUT_NAME = "<stdin>";
 export interface ReportedFinding extends Finding {
   /** The file that has it, if the report's `file` is a folder. */
   readonly input?: string;
+  /** From `lint`: the code object that has it. */
+  readonly object?: string;
 }
 
 /** What a command has to say. The JSON report is this object. */
@@ -46,8 +50,12 @@ export interface Report {
 
 export function totalsOf(findings: readonly Finding[], suppressed = 0): Totals {
   const byRule: Partial<Record<Rule, number>> = {};
-  for (const { rule } of findings) byRule[rule] = (byRule[rule] ?? 0) + 1;
-  return { findings: findings.length, byRule, suppressed };
+  const byKind: Record<string, number> = {};
+  for (const { rule, kind } of findings) {
+    byRule[rule] = (byRule[rule] ?? 0) + 1;
+    byKind[kind] = (byKind[kind] ?? 0) + 1;
+  }
+  return { findings: findings.length, byRule, byKind, suppressed };
 }
 
 export const FORMATS = ["text", "json", "sarif", "junit"] as const;
@@ -55,23 +63,29 @@ export type Format = (typeof FORMATS)[number];
 
 export interface RenderOptions {
   readonly colour: boolean;
+  /** Whether the text gives each finding an entry, and not each kind. */
+  readonly listsEach?: boolean;
   /** wavesan's own. */
   readonly version: string;
   /** Gives the canonical absolute path of a file, if it exists. */
   readonly realPath: (path: string) => string | undefined;
 }
 
-export const jsonText = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
+/** In parts, since the findings in a large library can pass the length of a string. */
+export function* jsonParts(value: unknown): Generator<string> {
+  yield* stringifyChunked(value, { space: 2 });
+  yield "\n";
+}
 
-export async function render(report: Report, format: Format, options: RenderOptions): Promise<string> {
+export async function render(report: Report, format: Format, options: RenderOptions): Promise<Iterable<string>> {
   switch (format) {
     case "json":
-      return jsonText(report);
+      return jsonParts(report);
     case "text":
-      return (await import("./text.js")).textReport(report, options.colour);
+      return [(await import("./text.js")).textReport(report, options)];
     case "sarif":
-      return jsonText((await import("./sarif.js")).sarifLog(report, options));
+      return jsonParts((await import("./sarif.js")).sarifLog(report, options));
     case "junit":
-      return (await import("./junit.js")).junitReport(report);
+      return [(await import("./junit.js")).junitReport(report)];
   }
 }

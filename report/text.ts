@@ -3,6 +3,7 @@ import type { Expectation } from "../api/results.js";
 import { counted } from "../api/wording.js";
 import { plainName } from "../isa/code-object/demangle.js";
 import type { Finding, Location } from "../isa/finding.js";
+import { byImportance, groupedByKind } from "./grouping.js";
 import {
   isClean,
   mismatchLines,
@@ -14,7 +15,7 @@ import {
   sourceLine,
   verdictText,
 } from "./phrases.js";
-import type { Report } from "./report.js";
+import type { RenderOptions, Report, ReportedFinding } from "./report.js";
 
 type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -24,6 +25,8 @@ type Row = readonly [label: string, lines: readonly string[]];
 const LABEL_WIDTH = 11;
 /** Of a call stack or a path, which recursion and loops can make long. */
 const MOST_STEPS = 12;
+/** Of the further findings of one kind. */
+const MOST_PLACES = 4;
 
 function locationLines(at: Location, colours: Colours): string[] {
   const inlined = (at.inlinedAt ?? []).map((frame) =>
@@ -47,8 +50,8 @@ function table(rows: readonly Row[], colours: Colours): string[] {
 }
 
 /** Starts as a compiler's error does, so that editors and CI systems can link to the line. */
-export function findingText(finding: Finding, colours: Colours = picocolors.createColors(false)): string {
-  const { rule, message, at, related, stack, path, fix } = finding;
+function entryText(finding: Finding, more: readonly Row[], colours: Colours): string {
+  const { rule, kind, message, at, related, stack, path, fix } = finding;
   const severity = severityOf(finding);
   const paint = severity === "error" ? colours.red : colours.yellow;
   const place = printable(sourceLine(at) ?? plainName(at.function));
@@ -60,9 +63,41 @@ export function findingText(finding: Finding, colours: Colours = picocolors.crea
     ["path", stepLines(path)],
     ["seen", occurrence ? [occurrence] : []],
     ["fix", (fix?.split("\n") ?? []).map((line) => colours.green(printable(line)))],
+    ["kind", [kind]],
+    ...more,
   ];
   const heading = colours.bold(`${place}: ${paint(`${severity}:`)} ${printable(message)} [${rule}]`);
   return [heading, ...table(rows, colours)].join("\n");
+}
+
+export function findingText(finding: Finding, colours: Colours = picocolors.createColors(false)): string {
+  return entryText(finding, [], colours);
+}
+
+function countLine(group: readonly ReportedFinding[]): string {
+  const objects = new Set(group.map(({ input, object }) => `${input} ${object}`)).size;
+  const doubtful = group.filter(({ certain }) => certain === false).length;
+  const parts = [
+    `${group.length} findings of this kind${objects > 1 ? ` in ${objects} code objects` : ""}`,
+    doubtful > 0 && `${doubtful} only on a path that may be impossible`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+/** The first finding in full, and the places of a few more. */
+function groupText(group: readonly ReportedFinding[], colours: Colours): string {
+  const [first, ...others] = group;
+  if (others.length === 0) return findingText(first, colours);
+  const places = others.slice(0, MOST_PLACES).map(({ at, object }) => {
+    const place = object === first.object ? placeOf(at) : `${placeOf(at)}, in ${object}`;
+    return printable(`${at.instruction}  (${place})`);
+  });
+  if (others.length > MOST_PLACES) places.push(`and ${others.length - MOST_PLACES} more; --max-findings 0 lists each`);
+  const rows: Row[] = [
+    ["count", [countLine(group)]],
+    ["also at", places],
+  ];
+  return entryText(first, rows, colours);
 }
 
 function mismatchText(expectation: Expectation, colours: Colours): string {
@@ -84,13 +119,14 @@ function summaryOf(report: Report, colours: Colours): string {
 }
 
 /** The report's `error` is left to the caller, since it belongs on standard error. */
-export function textReport(report: Report, colour: boolean): string {
+export function textReport(report: Report, { colour, listsEach }: RenderOptions): string {
   const colours = picocolors.createColors(colour);
   const failed = (report.expectations ?? []).filter(({ passed }) => !passed);
   const notes = notesOf(report).map((note) => `${colours.cyan("note:")} ${printable(note)}`);
+  const groups = listsEach ? byImportance(report.findings).map((one) => [one]) : groupedByKind(report.findings);
   const paragraphs = [
-    ...report.findings.map((finding) => findingText(finding, colours)),
     ...failed.map((expectation) => mismatchText(expectation, colours)),
+    ...groups.map((group) => groupText(group, colours)),
     [...notes, summaryOf(report, colours)].join("\n"),
   ];
   return `${paragraphs.join("\n\n")}\n`;

@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
 import { describe } from "../../api/describe.js";
 import { infoText } from "../../report/info.js";
-import { jsonText } from "../../report/report.js";
+import { jsonParts } from "../../report/report.js";
 import { addInputArguments, type InputFlags, readInput } from "../input.js";
+import { printParts } from "../print.js";
 
 interface Flags extends InputFlags {
   readonly kernel?: string;
@@ -16,6 +17,6 @@ export function define(command: Command): void {
     .action(async (file: string, compilerFlags: string[], flags: Flags) => {
       const { program } = await readInput(file, compilerFlags, flags);
       const codeObjects = describe(program, flags.kernel);
-      process.stdout.write(flags.format === "json" ? jsonText({ codeObjects }) : infoText(codeObjects));
+      printParts(flags.format === "json" ? jsonParts({ codeObjects }) : [infoText(codeObjects)]);
     });
 }

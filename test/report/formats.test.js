@@ -21,6 +21,7 @@ const place = (address, instruction, line) => ({
 });
 const RUN_FINDING = {
   rule: "missing-wait",
+  kind: "a-load",
   message: "v2 is read while its load may be pending",
   count: 128,
   at: { ...place(0x1610, "v_add_f32_e32 v3, s2, v2", 17), inlinedAt: [{ function: "outer", file: "b.hip", line: 3 }] },
@@ -32,6 +33,7 @@ const RUN_FINDING = {
 const HOSTILE_NAME = 'a<b>&"c"]]>\x1b[2J\0';
 const LINT_FINDING = {
   rule: "wait-states",
+  kind: "a-hazard",
   message: `in {${HOSTILE_NAME}}`,
   count: 1,
   at: { function: HOSTILE_NAME, address: 8, instruction: "v_nop" },
@@ -62,8 +64,8 @@ const CLEAN = { file: "k.s", target: "gfx942", findings: [], totals: totalsOf([]
 const FAILED = { findings: [], totals: totalsOf([]), error: "cannot read k.s" };
 
 const REAL_PATHS = { ".": "/src/my kernels", "/d1/../f.s": "/d2/f.s", "../up.s": "/src/up.s" };
-const rendered = (report, format) =>
-  render(report, format, { colour: false, version: "1.2.3", realPath: (path) => REAL_PATHS[path] });
+const OPTIONS = { colour: false, version: "1.2.3", realPath: (path) => REAL_PATHS[path] };
+const rendered = async (report, format) => [...(await render(report, format, OPTIONS))].join("");
 const sarifRun = async (report) => JSON.parse(await rendered(report, "sarif")).runs[0];
 const sarifResult = async (at) =>
   (await sarifRun({ ...CLEAN, findings: [{ ...RUN_FINDING, at, stack: [] }] })).results[0];
@@ -79,8 +81,9 @@ test("a text finding starts as a compiler's error, and gives both ends, the stac
     "  called from  s_swappc_b64 s[30:31], s[4:5]  (main_kernel at 0x1800)",
     "         seen  128 times, first in group (1, 0, 0), wave 2, lanes 0-3, 8",
     "          fix  s_waitcnt vmcnt(0)",
+    "         kind  a-load",
   ];
-  assert.is((await rendered(REPORT, "text")).split("\n\n")[0], expected.join("\n"));
+  assert.is((await rendered(REPORT, "text")).split("\n\n")[1], expected.join("\n"));
 });
 
 test("text shows an uncertain finding as a warning, gives true totals, and passes no control character", async () => {

@@ -1,0 +1,49 @@
+// The order in which a reader should meet findings, and the groups in which the text report shows them.
+import type { Finding, Rule } from "../isa/finding.js";
+
+/** Lower comes first. Races and values that went wrong lead, and what only comes too close in time is last. */
+const RANKS: Readonly<Record<Rule, number>> = {
+  "lds-race": 0,
+  "global-race": 0,
+  deadlock: 1,
+  "out-of-bounds": 1,
+  "stack-overflow": 1,
+  "stack-overlap": 1,
+  "stack-pointer": 1,
+  "callee-saved": 1,
+  uninitialized: 1,
+  "use-after-dealloc": 2,
+  "dealloc-scratch": 2,
+  "dealloc-in-callee": 2,
+  "missing-wait": 2,
+  "overwrite-in-flight": 2,
+  "return-in-flight": 2,
+  "register-budget": 3,
+  "wait-states": 4,
+};
+
+const doubtOf = ({ certain }: Finding): number => Number(certain === false);
+
+/** Findings of equal weight keep their order, in which a cause comes before its effects. */
+export function byImportance<One extends Finding>(findings: readonly One[]): One[] {
+  return findings.toSorted((a, b) => RANKS[a.rule] - RANKS[b.rule] || doubtOf(a) - doubtOf(b));
+}
+
+/** The findings that a list of at most `count` should hold, in their own order. */
+export function mostImportant<One extends Finding>(findings: readonly One[], count: number): readonly One[] {
+  if (findings.length <= count) return findings;
+  const chosen = new Set(byImportance(findings).slice(0, count));
+  return findings.filter((finding) => chosen.has(finding));
+}
+
+/** The findings of each kind. The groups, and the findings in each, are in the order of their importance. */
+export function groupedByKind<One extends Finding>(findings: readonly One[]): One[][] {
+  const groups = new Map<string, One[]>();
+  for (const finding of byImportance(findings)) {
+    const key = `${finding.rule} ${finding.kind}`;
+    const group = groups.get(key);
+    if (group) group.push(finding);
+    else groups.set(key, [finding]);
+  }
+  return [...groups.values()];
+}
