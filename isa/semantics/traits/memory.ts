@@ -2,8 +2,9 @@
 export const MEMORY = {
   /** It brings data and changes no memory. The permutations that pass through the LDS unit count. */
   fetches: /_(load|read|b?permute|swizzle|sample|gather)/,
-  stores: /_(store|write)(_|2)/,
-  isAtomic: /_atomic_|^ds_(add|sub|inc|dec|min|max|and|or|xor|\w+xchg|cmpst)/,
+  stores: /^(?!v_).*_(store|write)(?!_src2)(_|2)/,
+  isAtomic:
+    /_atomic_|^ds_(\w*(add|sub)_|inc|dec|min|max|and|or|xor|mskor|wrap|append|consume|\w+xchg|cmpst|write_src2)/,
   /** A swap or a compare-and-swap. */
   exchanges: /_atomic_\w*swap|^ds_\w*(xchg|cmpst)/,
   comparesAndSwaps: /cmpswap|cmpst/,
