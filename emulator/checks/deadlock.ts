@@ -18,6 +18,7 @@ export class Deadlock implements Check {
     for (const wave of blocked.filter(({ blockedAt }) => blockedAt === culprit.blockedAt)) {
       this.machine.findings.report(wave, {
         rule: "deadlock",
+        kind: wave.status === "spinning" ? "endless-spin" : "blocked-at-barrier",
         address: wave.blockedAt,
         message:
           wave.status === "spinning"

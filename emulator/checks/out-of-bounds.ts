@@ -21,6 +21,7 @@ export class OutOfBounds implements Check {
     if (!first) return;
     this.machine.findings.report(wave, {
       rule: "out-of-bounds",
+      kind: first.space === Space.lds ? "outside-lds" : "outside-buffers",
       address: site.address,
       message: `${step.kind === "atomic" ? "an" : "a"} ${step.kind} of ${step.bytes} bytes at ${this.describe(wave, step, first)}`,
       lanes: step.file === "vector" ? accesses.lanesWhere(isOutside) : undefined,

@@ -27,6 +27,7 @@ export class StackOverflow implements Check {
     if (this.isDisabled) {
       findings.report(wave, {
         rule: "stack-overflow",
+        kind: "segment-disabled",
         address: site.address,
         message: "scratch is accessed, but the descriptor does not enable the private segment",
         fix: ".amdhsa_enable_private_segment 1",
@@ -42,6 +43,7 @@ export class StackOverflow implements Check {
       : "the private segment";
     findings.report(wave, {
       rule: "stack-overflow",
+      kind: "outside-segment",
       address: site.address,
       message: `scratch offset ${first.offset} is outside the private segment of ${slotPlan.scratchBytes} bytes for each lane`,
       fix:

@@ -1,4 +1,5 @@
 import { FLAT_SCRATCH, registerName } from "../../isa/registers.js";
+import { breachOf } from "../../isa/rules/kinds.js";
 import type { Control } from "../../isa/semantics/operation.js";
 import { Restart } from "../hints.js";
 import type { LaneAccesses } from "../interpreter/lane-accesses.js";
@@ -75,6 +76,7 @@ export class Uninitialized implements Check {
     if (origin.kind === "clobbered") {
       findings.report(wave, {
         rule: "callee-saved",
+        kind: "clobbered-value-used",
         address: origin.address,
         message: `the function returns with ${name} changed, and ${what} in a caller then depends on it`,
         related: [{ role: "use", address: site.address }],
@@ -84,8 +86,9 @@ export class Uninitialized implements Check {
     }
     const isStack =
       addressesScratch && origin.kind === "register" && origin.file === "scalar" && setsUpStack(origin.register);
+    const unsetKind = origin.kind === "memory" ? "unset-memory" : "unset-register";
     findings.report(wave, {
-      rule: isStack && this.machine.rules.has("stack-pointer") ? "stack-pointer" : "uninitialized",
+      ...breachOf(isStack && this.machine.rules.has("stack-pointer") ? "stack-unset" : unsetKind),
       address: site.address,
       message: `${what} depends on ${name}${origin.kind === "memory" ? " that" : ", which"} nothing has written`,
       related: [{ role: "origin", address: origin.address }],

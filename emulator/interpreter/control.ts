@@ -82,7 +82,8 @@ export class ControlUnit {
     }
     const message = `the wave jumps to 0x${(target + plan.regions[0].address).toString(16)}, where there is no code`;
     // After an earlier fault, such as a spoilt return address, this is only its effect.
-    if (findings.logged.length === 0) findings.report(wave, { rule: "out-of-bounds", address: site.address, message });
+    if (findings.logged.length === 0)
+      findings.report(wave, { rule: "out-of-bounds", kind: "jump-outside-code", address: site.address, message });
     throw badInput(`${locator.describe(site.address)}: ${message}`);
   }
 

@@ -1,5 +1,6 @@
 import { waitFor } from "../../../isa/counters/index.js";
 import type { Rule } from "../../../isa/finding.js";
+import { breachOf } from "../../../isa/rules/kinds.js";
 import type { Fault } from "../../finding-log.js";
 import type { Machine } from "../../machine.js";
 import { counterOfTrack } from "../../path/in-flight.js";
@@ -17,6 +18,8 @@ export interface Race {
 }
 
 const NOUN = { load: "read", store: "write", atomic: "atomic" } as const;
+const LDS_KINDS = { noBarrier: "lds-no-barrier", noWait: "lds-no-wait" } as const;
+const GLOBAL_KINDS = { noBarrier: "global-no-barrier", noWait: "global-no-wait" } as const;
 
 function partyOf({ role, timeline: { wave } }: MemoryEvent, namesGroup: boolean): string {
   const group = namesGroup ? ` of work-group ${wave.group.id.join(",")}` : "";
@@ -41,21 +44,28 @@ export class RaceReporter {
 
   private word(race: Race): Fault {
     const { rule, earlier, later, place, unawaitedAt } = race;
+    const kinds = rule === "lds-race" ? LDS_KINDS : GLOBAL_KINDS;
     const [at, other] = inReportOrder(race);
     const spansGroups = earlier.timeline.group !== later.timeline.group;
     const related = [{ role: `racing ${NOUN[other.role.kind]}`, address: other.site.address }];
     const both = `${partyOf(at, spansGroups)} races with ${partyOf(other, spansGroups)} at ${place}`;
-    const fault = { rule, address: at.site.address, related };
+    const fault = { address: at.site.address, related };
     if (!unawaitedAt || earlier.track === undefined) {
       const [between, fix] = spansGroups
         ? ["no atomic or flag", "give each work-group its own addresses, or use atomics"]
         : ["no barrier", "put a wait for the first access and a barrier between the two"];
-      return { ...fault, message: `${both}: ${between} orders them`, fix };
+      return {
+        ...fault,
+        ...breachOf(spansGroups ? "between-groups" : kinds.noBarrier),
+        message: `${both}: ${between} orders them`,
+        fix,
+      };
     }
     const release = unawaitedAt.isBarrier ? "barrier" : "release";
     const wait = fixFor(waitFor(counterOfTrack(earlier.track), 0), this.machine.target);
     return {
       ...fault,
+      ...breachOf(kinds.noWait),
       message: `${both}: a ${release} lies between them, but no wait completes ${partyOf(earlier, spansGroups)} before it`,
       related: [...related, { role: release, address: unawaitedAt.address }],
       fix: `${wait} before the ${release}`,

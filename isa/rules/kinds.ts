@@ -1,0 +1,123 @@
+// The ways to break each rule. Those of `wait-states` are the rows of `isa/wait-states`.
+
+import type { KindInfo, Rule } from "../finding.js";
+
+type Row = readonly [evidence: KindInfo["evidence"], summary: string, strict?: "strict"];
+
+// biome-ignore format: a table
+const TABLE = {
+  "missing-wait": {
+    "vector-load-read":        ["guide",   "the result of a global, buffer, scratch or image load is read before a wait covers it"],
+    "flat-load-read":          ["guide",   "the result of a flat load is read before both of its counters cover it"],
+    "lds-load-read":           ["guide",   "the result of an LDS instruction is read before a wait covers it"],
+    "scalar-load-read":        ["guide",   "the result of a scalar load or a message is read before a wait for zero"],
+    "barrier-result-read":     ["guide",   "SCC is read before s_barrier_signal_isfirst has delivered it"],
+    "direct-load-bytes":       ["guide",   "LDS is touched while the wave's direct load into those bytes may be pending"],
+    "read-before-entry-wait":  ["abi",     "a function reads a register that its caller may still be loading"],
+    "other-half-read":         ["caution", "the VALU reads one half of a VGPR while the other half is loading", "strict"],
+    "undrained-barrier":       ["caution", "a barrier that cannot be interrupted is reached with operations pending", "strict"],
+    "undrained-loads":         ["caution", "an L1 invalidate or GS_DONE is issued with vector loads pending", "strict"],
+    "unawaited-gds":           ["caution", "an instruction that only GDS has is not awaited at once", "strict"],
+  },
+  "overwrite-in-flight": {
+    "write-over-load":         ["guide",   "a register is written while a load can still land on it"],
+    "load-over-load":          ["guide",   "two loads that can finish in either order write one register"],
+    "write-before-entry-wait": ["abi",     "a function writes a register that its caller may still be loading"],
+    "other-half-written":      ["erratum", "the VALU writes one half of a VGPR while the other half is loading"],
+    "late-source-written":     ["guide",   "a VGPR or EXEC is written before an export or a GDS instruction has read it"],
+  },
+  "return-in-flight": {
+    "load-at-return":          ["abi",     "a function returns while a load may be pending"],
+    "store-at-return":         ["abi",     "a function returns while a store, an export or a message may be pending"],
+  },
+  "callee-saved": {
+    "saved-register-changed":  ["abi",     "a function returns with a callee-saved register changed"],
+    "inactive-lanes-changed":  ["abi",     "a function returns with inactive lanes of a VGPR changed"],
+    "exec-changed":            ["abi",     "a function returns with EXEC changed"],
+    "return-address-lost":     ["abi",     "a function's own call has overwritten its return address"],
+    "clobbered-value-used":    ["abi",     "a caller relies on a register that an internal function has changed"],
+  },
+  "use-after-dealloc": {
+    "released-vgpr-used":      ["guide",   "a VGPR is used after the wave has released them"],
+  },
+  "dealloc-scratch": {
+    "scratch-store-pending":   ["erratum", "the VGPRs are released while a scratch store may be pending"],
+  },
+  "dealloc-in-callee": {
+    "release-without-end":     ["guide",   "a callable function releases the VGPRs and does not end the wave next"],
+    "release-without-wait":    ["abi",     "a callable function releases the VGPRs without a wait for the stores of others"],
+  },
+  "stack-pointer": {
+    "stack-unset":             ["abi",     "scratch is addressed with a stack register that nothing has set"],
+    "stack-misaligned":        ["abi",     "a stack register is not a whole number of dwords for each lane"],
+    "stack-not-restored":      ["abi",     "a function returns without restoring the stack or frame pointer"],
+  },
+  "stack-overlap": {
+    "callee-over-frame":       ["abi",     "a callee's frame overwrites a live value of its caller"],
+    "allocation-over-frame":   ["abi",     "a dynamic allocation and the fixed frame use the same bytes"],
+  },
+  "stack-overflow": {
+    "outside-segment":         ["abi",     "a scratch access lies outside the private segment"],
+    "segment-disabled":        ["abi",     "scratch is accessed, but the descriptor does not enable the private segment"],
+  },
+  "register-budget": {
+    "past-allocation":         ["guide",   "a register lies beyond those that the wave is given"],
+    "past-accum-offset":       ["guide",   "a VGPR lies among the slots of the kernel's AGPRs"],
+    "past-metadata-count":     ["abi",     "a register lies beyond the count in the kernel's metadata"],
+    "specials-not-counted":    ["caution", ".sgpr_count leaves out the special registers, for which the descriptor has room", "strict"],
+    "in-unused-agpr-slots":    ["caution", "a VGPR lies past accum_offset in a kernel that uses no AGPR", "strict"],
+  },
+  uninitialized: {
+    "unset-register":          ["abi",     "a register that nothing has written decides an address, a branch or a result"],
+    "unset-memory":            ["abi",     "memory that nothing has written decides an address, a branch or a result"],
+  },
+  "out-of-bounds": {
+    "outside-buffers":         ["abi",     "a global access lies outside every buffer"],
+    "outside-lds":             ["guide",   "an LDS access lies outside the group's allocation"],
+    "jump-outside-code":       ["guide",   "a wave jumps to an address that holds no code"],
+  },
+  "lds-race": {
+    "lds-no-barrier":          ["abi",     "two waves make conflicting LDS accesses with no barrier between them"],
+    "lds-no-wait":             ["abi",     "an LDS access is still pending at the barrier or flag that should order it"],
+  },
+  "global-race": {
+    "global-no-barrier":       ["abi",     "two waves of a group make conflicting global accesses with no barrier between them"],
+    "global-no-wait":          ["abi",     "a global access is still pending at the barrier or flag that should order it"],
+    "between-groups":          ["abi",     "two work-groups make conflicting accesses that no atomic or flag orders"],
+  },
+  deadlock: {
+    "blocked-at-barrier":      ["guide",   "waves wait at a barrier that is never complete"],
+    "endless-spin":            ["abi",     "a wave spins on a value that no unfinished wave can change"],
+  },
+} as const satisfies Record<Exclude<Rule, "wait-states">, Record<string, Row>>;
+
+type Table = typeof TABLE;
+
+export type KindOf<Name extends keyof Table> = keyof Table[Name];
+export type Kind = { [Name in keyof Table]: KindOf<Name> }[keyof Table];
+
+/** What every fault states: a rule, and one of that rule's kinds. */
+export type Breach = { readonly strict?: boolean } & (
+  | { [Name in keyof Table]: { readonly rule: Name; readonly kind: KindOf<Name> } }[keyof Table]
+  | { readonly rule: "wait-states"; readonly kind?: string }
+);
+
+export const KINDS: readonly KindInfo[] = Object.entries<Record<string, Row>>(TABLE).flatMap(([rule, rows]) =>
+  Object.entries(rows).map(([name, [evidence, summary, strict]]) => ({
+    name,
+    rule: rule as Rule,
+    summary,
+    evidence,
+    strict: strict !== undefined,
+  })),
+);
+
+const BREACHES = new Map(KINDS.map(({ name, rule, strict }) => [name, { rule, kind: name, strict }]));
+
+/** A kind with its rule, and whether only `--strict` reports it. */
+export const breachOf = (kind: Kind): Breach => BREACHES.get(kind) as Breach;
+
+/** A fault in words, as `run` and `lint` both give it. Each adds the places. */
+export type Verdict = Breach & { readonly message: string; readonly fix?: string };
+
+export const verdict = (kind: Kind, message: string, fix?: string): Verdict => ({ ...breachOf(kind), message, fix });
