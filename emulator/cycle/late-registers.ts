@@ -1,5 +1,5 @@
 import { type RegisterFile, SCALAR_REGISTER_COUNT, VECTOR_REGISTER_COUNT } from "../../isa/registers.js";
-import type { Use } from "../program/footprint.js";
+import type { Use } from "../../isa/semantics/footprint.js";
 import type { Site } from "../program/site.js";
 import type { Lanes } from "../state/lanes.js";
 import type { Operation } from "./counters.js";

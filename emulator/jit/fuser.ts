@@ -1,8 +1,8 @@
 import { EXEC } from "../../isa/registers.js";
 import { constant, type Expr, OPS, scalar } from "../../isa/semantics/expr.js";
+import type { Use } from "../../isa/semantics/footprint.js";
 import type { Write } from "../../isa/semantics/operation.js";
 import type { WaveSize } from "../../isa/targets.js";
-import type { Use } from "../program/footprint.js";
 import type { Assumption } from "../program/site.js";
 import { isPerLane, laneMarksOf } from "../unset/unset-uses.js";
 import { Run, type WordStore } from "./run.js";

@@ -10,9 +10,9 @@ import {
   vector,
   vectorAt,
 } from "../../isa/semantics/expr.js";
+import { onlyLaneOf } from "../../isa/semantics/footprint.js";
 import type { VectorWrite, Write } from "../../isa/semantics/operation.js";
 import type { WaveSize } from "../../isa/targets.js";
-import { onlyLaneOf } from "../program/footprint.js";
 import { VECTOR_FILE } from "../state/layout.js";
 import { foldFixed } from "./fixed-rows.js";
 import { applyFused, LANE_FLAG } from "./pseudo-primitives.js";

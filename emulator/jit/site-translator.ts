@@ -1,11 +1,11 @@
 import { EXEC, type RegisterFile } from "../../isa/registers.js";
 import { constant, type Expr, OPS, scalar, vector } from "../../isa/semantics/expr.js";
+import type { Use } from "../../isa/semantics/footprint.js";
 import { LOADED_SCALAR, LOADED_VECTOR, type Write } from "../../isa/semantics/operation.js";
 import { stackRegisterOf } from "../checks/stack-pointer.js";
 import { lowBytes } from "../interpreter/transfer.js";
 import { Space } from "../path/in-flight.js";
 import type { Computation } from "../program/computation.js";
-import type { Use } from "../program/footprint.js";
 import type { Site } from "../program/site.js";
 import type { AccessStep } from "../program/steps.js";
 import {

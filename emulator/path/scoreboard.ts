@@ -1,7 +1,7 @@
 import { type CounterEvent, countersOf, mayOverwrite, type Wait } from "../../isa/counters/index.js";
 import { EXEC } from "../../isa/registers.js";
+import type { Use } from "../../isa/semantics/footprint.js";
 import type { Target } from "../../isa/targets.js";
-import type { Use } from "../program/footprint.js";
 import type { Site } from "../program/site.js";
 import { RING_LENGTH } from "../state/layout.js";
 import { trackOf } from "./in-flight.js";

@@ -1,9 +1,9 @@
 import { EXEC } from "../../isa/registers.js";
+import { readsOf, type Use, useOfWrite } from "../../isa/semantics/footprint.js";
 import type { Write } from "../../isa/semantics/operation.js";
 import type { WaveSize } from "../../isa/targets.js";
 import type { LaneLoop } from "../interpreter/lane-loop.js";
 import type { MarkList } from "../unset/mark-list.js";
-import { readsOf, type Use, useOfWrite } from "./footprint.js";
 
 export interface Footprint {
   readonly reads: readonly Use[];

@@ -1,12 +1,11 @@
 import { type CounterEvent, eventsOf, type Wait, waitOf } from "../../isa/counters/index.js";
 import type { Instruction } from "../../isa/instruction.js";
 import { type RegisterUse, registerUse } from "../../isa/register-use.js";
-import { type RegisterRange, registersIn, SCALAR_REGISTER_COUNT, VECTOR_REGISTER_COUNT } from "../../isa/registers.js";
+import { addNamed, type Use, usesOfRange } from "../../isa/semantics/footprint.js";
 import { CLOCK, type Control, type Operation } from "../../isa/semantics/operation.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import type { Check } from "../checks/check.js";
 import type { Wave } from "../state/wave.js";
-import type { Use } from "./footprint.js";
 import { type Steps, stepsOf } from "./steps.js";
 
 /** Bits of a scalar register that were taken as constant when an instruction was lowered. */
@@ -22,19 +21,6 @@ interface RealUses {
 }
 
 const isClock = ({ file, register }: Use): boolean => file === "scalar" && register >> 1 === CLOCK >> 1;
-
-/** Adds the uses of registers that a program can name, with one for each word of a lane mask. */
-function addNamed(list: Use[], uses: readonly Use[], waveSize: WaveSize): void {
-  for (const use of uses) {
-    if (use.register >= (use.file === "scalar" ? SCALAR_REGISTER_COUNT : VECTOR_REGISTER_COUNT)) continue;
-    list.push(use);
-    if (use.isLaneMask && waveSize === 64) list.push({ ...use, register: use.register + 1 });
-  }
-}
-
-function usesOfRange(range: RegisterRange): Use[] {
-  return registersIn(range).map((register) => ({ file: range.file, register, bits: -1, lanes: "any" }));
-}
 
 /** An instruction at an address, ready to run. There is one for each set of assumptions that it has run under. */
 export class Site {

@@ -1,10 +1,10 @@
 import { EXEC, type RegisterFile } from "../../isa/registers.js";
 import type { Expr, Pair } from "../../isa/semantics/expr.js";
+import { readsOf, type Use } from "../../isa/semantics/footprint.js";
 import type { Access, Control, Operation, Place, Write } from "../../isa/semantics/operation.js";
 import type { WaveSize } from "../../isa/targets.js";
 import { ACCESS_LANES, CONDITION, JUMP_TARGET, STAGING, WAVE_OFFSET } from "../state/layout.js";
 import { Computation } from "./computation.js";
-import { readsOf, type Use } from "./footprint.js";
 
 // An operation as steps that are simple to run: computations put addresses, data and conditions in staging registers,
 // and accesses and control then find them there.

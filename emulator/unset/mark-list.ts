@@ -1,6 +1,6 @@
 import { EXEC } from "../../isa/registers.js";
+import type { Use } from "../../isa/semantics/footprint.js";
 import type { WaveSize } from "../../isa/targets.js";
-import type { Use } from "../program/footprint.js";
 import type { Wave } from "../state/wave.js";
 import { isPerLane, laneMarksOf } from "./unset-uses.js";
 

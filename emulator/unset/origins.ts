@@ -1,8 +1,8 @@
 import { type RegisterFile, SCC } from "../../isa/registers.js";
+import type { Use } from "../../isa/semantics/footprint.js";
 import type { LaneAccess } from "../interpreter/lane-accesses.js";
 import { Space } from "../path/in-flight.js";
 import type { Computation } from "../program/computation.js";
-import type { Use } from "../program/footprint.js";
 import type { Site } from "../program/site.js";
 import type { Group } from "../state/group.js";
 import { hasLane } from "../state/lanes.js";

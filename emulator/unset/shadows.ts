@@ -10,10 +10,10 @@ import {
   vector,
   vectorAt,
 } from "../../isa/semantics/expr.js";
+import { onlyLaneOf } from "../../isa/semantics/footprint.js";
 import type { MaskWrite, ScalarWrite, VectorWrite, Write } from "../../isa/semantics/operation.js";
 import type { UnsetRule } from "../../isa/semantics/primitives.js";
 import type { WaveSize } from "../../isa/targets.js";
-import { onlyLaneOf } from "../program/footprint.js";
 import { shadowOf, unsetLanesOf } from "../state/layout.js";
 
 // Follows never-written bits, by turning writes into further writes to shadow registers. Engines run both alike.

@@ -1,5 +1,5 @@
 import { EXEC } from "../../isa/registers.js";
-import type { Use } from "../program/footprint.js";
+import type { Use } from "../../isa/semantics/footprint.js";
 import { shadowOf, unsetLanesOf } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 

@@ -1,7 +1,13 @@
-import type { RegisterFile } from "../../isa/registers.js";
-import type { Expr } from "../../isa/semantics/expr.js";
-import type { Write } from "../../isa/semantics/operation.js";
-import type { WaveSize } from "../../isa/targets.js";
+import {
+  type RegisterFile,
+  type RegisterRange,
+  registersIn,
+  SCALAR_REGISTER_COUNT,
+  VECTOR_REGISTER_COUNT,
+} from "../registers.js";
+import type { WaveSize } from "../targets.js";
+import type { Expr } from "./expr.js";
+import type { Write } from "./operation.js";
 
 /** The bits of a register that an instruction really reads or writes, which may be fewer than it names. */
 export interface Use {
@@ -124,4 +130,17 @@ export function useOfWrite(write: Write): Use {
     return { file: "scalar", register, bits: -1, lanes: "any", isLaneMask: write.kind === "mask" };
   const lanes = onlyLaneOf(write) ?? (write.ignoresExec ? "any" : "active");
   return { file: "vector", register, bits: (write.bits ?? -1) | 0, lanes, isLaneMask: false };
+}
+
+/** Adds the uses of registers that a program can name, with one for each word of a lane mask. */
+export function addNamed(list: Use[], uses: readonly Use[], waveSize: WaveSize): void {
+  for (const use of uses) {
+    if (use.register >= (use.file === "scalar" ? SCALAR_REGISTER_COUNT : VECTOR_REGISTER_COUNT)) continue;
+    list.push(use);
+    if (use.isLaneMask && waveSize === 64) list.push({ ...use, register: use.register + 1 });
+  }
+}
+
+export function usesOfRange(range: RegisterRange): Use[] {
+  return registersIn(range).map((register) => ({ file: range.file, register, bits: -1, lanes: "any" }));
 }
