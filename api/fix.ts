@@ -6,6 +6,8 @@ import { assemblerOptions, isAssembly, type LoadOptions } from "./program.js";
 export interface FixOptions extends LoadOptions {
   /** Also weakens the waits that are stronger than any path needs, and that cannot be fences. */
   readonly relax?: boolean;
+  /** Also adds the wait states that LLVM adds but the hardware is not known to need. */
+  readonly strict?: boolean;
 }
 
 export interface FixResult extends Fixed {
@@ -21,6 +23,6 @@ export async function fix(source: Uint8Array | string, options: FixOptions = {})
   const encoding = typeof source === "string" || isUtf8(source) ? "utf8" : "latin1";
   const text = typeof source === "string" ? source : Buffer.from(source).toString(encoding);
   const { fixAssembly } = await import("../passes/fix/index.js");
-  const fixed = await fixAssembly(text, settings, options.relax ?? false);
+  const fixed = await fixAssembly(text, settings, { relax: options.relax ?? false, strict: options.strict ?? false });
   return { ...fixed, bytes: Buffer.from(fixed.text, encoding) };
 }

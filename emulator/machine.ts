@@ -15,7 +15,10 @@ import type { Heap } from "./state/heap.js";
 import { Origins } from "./unset/origins.js";
 
 /** What running needs of a code object once it is in the heap. */
-export type RunnableCode = Pick<CodeObject, "name" | "target" | "abi" | "segments" | "functionAt" | "sourceAt">;
+export type RunnableCode = Pick<
+  CodeObject,
+  "name" | "target" | "targetId" | "abi" | "segments" | "functionAt" | "sourceAt"
+>;
 
 export interface MachineSetup {
   readonly code: RunnableCode;

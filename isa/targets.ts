@@ -2,6 +2,7 @@ import { unsupported } from "./errors.js";
 import { ARITHMETIC } from "./targets/arithmetic.js";
 import { ENCODING } from "./targets/encoding.js";
 import { EXECUTION } from "./targets/execution.js";
+import { HAZARDS } from "./targets/hazards.js";
 import { MEMORY } from "./targets/memory.js";
 import { REGISTERS } from "./targets/registers.js";
 import { type Family, type Features, featuresOf } from "./targets/table.js";
@@ -12,7 +13,7 @@ export type { Family } from "./targets/table.js";
 
 export type WaveSize = 32 | 64;
 
-const FEATURES = { ...ENCODING, ...REGISTERS, ...EXECUTION, ...MEMORY, ...WAITS, ...ARITHMETIC };
+const FEATURES = { ...ENCODING, ...REGISTERS, ...EXECUTION, ...MEMORY, ...WAITS, ...ARITHMETIC, ...HAZARDS };
 
 /** A processor. Code asks for its features, or looks `family` up in a table that has them all; it never tests a name. */
 export interface Target extends Features<typeof FEATURES> {
@@ -61,7 +62,7 @@ export const TARGETS: readonly Target[] = [
   processor("gfx9-generic", 0x51, "gfx900"),
   processor("gfx9-4-generic", 0x5f, "gfx942"),
   processor("gfx10-3-generic", 0x53, "gfx1030"),
-  processor("gfx11-generic", 0x54, "gfx1100"),
+  processor("gfx11-generic", 0x54, "gfx1100", { needsExportPriority: true }),
   processor("gfx12-generic", 0x59, "gfx1200", LARGE_VGPR_FILE),
 ];
 

@@ -1,22 +1,29 @@
+import { isMisaligned, summarize } from "../../isa/wait-states/index.js";
 import type { Machine } from "../machine.js";
 import type { PathStep } from "../path/paths.js";
 import type { Site } from "../program/site.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
 
-/** An instruction follows another too closely, where the hardware does not interlock. The rules are in `isa/wait-states`. */
+/** An instruction meets a hazard that the hardware does not interlock. The table is in `isa/wait-states`. */
 export class WaitStates implements Check {
   constructor(private readonly machine: Machine) {}
 
-  suspectStep(wave: Wave, site: Site, { hazards }: PathStep): undefined {
+  suspectStep(wave: Wave, site: Site, step: PathStep): undefined {
+    const hazards = step.hazards.filter(
+      ({ needsMisalignment }) => !needsMisalignment || isMisaligned(site.instruction, (sgpr) => wave.scalar(sgpr)),
+    );
     if (hazards.length === 0) return;
+    const { kind, strict, message, fix, producer, producers } = summarize(hazards);
     this.machine.findings.report(wave, {
       rule: "wait-states",
+      kind,
+      strict,
       address: site.address,
-      message: hazards[0].message,
-      related: hazards.map(({ producer }) => ({ role: "producer", address: producer })),
-      fix: hazards.map(({ cure }) => cure).join("\n"),
-      cause: `${hazards[0].producer}`,
+      message,
+      related: producers.map((address) => ({ role: "producer", address })),
+      fix,
+      cause: producer === undefined ? undefined : `${kind} ${producer}`,
     });
   }
 }

@@ -1,8 +1,7 @@
 import type { Instruction } from "../../isa/instruction.js";
 import { registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
-import { traitsOf as opcodeTraitsOf } from "../../isa/semantics/traits/index.js";
 import { wmmaWorkOf } from "../../isa/semantics/traits/timing.js";
-import { type Traits, traitsOf } from "../../isa/wait-states/traits.js";
+import { type Footprint, footprintOf } from "../../isa/wait-states/footprint.js";
 import {
   type Closure,
   closuresOf,
@@ -45,8 +44,8 @@ const SLEEP_MASK = 0x7f;
 
 const PIPE_OF_UNIT = { smem: Pipe.scalarMemory, vmem: Pipe.vectorMemory, lds: Pipe.lds, other: Pipe.lds } as const;
 
-function slotsOf({ instruction }: Traits, parameters: Parameters): number {
-  const { usesDoubles, multipliesWords, shiftsTwoWords } = opcodeTraitsOf(instruction);
+function slotsOf({ traits }: Footprint, parameters: Parameters): number {
+  const { usesDoubles, multipliesWords, shiftsTwoWords } = traits;
   if (usesDoubles) return parameters.doubleRate;
   if (multipliesWords) return parameters.multiplyRate;
   return shiftsTwoWords ? parameters.wideRate : 1;
@@ -58,30 +57,30 @@ function wmmaCycles(instruction: Instruction, parameters: Parameters): number {
   return Math.ceil((cycles * products) / WMMA_DEPTH);
 }
 
-function vectorExecution(traits: Traits, { target, waveSize }: WaveMode, parameters: Parameters): Execution {
+function vectorExecution(footprint: Footprint, { target, waveSize }: WaveMode, parameters: Parameters): Execution {
   const slot = parameters.issueCycles * (waveSize > target.defaultWaveSize ? 2 : 1);
   const latencyAfter = (cycles: number): number => Math.max(parameters.aluLatency + cycles - slot, cycles);
-  if (traits.matrix) {
-    const sideCycles = traits.matrix.passes * MFMA_PASS_CYCLES;
+  if (footprint.matrix) {
+    const sideCycles = footprint.matrix.passes * MFMA_PASS_CYCLES;
     return { pipe: Pipe.matrix, portCycles: slot, aluCycles: slot, sideCycles, latency: sideCycles };
   }
-  if (traits.is.wmma) {
-    const aluCycles = wmmaCycles(traits.instruction, parameters);
+  if (footprint.traits.isWmma) {
+    const aluCycles = wmmaCycles(footprint.instruction, parameters);
     return { pipe: Pipe.matrix, portCycles: slot, aluCycles, sideCycles: 0, latency: latencyAfter(aluCycles) };
   }
-  const cycles = slot * slotsOf(traits, parameters);
-  if (!traits.is.transcendental) {
+  const cycles = slot * slotsOf(footprint, parameters);
+  if (!footprint.traits.isTranscendental) {
     return { pipe: Pipe.vector, portCycles: cycles, aluCycles: cycles, sideCycles: 0, latency: latencyAfter(cycles) };
   }
   // A transcendental with a scalar result computes one value.
-  const sideCycles = traits.vectorWrites.length > 0 ? Math.max(cycles, slot * parameters.transcendentalRate) : slot;
+  const sideCycles = footprint.vectorWrites.length > 0 ? Math.max(cycles, slot * parameters.transcendentalRate) : slot;
   const aluCycles = parameters.transcendentalPipe ? cycles : sideCycles;
   const latency = Math.max(parameters.transcendentalLatency, sideCycles);
   return { pipe: Pipe.transcendental, portCycles: aluCycles, aluCycles, sideCycles, latency };
 }
 
-function otherExecution({ unit, instruction }: Traits, { issueCycles }: Parameters): Execution {
-  const { waits, branches, jumpsToRegister, calls } = opcodeTraitsOf(instruction);
+function otherExecution({ unit, instruction, traits }: Footprint, { issueCycles }: Parameters): Execution {
+  const { waits, branches, jumpsToRegister, calls } = traits;
   let pipe: Pipe = instruction.format === "sopp" || waits ? Pipe.none : Pipe.scalar;
   if (branches || jumpsToRegister || calls) pipe = Pipe.branch;
   if (unit !== "salu" && unit !== "valu") pipe = PIPE_OF_UNIT[unit];
@@ -100,20 +99,20 @@ function distinctRegisters(ranges: readonly UsedRange[]): number[] {
 
 export function timingOf(instruction: Instruction, mode: WaveMode, parameters: Parameters): InstructionTiming {
   const use = registerUse(instruction, mode);
-  const traits = traitsOf(instruction, mode, use);
-  const { sleeps, issuesFreely, hintsDelay } = opcodeTraitsOf(instruction);
+  const footprint = footprintOf(instruction, mode, use);
+  const { sleeps, issuesFreely, hintsDelay } = footprint.traits;
   const immediate = instruction.modifiers.simm16 ?? 0;
   const execution =
-    traits.unit === "valu" ? vectorExecution(traits, mode, parameters) : otherExecution(traits, parameters);
-  const scalarReads = execution.pipe === Pipe.branch ? use.reads : traits.scalarReads;
+    footprint.unit === "valu" ? vectorExecution(footprint, mode, parameters) : otherExecution(footprint, parameters);
+  const scalarReads = execution.pipe === Pipe.branch ? use.reads : footprint.scalarReads;
   const sleep = sleeps ? sleepOf(immediate & SLEEP_MASK, parameters) : 0;
   const operands: Operands = {
     pipe: execution.pipe,
     latency: execution.latency,
-    vectorReads: distinctRegisters(traits.vectorReads),
-    vectorWrites: distinctRegisters(traits.vectorWrites),
-    scalars: distinctRegisters([...scalarReads, ...traits.scalarWrites]),
-    scalarWrites: distinctRegisters(traits.scalarWrites),
+    vectorReads: distinctRegisters(footprint.vectorReads),
+    vectorWrites: distinctRegisters(footprint.vectorWrites),
+    scalars: distinctRegisters([...scalarReads, ...footprint.scalarWrites]),
+    scalarWrites: distinctRegisters(footprint.scalarWrites),
   };
   const ownGates = issuesFreely ? [] : issueGates(operands, parameters);
   return {
@@ -122,8 +121,8 @@ export function timingOf(instruction: Instruction, mode: WaveMode, parameters: P
     portCycles: execution.portCycles,
     aluCycles: execution.aluCycles,
     sideCycles: execution.sideCycles,
-    pause: sleep + (traits.waitStates - 1) * parameters.issueCycles,
-    gates: new Uint16Array(traits.is.waitsForAlu ? gatesOfAluWait(immediate) : ownGates),
+    pause: sleep + (footprint.waitStates - 1) * parameters.issueCycles,
+    gates: new Uint16Array(footprint.traits.waitsForAlu ? gatesOfAluWait(immediate) : ownGates),
     sourceGates: new Uint16Array(sourceGates(operands)),
     closures: closuresOf(operands, parameters),
     history: historyOf(operands),

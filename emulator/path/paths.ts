@@ -1,5 +1,13 @@
 import type { Wait } from "../../isa/counters/index.js";
-import { type Hazard, type HazardState, INITIAL_STATE, needsWaitStates, step } from "../../isa/wait-states/index.js";
+import {
+  type Hazard,
+  HazardAutomaton,
+  type HazardState,
+  mayLoadParameters,
+  Prepared,
+  STATE_AT_LAUNCH,
+  xnackOf,
+} from "../../isa/wait-states/index.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import { Field } from "../state/layout.js";
@@ -27,21 +35,34 @@ export interface PathStep {
   readonly isSuspect: boolean;
 }
 
+function automatonFor({ code, target, waveSize, strict, dispatch }: Machine): HazardAutomaton {
+  return new HazardAutomaton({
+    target,
+    waveSize,
+    xnack: xnackOf(target, code.targetId),
+    loadsParameters: mayLoadParameters(target, code.segments),
+    strict,
+    inserts: false,
+    allocatedVgprs: () => dispatch.kernel.descriptor.vgprs,
+  });
+}
+
 export class Paths {
   private readonly states: PathState[] = [];
   private readonly byKey = new Map<string, PathState>();
-  private readonly checksWaitStates: boolean;
+  private readonly automaton: HazardAutomaton | undefined;
+  private readonly prepared = new Map<Site, Prepared>();
   private readonly keepsScoreboard: boolean;
 
   constructor(private readonly machine: Machine) {
-    this.checksWaitStates = machine.rules.has("wait-states") && needsWaitStates(machine);
+    this.automaton = machine.rules.has("wait-states") ? automatonFor(machine) : undefined;
     this.keepsScoreboard = machine.checksAny("missing-wait", "overwrite-in-flight", "return-in-flight");
-    this.intern([], INITIAL_STATE);
+    this.intern([], STATE_AT_LAUNCH);
   }
 
   /** Whether any rule needs the automaton. If not, every wave stays in state 0. */
   get isActive(): boolean {
-    return this.checksWaitStates || this.keepsScoreboard;
+    return this.automaton !== undefined || this.keepsScoreboard;
   }
 
   stateOf(wave: Wave): PathState {
@@ -90,11 +111,17 @@ export class Paths {
     const waited = site.wait ? afterWait(past.scoreboard, site.wait) : past.scoreboard;
     const conflicts = conflictsOf(waited, site);
     const scoreboard = this.keepsScoreboard ? afterIssue(waited, site, machine.target) : waited;
-    const { state, hazards } = this.checksWaitStates
-      ? step(past.hazards, site.instruction, site.address, machine, site.named)
+    const { state, hazards } = this.automaton
+      ? this.automaton.step(past.hazards, this.prepare(site), site.address)
       : { state: past.hazards, hazards: [] };
     const isSuspect = conflicts.length > 0 || hazards.length > 0;
     return { next: { scoreboard, hazards: state }, conflicts, hazards, isSuspect };
+  }
+
+  private prepare(site: Site): Prepared {
+    const prepared = this.prepared.get(site) ?? new Prepared(site.instruction, this.machine, site.named);
+    this.prepared.set(site, prepared);
+    return prepared;
   }
 
   private intern(scoreboard: Scoreboard, hazards: HazardState): PathState {

@@ -15,7 +15,7 @@ interface Member {
 
 function assignmentOf(machine: Machine, job: Job, board: Board, options: RunOptions): Omit<Assignment, "thread"> {
   const { heap, plan, dispatchIndex, rules, strict, hints } = machine;
-  const { name, target, abi, segments, functions } = job.code;
+  const { name, target, targetId, abi, segments, functions } = job.code;
   const { argumentBytes: _, shader: __, ...dispatch } = machine.dispatch;
   const { engine, checks, seed, completion, maxInstructions, jitMode } = options;
   return {
@@ -23,7 +23,7 @@ function assignmentOf(machine: Machine, job: Job, board: Board, options: RunOpti
     board: board.cells,
     plan,
     // A view would be sent with the whole file that it lies in.
-    code: { name, target, abi, segments: segments.map((one) => ({ ...one, bytes: one.bytes.slice() })) },
+    code: { name, target, targetId, abi, segments: segments.map((one) => ({ ...one, bytes: one.bytes.slice() })) },
     functions,
     dispatch,
     dispatchIndex,

@@ -1,7 +1,8 @@
+import { encodeWait, waitFor } from "../counters/index.js";
 import type { Instruction } from "../instruction.js";
-import { registerName } from "../registers.js";
+import { registerName, VCC } from "../registers.js";
 import type { Target } from "../targets.js";
-import { LONGEST_NOP, type Traits } from "./traits.js";
+import { type Footprint, isParameterLoad, LONGEST_NOP } from "./footprint.js";
 
 /** An instruction to put before one that comes too early. */
 export interface Cure {
@@ -38,11 +39,21 @@ export type AluCounter = keyof typeof ALU_COUNTERS;
 
 export const aluCounterMaximum = (counter: AluCounter): number => ALU_COUNTERS[counter].maximum;
 
+/** A parameter load has fields of its own for two of the counters. The one for `vm_vsrc` is a single bit. */
+function ownCountOf({ modifiers }: Instruction, counter: AluCounter): number | undefined {
+  if (counter === "va_vdst") return modifiers.wait_va_vdst ?? 0;
+  return counter === "vm_vsrc" && modifiers.wait_vm_vsrc === 0 ? 0 : undefined;
+}
+
 /** The count that an instruction waits for, or Infinity if it does not wait on that counter. */
-export function aluCountOf({ is, instruction }: Traits, counter: AluCounter): number {
-  if (!is.waitsForAlu) return Infinity;
+export function aluCountOf(footprint: Footprint, counter: AluCounter): number {
+  const { traits, instruction } = footprint;
+  if (traits.waitsUntilIdle) return 0;
+  if (!traits.waitsForAlu && !isParameterLoad(footprint)) return Infinity;
   const { shift, maximum } = ALU_COUNTERS[counter];
-  const count = ((instruction.modifiers.simm16 ?? 0) >> shift) & maximum;
+  const count = traits.waitsForAlu
+    ? ((instruction.modifiers.simm16 ?? 0) >> shift) & maximum
+    : (ownCountOf(instruction, counter) ?? maximum);
   return count === maximum ? Infinity : count;
 }
 
@@ -68,3 +79,30 @@ export function copyToItself(register: number): Cure {
     text: `v_mov_b32_e32 ${name}, ${name}`,
   };
 }
+
+/** Waits until a memory counter is zero. */
+export function drain(counter: number, target: Target): Cure[] {
+  const waits = encodeWait(waitFor(counter, 0), target);
+  return waits.map(({ mnemonic, immediate, text }) => ({ instruction: programControl(mnemonic, immediate), text }));
+}
+
+/** The priority at which a wave may export, where that matters. */
+export const EXPORT_PRIORITY = 2;
+
+export const setPriority = (priority: number): Cure => ({
+  instruction: programControl("s_setprio", priority),
+  text: `s_setprio ${priority}`,
+});
+
+const WHOLE_VCC = { kind: "scalar", register: VCC, count: 2 } as const;
+
+export const REWRITE_VCC: Cure = {
+  instruction: {
+    mnemonic: "s_mov_b64",
+    format: "sop1",
+    size: 4,
+    operands: { dst: WHOLE_VCC, src0: WHOLE_VCC },
+    modifiers: {},
+  },
+  text: "s_mov_b64 vcc, vcc",
+};

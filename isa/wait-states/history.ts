@@ -1,22 +1,45 @@
-import type { WaveMode } from "../register-use.js";
 import { M0, type RegisterRange } from "../registers.js";
-import { hardwareRegisterOf, type Traits } from "./traits.js";
+import type { Target } from "../targets.js";
+import type { HazardContext } from "./context.js";
+import { EXPORT_PRIORITY } from "./cures.js";
+import type { Footprint } from "./footprint.js";
+import { bitWritten, SCHEDULING_MODE_REGISTER } from "./hardware-registers.js";
 
-/** What gfx12 remembers for as long as a wave lives. */
+/** What a wave remembers apart from its windows. Each bit that is set is a risk. */
 export interface History {
   /** A bit for each aligned pair of SGPRs that a VALU instruction has read: pairs 0 to 31, then the rest. */
   readonly lowPairs: number;
   readonly highPairs: number;
   /** The length of the present run of `ds_nop`, enough of which make the hardware forget those pairs. */
   readonly ldsNops: number;
-  /** Whether software has taken over the tracking of VGPRs between the VALU and memory. */
-  readonly expertMode: boolean;
+  /** Bits of `Risk`. */
+  readonly risks: number;
 }
 
-export const NO_HISTORY: History = { lowPairs: 0, highPairs: 0, ldsNops: 0, expertMode: false };
+export const Risk = {
+  /** Software has taken over the tracking of VGPRs between the VALU and memory. */
+  expertMode: 1,
+  /** The wave's priority is too low for an export. */
+  lowPriority: 2,
+  /** The last instruction was not `s_nop`. */
+  noNop: 4,
+} as const;
 
-const SCHEDULING_MODE_REGISTER = 26;
-const EXPERT_MODE = 2;
+export const HISTORY_AT_LAUNCH: History = {
+  lowPairs: 0,
+  highPairs: 0,
+  ldsNops: 0,
+  risks: Risk.lowPriority | Risk.noNop,
+};
+
+export const hasRisk = ({ risks }: History, risk: number): boolean => (risks & risk) !== 0;
+
+export function withRisk(history: History, risk: number, isPresent: boolean): History {
+  return hasRisk(history, risk) === isPresent ? history : { ...history, risks: history.risks ^ risk };
+}
+
+const EXPERT_MODE_BIT = 1;
+const PRIORITY_MASK = 3;
 const LANES_PER_LDS_NOP = 8;
 const FIRST_HIGH_REGISTER = 64;
 
@@ -37,32 +60,44 @@ function withPairRead(history: History, { register }: RegisterRange): History {
     : { ...history, highPairs: history.highPairs | pairBit(register) };
 }
 
-export const hasHistory = ({ target }: WaveMode): boolean => target.tracksValuReadsOfSgprs;
-
-export function historyAfter(before: History, traits: Traits, mode: WaveMode): History {
-  if (!hasHistory(mode)) return before;
-  if (traits.instruction.mnemonic === "ds_nop") {
+function pairsAfter(before: History, footprint: Footprint, { waveSize, inserts }: HazardContext): History {
+  if (footprint.traits.isLdsNop) {
     const ldsNops = before.ldsNops + 1;
-    const forgets = ldsNops >= mode.waveSize / LANES_PER_LDS_NOP;
-    return forgets ? { ...NO_HISTORY, expertMode: before.expertMode } : { ...before, ldsNops };
+    const forgets = ldsNops >= waveSize / LANES_PER_LDS_NOP;
+    return forgets ? { ...before, lowPairs: 0, highPairs: 0, ldsNops: 0 } : { ...before, ldsNops };
   }
   let history = before.ldsNops > 0 ? { ...before, ldsNops: 0 } : before;
-  if (traits.is.setsHardwareRegister && hardwareRegisterOf(traits) === SCHEDULING_MODE_REGISTER) {
-    const value = traits.instruction.operands.src0;
-    return { ...history, expertMode: value?.kind === "literal" && value.value === EXPERT_MODE };
-  }
-  if (traits.unit !== "valu") return history;
-  for (const range of traits.scalarReads) {
+  if (inserts && footprint.leavesFunction) return withEveryPairRead(history);
+  if (footprint.unit !== "valu") return history;
+  for (const range of footprint.scalarReads) {
     if (isBanked(range) && !wasReadByValu(history, range)) history = withPairRead(history, range);
   }
   return history;
+}
+
+/** The priority that an `s_setprio` sets. */
+export const priorityOf = ({ traits, instruction }: Footprint): number | undefined =>
+  traits.setsPriority ? (instruction.modifiers.simm16 ?? 0) & PRIORITY_MASK : undefined;
+
+export const keepsHistory = (target: Target): boolean =>
+  target.tracksValuReadsOfSgprs || target.hasExpertMode || target.needsExportPriority || target.releasesVgprs;
+
+export function historyAfter(before: History, footprint: Footprint, context: HazardContext): History {
+  const { target } = context;
+  let history = withRisk(before, Risk.noNop, !footprint.traits.isScalarNop);
+  if (target.tracksValuReadsOfSgprs) history = pairsAfter(history, footprint, context);
+
+  const mode = target.hasExpertMode ? bitWritten(footprint, SCHEDULING_MODE_REGISTER, EXPERT_MODE_BIT) : undefined;
+  if (mode === 0 || mode === 1) return withRisk(history, Risk.expertMode, mode === 1);
+  const priority = target.needsExportPriority ? priorityOf(footprint) : undefined;
+  return priority === undefined ? history : withRisk(history, Risk.lowPriority, priority < EXPORT_PRIORITY);
 }
 
 /** Combines the histories of two paths bit by bit. Gives `a` itself if that changes nothing. */
 export function combineHistories(a: History, b: History, combine: (a: number, b: number) => number): History {
   const lowPairs = combine(a.lowPairs, b.lowPairs);
   const highPairs = combine(a.highPairs, b.highPairs);
-  const expertMode = combine(Number(a.expertMode), Number(b.expertMode)) !== 0;
-  if (lowPairs === a.lowPairs && highPairs === a.highPairs && expertMode === a.expertMode) return a;
-  return { lowPairs, highPairs, ldsNops: 0, expertMode };
+  const risks = combine(a.risks, b.risks);
+  if (lowPairs === a.lowPairs && highPairs === a.highPairs && risks === a.risks) return a;
+  return { lowPairs, highPairs, ldsNops: 0, risks };
 }

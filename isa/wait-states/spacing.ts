@@ -1,51 +1,94 @@
-import { sharedRange } from "../register-use.js";
+// The commonest form of row: so many wait states must lie between two instructions that share a register.
+
+import { overlaps, sharedRange } from "../register-use.js";
 import type { RegisterRange } from "../registers.js";
 import { nops } from "./cures.js";
-import { aged, type HazardRule, NONE, nameOf } from "./rule.js";
-import type { Traits } from "./traits.js";
+import type { Footprint } from "./footprint.js";
+import type { HazardKind } from "./kinds.js";
+import { aged, covers, NONE, nameOf, type Violation, type Window, type WindowRow } from "./row.js";
 
-/** One side of a rule: instructions of some kind, and the registers through which they take part. */
+/** One side of a row: instructions of some kind, and the registers through which they take part. */
 export interface Party {
   /** Such as "a DPP instruction reads". */
   readonly does: string;
-  readonly registers: (traits: Traits) => readonly RegisterRange[];
+  readonly registers: (footprint: Footprint) => readonly RegisterRange[];
+  /** Set if, of the instructions that overlap an operand, only the latest counts: they finish in order. */
+  readonly latestOnly?: boolean;
 }
 
-export function party(does: string, is: (traits: Traits) => boolean, registers: Party["registers"]): Party {
-  return { does, registers: (traits) => (is(traits) ? registers(traits) : NONE) };
+export function party(does: string, is: (footprint: Footprint) => boolean, registers: Party["registers"]): Party {
+  return { does, registers: (footprint) => (is(footprint) ? registers(footprint) : NONE) };
 }
 
 interface Conditions {
-  readonly when?: (first: Traits, second: Traits) => boolean;
-  /** Set if only the latest first party on a register counts. */
-  readonly latestOnly?: boolean;
+  readonly when?: (first: Footprint, second: Footprint) => boolean;
   /** What the two share, if it is not an ordinary register. */
   readonly subject?: string;
 }
 
-/** A rule of gfx9: so many wait states must lie between two instructions that share a register. */
+export interface SpacingRow extends Conditions {
+  readonly form: "spacing";
+  readonly kind: HazardKind;
+  readonly first: Party;
+  readonly second: Party;
+  readonly waitStates: number | ((first: Footprint) => number);
+}
+
 export function spaced(
+  kind: HazardKind,
   first: Party,
   second: Party,
-  waitStates: number | ((first: Traits) => number),
-  { when, latestOnly, subject }: Conditions = {},
-): HazardRule {
-  const needed = typeof waitStates === "number" ? () => waitStates : waitStates;
+  waitStates: SpacingRow["waitStates"],
+  { when, subject }: Conditions = {},
+): SpacingRow {
+  return { form: "spacing", kind, first, second, waitStates, when, subject };
+}
+
+const neededAfter = ({ waitStates }: SpacingRow, producer: Footprint): number =>
+  typeof waitStates === "number" ? waitStates : waitStates(producer);
+
+/** The trail holds the later instructions of the first party that overlap the window. */
+function registersInConflict({ first, second }: SpacingRow, { registers, trail }: Window, next: Footprint) {
+  const used = second.registers(next);
+  if (trail.length === 0) return sharedRange(used, registers);
+  const later = trail.flatMap(({ footprint }) => first.registers(footprint));
+  return sharedRange(
+    used.filter((range) => !later.some((other) => overlaps(other, range))),
+    registers,
+  );
+}
+
+function worstViolation(rows: readonly SpacingRow[], window: Window, next: Footprint): Violation | undefined {
+  const { producer, age } = window;
+  let worst: Violation | undefined;
+  let most = age;
+  for (const row of rows) {
+    const needed = neededAfter(row, producer);
+    const shared = needed > most && registersInConflict(row, window, next);
+    if (!shared || (row.when && !row.when(producer, next))) continue;
+    const distance = `${age} wait ${age === 1 ? "state" : "states"}`;
+    const message = `${row.second.does} ${row.subject ?? nameOf(shared)} ${distance} after ${row.first.does} it, and needs ${needed}`;
+    worst = { kind: row.kind, message, cure: nops(needed - age) };
+    most = needed;
+  }
+  return worst;
+}
+
+/** One window serves all the rows that have the same first party. They must be all strict, or none. */
+export function sharingOneWindow(rows: readonly SpacingRow[]): WindowRow {
+  const [{ kind, first }] = rows;
   return {
+    form: "window",
+    kind,
     opens: first.registers,
-    check({ producer, registers, age }, next) {
-      const shared = sharedRange(second.registers(next), registers);
-      if (!shared || age >= needed(producer) || (when && !when(producer, next))) return undefined;
-      const distance = `${age} wait ${age === 1 ? "state" : "states"}`;
-      return {
-        message: `${second.does} ${subject ?? nameOf(shared)} ${distance} after ${first.does} it, and needs ${needed(producer)}`,
-        cure: nops(needed(producer) - age),
-      };
-    },
-    advance(window, { traits }) {
-      const age = window.age + traits.waitStates;
-      if (age >= needed(window.producer)) return undefined;
-      return latestOnly && sharedRange(first.registers(traits), window.registers) ? undefined : aged(window, age);
+    check: (window, next) => worstViolation(rows, window, next),
+    advance(window, next) {
+      const age = window.age + next.footprint.waitStates;
+      if (rows.every((row) => age >= neededAfter(row, window.producer))) return undefined;
+      const later = first.latestOnly ? first.registers(next.footprint) : NONE;
+      if (!sharedRange(later, window.registers)) return aged(window, age);
+      const isCovered = window.registers.every((range) => later.some((other) => covers(other, range)));
+      return isCovered ? undefined : aged(window, age, [...window.trail, next]);
     },
   };
 }

@@ -1,14 +1,21 @@
 import { sharedRange } from "../register-use.js";
-import { idOf } from "./families.js";
-import { combineHistories, type History, NO_HISTORY, withEveryPairRead } from "./history.js";
-import { NONE, type Window } from "./rule.js";
+import { combineHistories, HISTORY_AT_LAUNCH, type History, Risk, withEveryPairRead, withRisk } from "./history.js";
+import { NONE, type Window, type WindowRow } from "./row.js";
 
-function keyOf({ rule, address, registers, age, trail }: Window): string {
-  return `${idOf(rule)}@${address}:${registers[0].register}+${age}${trail.map((step) => `>${step.address}`).join("")}`;
+const rowIds = new Map<WindowRow, number>();
+
+function idOf(row: WindowRow): number | undefined {
+  if (!rowIds.has(row)) rowIds.set(row, rowIds.size);
+  return rowIds.get(row);
+}
+
+function keyOf({ row, address, registers, age, tally, trail }: Window): string {
+  const steps = trail.map((step) => `>${step.address}`).join("");
+  return `${idOf(row)}@${address}:${registers[0].register}+${age}+${tally}${steps}`;
 }
 
 function isSame(a: Window, b: Window): boolean {
-  if (a.rule !== b.rule || a.address !== b.address || a.age !== b.age) return false;
+  if (a.row !== b.row || a.address !== b.address || a.age !== b.age || a.tally !== b.tally) return false;
   return a.trail.length === b.trail.length && a.trail.every((step, index) => step.address === b.trail[index].address);
 }
 
@@ -42,16 +49,18 @@ export class HazardState {
 
   /** What is sure to hold where two paths meet. Gives this very state if `other` takes nothing away. */
   intersection(other: HazardState): HazardState {
-    const isMatched = ({ rule, registers, age }: Window): boolean =>
-      other.windows.some((twin) => twin.rule === rule && twin.age <= age && sharedRange(twin.registers, registers));
+    const isMatched = ({ row, registers, age }: Window): boolean =>
+      other.windows.some((twin) => twin.row === row && twin.age <= age && sharedRange(twin.registers, registers));
     const kept = this.windows.filter(isMatched);
     const history = combineHistories(this.history, other.history, (a, b) => a & b);
     return kept.length === this.windows.length && history === this.history ? this : new HazardState(kept, history);
   }
 }
 
-/** The state of a wave at its launch. */
-export const INITIAL_STATE = new HazardState(NONE, NO_HISTORY);
+export const STATE_AT_LAUNCH = new HazardState(NONE, HISTORY_AT_LAUNCH);
+
+/** What a function may count on, whoever calls it. A shader that makes calls has raised its priority. */
+export const STATE_AT_CALL = new HazardState(NONE, withRisk(HISTORY_AT_LAUNCH, Risk.lowPriority, false));
 
 /** The worst that a caller can leave to a function. */
-export const STATE_AFTER_UNKNOWN_CODE = new HazardState(NONE, withEveryPairRead(NO_HISTORY));
+export const STATE_AFTER_UNKNOWN_CODE = new HazardState(NONE, withEveryPairRead(STATE_AT_CALL.history));

@@ -4,7 +4,7 @@ import type { Bank } from "../../isa/register-budget.js";
 import { registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
 import { AGPR0, type RegisterFile, type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
 import { type Traits, traitsOf } from "../../isa/semantics/traits/index.js";
-import { type Prepared, prepare } from "../../isa/wait-states/index.js";
+import { Prepared } from "../../isa/wait-states/index.js";
 
 /** What the analyses need to know of an instruction, wherever it stands. */
 export interface Facts {
@@ -69,7 +69,7 @@ function factsOf(instruction: Instruction, mode: Mode): Facts {
     counts: countsOf(used),
     events: eventsOf(instruction, mode.target, mode.isTgSplit),
     wait: waitOf(instruction, mode.target),
-    hazards: prepare(instruction, mode, use),
+    hazards: new Prepared(instruction, mode, use),
     releasesVgprs:
       traits.sendsMessage && mode.target.releasesVgprs && instruction.modifiers.simm16 === MSG_DEALLOC_VGPRS,
   };

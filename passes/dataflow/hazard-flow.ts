@@ -1,12 +1,15 @@
+import { isParameterLoad } from "../../isa/wait-states/footprint.js";
 import {
   type Hazard,
+  HazardAutomaton,
   type HazardState,
-  INITIAL_STATE,
   STATE_AFTER_UNKNOWN_CODE,
-  stepPrepared,
+  STATE_AT_CALL,
+  STATE_AT_LAUNCH,
+  xnackOf,
 } from "../../isa/wait-states/index.js";
 import { isEntryPoint } from "../ir/module.js";
-import type { CounterOptions } from "./counter-flow.js";
+import { mayBeMisaligned } from "./alignment.js";
 import type { FlowGraph, Node } from "./graph.js";
 import type { Analysis } from "./solve.js";
 
@@ -15,28 +18,42 @@ export interface HazardNote extends Hazard {
   readonly node: Node;
 }
 
-interface HazardOptions extends Pick<CounterOptions, "purpose" | "paths"> {
+export interface HazardOptions {
+  /** The target with its features, as in "gfx90a:xnack-". */
+  readonly targetId: string;
+  readonly strict: boolean;
+  /** Set by a tool that inserts the cures. */
+  readonly inserts?: boolean;
+  readonly allocatedVgprs: () => number;
+  /** Whether a hazard must lie on some path, which is the default, or on every one. */
+  readonly paths?: "some" | "every";
   readonly entry?: HazardState;
   /** Told the state in which each call or tail call leaves the function, at every visit. */
   readonly atCall?: (call: Node, state: HazardState) => void;
 }
 
-/** Runs the wait-state automaton over all paths at once. */
-export function hazardFlow(
-  graph: FlowGraph,
-  { purpose, paths, entry, atCall }: HazardOptions,
-): Analysis<HazardState, HazardNote> {
-  const context = { ...graph.mode, cautious: purpose === "compile" };
+/** What a function starts from if nothing is known of its callers. */
+export const plainEntryState = ({ fn }: FlowGraph): HazardState => (isEntryPoint(fn) ? STATE_AT_LAUNCH : STATE_AT_CALL);
+
+/** Runs the hazard automaton over all paths at once. */
+export function hazardFlow(graph: FlowGraph, options: HazardOptions): Analysis<HazardState, HazardNote> {
+  const { targetId, strict, inserts = false, allocatedVgprs, paths, entry, atCall } = options;
+  const { target, waveSize } = graph.mode;
+  const xnack = xnackOf(target, targetId);
+  const loadsParameters = graph.nodes.some(({ facts }) => isParameterLoad(facts.hazards.footprint));
+  const automaton = new HazardAutomaton({ target, waveSize, xnack, loadsParameters, strict, inserts, allocatedVgprs });
+  const applies = ({ needsMisalignment }: Hazard, node: Node): boolean =>
+    !needsMisalignment || (paths !== "every" && mayBeMisaligned(graph, node));
   return {
-    entry: entry ?? (context.cautious && !isEntryPoint(graph.fn) ? STATE_AFTER_UNKNOWN_CODE : INITIAL_STATE),
+    entry: entry ?? (inserts && !isEntryPoint(graph.fn) ? STATE_AFTER_UNKNOWN_CODE : plainEntryState(graph)),
     join: (a, b) => (paths === "every" ? a.intersection(b) : a.union(b)),
     transfer(nodes, before, notes) {
       let state = before;
       for (const node of nodes) {
-        const transition = stepPrepared(state, node.facts.hazards, node.id, context);
-        for (const hazard of transition.hazards) notes.push({ ...hazard, node });
+        const transition = automaton.step(state, node.facts.hazards, node.id);
+        for (const hazard of transition.hazards) if (applies(hazard, node)) notes.push({ ...hazard, node });
         state = transition.state;
-        if (atCall && node.facts.hazards.traits.is.leavesFunction) atCall(node, state);
+        if (atCall && node.facts.hazards.footprint.leavesFunction) atCall(node, state);
       }
       return state;
     },

@@ -5,12 +5,13 @@ import { combineWaits, EMPTY_WAIT, waitText } from "../../isa/counters/index.js"
 import { unsupported } from "../../isa/errors.js";
 import type { CounterNote } from "../dataflow/counter-flow.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
-import { hazardFlow } from "../dataflow/hazard-flow.js";
+import { type HazardNote, hazardFlow } from "../dataflow/hazard-flow.js";
 import { describeNeed, mainNeed } from "../dataflow/needs.js";
 import { solve } from "../dataflow/solve.js";
-import { counterNotesOf } from "../lint/call-graph.js";
+import { type CallGraph, counterNotesOf } from "../lint/call-graph.js";
 import type { Skipped } from "../lint/code/read.js";
 import { Linter } from "../lint/index.js";
+import { hazardOptionsOf } from "../lint/wait-states.js";
 import { relaxWaits } from "./relax.js";
 import { Sites } from "./sites.js";
 import { AssemblyText, type Change, type Insertion } from "./text.js";
@@ -23,12 +24,28 @@ export interface Fixed {
   readonly changes: readonly Change[];
   /** The functions that could not be analysed, and were left as they are. */
   readonly skipped: readonly Skipped[];
+  /** The faults that no added instruction can cure. */
+  readonly remaining: readonly Remaining[];
+}
+
+export interface Remaining {
+  /** In the input. Absent if the instruction comes from another file. */
+  readonly line?: number;
+  readonly message: string;
+  /** What to change by hand. */
+  readonly fix: string;
+}
+
+export interface FixSettings {
+  readonly relax: boolean;
+  readonly strict: boolean;
 }
 
 /** A macro that expands in several places can take a few rounds. */
 const MOST_ROUNDS = 16;
 
 interface Round {
+  readonly calls: CallGraph;
   readonly graphs: readonly FlowGraph[];
   readonly sites: Sites;
   readonly skipped: readonly Skipped[];
@@ -43,7 +60,7 @@ async function readRound(text: AssemblyText, options: AssembleOptions): Promise<
   const code = await loadAssembly(text.toString(), options);
   const waveSize = options.waveSize ?? code.kernels[0]?.waveSize ?? code.target.defaultWaveSize;
   const { calls, skipped } = (await Linter.load(code.target)).read(code, waveSize);
-  return { graphs: calls.graphs, sites: new Sites(code, text), skipped };
+  return { calls, graphs: calls.graphs, sites: new Sites(code, text), skipped };
 }
 
 function relax(text: AssemblyText, { graphs, sites }: Round): void {
@@ -104,26 +121,38 @@ const addWaits = (text: AssemblyText, round: Round): boolean =>
   insertFor(text, round, (graph) => counterNotesOf(graph).filter(({ needs }) => needs.length > 0), waitFor);
 
 /** As a compiler would, since on gfx12 a hazard can cross a call. */
-const addWaitStates = (text: AssemblyText, round: Round): boolean =>
+const hazardsOf = (graph: FlowGraph, { calls }: Round, strict: boolean): HazardNote[] =>
+  solve(graph, hazardFlow(graph, { ...hazardOptionsOf(graph, calls, strict), inserts: true }));
+
+const addWaitStates = (text: AssemblyText, round: Round, strict: boolean): boolean =>
   insertFor(
     text,
     round,
-    (graph) => solve(graph, hazardFlow(graph, { purpose: "compile" })),
-    ([{ note }]) => ({ instructions: note.cure.split("\n"), reason: note.message }),
+    (graph) => hazardsOf(graph, round, strict).filter(({ cure }) => cure.length > 0),
+    ([{ note }]) => ({ instructions: note.cure, reason: note.message }),
   );
 
-export async function fixAssembly(source: string, options: AssembleOptions, relaxes: boolean): Promise<Fixed> {
+function remainingIn(text: AssemblyText, round: Round, strict: boolean): Remaining[] {
+  const hazards = round.graphs.flatMap((graph) => hazardsOf(graph, round, strict));
+  return hazards.map(({ node, message, advice = "" }) => {
+    const line = round.sites.lineOf(node);
+    return { line: line && text.inputLine(line), message, fix: advice };
+  });
+}
+
+export async function fixAssembly(source: string, options: AssembleOptions, settings: FixSettings): Promise<Fixed> {
   const text = new AssemblyText(source);
-  let hasRelaxed = !relaxes;
+  let hasRelaxed = !settings.relax;
   for (let rounds = 0; rounds < MOST_ROUNDS; rounds++) {
     const round = await readRound(text, options);
     // A wait is a wait state too, so waits come first.
-    if (addWaits(text, round) || addWaitStates(text, round)) continue;
+    if (addWaits(text, round) || addWaitStates(text, round, settings.strict)) continue;
     if (hasRelaxed) {
       return {
         text: text.toString(),
         changes: text.changes.toSorted((a, b) => a.line - b.line),
         skipped: round.skipped,
+        remaining: remainingIn(text, round, settings.strict),
       };
     }
     relax(text, round);

@@ -19,8 +19,8 @@ function isPlainLoad({ instruction: { modifiers }, traits, events }: Facts): boo
 /** Whether a wait before it may be there for the sake of other waves, the caller, or a clock. */
 function mayNeedFence({ facts, machine }: Node): boolean {
   if (machine.flow && machine.flow.kind !== "branch") return machine.flow.kind !== "end";
-  if (facts.hazards.traits.unit === "valu") return false;
-  if (facts.hazards.traits.unit !== "salu") return !isPlainLoad(facts);
+  if (facts.hazards.footprint.unit === "valu") return false;
+  if (facts.hazards.footprint.unit !== "salu") return !isPlainLoad(facts);
   return facts.traits.dealsWithOutside;
 }
 

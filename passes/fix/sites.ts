@@ -26,6 +26,11 @@ export class Sites {
     return frame?.file === this.code.name && invocations.length === 0 ? frame.line : undefined;
   }
 
+  /** The innermost line of the main file that an instruction comes from. */
+  lineOf(node: Node): number | undefined {
+    return this.code.sourceAt(addressOf(node)).find(({ file }) => file === this.code.name)?.line;
+  }
+
   /** The instruction's own line, or that of the outermost macro invocation which it opens. */
   lineBefore(node: Node, graph: FlowGraph): number {
     const frames = this.code.sourceAt(addressOf(node));

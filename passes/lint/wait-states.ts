@@ -1,49 +1,81 @@
-import {
-  type HazardState,
-  hasHistory,
-  INITIAL_STATE,
-  needsWaitStates,
-  STATE_AFTER_UNKNOWN_CODE,
-} from "../../isa/wait-states/index.js";
-import type { FlowGraph, Node } from "../dataflow/graph.js";
-import { type HazardNote, hazardFlow } from "../dataflow/hazard-flow.js";
+import { keepsHistory } from "../../isa/wait-states/history.js";
+import { type HazardState, STATE_AFTER_UNKNOWN_CODE, summarize } from "../../isa/wait-states/index.js";
+import { type FlowGraph, type Node, registerCountsOf } from "../dataflow/graph.js";
+import { type HazardNote, type HazardOptions, hazardFlow, plainEntryState } from "../dataflow/hazard-flow.js";
 import { solve, witness } from "../dataflow/solve.js";
-import { type CallGraph, remembered } from "./call-graph.js";
-import { branchesOn, type Check, type Fault, relatedAs, siteOf } from "./fault.js";
+import type { CallGraph } from "./call-graph.js";
+import { branchesOn, type Check, type Fault, type LintSettings, relatedAs, siteOf } from "./fault.js";
 
-const statesAtCallsOf = remembered((graph) => {
-  const states = new Map<Node, HazardState>();
-  solve(graph, hazardFlow(graph, { purpose: "check", atCall: (call, state) => states.set(call, state) }));
-  return states;
-});
-
-/** On gfx12, the SGPRs that the VALU read in a direct caller are at risk in the callee too. */
-function entryState(graph: FlowGraph, calls: CallGraph): HazardState {
-  const callers = hasHistory(graph.mode) ? calls.callersOf(graph) : [];
-  const states = callers.flatMap((site) => statesAtCallsOf(site.graph).get(site.node)?.withoutWindows() ?? []);
-  return states.reduce((joined, state) => joined.union(state), INITIAL_STATE);
+/** The least that a kernel gives the function. With no such kernel, what the function itself needs. */
+function allocatedVgprs(graph: FlowGraph, calls: CallGraph): number {
+  if (graph.fn.kernel) return graph.fn.kernel.descriptor.vgprs;
+  const kernels = calls.graphs.filter((root) => root.fn.kernel && calls.reachedFrom(root).includes(graph));
+  if (kernels.length > 0) return Math.min(...kernels.map((kernel) => allocatedVgprs(kernel, calls)));
+  const { VGPR, AGPR } = registerCountsOf(graph);
+  return VGPR + AGPR;
 }
 
-function run(graph: FlowGraph, calls: CallGraph): Fault[] {
-  if (!needsWaitStates(graph.mode)) return [];
-  const flow = hazardFlow(graph, { purpose: "check", entry: entryState(graph, calls) });
+export const hazardOptionsOf = (graph: FlowGraph, calls: CallGraph, strict: boolean): HazardOptions => ({
+  targetId: calls.module.targetId,
+  strict,
+  allocatedVgprs: () => allocatedVgprs(graph, calls),
+});
+
+const statesAtCalls = new WeakMap<FlowGraph, Map<Node, HazardState>>();
+
+function statesAtCallsOf(graph: FlowGraph, calls: CallGraph): Map<Node, HazardState> {
+  const known = statesAtCalls.get(graph);
+  if (known) return known;
+  const states = new Map<Node, HazardState>();
+  const atCall = (call: Node, state: HazardState) => states.set(call, state);
+  solve(graph, hazardFlow(graph, { ...hazardOptionsOf(graph, calls, false), atCall }));
+  statesAtCalls.set(graph, states);
+  return states;
+}
+
+/** What the wave remembers in a direct caller, such as the SGPRs that the VALU has read, holds in the callee too. */
+function entryState(graph: FlowGraph, calls: CallGraph): HazardState {
+  const { target } = graph.mode;
+  const callers = keepsHistory(target) ? calls.callersOf(graph) : [];
+  const states = callers.flatMap((site) => statesAtCallsOf(site.graph, calls).get(site.node)?.withoutWindows() ?? []);
+  return states.reduce((joined, state) => joined.union(state), plainEntryState(graph));
+}
+
+function byNode(notes: readonly HazardNote[]): HazardNote[][] {
+  const groups = new Map<Node, HazardNote[]>();
+  for (const note of notes) groups.set(note.node, [...(groups.get(note.node) ?? []), note]);
+  return [...groups.values()];
+}
+
+function run(graph: FlowGraph, calls: CallGraph, settings: LintSettings): Fault[] {
+  const options = hazardOptionsOf(graph, calls, settings.strict);
+  const flow = hazardFlow(graph, { ...options, entry: entryState(graph, calls) });
   const notes = solve(graph, flow);
   if (notes.length === 0) return [];
 
-  const onEveryPath = solve(graph, hazardFlow(graph, { purpose: "check", paths: "every" }));
-  const unavoidable = new Set(onEveryPath.map(({ node }) => node));
-  return notes.map(({ node, producer, message, cure }) => {
-    const start = { block: graph.nodes[producer].block, state: STATE_AFTER_UNKNOWN_CODE };
+  /** The branches from a producer to the instruction that comes too early. */
+  function pathTo(node: Node, producer: number | undefined): Fault["path"] {
+    if (producer === undefined) return [];
+    const { block } = graph.nodes[producer];
+    if (block === node.block && producer < node.id) return [];
     const shows = (note: HazardNote): boolean => note.node === node && note.producer === producer;
+    return branchesOn(graph, witness(graph, flow, { block, state: STATE_AFTER_UNKNOWN_CODE }, shows));
+  }
+
+  const onEveryPath = solve(graph, hazardFlow(graph, { ...options, paths: "every" }));
+  const unavoidable = new Set(onEveryPath.map(({ node, strict }) => `${node.id} ${strict}`));
+  return byNode(notes).map((hazards) => {
+    const { node, kind, strict, message, fix, producer, producers } = summarize(hazards);
     return {
       rule: "wait-states",
+      kind,
+      strict,
       message,
       at: siteOf(graph, node),
-      related: relatedAs("producer", graph, graph.nodes[producer]),
-      fix: cure,
-      certain: unavoidable.has(node),
-      path:
-        start.block === node.block && producer < node.id ? [] : branchesOn(graph, witness(graph, flow, start, shows)),
+      related: producers.flatMap((id) => relatedAs("producer", graph, graph.nodes[id])),
+      fix,
+      certain: unavoidable.has(`${node.id} ${strict}`),
+      path: pathTo(node, producer),
     };
   });
 }

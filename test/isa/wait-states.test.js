@@ -2,7 +2,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { loadInstructionSet } from "#isa/encoding/index.js";
 import { targetNamed } from "#isa/targets.js";
-import { INITIAL_STATE, step } from "#isa/wait-states/index.js";
+import { HazardAutomaton, STATE_AT_LAUNCH as INITIAL_STATE, Prepared } from "#isa/wait-states/index.js";
 
 /** Issues instructions, separated by ";", on a target such as "gfx1100" or "gfx1100/64". */
 async function issue(mode, program) {
@@ -10,11 +10,12 @@ async function issue(mode, program) {
   const target = targetNamed(name);
   const waveSize = Number(size ?? target.defaultWaveSize);
   const set = await loadInstructionSet(target);
+  const automaton = new HazardAutomaton({ target, waveSize, xnack: "off", strict: false });
   let state = INITIAL_STATE;
   const hazards = program.split(/\s*[;\n]\s*/).flatMap((text, address) => {
-    const transition = step(state, set.parseText(text, waveSize), address, { target, waveSize });
+    const transition = automaton.step(state, new Prepared(set.parseText(text, waveSize), automaton.context), address);
     state = transition.state;
-    return transition.hazards;
+    return transition.hazards.map(({ producer, message, cure }) => ({ producer, message, cure: cure.join("\n") }));
   });
   return { state, hazards };
 }
@@ -35,7 +36,7 @@ const CASES = [
   ["gfx900", "v_readfirstlane_b32 s0, v0", "v_readlane_b32 s1, v1, s0", "s_nop 3"],
   ["gfx900", COMPARE, "v_div_fmas_f32 v0, v1, v2, v3", "s_nop 3"],
   ["gfx90a", COMPARE, "v_cndmask_b32 v0, v1, v2, vcc", ""],
-  ["gfx942", COMPARE, "v_cndmask_b32 v0, v1, v2, vcc", "s_nop 1"],
+  ["gfx942", COMPARE, "v_cndmask_b32 v0, v1, v2, vcc", ""],
   ["gfx906", "v_mov_b32 v1, 0", DPP, "s_nop 1"],
   ["gfx1030", "v_mov_b32 v1, 0", DPP, ""],
   ["gfx900", "v_cmpx_eq_u32 vcc, v0, v1", DPP, "s_nop 4"],

@@ -2,12 +2,13 @@
 
 import type { Instruction } from "../../instruction.js";
 import { CONTROL } from "./control.js";
+import { HAZARDS } from "./hazards.js";
 import { MEMORY } from "./memory.js";
 import { REGISTERS } from "./registers.js";
 import { TIMING } from "./timing.js";
 import { VALUES } from "./values.js";
 
-const PATTERNS = { ...CONTROL, ...MEMORY, ...REGISTERS, ...TIMING, ...VALUES };
+const PATTERNS = { ...CONTROL, ...HAZARDS, ...MEMORY, ...REGISTERS, ...TIMING, ...VALUES };
 
 export type Traits = { readonly [Name in keyof typeof PATTERNS]: boolean };
 

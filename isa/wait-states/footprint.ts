@@ -1,6 +1,8 @@
+import { type Wait, waitOf } from "../counters/index.js";
 import type { Format, Instruction } from "../instruction.js";
 import { type RegisterUse, registerUse, type UsedRange, type WaveMode } from "../register-use.js";
 import { EXEC } from "../registers.js";
+import { type Traits, traitsOf } from "../semantics/traits/index.js";
 import { type MatrixTiming, matrixTiming } from "./matrix-timing.js";
 
 /** "other" is for exports and parameter loads. */
@@ -31,46 +33,18 @@ const UNITS: Record<Format, Unit> = {
   exp: "other",
 };
 
-/** The groups of mnemonics that rules speak of. */
-const CLASSES = {
-  transcendental: /^v_(s_)?(exp|log|rcp|rsq|sqrt|sin|cos)_/,
-  dot: /^v_dot/,
-  wmma: /^v_s?wmma/,
-  permlane: /^v_permlane/,
-  comparesToExec: /^v_cmpx_/,
-  readsLane: /^v_read(first)?lane_/,
-  selectsLane: /^v_(read|write)lane_/,
-  readsMask: /^v_(dual_)?(cndmask|div_fmas|(add|sub|subrev)_co_ci)_/,
-  divFmas: /^v_div_fmas_/,
-  fmaF64: /^v_fmac?_f64/,
-  setsHardwareRegister: /^s_setreg_/,
-  getsHardwareRegister: /^s_getreg_/,
-  waitsForAlu: /^s_(waitcnt_depctr|wait_alu)$/,
-  waitsForMemory: /^s_(waitcnt$|wait_\w+cnt|wait_idle)/,
-  leavesFunction: /^s_(setpc|swappc|call)_/,
-};
-
-export type Classes = Readonly<Record<keyof typeof CLASSES, boolean>>;
-const classesByMnemonic = new Map<string, Classes>();
-
-function classesOf(mnemonic: string): Classes {
-  let classes = classesByMnemonic.get(mnemonic);
-  if (!classes) {
-    const tests = Object.entries(CLASSES).map(([name, pattern]) => [name, pattern.test(mnemonic)]);
-    classes = Object.fromEntries(tests) as Classes;
-    classesByMnemonic.set(mnemonic, classes);
-  }
-  return classes;
-}
-
-/** What the rules need to know of an instruction. */
-export interface Traits {
+/** What the hazard table needs to know of an instruction. */
+export interface Footprint {
   readonly instruction: Instruction;
+  readonly traits: Traits;
   readonly unit: Unit;
-  readonly is: Classes;
-  readonly matrix?: MatrixTiming;
+  readonly matrix: MatrixTiming | undefined;
   /** How many wait states it puts between its neighbours. */
   readonly waitStates: number;
+  /** What it asks of the memory counters. */
+  readonly wait: Wait | undefined;
+  /** Whether it is a call, a return or another jump through a register. */
+  readonly leavesFunction: boolean;
   readonly vectorReads: readonly UsedRange[];
   readonly vectorWrites: readonly UsedRange[];
   /** Without the EXEC that every vector instruction runs under. */
@@ -86,18 +60,21 @@ const isScalar = (range: UsedRange): boolean => range.file === "scalar";
 const isScalarSource = (range: UsedRange): boolean =>
   isScalar(range) && (range.register !== EXEC || range.role !== undefined);
 
-export function traitsOf(
+export function footprintOf(
   instruction: Instruction,
   mode: WaveMode,
   { reads, writes }: RegisterUse = registerUse(instruction, mode),
-): Traits {
-  const { mnemonic, format, modifiers } = instruction;
+): Footprint {
+  const { format, modifiers } = instruction;
+  const traits = traitsOf(instruction);
   return {
     instruction,
+    traits,
     unit: UNITS[format],
-    is: classesOf(mnemonic),
     matrix: format === "vop3p" ? matrixTiming(instruction, mode.target) : undefined,
-    waitStates: mnemonic === "s_nop" ? ((modifiers.simm16 ?? 0) % LONGEST_NOP) + 1 : 1,
+    waitStates: traits.isScalarNop ? ((modifiers.simm16 ?? 0) % LONGEST_NOP) + 1 : 1,
+    wait: traits.waits ? waitOf(instruction, mode.target) : undefined,
+    leavesFunction: traits.jumpsToRegister || traits.calls,
     vectorReads: reads.filter(isVector),
     vectorWrites: writes.filter(isVector),
     scalarReads: reads.filter(isScalarSource),
@@ -105,12 +82,10 @@ export function traitsOf(
   };
 }
 
-/** Whether it is a vector memory, LDS or export instruction. */
-export const movesVectorData = ({ unit, instruction }: Traits): boolean =>
-  unit === "vmem" || unit === "lds" || instruction.format === "exp";
+export const isValu = ({ unit }: Footprint): boolean => unit === "valu";
+export const isExport = ({ instruction }: Footprint): boolean => instruction.format === "exp";
+export const isParameterLoad = ({ instruction }: Footprint): boolean => instruction.format === "ldsdir";
 
-const HARDWARE_REGISTER_ID = 0x3f;
-
-/** Which register an `s_getreg` or `s_setreg` names. */
-export const hardwareRegisterOf = ({ instruction }: Traits): number =>
-  (instruction.modifiers.simm16 ?? 0) & HARDWARE_REGISTER_ID;
+/** Whether it is a vector memory or LDS instruction. */
+export const isMemory = ({ unit }: Footprint): boolean => unit === "vmem" || unit === "lds";
+export const isMemoryOrExport = (footprint: Footprint): boolean => isMemory(footprint) || isExport(footprint);

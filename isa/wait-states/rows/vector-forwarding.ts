@@ -1,18 +1,22 @@
 // Results that the VALU of gfx11 and gfx12 forwards too late, or not at all.
 
-import { sharedBits, sharedRange } from "../register-use.js";
-import { EXEC } from "../registers.js";
-import { aluCountOf, aluWait, copyToItself, VECTOR_NOP } from "./cures.js";
-import { aged, type HazardRule, NONE, nameOf, type Step } from "./rule.js";
-import { movesVectorData, type Traits } from "./traits.js";
+import { sharedBits, sharedRange } from "../../register-use.js";
+import { EXEC } from "../../registers.js";
+import { aluCountOf, aluWait, copyToItself, VECTOR_NOP } from "../cures.js";
+import { type Footprint, isMemoryOrExport } from "../footprint.js";
+import { aged, NONE, nameOf, type Step, type WindowRow, where } from "../row.js";
+import { factors } from "./parties.js";
 
-const drainsValu = (traits: Traits): boolean => movesVectorData(traits) || aluCountOf(traits, "va_vdst") === 0;
+const drainsValu = (footprint: Footprint): boolean =>
+  isMemoryOrExport(footprint) || aluCountOf(footprint, "va_vdst") === 0;
 
 const MOST_VALUS_AFTER_TRANSCENDENTAL = 5;
 
 /** The age counts VALU instructions, and the trail holds the one transcendental that may be among them. */
-export const TRANSCENDENTAL_USE: HazardRule = {
-  opens: ({ is, vectorWrites }) => (is.transcendental ? vectorWrites : NONE),
+const TRANSCENDENTAL_USE: WindowRow = {
+  form: "window",
+  kind: "trans-use",
+  opens: ({ traits, vectorWrites }) => (traits.isTranscendental ? vectorWrites : NONE),
   check({ registers }, next, { target }) {
     const shared = next.unit === "valu" && sharedBits(next.vectorReads, registers);
     if (!shared) return undefined;
@@ -20,10 +24,10 @@ export const TRANSCENDENTAL_USE: HazardRule = {
     return { message, cure: aluWait("va_vdst", 0, target) };
   },
   advance(window, next) {
-    const { unit, is } = next.traits;
-    if (unit !== "valu") return drainsValu(next.traits) ? undefined : window;
+    const { unit, traits } = next.footprint;
+    if (unit !== "valu") return drainsValu(next.footprint) ? undefined : window;
     if (window.age === MOST_VALUS_AFTER_TRANSCENDENTAL) return undefined;
-    if (!is.transcendental) return aged(window, window.age + 1);
+    if (!traits.isTranscendental) return aged(window, window.age + 1);
     return window.trail.length > 0 ? undefined : aged(window, window.age + 1, [next]);
   },
 };
@@ -31,16 +35,18 @@ export const TRANSCENDENTAL_USE: HazardRule = {
 const MOST_VALUS_BETWEEN_WRITES = 2;
 const MOST_VALUS_AFTER_WRITES = 4;
 
-const writesExec = ({ unit, scalarWrites }: Traits): boolean =>
+const writesExec = ({ unit, scalarWrites }: Footprint): boolean =>
   unit === "salu" && scalarWrites.some(({ register }) => register >> 1 === EXEC >> 1);
 
 /** The age counts VALU instructions. The trail starts at the write of EXEC, and goes on with those after it. */
-export const PARTIAL_FORWARDING: HazardRule = {
+const PARTIAL_FORWARDING: WindowRow = {
+  form: "window",
+  kind: "partial-forwarding",
   opens: ({ unit, vectorWrites }) => (unit === "valu" ? vectorWrites : NONE),
   check({ registers, age, trail }, next, { target }) {
     const before = next.unit === "valu" && trail.length > 1 && sharedBits(next.vectorReads, registers);
     if (!before) return undefined;
-    const writeOf = ({ traits }: Step) => sharedBits(next.vectorReads, traits.vectorWrites);
+    const writeOf = ({ footprint }: Step) => sharedBits(next.vectorReads, footprint.vectorWrites);
     const latest = trail.findLast(writeOf);
     const after = latest && writeOf(latest);
     if (!after) return undefined;
@@ -56,36 +62,44 @@ export const PARTIAL_FORWARDING: HazardRule = {
     };
   },
   advance(window, next) {
-    const { traits } = next;
+    const { footprint } = next;
     const execChanged = window.trail.length > 0;
-    if (drainsValu(traits)) return undefined;
-    if (traits.unit !== "valu") return !execChanged && writesExec(traits) ? aged(window, window.age, [next]) : window;
+    if (drainsValu(footprint)) return undefined;
+    if (footprint.unit !== "valu")
+      return !execChanged && writesExec(footprint) ? aged(window, window.age, [next]) : window;
     const longest = MOST_VALUS_BETWEEN_WRITES + (execChanged ? 1 + MOST_VALUS_AFTER_WRITES : 0);
-    if (window.age === longest || sharedRange(traits.vectorWrites, window.registers)) return undefined;
+    if (window.age === longest || sharedRange(footprint.vectorWrites, window.registers)) return undefined;
     return aged(window, window.age + 1, execChanged ? [...window.trail, next] : NONE);
   },
 };
 
-export const PERMLANE_AFTER_COMPARE: HazardRule = {
-  opens: ({ is, scalarWrites }) => (is.comparesToExec ? scalarWrites : NONE),
-  check(_, { is, vectorReads }) {
-    if (!is.permlane) return undefined;
+const PERMLANE_AFTER_COMPARE: WindowRow = {
+  form: "window",
+  kind: "permlane-after-cmpx",
+  opens: ({ traits, scalarWrites }) => (traits.comparesToExec ? scalarWrites : NONE),
+  check(_, { traits, vectorReads }) {
+    if (!traits.permutesLanes) return undefined;
     const message = "a lane permutation follows v_cmpx with no other VALU instruction between them";
     return { message, cure: [copyToItself(vectorReads[0].register)] };
   },
-  advance: (window, { traits }) =>
-    traits.unit === "valu" && traits.instruction.mnemonic !== "v_nop" ? undefined : window,
+  advance: (window, { footprint }) => (footprint.unit === "valu" && !footprint.traits.isVectorNop ? undefined : window),
 };
 
-export const WMMA_CHAIN: HazardRule = {
-  opens: ({ is, vectorWrites }) => (is.wmma ? vectorWrites : NONE),
-  check({ registers }, { is, instruction, vectorReads }) {
-    if (!is.wmma) return undefined;
-    const accumulator = instruction.mnemonic.startsWith("v_swmmac") ? "dst" : "src2";
-    const factors = vectorReads.filter(({ role }) => role !== accumulator);
-    const shared = sharedRange(factors, registers);
+const WMMA_CHAIN: WindowRow = {
+  form: "window",
+  kind: "wmma-chain",
+  opens: ({ traits, vectorWrites }) => (traits.isWmma ? vectorWrites : NONE),
+  check({ registers }, next) {
+    const shared = next.traits.isWmma && sharedRange(factors(next), registers);
     if (!shared) return undefined;
     return { message: `a WMMA multiplies ${nameOf(shared)}, the result of the WMMA just before`, cure: [VECTOR_NOP] };
   },
-  advance: (window, { traits }) => (traits.unit === "valu" ? undefined : window),
+  advance: (window, { footprint }) => (footprint.unit === "valu" ? undefined : window),
 };
+
+export const VECTOR_FORWARDING_ROWS = [
+  where("hasTransUseHazard", [TRANSCENDENTAL_USE]),
+  where(({ target, waveSize }) => target.hasWave64Hazards && waveSize === 64, [PARTIAL_FORWARDING]),
+  where("hasPermlaneHazard", [PERMLANE_AFTER_COMPARE]),
+  where("hasWmmaHazard", [WMMA_CHAIN]),
+];

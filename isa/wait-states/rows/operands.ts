@@ -1,0 +1,112 @@
+// Errata within one instruction. LLVM avoids them as it selects instructions and allocates registers.
+
+import { sharedRange } from "../../register-use.js";
+import type { RegisterRange } from "../../registers.js";
+import type { Footprint } from "../footprint.js";
+import type { HazardKind } from "../kinds.js";
+import { type Flaw, type InstructionRow, nameOf, where } from "../row.js";
+import { accumulator, factors, inRole, isMfma, vectorReads } from "./parties.js";
+
+type Test = (footprint: Footprint) => boolean;
+
+function resultOver(
+  kind: HazardKind,
+  concerns: Test,
+  sources: (footprint: Footprint) => readonly RegisterRange[],
+): InstructionRow {
+  return {
+    form: "instruction",
+    kind,
+    concerns,
+    check(footprint) {
+      const shared = sharedRange(footprint.vectorWrites, sources(footprint));
+      if (!shared) return undefined;
+      return {
+        message: `the result overlaps the source ${nameOf(shared)}, which may be overwritten before it is read`,
+        advice: "put the result in registers that this source does not use",
+      };
+    },
+  };
+}
+
+const unreliable = (concerns: Test, flaw: Flaw): InstructionRow => ({
+  form: "instruction",
+  kind: "operand-form",
+  concerns,
+  check: () => flaw,
+});
+
+const VGPR_BLOCK = 8;
+const VGPR_COUNT = 256;
+
+const SHIFT_AMOUNT: InstructionRow = {
+  form: "instruction",
+  kind: "shift-amount",
+  concerns: ({ traits, vectorReads }) =>
+    traits.shiftsTwoWords && inRole(vectorReads, "src0").some(({ register }) => (register + 1) % VGPR_BLOCK === 0),
+  check({ vectorReads }, context) {
+    const [amount] = inRole(vectorReads, "src0");
+    if (amount.register + 1 < Math.min(context.allocatedVgprs(), VGPR_COUNT)) return undefined;
+    return {
+      message: `a 64-bit shift takes its amount from ${nameOf(amount)}, the last VGPR that the wave has, and so goes wrong`,
+      advice: "copy the amount to another VGPR first",
+    };
+  },
+};
+
+const LARGEST_SINGLE_RESULT = 4;
+const isLargeMfma: Test = (footprint) => isMfma(footprint) && footprint.vectorWrites[0].count > LARGEST_SINGLE_RESULT;
+
+/** A product may accumulate in place, but not in part. */
+const otherAccumulator = (footprint: Footprint): RegisterRange[] =>
+  accumulator(footprint).filter(({ register }) => register !== footprint.vectorWrites[0].register);
+
+const BOTH_FACTORS = 0b11;
+
+function selectsHalvesOfDot({ traits, instruction: { format, modifiers } }: Footprint): boolean {
+  const { op_sel = 0, op_sel_hi = BOTH_FACTORS } = modifiers;
+  const isPlain = (op_sel & BOTH_FACTORS) === 0 && (op_sel_hi & BOTH_FACTORS) === BOTH_FACTORS;
+  return traits.isDotProduct && format === "vop3p" && !isPlain;
+}
+
+const DOT_OP_SEL = unreliable(selectsHalvesOfDot, {
+  message: "a dot product selects halves with op_sel, which this target cannot do",
+  advice: "arrange the halves with an instruction of their own",
+});
+const FP8_WIDEN = unreliable(
+  ({ traits, instruction }) => traits.widensOneFp8 && instruction.format === "vop1" && instruction.extension !== "sdwa",
+  {
+    message: "the VOP1 form of a conversion from fp8 or bf8 is unreliable",
+    advice: "use the SDWA form, with src0_sel:BYTE_0",
+  },
+);
+const CONSTANT_ACCUMULATOR = unreliable(
+  (footprint) => isMfma(footprint) && footprint.instruction.operands.src2?.kind === "inline",
+  {
+    message: "an MFMA takes a constant as operand C, which this target cannot do",
+    advice: "write the constant to AGPRs first",
+  },
+);
+
+export const OPERAND_ROWS = [
+  where(() => true, [resultOver("result-over-source", ({ traits }) => traits.writesResultEarly, vectorReads)]),
+  where("hasWideMadBug", [
+    resultOver("result-over-source", ({ traits }) => traits.multipliesIntoTwoWords, vectorReads),
+  ]),
+  where(
+    ({ target }) => target.matrixCore !== "none",
+    [
+      resultOver("result-over-source", isLargeMfma, otherAccumulator),
+      resultOver(
+        "result-over-factor",
+        (footprint) => isLargeMfma(footprint) && !footprint.traits.isSparseProduct,
+        factors,
+      ),
+    ],
+  ),
+  where("hasWmmaHazard", [resultOver("result-over-factor", ({ traits }) => traits.isWmma, factors)]),
+  where("hasShiftAmountBug", [SHIFT_AMOUNT]),
+  where("hasDotOpSelHazard", [DOT_OP_SEL]),
+  where("hasFp8WidenBug", [FP8_WIDEN]),
+  where(({ target }) => target.matrixCore === "cdna1", [CONSTANT_ACCUMULATOR]),
+];

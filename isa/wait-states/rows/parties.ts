@@ -1,0 +1,56 @@
+// The parties that rows in several files have in common.
+
+import type { Role } from "../../instruction.js";
+import type { UsedRange } from "../../register-use.js";
+import { EXEC, MODE, type RegisterRange, VCC } from "../../registers.js";
+import { type Footprint, isMemoryOrExport, isValu } from "../footprint.js";
+import { type Party, party } from "../spacing.js";
+
+export function always(register: number, count: number): () => readonly RegisterRange[] {
+  const ranges: RegisterRange[] = [{ file: "scalar", register, count }];
+  return () => ranges;
+}
+
+export const exec = always(EXEC, 2);
+export const vcc = always(VCC, 2);
+/** Stands for state of the wave that is no register. */
+export const waveState = always(MODE, 1);
+
+export const vectorReads = (footprint: Footprint): readonly UsedRange[] => footprint.vectorReads;
+export const vectorWrites = (footprint: Footprint): readonly UsedRange[] => footprint.vectorWrites;
+export const vectorUses = (footprint: Footprint): UsedRange[] => [...footprint.vectorReads, ...footprint.vectorWrites];
+export const scalarReads = (footprint: Footprint): readonly UsedRange[] => footprint.scalarReads;
+export const scalarWrites = (footprint: Footprint): readonly UsedRange[] => footprint.scalarWrites;
+
+export const inRole = (ranges: readonly UsedRange[], role: Role): UsedRange[] =>
+  ranges.filter((range) => range.role === role);
+
+export const isDpp = ({ instruction }: Footprint): boolean => instruction.extension === "dpp16";
+export const isMfma = ({ matrix }: Footprint): boolean => matrix !== undefined;
+export const isPlainValu = (footprint: Footprint): boolean => isValu(footprint) && !isMfma(footprint);
+
+const accumulatorRole = ({ traits }: Footprint): Role => (traits.isSparseProduct ? "dst" : "src2");
+
+/** Operand C of a matrix or dot product. */
+export const accumulator = (footprint: Footprint): UsedRange[] =>
+  inRole(footprint.vectorReads, accumulatorRole(footprint));
+
+/** Operands A and B, with their index or their scales. */
+export const factors = (footprint: Footprint): UsedRange[] =>
+  footprint.vectorReads.filter(({ role }) => role !== accumulatorRole(footprint) && role !== "dst");
+
+/** The select mask or the carry that it reads. */
+export function laneMask({ traits, scalarReads }: Footprint): UsedRange[] {
+  if (!traits.readsLaneMask) return [];
+  return scalarReads.filter(({ role, register }) =>
+    traits.finishesDivision ? !role && register === VCC : role === "src2",
+  );
+}
+
+export const VALU_WRITES_SGPR = party("a VALU instruction writes", isValu, scalarWrites);
+export const VALU_WRITES_VGPR = party("a VALU instruction writes", isValu, vectorWrites);
+export const MEMORY_READS = party("a memory instruction reads", isMemoryOrExport, vectorReads);
+export const MFMA_READS_C = party("an MFMA accumulates", isMfma, accumulator);
+export const MFMA_READS_AB = party("an MFMA multiplies", isMfma, factors);
+
+export const MFMA_WRITES: Party = { ...party("an MFMA writes", isMfma, vectorWrites), latestOnly: true };

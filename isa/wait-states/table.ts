@@ -1,0 +1,69 @@
+import type { Setting } from "./context.js";
+import { isStrict } from "./kinds.js";
+import type { InstructionRow, Row, RowGroup, WindowRow } from "./row.js";
+import { ACCUMULATOR_ROWS } from "./rows/accumulators.js";
+import { EXPERT_MODE_ROWS } from "./rows/expert-mode.js";
+import { MATRIX_ROWS } from "./rows/matrix.js";
+import { OPERAND_ROWS } from "./rows/operands.js";
+import { PARAMETER_LOAD_ROWS } from "./rows/parameter-loads.js";
+import { REPLAY_ROWS } from "./rows/replay.js";
+import { SCALAR_REWRITE_ROWS } from "./rows/scalar-rewrites.js";
+import { SCALAR_ROWS } from "./rows/scalars.js";
+import { SEQUENCE_ROWS } from "./rows/sequences.js";
+import { VECTOR_FORWARDING_ROWS } from "./rows/vector-forwarding.js";
+import { VECTOR_ROWS } from "./rows/vectors.js";
+import { type SpacingRow, sharingOneWindow } from "./spacing.js";
+
+export const HAZARD_TABLE: readonly RowGroup[] = [
+  ...SCALAR_ROWS,
+  ...VECTOR_ROWS,
+  ...MATRIX_ROWS,
+  ...ACCUMULATOR_ROWS,
+  ...REPLAY_ROWS,
+  ...OPERAND_ROWS,
+  ...SEQUENCE_ROWS,
+  ...VECTOR_FORWARDING_ROWS,
+  ...SCALAR_REWRITE_ROWS,
+  ...PARAMETER_LOAD_ROWS,
+  ...EXPERT_MODE_ROWS,
+];
+
+export function rowsOn(setting: Setting): Row[] {
+  const rows = HAZARD_TABLE.flatMap((group) => (group.holdsOn(setting) ? group.rows : []));
+  return rows.filter(({ kind }) => setting.strict || !isStrict(kind));
+}
+
+function byWindow(rows: readonly SpacingRow[]): SpacingRow[][] {
+  const groups: SpacingRow[][] = [];
+  for (const row of rows) {
+    const group = groups.find(([{ first, kind }]) => first === row.first && isStrict(kind) === isStrict(row.kind));
+    if (group) group.push(row);
+    else groups.push([row]);
+  }
+  return groups;
+}
+
+/** The rows of one setting, in the two forms that the automaton runs. */
+export interface ActiveRows {
+  readonly windows: readonly WindowRow[];
+  readonly instructions: readonly InstructionRow[];
+}
+
+export function activate(rows: readonly Row[]): ActiveRows {
+  const spacings = byWindow(rows.filter((row) => row.form === "spacing")).map(sharingOneWindow);
+  return {
+    windows: [...spacings, ...rows.filter((row) => row.form === "window")],
+    instructions: rows.filter((row) => row.form === "instruction"),
+  };
+}
+
+const bySetting = new Map<string, ActiveRows>();
+
+/** Gives the same object for equal settings. */
+export function activeRowsOn(setting: Setting): ActiveRows {
+  const { target, waveSize, xnack, loadsParameters, strict } = setting;
+  const key = `${target.name} ${waveSize} ${xnack} ${loadsParameters} ${strict}`;
+  const active = bySetting.get(key) ?? activate(rowsOn(setting));
+  bySetting.set(key, active);
+  return active;
+}
