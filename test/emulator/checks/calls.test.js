@@ -449,6 +449,7 @@ testTwins("releasing VGPRs", [
       flat_store_b32 v[4:5], v0
       global_store_b32 v1, v0, s[10:11]
     + s_waitcnt_vscnt null, 1
+      s_nop 0
       ${RELEASE} <-`,
   },
   {
@@ -457,6 +458,7 @@ testTwins("releasing VGPRs", [
       v_mov_b32 v4, s10
       v_mov_b32 v5, s11
       flat_store_b32 v[4:5], v4
+      s_nop 0
       ${RELEASE}`,
   },
   {
@@ -469,6 +471,7 @@ testTwins("releasing VGPRs", [
       function second
     + s_waitcnt_vscnt null, 0
       s_nop 0
+      s_nop 0
       ${RELEASE} <-
       s_endpgm`,
   },
@@ -478,13 +481,15 @@ testTwins("releasing VGPRs", [
     code: "call f\nglobal_store_b32 v1, v0, s[10:11]",
     functions: `function f
       s_waitcnt_vscnt null, 0
+      s_nop 0
     - ${RELEASE} <-
       ${RETURN}`,
   },
   {
     rule: "use-after-dealloc",
     name: "a branch leads to v_readlane",
-    code: `${RELEASE}
+    code: `s_nop 0
+      ${RELEASE}
       s_branch 1f
       s_endpgm
       1:

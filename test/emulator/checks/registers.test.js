@@ -19,7 +19,8 @@ testTwins("registers that are named but decide nothing", [
   {
     rule: "use-after-dealloc",
     name: "a comparison that is always false has a VGPR source",
-    code: `- s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
+    code: `s_nop 0
+    - s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
       v_cmp_f_u32 vcc_lo, 0, v0 <-`,
   },
 ]);
