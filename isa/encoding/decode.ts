@@ -76,8 +76,8 @@ function addSpareBits(instruction: Draft, words: Words): void {
 }
 
 function readRow(row: Row, words: Words, waveSize: WaveSize): Draft | undefined {
-  const { fixed, preset } = row.shape;
-  if (fixed?.some((mask, index) => (words[index] ^ (preset?.[index] ?? 0)) & mask)) return undefined;
+  const { preset } = row.shape;
+  if (row.required.some((mask, index) => (words[index] ^ (preset?.[index] ?? 0)) & mask)) return undefined;
   const bits = new OperandBits(row, words);
   const { format, extension } = row.encoding.layout;
   const draft: Draft = { mnemonic: row.mnemonic, format, size: 0, operands: {}, modifiers: readModifiers(bits) };

@@ -3,6 +3,7 @@ import type { Target } from "../targets.js";
 import { type BitField, WORD_BITS } from "./bit-field.js";
 import { type Encoding, encodingsOf } from "./encoding.js";
 import { isImmediate, type ModifierSlot, type OperandSlot, type Shape, type Slot, type Table } from "./table.js";
+import { requiredBits } from "./unused-fields.js";
 
 /** A field that goes into `Instruction.modifiers`. */
 export interface ModifierField {
@@ -22,6 +23,8 @@ export class Row {
   /** The modifiers and the immediates. */
   readonly fields: readonly ModifierField[];
   readonly isAtomic: boolean;
+  /** By dword, the bits that must be as in the shape's `preset`. */
+  readonly required: readonly number[];
 
   constructor(
     readonly target: Target,
@@ -44,6 +47,7 @@ export class Row {
       const mask = elements?.reduce((used, bit) => (bit < 0 ? used : used | (1 << bit)), 0) ?? bits.max;
       return { name, bits, mask, signed };
     });
+    this.required = requiredBits(this);
   }
 }
 

@@ -113,7 +113,7 @@ export interface Shape {
   readonly modifiers: readonly number[];
   /** What LLVM puts in the bits that the text does not decide, by dword. */
   readonly preset?: readonly number[];
-  /** The bits that must be as in `preset`, by dword. */
+  /** The bits that LLVM wants as in `preset`, by dword. `unused-fields.ts` frees some of them. */
   readonly fixed?: readonly number[];
   /** Set where LLVM prints `v1` for `v1.l`: a high half then shows only in `op_sel`, or not at all. */
   readonly plainHalves?: "op_sel" | "lost";
