@@ -15,6 +15,8 @@ export interface LoadOptions {
   readonly waveSize?: WaveSize;
   /** Where else to look for the files of `.include` and `.incbin`. */
   readonly includeDirs?: readonly string[];
+  /** Symbols that are set before the first line of assembly. */
+  readonly defsyms?: Readonly<Record<string, number | bigint>>;
   readonly readFile?: FileReader;
   /** Gets the message of each `.warning` and `.print` in assembly, with its file and line. */
   readonly onWarning?: (message: string) => void;
@@ -45,7 +47,8 @@ export function isAssembly(input: Uint8Array | string): boolean {
 export const textOf = (source: Uint8Array | string): string =>
   typeof source === "string" ? source : new TextDecoder().decode(source);
 
-export function assemblerOptions({ name, target, waveSize, includeDirs = [], readFile }: LoadOptions): AssembleOptions {
+export function assemblerOptions(options: LoadOptions): AssembleOptions {
+  const { name, target, waveSize, defsyms, includeDirs = [], readFile } = options;
   async function resolveInclude(path: string, from: string): Promise<IncludedFile | undefined> {
     for (const beside of [from, ...[...includeDirs, "."].map((dir) => `${dir}/file`)]) {
       const fileName = pathBeside(beside, path);
@@ -54,7 +57,7 @@ export function assemblerOptions({ name, target, waveSize, includeDirs = [], rea
     }
     return undefined;
   }
-  return { fileName: name ?? DEFAULT_NAME, target, waveSize, resolveInclude };
+  return { fileName: name ?? DEFAULT_NAME, target, waveSize, defsyms, resolveInclude };
 }
 
 /** Reads a code object, an offload bundle, a host file that holds one, or assembly as text or bytes. */

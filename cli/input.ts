@@ -5,6 +5,7 @@ import type { Command } from "commander";
 import { type LoadOptions, load, type Program } from "../api/program.js";
 import { badInput } from "../isa/errors.js";
 import type { WaveSize } from "../isa/targets.js";
+import { type Defsyms, defsym } from "./defsym.js";
 import { displayName, readArgument, readFile } from "./files.js";
 import { repeated, waveSize } from "./parsers.js";
 import { printWarning } from "./print.js";
@@ -14,6 +15,7 @@ export interface AssemblyFlags {
   readonly target?: string;
   readonly waveSize?: WaveSize;
   readonly includeDir?: readonly string[];
+  readonly defsym?: Defsyms;
 }
 
 export interface InputFlags extends AssemblyFlags {
@@ -30,7 +32,8 @@ export function addAssemblyFlags(command: Command): Command {
   return command
     .option("--target <gfx>", "the processor, where the file holds several or names none")
     .option("--wave-size <32|64>", "for code to which no kernel descriptor gives one", waveSize)
-    .option("-I, --include-dir <dir>", "where else to look for included files", repeated);
+    .option("-I, --include-dir <dir>", "where else to look for included files", repeated)
+    .option("--defsym <name=value>", "set a symbol to an integer before the first line of assembly", defsym);
 }
 
 /** The command's action gets the file, the compiler's flags and then its own flags. */
@@ -41,8 +44,16 @@ export function addInputArguments(command: Command): Command {
     .option("--llvm <dir>", "the LLVM that compiles source input (default: the one on PATH)");
 }
 
-export function loadOptionsOf(file: string, { target, waveSize, includeDir }: AssemblyFlags): LoadOptions {
-  return { name: displayName(file), target, waveSize, includeDirs: includeDir, readFile, onWarning: printWarning };
+export function loadOptionsOf(file: string, { target, waveSize, includeDir, defsym }: AssemblyFlags): LoadOptions {
+  return {
+    name: displayName(file),
+    target,
+    waveSize,
+    includeDirs: includeDir,
+    defsyms: defsym,
+    readFile,
+    onWarning: printWarning,
+  };
 }
 
 /** An entry of Triton's cache is a directory with one code object. */

@@ -1,7 +1,8 @@
 // Turns a metadata block into MessagePack, as LLVM does: keys sorted, and each value in its shortest form.
 import { Packr } from "msgpackr/pack";
-import { parseDocument } from "yaml";
+import { isPair, isScalar, parseDocument, type Scalar, visit } from "yaml";
 import type { MetadataBlock } from "./assembly.js";
+import { integerIn } from "./integer-text.js";
 import { errorAt } from "./source-lines.js";
 
 /** LLVM tags a string that would otherwise be read as something else. */
@@ -10,12 +11,15 @@ const STRING_TAG = { tag: "!str", resolve: (text: string): string => text };
 const TEXT_KEYS = [".name", ".symbol", ".type_name"];
 /** PAL writes a register as `0x2e12 (COMPUTE_PGM_RSRC1)`. */
 const REGISTER_KEY = /^(0x[\da-f]+|\d+) \(\w+\)$/i;
+const DECIMAL = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
+/** msgpackr's code for it, which only its main entry point names. */
+const FLOAT32_ALWAYS = 1;
 const MAX_LEVELS = 64;
 
 export function packMetadata({ lines, opening }: MetadataBlock): Uint8Array {
   // YAML forbids tabs in indentation, but editors put them there.
   const texts = lines.map(({ text }) => (/^\s*(---|\.\.\.)\s*$/.test(text) ? "" : text.replaceAll("\t", "        ")));
-  const document = parseDocument(texts.join("\n"), { intAsBigInt: true, uniqueKeys: false, customTags: [STRING_TAG] });
+  const document = parseDocument(texts.join("\n"), { schema: "failsafe", uniqueKeys: false, customTags: [STRING_TAG] });
   const [error] = document.errors;
   if (error) {
     const { line, col } = error.linePos?.[0] ?? { line: 1, col: 1 };
@@ -24,12 +28,29 @@ export function packMetadata({ lines, opening }: MetadataBlock): Uint8Array {
   }
   let contents: unknown;
   try {
+    visit(document, {
+      Scalar(role, scalar, path) {
+        const parent = path.at(-1);
+        const key = role === "value" && isPair(parent) && isScalar(parent.key) ? String(parent.key.value) : "";
+        if (!scalar.tag && !TEXT_KEYS.includes(key)) scalar.value = guessedValue(scalar, key);
+      },
+    });
     contents = normalize(document.toJS({ mapAsMap: true }) ?? new Map(), 0);
   } catch (cause) {
     throw errorAt(opening, `the metadata is not valid YAML: ${(cause as Error).message}`);
   }
   if (!(contents instanceof Map)) throw errorAt(opening, "the metadata must be a map of keys to values");
-  return new Packr({ useRecords: false }).pack(contents);
+  return new Packr({ useRecords: false, useFloat32: FLOAT32_ALWAYS }).pack(contents);
+}
+
+/** LLVM does not follow YAML's types: quotes change nothing, `True` and `null` are text, and nothing is an empty list. */
+function guessedValue({ value, type }: Scalar, key: string): unknown {
+  const text = String(value ?? "");
+  if (text === "" && type === "PLAIN") return [];
+  // LLVM refuses `True` for a key of its own, so its meaning is free to take.
+  const word = key.startsWith(".") ? text.toLowerCase() : text;
+  if (word === "true" || word === "false") return word === "true";
+  return integerIn(text) ?? (DECIMAL.test(text) ? Number(text) : text);
 }
 
 function normalize(value: unknown, level: number): unknown {
@@ -39,7 +60,7 @@ function normalize(value: unknown, level: number): unknown {
   if (!(value instanceof Map)) return value;
   const entries = [...value].map(([key, item]): [number | string, unknown] => [
     normalizeKey(key),
-    TEXT_KEYS.includes(key) && typeof item !== "object" ? String(item) : normalize(item, level + 1),
+    normalize(item, level + 1),
   ]);
   return new Map(entries.sort(([a], [b]) => compareKeys(a, b)));
 }

@@ -1,27 +1,30 @@
 // The symbols that the assembler defines itself.
+import { ELFOSABI } from "../code-object/elf-constants.js";
+import { VERSION_SYMBOLS } from "../encoding/syntax/immediates.js";
 import type { Instruction } from "../instruction.js";
 import { AGPR0, SGPR_COUNT } from "../registers.js";
 import { constant } from "./expression.js";
 import type { SymbolTable } from "./symbols.js";
-import { isaVersion } from "./target-id.js";
+import { isaVersion, type TargetId } from "./target-id.js";
 
 const NEXT_FREE = {
   vector: { name: ".amdgcn.next_free_vgpr", end: AGPR0 },
   scalar: { name: ".amdgcn.next_free_sgpr", end: SGPR_COUNT },
 };
-const VERSION_NAMES = [
-  [".amdgcn.gfx_generation_number", ".option.machine_version_major"],
-  [".amdgcn.gfx_generation_minor", ".option.machine_version_minor"],
-  [".amdgcn.gfx_generation_stepping", ".option.machine_version_stepping"],
-];
+const GENERATION = ["number", "minor", "stepping"].map((part) => `.amdgcn.gfx_generation_${part}`);
+/** HSA code has not had these since code object version 2. Its sources test for them, and then define their own. */
+const MACHINE_VERSION = ["major", "minor", "stepping"].map((part) => `.option.machine_version_${part}`);
 
-export const isPredefined = (name: string): boolean => /^\.(?:amdgcn|option)\./.test(name);
+export const isPredefined = (name: string): boolean => /^\.(?:amdgcn|option)\./.test(name) || VERSION_SYMBOLS.has(name);
 
-export function predefineSymbols(symbols: SymbolTable): void {
-  for (const [index, number] of isaVersion(symbols.target).entries()) {
-    for (const name of VERSION_NAMES[index]) symbols.assign(name, constant(BigInt(number)));
+export function predefineSymbols(symbols: SymbolTable, { target, osAbi = ELFOSABI.AMDGPU_HSA }: TargetId): void {
+  const define = (name: string, value: number): void => symbols.assign(name, constant(BigInt(value)));
+  for (const [index, number] of isaVersion(target).entries()) {
+    define(GENERATION[index], number);
+    if (osAbi !== ELFOSABI.AMDGPU_HSA) define(MACHINE_VERSION[index], number);
   }
-  for (const { name } of Object.values(NEXT_FREE)) symbols.assign(name, constant(0n));
+  for (const [name, value] of VERSION_SYMBOLS) define(name, value);
+  for (const { name } of Object.values(NEXT_FREE)) define(name, 0);
 }
 
 /** Raises `.amdgcn.next_free_vgpr` and `.amdgcn.next_free_sgpr` past the registers that an instruction names. */

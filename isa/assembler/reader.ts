@@ -4,6 +4,7 @@ import type { InstructionSet, ParsedInstruction } from "../encoding/instruction-
 import { badInput, limitReached } from "../errors.js";
 import type { WaveSize } from "../targets.js";
 import type { Assembly } from "./assembly.js";
+import { defineGivenSymbols } from "./defsyms.js";
 import { METADATA_ENDS } from "./directives/amdgpu.js";
 import { directiveNamed } from "./directives/index.js";
 import { readKernelSetting } from "./directives/kernel.js";
@@ -35,7 +36,8 @@ export class Reader {
 
   async readAll(): Promise<void> {
     const { assembly } = this;
-    predefineSymbols(assembly.symbols);
+    predefineSymbols(assembly.symbols, assembly.targetId);
+    defineGivenSymbols(assembly);
     try {
       for (let line = assembly.expander.nextLine(); line; line = assembly.expander.nextLine()) {
         // Only a line that reads a file has to wait.

@@ -14,6 +14,8 @@ export interface AssembleOptions {
   readonly target?: string;
   /** For code that no descriptor or metadata gives a wave size. */
   readonly waveSize?: WaveSize;
+  /** Symbols that are set before the first line, as by `--defsym`. */
+  readonly defsyms?: Readonly<Record<string, number | bigint>>;
   /** Finds the file of an `.include` or `.incbin` that stands in the file `from`. */
   readonly resolveInclude?: (
     path: string,

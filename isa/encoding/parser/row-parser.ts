@@ -25,9 +25,11 @@ const REQUIRED: Readonly<Record<string, string | undefined>> = {
 };
 
 /** Whether the text may leave an operand out: an unused result, or a VCC that the encoding implies. */
-export function isOmissible({ coding, role }: OperandSlot, { mnemonic, encoding }: Row): boolean {
-  if (coding === "vcc") return role === "dst" || (mnemonic === "v_cndmask_b32" && !encoding.layout.extension);
-  return CODINGS[coding].vanishes === true;
+export function isOmissible({ coding, role }: OperandSlot, { target, operands, encoding }: Row): boolean {
+  if (coding !== "vcc") return CODINGS[coding].vanishes === true;
+  // Where the wave size decides between `vcc` and `vcc_lo`, LLVM's own form of the instruction has neither.
+  if (role === "dst" || target.hasWave32) return true;
+  return !encoding.layout.extension && operands.filter((slot) => slot.coding === "vcc").length === 1;
 }
 
 /** Reads the operands and modifiers of one instruction, on the assumption that it has a given row. */

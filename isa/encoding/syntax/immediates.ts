@@ -1,6 +1,7 @@
 // The values that stand among the operands.
 import type { Encoding } from "../../targets.js";
 import { hex } from "../constants.js";
+import { atRegister } from "../parser/registers.js";
 import type { Row } from "../rows.js";
 import type { ImmediateSyntaxName } from "../table.js";
 import { Reader } from "./reader.js";
@@ -36,6 +37,8 @@ const VERSION_FLAGS = Object.entries({
   UC_VERSION_W32_BIT: 0x4000,
   UC_VERSION_MDP_BIT: 0x8000,
 });
+/** The names in the operand of `s_version`. */
+export const VERSION_SYMBOLS: ReadonlyMap<string, number> = new Map([...VERSIONS, ...VERSION_FLAGS]);
 const VERSION_MASK = 0xff;
 const VERSION_RESERVED_BITS = 0x1f00;
 
@@ -47,9 +50,9 @@ const version: ImmediateSyntax = {
     return flags.reduce((text, [flag], index) => (index === 0 ? `${text}|${flag}` : `(${text})|${flag}`), name);
   },
   parse(reader) {
-    const names = new Map([...VERSIONS, ...VERSION_FLAGS]);
     const { target, lookUp } = reader.scope;
-    const named = (name: string) => (names.has(name) ? { offset: BigInt(names.get(name) ?? 0) } : undefined);
+    const named = (name: string) =>
+      VERSION_SYMBOLS.has(name) ? { offset: BigInt(VERSION_SYMBOLS.get(name) ?? 0) } : undefined;
     return parse16(
       new Reader(reader.tokens, {
         target,
@@ -120,7 +123,10 @@ export const IMMEDIATES: Readonly<Record<ImmediateSyntaxName, ImmediateSyntax>> 
     parse: (reader) => (reader.tokens.atEnd ? 0 : parse16(reader)),
   },
   branch: { print: (value) => `${value}`, parse: parse16 },
-  offset: { print: hex, parse: (reader) => reader.integer("the offset", -(2 ** 23), 2 ** 23 - 1) },
+  offset: {
+    print: hex,
+    parse: (reader) => (atRegister(reader) ? 0 : reader.integer("the offset", -(2 ** 23), 2 ** 23 - 1)),
+  },
   parameter: {
     print: (value) => PARAMETERS[value] ?? `invalid_param_${value}`,
     parse: (reader) => reader.name(PARAMETERS),

@@ -121,4 +121,34 @@ test("a warning is returned with its line", async () => {
   assert.equal((await assemble('\n.warning "mind"', GFX1100)).warnings, ["test.s:2: mind"]);
 });
 
+const wordsOf = async (source, target) => (await contentsFrom(source, { ...OPTIONS, target }))[".text"].words.join("");
+
+// llvm-mc-22 gives the same for each triple.
+for (const [target, words] of Object.entries({ gfx90a: "09000000", "amdgcn-amd-amdpal--gfx90a": "0a00000009000000" })) {
+  test(`${target} has the predefined symbols of its ABI`, async () => {
+    const ifDefined = ".ifdef .option.machine_version_stepping\n.long .option.machine_version_stepping\n.endif";
+    assert.is(await wordsOf(`${ifDefined}\n.long UC_VERSION_GFX12`, target), words);
+  });
+}
+
+/** The MessagePack that llvm-mc-22 writes for a value of a key that it does not know. */
+const METADATA_VALUES = {
+  True: "a454727565",
+  "'true'": "c3",
+  null: "a46e756c6c",
+  "": "90",
+  "010": "08",
+  "-0x10": "f0",
+  '"12"': "0c",
+  "!str 4": "a134",
+  1.5: "ca3fc00000",
+};
+
+test("metadata values get the types that LLVM guesses", async () => {
+  for (const [text, packed] of Object.entries(METADATA_VALUES)) {
+    const note = (await contentsFrom(`.amdgpu_metadata\nk: ${text}\n.end_amdgpu_metadata`, GFX1100))[".note"];
+    assert.match(note.words.join(""), new RegExp(`81a16b${packed}0*$`), text);
+  }
+});
+
 test.run();
