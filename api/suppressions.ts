@@ -1,12 +1,19 @@
 import * as z from "zod/mini";
+import { ALL_KINDS, kindNamed } from "../isa/all-kinds.js";
 import { plainName } from "../isa/code-object/demangle.js";
-import { type Finding, type Location, RULES } from "../isa/finding.js";
+import { type Finding, type Location, RULES, type SourceFrame } from "../isa/finding.js";
 import { closedObject, oneOf, readDocument } from "./json/document.js";
 
 const VERSION = 1;
 
 const suppressionSchema = closedObject({
-  rule: oneOf("rule", RULES),
+  rule: z.optional(oneOf("rule", RULES)),
+  kind: z.optional(
+    oneOf(
+      "kind",
+      ALL_KINDS.map(({ name }) => name),
+    ),
+  ),
   function: z.optional(z.string()),
   file: z.optional(z.string()),
   line: z.optional(z.int().check(z.minimum(1))),
@@ -22,17 +29,20 @@ export type Suppression = z.infer<typeof suppressionSchema>;
 
 export function readSuppressions(source: string | Uint8Array, fileName: string): Suppression[] {
   const { value, place } = readDocument(fileSchema, source, fileName);
-  for (const [index, { function: name, file, line }] of value.suppressions.entries()) {
+  for (const [index, { rule, kind, function: name, file, line }] of value.suppressions.entries()) {
     const here = place.at("suppressions", index);
     if (line !== undefined && !file) throw here.error('a "line" needs its "file"');
-    if (!name && !file) throw here.error('needs a "function" or a "file"');
+    if (!rule && !kind) throw here.error('needs a "rule" or a "kind"');
+    if (!name && !file && !kind) throw here.error('needs a "function", a "file" or a "kind"');
+    const ownRule = kind && kindNamed(kind)?.rule;
+    if (rule && ownRule && rule !== ownRule) throw here.error(`the kind ${kind} belongs to ${ownRule}, not to ${rule}`);
   }
   return value.suppressions;
 }
 
 /** The text of a file that suppresses these findings, and keeps earlier suppressions. */
 export function suppressionFile(findings: readonly Finding[], kept: readonly Suppression[]): string {
-  const fresh = findings.map(({ rule, at }) => ({ rule, function: at.function }));
+  const fresh = findings.map(({ rule, kind, at }) => ({ rule, kind, function: at.function }));
   const lines = new Set([...kept, ...fresh].map((suppression) => `\n    ${JSON.stringify(suppression)}`));
   return `{\n  "version": ${VERSION},\n  "suppressions": [${[...lines].join(",")}\n  ]\n}\n`;
 }
@@ -40,34 +50,55 @@ export function suppressionFile(findings: readonly Finding[], kept: readonly Sup
 const withRoot = (path: string): string => `/${path.replaceAll("\\", "/").replace(/^\.?\//, "")}`;
 
 /** The function, file and line may be those of any frame that was inlined at the instruction. */
-function covers({ function: name, file, line }: Suppression, location: Location): boolean {
-  const frames = [location, ...(location.inlinedAt ?? [])];
-  const isNamed = frames.some(
-    (frame) => frame.function && [frame.function, plainName(frame.function)].includes(name ?? ""),
-  );
-  const isInFile = frames.some(
-    (frame) => frame.file && withRoot(frame.file).endsWith(withRoot(file ?? "")) && frame.line === (line ?? frame.line),
-  );
-  return (!name || isNamed) && (!file || isInFile);
+const framesOf = (location: Location): SourceFrame[] => [location, ...(location.inlinedAt ?? [])];
+
+function namesAt(location: Location): string[] {
+  return framesOf(location).flatMap((frame) => (frame.function ? [frame.function, plainName(frame.function)] : []));
 }
 
-function matches(suppression: Suppression, { rule, at, related }: Finding): boolean {
+function isInFile({ file, line }: Suppression, location: Location): boolean {
+  if (!file) return true;
+  return framesOf(location).some(
+    (frame) => frame.file && withRoot(frame.file).endsWith(withRoot(file)) && frame.line === (line ?? frame.line),
+  );
+}
+
+/** Suppressions by the function that they name, since a library may have thousands of them and of findings. */
+type Index = ReadonlyMap<string, readonly Suppression[]>;
+const ANY_FUNCTION = "";
+
+function indexOf(suppressions: readonly Suppression[]): Index {
+  const index = new Map<string, Suppression[]>();
+  for (const suppression of suppressions) {
+    const name = suppression.function ?? ANY_FUNCTION;
+    index.set(name, [...(index.get(name) ?? []), suppression]);
+  }
+  return index;
+}
+
+function covering({ rule, kind, at, related }: Finding, index: Index): Suppression[] {
   // Which end of a race comes second depends on the schedule.
   const ends = rule.endsWith("-race") ? [at, ...related] : [at];
-  return suppression.rule === rule && ends.some((end) => covers(suppression, end));
+  return ends.flatMap((end) =>
+    [ANY_FUNCTION, ...namesAt(end)]
+      .flatMap((name) => index.get(name) ?? [])
+      .filter((one) => (one.rule ?? rule) === rule && (one.kind ?? kind) === kind && isInFile(one, end)),
+  );
 }
 
 export interface Sifted {
   readonly kept: readonly Finding[];
-  readonly used: readonly Suppression[];
   readonly unused: readonly Suppression[];
 }
 
 export function sift(findings: readonly Finding[], suppressions: readonly Suppression[]): Sifted {
-  const used = suppressions.filter((suppression) => findings.some((finding) => matches(suppression, finding)));
-  return {
-    kept: findings.filter((finding) => !used.some((suppression) => matches(suppression, finding))),
-    used,
-    unused: suppressions.filter((suppression) => !used.includes(suppression)),
-  };
+  const index = indexOf(suppressions);
+  const used = new Set<Suppression>();
+  const kept: Finding[] = [];
+  for (const finding of findings) {
+    const matching = covering(finding, index);
+    if (matching.length === 0) kept.push(finding);
+    for (const suppression of matching) used.add(suppression);
+  }
+  return { kept, unused: suppressions.filter((suppression) => !used.has(suppression)) };
 }

@@ -58,7 +58,7 @@ async function suppress(
   given: readonly Suppression[],
   flags: ReportFlags,
 ): Promise<Sifted> {
-  if (given.length === 0 && flags.writeSuppressions === undefined) return { kept: findings, used: [], unused: [] };
+  if (given.length === 0 && flags.writeSuppressions === undefined) return { kept: findings, unused: [] };
   const { sift, suppressionFile } = await import("../api/suppressions.js");
   const sifted = sift(findings, given);
   // Unused ones stay, since one file may serve many kernels.

@@ -1,4 +1,5 @@
 // The order in which a reader should meet findings, and the groups in which the text report shows them.
+import { ALL_KINDS } from "../isa/all-kinds.js";
 import type { Finding, Rule } from "../isa/finding.js";
 
 /** Lower comes first. Races and values that went wrong lead, and what only comes too close in time is last. */
@@ -22,11 +23,16 @@ const RANKS: Readonly<Record<Rule, number>> = {
   "wait-states": 4,
 };
 
+const STRICT_KINDS = new Set(ALL_KINDS.filter(({ strict }) => strict).map(({ name }) => name));
+
+const cautionOf = ({ kind }: Finding): number => Number(STRICT_KINDS.has(kind));
 const doubtOf = ({ certain }: Finding): number => Number(certain === false);
 
 /** Findings of equal weight keep their order, in which a cause comes before its effects. */
 export function byImportance<One extends Finding>(findings: readonly One[]): One[] {
-  return findings.toSorted((a, b) => RANKS[a.rule] - RANKS[b.rule] || doubtOf(a) - doubtOf(b));
+  return findings.toSorted(
+    (a, b) => cautionOf(a) - cautionOf(b) || RANKS[a.rule] - RANKS[b.rule] || doubtOf(a) - doubtOf(b),
+  );
 }
 
 /** The findings that a list of at most `count` should hold, in their own order. */

@@ -1,6 +1,7 @@
 import picocolors from "picocolors";
 import type { Expectation } from "../api/results.js";
 import { counted } from "../api/wording.js";
+import { kindNamed } from "../isa/all-kinds.js";
 import { plainName } from "../isa/code-object/demangle.js";
 import type { Finding, Location } from "../isa/finding.js";
 import { byImportance, groupedByKind } from "./grouping.js";
@@ -49,6 +50,11 @@ function table(rows: readonly Row[], colours: Colours): string[] {
   );
 }
 
+function kindLine(name: string): string {
+  const kind = kindNamed(name);
+  return kind ? `${name}${kind.strict ? " (strict)" : ""}: ${kind.summary}` : name;
+}
+
 /** Starts as a compiler's error does, so that editors and CI systems can link to the line. */
 function entryText(finding: Finding, more: readonly Row[], colours: Colours): string {
   const { rule, kind, message, at, related, stack, path, fix } = finding;
@@ -63,7 +69,7 @@ function entryText(finding: Finding, more: readonly Row[], colours: Colours): st
     ["path", stepLines(path)],
     ["seen", occurrence ? [occurrence] : []],
     ["fix", (fix?.split("\n") ?? []).map((line) => colours.green(printable(line)))],
-    ["kind", [kind]],
+    ["kind", [kindLine(kind)]],
     ...more,
   ];
   const heading = colours.bold(`${place}: ${paint(`${severity}:`)} ${printable(message)} [${rule}]`);

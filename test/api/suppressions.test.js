@@ -1,6 +1,7 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { readSuppressions, sift, suppressionFile } from "#api/suppressions.js";
+import { ALL_KINDS } from "#isa/all-kinds.js";
 
 const at = {
   function: "_ZN4demo4sumsEPf",
@@ -9,14 +10,17 @@ const at = {
   line: 7,
   inlinedAt: [{ function: "outer", file: "/build/src/main.hip", line: 30 }],
 };
-const WAIT = { rule: "missing-wait", at, related: [{ function: "loader" }] };
-const RACE = { ...WAIT, rule: "lds-race" };
+const WAIT = { rule: "missing-wait", kind: "vector-load-read", at, related: [{ function: "loader" }] };
+const RACE = { ...WAIT, rule: "lds-race", kind: "lds-no-wait" };
 
 const ROWS = [
   ["the mangled name", WAIT, { function: "_ZN4demo4sumsEPf" }, true],
   ["the plain name", WAIT, { function: "demo::sums" }, true],
   ["another function", WAIT, { function: "demo::sum" }, false],
   ["another rule", WAIT, { rule: "deadlock", function: "demo::sums" }, false],
+  ["its kind alone", WAIT, { rule: undefined, kind: "vector-load-read" }, true],
+  ["another kind of its rule", WAIT, { kind: "lds-load-read", function: "demo::sums" }, false],
+  ["its kind in another function", WAIT, { kind: "vector-load-read", function: "other" }, false],
   ["the end of a path, and a line", WAIT, { file: "src/math.h", line: 7 }, true],
   ["part of a file's name", WAIT, { file: "ath.h" }, false],
   ["another line", WAIT, { file: "math.h", line: 30 }, false],
@@ -43,6 +47,27 @@ test("another version, and an entry that names no place, are refused", () => {
     () => readSuppressions('{"version": 1, "suppressions": [{"rule": "deadlock"}]}', "s.json"),
     /needs a "function"/,
   );
+});
+
+const fileOf = (entry) => JSON.stringify({ version: 1, suppressions: [entry] });
+
+for (const [entry, complaint] of [
+  [{ kind: "vector-laod-read" }, 'did you mean "vector-load-read"'],
+  [{ rule: "deadlock", kind: "vector-load-read" }, "belongs to missing-wait"],
+  [{ function: "f" }, 'needs a "rule" or a "kind"'],
+]) {
+  test(`${JSON.stringify(entry)} is refused`, () => {
+    assert.throws(() => readSuppressions(fileOf(entry), "s.json"), new RegExp(`s.json:1: .*${complaint}`));
+  });
+}
+
+test("a written suppression does not cover another kind in the same function", () => {
+  const other = { ...WAIT, kind: "lds-load-read" };
+  assert.equal(sift([WAIT, other], readSuppressions(suppressionFile([WAIT], []), "s.json")).kept, [other]);
+});
+
+test("no two kinds share a name, since a suppression may give that alone", () => {
+  assert.is(new Set(ALL_KINDS.map(({ name }) => name)).size, ALL_KINDS.length);
 });
 
 test.run();

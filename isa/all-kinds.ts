@@ -1,0 +1,8 @@
+import type { KindInfo } from "./finding.js";
+import { KINDS } from "./rules/kinds.js";
+import { HAZARD_KINDS } from "./wait-states/kinds.js";
+
+/** The kinds of every rule. No two share a name. */
+export const ALL_KINDS: readonly KindInfo[] = [...KINDS, ...HAZARD_KINDS];
+
+export const kindNamed = (name: string): KindInfo | undefined => ALL_KINDS.find((kind) => kind.name === name);
