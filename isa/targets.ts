@@ -21,11 +21,13 @@ export interface Target extends Features<typeof FEATURES> {
   /** EF_AMDGPU_MACH in the ELF header. */
   readonly elfMachine: number;
   readonly family: Family;
+  /** Whether it stands for several processors. */
+  readonly isGeneric: boolean;
 }
 
 /** `own` holds the features in which it differs from its family. */
 function processor(name: string, elfMachine: number, family: Family, own: Partial<Target> = {}): Target {
-  return { name, elfMachine, family, ...featuresOf(FEATURES, family), ...own };
+  return { name, elfMachine, family, isGeneric: name.endsWith("-generic"), ...featuresOf(FEATURES, family), ...own };
 }
 
 const LARGE_VGPR_FILE = { vgprFileSize: 1536 };

@@ -65,7 +65,7 @@ export function elfFlags(id: TargetId, version: number | undefined): number {
     if (version !== undefined && version > 3) flags |= featureSetting(id, name) << shift;
     else if (mayBeOn(id, name)) flags |= version3Bit;
   }
-  const isVersioned = id.target.name.endsWith("-generic") && (version ?? 0) >= VERSIONS_GENERICS;
+  const isVersioned = id.target.isGeneric && (version ?? 0) >= VERSIONS_GENERICS;
   return isVersioned ? flags | (GENERIC_VERSION << EF_AMDGPU_GENERIC_VERSION_SHIFT) : flags;
 }
 

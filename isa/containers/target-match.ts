@@ -1,15 +1,6 @@
 import { badInput } from "../errors.js";
 import { TARGETS, targetNamed } from "../targets.js";
 
-/** The supported processors that each generic target runs on, from AMDGPUUsage. */
-const GENERIC_COVERS: Readonly<Record<string, RegExp>> = {
-  "gfx9-generic": /^gfx90[02469c]$/,
-  "gfx9-4-generic": /^gfx9(42|50)$/,
-  "gfx10-3-generic": /^gfx103\d$/,
-  "gfx11-generic": /^gfx11[05]\d$/,
-  "gfx12-generic": /^gfx120\d$/,
-};
-
 export interface TargetId {
   readonly processor: string;
   /** "+" or "-" for each feature that is named. */
@@ -50,7 +41,7 @@ const OWN_PROCESSOR_FIT = 8;
 export function targetFit(targetId: string, wanted: TargetId): number | undefined {
   const { processor, features } = splitTargetId(targetId);
   const isOwn = processor === wanted.processor;
-  if (!isOwn && !GENERIC_COVERS[processor]?.test(wanted.processor)) return undefined;
+  if (!isOwn && processor !== targetNamed(wanted.processor).genericTarget) return undefined;
   let fit = isOwn ? OWN_PROCESSOR_FIT : 0;
   for (const [feature, setting] of features) {
     const wantedSetting = wanted.features.get(feature);

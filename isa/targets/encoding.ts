@@ -7,17 +7,27 @@ const E10: Encoding = "gfx10";
 const E11: Encoding = "gfx11";
 const E12: Encoding = "gfx12";
 
+const G9 = "gfx9-generic";
+const G94 = "gfx9-4-generic";
+const G103 = "gfx10-3-generic";
+const G11 = "gfx11-generic";
+const G12 = "gfx12-generic";
+
 /** How instructions are encoded and written in assembly. */
 // biome-ignore format: a table
 export const ENCODING = {
   //                        900   906   908   90a   942   950   1030  1100  1150  1200
   /** The key to tables of bit layouts and numberings. Nothing else is decided by it. */
   encoding:                [E9,   E9,   E9,   E9,   E9,   E9,   E10,  E11,  E11,  E12],
+  /** The generic target whose code runs here too, from AMDGPUUsage. */
+  genericTarget:           [G9,   G9,   "",   "",   G94,  G94,  G103, G11,  G11,  G12],
   /** Whether operands can name half a VGPR. */
   hasHalfRegisters:        [no,   no,   no,   no,   no,   no,   no,   yes,  yes,  yes],
   swapsM0AndNull:          [no,   no,   no,   no,   no,   no,   no,   yes,  yes,  yes],
   /** Whether `src_vccz`, `src_execz` and `src_pops_exiting_wave_id` exist. */
   hasFlagSources:          [yes,  yes,  yes,  yes,  yes,  yes,  yes,  no,   no,   no],
+  /** Whether the cache bits are called sc0, nt and sc1, in place of glc, slc and scc. */
+  hasScopeCacheBits:       [no,   no,   no,   no,   yes,  yes,  no,   no,   no,   no],
   /** Whether `s_sendmsg` has fields for an operation and a stream. */
   hasMessageOperations:    [yes,  yes,  yes,  yes,  yes,  yes,  yes,  no,   no,   no],
   /** Whether `bound_ctrl:0` sets the bit too, as it did in AMD's own assembler. */

@@ -1,11 +1,8 @@
-import type { Family, Target } from "../../targets.js";
+import type { Target } from "../../targets.js";
 import type { FieldSpecs, Layout } from "./layout.js";
 
-/** These families name the cache bits sc0, nt and sc1, where the other gfx9 families have glc, slc and scc. */
-const SCOPED_CACHE_BITS: readonly Family[] = ["gfx942", "gfx950"];
-
-function gfx9CacheBits({ family }: Target, glc: string, slc: string, scc: string): FieldSpecs {
-  return SCOPED_CACHE_BITS.includes(family) ? { sc0: glc, nt: slc, sc1: scc } : { glc, slc, scc };
+function gfx9CacheBits(target: Target, glc: string, slc: string, scc: string): FieldSpecs {
+  return target.hasScopeCacheBits ? { sc0: glc, nt: slc, sc1: scc } : { glc, slc, scc };
 }
 
 export const GFX11_CACHE_BITS = { glc: "14", slc: "12", dlc: "13" };
