@@ -1,4 +1,4 @@
-import { EXEC, FLAT_SCRATCH, type RegisterFile } from "../../isa/registers.js";
+import { EXEC, FLAT_SCRATCH, MODE, type RegisterFile } from "../../isa/registers.js";
 import type { Control } from "../../isa/semantics/operation.js";
 import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { Restart } from "../hints.js";
@@ -41,7 +41,9 @@ export function unsetLaneMask(wave: Wave, { file, lanes }: AccessStep): Decision
 
 /** The flags of a buffer descriptor shape an address without being part of it. */
 export function unsetDescriptor(wave: Wave, { assumptions }: Site): Decision | undefined {
-  const flags = assumptions.find(({ register, mask }) => wave.unsetBits("scalar", register, 0) & mask);
+  const flags = assumptions.find(
+    ({ register, mask }) => register !== MODE && wave.unsetBits("scalar", register, 0) & mask,
+  );
   return flags && !isEmpty(wave.exec) ? { place: scalarPlace(flags.register), what: "the address" } : undefined;
 }
 
@@ -135,6 +137,8 @@ export function unsetControl(wave: Wave, control: Control): Decision | undefined
   switch (control.kind) {
     case "branch":
       return control.when && unsetScalar(wave, CONDITION, "the branch");
+    case "skip-vectors":
+      return unsetScalar(wave, CONDITION, "the skipping of vector instructions");
     case "jump":
     case "call":
       return (

@@ -29,6 +29,7 @@ import { FusedLoads } from "./fused-loads.js";
 import { SCALAR_LOAD_SIGNATURE } from "./memory/access-functions.js";
 import { ACCESS_SIGNATURE } from "./memory/access-shape.js";
 import { emitAtomic } from "./memory/atomic-code.js";
+import { isDecision } from "./translatable.js";
 
 const { and, xor } = OPS;
 
@@ -72,7 +73,7 @@ export class SiteTranslator {
     this.addResult(result, isDone ? [] : (fused ?? result.writes));
     this.fusedLoads.noteWrites(result.writes);
 
-    if (site.operation.control?.kind === "branch" && this.followed.length > 0) {
+    if (isDecision(site.control) && this.followed.length > 0) {
       fuser.flush();
       this.emission.handOverIf(() => this.emission.code.scalar(shadowOf("scalar", CONDITION)));
     }

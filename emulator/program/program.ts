@@ -1,6 +1,7 @@
 import { badInput, unsupported, WavesanError } from "../../isa/errors.js";
 import type { Instruction } from "../../isa/instruction.js";
 import { lower } from "../../isa/semantics/lower.js";
+import { isSkipped, skippedForm } from "../../isa/semantics/vector-skip.js";
 import type { Machine } from "../machine.js";
 import type { Wave } from "../state/wave.js";
 import { type Assumption, Site } from "./site.js";
@@ -20,7 +21,7 @@ export class Program {
   siteFor(wave: Wave, address = wave.pc): Site {
     const variants = this.sites.get(address);
     if (variants) for (const site of variants) if (site.suits(wave)) return site;
-    const site = this.lowerAt(address, variants?.[0].instruction ?? this.decodeAt(address), wave);
+    const site = this.lowerAt(address, this.decodeAt(address), wave);
     this.sites.set(address, [...(variants ?? []), site]);
     return site;
   }
@@ -47,7 +48,7 @@ export class Program {
     );
   }
 
-  private lowerAt(address: number, instruction: Instruction, wave: Wave): Site {
+  private lowerAt(address: number, decoded: Instruction, wave: Wave): Site {
     const { target, waveSize, plan, locator, checks } = this.machine;
     const { tgSplit } = this.machine.dispatch.kernel.descriptor;
     const assumptions: Assumption[] = [];
@@ -56,8 +57,10 @@ export class Program {
       assumptions.push({ register, mask: mask | 0, value });
       return value;
     };
+    const context = { target, waveSize, address, loadAddress: plan.regions[0].address, assume };
+    const instruction = isSkipped(decoded, context) ? skippedForm(decoded) : decoded;
     try {
-      const operation = lower(instruction, { target, waveSize, address, loadAddress: plan.regions[0].address, assume });
+      const operation = lower(instruction, context);
       const site = new Site(this.siteCount++, address, instruction, operation, assumptions, target, waveSize, tgSplit);
       site.watchers = checks.watches.filter((check) => check.watches(site));
       return site;

@@ -82,6 +82,7 @@ function accessStep(access: Access, waveSize: WaveSize): AccessStep {
 function stageControl(control: Control | undefined): Write[] {
   switch (control?.kind) {
     case "branch":
+    case "skip-vectors":
       return control.when ? [stage("scalar", CONDITION, control.when)] : [];
     case "jump":
     case "call":

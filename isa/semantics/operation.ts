@@ -78,6 +78,8 @@ export type Control =
   /** With `tellsIfFirst`, the emulator sets SCC to whether no other wave has signalled yet. */
   | { readonly kind: "barrier"; readonly signals: boolean; readonly waits: boolean; readonly tellsIfFirst?: boolean }
   | { readonly kind: "end" | "sleep" | "release-vgprs" }
+  /** `when` is a uniform flag. The instruction's write of MODE does the skipping; this shows checks the decision. */
+  | { readonly kind: "skip-vectors"; readonly when: Expr }
   | { readonly kind: "trap"; readonly id: number }
   /** The emulator sets SCC to whether it succeeded. */
   | { readonly kind: "allocate-vgprs"; readonly count: Expr }

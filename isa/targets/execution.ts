@@ -17,6 +17,8 @@ export const EXECUTION = {
   instructionLineBytes:   [64,   64,   64,   64,   64,   64,   64,   128,  128,  128],
   /** Whether `s_code_end` follows the last function, for the instruction prefetch to read. */
   padsWithCodeEnd:        [no,   no,   no,   no,   no,   no,   yes,  yes,  yes,  yes],
+  /** Whether MODE has VSKIP, which makes a wave pass over its vector instructions. */
+  hasVectorSkip:          [yes,  yes,  yes,  yes,  yes,  yes,  no,   no,   no,   no],
   /** How many SGPRs and literals a VALU instruction may read: LLVM's constant bus limit. */
   scalarSourcesPerValu:   [1,    1,    1,    1,    1,    1,    2,    2,    2,    2],
   /** Whether `v_cmpx` writes a scalar destination as well as EXEC. */

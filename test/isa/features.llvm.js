@@ -25,6 +25,7 @@ const PROBES = {
   hasFlatScratchSgprs: () => "s_mov_b32 flat_scratch_lo, s0",
   hasNullRegister: () => "s_mov_b32 null, s0",
   hasGprIndexMode: () => "s_set_gpr_idx_off",
+  hasVectorSkip: () => "s_setvskip 0, 0",
   releasesVgprs: () => "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)",
   hasMessageOperations: () => "s_sendmsg sendmsg(MSG_GS, GS_OP_CUT, 1)",
   hasFlagSources: () => "s_mov_b32 s0, src_vccz",

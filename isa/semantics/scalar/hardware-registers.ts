@@ -3,9 +3,10 @@ import { EXEC, FLAT_SCRATCH, MODE, SCC, VCC } from "../../registers.js";
 import type { Target } from "../../targets.js";
 import { constant, type Expr, OPS, scalar } from "../expr.js";
 import { isZero64 } from "../int64.js";
-import { bitOfFlag, zeroExtend } from "../logic.js";
+import { bitOfFlag, testBit, zeroExtend } from "../logic.js";
 import { CLOCK, type LoweringContext, PRIVATE_APERTURE, SHARED_APERTURE } from "../operation.js";
 import { laneMask } from "../sources.js";
+import { VSKIP_BIT } from "../vector-skip.js";
 import { type Definition, type Inputs, type Outcome, salu, writeBits } from "./meaning.js";
 
 const { and, or, shl, shrU } = OPS;
@@ -86,12 +87,18 @@ function setRegister(inputs: Inputs): Outcome {
   return register.home === undefined ? {} : { writes: [writeBits(register.home, mask, shl(inputs.a, offset))] };
 }
 
+function setVectorSkip({ a, b }: Inputs): Outcome {
+  const when = testBit(a, b);
+  return { writes: [writeBits(MODE, 1 << VSKIP_BIT, when)], control: { kind: "skip-vectors", when } };
+}
+
 const ROUND_MODES = 0x0f;
 const DENORMAL_MODES = 0xf0;
 
 export const HARDWARE_REGISTERS: readonly Definition[] = [
   salu("s_getreg_b32", getRegister),
   salu(["s_setreg_b32", "s_setreg_imm32_b32"], setRegister),
+  salu("s_setvskip", setVectorSkip),
   salu("s_round_mode", ({ immediate }) => ({ writes: [writeBits(MODE, ROUND_MODES, constant(immediate))] })),
   salu("s_denorm_mode", ({ immediate }) => ({ writes: [writeBits(MODE, DENORMAL_MODES, shl(immediate, 4))] })),
 ];

@@ -4,6 +4,7 @@ import { loadsIntoLds } from "../../counters/index.js";
 import type { SpecialSource } from "../../instruction.js";
 import { sharedRange, type UsedRange } from "../../register-use.js";
 import { FLAT_SCRATCH, M0, type RegisterRange } from "../../registers.js";
+import { VSKIP_BIT } from "../../semantics/vector-skip.js";
 import { REWRITE_VCC } from "../cures.js";
 import { type Footprint, isValu } from "../footprint.js";
 import { bitWritten, hardwareFieldOf, MODE_REGISTER, TRAP_STATUS_REGISTER } from "../hardware-registers.js";
@@ -73,8 +74,6 @@ const VMEM_DEPENDS = party("a vector memory instruction depends on", isVmem, imp
 const DIV_FMAS_READS = party("v_div_fmas reads", ({ traits }) => traits.finishesDivision, vcc);
 const READS_VCCZ = party("src_vccz tests", (next) => isValu(next) && readsSpecial(next, "src_vccz"), vcc);
 const READS_EXECZ = party("src_execz tests", (next) => isValu(next) && readsSpecial(next, "src_execz"), exec);
-
-const VSKIP_BIT = 28;
 
 /** A write of a wider field is taken to leave VSKIP off, unless its constant turns it on. */
 function changesVectorSkip(footprint: Footprint): boolean {

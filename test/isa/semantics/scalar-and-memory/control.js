@@ -89,6 +89,23 @@ worked([
     expect: { scalars: { [M0]: 0xabcd8002 }, vectors: { 0: [6], 1: [7], 3: [5], 4: [5] } },
   },
   {
+    behaviour: "s_setvskip takes one bit, by an index modulo 32, and skips vector instructions but not scalar ones",
+    target: "gfx942",
+    code: `s_setvskip s0, 33; v_mov_b32 v0, 1; v_readfirstlane_b32 s1, v0; s_mov_b32 s2, 5;
+      s_setvskip s0, 0; v_mov_b32 v1, 1`,
+    scalars: from(0, [2, 3, 4]),
+    vectors: from(0, [7, 7]),
+    expect: { scalars: { 1: 3, 2: 5 }, vectors: { 0: [7], 1: [1] } },
+  },
+  {
+    behaviour: "VSKIP is bit 28 of MODE, for s_getreg and s_setreg too",
+    target: "gfx900",
+    code: `s_setvskip 1, 0; s_getreg_b32 s0, hwreg(HW_REG_MODE, 28, 1); s_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 0;
+      v_mov_b32 v0, 1; s_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 1; v_mov_b32 v1, 1`,
+    vectors: from(0, [7, 7]),
+    expect: { scalars: { 0: 1 }, vectors: { 0: [1], 1: [7] } },
+  },
+  {
     behaviour: "s_setreg and s_getreg touch only their field of MODE",
     code: `s_setreg_b32 hwreg(HW_REG_MODE, 2, 2), s0; s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 1), 0;
       s_getreg_b32 s1, hwreg(HW_REG_MODE, 2, 4)`,
