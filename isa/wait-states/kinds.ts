@@ -20,6 +20,7 @@ const GUIDE = {
   "mfma-input": "an MFMA comes too soon after the VALU writes EXEC or one of its operands",
   "mfma-result": "the result of an MFMA is read or overwritten before it is sure to be written",
   "mfma-accumulator": "operand C of an MFMA overlaps an unfinished result, or is overwritten before it is read",
+  "mfma-mixed-chain": "an MFMA accumulates at once onto the result of one with other passes, which is not forwarded",
 } satisfies Summaries;
 
 /** LLVM works around these on named targets. */

@@ -21,6 +21,12 @@ export function takesExactResult(first: Footprint, second: Footprint): boolean {
 
 export const takesPartOfResult = (first: Footprint, second: Footprint): boolean => !takesExactResult(first, second);
 
+/** The result is forwarded to operand C only within one pipeline, between shapes that take equally long. */
+export function takesResultOfOtherShape(first: Footprint, second: Footprint): boolean {
+  const isAlike = first.matrix?.pipeline === second.matrix?.pipeline && first.matrix?.passes === second.matrix?.passes;
+  return !isAlike && takesExactResult(first, second);
+}
+
 export interface MatrixDelays {
   /** Before the result is read, other than as C, or overwritten. f64 has its own figures. */
   readonly result: Delay;

@@ -1,8 +1,9 @@
 // The wait states around the matrix core of gfx90a and later gfx9.
 
 import { type Footprint, isMemoryOrExport } from "../footprint.js";
+import type { HazardKind } from "../kinds.js";
 import { type Row, where } from "../row.js";
-import { type Party, party, spaced } from "../spacing.js";
+import { type Party, party, type SpacingRow, spaced } from "../spacing.js";
 import { lostInterlock } from "./lost-interlock.js";
 import {
   after,
@@ -15,6 +16,7 @@ import {
   plus,
   takesExactResult,
   takesPartOfResult,
+  takesResultOfOtherShape,
 } from "./matrix-delays.js";
 import {
   accumulator,
@@ -46,6 +48,16 @@ const XDL_READS_C: Party = { ...readsC("xdl"), latestOnly: true };
 const F64_MFMA_RUNS = party("an f64 MFMA enters", isF64Mfma, waveState);
 const FMA_RUNS = party("v_fma_f64 enters", ({ traits }) => traits.fusesDoubles, waveState);
 
+/** The rows for an operand C that has to come from the register file. */
+function unforwarded(kind: HazardKind, delays: MatrixDelays["overlappingC"], when: SpacingRow["when"]): Row[] {
+  return Object.entries(delays).map(([pipeline, delay]) =>
+    spaced(kind, MFMA_WRITES, readsC(pipeline as Pipeline), after(delay), { when }),
+  );
+}
+
+const mixedChains = ({ overlappingC: { xdl, f32 } }: MatrixDelays): Row[] =>
+  unforwarded("mfma-mixed-chain", { xdl, f32 }, takesResultOfOtherShape);
+
 function rowsWith({ result, largeF64Result, exactC, overlappingC }: MatrixDelays): Row[] {
   const read = after({ ...result, f64: f64BySize(6, largeF64Result) });
   const exactly = { when: takesExactResult };
@@ -60,9 +72,7 @@ function rowsWith({ result, largeF64Result, exactC, overlappingC }: MatrixDelays
     spaced("mfma-result", MFMA_WRITES, OVERWRITES, after({ ...result, f64: f64BySize(6, 11) })),
     spaced("mfma-accumulator", MFMA_WRITES, MFMA_READS_C, after(exactC), exactly),
     spaced("mfma-accumulator", MFMA_WRITES, readsC("f64"), after({ f64: f64BySize(4, 0) }), exactly),
-    ...Object.entries(overlappingC).map(([pipeline, delay]) =>
-      spaced("mfma-accumulator", MFMA_WRITES, readsC(pipeline as Pipeline), after(delay), { when: takesPartOfResult }),
-    ),
+    ...unforwarded("mfma-accumulator", overlappingC, takesPartOfResult),
     spaced("mfma-accumulator", XDL_READS_C, OVERWRITES, after({ xdl: plus(-1) })),
     spaced("fma-after-f64-mfma", F64_MFMA_RUNS, FMA_RUNS, 2, { subject: "the f64 pipeline" }),
   ];
@@ -73,6 +83,6 @@ export const MATRIX_ROWS = [
     ({ target }) => target.matrixCore === "cdna2",
     [...rowsWith(CDNA2_DELAYS), lostInterlock("an f64 MFMA", isF64Mfma)],
   ),
-  where(({ target }) => target.matrixCore === "cdna3", rowsWith(CDNA3_DELAYS)),
-  where(({ target }) => target.matrixCore === "cdna4", rowsWith(CDNA4_DELAYS)),
+  where(({ target }) => target.matrixCore === "cdna3", [...rowsWith(CDNA3_DELAYS), ...mixedChains(CDNA3_DELAYS)]),
+  where(({ target }) => target.matrixCore === "cdna4", [...rowsWith(CDNA4_DELAYS), ...mixedChains(CDNA4_DELAYS)]),
 ];

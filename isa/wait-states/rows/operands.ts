@@ -61,6 +61,10 @@ const isLargeMfma: Test = (footprint) => isMfma(footprint) && footprint.vectorWr
 const otherAccumulator = (footprint: Footprint): RegisterRange[] =>
   accumulator(footprint).filter(({ register }) => register !== footprint.vectorWrites[0].register);
 
+/** LLVM leaves the high word of the addend unset where it needs only the low result, and then puts that result there. */
+const withoutHighAddend = ({ vectorReads }: Footprint): RegisterRange[] =>
+  vectorReads.map((range) => (range.role === "src2" ? { ...range, count: 1 } : range));
+
 const BOTH_FACTORS = 0b11;
 
 function selectsHalvesOfDot({ traits, instruction: { format, modifiers } }: Footprint): boolean {
@@ -91,7 +95,7 @@ const CONSTANT_ACCUMULATOR = unreliable(
 export const OPERAND_ROWS = [
   where(() => true, [resultOver("result-over-source", ({ traits }) => traits.writesResultEarly, vectorReads)]),
   where("hasWideMadBug", [
-    resultOver("result-over-source", ({ traits }) => traits.multipliesIntoTwoWords, vectorReads),
+    resultOver("result-over-source", ({ traits }) => traits.multipliesIntoTwoWords, withoutHighAddend),
   ]),
   where(
     ({ target }) => target.matrixCore !== "none",

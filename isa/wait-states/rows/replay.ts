@@ -17,6 +17,9 @@ const resultsOf = ({ scalarWrites, vectorWrites }: Footprint): RegisterRange[] =
 const changesMemory = ({ traits, instruction }: Footprint): boolean =>
   traits.stores || traits.isAtomic || loadsIntoLds(instruction);
 
+/** LLVM looks no further back in a function without AGPRs, and so builds longer clauses that it has not checked. */
+const MEMBERS_CHECKED = 5;
+
 /** The first member is the producer, and the trail holds the others. */
 function clause(kind: HazardKind): WindowRow {
   const row: WindowRow = {
@@ -36,8 +39,13 @@ function clause(kind: HazardKind): WindowRow {
       if (!shared) return undefined;
       return { message: `a clause reads and overwrites ${nameOf(shared)}, so XNACK cannot replay it`, cure: nops(1) };
     },
-    advance: (window, next) =>
-      next.footprint.unit === window.producer.unit ? aged(window, 0, [...window.trail, next]) : undefined,
+    advance(window, next, { inserts }) {
+      if (next.footprint.unit !== window.producer.unit) return undefined;
+      const members = [...window.trail, next];
+      if (inserts || members.length < MEMBERS_CHECKED) return aged(window, 0, members);
+      const [{ footprint, address }, ...trail] = members;
+      return { ...window, producer: footprint, address, trail };
+    },
   };
   return row;
 }
