@@ -58,7 +58,7 @@ function findingOf(fault: Fault, code: CodeObject, isa: InstructionSet): LintFin
     const place = { function: fn.name, address, instruction: isa.print(real), file, line, column };
     return inlinedAt.length > 0 ? { ...place, inlinedAt } : place;
   }
-  const { rule, kind = rule, message, at, related, fix, certain, path = [] } = fault;
+  const { rule, kind, message, at, related, fix, certain, path = [] } = fault;
   return {
     rule,
     kind,

@@ -1,22 +1,17 @@
 import type { Finding, Rule } from "../isa/finding.js";
+import type { Verdict } from "../isa/rules/kinds.js";
 import type { Locator } from "./program/locator.js";
 import { isEmpty, type Lanes, listLanes } from "./state/lanes.js";
 import type { Wave } from "./state/wave.js";
 
 /** A broken rule, as a check sees it. Addresses are in the code object. */
-export interface Fault {
-  readonly rule: Rule;
-  readonly kind?: string;
-  /** Set if only `--strict` reports it. */
-  readonly strict?: boolean;
+export type Fault = Verdict & {
   readonly address: number;
-  readonly message: string;
   readonly related?: readonly { readonly role: string; readonly address: number }[];
-  readonly fix?: string;
   readonly lanes?: Lanes;
   /** Of the instructions at which a wave shows the same rule and cause, only the first is reported. */
   readonly cause?: string;
-}
+};
 
 /** A finding with its place in the order of a report. Plain data, so that a thread can send it. */
 export interface LoggedFinding {
@@ -74,7 +69,7 @@ export class FindingLog {
     return first !== address;
   }
 
-  private word(wave: Wave, { rule, kind = rule, address, message, related = [], fix, lanes }: Fault): Finding {
+  private word(wave: Wave, { rule, kind, address, message, related = [], fix, lanes }: Fault): Finding {
     const { locator } = this;
     return {
       rule,

@@ -1,6 +1,6 @@
 import { loadsIntoLds, usesGds } from "./counters/index.js";
 import type { Instruction, Operand, Role, SpecialSource } from "./instruction.js";
-import { EXEC, M0, NULL_REGISTER, type RegisterRange, SCC, VCC } from "./registers.js";
+import { EXEC, FLAT_SCRATCH, M0, NULL_REGISTER, type RegisterRange, SCC, VCC } from "./registers.js";
 import { type Traits, traitsOf } from "./semantics/traits/index.js";
 import type { Target, WaveSize } from "./targets.js";
 
@@ -34,7 +34,8 @@ const SPECIAL_SOURCES: Partial<Record<SpecialSource, number>> = {
 
 function implicit(register: number, { waveSize }: WaveMode): UsedRange {
   const isMask = register === VCC || register === EXEC;
-  return { file: "scalar", register, count: isMask ? waveSize / 32 : 1, half: undefined, role: undefined };
+  const words = register === FLAT_SCRATCH ? 2 : 1;
+  return { file: "scalar", register, count: isMask ? waveSize / 32 : words, half: undefined, role: undefined };
 }
 
 function memoryHalf(role: Role, traits: Traits, target: Target): UsedRange["half"] {
@@ -81,6 +82,7 @@ function collect(instruction: Instruction, mode: WaveMode, reads: UsedRange[], w
   if (traits.readsVcc) reads.push(implicit(VCC, mode));
   if (traits.readsScc) reads.push(implicit(SCC, mode));
   if (traits.readsM0 || readsM0(instruction, mode.target)) reads.push(implicit(M0, mode));
+  if (instruction.format === "scratch" && mode.target.scratch === "buffer") reads.push(implicit(FLAT_SCRATCH, mode));
   if (traits.writesExec) writes.push(implicit(EXEC, mode));
   if (traits.writesScc) writes.push(implicit(SCC, mode));
   if (traits.writesM0) writes.push(implicit(M0, mode));

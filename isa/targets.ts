@@ -58,7 +58,7 @@ export const TARGETS: readonly Target[] = [
   processor("gfx1150", 0x43, "gfx1150"),
   processor("gfx1151", 0x4a, "gfx1150", LARGE_VGPR_FILE),
   processor("gfx1152", 0x55, "gfx1150"),
-  processor("gfx1153", 0x58, "gfx1150"),
+  processor("gfx1153", 0x58, "gfx1150", { speedsUpPointSamples: false }),
   processor("gfx1200", 0x48, "gfx1200", LARGE_VGPR_FILE),
   processor("gfx1201", 0x4e, "gfx1200", LARGE_VGPR_FILE),
   processor("gfx9-generic", 0x51, "gfx900"),

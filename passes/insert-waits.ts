@@ -15,7 +15,7 @@ import type { Target } from "../isa/targets.js";
 import { CounterFlow, type CounterNote } from "./dataflow/counter-flow.js";
 import { isPlainWait } from "./dataflow/facts.js";
 import { type FlowGraph, graphOf, type Node, replaceNodes } from "./dataflow/graph.js";
-import { describeNeed, mainNeed } from "./dataflow/needs.js";
+import { describeNeeds } from "./dataflow/needs.js";
 import { solve } from "./dataflow/solve.js";
 import { mapFunctions, rewriteInstructions } from "./ir/edit.js";
 import type { MachineInstruction } from "./ir/instruction.js";
@@ -48,12 +48,10 @@ function runsOf(notes: readonly CounterNote[]): CounterNote[][] {
   return runs;
 }
 
-function waitOwedBy({ node, board, missing }: CounterNote, graph: FlowGraph): Wait {
+function waitOwedBy({ node, board, missing }: CounterNote): Wait {
   const { wait } = node.facts;
   if (!wait || !isPlainWait(node.facts)) return missing;
-  // No counter tracks the write-back of a release, which the fence's wait is there to await.
-  const followsWriteBack = graph.nodes[node.id - 1]?.facts.traits.writesBackL2;
-  if (!node.machine.isSoftWait || followsWriteBack) return wait;
+  if (!node.machine.isSoftWait) return wait;
   const isPending = (counter: number): boolean => board.some(({ operation }) => operation.event.counter === counter);
   return wait.map((count, counter) => (isPending(counter) ? count : NO_WAIT));
 }
@@ -70,18 +68,20 @@ function rewriteRun(
   if (needs.length === 0 && !hasSoftWaits) return [];
 
   const added = waitText(missing, mode.target);
-  const merged = waitText(run.map((note) => waitOwedBy(note, graph)).reduce(combineWaits, EMPTY_WAIT), mode.target);
+  const merged = waitText(run.map(waitOwedBy).reduce(combineWaits, EMPTY_WAIT), mode.target);
   const assemble = (texts: readonly string[]) => texts.map((text) => context.assemble(text, fn));
-  const need = needs.length > 0 ? mainNeed(needs) : undefined;
-  const reason = need ? describeNeed(need, mode.target) : "a soft wait stays only for counters with something pending";
+  const isNeeded = needs.length > 0;
+  const reason = isNeeded
+    ? describeNeeds(needs, mode.target)
+    : "a soft wait stays only for counters with something pending";
 
-  if (need && !hasSoftWaits && merged.length === run.length - 1 + added.length) {
-    const at = need.kind === "entry" ? run[0].node : last;
+  if (isNeeded && !hasSoftWaits && merged.length === run.length - 1 + added.length) {
+    const at = needs.some(({ kind }) => kind === "entry") ? run[0].node : last;
     context.explain(fn, `inserted ${added.join(", ")}`, reason, last.machine);
     return [[at, [...assemble(added), at.machine]]];
   }
   context.explain(fn, merged.length > 0 ? `merged into ${merged.join(", ")}` : "dropped a wait", reason, last.machine);
-  const kept = need ? [last.machine] : [];
+  const kept = isNeeded ? [last.machine] : [];
   return run.map(({ node }) => [node, node === last ? [...assemble(merged), ...kept] : []]);
 }
 

@@ -1,4 +1,14 @@
-import { AGPR0, EXEC, registerName } from "../../isa/registers.js";
+import { EXEC } from "../../isa/registers.js";
+import {
+  CHANGED_EXEC,
+  changedInactiveLanes,
+  changedRegister,
+  dependsOnConvention,
+  isCheckedAtReturn,
+  isInternal,
+  mayLoseInactiveLanes,
+} from "../../isa/rules/call-abi.js";
+import type { Verdict } from "../../isa/rules/kinds.js";
 import { Restart } from "../hints.js";
 import { jumpTargetOf } from "../interpreter/control.js";
 import type { Machine } from "../machine.js";
@@ -8,7 +18,6 @@ import { PerWave } from "../state/per-wave.js";
 import type { Wave } from "../state/wave.js";
 import type { Callable } from "../wasm/module.js";
 import { type Activation, type Callee, changesSince, checksumOf, inactiveLanes, save } from "./activation.js";
-import { isSavedByBoth, isSavedSgpr, isSavedVector } from "./calling-convention.js";
 import type { Check } from "./check.js";
 import { buildChecksum, type WatchedRegister } from "./register-checksum.js";
 
@@ -36,12 +45,8 @@ export class CalleeSaved implements Check {
   watches({ address, writes }: Site): boolean {
     const callee = this.calleeAt(address);
     for (const { file, register } of writes) {
-      if (file === "scalar" && !isSavedSgpr(register)) continue;
-      this.addWritten(callee, {
-        file,
-        register,
-        isSaved: file === "scalar" || isSavedVector(register, this.machine.target),
-      });
+      const isSaved = isCheckedAtReturn(file, register, this.machine.target);
+      if (isSaved || file === "vector") this.addWritten(callee, { file, register, isSaved });
     }
     return false;
   }
@@ -91,7 +96,7 @@ export class CalleeSaved implements Check {
     }
     const now = inactiveLanes(wave);
     if (!inactive || (now.low === inactive.low && now.high === inactive.high)) return;
-    this.report(wave, site, "exec", undefined);
+    this.report(wave, site, CHANGED_EXEC, undefined);
     wave.setMask(EXEC, { low: ~inactive.low, high: ~inactive.high });
   }
 
@@ -103,11 +108,9 @@ export class CalleeSaved implements Check {
     const known = this.byAddress.get(address);
     if (known) return known;
     const symbol = this.machine.code.functionAt(address);
-    // The linker also makes hidden symbols local, but the compiler saw those as external.
-    const isKnownToCallers = !symbol || (symbol.isLocal && symbol.visibility === undefined);
     const callee = this.byFunction.get(symbol?.address) ?? {
       written: [],
-      isKnownToCallers,
+      isKnownToCallers: isInternal(symbol),
       cleanReturns: 0,
       checksum: undefined,
     };
@@ -153,9 +156,8 @@ export class CalleeSaved implements Check {
     const lanes = [...atCall.keys()].map(oneLane).reduce(unite);
     const { file, register, isSaved } = written;
     callee.cleanReturns = Number.NEGATIVE_INFINITY;
-    const mayFollowOtherConvention = file === "scalar" && !isSavedByBoth(register) && this.machine.code.abi === "pal";
-    // At -O0 LLVM parks whole-wave values in caller-saved AGPRs, and does not save their inactive lanes.
-    const isParkingAgpr = file === "vector" && register >= AGPR0 && !isSaved;
+    const mayFollowOtherConvention = dependsOnConvention(file, register) && this.machine.code.abi === "pal";
+    const isParkingAgpr = !isSaved && mayLoseInactiveLanes(register);
     if (callee.isKnownToCallers || isParkingAgpr || mayFollowOtherConvention) {
       if (callee.isKnownToCallers && isSaved) this.passToCaller(wave, written, atCall);
       // The value counts as unset, so it is reported only if a caller relies on it.
@@ -171,8 +173,8 @@ export class CalleeSaved implements Check {
       }
       return;
     }
-    const name = registerName(file, register);
-    this.report(wave, site, isSaved ? name : `inactive lanes of ${name}`, file === "vector" ? lanes : undefined);
+    const found = isSaved ? changedRegister(file, register) : changedInactiveLanes(register);
+    this.report(wave, site, found, file === "vector" ? lanes : undefined);
     // The caller goes on as if it had been restored, so that what follows is not a further fault.
     for (const [lane, value] of atCall) wave.write(file, register, lane, value);
   }
@@ -188,14 +190,8 @@ export class CalleeSaved implements Check {
     for (const [lane, value] of atReturn) wave.write(file, register, lane, value);
   }
 
-  private report(wave: Wave, site: Site, what: string, lanes: Lanes | undefined): void {
-    this.machine.findings.report(wave, {
-      rule: "callee-saved",
-      address: site.address,
-      message: `the function returns with ${what} changed`,
-      related: [{ role: "call", address: wave.calls[wave.calls.length - 1].address }],
-      fix: `save and restore ${what}`,
-      lanes,
-    });
+  private report(wave: Wave, site: Site, found: Verdict, lanes: Lanes | undefined): void {
+    const related = [{ role: "call", address: wave.calls[wave.calls.length - 1].address }];
+    this.machine.findings.report(wave, { ...found, address: site.address, related, lanes });
   }
 }

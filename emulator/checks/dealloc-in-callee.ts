@@ -1,5 +1,5 @@
-import { STORE_COUNTER } from "../../isa/counters/index.js";
-import { traitsOf } from "../../isa/semantics/traits/index.js";
+import type { Instruction } from "../../isa/instruction.js";
+import { drainsStores, endsWaveNext, releaseInCallee } from "../../isa/rules/release.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import { Field } from "../state/layout.js";
@@ -7,10 +7,7 @@ import { PerWave } from "../state/per-wave.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
 
-/**
- * A callable function releases the VGPRs. It may, if it ends the wave and has itself waited for the store counter to
- * reach zero: it cannot know what stores its callers left pending, or the functions that it called.
- */
+/** A callable function releases the VGPRs. */
 export class DeallocInCallee implements Check {
   /** Whether a wave's current function has made that wait, since its entry and its last call. */
   private readonly stores = new PerWave(() => ({ areDrained: false }));
@@ -19,11 +16,11 @@ export class DeallocInCallee implements Check {
 
   watches({ wait, address }: Site): boolean {
     const { code, dispatch } = this.machine;
-    return wait?.[STORE_COUNTER] === 0 && code.functionAt(address)?.address !== dispatch.kernel.entry;
+    return drainsStores(wait) && code.functionAt(address)?.address !== dispatch.kernel.entry;
   }
 
   instruction(wave: Wave, { wait }: Site): void {
-    if (wait?.[STORE_COUNTER] !== 0) return;
+    if (!drainsStores(wait)) return;
     this.stores.of(wave).areDrained = true;
     // The next call or return must be seen.
     wave.setScalar(Field.mayCallQuietly, 0);
@@ -39,22 +36,16 @@ export class DeallocInCallee implements Check {
 
   releaseVgprs(wave: Wave, site: Site): void {
     if (wave.calls.length === 0) return;
-    const endsWave = this.endFollows(site.next);
-    if (endsWave && this.stores.of(wave).areDrained) return;
-    this.machine.findings.report(wave, {
-      rule: "dealloc-in-callee",
-      address: site.address,
-      message: endsWave
-        ? "a callable function releases the VGPRs, though its callers may have left scratch stores pending"
-        : "a callable function releases the VGPRs, and does not then end the wave",
-      related: [{ role: "call", address: wave.calls[wave.calls.length - 1].address }],
-      fix: "remove the message",
-    });
+    const found = releaseInCallee(endsWaveNext(this.codeFrom(site.next)), this.stores.of(wave).areDrained);
+    if (!found) return;
+    const related = [{ role: "call", address: wave.calls[wave.calls.length - 1].address }];
+    this.machine.findings.report(wave, { ...found, address: site.address, related });
   }
 
-  private endFollows(address: number): boolean {
-    const next = this.machine.locator.instructionAt(address);
-    if (!next) return false;
-    return traitsOf(next).isScalarNop ? this.endFollows(address + next.size) : traitsOf(next).endsWave;
+  private *codeFrom(address: number): Iterable<Instruction> {
+    const instruction = this.machine.locator.instructionAt(address);
+    if (!instruction) return;
+    yield instruction;
+    yield* this.codeFrom(address + instruction.size);
   }
 }

@@ -1,10 +1,10 @@
-import { STORE_COUNTER, Stream, waitFor } from "../../isa/counters/index.js";
+import { Stream } from "../../isa/counters/index.js";
+import { scratchStoreAtRelease } from "../../isa/rules/release.js";
 import type { Machine } from "../machine.js";
 import { pendingOn, Space } from "../path/in-flight.js";
 import type { Site } from "../program/site.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
-import { fixFor } from "./in-flight-conflicts.js";
 
 /** The wave releases its VGPRs, and its scratch with them, while a scratch store may be pending. */
 export class DeallocScratch implements Check {
@@ -15,11 +15,9 @@ export class DeallocScratch implements Check {
     const store = pendingOn(wave, Stream.vectorStore, target).find(({ spaces }) => spaces & Space.scratch);
     if (!store) return;
     findings.report(wave, {
-      rule: "dealloc-scratch",
+      ...scratchStoreAtRelease(store.younger, target),
       address: site.address,
-      message: "the wave releases its VGPRs and its scratch while a scratch store may be pending",
       related: [{ role: "store", address: store.address }],
-      fix: fixFor(waitFor(STORE_COUNTER, store.younger), target),
       lanes: store.lanes,
     });
   }

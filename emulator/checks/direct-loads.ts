@@ -1,4 +1,5 @@
 import { LOAD_COUNTER, loadsIntoLds, Stream, waitFor } from "../../isa/counters/index.js";
+import { clashVerdict } from "../../isa/rules/in-flight.js";
 import type { LaneAccesses } from "../interpreter/lane-accesses.js";
 import type { Machine } from "../machine.js";
 import { applyWait, pendingCount, Space } from "../path/in-flight.js";
@@ -7,7 +8,6 @@ import type { AccessStep } from "../program/steps.js";
 import { Field, issuedOn } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
-import { fixFor } from "./in-flight-conflicts.js";
 
 interface DirectLoad {
   readonly address: number;
@@ -67,11 +67,9 @@ export class DirectLoads implements Check {
     const { findings, target } = this.machine;
     const wait = waitFor(LOAD_COUNTER, wave.scalar(issuedOn(Stream.vectorLoad)) - 1 - load.number);
     findings.report(wave, {
-      rule: "missing-wait",
+      ...clashVerdict({ kind: "direct-load-bytes" }, wait, target),
       address: site.address,
-      message: `LDS is ${step.kind === "load" ? "read" : "written"} while a direct load into those bytes may be pending`,
       related: [{ role: "load", address: load.address }],
-      fix: fixFor(wait, target),
       lanes: accesses.lanesWhere(({ offset }) => touches(load, offset)),
     });
     applyWait(wave, wait);

@@ -6,9 +6,8 @@ import { Deadlock } from "./deadlock.js";
 import { DeallocInCallee } from "./dealloc-in-callee.js";
 import { DeallocScratch } from "./dealloc-scratch.js";
 import { DirectLoads } from "./direct-loads.js";
-import { MissingWait } from "./missing-wait.js";
+import { InFlight } from "./in-flight.js";
 import { OutOfBounds } from "./out-of-bounds.js";
-import { OverwriteInFlight } from "./overwrite-in-flight.js";
 import { RaceTags } from "./race-tags.js";
 import { needsRaceDetector, RaceDetector } from "./races/race-detector.js";
 import { RegisterBudget } from "./register-budget.js";
@@ -23,8 +22,7 @@ import { WaitStates } from "./wait-states.js";
 
 /** Each check, with the rules that need it. Where two see one event, the one nearer the cause comes first. */
 const CHECKS: readonly [new (machine: Machine) => Check, ...Rule[]][] = [
-  [MissingWait, "missing-wait", "overwrite-in-flight"],
-  [OverwriteInFlight, "overwrite-in-flight"],
+  [InFlight, "missing-wait", "overwrite-in-flight"],
   [WaitStates, "wait-states"],
   [UseAfterDealloc, "use-after-dealloc"],
   [DeallocInCallee, "dealloc-in-callee"],

@@ -1,4 +1,5 @@
-import { RETURN_ADDRESS_SGPR, registerName } from "../../isa/registers.js";
+import { RETURN_ADDRESS_SGPR } from "../../isa/registers.js";
+import { LOST_RETURN_ADDRESS } from "../../isa/rules/call-abi.js";
 import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { jumpTargetOf } from "../interpreter/control.js";
 import type { Machine } from "../machine.js";
@@ -24,14 +25,8 @@ export class ReturnAddress implements Check {
     const isOwnCode = program.isCode(ownCall) && locator.functionAt(ownCall) === locator.functionAt(site.address);
     const before = isOwnCode ? locator.instructionAt(ownCall) : undefined;
     if (!before || !traitsOf(before).calls) return;
-    const name = registerName("scalar", RETURN_ADDRESS_SGPR, 2);
-    findings.report(wave, {
-      rule: "callee-saved",
-      address: site.address,
-      message: `the function returns through ${name}, but its own call has overwritten the return address there`,
-      related: [{ role: "call", address: ownCall }],
-      fix: `save and restore ${name}`,
-    });
+    const related = [{ role: "call", address: ownCall }];
+    findings.report(wave, { ...LOST_RETURN_ADDRESS, address: site.address, related });
     // It goes on as if the address had been restored, and does not loop for ever.
     const restored = plan.regions[0].address + call.returnAddress;
     wave.setScalar(JUMP_TARGET, restored);

@@ -1,4 +1,5 @@
 import { FRAME_POINTER, STACK_POINTER } from "../../isa/registers.js";
+import { isStackRegister, overlappedFrame, stackScale, usesBufferScratch } from "../../isa/rules/stack.js";
 import { Restart } from "../hints.js";
 import type { LaneAccess, LaneAccesses } from "../interpreter/lane-accesses.js";
 import type { Machine } from "../machine.js";
@@ -12,7 +13,7 @@ import { PerWave } from "../state/per-wave.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
 import { type Frame, type StackAccess, StackHistory } from "./stack-history.js";
-import { isStackRegister, stackRegisterOf } from "./stack-pointer.js";
+import { stackRegisterOf } from "./stack-pointer.js";
 
 // A frame is overlapped when its function stores a byte, a callee or a dynamic allocation overwrites it, and the
 // function reads it again. That takes a record of each stored byte, so the first attempt only looks for the things that
@@ -20,12 +21,8 @@ import { isStackRegister, stackRegisterOf } from "./stack-pointer.js";
 // All offsets here are in bytes for each lane.
 
 /** The units of s32 in a byte of each lane. */
-export function stackScaleOf({ target, dispatch, waveSize }: Machine): number {
-  // A kernel with no scratch descriptor uses flat scratch, whatever its target.
-  return target.scratch === "buffer" && dispatch.kernel.descriptor.userSgprs.includes("scratchDescriptor")
-    ? waveSize
-    : 1;
-}
+export const stackScaleOf = ({ target, dispatch, waveSize }: Machine): number =>
+  stackScale(usesBufferScratch(dispatch.kernel, target), waveSize);
 
 export class StackOverlap implements Check {
   private readonly stacks = new PerWave(() => new StackHistory());
@@ -118,18 +115,13 @@ export class StackOverlap implements Check {
   ): void {
     if (!stored.victim || !wantsOldValue(read, stored, stored.victim.store, offset + byte)) return;
     const { store, overwrittenAt } = stored.victim;
-    const byCallee = stored.frame !== store.frame;
     this.machine.findings.report(wave, {
-      rule: "stack-overlap",
+      ...overlappedFrame(stored.frame === store.frame ? "allocation" : "call", offset + byte),
       address: overwrittenAt,
-      message: byCallee
-        ? `a callee's frame overwrites scratch offset ${offset + byte}, where its caller has a live value`
-        : `a dynamic allocation and the fixed frame both use scratch offset ${offset + byte}`,
       related: [
         { role: "store", address: store.address },
         { role: "load", address: read.address },
       ],
-      fix: `raise s32 past the whole frame before the ${byCallee ? "call" : "allocation"}`,
       lanes: oneLane(lane),
       cause: this.machine.locator.functionAt(read.address),
     });

@@ -1,4 +1,5 @@
-import { BASE_POINTER, FRAME_POINTER, registerName, STACK_POINTER } from "../../isa/registers.js";
+import { FRAME_POINTER, registerName, STACK_POINTER } from "../../isa/registers.js";
+import { isFrameDistance, isStackRegister, misalignment, unrestoredStack } from "../../isa/rules/stack.js";
 import type { LaneAccesses } from "../interpreter/lane-accesses.js";
 import type { Machine } from "../machine.js";
 import { Space } from "../path/in-flight.js";
@@ -8,23 +9,14 @@ import { PerWave } from "../state/per-wave.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
 
-export const isStackRegister = (register: number): boolean => register >= STACK_POINTER && register <= BASE_POINTER;
-
 /** The stack, frame or base pointer, if an access is addressed with one directly. */
 export function stackRegisterOf({ space, addressReads }: AccessStep): number | undefined {
   if (space !== "scratch") return undefined;
   return addressReads.find(({ file, register }) => file === "scalar" && isStackRegister(register))?.register;
 }
 
-const STACK_ALIGNMENT = 16;
 /** Aligned on every target, and below every frame. */
 const NO_FRAME = -0x10000;
-
-/** Whether s33 is where a prologue leaves it: at s32, or above it if the frame was realigned. */
-function pointsAtFrame(wave: Wave): boolean {
-  const distance = wave.scalar(FRAME_POINTER) - wave.scalar(STACK_POINTER);
-  return distance >= 0 && distance % STACK_ALIGNMENT === 0;
-}
 
 /** The stack or frame pointer is misaligned, or is not restored. `uninitialized.ts` finds the unset ones. */
 export class StackPointer implements Check {
@@ -36,17 +28,13 @@ export class StackPointer implements Check {
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
     if (step.space !== "scratch" || !(accesses.spaces & Space.scratch)) return;
     const register = stackRegisterOf(step);
-    const rowBytes = 4 * wave.size;
-    let message: string;
-    if (accesses.waveOffset % rowBytes !== 0) {
-      const name = register === undefined ? "the wave offset" : registerName("scalar", register);
-      message = `${name} is ${accesses.waveOffset}, but it counts bytes for the whole wave and must be a multiple of ${rowBytes}`;
-    } else if (register !== undefined && wave.scalar(register) % 4 !== 0 && this.holdsStack(wave)) {
-      message = `${registerName("scalar", register)} is ${wave.scalar(register)}, which is not a whole number of dwords`;
-    } else {
-      return;
-    }
-    this.machine.findings.report(wave, { rule: "stack-pointer", address: site.address, message, cause: "misaligned" });
+    const name = register === undefined ? "the wave offset" : registerName("scalar", register);
+    const holdsBytes = register !== undefined && this.holdsStack(wave);
+    const found =
+      misalignment(name, accesses.waveOffset, wave.size) ??
+      (holdsBytes ? misalignment(name, wave.scalar(register), 1) : undefined);
+    if (!found) return;
+    this.machine.findings.report(wave, { ...found, address: site.address, cause: "misaligned" });
     accesses.isExplained = true;
   }
 
@@ -76,15 +64,10 @@ export class StackPointer implements Check {
   private expectRestored(wave: Wave, site: Site, register: number, atCall: number): void {
     if (wave.scalar(register) === atCall) return;
     // Without a frame, s33 is a callee-saved register like any other.
-    if (register === FRAME_POINTER && !pointsAtFrame(wave)) return;
-    const name = registerName("scalar", register);
-    this.machine.findings.report(wave, {
-      rule: "stack-pointer",
-      address: site.address,
-      message: `the function returns with ${name} at ${wave.scalar(register)}, but it was ${atCall === NO_FRAME ? "unset" : atCall} at the call`,
-      related: [{ role: "call", address: wave.calls[wave.calls.length - 1].address }],
-      fix: `restore ${name} before returning`,
-    });
+    if (register === FRAME_POINTER && !isFrameDistance(wave.scalar(FRAME_POINTER) - wave.scalar(STACK_POINTER))) return;
+    const values = `at ${wave.scalar(register)}, but it was ${atCall === NO_FRAME ? "unset" : atCall} at the call`;
+    const related = [{ role: "call", address: wave.calls[wave.calls.length - 1].address }];
+    this.machine.findings.report(wave, { ...unrestoredStack(register, values), address: site.address, related });
     // The caller goes on as if it had been restored, so that its own return is not a further fault.
     wave.setScalar(register, atCall);
   }

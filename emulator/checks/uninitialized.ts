@@ -1,5 +1,7 @@
 import { FLAT_SCRATCH, registerName } from "../../isa/registers.js";
-import { breachOf } from "../../isa/rules/kinds.js";
+import { usedClobberedRegister } from "../../isa/rules/call-abi.js";
+import { verdict } from "../../isa/rules/kinds.js";
+import { isStackRegister, unsetStack } from "../../isa/rules/stack.js";
 import type { Control } from "../../isa/semantics/operation.js";
 import { Restart } from "../hints.js";
 import type { LaneAccesses } from "../interpreter/lane-accesses.js";
@@ -12,7 +14,6 @@ import type { Wave } from "../state/wave.js";
 import type { Origin } from "../unset/origins.js";
 import type { Check } from "./check.js";
 import { seedsCompareAndSwap } from "./races/guessing.js";
-import { isStackRegister } from "./stack-pointer.js";
 import {
   type Decision,
   unsetAddress,
@@ -74,25 +75,20 @@ export class Uninitialized implements Check {
     const origin: Origin = origins.of(wave, place) ?? { kind: "register", address: site.address, ...place };
     const name = origin.kind === "memory" ? MEMORY_NAMES[origin.space] : registerName(origin.file, origin.register);
     if (origin.kind === "clobbered") {
-      findings.report(wave, {
-        rule: "callee-saved",
-        kind: "clobbered-value-used",
-        address: origin.address,
-        message: `the function returns with ${name} changed, and ${what} in a caller then depends on it`,
-        related: [{ role: "use", address: site.address }],
-        fix: `save and restore ${name}`,
-      });
+      const related = [{ role: "use", address: site.address }];
+      findings.report(wave, { ...usedClobberedRegister(name, what), address: origin.address, related });
       return;
     }
     const isStack =
       addressesScratch && origin.kind === "register" && origin.file === "scalar" && setsUpStack(origin.register);
-    const unsetKind = origin.kind === "memory" ? "unset-memory" : "unset-register";
+    const unset =
+      origin.kind === "memory"
+        ? verdict("unset-memory", `${what} depends on ${name} that nothing has written`)
+        : verdict("unset-register", `${what} depends on ${name}, which nothing has written`);
     findings.report(wave, {
-      ...breachOf(isStack && this.machine.rules.has("stack-pointer") ? "stack-unset" : unsetKind),
+      ...(isStack && this.machine.rules.has("stack-pointer") ? unsetStack(name, what) : unset),
       address: site.address,
-      message: `${what} depends on ${name}${origin.kind === "memory" ? " that" : ", which"} nothing has written`,
       related: [{ role: "origin", address: origin.address }],
-      fix: isStack ? `set ${name} in the kernel's prologue` : undefined,
       lanes,
       cause: origin.kind === "memory" ? `${origin.address}` : name,
     });

@@ -1,9 +1,8 @@
-import { registerName } from "../../isa/registers.js";
+import { useAfterRelease } from "../../isa/rules/release.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
-import { namedRegisters } from "./named-registers.js";
 
 /** A VGPR is touched after the wave has released them. */
 export class UseAfterDealloc implements Check {
@@ -22,14 +21,12 @@ export class UseAfterDealloc implements Check {
   instruction(wave: Wave, site: Site): void {
     const message = wave.releasedAt;
     if (message === undefined) return;
-    const use = namedRegisters(site).find(({ file }) => file === "vector");
-    if (!use) return;
+    const found = useAfterRelease(site.named);
+    if (!found) return;
     this.machine.findings.report(wave, {
-      rule: "use-after-dealloc",
+      ...found,
       address: site.address,
-      message: `${registerName("vector", use.register)} is used after the wave has released its VGPRs`,
       related: [{ role: "release", address: message }],
-      fix: "send the message directly before s_endpgm",
       lanes: wave.exec,
       cause: "release",
     });

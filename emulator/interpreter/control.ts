@@ -1,5 +1,6 @@
 import { badInput, limitReached } from "../../isa/errors.js";
 import { SCC } from "../../isa/registers.js";
+import { entersFunction } from "../../isa/rules/call-abi.js";
 import type { Control } from "../../isa/semantics/operation.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
@@ -89,7 +90,9 @@ export class ControlUnit {
 
   private call(wave: Wave, site: Site): void {
     this.goTo(wave, site, jumpTargetOf(this.machine, wave));
-    this.enter(wave, site, undefined);
+    // A subroutine is a part of its caller, so its call and its return are plain jumps.
+    if (entersFunction(site.instruction, wave.pc, this.machine.code.functionAt(wave.pc)))
+      this.enter(wave, site, undefined);
   }
 
   /** Notes that a call has brought the wave to where it is. */

@@ -1,6 +1,6 @@
 import { FRAME_POINTER, STACK_POINTER } from "../../isa/registers.js";
+import { isOwedAtReturn } from "../../isa/rules/call-abi.js";
 import { CalleeSaved } from "../checks/callee-saved.js";
-import { mayBeOwed } from "../checks/return-in-flight.js";
 import type { ControlUnit } from "../interpreter/control.js";
 import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
@@ -38,6 +38,8 @@ export class QuietCalls {
 
   /** After the control unit has made a call: later ones to that function may be quiet. */
   learnFromCall(wave: Wave): void {
+    const hasEnteredSubroutine = wave.calls.at(-1)?.callee !== wave.pc;
+    if (hasEnteredSubroutine) return;
     const checksum = this.calleeSaved?.completeChecksumOf(wave.pc);
     this.dropStaleCallees();
     wave.setScalar(Field.mayCallQuietly, 1);
@@ -49,7 +51,8 @@ export class QuietCalls {
   /** After it has made a jump or a return. */
   learnFromJump(wave: Wave): void {
     const { id, scoreboard } = this.machine.paths.stateOf(wave);
-    if (!scoreboard.some(mayBeOwed)) this.list(WorkArea.quietStates, id & (QUIET_ENTRIES - 1), id);
+    if (!scoreboard.some(({ event }) => isOwedAtReturn(event)))
+      this.list(WorkArea.quietStates, id & (QUIET_ENTRIES - 1), id);
   }
 
   /** Must come before translated code runs, since a function that has been seen to write more has outgrown its checksum. */

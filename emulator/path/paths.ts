@@ -12,7 +12,15 @@ import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import { Field } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
-import { afterIssue, afterWait, type Conflict, conflictsOf, keyOfScoreboard, type Scoreboard } from "./scoreboard.js";
+import {
+  afterIssue,
+  afterWait,
+  afterWaitsOf,
+  type Conflict,
+  conflictsOf,
+  keyOfScoreboard,
+  type Scoreboard,
+} from "./scoreboard.js";
 
 // Pending loads and wait states depend only on the instructions that a wave has issued. So they form an automaton
 // whose states and steps are made once and shared by all waves. A wave holds just the number of its state.
@@ -108,8 +116,8 @@ export class Paths {
 
   private advance(past: Past, site: Site): Omit<PathStep, "next"> & { readonly next: Past } {
     const { machine } = this;
-    const waited = site.wait ? afterWait(past.scoreboard, site.wait) : past.scoreboard;
-    const conflicts = conflictsOf(waited, site);
+    const waited = afterWaitsOf(past.scoreboard, site);
+    const conflicts = conflictsOf(waited, site, machine.target, machine.strict);
     const scoreboard = this.keepsScoreboard ? afterIssue(waited, site, machine.target) : waited;
     const { state, hazards } = this.automaton
       ? this.automaton.step(past.hazards, this.prepare(site), site.address)

@@ -1,6 +1,5 @@
-import { type CounterEvent, countersOf, mayOverwrite, type Wait } from "../../isa/counters/index.js";
-import { EXEC } from "../../isa/registers.js";
-import type { Use } from "../../isa/semantics/footprint.js";
+import { type CounterEvent, completes, isPushedOut, type Wait } from "../../isa/counters/index.js";
+import { type Clash, drainClash, isCompletedByBarrier, isStrict, registerClashes } from "../../isa/rules/in-flight.js";
 import type { Target } from "../../isa/targets.js";
 import type { Site } from "../program/site.js";
 import { RING_LENGTH } from "../state/layout.js";
@@ -19,30 +18,32 @@ export interface Pending {
 /** Oldest first. */
 export type Scoreboard = readonly Pending[];
 
-/** An instruction touches a register that an operation may still hold, in some lane or other. */
-export interface Conflict {
+/** An instruction runs into an operation that may be pending, in some lane or other. */
+export interface Conflict extends Clash {
   readonly pending: Pending;
-  readonly kind: "read" | "write";
-  readonly use: Use;
 }
 
 export const keyOfScoreboard = (board: Scoreboard): string =>
   board.map(({ site, event, younger }) => `${site.id}.${event.counter}.${younger}`).join();
 
-export function afterWait(board: Scoreboard, wait: Wait): Scoreboard {
-  return board.filter(({ event, younger }) => {
-    const count = wait[event.counter];
-    return count !== 0 && (event.stream === undefined || younger < count);
-  });
+export const afterWait = (board: Scoreboard, wait: Wait): Scoreboard =>
+  board.filter(({ event, younger }) => !completes(wait, event, younger));
+
+/** What is still pending once a site has made its own waits. */
+export function afterWaitsOf(board: Scoreboard, { wait, control }: Site): Scoreboard {
+  if (wait) return afterWait(board, wait);
+  return control?.kind === "barrier" && control.waits
+    ? board.filter(({ event }) => !isCompletedByBarrier(event))
+    : board;
 }
 
-const guardsRegisters = ({ guards }: CounterEvent): boolean => guards === "destination" || guards === "sources";
+const guardsRegisters = ({ guards }: CounterEvent): boolean => guards !== "nothing" && guards !== "lds";
 
 /** Of the operations that guard no register only the youngest matters, to tell that the counter may not be zero. */
 function isSuperseded(pending: Pending, site: Site, event: CounterEvent): boolean {
   if (pending.event.counter !== event.counter || trackOf(pending.event) !== trackOf(event)) return false;
   if (pending.site === site && (trackOf(event) === undefined || pending.younger >= RING_LENGTH - 1)) return true;
-  const coversIt = pending.event.cache !== undefined || (!event.cache && !site.operation.accesses?.some(isFlat));
+  const coversIt = pending.event.outlivesReturn || (!event.outlivesReturn && !site.operation.accesses?.some(isFlat));
   return !guardsRegisters(pending.event) && (coversIt || pending.site === site);
 }
 
@@ -52,43 +53,23 @@ export function afterIssue(board: Scoreboard, site: Site, target: Target): Score
   let result = board;
   for (const event of site.events) {
     const track = trackOf(event);
-    const { maximum } = countersOf(target)[event.counter];
     const older = result
       .filter((pending) => !isSuperseded(pending, site, event))
       .map((pending) => {
         const isOnTrack = track !== undefined && trackOf(pending.event) === track;
         return isOnTrack ? { ...pending, younger: Math.min(pending.younger + 1, RING_LENGTH) } : pending;
       })
-      .filter(
-        (pending) => event.stream === undefined || pending.event.stream !== event.stream || pending.younger < maximum,
-      );
+      .filter((pending) => !isPushedOut(pending.event, pending.younger, target));
     result = [...older, { site, event, younger: 0 }];
   }
   return result;
 }
 
-const sameRegister = (a: Use, b: Use): boolean => a.register === b.register && a.file === b.file;
-const overlap = (a: Use, b: Use): boolean => sameRegister(a, b) && (a.bits & b.bits) !== 0;
-
-function conflictWith(pending: Pending, site: Site): Conflict | undefined {
-  const { event } = pending;
-  if (event.guards === "sources") {
-    const isLocked = (use: Use): boolean =>
-      use.file === "scalar" ? use.register >> 1 === EXEC >> 1 : pending.site.reads.some((read) => overlap(read, use));
-    const use = site.writes.find(isLocked);
-    return use && { pending, kind: "write", use };
-  }
-  if (event.guards !== "destination") return undefined;
-  const loaded = pending.site.writes;
-  const read = site.reads.find((use) => loaded.some((write) => overlap(write, use)));
-  if (read) return { pending, kind: "read", use: read };
-  if (mayOverwrite(event, site.events)) return undefined;
-  // Two loads that can finish in either order must not share a register at all, even by halves.
-  const clashes = site.events.length > 0 ? sameRegister : overlap;
-  const written = site.writes.find((use) => loaded.some((write) => clashes(write, use)));
-  return written && { pending, kind: "write", use: written };
-}
-
-export function conflictsOf(board: Scoreboard, site: Site): Conflict[] {
-  return board.flatMap((pending) => conflictWith(pending, site) ?? []);
+export function conflictsOf(board: Scoreboard, site: Site, target: Target, strict: boolean): Conflict[] {
+  return board.flatMap((pending) => {
+    const clashes = registerClashes(pending.event, pending.site, site, target);
+    const drain = drainClash(pending.event, site.instruction, target);
+    if (drain) clashes.push(drain);
+    return clashes.filter((clash) => strict || !isStrict(clash)).map((clash) => ({ ...clash, pending }));
+  });
 }

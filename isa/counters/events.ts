@@ -23,10 +23,11 @@ export interface CounterEvent {
    * - "destination": the registers that the instruction writes.
    * - "sources": the VGPRs that it reads, and EXEC, since it reads them late.
    * - "lds": the LDS bytes that a direct load fills.
+   * - "scc": SCC, which a barrier's signal sets once it is answered.
    */
-  readonly guards: "destination" | "sources" | "lds" | "nothing";
-  /** Set if the instruction only maintains a cache. */
-  readonly cache?: "invalidate" | "write-back";
+  readonly guards: "destination" | "sources" | "lds" | "scc" | "nothing";
+  /** Set if a function may return with it pending, as LLVM lets the cache operations of a fence be. */
+  readonly outlivesReturn?: boolean;
   /** Loads with the same value here write their registers in the order of their issue. */
   readonly writeOrder?: "vector" | "sampler" | "bvh" | "lds";
 }
@@ -34,21 +35,18 @@ export interface CounterEvent {
 type Slot = Pick<CounterEvent, "counter" | "stream">;
 
 /** Where each kind of operation is counted. */
-interface Routing {
+interface Routing extends Pick<Target, "flatInOrder" | "loadsWriteInOrder" | "speedsUpPointSamples"> {
   readonly store: Slot;
   readonly sample: Slot;
   readonly bvh: Slot;
   readonly scalar: Slot;
-  /** Whether a flat access keeps its place in the two streams that it joins. */
-  readonly flatInOrder: boolean;
-  /** Whether vector loads of one kind write their registers in order, and do not just lower the counter in order. */
-  readonly loadsWriteInOrder: boolean;
 }
 
 const LOAD: Slot = { counter: LOAD_COUNTER, stream: Stream.vectorLoad };
 const LDS: Slot = { counter: LDS_COUNTER, stream: Stream.lds };
 
-function routingOf({ hasStoreCounter, hasSplitCounters, flatInOrder, loadsWriteInOrder }: Target): Routing {
+function routingOf(target: Target): Routing {
+  const { hasStoreCounter, hasSplitCounters, flatInOrder, loadsWriteInOrder, speedsUpPointSamples } = target;
   return {
     store: hasStoreCounter ? { counter: STORE_COUNTER, stream: Stream.vectorStore } : LOAD,
     sample: hasSplitCounters ? { counter: SAMPLE_COUNTER, stream: Stream.sample } : LOAD,
@@ -56,13 +54,13 @@ function routingOf({ hasStoreCounter, hasSplitCounters, flatInOrder, loadsWriteI
     scalar: { counter: hasSplitCounters ? SCALAR_COUNTER : LDS_COUNTER },
     flatInOrder,
     loadsWriteInOrder,
+    speedsUpPointSamples,
   };
 }
 
 const NO_EVENTS: readonly CounterEvent[] = [];
-/** LLVM tracks none of these, so they are neither pending nor younger than anything. */
-const UNCOUNTED = /^(buffer_(inv|wbl2|wbinvl1|gl[01]_inv)|s_(buffer_)?prefetch|s_atc_probe|ds_nop)/;
-const SCALAR_MESSAGE = /^s_(sendmsg|get_barrier_state)/;
+const MESSAGE_ID = 0xff;
+const MSG_DEALLOC_VGPRS = 3;
 const FIRST_POSITION_TARGET = 12;
 const LAST_POSITION_TARGET = 16;
 const FIRST_PARAMETER_TARGET = 32;
@@ -77,26 +75,32 @@ export function usesGds(instruction: Instruction): boolean {
   return instruction.format === "ds" && (instruction.modifiers.gds === 1 || traitsOf(instruction).alwaysUsesGds);
 }
 
+export function releasesVgprs(instruction: Instruction, target: Target): boolean {
+  const message = (instruction.modifiers.simm16 ?? 0) & MESSAGE_ID;
+  return target.releasesVgprs && message === MSG_DEALLOC_VGPRS && traitsOf(instruction).sendsMessage;
+}
+
 const resultGuard = (instruction: Instruction): CounterEvent["guards"] =>
   instruction.operands.dst ? "destination" : "nothing";
 
 function vectorMemoryEvent(instruction: Instruction, routing: Routing): CounterEvent {
-  const { mnemonic, operands } = instruction;
+  const { operands } = instruction;
+  const traits = traitsOf(instruction);
   const memory = "vector";
-  if (mnemonic === "global_inv") return { ...LOAD, memory, guards: "nothing", cache: "invalidate" };
-  if (mnemonic.startsWith("global_wb")) return { ...routing.store, memory, guards: "nothing", cache: "write-back" };
+  if (traits.invalidatesCache) return { ...LOAD, memory, guards: "nothing", outlivesReturn: true };
+  if (traits.writesBackVectorCache) return { ...routing.store, memory, guards: "nothing", outlivesReturn: true };
   if (loadsIntoLds(instruction)) return { ...LOAD, memory, guards: "lds" };
-  if (!operands.dst) return { ...routing.store, memory, guards: "nothing" };
 
   const load = (slot: Slot, kind: CounterEvent["writeOrder"]): CounterEvent => ({
     ...slot,
     memory,
-    guards: "destination",
+    guards: resultGuard(instruction),
     writeOrder: routing.loadsWriteInOrder ? kind : undefined,
   });
-  if (mnemonic.startsWith("image_bvh")) return load(routing.bvh, "bvh");
-  if (operands.sampler || mnemonic === "image_msaa_load") return load(routing.sample, "sampler");
-  return load(LOAD, "vector");
+  if (traits.tracesRay) return load(routing.bvh, "bvh");
+  if (traits.maySamplePoint && routing.speedsUpPointSamples) return load(routing.sample, undefined);
+  if (operands.sampler || traits.loadsSamples) return load(routing.sample, "sampler");
+  return operands.dst ? load(LOAD, "vector") : { ...routing.store, memory, guards: "nothing" };
 }
 
 function flatEvents(instruction: Instruction, routing: Routing): CounterEvent[] {
@@ -121,9 +125,16 @@ function dataShareEvents(instruction: Instruction): CounterEvent[] {
 
 function scalarMemoryEvent(instruction: Instruction, routing: Routing): CounterEvent {
   const event: CounterEvent = { ...routing.scalar, memory: "scalar", guards: resultGuard(instruction) };
-  if (/^s_(dcache|gl1)_inv/.test(instruction.mnemonic)) return { ...event, cache: "invalidate" };
-  if (instruction.mnemonic.startsWith("s_dcache_wb")) return { ...event, cache: "write-back" };
-  return event;
+  return traitsOf(instruction).invalidatesCache ? { ...event, outlivesReturn: true } : event;
+}
+
+function messageEvents(instruction: Instruction, routing: Routing, target: Target): readonly CounterEvent[] {
+  const { exchangesMessage, tellsIfFirst } = traitsOf(instruction);
+  if (tellsIfFirst) return [{ ...routing.scalar, memory: "none", guards: "scc" }];
+  if (!exchangesMessage) return NO_EVENTS;
+  const event: CounterEvent = { ...routing.scalar, memory: "none", guards: resultGuard(instruction) };
+  // A return after that message is `dealloc-in-callee`, and a wait would not mend it.
+  return [releasesVgprs(instruction, target) ? { ...event, outlivesReturn: true } : event];
 }
 
 function exportStream(target: number): Stream {
@@ -135,7 +146,7 @@ function exportStream(target: number): Stream {
 /** The counters that an instruction raises, whatever EXEC is. In tgsplit mode there is no LDS for a flat access. */
 export function eventsOf(instruction: Instruction, target: Target, isTgSplit = false): readonly CounterEvent[] {
   const routing = routingOf(target);
-  if (UNCOUNTED.test(instruction.mnemonic)) return NO_EVENTS;
+  if (traitsOf(instruction).isUncounted) return NO_EVENTS;
   switch (instruction.format) {
     case "mubuf":
     case "mtbuf":
@@ -156,8 +167,7 @@ export function eventsOf(instruction: Instruction, target: Target, isTgSplit = f
       return [{ counter: EXPORT_COUNTER, stream, memory: "none", guards: "sources" }];
     }
     default:
-      if (!SCALAR_MESSAGE.test(instruction.mnemonic)) return NO_EVENTS;
-      return [{ ...routing.scalar, memory: "none", guards: resultGuard(instruction) }];
+      return messageEvents(instruction, routing, target);
   }
 }
 

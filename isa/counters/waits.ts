@@ -1,4 +1,5 @@
 import type { Instruction } from "../instruction.js";
+import { traitsOf } from "../semantics/traits/index.js";
 import type { Target } from "../targets.js";
 import {
   BVH_COUNTER,
@@ -21,8 +22,18 @@ export const NO_WAIT = 255;
 export const EMPTY_WAIT: Wait = new Array(COUNTER_COUNT).fill(NO_WAIT);
 
 export const waitFor = (counter: number, count: number): Wait => EMPTY_WAIT.with(counter, count);
+export const waitForZero = (counters: readonly number[]): Wait =>
+  EMPTY_WAIT.map((count, counter) => (counters.includes(counter) ? 0 : count));
 export const combineWaits = (a: Wait, b: Wait): Wait => a.map((count, counter) => Math.min(count, b[counter]));
 export const isEmptyWait = (wait: Wait): boolean => wait.every((count) => count === NO_WAIT);
+
+/** Whether a wait completes an event after `younger` further operations of its stream. */
+export const completes = (wait: Wait, { counter, stream }: CounterEvent, younger: number): boolean =>
+  wait[counter] === 0 || (stream !== undefined && younger >= wait[counter]);
+
+/** Issue stalls rather than let a counter overflow, so an event with a full counter of younger ones is complete. */
+export const isPushedOut = ({ counter, stream }: CounterEvent, younger: number, target: Target): boolean =>
+  stream !== undefined && younger >= countersOf(target)[counter].maximum;
 
 /** The weakest count that completes an event after `younger` further operations of its stream. */
 export function sufficientCount(event: CounterEvent, younger: number, target: Target): number {
@@ -103,13 +114,16 @@ export function waitOf(instruction: Instruction, target: Target): Wait | undefin
   if (format === "vinterp" && !target.interpolatesFromLds) {
     return decodeCounts(modifiers.wait_exp ?? 0, alone(EXPORT_COUNTER), target);
   }
-  if (!mnemonic.startsWith("s_wait")) return undefined;
+  const { waits, mayWaitForAll, allocatesVgprs } = traitsOf(instruction);
+  if (!waits && !allocatesVgprs) return undefined;
   const fields = ENCODINGS[target.encoding][mnemonic];
   if (fields) return decodeCounts(modifiers.simm16 ?? 0, fields, target);
-  // gfx12 keeps s_waitcnt only as another name for s_wait_idle.
-  if (mnemonic !== "s_wait_idle" && mnemonic !== "s_waitcnt") return undefined;
-  return EMPTY_WAIT.map((_, counter) => (counter < countersOf(target).length ? 0 : NO_WAIT));
+  if (allocatesVgprs) return waitForAllButStores(target);
+  return mayWaitForAll ? waitForZero(countersOf(target).map(({ id }) => id)) : undefined;
 }
+
+export const waitForAllButStores = (target: Target): Wait =>
+  waitForZero(countersOf(target).flatMap(({ id }) => (id === STORE_COUNTER ? [] : [id])));
 
 export interface EncodedWait {
   readonly mnemonic: string;
@@ -143,3 +157,6 @@ export function encodeWait(wait: Wait, target: Target): EncodedWait[] {
 export function waitText(wait: Wait, target: Target): string[] {
   return encodeWait(wait, target).map(({ text }) => text);
 }
+
+/** The same as the `fix` of a finding. */
+export const waitFix = (wait: Wait, target: Target): string => waitText(wait, target).join("\n");

@@ -99,7 +99,7 @@ export type Kind = { [Name in keyof Table]: KindOf<Name> }[keyof Table];
 /** What every fault states: a rule, and one of that rule's kinds. */
 export type Breach = { readonly strict?: boolean } & (
   | { [Name in keyof Table]: { readonly rule: Name; readonly kind: KindOf<Name> } }[keyof Table]
-  | { readonly rule: "wait-states"; readonly kind?: string }
+  | { readonly rule: "wait-states"; readonly kind: string }
 );
 
 export const KINDS: readonly KindInfo[] = Object.entries<Record<string, Row>>(TABLE).flatMap(([rule, rows]) =>

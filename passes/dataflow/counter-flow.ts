@@ -1,37 +1,17 @@
 // Follows the wait counters through a function. Where an instruction needs a wait that is not there, the analysis
 // notes it and goes on as if the wait had been made: so the passes insert just those, and lint reports a cause once.
 
-import {
-  combineWaits,
-  countersOf,
-  EMPTY_WAIT,
-  NO_WAIT,
-  STORE_COUNTER,
-  sufficientCount,
-  type Wait,
-  waitFor,
-} from "../../isa/counters/index.js";
-import type { RegisterRange } from "../../isa/registers.js";
+import { EMPTY_WAIT, STORE_COUNTER, type Wait } from "../../isa/counters/index.js";
+import { isOwedAtReturn } from "../../isa/rules/call-abi.js";
+import { type Clash, drainClash, gdsClash, isCompletedByBarrier, isStrict } from "../../isa/rules/in-flight.js";
 import { isEntryPoint } from "../ir/module.js";
+import { exactActorOf, namedActorOf } from "./actors.js";
 import { accessesLds, isBarrier, isPlainWait } from "./facts.js";
 import type { FlowGraph, Node } from "./graph.js";
-import {
-  hasStoreCounter,
-  type Operation,
-  operationsOf,
-  operationsOfCaller,
-  type ScratchUse,
-  storesLeftBy,
-} from "./operations.js";
-import { afterIssue, afterWait, clashOf, intersection, type Pending, type Scoreboard, union } from "./scoreboard.js";
+import { isClash, isFromCaller, type Need, weakestWait } from "./needs.js";
+import { type Operation, operationsOf, operationsOfCaller, type ScratchUse, storesLeftBy } from "./operations.js";
+import { afterIssue, afterWait, clashesOf, intersection, type Pending, type Scoreboard, union } from "./scoreboard.js";
 import type { Analysis } from "./solve.js";
-
-/** Why an instruction must wait for an operation. */
-export interface Need {
-  readonly kind: "read" | "overwrite" | "lds" | "return" | "entry" | "barrier";
-  readonly pending: Pending;
-  readonly registers?: RegisterRange;
-}
 
 /** Taken at each instruction that lacks a wait, and at each call, release of VGPRs and exit from the function. */
 export interface CounterNote {
@@ -63,6 +43,8 @@ const UNKNOWN_EFFECT: CallEffect = { scratch: "maybe", keepsStores: true };
 export interface CounterOptions {
   /** "compile" asks for every wait that could be needed; "check" only for those that the hardware's rules demand. */
   readonly purpose: "compile" | "check";
+  /** Whether "check" also asks for what only `--strict` reports. */
+  readonly strict?: boolean;
   /** Whether to follow what is pending on some path, which is the default, or on every path. */
   readonly paths?: "some" | "every";
   /** What the callee of a call does to stores, where that is known. */
@@ -77,23 +59,20 @@ const NO_NEEDS: readonly Need[] = [];
 const isDirectLoad = ({ operation }: Pending): boolean => operation.event.guards === "lds";
 const completesDirectLoad = (board: Scoreboard, wait: Wait): boolean =>
   board.some((pending) => isDirectLoad(pending) && pending.younger >= wait[pending.operation.event.counter]);
-export const isFromCaller = ({ operation }: Pending): boolean => operation.node === undefined;
-
-/** A return owes every counter but that of stores. Cache maintenance writes no register, and may outlive it. */
-export const isOwedAtReturn = ({ operation: { event } }: Pending): boolean =>
-  event.counter !== STORE_COUNTER && event.cache === undefined;
 
 export class CounterFlow implements Analysis<CounterState, CounterNote> {
   readonly entry: CounterState;
   readonly #graph: FlowGraph;
   readonly #options: CounterOptions;
   readonly #compiles: boolean;
+  readonly #isCautious: boolean;
   readonly #operations: (readonly Operation[] | undefined)[];
 
   constructor(graph: FlowGraph, options: CounterOptions) {
     this.#graph = graph;
     this.#options = options;
     this.#compiles = options.purpose === "compile";
+    this.#isCautious = this.#compiles || options.strict === true;
     this.#operations = new Array(graph.nodes.length);
     const inherited = () => operationsOfCaller(graph.mode.target).map((operation) => ({ operation, younger: 0 }));
     this.entry = isEntryPoint(graph.fn) ? NOTHING_PENDING : { board: inherited(), isLdsFilled: true };
@@ -117,17 +96,18 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
         board = afterWait(board, wait);
         if (isPlainWait(facts)) continue;
       }
+      if (facts.traits.awaitsBarrier) board = board.filter(({ operation }) => !isCompletedByBarrier(operation.event));
       const needs = board.length === 0 ? NO_NEEDS : this.#needsOf(node, board, isLdsFilled);
       if (needs.length > 0 || facts.releasesVgprs || (machine.flow && machine.flow.kind !== "branch")) {
-        const missing = this.#weakestWait(needs);
-        notes.push({ node, board, needs, missing });
-        isLdsFilled ||= completesDirectLoad(board, missing);
-        board = afterWait(board, missing);
+        notes.push({ node, board, needs, missing: weakestWait(needs, facts.mode.target) });
+        const assumed = this.#assumedWait(needs);
+        isLdsFilled ||= completesDirectLoad(board, assumed);
+        board = afterWait(board, assumed);
       }
       if (machine.flow?.kind === "call") {
         board = this.#afterCall(node, board);
         isLdsFilled = true;
-      } else if (facts.events.length > 0 && !facts.releasesVgprs) {
+      } else if (facts.events.length > 0) {
         board = this.afterIssue(node, board);
         isLdsFilled ||= facts.instruction.operands.data0 !== undefined && facts.events.at(-1)?.memory === "lds";
       }
@@ -147,7 +127,7 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
   /** The callee waits for all but stores as it starts, and again before it returns. */
   #afterCall(call: Node, before: Scoreboard): Scoreboard {
     const { target } = this.#graph.mode;
-    if (!hasStoreCounter(target)) return [];
+    if (!target.hasStoreCounter) return [];
     const { scratch, keepsStores } = this.#options.effectOf?.(call) ?? UNKNOWN_EFFECT;
     const stores = storesLeftBy(call, scratch);
     const kept = before.filter(
@@ -156,11 +136,17 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
     return [...(keepsStores ? kept : []), { operation: stores, younger: 0 }];
   }
 
+  /** A check does not take a wait as made if only `--strict` asks for it, since that could hide a graver fault. */
+  #assumedWait(needs: readonly Need[]): Wait {
+    const assumed = this.#compiles ? needs : needs.filter((need) => !isClash(need) || !isStrict(need));
+    return weakestWait(assumed, this.#graph.mode.target);
+  }
+
   #needsOf(node: Node, board: Scoreboard, isLdsFilled: boolean): readonly Need[] {
     let needs = NO_NEEDS;
     for (const pending of board) {
-      const need = this.#needOf(node, pending, isLdsFilled);
-      if (need) needs = [...needs, need];
+      const more = this.#needsFor(node, pending, isLdsFilled);
+      if (more.length > 0) needs = [...needs, ...more];
     }
     if (!this.#compiles || !node.facts.traits.startsClause) return needs;
     // A clause cannot hold a wait, so what its members need of earlier operations goes before it.
@@ -168,33 +154,30 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
     return [...needs, ...members.flatMap((member) => this.#needsOf(member, board, isLdsFilled))];
   }
 
-  #needOf({ facts, machine }: Node, pending: Pending, isLdsFilled: boolean): Need | undefined {
-    const compiles = this.#compiles;
-    if (compiles && isFromCaller(pending) && isOwedAtReturn(pending)) return { kind: "entry", pending };
-    // Loads keep to their half of a register, but the VALU of some targets does not.
-    const clash = clashOf(pending.operation, facts, !compiles || facts.events.length > 0);
-    if (clash) return { ...clash, pending };
-    if (machine.flow?.kind === "return" && isOwedAtReturn(pending)) return { kind: "return", pending };
-    if (isDirectLoad(pending)) {
-      const mayTouch = compiles && (accessesLds(facts) || facts.instruction.format === "flat" || isBarrier(facts));
-      const mustTouch = !isLdsFilled && accessesLds(facts) && facts.instruction.operands.dst !== undefined;
-      if (mayTouch || mustTouch) return { kind: "lds", pending };
-    }
-    const drains = compiles && this.#graph.mode.target.drainsBeforeBarrier && isBarrier(facts);
-    return drains ? { kind: "barrier", pending } : undefined;
+  #needsFor(node: Node, pending: Pending, isLdsFilled: boolean): readonly Need[] {
+    const { event } = pending.operation;
+    if (this.#compiles && isFromCaller(pending) && isOwedAtReturn(event)) return [{ kind: "entry", pending }];
+    const clashes = clashesOf(pending.operation, node.facts, this.#compiles ? namedActorOf : exactActorOf);
+    const other = this.#otherClash(node, pending, isLdsFilled);
+    const isOwed = node.machine.flow?.kind === "return" && isOwedAtReturn(event);
+    if (clashes.length === 0 && !other && !isOwed) return NO_NEEDS;
+    const wanted = (other ? [...clashes, other] : clashes).filter((clash) => this.#isCautious || !isStrict(clash));
+    const needs: Need[] = wanted.map((clash) => ({ ...clash, pending }));
+    return isOwed ? [...needs, { kind: "return", pending }] : needs;
   }
 
-  #weakestWait(needs: readonly Need[]): Wait {
-    const { target } = this.#graph.mode;
-    const waitOf = ({ kind, pending }: Need): Wait => {
-      if (isFromCaller(pending)) {
-        return EMPTY_WAIT.map((_, id) => (id < countersOf(target).length && id !== STORE_COUNTER ? 0 : NO_WAIT));
-      }
-      const { event } = pending.operation;
-      const mustBeZero = kind === "return" || kind === "barrier";
-      return waitFor(event.counter, mustBeZero ? 0 : sufficientCount(event, pending.younger, target));
-    };
-    return needs.map(waitOf).reduce(combineWaits, EMPTY_WAIT);
+  /** A clash that is about no register. */
+  #otherClash({ id, facts }: Node, pending: Pending, isLdsFilled: boolean): Clash | undefined {
+    const { event, node: earlier } = pending.operation;
+    if (isDirectLoad(pending)) {
+      const mayTouch =
+        this.#compiles && (accessesLds(facts) || facts.instruction.format === "flat" || isBarrier(facts));
+      const mustTouch = !isLdsFilled && accessesLds(facts) && facts.instruction.operands.dst !== undefined;
+      if (mayTouch || mustTouch) return { kind: "direct-load-bytes" };
+    }
+    if (!this.#isCautious) return undefined;
+    const afterGds = earlier?.id === id - 1 ? gdsClash(event, earlier.facts.instruction) : undefined;
+    return afterGds ?? drainClash(event, facts.instruction, facts.mode.target);
   }
 }
 

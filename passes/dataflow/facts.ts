@@ -1,14 +1,15 @@
-import { type CounterEvent, eventsOf, type Wait, waitOf } from "../../isa/counters/index.js";
+import { type CounterEvent, eventsOf, releasesVgprs, type Wait, waitOf } from "../../isa/counters/index.js";
 import type { Instruction } from "../../isa/instruction.js";
-import type { Bank } from "../../isa/register-budget.js";
 import { registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
-import { AGPR0, type RegisterFile, type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
+import type { RegisterFile, RegisterRange } from "../../isa/registers.js";
+import { countsOf, type RegisterCounts } from "../../isa/rules/register-budget.js";
 import { type Traits, traitsOf } from "../../isa/semantics/traits/index.js";
 import { Prepared } from "../../isa/wait-states/index.js";
 
 /** What the analyses need to know of an instruction, wherever it stands. */
 export interface Facts {
   readonly instruction: Instruction;
+  readonly mode: WaveMode;
   readonly traits: Traits;
   readonly reads: readonly UsedRange[];
   readonly writes: readonly UsedRange[];
@@ -22,21 +23,7 @@ export interface Facts {
   readonly releasesVgprs: boolean;
 }
 
-/** For each bank, one more than the highest register in use. */
-export type RegisterCounts = Readonly<Record<Bank, number>>;
-
-export function countsOf(ranges: readonly RegisterRange[]): RegisterCounts {
-  const counts = { VGPR: 0, AGPR: 0, SGPR: 0 };
-  for (const { file, register, count } of ranges) {
-    if (file === "scalar") counts.SGPR = Math.max(counts.SGPR, register < SGPR_COUNT ? register + count : 0);
-    else if (register < AGPR0) counts.VGPR = Math.max(counts.VGPR, register + count);
-    else counts.AGPR = Math.max(counts.AGPR, register - AGPR0 + count);
-  }
-  return counts;
-}
-
 const SIGNATURE_BITS = 32;
-const MSG_DEALLOC_VGPRS = 3;
 
 /** Registers folded into one word. Ranges whose signatures share no bit share no register. */
 export function signatureOf(ranges: readonly RegisterRange[], file: RegisterFile): number {
@@ -61,6 +48,7 @@ function factsOf(instruction: Instruction, mode: Mode): Facts {
   const traits = traitsOf(instruction);
   return {
     instruction,
+    mode,
     traits,
     reads,
     writes,
@@ -70,8 +58,7 @@ function factsOf(instruction: Instruction, mode: Mode): Facts {
     events: eventsOf(instruction, mode.target, mode.isTgSplit),
     wait: waitOf(instruction, mode.target),
     hazards: new Prepared(instruction, mode, use),
-    releasesVgprs:
-      traits.sendsMessage && mode.target.releasesVgprs && instruction.modifiers.simm16 === MSG_DEALLOC_VGPRS,
+    releasesVgprs: releasesVgprs(instruction, mode.target),
   };
 }
 
@@ -95,8 +82,7 @@ export class FactTable {
 }
 
 /** Whether an instruction does nothing but wait on counters. */
-export const isPlainWait = ({ wait, instruction }: Facts): boolean =>
-  wait !== undefined && instruction.format !== "vinterp";
+export const isPlainWait = ({ wait, traits }: Facts): boolean => wait !== undefined && traits.waits;
 
 export const isBarrier = ({ traits }: Facts): boolean => traits.signalsBarrier;
 

@@ -1,10 +1,11 @@
 import type { WaveMode } from "../../isa/register-use.js";
+import type { RegisterCounts } from "../../isa/rules/register-budget.js";
 import type { Target } from "../../isa/targets.js";
 import { predecessorsOf, reversePostOrder } from "../ir/cfg.js";
 import { rewriteInstructions } from "../ir/edit.js";
 import { isReal, type MachineInstruction, type RealInstruction } from "../ir/instruction.js";
 import type { MachineFunction } from "../ir/module.js";
-import { type Facts, FactTable, type RegisterCounts } from "./facts.js";
+import { type Facts, FactTable } from "./facts.js";
 
 /** An instruction that the hardware executes, at its place in a function. */
 export interface Node {
@@ -57,16 +58,6 @@ export function registerCountsOf({ nodes }: FlowGraph): RegisterCounts {
     most.SGPR = Math.max(most.SGPR, facts.counts.SGPR);
   }
   return most;
-}
-
-/** The first node that the entry reaches and that passes a test, in layout order. */
-export function findReachable(graph: FlowGraph, test: (node: Node) => boolean): Node | undefined {
-  let reached: Set<number> | undefined;
-  return graph.nodes.find((node) => {
-    if (!test(node)) return false;
-    reached ??= new Set(graph.order);
-    return reached.has(node.block);
-  });
 }
 
 /** The function with some of its nodes replaced. */

@@ -1,34 +1,42 @@
-import { countersOf } from "../../isa/counters/index.js";
-import { registerName } from "../../isa/registers.js";
-import type { Target } from "../../isa/targets.js";
-import { isFromCaller, type Need } from "./counter-flow.js";
+// Why an instruction must wait.
 
-/** Reading comes before overwriting, and the youngest operation sets the count. */
-export function mainNeed(needs: readonly Need[]): Need {
-  const reads = needs.filter(({ kind }) => kind === "read");
-  return (reads.length > 0 ? reads : needs).reduce((main, need) =>
-    need.pending.younger <= main.pending.younger ? need : main,
-  );
+import {
+  type CounterEvent,
+  combineWaits,
+  EMPTY_WAIT,
+  type Wait,
+  waitFor,
+  waitForAllButStores,
+} from "../../isa/counters/index.js";
+import { pendingAtReturn } from "../../isa/rules/call-abi.js";
+import { type Clash, countFor, describeClash, mainClash } from "../../isa/rules/in-flight.js";
+import type { Target } from "../../isa/targets.js";
+import type { Pending } from "./scoreboard.js";
+
+export type ClashNeed = Clash & { readonly pending: Pending };
+
+/** A clash, or what the call ABI asks of a function as it starts or returns. */
+export type Need = ClashNeed | { readonly kind: "entry" | "return"; readonly pending: Pending };
+
+export const isClash = (need: Need): need is ClashNeed => need.kind !== "entry" && need.kind !== "return";
+export const isFromCaller = ({ operation }: Pending): boolean => operation.node === undefined;
+export const eventOf = ({ pending }: Need): CounterEvent => pending.operation.event;
+
+const countOf = (need: Need, target: Target): number =>
+  isClash(need) ? countFor(need, eventOf(need), need.pending.younger, target) : 0;
+
+export function weakestWait(needs: readonly Need[], target: Target): Wait {
+  const waitOf = (need: Need): Wait =>
+    isFromCaller(need.pending) ? waitForAllButStores(target) : waitFor(eventOf(need).counter, countOf(need, target));
+  return needs.map(waitOf).reduce(combineWaits, EMPTY_WAIT);
 }
 
-export function describeNeed({ kind, pending, registers }: Need, target: Target): string {
-  const { event } = pending.operation;
-  const counter = countersOf(target)[event.counter].name;
-  const name = registers && registerName(registers.file, registers.register, registers.count);
-  const load = isFromCaller(pending) ? "a load of the caller" : "its load";
-  switch (kind) {
-    case "read":
-      return `${name} is read while ${load} may be pending`;
-    case "overwrite":
-      if (event.guards === "sources") return `${name} is overwritten while a pending instruction has yet to read it`;
-      return `${name} is overwritten while ${load} may be pending`;
-    case "lds":
-      return "LDS is used while a direct load into it may be pending";
-    case "return":
-      return `the function returns while ${counter} may not be zero`;
-    case "entry":
-      return "counters are indeterminate on entry to a function";
-    case "barrier":
-      return `a barrier on ${target.name} needs every counter at zero`;
-  }
+export const mainOf = (clashes: readonly ClashNeed[], target: Target): ClashNeed =>
+  mainClash(clashes, (clash) => countOf(clash, target));
+
+export function describeNeeds(needs: readonly Need[], target: Target): string {
+  const clashes = needs.filter(isClash);
+  if (clashes.length > 0) return describeClash(mainOf(clashes, target));
+  if (needs.some(({ kind }) => kind === "entry")) return "counters are indeterminate on entry to a function";
+  return pendingAtReturn(needs.map(eventOf), target).message;
 }

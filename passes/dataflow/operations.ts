@@ -50,9 +50,11 @@ function operation(
 
 const ownKey = (node: Node, counter: number): number => (node.id + 1) * COUNTER_COUNT + counter;
 
-function sharedKey({ counter, stream, cache }: CounterEvent, scratch: ScratchUse): number {
+function sharedKey({ counter, stream, outlivesReturn }: CounterEvent, scratch: ScratchUse): number {
   const slot = counter * (STREAM_COUNT + 1) + (stream ?? STREAM_COUNT);
-  return -1 - (slot * (SCRATCH_USES.length + 1) + (cache ? SCRATCH_USES.length : SCRATCH_USES.indexOf(scratch)));
+  return (
+    -1 - (slot * (SCRATCH_USES.length + 1) + (outlivesReturn ? SCRATCH_USES.length : SCRATCH_USES.indexOf(scratch)))
+  );
 }
 
 /** Whether an access may go to one of some memories. Only MIR ever knows more than the encoding says. */
@@ -71,7 +73,7 @@ const NO_REGISTERS: readonly UsedRange[] = [];
 
 function guardedRegisters({ facts }: Node, { guards }: CounterEvent): readonly UsedRange[] {
   if (guards === "sources") return facts.reads.filter(({ file, register }) => file === "vector" || register === EXEC);
-  return guards === "destination" ? facts.writes : NO_REGISTERS;
+  return guards === "destination" || guards === "scc" ? facts.writes : NO_REGISTERS;
 }
 
 export function operationsOf(node: Node): Operation[] {
@@ -91,8 +93,6 @@ const UNKNOWN_STORE: CounterEvent = {
   memory: "vector",
   guards: "nothing",
 };
-
-export const hasStoreCounter = (target: Target): boolean => countersOf(target).length > STORE_COUNTER;
 
 /** The stores that a callee may return with. */
 export function storesLeftBy(call: Node, scratch: ScratchUse): Operation {

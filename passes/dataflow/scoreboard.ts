@@ -1,7 +1,8 @@
-import { countersOf, mayOverwrite, type Wait } from "../../isa/counters/index.js";
-import { sharedBits, sharedRange } from "../../isa/register-use.js";
-import type { RegisterRange } from "../../isa/registers.js";
+import { completes, isPushedOut, type Wait } from "../../isa/counters/index.js";
+import { sharedRange } from "../../isa/register-use.js";
+import { type Actor, type Clash, inheritedClash, registerClashes } from "../../isa/rules/in-flight.js";
 import type { Target } from "../../isa/targets.js";
+import { usesOfNamed } from "./actors.js";
 import type { Facts } from "./facts.js";
 import type { Operation } from "./operations.js";
 
@@ -14,20 +15,18 @@ export interface Pending {
 /** The operations that may not have completed. Immutable. */
 export type Scoreboard = readonly Pending[];
 
-export function afterWait(board: Scoreboard, wait: Wait): Scoreboard {
-  return board.filter(({ operation, younger }) => younger < wait[operation.event.counter]);
-}
+export const afterWait = (board: Scoreboard, wait: Wait): Scoreboard =>
+  board.filter(({ operation, younger }) => !completes(wait, operation.event, younger));
 
 /** If `saturates`, an operation with a full counter of younger ones is complete, since issue stalls until it is. */
 export function afterIssue(board: Scoreboard, issued: Operation, target: Target, saturates: boolean): Scoreboard {
-  const { stream, counter } = issued.event;
-  const { maximum } = countersOf(target)[counter];
+  const { stream } = issued.event;
   const next: Pending[] = [];
   for (const pending of board) {
     const { operation, younger } = pending;
     if (operation.key === issued.key) continue;
     if (stream === undefined || operation.event.stream !== stream) next.push(pending);
-    else if (younger + 1 < maximum) next.push({ operation, younger: younger + 1 });
+    else if (!isPushedOut(operation.event, younger + 1, target)) next.push({ operation, younger: younger + 1 });
     else if (!saturates) next.push(pending);
   }
   next.push({ operation: issued, younger: 0 });
@@ -61,21 +60,16 @@ export function intersection(a: Scoreboard, b: Scoreboard): Scoreboard {
   return common.length === a.length && common.every((pending, at) => pending === a[at]) ? a : common;
 }
 
-export interface Clash {
-  readonly kind: "read" | "overwrite";
-  readonly registers: RegisterRange;
+/** How an instruction uses the registers that an operation guards. `actorOf` says how closely to look. */
+export function clashesOf(operation: Operation, facts: Facts, actorOf: (facts: Facts) => Actor): readonly Clash[] {
+  const { event, node, registers, vectorSignature, scalarSignature } = operation;
+  if (((vectorSignature & facts.vectorSignature) | (scalarSignature & facts.scalarSignature)) === 0) return NO_CLASHES;
+  if (!sharedRange(facts.reads, registers) && !sharedRange(facts.writes, registers)) return NO_CLASHES;
+  const { target } = facts.mode;
+  const later = actorOf(facts);
+  if (node) return registerClashes(event, actorOf(node.facts), later, target);
+  const caller = { ...later, writes: usesOfNamed(registers, false) };
+  return registerClashes(event, caller, later, target).map(inheritedClash);
 }
 
-/** How an instruction uses a register that an operation guards. `byHalf` lets it use the register's other half. */
-export function clashOf(operation: Operation, facts: Facts, byHalf: boolean): Clash | undefined {
-  const { event, registers, vectorSignature, scalarSignature } = operation;
-  if (((vectorSignature & facts.vectorSignature) | (scalarSignature & facts.scalarSignature)) === 0) return undefined;
-
-  const read = event.guards === "destination" && (byHalf ? sharedBits : sharedRange)(facts.reads, registers);
-  if (read) return { kind: "read", registers: read };
-  if (mayOverwrite(event, facts.events)) return undefined;
-  // Loads of different kinds spoil each other's half of a register.
-  const isOtherLoad = facts.events.some(({ counter }) => counter !== event.counter);
-  const written = (byHalf && !isOtherLoad ? sharedBits : sharedRange)(facts.writes, registers);
-  return written && { kind: "overwrite", registers: written };
-}
+const NO_CLASHES: readonly Clash[] = [];

@@ -6,10 +6,11 @@ import { unsupported } from "../../isa/errors.js";
 import type { CounterNote } from "../dataflow/counter-flow.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
 import { type HazardNote, hazardFlow } from "../dataflow/hazard-flow.js";
-import { describeNeed, mainNeed } from "../dataflow/needs.js";
+import { describeNeeds } from "../dataflow/needs.js";
 import { solve } from "../dataflow/solve.js";
-import { type CallGraph, counterNotesOf } from "../lint/call-graph.js";
+import type { CallGraph } from "../lint/call-graph.js";
 import type { Skipped } from "../lint/code/read.js";
+import { counterNotesOf } from "../lint/counters.js";
 import { Linter } from "../lint/index.js";
 import { hazardOptionsOf } from "../lint/wait-states.js";
 import { relaxWaits } from "./relax.js";
@@ -114,11 +115,11 @@ function insertFor<Note extends { readonly node: Node }>(
 function waitFor(placed: readonly Placed<CounterNote>[]): Insertion {
   const { target } = placed[0].graph.mode;
   const wait = placed.map(({ note }) => note.missing).reduce(combineWaits, EMPTY_WAIT);
-  return { instructions: waitText(wait, target), reason: describeNeed(mainNeed(placed[0].note.needs), target) };
+  return { instructions: waitText(wait, target), reason: describeNeeds(placed[0].note.needs, target) };
 }
 
-const addWaits = (text: AssemblyText, round: Round): boolean =>
-  insertFor(text, round, (graph) => counterNotesOf(graph).filter(({ needs }) => needs.length > 0), waitFor);
+const addWaits = (text: AssemblyText, round: Round, strict: boolean): boolean =>
+  insertFor(text, round, (graph) => counterNotesOf(graph, strict).filter(({ needs }) => needs.length > 0), waitFor);
 
 /** As a compiler would, since on gfx12 a hazard can cross a call. */
 const hazardsOf = (graph: FlowGraph, { calls }: Round, strict: boolean): HazardNote[] =>
@@ -146,7 +147,7 @@ export async function fixAssembly(source: string, options: AssembleOptions, sett
   for (let rounds = 0; rounds < MOST_ROUNDS; rounds++) {
     const round = await readRound(text, options);
     // A wait is a wait state too, so waits come first.
-    if (addWaits(text, round) || addWaitStates(text, round, settings.strict)) continue;
+    if (addWaits(text, round, settings.strict) || addWaitStates(text, round, settings.strict)) continue;
     if (hasRelaxed) {
       return {
         text: text.toString(),

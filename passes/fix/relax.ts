@@ -2,10 +2,11 @@
 // only plain loads are ever left pending for longer, and never across anything by which another wave could notice.
 
 import { countersOf, NO_WAIT, type Wait } from "../../isa/counters/index.js";
+import { namedActorOf } from "../dataflow/actors.js";
 import { CounterFlow, type CounterNote } from "../dataflow/counter-flow.js";
 import { type Facts, isPlainWait } from "../dataflow/facts.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
-import { afterWait, clashOf, type Pending, type Scoreboard, union } from "../dataflow/scoreboard.js";
+import { afterWait, clashesOf, type Pending, type Scoreboard, union } from "../dataflow/scoreboard.js";
 import { type Analysis, solve, witness } from "../dataflow/solve.js";
 
 /** Any of these can make a load volatile or atomic. */
@@ -37,7 +38,7 @@ function isNeeded(graph: FlowGraph, flow: CounterFlow, counts: Counts, wait: Nod
       if (node === wait) board = union(board, [load]);
       else if (facts.wait) board = afterWait(board, counts.get(node) ?? facts.wait);
       if (board.length === 0) continue;
-      if (mayNeedFence(node) || clashOf(operation, facts, false)) uses.push(node);
+      if (mayNeedFence(node) || clashesOf(operation, facts, namedActorOf).length > 0) uses.push(node);
       board = flow.afterIssue(node, board).filter((pending) => pending.operation.key === operation.key);
     }
     return board;

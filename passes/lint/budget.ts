@@ -1,64 +1,46 @@
-import { BANKS, type RegisterLimit, registerLimits } from "../../isa/register-budget.js";
-import { registerName, VCC } from "../../isa/registers.js";
-import { countsOf } from "../dataflow/facts.js";
-import { type FlowGraph, findReachable, type Node, registerCountsOf } from "../dataflow/graph.js";
-import { type CallGraph, remembered } from "./call-graph.js";
-import { type Check, type Fault, relatedAs, siteOf } from "./fault.js";
-
-interface Limit extends RegisterLimit {
-  readonly certain: boolean;
-}
+import type { Kernel } from "../../isa/code-object/types.js";
+import {
+  ALL_RIVALS,
+  excessesOf,
+  type RegisterLimit,
+  registerLimits,
+  rivalsIn,
+} from "../../isa/rules/register-budget.js";
+import { type FlowGraph, registerCountsOf } from "../dataflow/graph.js";
+import { remembered } from "../remembered.js";
+import type { CallGraph } from "./call-graph.js";
+import { type Check, type Fault, type LintSettings, relatedAs, siteOf } from "./fault.js";
 
 const usageOf = remembered(registerCountsOf);
 
-const namesVcc = remembered(({ nodes }) =>
-  nodes.some(({ facts }) => facts.writes.some(({ file, register }) => file === "scalar" && register === VCC)),
-);
-
-/** Whoever wrote `.sgpr_count` by hand may have left the special registers out of it. */
-function withCertainty(limit: RegisterLimit): Limit[] {
-  if (limit.source !== ".sgpr_count" || limit.special === 0) return [{ ...limit, certain: true }];
-  return [
-    { ...limit, certain: false },
-    { ...limit, count: limit.count + limit.special, certain: true },
-  ];
+function limitsOf(kernel: Kernel, reached: readonly FlowGraph[]): RegisterLimit[] {
+  const distinct = new Set(reached.flatMap(({ nodes }) => nodes.map(({ facts }) => facts)));
+  const named = [...distinct].flatMap(({ reads, writes }) => reads.concat(writes));
+  return registerLimits(kernel, reached[0].mode.target, rivalsIn(named));
 }
 
-function faultFor(kernel: FlowGraph, reached: readonly FlowGraph[], limit: Limit, calls: CallGraph): Fault | undefined {
-  const { bank, count, source, certain } = limit;
-  const excessOf = ({ facts }: Node) =>
-    [...facts.writes, ...facts.reads].find((range) => countsOf([range])[bank] > count);
-  for (const graph of reached.filter((candidate) => usageOf(candidate)[bank] > count)) {
-    const node = findReachable(graph, (candidate) => excessOf(candidate) !== undefined);
-    const range = node && excessOf(node);
-    if (!node || !range) continue;
-    const call = calls.callersOf(graph).find((site) => reached.includes(site.graph));
-    const needed = Math.max(...reached.map((each) => usageOf(each)[bank]));
-    const name = registerName(range.file, range.register, range.count);
-    return {
-      rule: "register-budget",
-      message: `${name} is beyond the ${count} ${bank}s that ${source} of ${kernel.fn.name} allows`,
-      at: siteOf(graph, node),
-      related: call ? relatedAs("call", call.graph, call.node) : [],
-      fix: `declare ${needed} ${bank}s`,
-      certain,
-    };
-  }
-  return undefined;
-}
-
-/** One wrong count spoils many instructions, so each bank gives one fault: the first, against the lowest limit. */
-function run(graph: FlowGraph, calls: CallGraph): Fault[] {
-  const { kernel } = graph.fn;
+function run(root: FlowGraph, calls: CallGraph, { strict }: LintSettings): Fault[] {
+  const { kernel } = root.fn;
   if (!kernel) return [];
   // A shader that jumps to a chain function hands the wave over, with whatever registers the driver gave it.
-  const reached = kernel.shader ? [graph] : calls.reachedFrom(graph);
-  const usesVcc = reached.some(namesVcc);
-  const limits = registerLimits(kernel, graph.mode.target, usesVcc).flatMap(withCertainty);
-  return BANKS.flatMap((bank) => {
-    const faults = limits.flatMap((limit) => (limit.bank === bank && faultFor(graph, reached, limit, calls)) || []);
-    return faults.slice(0, 1).map((first) => ({ ...first, certain: faults.some(({ certain }) => certain) }));
-  });
+  const reached = kernel.shader ? [root] : calls.reachedFrom(root);
+  const breaking = (limits: readonly RegisterLimit[]): FlowGraph[] =>
+    reached.filter((graph) => excessesOf(usageOf(graph), limits).some((excess) => strict || !excess.strict));
+  if (breaking(registerLimits(kernel, root.mode.target, ALL_RIVALS)).length === 0) return [];
+
+  const limits = limitsOf(kernel, reached);
+  const byCause = new Map<string, Fault>();
+  for (const graph of breaking(limits)) {
+    const call = calls.callersOf(graph).find((site) => reached.includes(site.graph));
+    const related = call ? relatedAs("call", call.graph, call.node) : [];
+    for (const node of graph.order.flatMap((block) => graph.blocks[block])) {
+      if (!limits.some(({ bank, count }) => node.facts.counts[bank] > count)) continue;
+      for (const { cause, ...found } of excessesOf(node.facts.counts, limits)) {
+        if (!byCause.has(cause)) byCause.set(cause, { ...found, at: siteOf(graph, node), related, certain: true });
+      }
+    }
+  }
+  return [...byCause.values()];
 }
 
 export const BUDGET: Check = { rules: ["register-budget"], run };

@@ -1,7 +1,5 @@
-import { CounterFlow, type CounterNote } from "../dataflow/counter-flow.js";
 import { FactTable } from "../dataflow/facts.js";
 import { type FlowGraph, graphOf, type Node } from "../dataflow/graph.js";
-import { solve } from "../dataflow/solve.js";
 import type { MachineInstruction } from "../ir/instruction.js";
 import type { MachineFunction, MachineModule } from "../ir/module.js";
 
@@ -13,20 +11,6 @@ export interface CallSite {
 function calleeName({ flow }: MachineInstruction): string | undefined {
   return flow?.kind === "call" || flow?.kind === "tail-call" ? flow.callee : undefined;
 }
-
-/** Makes a function of a graph remember its results. */
-export function remembered<Result>(compute: (graph: FlowGraph) => Result): (graph: FlowGraph) => Result {
-  const results = new WeakMap<FlowGraph, Result>();
-  return (graph) => {
-    if (!results.has(graph)) results.set(graph, compute(graph));
-    return results.get(graph) as Result;
-  };
-}
-
-/** A function's counters by the ABI alone, whatever its callers and callees really do. */
-export const counterNotesOf = remembered((graph): readonly CounterNote[] =>
-  solve(graph, new CounterFlow(graph, { purpose: "check" })),
-);
 
 /** The functions of a module and the direct calls between them, tail calls included. */
 export class CallGraph {

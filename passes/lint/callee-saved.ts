@@ -1,5 +1,6 @@
 import { overlaps } from "../../isa/register-use.js";
 import { type RegisterRange, registerName, STACK_POINTER } from "../../isa/registers.js";
+import { changedRegister, usedClobberedRegister } from "../../isa/rules/call-abi.js";
 import type { FlowGraph } from "../dataflow/graph.js";
 import { leavesFunction } from "../ir/instruction.js";
 import { calleeSaved, RETURN_ADDRESS } from "../registers/conventions.js";
@@ -54,11 +55,9 @@ function run(graph: FlowGraph, calls: CallGraph): Fault[] {
     const name = registerName(file, register);
     return [
       {
-        rule: "callee-saved",
-        message: `the function returns with the callee-saved ${name} changed`,
+        ...(fn.isLocal ? usedClobberedRegister(name, "an instruction") : changedRegister(file, register)),
         at: siteOf(graph, node),
         related: [...relatedAs("write", graph, held.writer), ...(use ? relatedAs("use", use.graph, use.node) : [])],
-        fix: `save ${name} on entry and restore it before the return`,
         // Nothing in a code object tells an amdgpu_gfx function, which saves other SGPRs, from the rest.
         certain: held.isSure && (file === "vector" || use !== undefined),
         path: pathOfValue(graph, node, slot, held),

@@ -1,4 +1,5 @@
 import type { Rule } from "../../isa/finding.js";
+import type { Verdict } from "../../isa/rules/kinds.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
 import type { RealInstruction } from "../ir/instruction.js";
 import type { MachineFunction } from "../ir/module.js";
@@ -10,20 +11,14 @@ export interface Site {
 }
 
 /** A finding in terms of the machine IR. */
-export interface Fault {
-  readonly rule: Rule;
-  readonly kind?: string;
-  /** Set if only `--strict` reports it. */
-  readonly strict?: boolean;
-  readonly message: string;
+export type Fault = Verdict & {
   readonly at: Site;
   readonly related: readonly (Site & { readonly role: string })[];
-  readonly fix?: string;
   /** Whether every path that reaches the instruction shows the fault. */
   readonly certain: boolean;
   /** The branches that are taken on a path that shows it. */
   readonly path?: readonly Site[];
-}
+};
 
 export interface LintSettings {
   readonly rules: ReadonlySet<Rule>;

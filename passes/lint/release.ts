@@ -1,19 +1,26 @@
 // The three rules about MSG_DEALLOC_VGPRS.
 
-import { STORE_COUNTER, waitFor, waitText } from "../../isa/counters/index.js";
-import { registerName } from "../../isa/registers.js";
-import { type CallEffect, CounterFlow, type CounterNote, isFromCaller } from "../dataflow/counter-flow.js";
+import { STORE_COUNTER } from "../../isa/counters/index.js";
+import type { Instruction } from "../../isa/instruction.js";
+import type { Verdict } from "../../isa/rules/kinds.js";
+import { endsWaveNext, releaseInCallee, scratchStoreAtRelease, useAfterRelease } from "../../isa/rules/release.js";
+import type { CallEffect, CounterNote } from "../dataflow/counter-flow.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
-import type { Pending } from "../dataflow/scoreboard.js";
+import { isFromCaller } from "../dataflow/needs.js";
+import type { Pending, Scoreboard } from "../dataflow/scoreboard.js";
 import { type Analysis, solve, witness } from "../dataflow/solve.js";
 import { leavesFunction } from "../ir/instruction.js";
-import { type CallGraph, counterNotesOf } from "./call-graph.js";
+import type { CallGraph } from "./call-graph.js";
+import { checkingFlow, counterNotesOf, pathOfPending } from "./counters.js";
 import { branchesOn, type Check, type Fault, relatedAs, siteOf } from "./fault.js";
-import { pathOfPending } from "./waits.js";
 
 const isStore = ({ operation }: Pending): boolean => operation.event.counter === STORE_COUNTER;
 const isScratchStore = ({ operation }: Pending): boolean => operation.scratch === "yes";
-const endsWave = (node: Node | undefined): boolean => node?.machine.flow?.kind === "end";
+const isFromOtherFunction = ({ operation: { node } }: Pending): boolean => !node || node.machine.flow?.kind === "call";
+
+function* codeAfter({ nodes }: FlowGraph, { id }: Node): Iterable<Instruction> {
+  for (let next = id + 1; next < nodes.length; next++) yield nodes[next].facts.instruction;
+}
 
 function effectOf(callee: FlowGraph | undefined): CallEffect | undefined {
   if (!callee) return undefined;
@@ -30,48 +37,54 @@ function hasScratch({ fn }: FlowGraph): boolean {
   return !descriptor || descriptor.scratchBytes > 0 || descriptor.usesDynamicStack;
 }
 
+/** `stores` may be pending at the message, and those in `unavoidable` are so on every path. */
+function calleeFaults(graph: FlowGraph, node: Node, stores: Scoreboard, unavoidable: Scoreboard): Fault[] {
+  if (graph.fn.kind !== "callable") return [];
+  const endsWave = endsWaveNext(codeAfter(graph, node));
+  const found = releaseInCallee(endsWave, !stores.some(isFromOtherFunction));
+  const certain = !endsWave || unavoidable.some(isFromOtherFunction);
+  return found ? [{ ...found, at: siteOf(graph, node), related: [], certain }] : [];
+}
+
+function youngestScratchStore(graph: FlowGraph, stores: Scoreboard): Pending | undefined {
+  const byAge = stores.toSorted((a, b) => a.younger - b.younger);
+  // In a callable function, `dealloc-in-callee` stands for what others may have left.
+  const mayBeScratch = (store: Pending): boolean =>
+    store.operation.scratch === "maybe" &&
+    hasScratch(graph) &&
+    !(graph.fn.kind === "callable" && isFromOtherFunction(store));
+  return byAge.find(isScratchStore) ?? byAge.find(mayBeScratch);
+}
+
 function messageFaults(graph: FlowGraph, calls: CallGraph): Fault[] {
-  const options = { purpose: "check", effectOf: (call: Node) => effectOf(calls.calleeOf(call)) } as const;
-  const flow = new CounterFlow(graph, options);
+  const options = { effectOf: (call: Node) => effectOf(calls.calleeOf(call)) };
+  const flow = checkingFlow(graph, options);
   const isMessage = ({ node }: CounterNote): boolean => node.facts.releasesVgprs;
-  const onEveryPath = solve(graph, new CounterFlow(graph, { ...options, paths: "every" })).filter(isMessage);
-  const fix = waitText(waitFor(STORE_COUNTER, 0), graph.mode.target).join("\n");
+  const onEveryPath = solve(graph, checkingFlow(graph, { ...options, paths: "every" })).filter(isMessage);
 
   return solve(graph, flow)
     .filter(isMessage)
     .flatMap(({ node, board }, index): Fault[] => {
-      const at = siteOf(graph, node);
       const unavoidable = onEveryPath[index].board.filter(isStore);
       const stores = board.filter(isStore);
-      const goesOn = !endsWave(graph.nodes[node.id + 1]);
-      if (graph.fn.kind === "callable" && (goesOn || stores.some(isFromCaller))) {
-        const cause = goesOn ? "and does not end the wave next" : "while stores of its callers may be pending";
-        const message = `a callable function releases the VGPRs ${cause}`;
-        const certain = goesOn || unavoidable.some(isFromCaller);
-        return [{ rule: "dealloc-in-callee", message, at, related: [], fix: "remove the message", certain }];
-      }
-      const store =
-        stores.find(isScratchStore) ??
-        stores.find(({ operation }) => operation.scratch === "maybe" && hasScratch(graph));
-      if (!store) return [];
+      const faults = calleeFaults(graph, node, stores, unavoidable);
+      const store = youngestScratchStore(graph, stores);
+      if (!store) return faults;
       const cause = store.operation.node;
-      return [
-        {
-          rule: "dealloc-scratch",
-          message: "the VGPRs, and the wave's scratch with them, are released while a scratch store may be pending",
-          at,
-          related: relatedAs(cause?.machine.flow ? "call" : "store", graph, cause),
-          fix,
-          certain: unavoidable.some(isScratchStore),
-          path: branchesOn(graph, pathOfPending(graph, flow, store, node)),
-        },
-      ];
+      return faults.concat({
+        ...scratchStoreAtRelease(store.younger, graph.mode.target),
+        at: siteOf(graph, node),
+        related: relatedAs(cause?.machine.flow ? "call" : "store", graph, cause),
+        certain: unavoidable.some(isScratchStore),
+        path: branchesOn(graph, pathOfPending(graph, flow, store, node)),
+      });
     });
 }
 
 interface LateUse {
   readonly node: Node;
   readonly message: Node;
+  readonly found: Verdict;
 }
 
 /** The state is the message that has been sent, until the first use after it. */
@@ -83,8 +96,9 @@ function lateUses(paths: "some" | "every"): Analysis<Node | null, LateUse> {
       let message = before;
       for (const node of nodes) {
         if (node.facts.releasesVgprs) message = node;
-        if (!message || node.facts.vectorSignature === 0) continue;
-        notes.push({ node, message });
+        const found = message && useAfterRelease(node.facts);
+        if (!message || !found) continue;
+        notes.push({ node, message, found });
         message = null;
       }
       return message;
@@ -95,15 +109,12 @@ function lateUses(paths: "some" | "every"): Analysis<Node | null, LateUse> {
 function useFaults(graph: FlowGraph): Fault[] {
   const flow = lateUses("some");
   const unavoidable = new Set(solve(graph, lateUses("every")).map(({ node }) => node));
-  return solve(graph, flow).map(({ node, message }) => {
-    const [used] = [...node.facts.reads, ...node.facts.writes].filter(({ file }) => file === "vector");
+  return solve(graph, flow).map(({ node, message, found }) => {
     const path = witness(graph, flow, { block: message.block, state: null }, (note) => note.node === node);
     return {
-      rule: "use-after-dealloc",
-      message: `${registerName("vector", used.register, used.count)} is used after the VGPRs were released`,
+      ...found,
       at: siteOf(graph, node),
-      related: relatedAs("dealloc", graph, message),
-      fix: "send the message just before s_endpgm",
+      related: relatedAs("release", graph, message),
       certain: unavoidable.has(node),
       path: branchesOn(graph, path),
     };

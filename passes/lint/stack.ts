@@ -1,21 +1,16 @@
 import { FRAME_POINTER, registerName, STACK_POINTER } from "../../isa/registers.js";
+import type { Verdict } from "../../isa/rules/kinds.js";
+import { misalignment, stackScale, unrestoredStack, unsetStack } from "../../isa/rules/stack.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
 import { makesCalls } from "../ir/module.js";
-import { type CallGraph, type CallSite, remembered } from "./call-graph.js";
+import { remembered } from "../remembered.js";
+import type { CallGraph, CallSite } from "./call-graph.js";
 import { type Check, type Fault, relatedAs, siteOf } from "./fault.js";
 import { heldAt, isChanged, pathOfValue, type Value, type ValueNote, valueNotesOf } from "./values.js";
 
-const callsOut = remembered(({ fn }) => makesCalls(fn));
+const callsOut = remembered(({ fn }: FlowGraph) => makesCalls(fn));
 
-const DWORD_BYTES = 4;
 const STACK_REGISTERS = [STACK_POINTER, FRAME_POINTER];
-const NAMES = { [STACK_POINTER]: "stack pointer", [FRAME_POINTER]: "frame pointer" } as Record<number, string>;
-
-const describe = (register: number): string => `the ${NAMES[register]} ${registerName("scalar", register)}`;
-
-/** With buffer scratch, the stack pointer counts bytes for the whole wave. */
-const alignmentOf = ({ mode }: FlowGraph): number =>
-  DWORD_BYTES * (mode.target.scratch === "buffer" ? mode.waveSize : 1);
 
 /** The first access that a function, or one that it calls, addresses from the stack pointer that it was given. */
 function firstStackAccess(callee: FlowGraph, calls: CallGraph): CallSite | undefined {
@@ -28,11 +23,13 @@ function firstStackAccess(callee: FlowGraph, calls: CallGraph): CallSite | undef
 }
 
 /** What is wrong with a value as a stack register, if anything. */
-function defectOf(held: Value, register: number, graph: FlowGraph): string | undefined {
-  if (held.kind === "unset") return `${describe(held.slot)}, which is not set`;
-  const isKnown = held.kind === "constant" || (held.kind === "entry" && held.slot === STACK_POINTER);
-  if (!isKnown || held.number % alignmentOf(graph) === 0) return undefined;
-  return `${describe(register)}, which is not a multiple of ${alignmentOf(graph)}, one dword for each lane`;
+function defectOf(held: Value, register: number, { mode }: FlowGraph, user: string): Verdict | undefined {
+  if (held.kind === "unset") return unsetStack(registerName("scalar", held.slot), user);
+  const name = registerName("scalar", register);
+  const scale = stackScale(mode.target.scratch === "buffer", mode.waveSize);
+  if (held.kind === "constant") return misalignment(name, held.number, scale);
+  const isFromStack = held.kind === "entry" && held.slot === STACK_POINTER;
+  return isFromStack ? misalignment(`the distance of ${name} from the caller's s32`, held.number, scale) : undefined;
 }
 
 /** Hand-written kernels use s32 and s33 as ordinary registers, so only some uses show that they hold a stack. */
@@ -47,10 +44,9 @@ function stackRegisterOf({ facts }: Node, graph: FlowGraph): number | undefined 
   return usesScratchDescriptor && (hasStack || fn.kernel?.descriptor.enablesScratch) ? operand.register : undefined;
 }
 
-function faultFor(graph: FlowGraph, { node }: ValueNote, held: Value, slot: number, message: string): Fault {
+function faultFor(graph: FlowGraph, { node }: ValueNote, held: Value, slot: number, found: Verdict): Fault {
   return {
-    rule: "stack-pointer",
-    message,
+    ...found,
     at: siteOf(graph, node),
     related: relatedAs("write", graph, held.writer),
     certain: held.isSure,
@@ -64,22 +60,21 @@ function accessFault(graph: FlowGraph, note: ValueNote): Fault | undefined {
   const register = unset?.slot ?? stackRegisterOf(note.node, graph);
   if (register === undefined) return undefined;
   const held = unset ?? heldAt(note, register);
-  const defect = defectOf(held, register, graph);
-  return defect ? faultFor(graph, note, held, register, `scratch is addressed with ${defect}`) : undefined;
+  const defect = defectOf(held, register, graph, "the address");
+  return defect ? faultFor(graph, note, held, register, defect) : undefined;
 }
 
 function callFault(graph: FlowGraph, note: ValueNote, calls: CallGraph): Fault | undefined {
   const held = note.stackPointer;
-  const defect = defectOf(held, STACK_POINTER, graph);
-  if (!defect) return undefined;
   const callee = calls.calleeOf(note.node);
+  const defect = defectOf(held, STACK_POINTER, graph, callee ? "the address" : "any frame of the callee");
+  if (!defect) return undefined;
   if (!callee) {
-    const message = `a function that may use the stack is called with ${defect}`;
-    return { ...faultFor(graph, note, held, STACK_POINTER, message), certain: false };
+    return { ...faultFor(graph, note, held, STACK_POINTER, defect), certain: false };
   }
   const access = firstStackAccess(callee, calls);
   if (!access) return undefined;
-  const fault = faultFor(graph, note, held, STACK_POINTER, `scratch is addressed with ${defect}`);
+  const fault = faultFor(graph, note, held, STACK_POINTER, defect);
   const related = [...relatedAs("call", graph, note.node), ...fault.related];
   return { ...fault, at: siteOf(access.graph, access.node), related };
 }
@@ -90,8 +85,7 @@ function returnFault(graph: FlowGraph, note: ValueNote): Fault | undefined {
   // A subroutine with no frame and no outside callers may use the two registers as it likes.
   const usesStack = valueNotesOf(graph).some(({ node }) => stackRegisterOf(node, graph) !== undefined);
   if (graph.fn.isLocal && !usesStack && !callsOut(graph)) return undefined;
-  const message = `the function returns without restoring ${describe(register)}`;
-  return faultFor(graph, note, heldAt(note, register), register, message);
+  return faultFor(graph, note, heldAt(note, register), register, unrestoredStack(register));
 }
 
 function namesStackRegister({ facts }: Node): boolean {

@@ -16,7 +16,7 @@ import { type FlowGraph, type Node, registerCountsOf } from "../dataflow/graph.j
 import { type Analysis, solve, witness } from "../dataflow/solve.js";
 import { leavesFunction } from "../ir/instruction.js";
 import { isEntryPoint } from "../ir/module.js";
-import { remembered } from "./call-graph.js";
+import { remembered } from "../remembered.js";
 import { branchesOn, type Site } from "./fault.js";
 
 export interface Value {
@@ -215,7 +215,7 @@ export function valueFlow(graph: FlowGraph): Analysis<Values, ValueNote> {
   };
 }
 
-export const valueNotesOf = remembered((graph): readonly ValueNote[] => solve(graph, valueFlow(graph)));
+export const valueNotesOf = remembered((graph: FlowGraph): readonly ValueNote[] => solve(graph, valueFlow(graph)));
 
 /** Whether a register surely, or on some path, holds something other than it did on entry. */
 export function isChanged(held: Value, slot: number): boolean {

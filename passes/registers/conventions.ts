@@ -1,10 +1,11 @@
 import { occupancyOf, totalVgprs } from "../../isa/occupancy.js";
 import { AGPR0, RETURN_ADDRESS_SGPR, type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
+import { type Convention, isCalleeSaved, savesAgprs } from "../../isa/rules/call-abi.js";
 import type { Target } from "../../isa/targets.js";
 import type { MachineInstruction } from "../ir/instruction.js";
 import type { MachineFunction } from "../ir/module.js";
 import { registerNamed, sgpr, vgpr } from "../mir/registers.js";
-import { type RegisterSet, setOf } from "./set.js";
+import { membersOf, type RegisterSet, setOf } from "./set.js";
 
 export const SGPRS = sgpr(0, SGPR_COUNT);
 export const VGPRS = vgpr(0, AGPR0);
@@ -12,23 +13,25 @@ export const AGPRS = vgpr(AGPR0, AGPR0);
 export const RETURN_ADDRESS = sgpr(RETURN_ADDRESS_SGPR, 2);
 export const ALLOCATABLE = setOf(SGPRS, VGPRS, AGPRS);
 
-const STRIPE = 8;
 const SIMDS_PER_GROUP = 4;
 const LARGEST_GROUP = 1024;
 const LARGEST_DYNAMIC_BLOCKS = 8;
 
-const SAVED_VGPRS = setOf(...Array.from({ length: 14 }, (_, stripe) => vgpr(40 + 2 * STRIPE * stripe, STRIPE)));
-const SAVED_AGPRS = setOf(vgpr(AGPR0 + 32, 224));
-const SAVED_SGPRS = setOf(sgpr(30, 10), sgpr(48, STRIPE), sgpr(64, STRIPE), sgpr(80, STRIPE), sgpr(96, 10));
-const SAVED_GFX_SGPRS = setOf(sgpr(4, 28), sgpr(64, 42));
+function savedBy(convention: Convention, withAgprs: boolean): RegisterSet {
+  const isSaved = ({ file, register }: RegisterRange): boolean => isCalleeSaved(file, register, convention, withAgprs);
+  return setOf(...membersOf(ALLOCATABLE).filter(isSaved));
+}
+
+const SAVED = { c: savedBy("c", false), amdgpu_gfx: savedBy("amdgpu_gfx", false) };
+const SAVED_WITH_AGPRS = { c: savedBy("c", true), amdgpu_gfx: savedBy("amdgpu_gfx", true) };
 const SAVED_BY_CHAIN_PRESERVE = setOf(vgpr(8, 248));
 
 /** What a call keeps, by the name of its register mask in MIR. */
 const MASKS: ReadonlyMap<string, RegisterSet> = new Map([
-  ["csr_amdgpu", SAVED_SGPRS | SAVED_VGPRS],
-  ["csr_amdgpu_gfx90ainsts", SAVED_SGPRS | SAVED_VGPRS | SAVED_AGPRS],
-  ["csr_amdgpu_si_gfx", SAVED_GFX_SGPRS | SAVED_VGPRS],
-  ["csr_amdgpu_si_gfx_gfx90ainsts", SAVED_GFX_SGPRS | SAVED_VGPRS | SAVED_AGPRS],
+  ["csr_amdgpu", SAVED.c],
+  ["csr_amdgpu_gfx90ainsts", SAVED_WITH_AGPRS.c],
+  ["csr_amdgpu_si_gfx", SAVED.amdgpu_gfx],
+  ["csr_amdgpu_si_gfx_gfx90ainsts", SAVED_WITH_AGPRS.amdgpu_gfx],
   ["csr_amdgpu_noregs", 0n],
 ]);
 
@@ -36,8 +39,7 @@ const MASKS: ReadonlyMap<string, RegisterSet> = new Map([
 export function calleeSaved({ kind, convention }: MachineFunction, target: Target): RegisterSet {
   if (convention === "amdgpu_cs_chain_preserve") return SAVED_BY_CHAIN_PRESERVE;
   if (kind !== "callable") return 0n;
-  const agprs = target.accumulators === "unified" ? SAVED_AGPRS : 0n;
-  return (convention === "amdgpu_gfx" ? SAVED_GFX_SGPRS : SAVED_SGPRS) | SAVED_VGPRS | agprs;
+  return (savesAgprs(target) ? SAVED_WITH_AGPRS : SAVED)[convention === "amdgpu_gfx" ? convention : "c"];
 }
 
 function keptByMask(text: string): RegisterSet | undefined {
@@ -49,7 +51,7 @@ function keptByMask(text: string): RegisterSet | undefined {
 export function clobberedBy({ flow, mir }: MachineInstruction): RegisterSet {
   if (flow?.kind !== "call") return 0n;
   const masks = mir?.operands.map((operand) => (operand.kind === "text" ? keptByMask(operand.text) : undefined));
-  return ALLOCATABLE & ~(masks?.find((kept) => kept !== undefined) ?? SAVED_SGPRS | SAVED_VGPRS);
+  return ALLOCATABLE & ~(masks?.find((kept) => kept !== undefined) ?? SAVED.c);
 }
 
 /** The registers that a function may use without going below the occupancy that its attributes ask for. */

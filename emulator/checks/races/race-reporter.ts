@@ -1,10 +1,9 @@
-import { waitFor } from "../../../isa/counters/index.js";
+import { waitFix, waitFor } from "../../../isa/counters/index.js";
 import type { Rule } from "../../../isa/finding.js";
 import { breachOf } from "../../../isa/rules/kinds.js";
 import type { Fault } from "../../finding-log.js";
 import type { Machine } from "../../machine.js";
 import { counterOfTrack } from "../../path/in-flight.js";
-import { fixFor } from "../in-flight-conflicts.js";
 import type { Moment } from "./clock.js";
 import type { MemoryEvent } from "./timeline.js";
 
@@ -62,7 +61,7 @@ export class RaceReporter {
       };
     }
     const release = unawaitedAt.isBarrier ? "barrier" : "release";
-    const wait = fixFor(waitFor(counterOfTrack(earlier.track), 0), this.machine.target);
+    const wait = waitFix(waitFor(counterOfTrack(earlier.track), 0), this.machine.target);
     return {
       ...fault,
       ...breachOf(kinds.noWait),

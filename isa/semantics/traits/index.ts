@@ -7,8 +7,9 @@ import { MEMORY } from "./memory.js";
 import { REGISTERS } from "./registers.js";
 import { TIMING } from "./timing.js";
 import { VALUES } from "./values.js";
+import { WAITS } from "./waits.js";
 
-const PATTERNS = { ...CONTROL, ...HAZARDS, ...MEMORY, ...REGISTERS, ...TIMING, ...VALUES };
+const PATTERNS = { ...CONTROL, ...HAZARDS, ...MEMORY, ...REGISTERS, ...TIMING, ...VALUES, ...WAITS };
 
 export type Traits = { readonly [Name in keyof typeof PATTERNS]: boolean };
 

@@ -16,5 +16,4 @@ export const MEMORY = {
   /** With the `lds` modifier, its data goes to LDS. */
   canLoadIntoLds: /^(buffer|global|scratch)_load_/,
   alwaysLoadsIntoLds: /^(buffer|global|scratch)_load_lds_/,
-  writesBackL2: /^buffer_wbl2$/,
 };

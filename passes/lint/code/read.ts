@@ -2,6 +2,7 @@
 
 import { rangeAt } from "../../../isa/code-object/image.js";
 import type { CodeObject, CodeSymbol, Kernel } from "../../../isa/code-object/types.js";
+import { isInternal } from "../../../isa/rules/call-abi.js";
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { WaveSize } from "../../../isa/targets.js";
 import { blocksOf, FINISHED_FRAME } from "../../assembly/blocks.js";
@@ -53,7 +54,7 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
       name: symbol.name,
       kind: kernel ? (kernel.shader ? "shader" : "kernel") : "callable",
       waveSize,
-      isLocal: symbol.isLocal,
+      isLocal: isInternal(symbol),
       attributes: {},
       blocks,
       frame: FINISHED_FRAME,

@@ -98,7 +98,12 @@ async function check(row, isFaulty) {
   const wanted = isFaulty ? [`${rule} at ${lines.find((line) => line.endsWith("<-"))}`] : [];
   // The seed picks the wave that runs first.
   for (const [seed, engine] of ENGINES.entries()) {
-    const { findings, error } = await runOn(engine, program, { launch, seed, checks: row.checks }, row.profiles);
+    const { findings, error } = await runOn(
+      engine,
+      program,
+      { launch, seed, checks: row.checks, strict: row.strict },
+      row.profiles,
+    );
     const found = findings.map(({ rule, at }) => `${rule} at ${lines[at.line - 1]}`);
     assert.equal(found, wanted, `${engine}: ${findings.map((one) => one.message).join("; ") || "no finding"}`);
     if (!isFaulty) assert.is(error?.message, undefined);

@@ -329,10 +329,30 @@ testTwins("register budgets", [
   },
   {
     rule: "register-budget",
-    name: "the metadata leaves no room for VCC",
+    name: "the descriptor leaves no room for VCC",
+    target: "gfx900",
+    fields: { next_free_sgpr: 12, reserve_vcc: 0, reserve_flat_scratch: 0 },
+    code: "- s_mov_b32 s15, 0 <-\n+ s_mov_b32 s13, 0\nv_cmp_eq_u32 vcc, 0, v0",
+  },
+  {
+    rule: "register-budget",
+    name: "under --strict, the metadata leaves no room for VCC",
+    target: "gfx900",
+    strict: true,
+    metadata: metadata(".sgpr_count: 16, .vgpr_count: 4"),
+    code: "- s_mov_b32 s15, 0 <-\n+ s_mov_b32 s13, 0\nv_cmp_eq_u32 vcc, 0, v0",
+  },
+  {
+    name: "the metadata leaves out VCC, for which the descriptor has room",
     target: "gfx900",
     metadata: metadata(".sgpr_count: 16, .vgpr_count: 4"),
-    code: "- s_mov_b32 s15, 0\n+ s_mov_b32 s13, 0\nv_cmp_eq_u32 vcc, 0, v0 <-",
+    code: "s_mov_b32 s15, 0\nv_cmp_eq_u32 vcc, 0, v0",
+  },
+  {
+    rule: "register-budget",
+    name: "a VGPR lies past accum_offset, and an AGPR is used only later",
+    target: "gfx90a",
+    code: "v_mov_b32 v64, 0 <-\n- v_accvgpr_write_b32 a0, v0",
   },
   {
     rule: "register-budget",
