@@ -18,5 +18,4 @@ export const WAITS = {
   awaitsBarrier: /^s_barrier_wait$/,
   /** It waits for every counter, whatever its operand. gfx12 keeps `s_waitcnt` only as another name for `s_wait_idle`. */
   mayWaitForAll: /^s_wait(_idle|cnt)$/,
-  setsVskip: /^s_setvskip$/,
 };
