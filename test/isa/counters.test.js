@@ -29,7 +29,10 @@ const EVENTS = [
   ["gfx1200", "image_sample v0, v1, s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_1D", "samplecnt sample destination"],
   ["gfx1100", "exp mrt0 v0, v1, v2, v3 done", "expcnt colourExport sources"],
   ["gfx1100", "lds_param_load v1, attr0.x", "expcnt parameterLoad destination"],
-  ["gfx942", "buffer_wbl2 sc1", ""],
+  ["gfx942", "buffer_wbl2 sc1", "vmcnt vectorLoad nothing"],
+  ["gfx942", "buffer_inv sc1", "vmcnt vectorLoad nothing"],
+  ["gfx1200", "s_barrier_signal_isfirst -1", "kmcnt unordered scc"],
+  ["gfx1200", "s_get_barrier_state s2, -1", "kmcnt unordered destination"],
   ["gfx1100", "buffer_gl0_inv", ""],
 ];
 
