@@ -16,6 +16,10 @@ export interface Chunks {
   flagsOf(mask: Local): void;
   /** Pops a vector of flags, and sets their bits in a lane mask. */
   addToMask(mask: Local): void;
+  /** Pushes an i64 that says which four they are. */
+  pushPosition(): void;
+  /** The same way in another function, starting from such a position. */
+  resumedIn(code: WaveCode, pushStart: () => void): Chunks;
 }
 
 /** Every lane in order, or as far as the last active one. */
@@ -27,6 +31,7 @@ export class NeighbourChunks implements Chunks {
   constructor(
     private readonly code: WaveCode,
     private readonly endsEarly: boolean,
+    private readonly pushStart?: () => void,
   ) {}
 
   forEach(emitBody: () => void): void {
@@ -34,6 +39,11 @@ export class NeighbourChunks implements Chunks {
     const pointer = code.get(WAVE).keep(Type.i32);
     const firstLane = code.i64(0).keep(Type.i64);
     const lanesLeft = this.endsEarly ? code.mask(EXEC).keep(Type.i64) : undefined;
+    if (this.pushStart) {
+      this.pushStart();
+      code.tee(firstLane).op(I32.wrap).i32(2).op(I32.shl).get(WAVE).op(I32.add).set(pointer);
+      if (lanesLeft !== undefined) code.get(lanesLeft).get(firstLane).op(I64.shrU).set(lanesLeft);
+    }
     this.pointer = pointer;
     this.firstLane = firstLane;
     code.loop((again) => {
@@ -44,6 +54,14 @@ export class NeighbourChunks implements Chunks {
       code.brIf(again);
     });
     for (const local of [pointer, firstLane, lanesLeft]) if (local !== undefined) code.release(local);
+  }
+
+  pushPosition(): void {
+    this.code.get(this.firstLane);
+  }
+
+  resumedIn(code: WaveCode, pushStart: () => void): Chunks {
+    return new NeighbourChunks(code, this.endsEarly, pushStart);
   }
 
   /** Pushes the offset of the chunk in a row. */
@@ -84,11 +102,16 @@ interface PickedLane {
 export class ActiveChunks implements Chunks {
   private lanes: PickedLane[] = [];
 
-  constructor(private readonly code: WaveCode) {}
+  /** `pushLanes` pushes the mask of the lanes to go through. */
+  constructor(
+    private readonly code: WaveCode,
+    private readonly pushLanes: () => void = () => code.mask(EXEC),
+  ) {}
 
   forEach(emitBody: () => void): void {
     const { code } = this;
-    const lanesLeft = code.mask(EXEC).keep(Type.i64);
+    this.pushLanes();
+    const lanesLeft = code.keep(Type.i64);
     code.block((done) =>
       code.loop((again) => {
         code.get(lanesLeft).op(I64.eqz).brIf(done);
@@ -98,6 +121,15 @@ export class ActiveChunks implements Chunks {
       }),
     );
     for (const local of [lanesLeft, ...this.lanes.flatMap(({ number, host }) => [number, host])]) code.release(local);
+  }
+
+  /** The active lanes from the first of the four on. */
+  pushPosition(): void {
+    this.code.mask(EXEC).i64(-1).get(this.lanes[0].number).op(I64.shl).op(I64.and);
+  }
+
+  resumedIn(code: WaveCode, pushStart: () => void): Chunks {
+    return new ActiveChunks(code, pushStart);
   }
 
   loadRegister(register: number): void {

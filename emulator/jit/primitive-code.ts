@@ -17,7 +17,7 @@ export interface Arguments {
 
 /** For a double result, it is called once for each half. */
 export type Form = (code: Code, args: Arguments, half: number) => void;
-type Forms = Partial<Record<PrimitiveName | "canonicalF", Form>>;
+type Forms = Partial<Record<PrimitiveName | "canonicalF" | "guess" | "rawLowWord" | "rawHighWord", Form>>;
 
 const unary =
   (opcode: number): Form =>
@@ -178,6 +178,9 @@ const VECTOR_FORMS: Forms = {
   floatToS: unary(I32x4.fromF32x4S),
   floatToU: unary(I32x4.fromF32x4U),
   canonicalF: unlessNan(asIs, FLOAT_NAN, binary(F32x4.eq)),
+  guess: asIs,
+  rawLowWord: packed(asIs, 0, 2, 4, 6),
+  rawHighWord: packed(asIs, 1, 3, 5, 7),
   makeDouble: (code, args, half) => {
     args.push(0);
     args.push(1);

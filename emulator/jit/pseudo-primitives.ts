@@ -1,5 +1,6 @@
-import { apply, type Expr, OPS } from "../../isa/semantics/expr.js";
+import { apply, type Expr } from "../../isa/semantics/expr.js";
 import { PRIMITIVES, type Primitive } from "../../isa/semantics/primitives.js";
+import { isGuess, withShortcut } from "./shortcuts.js";
 
 // Primitives that exist only inside the JIT.
 
@@ -34,6 +35,7 @@ function withAnyNan(expr: Expr): Expr {
   if (expr.kind !== "apply") return expr;
   const [value, mask] = expr.args;
   if (expr.primitive === CANONICAL_FLOAT) return value;
+  if (isGuess(expr)) return expr.original.primitive === PRIMITIVES.passNanF ? value : expr;
   if (mask?.kind !== "constant") return expr;
   const changesSign = expr.primitive === PRIMITIVES.and ? mask.value === ~SIGN : mask.value === SIGN;
   const isBitwise = expr.primitive === PRIMITIVES.and || expr.primitive === PRIMITIVES.xor;
@@ -63,15 +65,23 @@ export function isFlag(expr: Expr, depth = 3): boolean {
   return depth > 0 && BITWISE.has(expr.primitive.name) && expr.args.every((arg) => isFlag(arg, depth - 1));
 }
 
-/** The double whose two words these are, if they are one's. */
-function doubleOfWords([low, high]: readonly Expr[]): Expr | undefined {
-  if (low.kind !== "apply" || high.kind !== "apply" || low.args[0] !== high.args[0]) return undefined;
-  return low.primitive === PRIMITIVES.lowWord && high.primitive === PRIMITIVES.highWord ? low.args[0] : undefined;
+/** The result whose word this is, if it is one's with its NaN passed on. */
+function doubleOfWord(word: Expr, pass: Primitive): Expr | undefined {
+  return isGuess(word) && word.original.primitive === pass ? word.original.args[0] : undefined;
 }
 
-/** Applies a primitive so that a NaN is made canonical only where its bits can show. */
+/** Applies a primitive so that a NaN's bits are worked out only where they can show. */
 export function applyFused(primitive: Primitive, args: readonly Expr[]): Expr {
-  if (primitive === PRIMITIVES.makeDouble) return doubleOfWords(args) ?? OPS.makeDouble(...args);
-  const result = apply(primitive, TAKES_ANY_NAN.has(primitive) ? args.map(withAnyNan) : args);
-  return MAKES_NAN.has(primitive) && result.kind === "apply" ? apply(CANONICAL_FLOAT, [result]) : result;
+  if (primitive === PRIMITIVES.makeDouble) {
+    const double = doubleOfWord(args[0], PRIMITIVES.passNanLow);
+    if (double && double === doubleOfWord(args[1], PRIMITIVES.passNanHigh)) return double;
+  }
+  const result = apply(primitive, withAnyNansFor(primitive, args));
+  if (result.kind !== "apply" || result.primitive !== primitive) return result;
+  return MAKES_NAN.has(primitive) ? apply(CANONICAL_FLOAT, [result]) : withShortcut(result);
+}
+
+function withAnyNansFor(primitive: Primitive, args: readonly Expr[]): readonly Expr[] {
+  if (primitive === PRIMITIVES.passNanF) return args.with(0, withAnyNan(args[0]));
+  return TAKES_ANY_NAN.has(primitive) ? args.map(withAnyNan) : args;
 }

@@ -1,10 +1,14 @@
 import { EXEC } from "../../isa/registers.js";
 import { type Expr, OPS } from "../../isa/semantics/expr.js";
-import { ROW_BYTES_AT_MOST } from "../state/work-area.js";
+import type { Machine } from "../machine.js";
+import { ROW_BYTES_AT_MOST, WorkArea } from "../state/work-area.js";
+import type { Label, Local } from "../wasm/code.js";
 import type { ModuleBuilder } from "../wasm/module.js";
-import { I32, I64, Type, V128 } from "../wasm/opcodes.js";
+import { I32, I32x4, I64, Type, V128 } from "../wasm/opcodes.js";
 import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../wasm/wave-code.js";
 import { ActiveChunks, type Chunks, NeighbourChunks } from "./chunks.js";
+import { ExactLanes, type Loop } from "./exact-lanes.js";
+import { type LaneWrites, storeChunk, valuesOf } from "./lane-writes.js";
 import type { LaneValue, Run } from "./run.js";
 import type { TableSpace } from "./table-space.js";
 import { ValueEmitter } from "./value-emitter.js";
@@ -23,7 +27,7 @@ type LeaveIf = (pushCondition: () => void) => void;
 
 interface Version {
   readonly run: Run;
-  readonly view: View;
+  readonly writes: LaneWrites;
   readonly guard: Expr | undefined;
   readonly scalars: readonly (readonly [number, Expr])[];
   readonly plan: ValuePlan;
@@ -34,8 +38,7 @@ export class RunEmitter {
   constructor(
     private readonly code: WaveCode,
     private readonly module: ModuleBuilder,
-    /** Where rows can be copied to. */
-    private readonly rowCopies: number,
+    private readonly machine: Machine,
     private readonly tables: TableSpace,
   ) {}
 
@@ -88,13 +91,13 @@ export class RunEmitter {
     code.op(I32.ltU).if(() => this.emitVersion(picked, new ActiveChunks(code), leaveIf), emitBlended);
   }
 
-  private emitVersion({ run, view, guard, scalars, plan }: Version, chunks: Chunks, leaveIf: LeaveIf): void {
+  private emitVersion({ run, writes, guard, scalars, plan }: Version, chunks: Chunks, leaveIf: LeaveIf): void {
     const { code } = this;
     const values = new ValueEmitter(code, this.module, plan, this.tables);
     const copies = new Map<number, number>();
     values.emitUniform((register) => this.pushRowForOtherLanes(run, register, copies));
     if (guard) leaveIf(() => values.pushWord(guard));
-    if (run.rows.size + run.masks.size > 0) this.emitLoop(run, view, values, chunks);
+    if (run.rows.size + run.masks.size > 0) this.emitLoop(run, { writes, values, chunks, copies });
 
     for (const [register, value] of scalars) code.setScalar(register, () => values.pushWord(value));
     for (const { index, value } of run.stores) {
@@ -113,7 +116,7 @@ export class RunEmitter {
       code.rowAddress(register);
       return;
     }
-    const copy = copies.get(register) ?? this.rowCopies + copies.size * ROW_BYTES_AT_MOST;
+    const copy = copies.get(register) ?? this.machine.workArea + WorkArea.rowCopies + copies.size * ROW_BYTES_AT_MOST;
     for (let offset = 0; !copies.has(register) && offset < code.rowBytes; offset += CHUNK_BYTES) {
       code
         .i32(copy)
@@ -125,25 +128,35 @@ export class RunEmitter {
     code.i32(copy);
   }
 
-  private emitLoop(run: Run, view: View, values: ValueEmitter, chunks: Chunks): void {
+  private emitLoop(run: Run, parts: Omit<Loop, "gathered" | "milestones">): void {
     const { code } = this;
-    const gathered = [...run.masks].map(([register, value]) => ({
-      register,
-      flag: value[view],
-      mask: code.i64(0).keep(Type.i64),
-    }));
-    chunks.forEach(() => {
-      values.emitChunk(chunks);
-      for (const [register, value] of run.rows) {
-        values.pushVector(value[view]);
-        chunks.storeRegister(register);
+    const { writes, values, chunks } = parts;
+    const gathered = writes.masks.map(() => code.i64(0).keep(Type.i64));
+    code.block((done) =>
+      chunks.forEach(() => {
+        const areRight = values.emitChunk(chunks);
+        if (areRight !== undefined)
+          this.checkGuesses(run, areRight, { ...parts, gathered, milestones: run.results }, done);
+        storeChunk(writes, gathered, values, chunks);
+      }),
+    );
+    for (const [index, mask] of gathered.entries()) code.setMask(writes.masks[index][0], mask).release(mask);
+  }
+
+  /** `areRight` has a flag for each lane of the chunk. Inactive lanes may hold anything, and mostly do not count. */
+  private checkGuesses(run: Run, areRight: Local, loop: Loop, done: Label): void {
+    const { code } = this;
+    code.block((goOn) => {
+      code.get(areRight).op(I32x4.allTrue).brIf(goOn);
+      if (!run.touchesInactiveLanes) {
+        const exec = code.mask(EXEC).keep(Type.i64);
+        loop.chunks.flagsOf(exec);
+        code.get(areRight).op(V128.andNot).op(V128.anyTrue).op(I32.eqz).brIf(goOn).release(exec);
       }
-      for (const { flag, mask } of gathered) {
-        values.pushVector(flag);
-        chunks.addToMask(mask);
-      }
+      new ExactLanes(this.machine, this.tables, loop).emitCall(code, this.module);
+      code.br(done);
     });
-    for (const { register, mask } of gathered) code.setMask(register, mask).release(mask);
+    code.release(areRight);
   }
 }
 
@@ -151,13 +164,16 @@ export class RunEmitter {
 function versionOf(run: Run, view: View): Version {
   const guard = run.guards.length > 0 ? run.guards.reduce((all, one) => OPS.or(all, one)) : undefined;
   const scalars = [...run.scalars].filter(([register, value]) => !isUnchanged(run, register, value));
+  const inView = (values: ReadonlyMap<number, LaneValue>) =>
+    [...values].map(([register, value]) => [register, value[view]] as const);
+  const writes = { rows: inView(run.rows), masks: inView(run.masks) };
   const wanted = [
     ...(guard ? [guard] : []),
     ...scalars.map(([, value]) => value),
     ...run.stores.flatMap(({ index, value }) => [index, value]),
-    ...[...run.rows.values(), ...run.masks.values()].map((value) => value[view]),
+    ...valuesOf(writes),
   ];
-  return { run, view, guard, scalars, plan: planValues(wanted, run.results) };
+  return { run, writes, guard, scalars, plan: planValues(wanted, run.results) };
 }
 
 /** Roughly the operations for one chunk. */

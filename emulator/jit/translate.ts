@@ -1,6 +1,5 @@
 import type { Machine } from "../machine.js";
 import { CONDITION, Field } from "../state/layout.js";
-import { WorkArea } from "../state/work-area.js";
 import { type Label, type Local, signature } from "../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../wasm/module.js";
 import { I32, Op, Type } from "../wasm/opcodes.js";
@@ -61,7 +60,7 @@ class TraceEmitter {
     const { machine, code, module, trace } = this;
     const { functions, tables, pathTable, handsOverMemory } = this.options;
     this.pathRow = pathTable?.emitLookup(code, (pushCondition) => this.stopIf(Stop.unknownPath, 0, pushCondition));
-    const runs = new RunEmitter(code, module, machine.workArea + WorkArea.rowCopies, tables);
+    const runs = new RunEmitter(code, module, machine, tables);
     const stopBefore = (start: number, pushCondition: () => void): void =>
       this.stopIf(Stop.guard, start, pushCondition);
     const fuser = new Fuser(machine.waveSize, (run, start) =>

@@ -10,6 +10,7 @@ import { type Chunks, NeighbourChunks } from "./chunks.js";
 import { fixedValuesOf, type Windows, windowsOf } from "./fixed-rows.js";
 import { type Arguments, SCALAR_FORMS, vectorFormOf } from "./primitive-code.js";
 import { isFusedLoad, LANE_FLAG, LOAD_NEIGHBOURS } from "./pseudo-primitives.js";
+import { isGuess } from "./shortcuts.js";
 import type { TableSpace } from "./table-space.js";
 import { argumentsOf, type Slot, type ValuePlan } from "./value-plan.js";
 
@@ -25,7 +26,7 @@ export class ValueEmitter {
   constructor(
     private readonly code: WaveCode,
     private readonly module: ModuleBuilder,
-    private readonly plan: ValuePlan,
+    readonly plan: ValuePlan,
     /** Needed only for values that differ between lanes. */
     private readonly tables?: TableSpace,
   ) {}
@@ -56,12 +57,21 @@ export class ValueEmitter {
     }
   }
 
-  emitChunk(chunks: Chunks): void {
+  /** If any value was guessed, gives a local with a flag for each lane in which all guesses are right. */
+  emitChunk(chunks: Chunks): Local | undefined {
+    const { code } = this;
+    let areRight: Local | undefined;
     for (const expr of this.plan.inOrder) {
       if (expr.uniform) continue;
-      this.slotOf(expr).locals = this.loadVector(expr, chunks) ? [this.code.keep(Type.v128)] : this.computeVector(expr);
+      if (isGuess(expr)) {
+        this.pushVector(expr.args[1]);
+        if (areRight === undefined) areRight = code.keep(Type.v128);
+        else code.get(areRight).op(V128.and).set(areRight);
+      }
+      this.slotOf(expr).locals = this.loadVector(expr, chunks) ? [code.keep(Type.v128)] : this.computeVector(expr);
       for (const arg of argumentsOf(expr)) this.finishUse(arg);
     }
+    return areRight;
   }
 
   pushWord(expr: Expr): void {

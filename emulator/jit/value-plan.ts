@@ -1,5 +1,6 @@
 import type { Expr } from "../../isa/semantics/expr.js";
 import type { Local } from "../wasm/code.js";
+import { isGuess } from "./shortcuts.js";
 
 /** What is known of a node that is needed. */
 export interface Slot {
@@ -54,8 +55,9 @@ export function planValues(wanted: readonly Expr[], milestones: readonly Expr[] 
     argumentsOf(expr).forEach(list);
     inOrder.push(expr);
   };
-  // A float that feeds only other arithmetic is needed without the node that makes its NaN canonical.
-  for (const expr of milestones) (slots.has(expr) ? [expr] : argumentsOf(expr)).forEach(list);
+  // A float that feeds only other arithmetic is needed without the node that settles its NaN.
+  for (const expr of milestones)
+    (slots.has(expr) ? [expr] : argumentsOf(isGuess(expr) ? expr.original : expr)).forEach(list);
   wanted.forEach(list);
   return { slots, inOrder };
 }

@@ -34,6 +34,8 @@ export const WorkArea = {
   /** The functions that may be called quietly, and the path states in which they may return, each by its low bits. */
   quietCallees: (1 << 17) + (1 << 16) + 4096,
   quietStates: (1 << 17) + (1 << 16) + 8192,
+  /** See `exact-lanes.ts`. */
+  exactLanes: (1 << 17) + (1 << 16) + 12288,
   /** See `wave-images.ts`. */
   waveImages: 1 << 18,
   /** See `table-space.ts`. */

@@ -1,6 +1,7 @@
-// IEEE 754 leaves the payload of a NaN result open, and hosts differ. One NaN makes all engines agree bit for bit.
-export const FLOAT_NAN = 0x7fc00000;
-export const DOUBLE_NAN_HIGH_WORD = 0x7ff80000;
+// What a GPU gives for an invalid operation. Hosts differ, so every NaN that a host computes is replaced by these.
+export const HALF_NAN = 0xfe00;
+export const FLOAT_NAN = 0xffc00000 | 0;
+export const DOUBLE_NAN_HIGH_WORD = 0xfff80000 | 0;
 
 const scratch = new ArrayBuffer(8);
 const words = new Int32Array(scratch);

@@ -1,9 +1,11 @@
 import { bitsOfFloat, doubleOf, floatOf, fmaDouble, fmaFloat, highWordOf, lowWordOf } from "./float-bits.js";
+import { passFloatNan, passHalfNan, wordOfDoubleNan } from "./nan-bits.js";
 
 // The few operations that engines know. Every instruction's meaning is built from them.
 //
 // A word is 32 untyped bits, held as a signed integer; an f32 is a word. A flag is a word that is 0 or -1.
-// Arithmetic rounds to nearest even, keeps denormals, and gives the one NaN that `float-bits.ts` names.
+// Arithmetic rounds to nearest even, keeps denormals, and gives the one NaN that `float-bits.ts` names. A meaning
+// puts the right one in its place with `passNan`.
 
 export type ValueType = "word" | "double";
 
@@ -70,6 +72,8 @@ const DEFINITIONS = {
   ltU: word("less", (a, b) => (a >>> 0 < b >>> 0 ? -1 : 0)),
   /** Takes each bit from `a` where the mask has a one, and from `b` elsewhere. With a flag, it chooses a word. */
   select: word("select", (mask, a, b) => (mask & a) | (~mask & b)),
+  /** `select` with a flag that is seldom set. */
+  rarely: word("select", (flag, rare, usual) => (flag === 0 ? usual : rare)),
   leadingZeros: word("any", (a) => Math.clz32(a)),
   countOnes: word("any", countOnes),
 
@@ -114,6 +118,17 @@ const DEFINITIONS = {
   doubleToFloat: word("any", bitsOfFloat),
   doubleToS: word("any", saturateSigned),
   doubleToU: word("any", saturateUnsigned),
+
+  // A result, unless it is a NaN: then the one that its three sources give. The last argument is the quiet bit, or 0.
+  passNanH: word("any", passHalfNan),
+  passNanF: word("any", passFloatNan),
+  // Here the result is a double, and each source is two words.
+  passNanLow: word("any", (result, a0, a1, b0, b1, c0, c1, quietBit) =>
+    Number.isNaN(result) ? wordOfDoubleNan(0, [a0, a1, b0, b1, c0, c1], quietBit) : lowWordOf(result),
+  ),
+  passNanHigh: word("any", (result, a0, a1, b0, b1, c0, c1, quietBit) =>
+    Number.isNaN(result) ? wordOfDoubleNan(1, [a0, a1, b0, b1, c0, c1], quietBit) : highWordOf(result),
+  ),
 };
 
 export type PrimitiveName = keyof typeof DEFINITIONS;

@@ -18,6 +18,12 @@ function without(identity: number, a: Expr, b: Expr): Expr | undefined {
   return is(b, identity) ? a : undefined;
 }
 
+/** The double whose two words these are, if they are one's. */
+function doubleOfWords(low: Expr, high: Expr): Expr | undefined {
+  if (low.kind !== "apply" || high.kind !== "apply" || low.args[0] !== high.args[0]) return undefined;
+  return low.primitive.name === "lowWord" && high.primitive.name === "highWord" ? low.args[0] : undefined;
+}
+
 /** A simpler equal of an application, if there is an obvious one. It lets a meaning be general at no cost. */
 export function simplify(primitive: Primitive, args: readonly Expr[]): Value | undefined {
   // Destructuring an array is slow until V8 has optimized the function, and this one runs cold.
@@ -51,7 +57,10 @@ export function simplify(primitive: Primitive, args: readonly Expr[]): Value | u
       return isSame(a, b) ? -1 : undefined;
     case "ltU":
       return is(b, 0) || isSame(a, b) ? 0 : undefined;
+    case "makeDouble":
+      return doubleOfWords(a, b);
     case "select":
+    case "rarely":
       if (is(a, -1) || isSame(b, c)) return b;
       if (is(b, -1) && is(c, 0)) return a;
       return is(a, 0) ? c : undefined;

@@ -67,6 +67,9 @@ function scaled(small, count, wide) {
   ];
 }
 
+/** Cards give every NaN of 8 bits the sign bit, where APFloat keeps that of the f32. */
+const withNegativeNan = (bits) => (BigInt.asUintN(31, bits) > 0x7f800000n ? bits | 0x80000000n : bits);
+
 function unscaled(name, format, families) {
   return [
     reference(`cvt_f32_${name}`, "f32 <- i8", (apFloat, code) => convertAll(apFloat, format, "f32", code), {
@@ -78,7 +81,7 @@ function unscaled(name, format, families) {
     reference(
       `cvt_pk_${name}_f32`,
       "i16 <- f32 f32",
-      (apFloat, a, b) => convertAll(apFloat, "f32", format, [...a, ...b]),
+      (apFloat, a, b) => convertAll(apFloat, "f32", format, [...a, ...b].map(withNegativeNan)),
       { families },
     ),
     reference(`cvt_sr_${name}_f32`, "i8 <- f32~ zero", (apFloat, a) => truncating(apFloat, "f32", format, a, 1), {

@@ -1,7 +1,13 @@
+import { FAMILIES } from "#isa/targets/table.js";
 import { call, callAs, cast, compare, convert, emit, field, literal, op, select, sext, typed, zext } from "./ir.js";
 import { CLAMP, reference, withPacked } from "./reference.js";
 
 const TYPES = { f16: "half", f32: "float", f64: "double" };
+const LAYOUTS = {
+  half: { exponentBits: 5, fractionBits: 10 },
+  float: { exponentBits: 8, fractionBits: 23 },
+  double: { exponentBits: 11, fractionBits: 52 },
+};
 
 /** Values of the MODE register. Cases run with denormals kept, IEEE mode and DX10 clamp unless they name one. */
 const KEEP_DENORMALS = 0x3f0;
@@ -16,6 +22,7 @@ const flush = (a) => select(isClass(a, CLASS_DENORMAL), call("copysign", 0, a), 
 const fma = (a, b, c) => call("fma", a, b, c);
 const mad = (a, b, c) => flush(op("fadd", flush(op("fmul", flush(a), flush(b))), flush(c)));
 const inDouble = (compute) => (a) => convert(compute(convert(a, "double")), a.type);
+const biasedExponent = (a) => zext(field(a, LAYOUTS[a.type].fractionBits, LAYOUTS[a.type].exponentBits), "i32");
 const metadata = (text) => ({ type: "metadata", text: `!"${text}"` });
 
 const PREDICATES = {
@@ -132,7 +139,9 @@ function family(kind) {
       const ideal = op("fdiv", numerator, denominator);
       const isOrdinary = op("and", ...[numerator, denominator].map((source) => isClass(source, 0x198)));
       const magnitude = select(isClass(quotient, CLASS_FINITE), quotient, Number.POSITIVE_INFINITY);
-      return select(isOrdinary, call("copysign", magnitude, ideal), ideal);
+      const gap = op("sub", biasedExponent(numerator), biasedExponent(denominator));
+      const underflows = compare("slt", gap, { f16: -32, f32: -150, f64: -1075 }[kind]);
+      return select(isOrdinary, call("copysign", select(underflows, 0, magnitude), ideal), ideal);
     }),
   ];
 }
@@ -183,7 +192,7 @@ const GRAPHICS = [
     call("amdgcn.fmul.legacy", a, b),
   ),
   reference("fma_legacy_f32 fmac_legacy_f32 fma_dx9_zero_f32 fmac_dx9_zero_f32", "f32 <- f32 f32 f32", (a, b, c) =>
-    call("amdgcn.fma.legacy", a, b, c),
+    flush(call("amdgcn.fma.legacy", flush(a), flush(b), flush(c))),
   ),
   reference("mad_legacy_f32", "f32 <- f32 f32 f32", (a, b, c) =>
     flush(op("fadd", flush(mulLegacy(flush(a), flush(b))), flush(c))),
@@ -199,6 +208,10 @@ const GRAPHICS = [
 
 const toFloat = (a) => convert(a, "float");
 const toInteger = (sign, bits) => (a) => callAs(`i${bits}`, `fpto${sign === "u" ? "ui" : "si"}.sat`, a);
+
+/** Cards take a NaN for an infinity here. */
+const floorToInteger = (a) =>
+  toInteger("i", 32)(call("floor", select(compare("uno", a, a), call("copysign", Number.POSITIVE_INFINITY, a), a)));
 
 const toNorm = (sign) => (a) => {
   const limited = call("minimumnum", call("maximumnum", convert(a, "double"), sign === "u" ? 0 : -1), 1);
@@ -241,10 +254,8 @@ const CONVERSIONS = [
     reference(`cvt_f32_ubyte${byte}`, "f32 <- i32", (a) => cast("uitofp", field(a, 8 * byte, 8), "float")),
   ),
   reference("cvt_off_f32_i4", "f32 <- i32", (a) => callAs("float", "amdgcn.cvt.off.f32.i4", a)),
-  reference("cvt_flr_i32_f32 cvt_floor_i32_f32", "i32 <- f32", (a) => toInteger("i", 32)(call("floor", a))),
-  reference("cvt_rpi_i32_f32 cvt_nearest_i32_f32", "i32 <- f32", (a) =>
-    toInteger("i", 32)(call("floor", op("fadd", a, 0.5))),
-  ),
+  reference("cvt_flr_i32_f32 cvt_floor_i32_f32", "i32 <- f32", floorToInteger),
+  reference("cvt_rpi_i32_f32 cvt_nearest_i32_f32", "i32 <- f32", (a) => floorToInteger(op("fadd", a, 0.5))),
   reference("cvt_pk_u8_f32 cvt_pkaccum_u8_f32", "i32 <- f32 i32 4xi8", (a, byte, into) =>
     into.map((old, index) =>
       select(compare("eq", op("and", byte, 3), index), toInteger("u", 8)(call("roundeven", a)), old),
@@ -269,6 +280,28 @@ const CONVERSIONS = [
 const dot = (a, b, c) =>
   op("fadd", toFloat(c), ...a.map((left, index) => op("fmul", toFloat(left), toFloat(b[index]))));
 
+/** An f16 is never denormal as an f32. */
+const flushedDot = (a, b, c) =>
+  flush(dot(...[a, b].map((factors) => factors.map((factor) => flush(toFloat(factor)))), flush(toFloat(c))));
+
+const FLUSH_IN_DOTS = ["gfx1100", "gfx1150"];
+
+const dots = (compute, options) =>
+  Object.entries({ f16: "half", bf16: "bfloat" }).flatMap(([kind, type]) => [
+    reference(
+      `dot2_f32_${kind} dot2c_f32_${kind} dot2acc_f32_${kind} dual_dot2acc_f32_${kind}`,
+      `f32 <- 2x${kind} 2x${kind} f32`,
+      compute,
+      options,
+    ),
+    reference(
+      `dot2_${kind}_${kind}`,
+      `${kind} <- 2x${kind} 2x${kind} ${kind}`,
+      (a, b, c) => convert(compute(a, b, c), type),
+      options,
+    ),
+  ]);
+
 const MIXED = [
   ...Object.entries({ fma, mad }).flatMap(([stem, compute]) => {
     const inFloat = (...sources) => compute(...sources.map(toFloat));
@@ -283,16 +316,8 @@ const MIXED = [
       ),
     ];
   }),
-  ...Object.entries({ f16: "half", bf16: "bfloat" }).flatMap(([kind, type]) => [
-    reference(
-      `dot2_f32_${kind} dot2c_f32_${kind} dot2acc_f32_${kind} dual_dot2acc_f32_${kind}`,
-      `f32 <- 2x${kind} 2x${kind} f32`,
-      dot,
-    ),
-    reference(`dot2_${kind}_${kind}`, `${kind} <- 2x${kind} 2x${kind} ${kind}`, (a, b, c) =>
-      convert(dot(a, b, c), type),
-    ),
-  ]),
+  ...dots(dot, { families: FAMILIES.filter((family) => !FLUSH_IN_DOTS.includes(family)) }),
+  ...dots(flushedDot, { families: FLUSH_IN_DOTS }),
 ];
 
 export const FLOAT_REFERENCES = [

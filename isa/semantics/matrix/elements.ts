@@ -1,5 +1,5 @@
 import { unsupported } from "../../errors.js";
-import type { Family } from "../../targets.js";
+import type { Target } from "../../targets.js";
 import { type Expr, OPS } from "../expr.js";
 import { bitsOfFloat, FLOAT_NAN } from "../float-bits.js";
 import { SIGN_BIT, signExtend, zeroExtend } from "../logic.js";
@@ -86,18 +86,16 @@ const TYPES: readonly ElementType[] = [
   ...[FP6, BF6, FP4].map(small),
 ];
 
-/** Where the matrix cores of a family differ: gfx90a's take 16-bit denormals as zero. */
-const FAMILY_TYPES: Partial<Record<Family, readonly ElementType[]>> = {
-  gfx90a: [
-    { ...F16, decode: (word) => floatFromHalf(HALF.flush(word)) },
-    { ...BF16, decode: (word) => SINGLE.flush(floatFromBfloat(word)) },
-  ],
-};
+const FLUSHED_HALVES: readonly ElementType[] = [
+  { ...F16, decode: (word) => floatFromHalf(HALF.flush(word)) },
+  { ...BF16, decode: (word) => SINGLE.flush(floatFromBfloat(word)) },
+];
 
 /** By its name in a mnemonic. */
-export function elementType(name: string, family: Family): ElementType {
-  if (name === "fp8" || name === "bf8") return small(byteFloat(name, family));
-  const type = [...(FAMILY_TYPES[family] ?? []), ...TYPES].find((candidate) => candidate.name === name);
+export function elementType(name: string, target: Target): ElementType {
+  if (name === "fp8" || name === "bf8") return small(byteFloat(name, target));
+  const types = target.flushesMatrixHalves ? [...FLUSHED_HALVES, ...TYPES] : TYPES;
+  const type = types.find((candidate) => candidate.name === name);
   if (!type) throw unsupported(`matrices of ${name} are not implemented`);
   return type;
 }

@@ -1,6 +1,5 @@
 import { unsupported } from "../../errors.js";
 import type { Instruction, Role } from "../../instruction.js";
-import type { Family } from "../../targets.js";
 import { operandOf, registerOf } from "../operands.js";
 import type { LoweringContext } from "../operation.js";
 import { type ElementType, elementType, PLACE, SCALE } from "./elements.js";
@@ -70,16 +69,13 @@ function placesOf(layout: Layout, perLane: number, instruction: Instruction): Ma
   };
 }
 
-/** Here `blgp` of an f64 instruction has a bit that negates each of A, B and C. */
-const NEGATES_F64: readonly Family[] = ["gfx942", "gfx950"];
-
 export function arrangeMfma(shape: Shape, instruction: Instruction, context: LoweringContext): Arrangement {
   const { size, isSparse } = shape;
-  const { family } = context.target;
+  const { target } = context;
   const { blgp = 0 } = instruction.modifiers;
   const isMixed = shape.factors[0] === "f8f6f4";
   const names = isMixed ? [mixedType("cbsz", instruction), mixedType("blgp", instruction)] : shape.factors;
-  const [aType, bType, resultType] = [...names, shape.result].map((name) => elementType(name, family));
+  const [aType, bType, resultType] = [...names, shape.result].map((name) => elementType(name, target));
   const dst = operandOf(instruction, "dst");
   const resultDwords = dst.kind === "vector" ? dst.count : 0;
   const blocks = (resultDwords * 32 * LANES) / (size * size * resultType.bits);
@@ -105,7 +101,7 @@ export function arrangeMfma(shape: Shape, instruction: Instruction, context: Low
   if (isMixed) return plain;
   if (resultType.bits === 64) {
     const negated = (source: Matrix, bit: number): Matrix =>
-      NEGATES_F64.includes(family) && blgp & bit ? { ...source, negates: () => true } : source;
+      target.negatesDoubleMatrices && blgp & bit ? { ...source, negates: () => true } : source;
     return { ...plain, a: negated(a, 1), b: negated(b, 2), c: negated(plain.c, 4) };
   }
   return {

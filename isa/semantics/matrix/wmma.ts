@@ -45,15 +45,15 @@ function gfx12Layouts(context: LoweringContext): Layouts {
 const RUN_BITS = 64;
 
 export function arrangeWmma(shape: Shape, instruction: Instruction, context: LoweringContext): Arrangement {
-  const { family, wmmaRepeatsFactors } = context.target;
+  const { target } = context;
   const { neg_lo = 0, neg_hi = 0, clamp, index_key = 0 } = instruction.modifiers;
-  const layouts = wmmaRepeatsFactors ? gfx11Layouts(instruction, context) : gfx12Layouts(context);
+  const layouts = target.wmmaRepeatsFactors ? gfx11Layouts(instruction, context) : gfx12Layouts(context);
 
   // `neg_lo` says whether an integer factor is signed. For 16-bit floats, it and `neg_hi` negate halves of registers.
   function factor(which: 0 | 1, depth: number, runBits: number): Matrix {
     const name = shape.factors[which];
     const negated = [neg_lo, neg_hi].map((mask) => ((mask >> which) & 1) === 1);
-    const type = name.startsWith("iu") ? integer(Number(name.slice(2)), negated[0]) : elementType(name, family);
+    const type = name.startsWith("iu") ? integer(Number(name.slice(2)), negated[0]) : elementType(name, target);
     return {
       type,
       layout: layouts.factor(depth, type, runBits),
@@ -65,7 +65,7 @@ export function arrangeWmma(shape: Shape, instruction: Instruction, context: Low
   const depth = shape.isSparse ? shape.depth / 2 : shape.depth;
   const a = factor(0, depth, RUN_BITS);
   const b = factor(1, shape.depth, shape.isSparse ? 2 * RUN_BITS : RUN_BITS);
-  const type = elementType(shape.result, family);
+  const type = elementType(shape.result, target);
   const d = { type, layout: layouts.result(type), source: registerOf(instruction, "dst") };
   const isFloat = type.arithmetic === "f32";
   const common = { blocks: 1, size: SIZE, depth, a, b, d, clamps: !isFloat && Boolean(clamp) };

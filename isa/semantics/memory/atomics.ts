@@ -1,5 +1,4 @@
 import type { Instruction } from "../../instruction.js";
-import type { Family } from "../../targets.js";
 import { type Expr, OPS, type Pair } from "../expr.js";
 import { add64, and64, eq64, isZero64, ltS64, ltU64, not64, or64, pair, select64, sub64, xor64 } from "../int64.js";
 import { fieldU, not, packHalves, SIGN_BIT, signFlag } from "../logic.js";
@@ -7,6 +6,7 @@ import { wordsOf } from "../operands.js";
 import type { Access, LoweringContext, Operation } from "../operation.js";
 import { type Extreme, orderedExtreme } from "../vector/float/extremes.js";
 import { DOUBLE, type FloatFormat, SINGLE } from "../vector/float/format.js";
+import { nanOf } from "../vector/float/nans.js";
 import { bfloatFromFloat, floatFromBfloat, floatFromHalf, halfFromFloat } from "../vector/half.js";
 import { type Addressing, DWORD } from "./addressing.js";
 import { type DataFile, dataFileOf, readData, writeResult } from "./registers.js";
@@ -46,11 +46,16 @@ const TWO_VALUES = true;
 const ZERO = pair(0, 0);
 const ONE = pair(1, 0);
 
+/** A sum that is a NaN is the one in memory, or else the one that was added, made quiet. */
+function withNanOfTerms<T>(format: FloatFormat<T>, sum: T, old: T, data: T): T {
+  return format.select(format.isNan(sum), nanOf(format, [old, data, format.fromTop(0)], format.quietBit), sum);
+}
+
 /** Atomics round to nearest even, whatever the wave's mode. */
 function addFloat<T>(format: FloatFormat<T>, toBits: (sum: Expr) => T): Update<T> {
   return (old, data, _, denormals) => {
     const [a, b] = [old, data].map((value) => format.widen(denormals.input(format, value)));
-    return denormals.output(format, toBits(format.operators.add(a, b)));
+    return denormals.output(format, withNanOfTerms(format, toBits(format.operators.add(a, b)), old, data));
   };
 }
 
@@ -65,7 +70,10 @@ function compareAndSwapFloat<T>(format: FloatFormat<T>): Update<T> {
 
 function addPacked(widen: (half: Expr) => Expr, narrow: (float: Expr) => Expr): Update<Expr> {
   return (old, data) => {
-    const sumAt = (bit: number) => narrow(addF(widen(fieldU(old, bit, 16)), widen(fieldU(data, bit, 16))));
+    const sumAt = (bit: number) => {
+      const [a, b] = [old, data].map((halves) => widen(fieldU(halves, bit, 16)));
+      return narrow(withNanOfTerms(SINGLE, addF(a, b), a, b));
+    };
     return packHalves(sumAt(0), sumAt(16));
   };
 }
@@ -151,12 +159,9 @@ export function atomicOperation(instruction: Instruction, accesses: readonly Acc
   return { accesses, writes: instruction.operands.dst ? writeResult(instruction, file.read(file.loaded, dwords)) : [] };
 }
 
-const FLUSH_F32_IN_MEMORY: readonly Family[] = ["gfx908", "gfx90a"];
-
 function denormalsInMemory({ target }: LoweringContext): Denormals {
-  const flushes = FLUSH_F32_IN_MEMORY.includes(target.family);
   const treat = <T>(format: FloatFormat<T>, value: T): T =>
-    flushes && format.name === SINGLE.name ? format.flush(value) : value;
+    target.flushesInMemoryAtomics && format.name === SINGLE.name ? format.flush(value) : value;
   return { input: treat, output: treat };
 }
 

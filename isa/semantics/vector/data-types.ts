@@ -1,18 +1,16 @@
 import type { Modifiers } from "../../instruction.js";
-import { type Expr, OPS, type Pair } from "../expr.js";
+import type { Expr, Pair } from "../expr.js";
 import { pair } from "../int64.js";
 import { packHalves, signExtend, zeroExtend } from "../logic.js";
 import type { LoweringContext } from "../operation.js";
 import type { PairType, WordType } from "../sources.js";
-import { multiplyFloats } from "./float/arithmetic.js";
 import { DOUBLE, type FloatFormat, HALF, SINGLE } from "./float/format.js";
-import { clampsNanToZero, obeysOmod } from "./float/mode.js";
+import { flushingDenormals, flushingOutputs, isIeeeMode, obeysOmod } from "./float/mode.js";
+import { withOutputModifiers } from "./float/output-modifiers.js";
 import { floatFromBfloat, floatFromHalf } from "./half.js";
 
 // The types of sources and results. Each turns an operand's dwords into the value that a meaning takes, or back.
 // Below 32 bits, a dword holds the value at the bottom and anything above it, in both directions.
-
-const { ltS, or } = OPS;
 
 export interface SourceType<T> {
   /** 1 is this lane's bit of a lane mask, as a flag. */
@@ -27,6 +25,8 @@ export interface SourceType<T> {
 export interface ResultType<T> {
   readonly bits: number;
   encode(value: T, context: LoweringContext, modifiers: Modifiers): readonly Expr[];
+  /** The mode in which the whole instruction runs, sources and all, if it may differ from the wave's. */
+  modeOf?(context: LoweringContext, modifiers: Modifiers): LoweringContext;
   /** The flag for the `carryOut` operand. */
   carry?(value: T): Expr;
 }
@@ -62,40 +62,48 @@ export interface FloatType<T> extends DataType<T> {
   readonly format: FloatFormat<T>;
   /** The same bits with no flushing, omod or clamp. */
   readonly raw: DataType<T>;
-}
-
-/** The exponents of `mul:2`, `mul:4` and `div:2`. */
-const OMOD_EXPONENTS = [0, 1, 2, -1];
-
-function applyOmod<T>(format: FloatFormat<T>, value: T, omod: number, context: LoweringContext): T {
-  const scaled = multiplyFloats(format, value, format.powerOfTwo(OMOD_EXPONENTS[omod]), context);
-  return format.select(format.isTiny(scaled), format.fromTop(0), scaled);
-}
-
-function clampToUnit<T>(format: FloatFormat<T>, value: T, context: LoweringContext): T {
-  const [zero, one] = [format.fromTop(0), format.powerOfTwo(0)];
-  const atMostOne = format.select(ltS(format.magnitude(value), format.top(one)), value, one);
-  if (clampsNanToZero(context))
-    return format.select(or(format.isNegative(value), format.isNan(value)), zero, atMostOne);
-  return format.select(format.isNan(value), value, format.select(format.isNegative(value), zero, atMostOne));
+  /** For a result that is one of the sources: only as a source is it flushed. */
+  readonly unflushed: DataType<T>;
 }
 
 function float<T>(format: FloatFormat<T>, raw: DataType<T>): FloatType<T> {
-  return {
-    format,
-    raw,
+  const unflushed: DataType<T> = {
     bits: raw.bits,
     isFloat: true,
     constants: raw.constants,
     decode: (words, context) => format.flushInput(raw.decode(words, context), context),
-    encode(value, context, modifiers) {
-      const { omod, clamp } = modifiers;
-      const flushed = format.flushOutput(value, context);
-      const scaled = omod && obeysOmod(format.group, context) ? applyOmod(format, flushed, omod, context) : flushed;
-      return raw.encode(clamp ? clampToUnit(format, scaled, context) : scaled, context, modifiers);
+    encode: (value, context, modifiers) =>
+      raw.encode(withOutputModifiers(format, value, context, modifiers), context, modifiers),
+  };
+  return {
+    ...unflushed,
+    format,
+    raw,
+    unflushed,
+    encode: (value, context, modifiers) => unflushed.encode(format.flushOutput(value, context), context, modifiers),
+    modeOf: (context, { omod }) =>
+      omod && obeysOmod(format.group, context) ? flushingOutputs(format.group, context) : context,
+  };
+}
+
+/** The result of an instruction that runs in a mode of its own. */
+export function inMode<T>(type: ResultType<T>, change: NonNullable<ResultType<T>["modeOf"]>): ResultType<T> {
+  return {
+    ...type,
+    modeOf(context, modifiers) {
+      const changed = change(context, modifiers);
+      return type.modeOf?.(changed, modifiers) ?? changed;
     },
   };
 }
+
+/** The result of an instruction that flushes its sources and its result, whatever the wave's mode. */
+export const alwaysFlushed = <T>(type: FloatType<T>): ResultType<T> =>
+  inMode(type, (context) => flushingDenormals(type.format.group, context));
+
+/** Lets omod work although the wave keeps denormals. */
+export const scaledInAnyDenormalMode = (type: ResultType<Expr>): ResultType<Expr> =>
+  inMode(type, (context, { omod }) => (omod && !isIeeeMode(context) ? flushingOutputs("single", context) : context));
 
 export const F16 = float(HALF, { ...U16, constants: "f16" });
 export const F32 = float(SINGLE, B32);
@@ -140,6 +148,7 @@ export function withCarry<T>(type: ResultType<T>): ResultType<{ readonly value: 
   return {
     bits: type.bits,
     encode: ({ value }, context, modifiers) => type.encode(value, context, modifiers),
+    modeOf: type.modeOf,
     carry: ({ carry }) => carry,
   };
 }

@@ -50,7 +50,8 @@ export function laneWise<const Args extends readonly unknown[], Result>(
     return resultWrites(site, result.bits === 16 ? [packHalves(low, high)] : [low, high], 2 * result.bits);
   }
 
-  return (instruction, context) => {
+  return (instruction, inWave) => {
+    const context = result.modeOf?.(inWave, instruction.modifiers) ?? inWave;
     const site = { instruction, context, fetch: dppFetch(instruction, context) };
     return { writes: instruction.mnemonic.startsWith("v_pk_") ? packedWrites(site) : plainWrites(site) };
   };

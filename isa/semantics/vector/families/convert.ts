@@ -1,6 +1,8 @@
-import { type Expr, OPS, type Value } from "../../expr.js";
+import { doubleConstant, type Expr, OPS, type Pair, type Value } from "../../expr.js";
 import { bitsOfFloat } from "../../float-bits.js";
-import { fieldU, signExtend, zeroExtend } from "../../logic.js";
+import { pair } from "../../int64.js";
+import { fieldU, funnelLeft, SIGN_BIT, signExtend, signFlag, zeroExtend } from "../../logic.js";
+import type { LoweringContext } from "../../operation.js";
 import {
   B16,
   B32,
@@ -16,16 +18,18 @@ import {
   U16,
 } from "../data-types.js";
 import { type Names, valu } from "../definition.js";
-import { roundConversion, roundToHalf } from "../float/arithmetic.js";
+import { roundConversion, roundToFloat, roundToHalf } from "../float/arithmetic.js";
 import { DOUBLE, HALF, SINGLE } from "../float/format.js";
+import { type Rounding, roundingOf, roundingToNearest } from "../float/mode.js";
+import { quietBitOf, quietedByMode, selectRarely } from "../float/nans.js";
 import { bfloatFromFloat, halfFromFloatTowardZero } from "../half.js";
 import { saturateS, saturateSToU, saturateU } from "../saturate.js";
 
 // Conversions between integers and floats of 16 bits or more. A float becomes an integer by truncation, with saturation.
 
-const { addF, doubleFromFloat, doubleFromS, doubleFromU, doubleToFloat, doubleToS, doubleToU, floatFromS, floatFromU } =
-  OPS;
-const { floatToS, floatToU, floorF, maxS, mulD, mulF, nearestD, nearestF, or, select, shl, shrS } = OPS;
+const { addD, ceilF, doubleFromFloat, doubleFromS, doubleFromU, doubleToS, doubleToU, floatFromS, floatFromU } = OPS;
+const { floatToS, floatToU, floorD, floorF, maxS, mulD, mulF, nearestD, nearestF, or, rarely, select, shl } = OPS;
+const { shrS, truncF, xor } = OPS;
 
 const scaledToNearest = (float: Expr, scale: number): Expr =>
   doubleToS(nearestD(mulD(doubleFromFloat(float), doubleFromS(scale))));
@@ -43,20 +47,44 @@ const packBytes = (low: Value, high: Value): Expr => or(zeroExtend(low, 8), shl(
 const packing = (names: Names, source: SourceType<Expr>, convert: (a: Expr) => Expr) =>
   valu(names, packedResult(B16), [source, source], (a, b) => [convert(a), convert(b)]);
 
+/** How many more bits an exponent has in an f64 than in an f32. A NaN's payload moves by that many. */
+const EXTRA_EXPONENT_BITS = 3;
+
+function doubleOfSingle(a: Expr, context: LoweringContext): Pair {
+  const top = or(shrS(a, EXTRA_EXPONENT_BITS), DOUBLE.infinity | quietBitOf(DOUBLE, context));
+  const nan = pair(shl(a, 32 - EXTRA_EXPONENT_BITS), top);
+  return selectRarely(DOUBLE, SINGLE.isNan(a), nan, DOUBLE.narrow(doubleFromFloat(a)));
+}
+
+/** A NaN is made quiet in every mode, since what is left of its payload may be zero. */
+function singleOfDouble(a: Pair, context: LoweringContext): Expr {
+  const nan = SINGLE.withSign(SINGLE.quiet(funnelLeft(a.high, a.low, EXTRA_EXPONENT_BITS)), a.high);
+  return rarely(DOUBLE.isNan(a), nan, roundToFloat(DOUBLE.widen(a), context));
+}
+
+/** The manuals say that a NaN gives 0, but cards take it for an infinity here. */
+const unlessNan = (a: Expr, integer: Expr): Expr => select(SINGLE.isNan(a), xor(signFlag(a), ~SIGN_BIT), integer);
+
+const TO_WHOLE: Readonly<Record<Rounding, (a: Expr) => Expr>> = {
+  nearest: nearestF,
+  up: ceilF,
+  down: floorF,
+  zero: truncF,
+};
+
 const BETWEEN_FLOATS = [
-  valu("v_cvt_f32_f16", F32, [F16_AS_F32], (a) => SINGLE.quietIfNan(a)),
+  valu("v_cvt_f32_f16", F32, [F16_AS_F32], (a, context) => quietedByMode(SINGLE, a, context)),
   valu("v_cvt_f16_f32", F16, [F32], (a, context) => roundToHalf(a, context)),
-  valu("v_cvt_f64_f32", F64, [F32], (a) => DOUBLE.narrow(doubleFromFloat(a))),
-  // It rounds by the f64 mode, which is the one that LLVM sets for it.
-  valu("v_cvt_f32_f64", F32, [F64], (a, context) => {
-    const exact = DOUBLE.widen(a);
-    return roundConversion(SINGLE, doubleToFloat(exact), exact, context, DOUBLE.group);
-  }),
+  valu("v_cvt_f64_f32", F64, [F32], doubleOfSingle),
+  valu("v_cvt_f32_f64", F32, [F64], singleOfDouble),
   valu("v_cvt_f32_bf16", F32, [BF16_AS_F32], (a) => a),
-  valu("v_pack_b32_f16", packedResult(F16), [F16, F16], (a, b) => [a, b]),
+  valu("v_pack_b32_f16", packedResult(F16.unflushed), [F16, F16], (a, b, context) => [
+    quietedByMode(HALF, a, context),
+    quietedByMode(HALF, b, context),
+  ]),
   valu("v_cvt_pk_f16_f32", packedResult(F16), [F32, F32], (a, b, context) => [
-    HALF.narrow(a, context),
-    HALF.narrow(b, context),
+    roundToHalf(a, roundingToNearest(context)),
+    roundToHalf(b, roundingToNearest(context)),
   ]),
   valu(["v_cvt_pkrtz_f16_f32", "v_cvt_pk_rtz_f16_f32"], packedResult(F16), [F32, F32], (a, b) => [
     halfFromFloatTowardZero(a),
@@ -83,8 +111,10 @@ const FROM_FLOATS = [
   valu("v_cvt_u32_f32", B32, [F32], (a) => floatToU(a)),
   valu("v_cvt_i32_f64", B32, [F64], (a) => doubleToS(DOUBLE.widen(a))),
   valu("v_cvt_u32_f64", B32, [F64], (a) => doubleToU(DOUBLE.widen(a))),
-  valu(["v_cvt_flr_i32_f32", "v_cvt_floor_i32_f32"], B32, [F32], (a) => floatToS(floorF(a))),
-  valu(["v_cvt_rpi_i32_f32", "v_cvt_nearest_i32_f32"], B32, [F32], (a) => floatToS(floorF(addF(a, bitsOfFloat(0.5))))),
+  valu(["v_cvt_flr_i32_f32", "v_cvt_floor_i32_f32"], B32, [F32], (a) => unlessNan(a, floatToS(floorF(a)))),
+  valu(["v_cvt_rpi_i32_f32", "v_cvt_nearest_i32_f32"], B32, [F32], (a) =>
+    unlessNan(a, doubleToS(floorD(addD(doubleFromFloat(a), doubleConstant(0.5))))),
+  ),
   valu("v_cvt_norm_i16_f16", B16, [F16_AS_F32], toSignedNorm),
   valu("v_cvt_norm_u16_f16", B16, [F16_AS_F32], toUnsignedNorm),
   packing("v_cvt_pk_i16_f32", F32, toI16),
@@ -93,9 +123,10 @@ const FROM_FLOATS = [
     packing([`v_cvt_pknorm_i16_${name}`, `v_cvt_pk_norm_i16_${name}`], source, toSignedNorm),
     packing([`v_cvt_pknorm_u16_${name}`, `v_cvt_pk_norm_u16_${name}`], source, toUnsignedNorm),
   ]),
-  valu(["v_cvt_pk_u8_f32", "v_cvt_pkaccum_u8_f32"], B32, [F32, B32, B32], (a, byte, into) => {
+  valu(["v_cvt_pk_u8_f32", "v_cvt_pkaccum_u8_f32"], B32, [F32, B32, B32], (a, byte, into, context) => {
+    const whole = TO_WHOLE[roundingOf(SINGLE.group, context)](a);
     const offset = shl(byte, 3);
-    return select(shl(0xff, offset), shl(saturateSToU(floatToS(nearestF(a)), 8), offset), into);
+    return select(shl(0xff, offset), shl(saturateSToU(floatToS(whole), 8), offset), into);
   }),
 ];
 

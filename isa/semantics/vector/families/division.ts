@@ -4,12 +4,13 @@ import { geS, leS, not } from "../../logic.js";
 import type { LoweringContext } from "../../operation.js";
 import { F32, F64, type FloatType, forEachFloat, withCarry } from "../data-types.js";
 import { type Definition, valu } from "../definition.js";
-import { fusedMultiplyAdd, multiplyFloats, roundsToNearest } from "../float/arithmetic.js";
+import { roundedFma, roundedProduct, roundsToNearest } from "../float/arithmetic.js";
 import type { FloatFormat } from "../float/format.js";
+import { withNanOf } from "../float/nans.js";
 
 // The steps around Newton's method in an IEEE division: scale the sources into a safe range, undo that, and mend the
-// special cases. The manuals' pseudocode shows only the scaling of `v_div_fmas` upwards, and by too little; the factors
-// here are those that undo `v_div_scale`.
+// special cases. The manuals' pseudocode is wrong about the first two. Cards decide by the biased exponents alone, and
+// `v_div_fmas` scales by the factors that undo `v_div_scale`.
 
 const { and, ltS, or, select, sub, xor } = OPS;
 
@@ -17,14 +18,16 @@ interface Scaling {
   readonly fractionBits: number;
   /** The exponent of the factor. */
   readonly step: number;
-  /** The difference of exponents from which a quotient counts as huge. */
+  /** The difference of exponents from which a quotient counts as huge, or as tiny. */
   readonly hugeGap: number;
   /** The biased exponent up to which the remainder of a numerator could underflow. */
   readonly tinyNumerator: number;
 }
 
-const SINGLE_SCALING: Scaling = { fractionBits: 23, step: 64, hugeGap: 96, tinyNumerator: 23 };
+const SINGLE_SCALING: Scaling = { fractionBits: 23, step: 64, hugeGap: 96, tinyNumerator: 24 };
 const DOUBLE_SCALING: Scaling = { fractionBits: 52, step: 128, hugeGap: 768, tinyNumerator: 53 };
+/** An f16 is divided in f32, and needs no scaling. */
+const SCALINGS = { f16: undefined, f32: SINGLE_SCALING, f64: DOUBLE_SCALING };
 
 /** The result of the first case whose flag is set. */
 const firstOf = (cases: readonly (readonly [flag: Expr, result: Value])[], otherwise: Expr): Expr =>
@@ -38,27 +41,29 @@ function divisionScale<T>(
   context: LoweringContext,
 ): { value: T; carry: Expr } {
   const numeratorExponent = format.biasedExponent(numerator);
+  const denominatorExponent = format.biasedExponent(denominator);
+  const gap = sub(numeratorExponent, denominatorExponent);
+  const [hugeQuotient, tinyQuotient] = [geS(gap, hugeGap), leS(gap, -hugeGap)];
+  const tinyReciprocal = geS(denominatorExponent, 2 * format.bias - 1);
   const isDenominator = format.compare("eq", value, denominator);
-  const hugeQuotient = geS(sub(numeratorExponent, format.biasedExponent(denominator)), hugeGap);
-  const tinyQuotient = format.isTiny(format.compute("div", [numerator, denominator], context));
-  const tinyDenominator = format.isTiny(denominator);
-  const tinyReciprocal = ltS(format.top(format.powerOfTwo(format.bias - 1)), format.magnitude(denominator));
   const exponent = firstOf(
     [
       [hugeQuotient, and(isDenominator, step)],
-      [tinyDenominator, step],
+      [format.isTiny(denominator), step],
       [tinyReciprocal, and(or(isDenominator, not(tinyQuotient)), -step)],
-      [tinyQuotient, and(format.compare("eq", value, numerator), step)],
+      [tinyQuotient, and(not(isDenominator), step)],
       [leS(numeratorExponent, tinyNumerator), step],
     ],
     constant(0),
   );
   const hasZero = or(format.isZero(numerator), format.isZero(denominator));
-  const scaled = format.compute("mul", [value, format.powerOfTwo(exponent)], context);
-  return {
-    value: format.select(hasZero, format.fromTop(format.infinity | format.quietBit), scaled),
-    carry: and(not(hasZero), or(hugeQuotient, tinyQuotient)),
-  };
+  const scaled = withNanOf(
+    format,
+    roundedProduct(format, value, format.powerOfTwo(exponent), context),
+    [value],
+    context,
+  );
+  return { value: format.select(hasZero, format.invalid, scaled), carry: or(hugeQuotient, tinyQuotient) };
 }
 
 /** (a × b + c) × 2^±step where VCC is set: upwards if `c`, the estimate of the quotient, is at least 2. */
@@ -70,8 +75,8 @@ function scaledFma<T>(
 ): T {
   const exponent = and(maskBit(VCC), select(ltS(format.bias, format.biasedExponent(c)), step, -step));
   const factor = format.powerOfTwo(exponent);
-  const sum = fusedMultiplyAdd(format, a, b, c, context);
-  const scaled = multiplyFloats(format, sum, factor, context);
+  const sum = roundedFma(format, a, b, c, context);
+  const scaled = roundedProduct(format, sum, factor, context);
   if (!roundsToNearest(format, context)) return scaled;
 
   // A denormal result was rounded twice. That matters if `sum` fell midway between two denormals but was not exact.
@@ -84,21 +89,42 @@ function scaledFma<T>(
   return format.step(scaled, and(and(wasMidway, wentWrongWay), towardSum));
 }
 
-/** A quotient that is not finite, from sources that are, has overflowed. */
-function divisionFixup<T>(format: FloatFormat<T>, quotient: T, denominator: T, numerator: T): T {
+/** What a result rounds to that is far too large or too small: a product of two powers of two, with this sign. */
+function beyondRange<T>(format: FloatFormat<T>, exponent: number, sign: Expr, context: LoweringContext): T {
+  const factor = format.powerOfTwo(exponent);
+  if (roundsToNearest(format, context)) return format.fromTop(exponent > 0 ? format.infinity : 0);
+  return roundedProduct(format, format.withSign(factor, sign), factor, context);
+}
+
+/** The quotient that is given is wrong if it is not finite, or if the exponents show that it underflows. */
+function ordinaryQuotient<T>(
+  format: FloatFormat<T>,
+  [quotient, denominator, numerator]: readonly T[],
+  sign: Expr,
+  context: LoweringContext,
+): T {
+  const unlessTiny = format.select(
+    format.isFinite(quotient),
+    quotient,
+    beyondRange(format, format.bias, sign, context),
+  );
+  const scaling = SCALINGS[format.name];
+  if (!scaling) return unlessTiny;
+  const gap = sub(format.biasedExponent(numerator), format.biasedExponent(denominator));
+  const tiny = format.flushOutput(beyondRange(format, 1 - format.bias, sign, context), context);
+  return format.select(ltS(gap, -format.bias - scaling.fractionBits), tiny, unlessTiny);
+}
+
+function divisionFixup<T>(format: FloatFormat<T>, sources: readonly T[], context: LoweringContext): T {
+  const [, denominator, numerator] = sources;
+  const sign = xor(format.top(denominator), format.top(numerator));
   const isInfinite = or(format.isZero(denominator), format.isInfinite(numerator));
   const isZero = or(format.isInfinite(denominator), format.isZero(numerator));
-  const overflows = or(isInfinite, not(format.isFinite(quotient)));
-  const magnitude = format.select(
-    isZero,
-    format.fromTop(0),
-    format.select(overflows, format.fromTop(format.infinity), quotient),
-  );
-  const number = format.withSign(magnitude, xor(format.top(denominator), format.top(numerator)));
-  const invalid = format.fromTop(format.signBit | format.infinity | format.quietBit);
+  const extreme = format.fromTop(and(isInfinite, format.infinity));
+  const magnitude = format.select(or(isInfinite, isZero), extreme, ordinaryQuotient(format, sources, sign, context));
   const numeratorIsNan = format.isNan(numerator);
   const nan = format.quiet(format.select(numeratorIsNan, numerator, denominator));
-  const ordered = format.select(and(isInfinite, isZero), invalid, number);
+  const ordered = format.select(and(isInfinite, isZero), format.invalid, format.withSign(magnitude, sign));
   return format.select(or(numeratorIsNan, format.isNan(denominator)), nan, ordered);
 }
 
@@ -109,7 +135,7 @@ function scalingSteps<T>(type: FloatType<T>, scaling: Scaling): Definition[] {
       divisionScale(format, scaling, [a, b, c], context),
     ),
     valu(`v_div_fmas_${format.name}`, type, [raw, raw, raw], (a, b, c, context) =>
-      scaledFma(format, scaling, [a, b, c], context),
+      format.passNan(scaledFma(format, scaling, [a, b, c], context), a, b, c, format.quietBit),
     ),
   ];
 }
@@ -120,9 +146,9 @@ export const DIVISION = [
   ...forEachFloat((type) => [
     valu(
       [`v_div_fixup_${type.format.name}`, `v_div_fixup_legacy_${type.format.name}`],
-      type,
-      [type, type, type],
-      (quotient, denominator, numerator) => divisionFixup(type.format, quotient, denominator, numerator),
+      type.unflushed,
+      [type.raw, type, type],
+      (a, b, c, context) => divisionFixup(type.format, [a, b, c], context),
     ),
   ]),
 ];

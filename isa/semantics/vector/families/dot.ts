@@ -1,10 +1,24 @@
 import type { Modifiers } from "../../../instruction.js";
-import { type Expr, OPS } from "../../expr.js";
+import { constant, type Expr, OPS } from "../../expr.js";
 import { add64, signExtend64, zeroExtend64 } from "../../int64.js";
-import { fieldS, fieldU } from "../../logic.js";
-import { B16, B32, BF16_AS_F32, F16, F16_AS_F32, F32, I16, packed, U16 } from "../data-types.js";
+import { fieldS, fieldU, not } from "../../logic.js";
+import type { LoweringContext } from "../../operation.js";
+import {
+  B16,
+  B32,
+  BF16_AS_F32,
+  F16,
+  F16_AS_F32,
+  F32,
+  I16,
+  inMode,
+  packed,
+  type SourceType,
+  U16,
+} from "../data-types.js";
 import { type Names, valu } from "../definition.js";
-import { HALF } from "../float/format.js";
+import { HALF, SINGLE } from "../float/format.js";
+import { flushingDenormals, keepingDenormals } from "../float/mode.js";
 import { BF8, FP8 } from "../float/small.js";
 import { decodeSmallFloats } from "../float/small-codec.js";
 import { bfloatFromFloat } from "../half.js";
@@ -13,12 +27,43 @@ import { saturateS64, saturateU64 } from "../saturate.js";
 
 // Dot products that add to a third source. Float sums are taken in f32, in the order of the manuals' pseudocode.
 
-const { add, addF, mul, mulF } = OPS;
+const { add, addF, eqF, mul, mulF, or, rarely, select } = OPS;
 
 type Elements = readonly Expr[];
 
-const floatDot = (a: Elements, b: Elements, addend: Expr): Expr =>
-  a.reduce((sum, element, index) => addF(sum, mulF(element, b[index])), addend);
+/** What cards give if a factor is a NaN, whatever its payload. */
+const NAN_OF_FACTOR = 0xffc00a3d;
+
+const isNan = (a: Expr): Expr => not(eqF(a, a));
+const total = (terms: Elements): Expr => terms.reduce((sum, term) => addF(sum, term));
+
+/** A NaN among the factors goes first, then products that are invalid, and then the addend's NaN. */
+function floatDot(a: Elements, b: Elements, addend: Expr, ofInvalidProducts = SINGLE.invalid): Expr {
+  const products = a.map((element, index) => mulF(element, b[index]));
+  const sum = total([addend, ...products]);
+  const hasNanFactor = [...a, ...b].map(isNan).reduce((any, flag) => or(any, flag));
+  const ofAddend = select(isNan(addend), SINGLE.quiet(addend), SINGLE.invalid);
+  const nan = select(hasNanFactor, NAN_OF_FACTOR, select(isNan(total(products)), ofInvalidProducts, ofAddend));
+  return rarely(isNan(sum), nan, sum);
+}
+
+/** Where it was recorded, the wave's denormal mode does not matter. */
+function dotMode(context: LoweringContext): LoweringContext {
+  const { dotDenormals } = context.target;
+  if (dotDenormals === "mode") return context;
+  const ofSingles = dotDenormals === "keep" ? keepingDenormals : flushingDenormals;
+  return ofSingles(SINGLE.group, keepingDenormals(HALF.group, context));
+}
+
+const DOT_F32 = inMode(F32, dotMode);
+
+const DOT_BF16: SourceType<Expr> = {
+  ...BF16_AS_F32,
+  decode(words, context) {
+    const value = BF16_AS_F32.decode(words, context);
+    return context.target.dotDenormals === "flush" ? SINGLE.flush(value) : value;
+  },
+};
 
 function integerDot(a: Elements, b: Elements, addend: Expr, isSigned: boolean, { clamp }: Modifiers): Expr {
   const products = a.map((element, index) => mul(element, b[index]));
@@ -46,19 +91,19 @@ const SMALL_INTEGERS = [4, 8].flatMap((count) => {
   ];
 });
 
-const HALVES = Object.entries({ f16: packed(F16_AS_F32), bf16: packed(BF16_AS_F32) }).map(([name, type]) =>
+const HALVES = Object.entries({ f16: packed(F16_AS_F32), bf16: packed(DOT_BF16) }).map(([name, type]) =>
   valu(
     ["dot2", "dot2c", "dot2acc"].map((stem) => `v_${stem}_f32_${name}`),
-    F32,
+    DOT_F32,
     [type, type, F32],
-    floatDot,
+    (a, b, addend) => floatDot(a, b, addend),
   ),
 );
 
 const BYTE_FLOATS = [FP8, BF8].flatMap((left) =>
   [FP8, BF8].map((right) =>
-    valu(`v_dot4_f32_${left.name}_${right.name}`, F32, [B32, B32, F32], (a, b, addend) =>
-      floatDot(decodeSmallFloats(left, [a], 4), decodeSmallFloats(right, [b], 4), addend),
+    valu(`v_dot4_f32_${left.name}_${right.name}`, DOT_F32, [B32, B32, F32], (a, b, addend) =>
+      floatDot(decodeSmallFloats(left, [a], 4), decodeSmallFloats(right, [b], 4), addend, constant(NAN_OF_FACTOR)),
     ),
   ),
 );
@@ -72,11 +117,17 @@ export const DOT = [
     integerDot(a, b, addend, true, modifiers),
   ),
   ...HALVES,
-  valu("v_dot2_f16_f16", F16, [packed(F16_AS_F32), packed(F16_AS_F32), F16_AS_F32], (a, b, addend, context) =>
-    HALF.narrow(floatDot(a, b, addend), context),
+  valu(
+    "v_dot2_f16_f16",
+    inMode(F16, dotMode),
+    [packed(F16_AS_F32), packed(F16_AS_F32), F16_AS_F32],
+    (a, b, addend, context) => HALF.narrow(floatDot(a, b, addend), context),
   ),
-  valu("v_dot2_bf16_bf16", B16, [packed(BF16_AS_F32), packed(BF16_AS_F32), BF16_AS_F32], (a, b, addend) =>
-    bfloatFromFloat(floatDot(a, b, addend)),
+  valu(
+    "v_dot2_bf16_bf16",
+    inMode(B16, dotMode),
+    [packed(DOT_BF16), packed(DOT_BF16), DOT_BF16],
+    (a, b, addend, context) => bfloatFromFloat(SINGLE.flushOutput(floatDot(a, b, addend), context)),
   ),
   ...BYTE_FLOATS,
 ];

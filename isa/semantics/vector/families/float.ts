@@ -2,7 +2,7 @@ import { type Expr, OPS } from "../../expr.js";
 import { bitsOfFloat } from "../../float-bits.js";
 import { not } from "../../logic.js";
 import type { LoweringContext } from "../../operation.js";
-import { B16, B32, F16, F32, type FloatType, forEachFloat, I16 } from "../data-types.js";
+import { alwaysFlushed, B16, B32, F16, F32, type FloatType, forEachFloat, I16 } from "../data-types.js";
 import { type Definition, valu } from "../definition.js";
 import {
   addFloats,
@@ -13,15 +13,17 @@ import {
   unfusedMultiplyAdd,
 } from "../float/arithmetic.js";
 import { type FloatFormat, HALF, SINGLE } from "../float/format.js";
+import { quietedByMode, withNanOf } from "../float/nans.js";
 
 // Float arithmetic. The accumulating and literal forms of a multiply-add differ only in where their sources are.
 
 const { and, eq, ltF, or, select, sub } = OPS;
 
-/** Never 1, although a tiny negative source would round to it. */
+/** Never 1, although a tiny negative source would round to it, and never -0. */
 function fraction<T>(format: FloatFormat<T>, a: T, context: LoweringContext): T {
-  const difference = subtractFloats(format, a, format.compute("floor", [a], context), context);
-  return format.step(difference, eq(format.top(difference), format.top(format.powerOfTwo(0))));
+  const difference = format.abs(subtractFloats(format, a, format.compute("floor", [a], context), context));
+  const belowOne = format.step(difference, eq(format.top(difference), format.top(format.powerOfTwo(0))));
+  return withNanOf(format, belowOne, [a], context);
 }
 
 /** As in C, a mantissa in [0.5, 1) and an exponent. Zeros, infinities and NaNs are their own mantissa. */
@@ -34,7 +36,10 @@ function frexp<T>(format: FloatFormat<T>, a: T, context: LoweringContext): { man
   );
   const exponent = sub(sub(format.biasedExponent(normal), format.bias - 1), boost);
   const isOrdinary = and(format.isFinite(a), not(format.isZero(a)));
-  return { mantissa: format.select(isOrdinary, mantissa, a), exponent: and(isOrdinary, exponent) };
+  return {
+    mantissa: format.select(isOrdinary, mantissa, quietedByMode(format, a, context)),
+    exponent: and(isOrdinary, exponent),
+  };
 }
 
 const ROUNDINGS_TO_WHOLE = [
@@ -56,11 +61,13 @@ function arithmetic<T>(type: FloatType<T>): Definition[] {
     valu(named("fma", "fmac", "fmaak", "fmamk"), type, [type, type, type], (a, b, c, context) =>
       fusedMultiplyAdd(format, a, b, c, context),
     ),
-    valu(named("mad", "mac", "madak", "madmk"), type, [type.raw, type.raw, type.raw], (a, b, c, context) =>
+    valu(named("mad", "mac", "madak", "madmk"), alwaysFlushed(type), [type, type, type], (a, b, c, context) =>
       unfusedMultiplyAdd(format, a, b, c, context),
     ),
     ...ROUNDINGS_TO_WHOLE.map(([stem, operator]) =>
-      valu(named(stem), type, [type], (a, context) => format.compute(operator, [a], context)),
+      valu(named(stem), type, [type], (a, context) =>
+        withNanOf(format, format.compute(operator, [a], context), [a], context),
+      ),
     ),
     valu(named("fract"), type, [type], (a, context) => fraction(format, a, context)),
     valu(named("ldexp"), type, [type, isHalf ? I16 : B32], (a, exponent, context) =>
@@ -89,16 +96,20 @@ const LEGACY = [
   valu(["v_mul_legacy_f32", "v_mul_dx9_zero_f32"], F32, [F32, F32], (a, b, context) =>
     multiplyFloats(SINGLE, ...dx9Factors(a, b), context),
   ),
-  valu("v_mad_legacy_f32", F32, [F32, F32, F32], (a, b, c, context) =>
-    unfusedMultiplyAdd(SINGLE, ...dx9Factors(SINGLE.flush(a), SINGLE.flush(b)), c, context),
+  valu("v_mad_legacy_f32", alwaysFlushed(F32), [F32, F32, F32], (a, b, c, context) =>
+    unfusedMultiplyAdd(SINGLE, ...dx9Factors(a, b), c, context),
   ),
-  valu(DX9_FMA, F32, [F32, F32, F32], (a, b, c, context) => fusedMultiplyAdd(SINGLE, ...dx9Factors(a, b), c, context)),
+  valu(DX9_FMA, alwaysFlushed(F32), [F32, F32, F32], (a, b, c, context) =>
+    fusedMultiplyAdd(SINGLE, ...dx9Factors(a, b), c, context),
+  ),
   valu("v_mullit_f32", F32, [F32, F32, F32], (a, b, c, context) => {
     const isLit = and(ltF(LOWEST_FLOAT, b), ltF(0, c));
     return select(isLit, multiplyFloats(SINGLE, ...dx9Factors(a, b), context), LOWEST_FLOAT);
   }),
   // For f16, "legacy" only means that the high half of the destination is zeroed.
-  valu("v_mad_legacy_f16", F16, [F16, F16, F16], (a, b, c, context) => unfusedMultiplyAdd(HALF, a, b, c, context)),
+  valu("v_mad_legacy_f16", alwaysFlushed(F16), [F16, F16, F16], (a, b, c, context) =>
+    unfusedMultiplyAdd(HALF, a, b, c, context),
+  ),
   valu("v_fma_legacy_f16", F16, [F16, F16, F16], (a, b, c, context) => fusedMultiplyAdd(HALF, a, b, c, context)),
 ];
 

@@ -42,19 +42,18 @@ const INTEGERS = [
   valu(`v_med3_${name}`, type, [type, type, type], (a, b, c) => max(min(a, b), min(max(a, b), c))),
 ]);
 
-/** The larger of the two that remain without the largest. With a NaN among them, the smallest. */
+/** With a NaN among them, the smallest. The manuals' pseudocode takes -0 and +0 as equal here, but cards do not. */
 function median<T>(format: FloatFormat<T>, a: T, b: T, c: T, context: LoweringContext): T {
   const max = (x: T, y: T) => orderedExtreme(format, "max", x, y);
   const min = (x: T, y: T) => extremeNumber(format, "min", x, y, context);
-  const withoutC = max(a, b);
-  const largest = max(withoutC, c);
-  const isLargest = (x: T) => format.compare("eq", x, largest);
-  const middle = format.select(isLargest(a), max(b, c), format.select(isLargest(b), max(a, c), withoutC));
-  return format.select(or(or(format.isNan(a), format.isNan(b)), format.isNan(c)), min(min(a, b), c), middle);
+  const lesser = min(a, b);
+  const middle = max(lesser, orderedExtreme(format, "min", max(a, b), c));
+  return format.select(or(or(format.isNan(a), format.isNan(b)), format.isNan(c)), min(lesser, c), middle);
 }
 
-function floatExtremes<T>(type: FloatType<T>): Definition[] {
-  const { format } = type;
+function floatExtremes<T>(float: FloatType<T>): Definition[] {
+  const { format } = float;
+  const type = float.unflushed;
   const suffixes = [format.name, `num_${format.name}`];
   return [
     ...extremes(suffixes, type, (extreme, a, b, context) => extremeNumber(format, extreme, a, b, context)),

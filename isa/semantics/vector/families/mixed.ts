@@ -1,39 +1,64 @@
-import type { Instruction } from "../../../instruction.js";
+import type { Instruction, Modifiers } from "../../../instruction.js";
 import type { Expr } from "../../expr.js";
 import type { LoweringContext } from "../../operation.js";
 import { F16, F16_AS_F32, F32 } from "../data-types.js";
 import { type Lowering, laneWise, special } from "../definition.js";
 import { fusedMultiplyAdd, roundToHalf, unfusedMultiplyAdd } from "../float/arithmetic.js";
-import { SINGLE } from "../float/format.js";
+import { HALF, SINGLE } from "../float/format.js";
+import { flushingDenormals, roundingOf } from "../float/mode.js";
+import { withNanOf } from "../float/nans.js";
+import { oddFma, oddFmaOfHalves } from "../float/odd.js";
 import { DESTINATION_OP_SEL, hasBit } from "../read.js";
 
 // An f32 multiply-add in which `op_sel_hi` says, for each source, whether it is an f16.
 
-type MultiplyAdd = (format: typeof SINGLE, a: Expr, b: Expr, c: Expr, context: LoweringContext) => Expr;
+type MultiplyAdd = (a: Expr, b: Expr, c: Expr, context: LoweringContext, modifiers: Modifiers) => Expr;
 
-function mixed(multiplyAdd: MultiplyAdd, result: typeof F32): Lowering {
+const isHalf = ({ op_sel_hi }: Modifiers, source: number): boolean => hasBit(op_sel_hi, source);
+
+function mixed(result: typeof F32, multiplyAdd: MultiplyAdd): Lowering {
   return (instruction, context) => {
-    const source = (index: number) => (hasBit(instruction.modifiers.op_sel_hi, index) ? F16_AS_F32 : F32);
-    const lower = laneWise(result, [source(0), source(1), source(2)], (a, b, c) => {
-      const value = multiplyAdd(SINGLE, a, b, c, context);
-      return result === F16 ? roundToHalf(value, context) : value;
-    });
-    return lower(instruction, context);
+    const source = (index: number) => (isHalf(instruction.modifiers, index) ? F16_AS_F32 : F32);
+    return laneWise(result, [source(0), source(1), source(2)], multiplyAdd)(instruction, context);
   };
 }
+
+const fused: MultiplyAdd = (a, b, c, context) => fusedMultiplyAdd(SINGLE, a, b, c, context);
+
+/** The exact sum is rounded once, by the f16 mode. */
+const fusedToHalf: MultiplyAdd = (a, b, c, context, modifiers) => {
+  const fma = isHalf(modifiers, 0) && isHalf(modifiers, 1) ? oddFmaOfHalves : oddFma;
+  // Rounding down makes an exact zero sum negative.
+  const sum =
+    roundingOf(HALF.group, context) === "down"
+      ? SINGLE.negate(fma(SINGLE.negate(a), b, SINGLE.negate(c)))
+      : fma(a, b, c);
+  return roundToHalf(withNanOf(SINGLE, sum, [a, b, c], context), context);
+};
+
+const unfused: MultiplyAdd = (a, b, c, context) => SINGLE.flush(unfusedMultiplyAdd(SINGLE, a, b, c, context));
+
+const flushingSingles =
+  (lower: Lowering): Lowering =>
+  (instruction, context) =>
+    lower(instruction, flushingDenormals(SINGLE.group, context));
 
 function toHighHalf(instruction: Instruction): Instruction {
   const { modifiers } = instruction;
   return { ...instruction, modifiers: { ...modifiers, op_sel: (modifiers.op_sel ?? 0) | (1 << DESTINATION_OP_SEL) } };
 }
 
-const MULTIPLY_ADDS: Readonly<Record<string, MultiplyAdd>> = { fma: fusedMultiplyAdd, mad: unfusedMultiplyAdd };
+const forms = (stem: string, toFloat: Lowering, toHalf: Lowering) => [
+  special(`v_${stem}_mix_f32`, toFloat),
+  special(`v_${stem}_mixlo_f16`, toHalf),
+  special(`v_${stem}_mixhi_f16`, (instruction, context) => toHalf(toHighHalf(instruction), context)),
+];
 
-export const MIXED = Object.entries(MULTIPLY_ADDS).flatMap(([stem, multiplyAdd]) => {
-  const toHalf = mixed(multiplyAdd, F16);
-  return [
-    special(`v_${stem}_mix_f32`, mixed(multiplyAdd, F32)),
-    special(`v_${stem}_mixlo_f16`, toHalf),
-    special(`v_${stem}_mixhi_f16`, (instruction, context) => toHalf(toHighHalf(instruction), context)),
-  ];
-});
+export const MIXED = [
+  ...forms("fma", mixed(F32, fused), mixed(F16, fusedToHalf)),
+  ...forms(
+    "mad",
+    flushingSingles(mixed(F32, unfused)),
+    flushingSingles(mixed(F16, (...args) => roundToHalf(unfused(...args), args[3]))),
+  ),
+];

@@ -116,7 +116,7 @@ function fromTwoSources(small: SmallFloat, count: number): Definition {
 }
 
 function unscaledConversions(name: ByteFloatName): Definition[] {
-  const format = ({ target }: LoweringContext) => byteFloat(name, target.family);
+  const format = ({ target }: LoweringContext) => byteFloat(name, target);
   return [
     valu(`v_cvt_f32_${name}`, F32, [B8], (code, context) => decodeSmallFloats(format(context), [code], 1)[0]),
     valu(`v_cvt_pk_f32_${name}`, dwords(2), [B16], (codes, context) => decodeSmallFloats(format(context), [codes], 2)),

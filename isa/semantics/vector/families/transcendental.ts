@@ -1,21 +1,26 @@
-import { type Expr, OPS, opaque, type Pair } from "../../expr.js";
+import { type Expr, OPS, opaque } from "../../expr.js";
 import { bitsOfFloat, highWordOf, lowWordOf } from "../../float-bits.js";
 import { pair } from "../../int64.js";
-import { B32, F16, F32, F64 } from "../data-types.js";
+import type { LoweringContext } from "../../operation.js";
+import { alwaysFlushed, B32, F16, F32, F64, inMode, scaledInAnyDenormalMode } from "../data-types.js";
 import { valu } from "../definition.js";
 import { cosineOfTurns, exp2, log2, sineOfTurns } from "../float/elementary.js";
 import { DOUBLE, HALF, SINGLE } from "../float/format.js";
+import { roundingToNearest, saturatesOverflow, withoutSaturation } from "../float/mode.js";
+import { withNanOf } from "../float/nans.js";
+import { oddFloatOf } from "../float/odd.js";
 
 // The hardware's results are approximate, and AMD does not say which they are. These are rounded from doubles, so they
-// lie within every bound that the manuals give.
+// lie within every bound that the manuals give. They round to nearest in every mode, and so does their omod.
 
-const { divD, divF, doubleFromFloat, doubleFromS, doubleToFloat, sqrtD, sqrtF } = OPS;
+const { and, divD, divF, doubleFromFloat, doubleFromS, doubleToFloat, sqrtD, sqrtF } = OPS;
 
 const reciprocalOfDouble = (x: Expr): Expr => divD(doubleFromS(1), x);
 
 interface FloatFunction {
   /** The first is also that of the f16 form. */
   readonly stems: readonly string[];
+  /** Gives an f32 that is rounded correctly, or a double. */
   readonly ofFloat: (x: Expr) => Expr;
   /** Most flush f32 denormals whatever the mode says. */
   readonly keepsDenormals?: boolean;
@@ -24,12 +29,26 @@ interface FloatFunction {
 const FUNCTIONS: readonly FloatFunction[] = [
   { stems: ["rcp", "rcp_iflag"], ofFloat: (x) => divF(bitsOfFloat(1), x) },
   { stems: ["sqrt"], ofFloat: sqrtF },
-  { stems: ["rsq"], ofFloat: (x) => doubleToFloat(reciprocalOfDouble(sqrtD(doubleFromFloat(x)))) },
+  { stems: ["rsq"], ofFloat: (x) => reciprocalOfDouble(sqrtD(doubleFromFloat(x))) },
   { stems: ["exp", "exp_legacy"], ofFloat: exp2 },
   { stems: ["log", "log_legacy"], ofFloat: log2 },
   { stems: ["sin"], ofFloat: sineOfTurns, keepsDenormals: true },
   { stems: ["cos"], ofFloat: cosineOfTurns, keepsDenormals: true },
 ];
+
+/** With FP16_OVFL only an infinite source gives infinity: a pole saturates too. */
+function ofHalf({ ofFloat }: FloatFunction, a: Expr, context: LoweringContext): Expr {
+  const value = ofFloat(HALF.widen(a));
+  const half = HALF.narrow(value.type === "double" ? oddFloatOf(value) : value, withoutSaturation(context));
+  if (!saturatesOverflow(context)) return half;
+  const largest = HALF.withSign(HALF.fromTop(HALF.infinity - 1), half);
+  return HALF.select(and(HALF.isInfinite(half), HALF.isFinite(a)), largest, half);
+}
+
+function ofSingle({ ofFloat }: FloatFunction, a: Expr): Expr {
+  const value = ofFloat(a);
+  return value.type === "double" ? doubleToFloat(value) : value;
+}
 
 const FRACTION_BITS_OF_TWO_OVER_PI = 1201;
 let twoOverPi: bigint | undefined;
@@ -65,26 +84,26 @@ function segmentOfTwoOverPi(exponent: number, segment: number): number {
 const segmentLow = opaque("segmentLow", (exponent, segment) => lowWordOf(segmentOfTwoOverPi(exponent, segment)));
 const segmentHigh = opaque("segmentHigh", (exponent, segment) => highWordOf(segmentOfTwoOverPi(exponent, segment)));
 
-const ofDouble = (compute: (x: Expr) => Expr) => (a: Pair) => DOUBLE.narrow(compute(DOUBLE.widen(a)));
+const doubleFunction = (name: string, compute: (x: Expr) => Expr) =>
+  valu(name, inMode(F64, roundingToNearest), [F64], (a, context) =>
+    withNanOf(DOUBLE, DOUBLE.narrow(compute(DOUBLE.widen(a))), [a], context),
+  );
 
 export const TRANSCENDENTAL = [
-  ...FUNCTIONS.flatMap(({ stems, ofFloat, keepsDenormals }) => [
-    valu(`v_${stems[0]}_f16`, F16, [F16], (a, context) => HALF.narrow(ofFloat(HALF.widen(a)), context)),
+  ...FUNCTIONS.flatMap((row) => [
+    valu(`v_${row.stems[0]}_f16`, inMode(F16, roundingToNearest), [F16], (a, context) =>
+      withNanOf(HALF, ofHalf(row, a, context), [a], context),
+    ),
     valu(
-      stems.map((stem) => `v_${stem}_f32`),
-      F32,
+      row.stems.map((stem) => `v_${stem}_f32`),
+      inMode(row.keepsDenormals ? scaledInAnyDenormalMode(F32) : alwaysFlushed(F32), roundingToNearest),
       [F32],
-      (a) => (keepsDenormals ? ofFloat(a) : SINGLE.flush(ofFloat(SINGLE.flush(a)))),
+      (a, context) => withNanOf(SINGLE, ofSingle(row, a), [a], context),
     ),
   ]),
-  valu("v_rcp_f64", F64, [F64], ofDouble(reciprocalOfDouble)),
-  valu("v_sqrt_f64", F64, [F64], ofDouble(sqrtD)),
-  valu(
-    "v_rsq_f64",
-    F64,
-    [F64],
-    ofDouble((x) => reciprocalOfDouble(sqrtD(x))),
-  ),
+  doubleFunction("v_rcp_f64", reciprocalOfDouble),
+  doubleFunction("v_sqrt_f64", sqrtD),
+  doubleFunction("v_rsq_f64", (x) => reciprocalOfDouble(sqrtD(x))),
   valu("v_trig_preop_f64", F64, [F64, B32], (a, segment) => {
     const exponent = DOUBLE.biasedExponent(a);
     return pair(segmentLow(exponent, segment), segmentHigh(exponent, segment));

@@ -2,14 +2,22 @@ import { type Expr, OPS, opaque, type Value } from "../../expr.js";
 import { doubleOf, highWordOf, lowWordOf } from "../../float-bits.js";
 import { not } from "../../logic.js";
 import type { LoweringContext } from "../../operation.js";
-import { DOUBLE, type FloatFormat, HALF } from "./format.js";
-import { type ModeGroup, type Rounding, roundingOf, saturatesOverflow } from "./mode.js";
+import { DOUBLE, type FloatFormat, HALF, SINGLE } from "./format.js";
+import {
+  flushesOutputs,
+  type ModeGroup,
+  type Rounding,
+  roundingOf,
+  saturatesOverflow,
+  withoutSaturation,
+} from "./mode.js";
+import { selectRarely, withNanOf } from "./nans.js";
 
-// Arithmetic in the rounding mode of the MODE register. Denormals are the caller's business.
+// Arithmetic in the rounding mode of the MODE register. The caller flushes what is denormal.
 //
 // Primitives round to nearest. A directed result is that one or its neighbour, by the side on which the exact one lies.
 
-const { and, ltD, ltS, maxS, minS, or, select, sub } = OPS;
+const { and, eq, ltD, ltS, maxS, minS, or, select, sub } = OPS;
 
 /** Flags for where the exact result lies, seen from the nearest one. */
 interface Side {
@@ -62,31 +70,65 @@ function directedFma<T>(format: FloatFormat<T>, a: T, b: T, c: T, context: Lower
 export const roundsToNearest = <T>(format: FloatFormat<T>, context: LoweringContext): boolean =>
   roundingOf(format.group, context) === "nearest";
 
-export function addFloats<T>(format: FloatFormat<T>, a: T, b: T, context: LoweringContext): T {
+// The three `rounded` operations leave it open which NaN comes out.
+
+function roundedSum<T>(format: FloatFormat<T>, a: T, b: T, context: LoweringContext): T {
   if (roundsToNearest(format, context)) return format.compute("add", [a, b], context);
   return directedFma(format, a, format.powerOfTwo(0), b, context);
 }
 
-export function subtractFloats<T>(format: FloatFormat<T>, a: T, b: T, context: LoweringContext): T {
-  if (roundsToNearest(format, context)) return format.compute("sub", [a, b], context);
-  return addFloats(format, a, format.negate(b), context);
-}
-
-export function multiplyFloats<T>(format: FloatFormat<T>, a: T, b: T, context: LoweringContext): T {
+export function roundedProduct<T>(format: FloatFormat<T>, a: T, b: T, context: LoweringContext): T {
   if (roundsToNearest(format, context)) return format.compute("mul", [a, b], context);
   const zeroOfSameSign = format.withSign(format.fromTop(0), OPS.xor(format.top(a), format.top(b)));
   return directedFma(format, a, b, zeroOfSameSign, context);
 }
 
-export function fusedMultiplyAdd<T>(format: FloatFormat<T>, a: T, b: T, c: T, context: LoweringContext): T {
+export function roundedFma<T>(format: FloatFormat<T>, a: T, b: T, c: T, context: LoweringContext): T {
   if (roundsToNearest(format, context)) return format.compute("fma", [a, b, c], context);
   return directedFma(format, a, b, c, context);
 }
 
-/** `v_mad` rounds twice, and flushes its product whatever the mode says. Its sources and result are flushed too. */
+/**
+ * A card that flushes rounds to the full precision first. So it also flushes a result that would reach the smallest
+ * normal only by the coarser rounding of denormals. `doubled` computes twice the result, which has that precision.
+ */
+function flushRoundedUp<T>(format: FloatFormat<T>, result: T, doubled: () => T, context: LoweringContext): T {
+  if (!flushesOutputs(format.group, context)) return result;
+  const isBelowNormals = ltS(format.magnitude(doubled()), 2 * format.smallestNormal);
+  const inDoubt = format.select(isBelowNormals, format.zeroOfSign(result), result);
+  return selectRarely(format, eq(format.magnitude(result), format.smallestNormal), inDoubt, result);
+}
+
+/** Where this overflows, a result near the smallest normal was exact, and the infinity or NaN leaves it alone. */
+const twice = <T>(format: FloatFormat<T>, a: T, context: LoweringContext): T =>
+  format.compute("add", [a, a], withoutSaturation(context));
+
+export const addFloats = <T>(format: FloatFormat<T>, a: T, b: T, context: LoweringContext): T =>
+  withNanOf(format, roundedSum(format, a, b, context), [a, b], context);
+
+export function subtractFloats<T>(format: FloatFormat<T>, a: T, b: T, context: LoweringContext): T {
+  const difference = roundsToNearest(format, context)
+    ? format.compute("sub", [a, b], context)
+    : roundedSum(format, a, format.negate(b), context);
+  return withNanOf(format, difference, [a, b], context);
+}
+
+export function multiplyFloats<T>(format: FloatFormat<T>, a: T, b: T, context: LoweringContext): T {
+  const doubled = () => roundedProduct(format, twice(format, a, context), b, context);
+  const product = withNanOf(format, roundedProduct(format, a, b, context), [a, b], context);
+  return flushRoundedUp(format, product, doubled, context);
+}
+
+export function fusedMultiplyAdd<T>(format: FloatFormat<T>, a: T, b: T, c: T, context: LoweringContext): T {
+  const doubled = () => roundedFma(format, twice(format, a, context), b, twice(format, c, context), context);
+  const sum = withNanOf(format, roundedFma(format, a, b, c, context), [a, b, c], context);
+  return flushRoundedUp(format, sum, doubled, context);
+}
+
+/** `v_mad` rounds twice, and flushes the product in between. */
 export function unfusedMultiplyAdd<T>(format: FloatFormat<T>, a: T, b: T, c: T, context: LoweringContext): T {
-  const product = format.flush(multiplyFloats(format, format.flush(a), format.flush(b), context));
-  return format.flush(addFloats(format, product, format.flush(c), context));
+  const product = format.flush(roundedProduct(format, a, b, context));
+  return withNanOf(format, roundedSum(format, product, c, context), [a, b, c], context);
 }
 
 /** The result of a conversion, from the `nearest` one and the `exact` source as a double. */
@@ -103,9 +145,18 @@ export function roundConversion<T>(
   return direct(format, nearest, { above: ltD(rounded, exact), below: ltD(exact, rounded) }, rounding, context);
 }
 
-/** An f32 as an f16. */
-export const roundToHalf = (float: Expr, context: LoweringContext): Expr =>
-  roundConversion(HALF, HALF.narrow(float, context), OPS.doubleFromFloat(float), context);
+/** A double as an f32. It rounds by the f64 mode, which is the one that LLVM sets for it. */
+export function roundToFloat(double: Expr, context: LoweringContext): Expr {
+  const round = (value: Expr) => roundConversion(SINGLE, OPS.doubleToFloat(value), value, context, DOUBLE.group);
+  return flushRoundedUp(SINGLE, round(double), () => round(OPS.addD(double, double)), context);
+}
+
+/** An f32 as an f16. A NaN keeps its sign and the start of its payload. */
+export function roundToHalf(float: Expr, context: LoweringContext): Expr {
+  const round = (value: Expr) =>
+    roundConversion(HALF, HALF.narrow(value, context), OPS.doubleFromFloat(value), context);
+  return flushRoundedUp(HALF, round(float), () => round(OPS.addF(float, float)), context);
+}
 
 /** a × 2^exponent, in three steps that span the whole range. Only the last can round a result that is not zero. */
 export function scaleByPowerOfTwo<T>(format: FloatFormat<T>, a: T, exponent: Value, context: LoweringContext): T {
@@ -113,6 +164,8 @@ export function scaleByPowerOfTwo<T>(format: FloatFormat<T>, a: T, exponent: Val
   const last = limit(exponent);
   const rest = sub(exponent, last);
   const middle = limit(rest);
-  const steps = [limit(sub(rest, middle)), middle, last];
-  return steps.reduce((value, step) => multiplyFloats(format, value, format.powerOfTwo(step), context), a);
+  const scale = (value: T, step: Expr) => roundedProduct(format, value, format.powerOfTwo(step), context);
+  const almost = [limit(sub(rest, middle)), middle].reduce(scale, a);
+  const scaled = withNanOf(format, scale(almost, last), [a], context);
+  return flushRoundedUp(format, scaled, () => scale(twice(format, almost, context), last), context);
 }

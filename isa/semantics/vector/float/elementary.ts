@@ -2,10 +2,10 @@ import { doubleConstant, type Expr, OPS } from "../../expr.js";
 import { bitsOfFloat } from "../../float-bits.js";
 import { DOUBLE, SINGLE } from "./format.js";
 
-// Functions of an f32, as Taylor series in doubles. Each is within 1e-13 of the true value, relatively, before it is
-// rounded to an f32. They need only primitives, so the JIT computes four lanes at once and every host agrees.
+// Functions of an f32, as Taylor series in doubles. Each gives a double within 1e-13 of the true value,
+// relatively. They need only primitives, so the JIT computes four lanes at once and every host agrees.
 
-const { addD, divD, doubleFromFloat, doubleFromS, doubleToFloat, floatToS, ltF, mulD, nearestF } = OPS;
+const { addD, divD, doubleFromFloat, doubleFromS, floatToS, ltF, mulD, nearestF } = OPS;
 const { select, shl, shrS, sub, subD, subF } = OPS;
 
 /** `length` coefficients, each from the one before it. */
@@ -30,7 +30,7 @@ export function exp2(x: Expr): Expr {
   const bounded = select(ltF(limit, SINGLE.abs(x)), SINGLE.withSign(SINGLE.fromTop(limit), x), x);
   const whole = nearestF(bounded);
   const ofFraction = polynomial(EXP2_SERIES, doubleFromFloat(subF(bounded, whole)));
-  return doubleToFloat(mulD(ofFraction, DOUBLE.widen(DOUBLE.powerOfTwo(floatToS(whole)))));
+  return mulD(ofFraction, DOUBLE.widen(DOUBLE.powerOfTwo(floatToS(whole))));
 }
 
 /** Of the inverse hyperbolic tangent, since ln m = 2 artanh((m - 1) / (m + 1)). */
@@ -42,16 +42,16 @@ export function log2(x: Expr): Expr {
   const exponent = shrS(sub(x, bitsOfFloat(Math.SQRT1_2)), SINGLE.topFractionBits);
   const nearOne = doubleFromFloat(sub(x, shl(exponent, SINGLE.topFractionBits)));
   const fraction = oddPolynomial(LOG2_SERIES, divD(subD(nearOne, one), addD(nearOne, one)));
-  const ofPositive = select(SINGLE.isFinite(x), doubleToFloat(addD(doubleFromS(exponent), fraction)), x);
   const ofOthers = select(SINGLE.isZero(x), bitsOfFloat(-Infinity), bitsOfFloat(Number.NaN));
-  return select(ltF(0, x), ofPositive, ofOthers);
+  const special = select(ltF(0, x), select(SINGLE.isFinite(x), 0, x), ofOthers);
+  return addD(addD(doubleFromS(exponent), fraction), doubleFromFloat(special));
 }
 
 const TURN = 2 * Math.PI;
 const SINE_SERIES = series(9, TURN, (index) => -(TURN * TURN) / (2 * index * (2 * index + 1)));
 
 /** Takes a double that is at most a quarter of a turn from zero. */
-const sineNearZero = (turns: Expr): Expr => doubleToFloat(oddPolynomial(SINE_SERIES, turns));
+const sineNearZero = (turns: Expr): Expr => oddPolynomial(SINE_SERIES, turns);
 
 const withinHalfTurn = (turns: Expr): Expr => subF(turns, nearestF(turns));
 
@@ -60,7 +60,7 @@ export function sineOfTurns(turns: Expr): Expr {
   const angle = withinHalfTurn(turns);
   const mirrored = subF(SINGLE.withSign(SINGLE.fromTop(bitsOfFloat(0.5)), angle), angle);
   const withinQuarter = select(ltF(bitsOfFloat(0.25), SINGLE.abs(angle)), mirrored, angle);
-  return select(SINGLE.isZero(turns), turns, sineNearZero(doubleFromFloat(withinQuarter)));
+  return sineNearZero(doubleFromFloat(select(SINGLE.isZero(turns), turns, withinQuarter)));
 }
 
 export const cosineOfTurns = (turns: Expr): Expr =>

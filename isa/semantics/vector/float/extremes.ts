@@ -3,7 +3,7 @@ import { and64, or64, xor64 } from "../../int64.js";
 import { constantValue, not } from "../../logic.js";
 import type { LoweringContext } from "../../operation.js";
 import type { FloatFormat } from "./format.js";
-import { hasLegacyModes, isIeeeMode } from "./mode.js";
+import { hasLegacyModes, quietsNans } from "./mode.js";
 
 // Minimum and maximum of floats. In all of them -0 is less than +0.
 
@@ -31,7 +31,7 @@ function isSameValue<T>(format: FloatFormat<T>, a: T, b: T): boolean {
  * is made quiet.
  */
 export function extremeNumber<T>(format: FloatFormat<T>, extreme: Extreme, a: T, b: T, context: LoweringContext): T {
-  const quiets = !hasLegacyModes(context) || isIeeeMode(context);
+  const quiets = quietsNans(context);
   // Compilers canonicalize with max(a, a).
   if (isSameValue(format, a, b)) return quiets ? format.quietIfNan(a) : a;
   const ordered = orderedExtreme(format, extreme, a, b);
@@ -45,7 +45,7 @@ function preferSignalling<T>(format: FloatFormat<T>, a: T, b: T, otherwise: T): 
   return format.select(or(aSignals, format.isSignalling(b)), format.quiet(format.select(aSignals, a, b)), otherwise);
 }
 
-/** `v_minimum` and `v_maximum`: a NaN beats a number. */
+/** `v_minimum` and `v_maximum`: the first NaN wins, and is made quiet. The manuals put a signalling one first. */
 export function extremeOrNan<T>(format: FloatFormat<T>, extreme: Extreme, a: T, b: T): T {
-  return preferSignalling(format, a, b, format.select(format.isNan(a), a, orderedExtreme(format, extreme, a, b)));
+  return format.quietIfNan(format.select(format.isNan(a), a, orderedExtreme(format, extreme, a, b)));
 }

@@ -1,11 +1,12 @@
 import { type Expr, OPS, type Pair, type Value } from "../../expr.js";
 import { add64, pair, select64, signExtend64 } from "../../int64.js";
-import { bitOfFlag, ne, SIGN_BIT, signFlag, testBit } from "../../logic.js";
+import { bitOfFlag, ne, testBit } from "../../logic.js";
 import type { LoweringContext } from "../../operation.js";
 import { floatFromHalf, halfFromFloat } from "../half.js";
 import { flushesInputs, flushesOutputs, type ModeGroup, saturatesOverflow } from "./mode.js";
+import { oddFmaOfHalves } from "./odd.js";
 
-const { add, addF, and, eq, ltF, ltS, mulF, or, select, shl, shrU, subF, xor } = OPS;
+const { add, and, eq, ltS, or, select, shl, shrU, xor } = OPS;
 
 type Operator = (...args: Value[]) => Expr;
 type OperatorName =
@@ -64,6 +65,13 @@ export abstract class FloatFormat<T> {
   abstract narrow(wide: Expr, context: LoweringContext): T;
   /** Adds a small integer to the bits, which moves the magnitude by that many units in the last place. */
   abstract step(a: T, units: Value): T;
+  /** See `nans.ts`. */
+  abstract passNan(result: T, a: T, b: T, c: T, quietBit: number): T;
+
+  /** The NaN that an invalid operation gives. */
+  get invalid(): T {
+    return this.fromTop(this.signBit | this.infinity | this.quietBit);
+  }
 
   toDouble(a: T): Expr {
     const wide = this.widen(a);
@@ -161,9 +169,13 @@ export abstract class FloatFormat<T> {
     return this.withTop(a, select(this.signBit, sign, this.top(a)));
   }
 
+  zeroOfSign(a: T): T {
+    return this.fromTop(and(this.top(a), this.signBit));
+  }
+
   /** A denormal becomes a zero of its sign. */
   flush(a: T): T {
-    return this.select(this.isTiny(a), this.fromTop(and(this.top(a), this.signBit)), a);
+    return this.select(this.isTiny(a), this.zeroOfSign(a), a);
   }
 
   flushInput(a: T, context: LoweringContext): T {
@@ -196,6 +208,10 @@ class Single extends FloatFormat<Expr> {
   step(a: Expr, units: Value): Expr {
     return add(a, units);
   }
+
+  passNan(result: Expr, a: Expr, b: Expr, c: Expr, quietBit: number): Expr {
+    return OPS.passNanF(result, a, b, c, quietBit);
+  }
 }
 
 /** Values have zeros above their 16 bits. An f32 is so much wider that rounding to it first changes no result. */
@@ -206,6 +222,10 @@ class Half extends Single {
 
   override narrow(wide: Expr, context: LoweringContext): Expr {
     return halfFromFloat(wide, saturatesOverflow(context));
+  }
+
+  override passNan(result: Expr, a: Expr, b: Expr, c: Expr, quietBit: number): Expr {
+    return OPS.passNanH(result, a, b, c, quietBit);
   }
 }
 
@@ -229,19 +249,13 @@ class Double extends FloatFormat<Pair> {
   step(a: Pair, units: Value): Pair {
     return add64(a, signExtend64(units));
   }
+
+  passNan(result: Pair, a: Pair, b: Pair, c: Pair, quietBit: number): Pair {
+    const args = [this.widen(result), a.low, a.high, b.low, b.high, c.low, c.high, quietBit];
+    return pair(OPS.passNanLow(...args), OPS.passNanHigh(...args));
+  }
 }
 
-/** The product of two f16 values is exact. An inexact sum gets an odd last bit, so that it can be rounded again. */
-function fmaOfHalves(a: Value, b: Value, c: Value): Expr {
-  const product = mulF(a, b);
-  const sum = addF(product, c);
-  const partOfC = subF(sum, product);
-  const error = addF(subF(product, subF(sum, partOfC)), subF(c, partOfC));
-  const isInexact = ltF(0, and(error, ~SIGN_BIT));
-  const truncated = add(sum, and(isInexact, signFlag(xor(error, sum))));
-  return or(truncated, bitOfFlag(isInexact));
-}
-
-export const HALF: FloatFormat<Expr> = new Half("f16", "other", 5, 10, { ...operators("F"), fma: fmaOfHalves });
+export const HALF: FloatFormat<Expr> = new Half("f16", "other", 5, 10, { ...operators("F"), fma: oddFmaOfHalves });
 export const SINGLE: FloatFormat<Expr> = new Single("f32", "single", 8, 23, operators("F"));
 export const DOUBLE = new Double("f64", "other", 11, 20, operators("D"));

@@ -27,13 +27,31 @@ export function roundingOf(group: ModeGroup, context: LoweringContext): Rounding
   return ROUNDINGS[context.assume(MODE, 3 << shift) >>> shift];
 }
 
-/** The same context, as if both rounding fields said toward zero. */
-export function roundingTowardZero(context: LoweringContext): LoweringContext {
-  const { target, waveSize, address, loadAddress } = context;
+/** The same context, as if some bits of MODE had this value. */
+function overriding(context: LoweringContext, bits: number, value: number): LoweringContext {
+  const ofWave = (mask: number) => (mask === 0 ? 0 : context.assume(MODE, mask));
   const assume = (register: number, mask: number) =>
-    context.assume(register, mask) | (register === MODE ? mask & ROUNDING_FIELDS : 0);
-  return { target, waveSize, address, loadAddress, assume };
+    register === MODE ? ofWave(mask & ~bits) | (value & mask) : context.assume(register, mask);
+  return { ...context, assume };
 }
+
+const denormalField = (group: ModeGroup): number => KEEP_INPUT_DENORMALS[group] | KEEP_OUTPUT_DENORMALS[group];
+
+export const roundingToNearest = (context: LoweringContext): LoweringContext => overriding(context, ROUNDING_FIELDS, 0);
+
+export const roundingTowardZero = (context: LoweringContext): LoweringContext =>
+  overriding(context, ROUNDING_FIELDS, ROUNDING_FIELDS);
+
+export const flushingOutputs = (group: ModeGroup, context: LoweringContext): LoweringContext =>
+  overriding(context, KEEP_OUTPUT_DENORMALS[group], 0);
+
+export const flushingDenormals = (group: ModeGroup, context: LoweringContext): LoweringContext =>
+  overriding(context, denormalField(group), 0);
+
+export const keepingDenormals = (group: ModeGroup, context: LoweringContext): LoweringContext =>
+  overriding(context, denormalField(group), denormalField(group));
+
+export const withoutSaturation = (context: LoweringContext): LoweringContext => overriding(context, FP16_OVERFLOW, 0);
 
 export const flushesInputs = (group: ModeGroup, context: LoweringContext): boolean =>
   !isSet(KEEP_INPUT_DENORMALS[group], context);
@@ -42,6 +60,9 @@ export const flushesOutputs = (group: ModeGroup, context: LoweringContext): bool
   !isSet(KEEP_OUTPUT_DENORMALS[group], context);
 
 export const isIeeeMode = (context: LoweringContext): boolean => hasLegacyModes(context) && isSet(IEEE, context);
+
+/** Whether a signalling NaN that arithmetic passes on is made quiet. */
+export const quietsNans = (context: LoweringContext): boolean => !hasLegacyModes(context) || isIeeeMode(context);
 
 export const clampsNanToZero = (context: LoweringContext): boolean =>
   !hasLegacyModes(context) || isSet(DX10_CLAMP, context);

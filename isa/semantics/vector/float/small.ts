@@ -1,4 +1,4 @@
-import type { Family } from "../../../targets.js";
+import type { Target } from "../../../targets.js";
 
 // Floats of 8 bits or fewer, as plain numbers.
 
@@ -28,11 +28,11 @@ export type ByteFloatName = "fp8" | "bf8";
 type ByteFloats = Readonly<Record<ByteFloatName, SmallFloat>>;
 
 const OCP_BYTE_FLOATS: ByteFloats = { fp8: FP8, bf8: BF8 };
-const OTHER_BYTE_FLOATS: Partial<Record<Family, ByteFloats>> = { gfx942: { fp8: FP8_FNUZ, bf8: BF8_FNUZ } };
+const FNUZ_BYTE_FLOATS: ByteFloats = { fp8: FP8_FNUZ, bf8: BF8_FNUZ };
 
-/** What `fp8` or `bf8` in a mnemonic means on a family. */
-export const byteFloat = (name: ByteFloatName, family: Family): SmallFloat =>
-  (OTHER_BYTE_FLOATS[family] ?? OCP_BYTE_FLOATS)[name];
+/** What `fp8` or `bf8` in a mnemonic means on a target. */
+export const byteFloat = (name: ByteFloatName, { hasFnuzByteFloats }: Target): SmallFloat =>
+  (hasFnuzByteFloats ? FNUZ_BYTE_FLOATS : OCP_BYTE_FLOATS)[name];
 
 const signBitOf = (format: SmallFloat): number => 1 << (format.bits - 1);
 
@@ -65,7 +65,7 @@ function unboundedCode({ bias, fractionBits }: SmallFloat, magnitude: number, ro
 
 /**
  * A value that is too large gives the largest number if it `saturates` or the format has nothing else; otherwise
- * infinity, or a NaN where there is none. An infinite value does not saturate.
+ * infinity, or a NaN where there is none. An infinite value does not saturate. Every NaN gives a negative one.
  */
 export function smallFloatBits(format: SmallFloat, value: number, round: RoundUnits, saturates: boolean): number {
   const signBit = signBitOf(format);
@@ -77,5 +77,5 @@ export function smallFloatBits(format: SmallFloat, value: number, round: RoundUn
   if (format.specials === "none" || (saturates && Number.isFinite(value))) return sign | largest;
   if (format.specials === "fnuz") return signBit;
   const quietBit = 1 << (format.fractionBits - 1);
-  return Number.isNaN(value) ? (largest + 1) | quietBit : sign | (largest + 1);
+  return Number.isNaN(value) ? signBit | (largest + 1) | quietBit : sign | (largest + 1);
 }

@@ -253,6 +253,6 @@ worked([
     target,
     code: `v_mfma_f32_16x16x32_${type}_${type} v[4:7], v[0:1], v[2:3], 0`,
     vectors: { ...all(0, 4, 0), 0: [nan] },
-    expect: { vectors: { 4: (lane) => (lane < 16 ? 0x7fc00000 : 0) } },
+    expect: { vectors: { 4: (lane) => (lane < 16 ? 0xffc00000 : 0) } },
   })),
 ]);

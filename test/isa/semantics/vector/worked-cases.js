@@ -51,7 +51,7 @@ const FLOAT_MODES = [
   ["gfx900", "ignores a signalling NaN otherwise", "v_max_f32 v0, 1.0, v1", { v1: SIGNALLING_NAN, mode: MODES.noIeee }, { v0: f32(1) }],
   ["gfx1200", "ignores a signalling NaN", "v_max_num_f32 v0, 1.0, v1", { v1: SIGNALLING_NAN }, { v0: f32(1) }],
   ["gfx1200", "canonicalizes", "v_max_num_f32 v0, v1, v1", { v1: SIGNALLING_NAN }, { v0: QUIETED_NAN }],
-  ["gfx1200", "quiets a signalling NaN", "v_minimum_f32 v0, v1, v2", { v1: QUIET_NAN, v2: SIGNALLING_NAN }, { v0: QUIETED_NAN }],
+  ["gfx1200", "quiets a signalling NaN", "v_minimum_f32 v0, v1, v2", { v1: f32(1), v2: SIGNALLING_NAN }, { v0: QUIETED_NAN }],
   ["gfx900", "tells the two kinds of NaN apart", "v_cmp_class_f32_e64 vcc, v1, 1", { v1: (lane) => (lane === 1 ? SIGNALLING_NAN : QUIET_NAN) }, { vcc_lo: 2, vcc_hi: 0 }],
   ["gfx900", "flushes only sources", "v_mul_f32 v0, 4.0, v1\nv_mul_f32 v2, 0.5, v3", { v1: 0x400000, v3: 0x800000, mode: MODES.flushInputs }, { v0: 0, v2: 0x400000 }],
   ["gfx900", "flushes only results", "v_mul_f32 v0, 4.0, v1\nv_mul_f32 v2, 0.5, v3", { v1: 0x400000, v3: 0x800000, mode: MODES.flushOutputs }, { v0: 0x1000000, v2: 0 }],
@@ -60,7 +60,7 @@ const FLOAT_MODES = [
   ["gfx950", "saturates an overflow", "v_cvt_pk_fp8_f32 v0, v1, v2", { v0: OLD, v1: f32(1e6), v2: f32(-1e6), mode: MODES.fp16Overflow }, { v0: 0xaaaafe7e }],
   ["gfx900", "is exact at quarter turns", "v_sin_f32 v0, 0.5\nv_cos_f32 v1, v1", { v1: f32(0.75) }, { v0: 0, v1: 0 }],
   ["gfx900", "scales the denominator of a huge quotient", "v_div_scale_f32 v0, vcc, v1, v1, v2", { v1: f32(1), v2: f32(2 ** 100) }, { v0: f32(2 ** 64), vcc_lo: -1 }],
-  ["gfx900", "scales both sides of a tiny numerator", "v_div_scale_f64 v[0:1], vcc, v[2:3], v[2:3], v[4:5]", { v2: 0, v3: f64High(1), v4: 0, v5: f64High(2 ** -1000) }, { v1: f64High(2 ** 128), vcc_lo: 0 }],
+  ["gfx900", "scales both sides of a tiny numerator", "v_div_scale_f64 v[0:1], vcc, v[2:3], v[2:3], v[4:5]", { v2: 0, v3: f64High(2 ** -300), v4: 0, v5: f64High(2 ** -1000) }, { v1: f64High(2 ** -172), vcc_lo: 0 }],
   ["gfx900", "is a plain fma without VCC", "v_div_fmas_f32 v0, 2.0, 4.0, 1.0", { vcc_lo: 0, vcc_hi: 0 }, { v0: f32(9) }],
   ["gfx900", "is a plain fma without VCC", "v_div_fmas_f64 v[0:1], 2.0, 4.0, 1.0", { vcc_lo: 0, vcc_hi: 0 }, { v1: f64High(9) }],
 ];

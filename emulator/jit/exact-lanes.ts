@@ -1,0 +1,101 @@
+import type { Expr } from "../../isa/semantics/expr.js";
+import type { Machine } from "../machine.js";
+import { WorkArea } from "../state/work-area.js";
+import { type Local, signature } from "../wasm/code.js";
+import { type Callable, ModuleBuilder } from "../wasm/module.js";
+import { I32, I64, Type } from "../wasm/opcodes.js";
+import { WAVE, WaveCode } from "../wasm/wave-code.js";
+import type { Chunks } from "./chunks.js";
+import { type LaneWrites, storeChunk, valuesOf } from "./lane-writes.js";
+import { LateFunctions } from "./late-functions.js";
+import { withoutGuesses } from "./shortcuts.js";
+import type { TableSpace } from "./table-space.js";
+import { ValueEmitter } from "./value-emitter.js";
+import { planValues } from "./value-plan.js";
+
+// When a guess of `shortcuts.ts` fails in a chunk, nothing of that chunk has been stored, and no scalar register has
+// changed. A second function, which guesses nothing, then does that chunk and the rest.
+
+/** A run's loop over the lanes, at the chunk where it gives up. */
+export interface Loop {
+  readonly writes: LaneWrites;
+  /** See `planValues`. */
+  readonly milestones: readonly Expr[];
+  readonly values: ValueEmitter;
+  readonly chunks: Chunks;
+  readonly gathered: readonly Local[];
+  /** The addresses of rows that were copied, since other lanes read them. */
+  readonly copies: ReadonlyMap<number, number>;
+}
+
+const SLOT_BYTES = 8;
+
+export class ExactLanes {
+  /** The two functions share slots in the work area: for the loop's position, its masks, and words from single lanes. */
+  private readonly position: number;
+  /** Earlier chunks may have overwritten these since they were read. */
+  private readonly laneWords: readonly Expr[];
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly tables: TableSpace,
+    private readonly loop: Loop,
+  ) {
+    this.position = machine.workArea + WorkArea.exactLanes;
+    this.laneWords = loop.values.plan.inOrder.filter((expr) => expr.kind === "vectorAt" && expr.uniform);
+  }
+
+  emitCall(code: WaveCode, module: ModuleBuilder): void {
+    const { values, chunks, gathered } = this.loop;
+    code.i32(this.position);
+    chunks.pushPosition();
+    code.memory(I64.store);
+    for (const [index, word] of this.laneWords.entries()) {
+      code.i32(this.slotOfWord(index));
+      values.pushWord(word);
+      code.memory(I32.store);
+    }
+    LateFunctions.of(this.machine).emitCall(
+      code,
+      module,
+      () => code.get(WAVE),
+      () => this.compile(),
+    );
+    for (const [index, mask] of gathered.entries())
+      code.i32(this.slotOfMask(index)).memory(I64.load).get(mask).op(I64.or).set(mask);
+  }
+
+  private compile(): Callable {
+    const { machine, loop } = this;
+    const module = new ModuleBuilder(machine.heap.memory);
+    const code = new WaveCode(signature([Type.i32]), machine.waveSize);
+    const exact = withoutGuesses();
+    // In this order the recursion stays shallow.
+    const milestones = loop.milestones.map(exact);
+    const exactly = ([register, value]: readonly [number, Expr]) => [register, exact(value)] as const;
+    const writes = { rows: loop.writes.rows.map(exactly), masks: loop.writes.masks.map(exactly) };
+
+    const values = new ValueEmitter(code, module, planValues(valuesOf(writes), milestones), this.tables);
+    const load = (index: number): Local => code.i32(this.slotOfWord(index)).memory(I32.load).keep(Type.i32);
+    values.emitUniform(
+      (register) => (loop.copies.has(register) ? code.i32(loop.copies.get(register) ?? 0) : code.rowAddress(register)),
+      new Map(this.laneWords.map((word, index) => [word, load(index)])),
+    );
+    const gathered = writes.masks.map(() => code.i64(0).keep(Type.i64));
+    const chunks = loop.chunks.resumedIn(code, () => code.i32(this.position).memory(I64.load));
+    chunks.forEach(() => {
+      values.emitChunk(chunks);
+      storeChunk(writes, gathered, values, chunks);
+    });
+    for (const [index, mask] of gathered.entries()) code.i32(this.slotOfMask(index)).get(mask).memory(I64.store);
+    return module.build(code.i32(0), "exact lanes");
+  }
+
+  private slotOfMask(index: number): number {
+    return this.position + SLOT_BYTES * (1 + index);
+  }
+
+  private slotOfWord(index: number): number {
+    return this.slotOfMask(this.loop.gathered.length + index);
+  }
+}
