@@ -11,7 +11,6 @@ import type { Site } from "../program/site.js";
 import type { AccessStep } from "../program/steps.js";
 import { ALL_LANES, NO_LANES } from "../state/lanes.js";
 import type { Wave } from "../state/wave.js";
-import type { Origin } from "../unset/origins.js";
 import type { Check } from "./check.js";
 import { seedsCompareAndSwap } from "./races/guessing.js";
 import {
@@ -72,7 +71,7 @@ export class Uninitialized implements Check {
   private report(wave: Wave, site: Site, { place, what, lanes, addressesScratch }: Decision): void {
     const { origins, findings } = this.machine;
     if (!origins) throw new Restart({ tracesValues: true });
-    const origin: Origin = origins.of(wave, place) ?? { kind: "register", address: site.address, ...place };
+    const origin = origins.ofUnset(wave, site, place);
     const name = origin.kind === "memory" ? MEMORY_NAMES[origin.space] : registerName(origin.file, origin.register);
     if (origin.kind === "clobbered") {
       const related = [{ role: "use", address: site.address }];

@@ -1,27 +1,56 @@
-import { registersIn } from "../../isa/registers.js";
-import type { MatrixProduct } from "../../isa/semantics/matrix/product.js";
+import { type MatrixProduct, SCALE_SPAN } from "../../isa/semantics/matrix/product.js";
 import type { Site } from "../program/site.js";
 import type { Wave } from "../state/wave.js";
-import type { Origins } from "./origins.js";
+import { MatrixElements } from "./matrix-elements.js";
+import type { Origin, Origins, RegisterLane } from "./origins.js";
 import { isUnset, markDefined } from "./unset-uses.js";
 
-// Kernels pad their tiles with whatever a register holds and drop the rows that it reaches. So a factor makes the result
-// unset only if it reaches all of it. An element of the accumulator reaches just its own place.
+// Kernels pad their tiles with whatever a register holds and drop the rows that it reaches, so unset bits are followed
+// element by element. One of A spoils its row of the result, one of B its column, and one of C its own place. Padding
+// along the sum is harmless against a zero in the other factor only if its type has no NaN.
 
-function isWhollyUnset(wave: Wave, register: number): boolean {
-  for (let lane = 0; lane < wave.size; lane++) if (wave.unsetBits("vector", register, lane) !== -1) return false;
-  return true;
+type Spoiler = RegisterLane | undefined;
+
+/** The first unset element of each line. */
+function spoilersOfLines(wave: Wave, matrix: MatrixElements, lines: number, step = 1): Spoiler[] {
+  return Array.from({ length: lines }, (_, line) => {
+    let spoiler: Spoiler;
+    for (let along = 0; !spoiler && along < matrix.length; along += step)
+      spoiler = matrix.unsetPlace(wave, line, along);
+    return spoiler;
+  });
 }
 
-/** A register that spoils the whole result. Each register of a factor takes part in every sum. */
-function spoilerOf(wave: Wave, { reads, a, b }: MatrixProduct): number | undefined {
-  for (const range of reads.filter(({ file }) => file === "vector")) {
-    const unset = registersIn(range).filter((register) => isWhollyUnset(wave, register));
-    // Narrow elements may be padded along the sum too, against zeros in the other factor.
-    const isWideFactor = [a, b].some(({ source, type }) => source === range.register && type.bits >= 16);
-    if (unset.length >= (isWideFactor ? 1 : range.count)) return unset[0];
+/** Says which unset element of the factors reaches a row and a column of the result. Both count through all blocks. */
+function factorSpoilers(wave: Wave, product: MatrixProduct): (row: number, column: number) => Spoiler {
+  const { depth, places, scales } = product;
+  const lines = product.blocks * product.size;
+  const a = new MatrixElements(product.a, "a", product, depth);
+  const b = new MatrixElements(product.b, "b", product, places ? 2 * depth : depth);
+  const picks = places && new MatrixElements(places, "places", product, depth);
+  const [ofPicks, ofRowScales, ofColumnScales] = [
+    picks && spoilersOfLines(wave, picks, lines),
+    scales && spoilersOfLines(wave, new MatrixElements(scales.a, "a scales", product, depth), lines, SCALE_SPAN),
+    scales && spoilersOfLines(wave, new MatrixElements(scales.b, "b scales", product, depth), lines, SCALE_SPAN),
+  ];
+  const [ofRows, ofColumns] = [spoilersOfLines(wave, a, lines), spoilersOfLines(wave, b, lines)];
+  const [aIsFinite, bIsFinite] = [product.a.type.isAlwaysFinite, product.b.type.isAlwaysFinite];
+
+  function ofTerms(row: number, column: number): Spoiler {
+    for (let term = 0; term < depth; term++) {
+      const along = picks ? 4 * (term >> 1) + picks.bitsOf(wave, row, term) : term;
+      const [inA, inB] = [a.unsetPlace(wave, row, term), b.unsetPlace(wave, column, along)];
+      if (inA && (inB || !aIsFinite || b.bitsOf(wave, column, along) !== 0)) return inA;
+      if (inB && (!bIsFinite || a.bitsOf(wave, row, term) !== 0)) return inB;
+    }
+    return undefined;
   }
-  return undefined;
+
+  return (row, column) =>
+    ofPicks?.[row] ??
+    ofRowScales?.[row] ??
+    ofColumnScales?.[column] ??
+    ((ofRows[row] ?? ofColumns[column]) && ofTerms(row, column));
 }
 
 /** Before a matrix product: marks what will be unset in its result. */
@@ -31,22 +60,37 @@ export function followUnsetOperands(
   product: MatrixProduct,
   origins: Origins | undefined,
 ): void {
-  if (!site.reads.some((use) => isUnset(wave, use))) {
-    for (const use of site.writes) markDefined(wave, use);
-    return;
+  const spoilt = site.reads.some((use) => isUnset(wave, use)) ? spoiltPieces(wave, site, product, origins) : [];
+  // Only now, since the result may lie over the operands.
+  for (const use of site.writes) markDefined(wave, use);
+  for (const { place, mask, origin } of spoilt) {
+    const { file, register, lane } = place;
+    wave.setUnsetBits(file, register, lane, wave.unsetBits(file, register, lane) | mask);
+    if (origin) origins?.set(wave, place, origin);
   }
-  const { c, result } = product;
-  const spoiler = spoilerOf(wave, product);
-  const accumulator = typeof c.source === "number" && c.type.bits >= 32 ? c.source : undefined;
-  for (const [index, register] of registersIn(result).entries()) {
-    const source = spoiler ?? (accumulator === undefined ? undefined : accumulator + index);
-    for (let lane = 0; lane < wave.size; lane++) {
-      const isSpoilt = source !== undefined && (spoiler !== undefined || wave.unsetBits("vector", source, lane) !== 0);
-      const origin =
-        isSpoilt &&
-        origins?.firstOrigin(wave, site, [{ file: "vector", register: source, bits: -1, lanes: lane }], lane);
-      wave.setUnsetBits("vector", register, lane, isSpoilt ? -1 : 0);
-      if (origin) origins?.set(wave, { file: "vector", register, lane }, origin);
+}
+
+interface SpoiltPiece {
+  readonly place: RegisterLane;
+  readonly mask: number;
+  readonly origin: Origin | undefined;
+}
+
+function spoiltPieces(wave: Wave, site: Site, product: MatrixProduct, origins: Origins | undefined): SpoiltPiece[] {
+  const { blocks, size, result } = product;
+  const c = new MatrixElements(product.c, "c", product, size);
+  const d = new MatrixElements(product.d, "d", product, size);
+  const ofFactors = factorSpoilers(wave, product);
+  const spoilt: SpoiltPiece[] = [];
+  for (let column = 0; column < blocks * size; column++) {
+    const firstRow = column - (column % size);
+    for (let along = 0; along < size; along++) {
+      const spoiler = c.unsetPlace(wave, column, along) ?? ofFactors(firstRow + along, column);
+      if (!spoiler) continue;
+      const origin = origins?.ofUnset(wave, site, spoiler);
+      for (const { offset, lane, mask } of d.piecesOf(column, along))
+        spoilt.push({ place: { file: "vector", register: result.register + offset, lane }, mask, origin });
     }
   }
+  return spoilt;
 }

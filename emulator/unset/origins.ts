@@ -38,6 +38,11 @@ export class Origins {
     return this.wordsOf(wave).get(wave.indexOf(file, register, lane));
   }
 
+  /** The origin of an unset word that a site reads. */
+  ofUnset(wave: Wave, { address }: Site, place: RegisterLane): Origin {
+    return this.of(wave, place) ?? { kind: "register", address, file: place.file, register: place.register };
+  }
+
   set(wave: Wave, { file, register, lane }: RegisterLane, origin: Origin): void {
     this.wordsOf(wave).set(wave.indexOf(file, register, lane), origin);
   }
@@ -78,18 +83,10 @@ export class Origins {
   }
 
   /** The origin of the first of `sources` that is unset in a lane, or in any active lane. */
-  firstOrigin(wave: Wave, site: Site, sources: readonly Use[], lane: number | undefined): Origin | undefined {
+  private firstOrigin(wave: Wave, site: Site, sources: readonly Use[], lane: number | undefined): Origin | undefined {
     for (const use of sources) {
       const place = unsetPlace(wave, use, lane);
-      if (place)
-        return (
-          this.of(wave, place) ?? {
-            kind: "register",
-            address: site.address,
-            file: place.file,
-            register: place.register,
-          }
-        );
+      if (place) return this.ofUnset(wave, site, place);
     }
     return undefined;
   }

@@ -16,6 +16,8 @@ export interface ElementType {
   readonly arithmetic: "f32" | "f64" | "i32";
   /** Its value as an f32 or i32, from the low bits of a word. */
   readonly decode: (word: Expr) => Expr;
+  /** Set if no bits make an infinity or a NaN, so that zero times any element is zero. */
+  readonly isAlwaysFinite?: boolean;
   /** For a result that is narrower than its arithmetic. */
   readonly encode?: (value: Expr) => Expr;
   /** Whether the product of two is always an f32, so that fusing it with an addition changes nothing. */
@@ -26,7 +28,7 @@ const asIs = (word: Expr): Expr => word;
 
 export function integer(bits: number, signed: boolean): ElementType {
   const decode = (word: Expr) => (signed ? signExtend : zeroExtend)(word, bits);
-  return { name: `${signed ? "i" : "u"}${bits}`, bits, arithmetic: "i32", decode };
+  return { name: `${signed ? "i" : "u"}${bits}`, bits, arithmetic: "i32", decode, isAlwaysFinite: true };
 }
 
 /** Moves the fields to those of an f32, and then multiplies by the difference of the biases. */
@@ -51,6 +53,7 @@ function decodeSmall({ bits, fractionBits, bias, specials }: SmallFloat, word: E
 const small = (format: SmallFloat): ElementType => ({
   name: format.name,
   bits: format.bits,
+  isAlwaysFinite: format.specials === "none",
   arithmetic: "f32",
   decode: (word) => decodeSmall(format, word),
   multipliesExactly: true,

@@ -28,6 +28,7 @@ const TARGETS = {
   gfx900: BUFFER_SCRATCH,
   gfx90a: { ...BUFFER_SCRATCH, fields: { ...BUFFER_SCRATCH.fields, ...UNIFIED } },
   gfx942: { ...FLAT_SCRATCH, fields: { ...FLAT_SCRATCH.fields, ...UNIFIED } },
+  gfx950: { ...FLAT_SCRATCH, fields: { ...FLAT_SCRATCH.fields, ...UNIFIED } },
   gfx1030: { ...BUFFER_SCRATCH, fields: { ...BUFFER_SCRATCH.fields, wavefront_size32: 1 } },
   gfx1100: { ...FLAT_SCRATCH, fields: { ...FLAT_SCRATCH.fields, wavefront_size32: 1 } },
   gfx1200: {
