@@ -41,9 +41,13 @@ export class FindingLog {
     return [...this.entries.values()];
   }
 
+  /** Whether the run's settings ask for such faults. */
+  wants({ rule, strict }: Pick<Fault, "rule" | "strict">): boolean {
+    return this.rules.has(rule) && (this.strict || !strict);
+  }
+
   report(wave: Wave, fault: Fault): void {
-    if (fault.strict && !this.strict) return;
-    if (!this.rules.has(fault.rule) || this.followsFromEarlier(wave, fault)) return;
+    if (!this.wants(fault) || this.followsFromEarlier(wave, fault)) return;
     this.onFault?.(wave, fault);
     const key = keyOf(fault.rule, fault.address);
     const known = this.entries.get(key);

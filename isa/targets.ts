@@ -1,4 +1,5 @@
 import { unsupported } from "./errors.js";
+import { ADDRESSING } from "./targets/addressing.js";
 import { ARITHMETIC } from "./targets/arithmetic.js";
 import { ENCODING } from "./targets/encoding.js";
 import { EXECUTION } from "./targets/execution.js";
@@ -13,7 +14,16 @@ export type { Family } from "./targets/table.js";
 
 export type WaveSize = 32 | 64;
 
-const FEATURES = { ...ENCODING, ...REGISTERS, ...EXECUTION, ...MEMORY, ...WAITS, ...ARITHMETIC, ...HAZARDS };
+const FEATURES = {
+  ...ENCODING,
+  ...REGISTERS,
+  ...EXECUTION,
+  ...MEMORY,
+  ...ADDRESSING,
+  ...WAITS,
+  ...ARITHMETIC,
+  ...HAZARDS,
+};
 
 /** A processor. Code asks for its features, or looks `family` up in a table that has them all; it never tests a name. */
 export interface Target extends Features<typeof FEATURES> {

@@ -1,5 +1,6 @@
 import type { Rule } from "../../isa/finding.js";
 import type { Machine } from "../machine.js";
+import { AddressParts } from "./address-parts.js";
 import { CalleeSaved } from "./callee-saved.js";
 import type { Check } from "./check.js";
 import { Deadlock } from "./deadlock.js";
@@ -33,6 +34,7 @@ const CHECKS: readonly [new (machine: Machine) => Check, ...Rule[]][] = [
   [Uninitialized, "uninitialized", "stack-pointer", "callee-saved"],
   [StackPointer, "stack-pointer"],
   [CalleeSaved, "callee-saved"],
+  [AddressParts, "stack-overflow", "out-of-bounds"],
   [StackOverflow, "stack-overflow"],
   [StackOverlap, "stack-overlap"],
   [OutOfBounds, "out-of-bounds"],

@@ -2,6 +2,7 @@ import { EXEC, type RegisterFile } from "../../isa/registers.js";
 import { constant, type Expr, OPS, scalar, vector } from "../../isa/semantics/expr.js";
 import type { Use } from "../../isa/semantics/footprint.js";
 import { LOADED_SCALAR, LOADED_VECTOR, type Write } from "../../isa/semantics/operation.js";
+import { astrayLanes } from "../checks/address-parts.js";
 import { stackRegisterOf } from "../checks/stack-pointer.js";
 import { lowBytes } from "../interpreter/transfer.js";
 import { Space } from "../path/in-flight.js";
@@ -10,6 +11,7 @@ import type { Site } from "../program/site.js";
 import type { AccessStep } from "../program/steps.js";
 import {
   ACCESS_LANES,
+  ASTRAY_LANES,
   CONDITION,
   Field,
   JUMP_TARGET,
@@ -20,7 +22,7 @@ import {
 } from "../state/layout.js";
 import { WorkArea, ZERO_ROW } from "../state/work-area.js";
 import { anyBit, type MayBeUnset, shadowsOf, shadowWrites } from "../unset/shadows.js";
-import { I32, Type } from "../wasm/opcodes.js";
+import { I32, I64, Type } from "../wasm/opcodes.js";
 import { WAVE } from "../wasm/wave-code.js";
 import { directDestinations, loadedRows, planAccess } from "./access-plan.js";
 import { ringStores, writesOfIssue, writesOfWait } from "./counter-writes.js";
@@ -31,7 +33,7 @@ import { ACCESS_SIGNATURE } from "./memory/access-shape.js";
 import { emitAtomic } from "./memory/atomic-code.js";
 import { isDecision } from "./translatable.js";
 
-const { and, xor } = OPS;
+const { and, or, xor } = OPS;
 
 const isLoaded = ({ file, register }: Use): boolean => register >= (file === "scalar" ? LOADED_SCALAR : LOADED_VECTOR);
 /** Checks look at the shadow of a jump's target, but at that of no other staging register. */
@@ -61,6 +63,7 @@ export class SiteTranslator {
     const { fuser, machine } = this.emission;
     const { accesses, result } = site.steps;
     this.emitGuards(site);
+    this.emitAddressTests(site);
     if (site.wait && machine.tracksCounters) fuser.add(writesOfWait(site.wait, machine.target));
 
     const fused = accesses.length > 0 && this.followed.length === 0 ? this.fusedLoads.fuse(site) : undefined;
@@ -115,6 +118,19 @@ export class SiteTranslator {
       if (update) this.guardOrFollow(update, () => false);
     }
     this.guardOrFollow(result, () => true);
+  }
+
+  private emitAddressTests({ addressFaults }: Site): void {
+    if (addressFaults.length === 0) return;
+    const { code, fuser } = this.emission;
+    const isAstray = addressFaults.map(({ when }) => when).reduce((any, when) => or(any, when));
+    if (isAstray.uniform) {
+      fuser.guard(isAstray);
+      return;
+    }
+    fuser.add([astrayLanes(isAstray)]);
+    fuser.flush();
+    this.emission.handOverIf(() => code.mask(ASTRAY_LANES).op(I64.eqz).op(I32.eqz));
   }
 
   private guardOrFollow({ footprint, seenUnset }: Computation, mayFollow: (use: Use) => boolean): void {

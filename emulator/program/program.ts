@@ -1,5 +1,6 @@
 import { badInput, unsupported, WavesanError } from "../../isa/errors.js";
 import type { Instruction } from "../../isa/instruction.js";
+import { addressFaultsOf } from "../../isa/rules/addressing.js";
 import { lower } from "../../isa/semantics/lower.js";
 import { isSkipped, skippedForm } from "../../isa/semantics/vector-skip.js";
 import type { Machine } from "../machine.js";
@@ -49,7 +50,7 @@ export class Program {
   }
 
   private lowerAt(address: number, decoded: Instruction, wave: Wave): Site {
-    const { target, waveSize, plan, locator, checks } = this.machine;
+    const { target, waveSize, plan, locator, checks, findings } = this.machine;
     const { tgSplit } = this.machine.dispatch.kernel.descriptor;
     const assumptions: Assumption[] = [];
     const assume = (register: number, mask: number): number => {
@@ -63,6 +64,8 @@ export class Program {
       const operation = lower(instruction, context);
       const site = new Site(this.siteCount++, address, instruction, operation, assumptions, target, waveSize, tgSplit);
       site.watchers = checks.watches.filter((check) => check.watches(site));
+      if (operation.accesses)
+        site.addressFaults = addressFaultsOf(instruction, context).filter(({ verdict }) => findings.wants(verdict));
       return site;
     } catch (error) {
       if (!(error instanceof WavesanError)) throw error;

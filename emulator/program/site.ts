@@ -1,6 +1,7 @@
 import { type CounterEvent, eventsOf, type Wait, waitOf } from "../../isa/counters/index.js";
 import type { Instruction } from "../../isa/instruction.js";
 import { type RegisterUse, registerUse } from "../../isa/register-use.js";
+import type { AddressFault } from "../../isa/rules/addressing.js";
 import { addNamed, type Use, usesOfRange } from "../../isa/semantics/footprint.js";
 import { CLOCK, type Control, type Operation } from "../../isa/semantics/operation.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
@@ -36,6 +37,8 @@ export class Site {
   readonly wait: Wait | undefined;
   /** The checks that want to see it each time, so that the JIT leaves it to the interpreter. */
   watchers: readonly Check[] = [];
+  /** The ways in which its address can go astray, of those that are checked. */
+  addressFaults: readonly AddressFault[] = [];
   /** How often the interpreter has run it, and how often it then branched. */
   runs = 0;
   branchesTaken = 0;

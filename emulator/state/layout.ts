@@ -32,7 +32,10 @@ export const JUMP_TARGET = SCALAR_STAGING + 14;
 export const UNSET_STORE_LANES = SCALAR_STAGING + 16;
 export const WRITTEN_BITS = VECTOR_STAGING + 10;
 
-export const SCALAR_VALUES = SCALAR_STAGING + 18;
+/** The lanes whose address the hardware would not add up. */
+export const ASTRAY_LANES = SCALAR_STAGING + 18;
+
+export const SCALAR_VALUES = SCALAR_STAGING + 20;
 const VECTOR_VALUES = VECTOR_STAGING + 14;
 
 /** The register whose bits tell which bits of this one were never written. */

@@ -59,6 +59,9 @@ const TABLE = {
   "stack-overflow": {
     "outside-segment":         ["abi",     "a scratch access lies outside the private segment"],
     "segment-disabled":        ["abi",     "scratch is accessed, but the descriptor does not enable the private segment"],
+    "scratch-base-negative":   ["erratum", "a register of a scratch address is negative, on a target that takes it as unsigned"],
+    "scratch-offset-negative": ["erratum", "a scratch access has an SGPR address and a negative offset"],
+    "scratch-swizzle-carry":   ["erratum", "the low bits of a scratch access's VGPR and SGPR carry into the next dword"],
   },
   "register-budget": {
     "past-allocation":         ["guide",   "a register lies beyond those that the wave is given"],
@@ -74,6 +77,9 @@ const TABLE = {
   "out-of-bounds": {
     "outside-buffers":         ["abi",     "a global access lies outside every buffer"],
     "outside-lds":             ["guide",   "an LDS access lies outside the group's allocation"],
+    "flat-crosses-aperture":   ["guide",   "the offset of a flat access moves its address into another memory"],
+    "scalar-offset-negative":  ["guide",   "the offsets of a scalar access add up to less than zero"],
+    "scalar-offset-tolerated": ["guide",   "a scalar access reaches below its base, as older compilers' code does unharmed", "strict"],
     "jump-outside-code":       ["guide",   "a wave jumps to an address that holds no code"],
   },
   "lds-race": {

@@ -109,6 +109,7 @@ async function check(row, isFaulty) {
     assert.equal(found, wanted, `${engine}: ${findings.map((one) => one.message).join("; ") || "no finding"}`);
     if (!isFaulty) assert.is(error?.message, undefined);
     else if (message) assert.match(findings[0].message, message);
+    if (isFaulty && row.kind) assert.is(findings[0].kind, row.kind);
   }
 }
 

@@ -1,0 +1,120 @@
+// Addresses whose sum is right, but which the hardware does not reach because of how they are split into parts.
+import type { Format, Instruction } from "../instruction.js";
+import { constant, type Expr, OPS } from "../semantics/expr.js";
+import { constantValue, signFlag, testBit } from "../semantics/logic.js";
+import { addOffset, immediateOffset } from "../semantics/memory/addressing.js";
+import { operandOf, optionalWord } from "../semantics/operands.js";
+import { type LoweringContext, PRIVATE_APERTURE, SHARED_APERTURE } from "../semantics/operation.js";
+import { sourcePair } from "../semantics/sources.js";
+import type { Target } from "../targets.js";
+import { type Kind, type Verdict, verdict } from "./kinds.js";
+
+const { add, and, eq, ltU, or, xor } = OPS;
+
+/** An instruction's address, before its parts are added. */
+interface Parts {
+  readonly instruction: Instruction;
+  readonly context: LoweringContext;
+  readonly immediate: number;
+}
+
+interface Row {
+  readonly kind: Kind;
+  readonly format: Format;
+  readonly isOn: (target: Target) => boolean;
+  /** A flag for the lanes that go astray, or nothing if none can. */
+  readonly test: (parts: Parts) => Expr | undefined;
+  readonly message: string;
+  readonly fix: string;
+}
+
+const isAperture = (highWord: Expr): Expr => or(eq(highWord, SHARED_APERTURE), eq(highWord, PRIVATE_APERTURE));
+
+function crossesAperture({ instruction, context, immediate }: Parts): Expr | undefined {
+  if (immediate === 0) return undefined;
+  const base = sourcePair(operandOf(instruction, "address"), context);
+  return xor(isAperture(base.high), isAperture(addOffset(base, immediate).high));
+}
+
+const vgprOf = ({ instruction, context }: Parts): Expr => optionalWord(instruction, "address", context);
+const sgprOf = ({ instruction, context }: Parts): Expr => optionalWord(instruction, "base", context);
+const hasBoth = ({ instruction: { operands } }: Parts): boolean => Boolean(operands.address && operands.base);
+
+function hasNegativeBase(parts: Parts): Expr | undefined {
+  // Unless another part brings the sum back, it lies outside the segment anyway.
+  return parts.immediate > 0 || hasBoth(parts) ? signFlag(or(vgprOf(parts), sgprOf(parts))) : undefined;
+}
+
+function goesBackFromSgpr({ instruction, immediate }: Parts): Expr | undefined {
+  return instruction.operands.base && immediate < 0 ? constant(-1) : undefined;
+}
+
+function carriesIntoDword(parts: Parts): Expr | undefined {
+  if (!hasBoth(parts)) return undefined;
+  return testBit(add(and(vgprOf(parts), 3), and(add(sgprOf(parts), parts.immediate), 3)), 2);
+}
+
+function reachesBelowBase({ instruction, context, immediate }: Parts): Expr | undefined {
+  if (immediate >= 0 || !instruction.operands.base) return undefined;
+  return ltU(optionalWord(instruction, "offset", context), -immediate);
+}
+
+const INTO_BASE = "add the offset to the base in a register";
+const BELOW_SCALAR_BASE = {
+  format: "smem",
+  test: reachesBelowBase,
+  message: "the offsets of a scalar access add up to less than zero, which the guides leave undefined",
+  fix: INTO_BASE,
+} as const;
+
+const ROWS: readonly Row[] = [
+  {
+    kind: "flat-crosses-aperture",
+    format: "flat",
+    isOn: () => true,
+    test: crossesAperture,
+    message: "the base of a flat access picks its memory, but the offset moves the address into another",
+    fix: INTO_BASE,
+  },
+  {
+    kind: "scratch-base-negative",
+    format: "scratch",
+    isOn: (target) => !target.hasSignedScratchBases,
+    test: hasNegativeBase,
+    message: "a register of a scratch address is negative, but the hardware takes it as unsigned",
+    fix: "add the parts of the address in one register",
+  },
+  {
+    kind: "scratch-offset-negative",
+    format: "scratch",
+    isOn: (target) => target.hasNegativeScratchBug,
+    test: goesBackFromSgpr,
+    message: "a scratch access has an SGPR address and a negative offset, which causes a page fault",
+    fix: INTO_BASE,
+  },
+  {
+    kind: "scratch-swizzle-carry",
+    format: "scratch",
+    isOn: (target) => target.hasScratchSwizzleBug,
+    test: carriesIntoDword,
+    message: "the two low bits of the VGPR and of the rest of a scratch address carry, so the wrong bytes are reached",
+    fix: "add the SGPR to the VGPR first",
+  },
+  { kind: "scalar-offset-negative", isOn: (target) => !target.shipsNegativeScalarOffsets, ...BELOW_SCALAR_BASE },
+  { kind: "scalar-offset-tolerated", isOn: (target) => target.shipsNegativeScalarOffsets, ...BELOW_SCALAR_BASE },
+];
+
+export interface AddressFault {
+  readonly verdict: Verdict;
+  /** A flag, from the registers as they are before the instruction. */
+  readonly when: Expr;
+}
+
+/** The ways in which the address of an instruction can go astray on the context's target. */
+export function addressFaultsOf(instruction: Instruction, context: LoweringContext): AddressFault[] {
+  const parts = { instruction, context, immediate: immediateOffset(instruction) };
+  return ROWS.flatMap(({ kind, format, isOn, test, message, fix }) => {
+    const when = format === instruction.format && isOn(context.target) ? test(parts) : undefined;
+    return when && constantValue(when) !== 0 ? [{ verdict: verdict(kind, message, fix), when }] : [];
+  });
+}
