@@ -152,6 +152,31 @@ testTwins("LDS races", [
   },
   {
     rule: "lds-race",
+    kind: "lds-no-barrier",
+    name: "the next tile's direct load starts while another wave may still read the last tile",
+    target: "gfx950",
+    groupSize: 128,
+    fields: { group_segment_fixed_size: 2048 },
+    code: `v_lshlrev_b32 v2, 4, v0
+      v_xor_b32 v3, 1024, v2
+      v_readfirstlane_b32 s13, v2
+      s_mov_b32 m0, s13
+      s_mov_b64 s[16:17], s[8:9]
+      s_mov_b32 s18, 4096
+      s_mov_b32 s19, 0x20000
+      s_mov_b32 s20, 0
+      1: buffer_load_dwordx4 v2, s[16:19], s20 offen lds
+      s_waitcnt vmcnt(0)
+      s_barrier
+      ds_read_b64_tr_b16 v[4:5], v3 <-
+      s_waitcnt lgkmcnt(0)
+    + s_barrier
+      s_add_u32 s20, s20, 2048
+      s_cmp_lt_u32 s20, s18
+      s_cbranch_scc1 1b`,
+  },
+  {
+    rule: "lds-race",
     name: "the write goes through a flat pointer",
     code: `${OTHER_WAVE}
       s_mov_b64 s[14:15], src_shared_base
