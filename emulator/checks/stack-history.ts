@@ -1,3 +1,5 @@
+import type { FrameRole } from "../../isa/rules/stack.js";
+
 /** A function that has not returned. Offsets are in bytes for each lane. */
 export interface Frame {
   /** The stack pointer at the call that this function is making, if it is in one. */
@@ -11,13 +13,9 @@ export interface Frame {
   readonly callerTop: number;
 }
 
-export interface StackAccess {
+export interface StackAccess extends FrameRole {
   readonly frame: Frame;
   readonly address: number;
-  /** Whether it addressed a slot of a fixed frame, and did not go through a pointer. */
-  readonly isSlot: boolean;
-  /** Whether that slot can be nothing else, such as an outgoing argument or a dynamic allocation. */
-  readonly isSurelyLocal: boolean;
   /** Whether it reached below the function's frame from the stack or frame pointer. */
   readonly isBelowFrame: boolean;
   /** For a store: the live one that it replaced, and the instruction that did so. */

@@ -1,5 +1,13 @@
-import { FRAME_POINTER, STACK_POINTER } from "../../isa/registers.js";
-import { isStackRegister, overlappedFrame, stackScale, usesBufferScratch } from "../../isa/rules/stack.js";
+import { STACK_POINTER } from "../../isa/registers.js";
+import {
+  allocatesStack,
+  clobbersWithinFrame,
+  frameRoleOf,
+  overlappedFrame,
+  stackScale,
+  usesBufferScratch,
+  wantsClobbered,
+} from "../../isa/rules/stack.js";
 import { Restart } from "../hints.js";
 import type { LaneAccess, LaneAccesses } from "../interpreter/lane-accesses.js";
 import type { Machine } from "../machine.js";
@@ -42,13 +50,10 @@ export class StackOverlap implements Check {
     return reachesDown || this.allocates(site);
   }
 
-  /** A prologue or epilogue moves s32 by constants and the other stack registers. Anything else allocates or frees. */
-  private allocates({ writes, reads, address }: Site): boolean {
+  private allocates(site: Site): boolean {
     const { dispatch, code } = this.machine;
     if (!dispatch.kernel.descriptor.usesDynamicStack) return false;
-    if (!writes.some(({ file, register }) => file === "scalar" && register === STACK_POINTER)) return false;
-    const isInKernel = code.functionAt(address)?.address === dispatch.kernel.entry;
-    return reads.some(({ file, register }) => isInKernel || file === "vector" || !isStackRegister(register));
+    return allocatesStack(site, code.functionAt(site.address)?.address === dispatch.kernel.entry);
   }
 
   instruction(wave: Wave, site: Site): void {
@@ -74,7 +79,7 @@ export class StackOverlap implements Check {
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
     if (!(accesses.spaces & Space.scratch)) return;
     const stack = this.stacks.of(wave);
-    const own = describeAccess(wave, site, step, accesses, stack.current);
+    const own = describeAccess(wave, site, accesses, stack.current);
     if (!this.machine.hints.tracesValues) {
       if (own.isBelowFrame && step.kind === "store") throw new Restart({ tracesValues: true });
       return;
@@ -97,7 +102,7 @@ export class StackOverlap implements Check {
 
   private victimOf(store: StackAccess, old: StackAccess, offset: number): StackAccess["victim"] {
     const own = { store: old, overwrittenAt: store.address };
-    if (old.frame === store.frame) return old.isSlot === store.isSlot ? old.victim : own;
+    if (old.frame === store.frame) return clobbersWithinFrame(store, old) ? own : old.victim;
     const { stackAtCall } = old.frame;
     if (stackAtCall === undefined) return old.victim?.store.frame === store.frame ? undefined : old.victim;
     // Beyond the deepest known frames, a callee can only be writing through a pointer that it was given.
@@ -135,25 +140,13 @@ export class StackOverlap implements Check {
 const storesByStackRegister = (step: AccessStep): boolean =>
   step.kind === "store" && stackRegisterOf(step) !== undefined;
 
-function describeAccess(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses, frame: Frame): StackAccess {
-  const register = stackRegisterOf(step);
-  const { offset, base } = site.instruction.operands;
+function describeAccess(wave: Wave, site: Site, accesses: LaneAccesses, frame: Frame): StackAccess {
   const isInCallee = wave.calls.length > 0;
-  const usesPointer = step.space === "flat" || step.addressReads.some(({ file }) => file === "vector");
-  const isConstant = !usesPointer && offset?.kind !== "scalar" && base?.kind !== "scalar";
-  // A slot has a constant address, or a constant distance from a stack register that no allocation has moved.
   const stackPointerIsAtFrame =
     isInCallee && !frame.hasFramePointer && frame.allocationsStart === Number.POSITIVE_INFINITY;
-  const isFromFrame = !usesPointer && (register === STACK_POINTER ? stackPointerIsAtFrame : register !== undefined);
-  // Only a callable function reserves s33, and none reserves s34.
-  const isReserved = isInCallee && !usesPointer && (register === STACK_POINTER || register === FRAME_POINTER);
-  return {
-    frame,
-    address: site.address,
-    isSlot: isConstant || isFromFrame,
-    isSurelyLocal: isInCallee ? isReserved && register === FRAME_POINTER : isConstant,
-    isBelowFrame: isReserved && accesses.lanes[0].offset < frame.start,
-  };
+  const role = frameRoleOf(site.instruction, isInCallee, stackPointerIsAtFrame);
+  const isBelowFrame = role.isFromReserved && accesses.lanes[0].offset < frame.start;
+  return { frame, address: site.address, isBelowFrame, ...role };
 }
 
 /** Whether a read is meant to find what `victim` stored, and not what `overwriter` then put there. */
@@ -164,7 +157,7 @@ function wantsOldValue(read: StackAccess, overwriter: StackAccess, victim: Stack
     return isLive && victim.isSurelyLocal && overwriter.isSlot && !read.isSlot;
   }
   if (overwriter.frame !== victim.frame) return true;
-  return offset >= read.frame.allocationsStart && (victim.isSurelyLocal || victim.isSlot === read.isSlot);
+  return offset >= read.frame.allocationsStart && wantsClobbered(read, victim);
 }
 
 function setStoreTop(wave: Wave, top: number): void {

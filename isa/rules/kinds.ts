@@ -64,7 +64,7 @@ const TABLE = {
     "scratch-swizzle-carry":   ["erratum", "the low bits of a scratch access's VGPR and SGPR carry into the next dword"],
   },
   "register-budget": {
-    "past-allocation":         ["guide",   "a register lies beyond those that the wave is given"],
+    "past-allocation":         ["guide",   "a register lies beyond those that the descriptor or the wave asks for"],
     "past-accum-offset":       ["guide",   "a VGPR lies among the slots of the kernel's AGPRs"],
     "past-metadata-count":     ["abi",     "a register lies beyond the count in the kernel's metadata"],
     "specials-not-counted":    ["caution", ".sgpr_count leaves out the special registers, for which the descriptor has room", "strict"],

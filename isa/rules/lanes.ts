@@ -13,7 +13,8 @@ export const everyLane = (waveSize: WaveSize): LaneSet => (1n << BigInt(waveSize
 
 /** An instruction about to run. */
 export interface Execution {
-  readonly operation: Operation;
+  /** Absent if wavesan cannot run it. */
+  readonly operation: Operation | undefined;
   readonly exec: LaneSet;
   readonly waveSize: WaveSize;
   readonly known: Known;
@@ -27,8 +28,8 @@ function lanesComputing(write: Write, { exec, waveSize }: Execution): number[] {
 }
 
 /** Follows the meaning lane by lane, to see which lanes of a VGPR it fetches or fills. */
-function lanesReached(register: number, execution: Execution): LaneSet {
-  const { operation, waveSize, known } = execution;
+function lanesReached(register: number, operation: Operation, execution: Execution): LaneSet {
+  const { waveSize, known } = execution;
   let reached = 0n;
   const watched: Known = {
     scalar: (scalar) => known.scalar(scalar),
@@ -53,5 +54,6 @@ export function lanesUsed({ register, lanes }: Use, execution: Execution): LaneS
   const { operation, exec, waveSize } = execution;
   if (lanes === "active") return exec;
   if (lanes !== "any") return 1n << BigInt(lanes);
-  return operation.matrix || operation.accesses?.length ? everyLane(waveSize) : lanesReached(register, execution);
+  const isLaneWise = operation && !operation.matrix && !operation.accesses?.length;
+  return isLaneWise ? lanesReached(register, operation, execution) : everyLane(waveSize);
 }

@@ -1,7 +1,15 @@
 // `stack-pointer`, `stack-overflow` and `stack-overlap`. Offsets are in bytes for each lane.
 
 import type { Kernel } from "../code-object/types.js";
-import { BASE_POINTER, registerName, STACK_POINTER } from "../registers.js";
+import type { Instruction } from "../instruction.js";
+import {
+  BASE_POINTER,
+  FRAME_POINTER,
+  NULL_REGISTER,
+  type RegisterFile,
+  registerName,
+  STACK_POINTER,
+} from "../registers.js";
 import type { Target, WaveSize } from "../targets.js";
 import { type Verdict, verdict } from "./kinds.js";
 
@@ -68,8 +76,57 @@ export function outsideSegment(offset: number, bytes: number, segmentBytes: numb
   );
 }
 
+type Registers = readonly { readonly file: RegisterFile; readonly register: number }[];
+
+/** A prologue or epilogue moves s32 by constants and the other stack registers. Anything else allocates or frees. */
+export function allocatesStack(
+  { reads, writes }: { reads: Registers; writes: Registers },
+  isInKernel: boolean,
+): boolean {
+  if (!writes.some(({ file, register }) => file === "scalar" && register === STACK_POINTER)) return false;
+  return reads.some(({ file, register }) => isInKernel || file === "vector" || !isStackRegister(register));
+}
+
+/** What an address says about the part of the stack that an access is meant for. */
+export interface FrameRole {
+  /** Whether it addresses a slot of a fixed frame, and does not go through a pointer. */
+  readonly isSlot: boolean;
+  /** Whether that slot can be nothing else, such as an outgoing argument or a dynamic allocation. */
+  readonly isSurelyLocal: boolean;
+  /** Whether it is addressed from a register that the ABI keeps for the frame. */
+  readonly isFromReserved: boolean;
+}
+
+/** `stackPointerIsAtFrame` holds in a callee that has neither a frame pointer nor dynamic allocations. */
+export function frameRoleOf(
+  { format, operands }: Instruction,
+  isInCallee: boolean,
+  stackPointerIsAtFrame: boolean,
+): FrameRole {
+  const usesPointer = format === "flat" || operands.address !== undefined;
+  const base = [operands.base, operands.offset].find((operand) => operand?.kind === "scalar");
+  const register = !usesPointer && base?.kind === "scalar" ? base.register : undefined;
+  const isConstant = !usesPointer && (register === undefined || register === NULL_REGISTER);
+  // A slot has a constant address, or a constant distance from a stack register that no allocation has moved.
+  const isFromFrame =
+    register === STACK_POINTER ? stackPointerIsAtFrame : register !== undefined && isStackRegister(register);
+  return {
+    isSlot: isConstant || isFromFrame,
+    isSurelyLocal: isInCallee ? register === FRAME_POINTER : isConstant,
+    // Only a callable function reserves s33, and none reserves s34.
+    isFromReserved: isInCallee && (register === STACK_POINTER || register === FRAME_POINTER),
+  };
+}
+
+/** Within one function, a store clobbers another if one is to the fixed frame and the other is not. */
+export const clobbersWithinFrame = (store: FrameRole, old: FrameRole): boolean => store.isSlot !== old.isSlot;
+
+/** Whether a read is then meant to find what the clobbered store put there. */
+export const wantsClobbered = (read: FrameRole, victim: FrameRole): boolean =>
+  victim.isSurelyLocal || victim.isSlot === read.isSlot;
+
 /** A function stores a byte, a callee or a dynamic allocation overwrites it, and the function reads it again. */
-export function overlappedFrame(by: "call" | "allocation", offset: number): Verdict {
+export function overlappedFrame(by: "call" | "allocation", offset: number | string): Verdict {
   const fix = `raise s32 past the whole frame before the ${by}`;
   return by === "call"
     ? verdict(

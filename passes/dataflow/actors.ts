@@ -19,16 +19,27 @@ export function usesOfNamed(ranges: readonly UsedRange[], byHalf: boolean): Use[
   });
 }
 
-/** The meaning, unless wavesan has none or it depends on more than the float mode, as on a buffer descriptor. */
-export const fixedMeaningOf = remembered(({ instruction, mode }: Facts): Operation | undefined => {
+interface Meaning {
+  readonly operation: Operation | undefined;
+  /** False if it depends on more than the mode, as on a buffer descriptor, which is then taken to be zeros. */
+  readonly isFixed: boolean;
+}
+
+export const likelyMeaningOf = remembered(({ instruction, mode }: Facts): Meaning => {
   let isFixed = true;
   function assume(register: number): number {
     isFixed &&= register === MODE;
     return 0;
   }
   const operation = meaningOf(instruction, { ...mode, address: 0, loadAddress: 0, assume });
-  return isFixed ? operation : undefined;
+  return { operation, isFixed };
 });
+
+/** The meaning, unless wavesan has none or it depends on values. */
+export function fixedMeaningOf(facts: Facts): Operation | undefined {
+  const { operation, isFixed } = likelyMeaningOf(facts);
+  return isFixed ? operation : undefined;
+}
 
 /** As a compiler sees it: every register that it names, and whole ones unless it is a memory instruction. */
 export const namedActorOf = remembered(({ instruction, events, reads, writes }: Facts): Actor => {

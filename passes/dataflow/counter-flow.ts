@@ -9,8 +9,16 @@ import { exactActorOf, namedActorOf } from "./actors.js";
 import { accessesLds, isBarrier, isPlainWait } from "./facts.js";
 import type { FlowGraph, Node } from "./graph.js";
 import { isClash, isFromCaller, type Need, weakestWait } from "./needs.js";
-import { type Operation, operationsOf, operationsOfCaller, type ScratchUse, storesLeftBy } from "./operations.js";
+import {
+  type FlatScratchUse,
+  type Operation,
+  operationsOf,
+  operationsOfCaller,
+  type ScratchUse,
+  storesLeftBy,
+} from "./operations.js";
 import { afterIssue, afterWait, clashesOf, intersection, type Pending, type Scoreboard, union } from "./scoreboard.js";
+import { ALWAYS, issuesWith, type Skipping, skippedIn } from "./skipping.js";
 import type { Analysis } from "./solve.js";
 
 /** Taken at each instruction that lacks a wait, and at each call, release of VGPRs and exit from the function. */
@@ -51,6 +59,12 @@ export interface CounterOptions {
   readonly effectOf?: (call: Node) => CallEffect | undefined;
   /** Whether to take a note at each wait too. */
   readonly notesWaits?: boolean;
+  /** Tells whether a need is real, from what is known of values and branches. By default all are. */
+  readonly confirms?: (need: Need, node: Node) => boolean;
+  /** Tells whether an LDS access touches the bytes that a direct load fills, where that is known. */
+  readonly touchesBytesOf?: (load: Node, access: Node) => boolean | undefined;
+  /** Tells whether a flat store goes to scratch. By default it may. */
+  readonly scratchUseOf?: FlatScratchUse;
   /** Counts to use in place of those that some waits have. */
   readonly waits?: ReadonlyMap<Node, Wait>;
 }
@@ -59,6 +73,9 @@ const NO_NEEDS: readonly Need[] = [];
 const isDirectLoad = ({ operation }: Pending): boolean => operation.event.guards === "lds";
 const completesDirectLoad = (board: Scoreboard, wait: Wait): boolean =>
   board.some((pending) => isDirectLoad(pending) && pending.younger >= wait[pending.operation.event.counter]);
+const mayFillLds = ({ machine, facts }: Node): boolean =>
+  machine.flow?.kind === "call" ||
+  (facts.instruction.operands.data0 !== undefined && facts.events.at(-1)?.memory === "lds");
 
 export class CounterFlow implements Analysis<CounterState, CounterNote> {
   readonly entry: CounterState;
@@ -66,6 +83,7 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
   readonly #options: CounterOptions;
   readonly #compiles: boolean;
   readonly #isCautious: boolean;
+  readonly #skipped: ReadonlyMap<Node, Skipping>;
   readonly #operations: (readonly Operation[] | undefined)[];
 
   constructor(graph: FlowGraph, options: CounterOptions) {
@@ -73,6 +91,7 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
     this.#options = options;
     this.#compiles = options.purpose === "compile";
     this.#isCautious = this.#compiles || options.strict === true;
+    this.#skipped = skippedIn(graph);
     this.#operations = new Array(graph.nodes.length);
     const inherited = () => operationsOfCaller(graph.mode.target).map((operation) => ({ operation, younger: 0 }));
     this.entry = isEntryPoint(graph.fn) ? NOTHING_PENDING : { board: inherited(), isLdsFilled: true };
@@ -88,15 +107,14 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
     let { board, isLdsFilled } = state;
     for (const node of nodes) {
       const { facts, machine } = node;
+      if (this.#skipped.size > 0 && this.#skipped.get(node) === ALWAYS) continue;
       if (facts.wait) {
         if (this.#options.notesWaits && isPlainWait(facts))
           notes.push({ node, board, needs: NO_NEEDS, missing: EMPTY_WAIT });
-        const wait = this.#options.waits?.get(node) ?? facts.wait;
-        isLdsFilled ||= completesDirectLoad(board, wait);
-        board = afterWait(board, wait);
-        if (isPlainWait(facts)) continue;
+        isLdsFilled ||= completesDirectLoad(board, facts.wait);
       }
-      if (facts.traits.awaitsBarrier) board = board.filter(({ operation }) => !isCompletedByBarrier(operation.event));
+      board = this.afterWaitsOf(node, board);
+      if (isPlainWait(facts)) continue;
       const needs = board.length === 0 ? NO_NEEDS : this.#needsOf(node, board, isLdsFilled);
       if (needs.length > 0 || facts.releasesVgprs || (machine.flow && machine.flow.kind !== "branch")) {
         notes.push({ node, board, needs, missing: weakestWait(needs, facts.mode.target) });
@@ -104,24 +122,36 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
         isLdsFilled ||= completesDirectLoad(board, assumed);
         board = afterWait(board, assumed);
       }
-      if (machine.flow?.kind === "call") {
-        board = this.#afterCall(node, board);
-        isLdsFilled = true;
-      } else if (facts.events.length > 0) {
-        board = this.afterIssue(node, board);
-        isLdsFilled ||= facts.instruction.operands.data0 !== undefined && facts.events.at(-1)?.memory === "lds";
-      }
+      board = this.afterIssue(node, board);
+      isLdsFilled ||= mayFillLds(node);
     }
     return board === state.board && isLdsFilled === state.isLdsFilled ? state : { board, isLdsFilled };
   }
 
+  /** What is still pending once an instruction has made its own waits. */
+  afterWaitsOf(node: Node, board: Scoreboard): Scoreboard {
+    const { wait, traits } = node.facts;
+    if (wait) return afterWait(board, this.#options.waits?.get(node) ?? wait);
+    return traits.awaitsBarrier ? board.filter(({ operation }) => !isCompletedByBarrier(operation.event)) : board;
+  }
+
   afterIssue(node: Node, before: Scoreboard): Scoreboard {
-    const { mode } = this.#graph;
-    const operations = this.#operations[node.id] ?? operationsOf(node);
-    this.#operations[node.id] = operations;
+    if (node.machine.flow?.kind === "call") return this.#afterCall(node, before);
+    if (node.facts.events.length === 0) return before;
+    const skipping = this.#skipped.get(node);
+    if (skipping === ALWAYS) return before;
+    // On every path, what may be skipped is not sure to be pending, and may well count.
+    const isDoubtful = skipping !== undefined && this.#options.paths === "every";
+    const countsAfter = (earlier: Operation): boolean => isDoubtful || issuesWith(node, earlier.node, this.#skipped);
+    const settings = {
+      target: node.facts.mode.target,
+      saturates: !this.#compiles,
+      countsAfter: skipping === undefined ? undefined : countsAfter,
+    };
+    this.#operations[node.id] ??= operationsOf(node, this.#options.scratchUseOf);
     let board = before;
-    for (const operation of operations) board = afterIssue(board, operation, mode.target, !this.#compiles);
-    return board;
+    for (const operation of this.#operations[node.id] ?? []) board = afterIssue(board, operation, settings);
+    return isDoubtful ? board.filter(({ operation }) => operation.node !== node) : board;
   }
 
   /** The callee waits for all but stores as it starts, and again before it returns. */
@@ -163,21 +193,28 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
     if (clashes.length === 0 && !other && !isOwed) return NO_NEEDS;
     const wanted = (other ? [...clashes, other] : clashes).filter((clash) => this.#isCautious || !isStrict(clash));
     const needs: Need[] = wanted.map((clash) => ({ ...clash, pending }));
-    return isOwed ? [...needs, { kind: "return", pending }] : needs;
+    if (isOwed) needs.push({ kind: "return", pending });
+    return needs.filter((need) => this.#options.confirms?.(need, node) ?? true);
   }
 
   /** A clash that is about no register. */
-  #otherClash({ id, facts }: Node, pending: Pending, isLdsFilled: boolean): Clash | undefined {
+  #otherClash(node: Node, pending: Pending, isLdsFilled: boolean): Clash | undefined {
+    const { id, facts } = node;
     const { event, node: earlier } = pending.operation;
-    if (isDirectLoad(pending)) {
-      const mayTouch =
-        this.#compiles && (accessesLds(facts) || facts.instruction.format === "flat" || isBarrier(facts));
-      const mustTouch = !isLdsFilled && accessesLds(facts) && facts.instruction.operands.dst !== undefined;
-      if (mayTouch || mustTouch) return { kind: "direct-load-bytes" };
+    if (earlier && isDirectLoad(pending) && this.#needsBytesOf(earlier, node, isLdsFilled)) {
+      return { kind: "direct-load-bytes" };
     }
     if (!this.#isCautious) return undefined;
     const afterGds = earlier?.id === id - 1 ? gdsClash(event, earlier.facts.instruction) : undefined;
     return afterGds ?? drainClash(event, facts.instruction, facts.mode.target);
+  }
+
+  #needsBytesOf(load: Node, node: Node, isLdsFilled: boolean): boolean {
+    const { facts } = node;
+    if (this.#compiles) return accessesLds(facts) || facts.instruction.format === "flat" || isBarrier(facts);
+    if (facts.instruction.format === "flat") return this.#options.touchesBytesOf?.(load, node) === true;
+    if (!accessesLds(facts)) return false;
+    return this.#options.touchesBytesOf?.(load, node) ?? (!isLdsFilled && facts.instruction.operands.dst !== undefined);
   }
 }
 

@@ -1,4 +1,5 @@
 import type { WaveMode } from "../../isa/register-use.js";
+import type { RegisterRange } from "../../isa/registers.js";
 import type { RegisterCounts } from "../../isa/rules/register-budget.js";
 import type { Target } from "../../isa/targets.js";
 import { predecessorsOf, reversePostOrder } from "../ir/cfg.js";
@@ -28,6 +29,8 @@ export interface FlowGraph {
   readonly predecessors: readonly (readonly number[])[];
   /** The blocks that the entry reaches, in reverse post-order. */
   readonly order: readonly number[];
+  /** Whether the callee of a call, with all that it calls, is known not to write a register. */
+  readonly leavesAlone?: (call: Node, register: RegisterRange) => boolean;
 }
 
 export function graphOf(fn: MachineFunction, target: Target, table = new FactTable(), isTgSplit = false): FlowGraph {

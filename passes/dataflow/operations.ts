@@ -19,6 +19,7 @@ import type { Node } from "./graph.js";
 
 const SCRATCH_USES = ["no", "maybe", "yes"] as const;
 export type ScratchUse = (typeof SCRATCH_USES)[number];
+export type FlatScratchUse = (store: Node) => ScratchUse;
 
 /** Something that raised a counter. */
 export interface Operation {
@@ -62,11 +63,11 @@ function mayAddress({ machine: { memory } }: Node, ...spaces: AddressSpace[]): b
   return memory.length === 0 || memory.some(({ addressSpace }) => ["flat", ...spaces].includes(addressSpace));
 }
 
-function scratchUse(node: Node, event: CounterEvent): ScratchUse {
+function scratchUse(node: Node, event: CounterEvent, ofFlat?: FlatScratchUse): ScratchUse {
   if (event.counter !== STORE_COUNTER) return "no";
   const { format } = node.facts.instruction;
   if (format === "scratch") return "yes";
-  return format === "flat" && mayAddress(node, "scratch") ? "maybe" : "no";
+  return format === "flat" && mayAddress(node, "scratch") ? (ofFlat?.(node) ?? "maybe") : "no";
 }
 
 const NO_REGISTERS: readonly UsedRange[] = [];
@@ -76,12 +77,12 @@ function guardedRegisters({ facts }: Node, { guards }: CounterEvent): readonly U
   return guards === "destination" || guards === "scc" ? facts.writes : NO_REGISTERS;
 }
 
-export function operationsOf(node: Node): Operation[] {
+export function operationsOf(node: Node, ofFlat?: FlatScratchUse): Operation[] {
   const isFlat = node.facts.instruction.format === "flat";
   const applies = ({ memory }: CounterEvent): boolean =>
     memory === "lds" ? mayAddress(node, "lds") : mayAddress(node, "global", "constant", "scratch", "buffer");
   return (isFlat ? node.facts.events.filter(applies) : node.facts.events).map((event) => {
-    const scratch = scratchUse(node, event);
+    const scratch = scratchUse(node, event, ofFlat);
     const key = event.guards === "nothing" ? sharedKey(event, scratch) : ownKey(node, event.counter);
     return operation(key, event, node, guardedRegisters(node, event), scratch);
   });

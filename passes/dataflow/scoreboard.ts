@@ -18,14 +18,23 @@ export type Scoreboard = readonly Pending[];
 export const afterWait = (board: Scoreboard, wait: Wait): Scoreboard =>
   board.filter(({ operation, younger }) => !completes(wait, operation.event, younger));
 
-/** If `saturates`, an operation with a full counter of younger ones is complete, since issue stalls until it is. */
-export function afterIssue(board: Scoreboard, issued: Operation, target: Target, saturates: boolean): Scoreboard {
+export interface IssueSettings {
+  readonly target: Target;
+  /** Whether an operation with a full counter of younger ones is complete, since issue stalls until it is. */
+  readonly saturates: boolean;
+  /** For an instruction that may be skipped: whether it is sure to count after an operation. */
+  readonly countsAfter?: (earlier: Operation) => boolean;
+}
+
+export function afterIssue(board: Scoreboard, issued: Operation, settings: IssueSettings): Scoreboard {
+  const { target, saturates, countsAfter } = settings;
   const { stream } = issued.event;
   const next: Pending[] = [];
   for (const pending of board) {
     const { operation, younger } = pending;
     if (operation.key === issued.key) continue;
-    if (stream === undefined || operation.event.stream !== stream) next.push(pending);
+    const isYounger = stream !== undefined && operation.event.stream === stream && (countsAfter?.(operation) ?? true);
+    if (!isYounger) next.push(pending);
     else if (!isPushedOut(operation.event, younger + 1, target)) next.push({ operation, younger: younger + 1 });
     else if (!saturates) next.push(pending);
   }

@@ -3,11 +3,12 @@
 
 import { countersOf, NO_WAIT, type Wait } from "../../isa/counters/index.js";
 import { namedActorOf } from "../dataflow/actors.js";
-import { CounterFlow, type CounterNote } from "../dataflow/counter-flow.js";
+import type { CounterFlow, CounterNote } from "../dataflow/counter-flow.js";
 import { type Facts, isPlainWait } from "../dataflow/facts.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
 import { afterWait, clashesOf, type Pending, type Scoreboard, union } from "../dataflow/scoreboard.js";
 import { type Analysis, solve, witness } from "../dataflow/solve.js";
+import { checkingFlow } from "../lint/counters.js";
 
 /** Any of these can make a load volatile or atomic. */
 const CACHE_BITS = ["glc", "slc", "dlc", "scc", "sc0", "sc1", "scope"];
@@ -68,7 +69,7 @@ const ageOf = ({ younger }: Pending): number => younger;
 /** The new counts of the waits that can be weakened, among those that `mayChange` allows. */
 export function relaxWaits(graph: FlowGraph, mayChange: (node: Node) => boolean): Counts {
   const counts = new Map<Node, Wait>();
-  const flow = new CounterFlow(graph, { purpose: "check", notesWaits: true, waits: counts });
+  const flow = checkingFlow(graph, { notesWaits: true, waits: counts });
   const notesByNode = () => new Map(solve(graph, flow).map((note) => [note.node, note]));
   let notes = notesByNode();
   for (const node of graph.nodes.filter((each) => isPlainWait(each.facts) && mayChange(each))) {

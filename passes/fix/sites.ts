@@ -51,7 +51,11 @@ export class Sites {
   keepDistances(graph: FlowGraph, counts: ReadonlyMap<Node, number>): void {
     const moved = [...counts.keys()].map(addressOf);
     let sincePc = 0;
+    // Each call of a subroutine has a copy of its instructions.
+    const seen = new Set<number>();
     for (const node of graph.nodes) {
+      if (seen.has(addressOf(node))) continue;
+      seen.add(addressOf(node));
       const { instruction } = node.facts;
       sincePc = traitsOf(instruction).readsProgramCounter ? 0 : sincePc + INSERTED_BYTES * (counts.get(node) ?? 0);
       const [{ file, line } = {}] = this.code.sourceAt(addressOf(node));

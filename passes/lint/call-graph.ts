@@ -1,12 +1,22 @@
+import { overlaps } from "../../isa/register-use.js";
+import { type RegisterRange, registerName } from "../../isa/registers.js";
+import { usesBufferScratch } from "../../isa/rules/stack.js";
 import { FactTable } from "../dataflow/facts.js";
 import { type FlowGraph, graphOf, type Node } from "../dataflow/graph.js";
 import type { MachineInstruction } from "../ir/instruction.js";
 import type { MachineFunction, MachineModule } from "../ir/module.js";
+import { remembered } from "../remembered.js";
 
 export interface CallSite {
   readonly graph: FlowGraph;
   readonly node: Node;
 }
+
+const isCall = ({ flow }: MachineInstruction): boolean => flow?.kind === "call" || flow?.kind === "tail-call";
+
+const distinctRanges = (ranges: readonly RegisterRange[]): RegisterRange[] => [
+  ...new Map(ranges.map((range) => [registerName(range.file, range.register, range.count), range])).values(),
+];
 
 function calleeName({ flow }: MachineInstruction): string | undefined {
   return flow?.kind === "call" || flow?.kind === "tail-call" ? flow.callee : undefined;
@@ -18,6 +28,7 @@ export class CallGraph {
   readonly #byName = new Map<string, FlowGraph>();
   readonly #callers = new Map<string, CallSite[]>();
   readonly #calls = new Map<FlowGraph, Node[]>();
+  readonly #calleesUseBuffer: boolean;
 
   constructor(
     readonly module: MachineModule,
@@ -25,6 +36,11 @@ export class CallGraph {
   ) {
     // The mode is one for a whole compilation, but only kernels record it.
     const isTgSplit = module.functions.some(({ kernel }) => kernel?.descriptor.tgSplit);
+    const kernels = module.functions.flatMap(({ kernel }) => kernel ?? []);
+    this.#calleesUseBuffer =
+      kernels.length > 0
+        ? kernels.some((kernel) => usesBufferScratch(kernel, module.target))
+        : module.target.scratch === "buffer";
     const graphs = module.functions.map((fn) =>
       graphOf(fn, module.target, table, fn.kernel?.descriptor.tgSplit ?? isTgSplit),
     );
@@ -32,7 +48,14 @@ export class CallGraph {
     const calls = graphs.map(callsOf);
     const called = new Set(calls.flat().map(({ machine }) => calleeName(machine)));
 
-    this.graphs = graphs.map((graph) => (called.has(graph.fn.name) ? graph : withInferredKind(graph)));
+    const leavesAlone = (call: Node, register: RegisterRange): boolean => {
+      const callee = this.calleeOf(call);
+      return callee !== undefined && this.#writtenUnder(callee)?.every((range) => !overlaps(range, register)) === true;
+    };
+    this.graphs = graphs.map((graph) => ({
+      ...(called.has(graph.fn.name) ? graph : withInferredKind(graph)),
+      leavesAlone,
+    }));
     for (const [index, graph] of this.graphs.entries()) {
       this.#byName.set(graph.fn.name, graph);
       this.#calls.set(graph, calls[index]);
@@ -45,12 +68,30 @@ export class CallGraph {
     }
   }
 
+  /** The registers that a function and all that it calls write, unless one of those is unknown. */
+  readonly #writtenUnder = remembered((root: FlowGraph): RegisterRange[] | undefined => {
+    const lists = this.reachedFrom(root).map((graph) => this.#writtenIn(graph));
+    return lists.every((list) => list !== undefined) ? distinctRanges(lists.flat()) : undefined;
+  });
+
+  readonly #writtenIn = remembered(({ nodes }: FlowGraph): RegisterRange[] | undefined => {
+    const isOpaque = (node: Node): boolean =>
+      node.facts.traits.indexesRegisters || (isCall(node.machine) && !this.calleeOf(node));
+    if (nodes.some(isOpaque)) return undefined;
+    return distinctRanges([...new Set(nodes.map(({ facts }) => facts))].flatMap(({ writes }) => writes));
+  });
+
   calleeOf({ machine }: Node): FlowGraph | undefined {
     return this.#byName.get(calleeName(machine) ?? "");
   }
 
   callersOf({ fn }: FlowGraph): readonly CallSite[] {
     return this.#callers.get(fn.name) ?? [];
+  }
+
+  /** A callable function reaches scratch as the kernels beside it do. */
+  usesBufferScratch({ fn }: FlowGraph): boolean {
+    return fn.kernel ? usesBufferScratch(fn.kernel, this.module.target) : this.#calleesUseBuffer;
   }
 
   /** A function and all that it calls, nearest first. */

@@ -3,9 +3,18 @@ import type { FlowGraph, Node } from "../dataflow/graph.js";
 import type { Pending } from "../dataflow/scoreboard.js";
 import { solve, witness } from "../dataflow/solve.js";
 import { remembered } from "../remembered.js";
+import { touchesBytesOf } from "./waves/lds-bytes.js";
+import { suspicionsIn } from "./waves/suspicions.js";
 
-export const checkingFlow = (graph: FlowGraph, options: Omit<CounterOptions, "purpose"> = {}): CounterFlow =>
-  new CounterFlow(graph, { ...options, purpose: "check" });
+/** The flow of counters, with what is known of values, lanes and branches. */
+export function checkingFlow(graph: FlowGraph, options: Omit<CounterOptions, "purpose"> = {}): CounterFlow {
+  return new CounterFlow(graph, {
+    ...options,
+    purpose: "check",
+    confirms: (need, node) => suspicionsIn(graph).confirms(need, node),
+    touchesBytesOf: (load, access) => touchesBytesOf(graph, load, access),
+  });
+}
 
 const plainNotesOf = remembered((graph: FlowGraph) => solve(graph, checkingFlow(graph)));
 const strictNotesOf = remembered((graph: FlowGraph) => solve(graph, checkingFlow(graph, { strict: true })));

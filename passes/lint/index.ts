@@ -6,18 +6,29 @@ import type { Target, WaveSize } from "../../isa/targets.js";
 import { FactTable } from "../dataflow/facts.js";
 import { BUDGET } from "./budget.js";
 import { CallGraph } from "./call-graph.js";
-import { CALLEE_SAVED } from "./callee-saved.js";
+import { CALLEE_SAVED } from "./calls/callee-saved.js";
 import { CachingDecoder } from "./code/decoder.js";
 import { readCode, type Skipped } from "./code/read.js";
 import type { Check, Fault, LintSettings } from "./fault.js";
 import { RELEASE } from "./release.js";
-import { STACK } from "./stack.js";
+import { STACK_OVERFLOW } from "./stack/overflow.js";
+import { STACK_OVERLAP } from "./stack/overlap.js";
+import { STACK_POINTER_CHECK } from "./stack/pointer.js";
 import { WAIT_STATES } from "./wait-states.js";
 import { WAITS } from "./waits.js";
 
 export type { Fault, Site } from "./fault.js";
 
-const CHECKS: readonly Check[] = [WAITS, RELEASE, STACK, CALLEE_SAVED, BUDGET, WAIT_STATES];
+const CHECKS: readonly Check[] = [
+  WAITS,
+  RELEASE,
+  STACK_POINTER_CHECK,
+  STACK_OVERFLOW,
+  STACK_OVERLAP,
+  CALLEE_SAVED,
+  BUDGET,
+  WAIT_STATES,
+];
 
 export interface Linted {
   /** One for each rule and instruction, in the order of the code. */

@@ -7,12 +7,14 @@ import { endsWaveNext, releaseInCallee, scratchStoreAtRelease, useAfterRelease }
 import type { CallEffect, CounterNote } from "../dataflow/counter-flow.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
 import { isFromCaller } from "../dataflow/needs.js";
+import type { ScratchUse } from "../dataflow/operations.js";
 import type { Pending, Scoreboard } from "../dataflow/scoreboard.js";
 import { type Analysis, solve, witness } from "../dataflow/solve.js";
 import { leavesFunction } from "../ir/instruction.js";
 import type { CallGraph } from "./call-graph.js";
 import { checkingFlow, counterNotesOf, pathOfPending } from "./counters.js";
 import { branchesOn, type Check, type Fault, relatedAs, siteOf } from "./fault.js";
+import { memoriesOfFlat } from "./waves/flat.js";
 
 const isStore = ({ operation }: Pending): boolean => operation.event.counter === STORE_COUNTER;
 const isScratchStore = ({ operation }: Pending): boolean => operation.scratch === "yes";
@@ -30,6 +32,12 @@ function effectOf(callee: FlowGraph | undefined): CallEffect | undefined {
   const mayBeScratch = stores.flat().some((pending) => !isFromCaller(pending) && pending.operation.scratch !== "no");
   const isScratch = mayBeScratch && stores.every((left) => left.some(isScratchStore));
   return { scratch: isScratch ? "yes" : mayBeScratch ? "maybe" : "no", keepsStores: stores.flat().some(isFromCaller) };
+}
+
+function scratchUseOf(graph: FlowGraph, flatStore: Node): ScratchUse {
+  const memories = memoriesOfFlat(graph, flatStore);
+  if (!memories.includes("scratch")) return "no";
+  return memories.length === 1 ? "yes" : "maybe";
 }
 
 function hasScratch({ fn }: FlowGraph): boolean {
@@ -57,7 +65,10 @@ function youngestScratchStore(graph: FlowGraph, stores: Scoreboard): Pending | u
 }
 
 function messageFaults(graph: FlowGraph, calls: CallGraph): Fault[] {
-  const options = { effectOf: (call: Node) => effectOf(calls.calleeOf(call)) };
+  const options = {
+    effectOf: (call: Node) => effectOf(calls.calleeOf(call)),
+    scratchUseOf: (store: Node) => scratchUseOf(graph, store),
+  };
   const flow = checkingFlow(graph, options);
   const isMessage = ({ node }: CounterNote): boolean => node.facts.releasesVgprs;
   const onEveryPath = solve(graph, checkingFlow(graph, { ...options, paths: "every" })).filter(isMessage);

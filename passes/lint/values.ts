@@ -6,17 +6,22 @@ import type { UsedRange } from "../../isa/register-use.js";
 import {
   AGPR0,
   FRAME_POINTER,
-  type RegisterFile,
+  type RegisterRange,
   SCALAR_REGISTER_COUNT,
+  SGPR_COUNT,
   STACK_POINTER,
   VECTOR_REGISTER_COUNT,
 } from "../../isa/registers.js";
+import { isCheckedAtReturn } from "../../isa/rules/call-abi.js";
 import { traitsOf } from "../../isa/semantics/traits/index.js";
+import type { Target } from "../../isa/targets.js";
 import { type FlowGraph, type Node, registerCountsOf } from "../dataflow/graph.js";
 import { type Analysis, solve, witness } from "../dataflow/solve.js";
+import { slotOf } from "../dataflow/writers.js";
 import { leavesFunction } from "../ir/instruction.js";
 import { isEntryPoint } from "../ir/module.js";
 import { remembered } from "../remembered.js";
+import type { CallGraph } from "./call-graph.js";
 import { branchesOn, type Site } from "./fault.js";
 
 export interface Value {
@@ -38,9 +43,6 @@ export interface Value {
 /** Indexed by slot. */
 export type Values = readonly Value[];
 
-export const slotOf = (file: RegisterFile, register: number): number =>
-  file === "scalar" ? register : SCALAR_REGISTER_COUNT + register;
-
 const value = (kind: Value["kind"], slot: number, number: number, writer?: Node, isSure = true): Value => ({
   kind,
   slot,
@@ -54,10 +56,14 @@ const UNTOUCHED = Array.from({ length: SCALAR_REGISTER_COUNT + VECTOR_REGISTER_C
   value("entry", slot, 0),
 );
 
+/** For each call of an internal function, the slots of the callee-saved registers that it changes. */
+type Clobbers = ReadonlyMap<Node, readonly number[]>;
+
 /** Only as many slots as the function uses, since every block copies them. */
-function valuesOnEntry(graph: FlowGraph): Values {
+function valuesOnEntry(graph: FlowGraph, clobbers: Clobbers): Values {
   const { VGPR, AGPR } = registerCountsOf(graph);
-  const values = UNTOUCHED.slice(0, slotOf("vector", AGPR > 0 ? AGPR0 + AGPR : VGPR));
+  const used = slotOf("vector", AGPR > 0 ? AGPR0 + AGPR : VGPR);
+  const values = UNTOUCHED.slice(0, Math.max(used, ...new Set([...clobbers.values()].flat().map((slot) => slot + 1))));
   if (!isEntryPoint(graph.fn)) return values;
   // The launch of a shader may put arguments in any SGPR.
   const isUnset = (slot: number): boolean =>
@@ -124,6 +130,7 @@ function resultOf(node: Node, written: UsedRange, dword: number, values: Values)
   const { operands, modifiers, extension } = instruction;
   const traits = traitsOf(instruction);
   if (traits.mayRestore) return RESTORED;
+  if (traits.writesOneLane && operandValue(operands.src0, values, 0) === RESTORED) return RESTORED;
   if (written.role !== "dst" || extension) return undefined;
 
   const source = (role: "src0" | "src1" | "dst"): Value | undefined => operandValue(operands[role], values, dword);
@@ -178,9 +185,9 @@ function mayUseStack({ facts }: Node, { mode }: FlowGraph): boolean {
   return facts.instruction.format === (mode.target.scratch === "buffer" ? "mubuf" : "scratch");
 }
 
-export function valueFlow(graph: FlowGraph): Analysis<Values, ValueNote> {
+function valueFlow(graph: FlowGraph, clobbers: Clobbers): Analysis<Values, ValueNote> {
   return {
-    entry: valuesOnEntry(graph),
+    entry: valuesOnEntry(graph, clobbers),
     join(a, b) {
       let joined: Value[] | undefined;
       for (let slot = 0; slot < a.length; slot++) {
@@ -198,6 +205,7 @@ export function valueFlow(graph: FlowGraph): Analysis<Values, ValueNote> {
       for (const node of nodes) {
         const { flow } = node.machine;
         if ((flow && flow.kind !== "branch") || mayUseStack(node, graph)) notes.push(noteAt(node, values));
+        if (flow) for (const slot of clobbers.get(node) ?? []) values[slot] = value("computed", 0, 0, node);
         const { writes } = node.facts;
         let made = 0;
         for (const written of writes) {
@@ -215,7 +223,50 @@ export function valueFlow(graph: FlowGraph): Analysis<Values, ValueNote> {
   };
 }
 
-export const valueNotesOf = remembered((graph: FlowGraph): readonly ValueNote[] => solve(graph, valueFlow(graph)));
+const ALL_REGISTERS = [
+  ...Array.from({ length: SGPR_COUNT }, (_, register) => ({ file: "scalar", register, count: 1 }) as const),
+  ...Array.from({ length: VECTOR_REGISTER_COUNT }, (_, register) => ({ file: "vector", register, count: 1 }) as const),
+];
+
+const checkedRegistersOf = remembered((target: Target) =>
+  ALL_REGISTERS.filter(({ file, register }) => isCheckedAtReturn(file, register, target)),
+);
+
+/** The callee-saved registers that hold something new at an exit. */
+export const changedAt = (exit: ValueNote): RegisterRange[] =>
+  checkedRegistersOf(exit.node.facts.mode.target).filter(({ file, register }) =>
+    isChanged(heldAt(exit, slotOf(file, register)), slotOf(file, register)),
+  );
+
+/** An external function answers for what its internal callees change, as those need save nothing. */
+function clobbersIn(graph: FlowGraph, calls: CallGraph): Clobbers {
+  const slotsChangedBy = remembered((callee: FlowGraph) => {
+    const returns = valueNotesOf(callee, calls).filter(({ node }) => node.machine.flow?.kind === "return");
+    return [...new Set(returns.flatMap(changedAt).map(({ file, register }) => slotOf(file, register)))];
+  });
+  const made = isEntryPoint(graph.fn) ? [] : graph.nodes.filter(({ machine }) => machine.flow?.kind === "call");
+  return new Map(
+    made.map((node) => {
+      const callee = calls.calleeOf(node);
+      return [node, callee?.fn.isLocal ? slotsChangedBy(callee) : []];
+    }),
+  );
+}
+
+const flows = new WeakMap<FlowGraph, Analysis<Values, ValueNote>>();
+const notesByGraph = new WeakMap<FlowGraph, readonly ValueNote[]>();
+
+export function valueNotesOf(graph: FlowGraph, calls: CallGraph): readonly ValueNote[] {
+  const known = notesByGraph.get(graph);
+  if (known) return known;
+  // A recursive call finds this.
+  notesByGraph.set(graph, []);
+  const flow = valueFlow(graph, clobbersIn(graph, calls));
+  const notes = solve(graph, flow);
+  flows.set(graph, flow);
+  notesByGraph.set(graph, notes);
+  return notes;
+}
 
 /** Whether a register surely, or on some path, holds something other than it did on entry. */
 export function isChanged(held: Value, slot: number): boolean {
@@ -225,7 +276,8 @@ export function isChanged(held: Value, slot: number): boolean {
 /** The branches from the entry to an instruction that a register reaches with a value that only some paths give it. */
 export function pathOfValue(graph: FlowGraph, to: Node, slot: number, held: Value): Site[] {
   if (held.isSure) return [];
-  const flow = valueFlow(graph);
+  const flow = flows.get(graph);
+  if (!flow) return [];
   const isUnset = ({ kind }: Value): boolean => kind === "unset";
   const shows = (note: ValueNote): boolean =>
     note.node === to &&

@@ -38,7 +38,8 @@ function linksOf(program: readonly Decoded[], { address: start, size }: CodeSymb
     const isInside = start <= target && target < start + size;
     // A long jump to the function's own entry is a tail call.
     if (isInside && !isCall && (target > start || instruction.format === "sopp")) links.jumps.set(address, target);
-    else links.callees.set(address, (isCall ? names.entered(target) : names.at(target)) ?? labelAt(target));
+    else
+      links.callees.set(address, (isCall ? names.enteredBy(instruction, target) : names.at(target)) ?? labelAt(target));
   }
 
   program.forEach((decoded, index) => {
@@ -61,12 +62,21 @@ function linksOf(program: readonly Decoded[], { address: start, size }: CodeSymb
   return links;
 }
 
+/** An instruction with nothing known of where it leads, or a dead end. */
+export const unlinkedItem = ({ address, instruction: real }: Word): MachineInstruction => ({
+  real,
+  flow: real ? undefined : DEAD_END,
+  implicit: NOTHING,
+  memory: NOTHING,
+  address,
+});
+
 /** The instructions of a function, with a label wherever a jump goes. A dead end has no `real` instruction. */
 export function itemsOf(words: readonly Word[], fn: CodeSymbol, names: FunctionNames): (Label | MachineInstruction)[] {
   const { jumps, callees, symbols } = linksOf(words.filter(isDecoded), fn, names);
   const unplaced = new Set(jumps.values());
   const items: (Label | MachineInstruction)[] = [];
-  const addDeadEnd = (address: number) => items.push({ flow: DEAD_END, implicit: NOTHING, memory: NOTHING, address });
+  const addDeadEnd = (address: number) => items.push(unlinkedItem({ address, instruction: undefined }));
 
   for (const { address, instruction: real } of words) {
     if (unplaced.delete(address)) items.push({ label: labelAt(address) });

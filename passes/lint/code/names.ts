@@ -1,12 +1,15 @@
 import { R_AMDGPU } from "../../../isa/code-object/elf-constants.js";
+import { rangeAt } from "../../../isa/code-object/image.js";
 import type { CodeObject, CodeSymbol, Relocation } from "../../../isa/code-object/types.js";
+import type { Instruction } from "../../../isa/instruction.js";
+import { entersFunction } from "../../../isa/rules/call-abi.js";
 import type { SymbolReference } from "../../ir/instruction.js";
 
 const reference = (name: string, relocation: string): SymbolReference => ({ name, relocation, offset: 0 });
 
 /** Names the functions of a code object, and finds those that its literals and GOT slots stand for. */
 export class FunctionNames {
-  /** Grows as calls show subroutines that have no symbol of their own. */
+  /** Grows as calls show functions that have no symbol of their own. */
   readonly functions: CodeSymbol[] = [];
   readonly #byAddress = new Map<number, CodeSymbol>();
   readonly #taken = new Set<string>();
@@ -31,16 +34,17 @@ export class FunctionNames {
     return this.#byAddress.get(address)?.name;
   }
 
-  /** The function that a call to an address enters. One in the middle of another runs at most to that one's end. */
-  entered(address: number): string | undefined {
-    const known = this.at(address);
-    const section = this.code.sections.find((each) => each.address <= address && address < each.address + each.size);
-    if (known !== undefined || !section?.executable) return known;
-    const outer = this.code.functionAt(address) ?? section;
-    const label = this.code.symbols.find((symbol) => symbol.address === address)?.name;
-    const name = label ?? `${outer.name}+0x${(address - outer.address).toString(16)}`;
-    return this.#add({ name, address, size: outer.address + outer.size - address, kind: "function", isLocal: true })
-      .name;
+  /** The function that a call enters, unless it goes to a subroutine. One with no symbol runs at most to its section's end. */
+  enteredBy(call: Instruction, address: number): string | undefined {
+    const section = rangeAt(this.code.sections, address);
+    if (!section?.executable || !entersFunction(call, address, this.code.functionAt(address))) return undefined;
+    const name = `${section.name}+0x${(address - section.address).toString(16)}`;
+    const size = section.address + section.size - address;
+    return this.at(address) ?? this.#add({ name, address, size, kind: "function", isLocal: true }).name;
+  }
+
+  has(name: string | undefined): boolean {
+    return name !== undefined && this.#taken.has(name);
   }
 
   /** The function whose address a relocation puts in a literal, or in the GOT slot that the literal leads to. */

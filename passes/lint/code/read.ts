@@ -5,13 +5,14 @@ import type { CodeObject, CodeSymbol, Kernel } from "../../../isa/code-object/ty
 import { isInternal } from "../../../isa/rules/call-abi.js";
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { WaveSize } from "../../../isa/targets.js";
-import { blocksOf, FINISHED_FRAME } from "../../assembly/blocks.js";
+import { blocksOf, FINISHED_FRAME, isRelativeJump } from "../../assembly/blocks.js";
 import { reversePostOrder } from "../../ir/cfg.js";
 import { fallsThrough, type MachineInstruction } from "../../ir/instruction.js";
 import type { Block, MachineFunction, MachineModule } from "../../ir/module.js";
-import type { CachingDecoder } from "./decoder.js";
-import { itemsOf } from "./items.js";
+import type { CachingDecoder, Word } from "./decoder.js";
+import { itemsOf, unlinkedItem } from "./items.js";
 import { FunctionNames } from "./names.js";
+import { blocksWithSubroutines } from "./subroutines.js";
 
 export interface Skipped {
   readonly name: string;
@@ -20,7 +21,7 @@ export interface Skipped {
 
 export interface ReadCode {
   readonly module: MachineModule;
-  /** The functions that could not be read, and are not in the module. */
+  /** The functions that could not be read, and the jumps of kernels that could not be followed. */
   readonly skipped: readonly Skipped[];
 }
 
@@ -36,18 +37,62 @@ function obstacleIn(blocks: readonly Block[]): string | undefined {
   return undefined;
 }
 
+const LONGEST_INSTRUCTION = 32;
+
+/** Whether it leads somewhere that is neither in its function, nor another function, nor back to a caller. */
+function leadsAstray({ real, flow }: MachineInstruction, isKernel: boolean, names: FunctionNames): boolean {
+  if (flow?.kind === "call" || flow?.kind === "tail-call") return !names.has(flow.callee);
+  if (flow) return isKernel && flow.kind === "return";
+  return real?.format === "sopp" && isRelativeJump(real);
+}
+
+/** A kernel has no caller to return to, so such a jump hides a part of it. */
+function lostJumpIn({ name, kind, blocks }: MachineFunction): Skipped[] {
+  const isLost = ({ flow }: MachineInstruction): boolean =>
+    flow?.kind === "return" || (flow?.kind === "tail-call" && flow.callee === undefined);
+  const ends =
+    kind === "kernel" ? reversePostOrder(blocks).flatMap((block) => blocks[block].instructions.slice(-1)) : [];
+  const address = ends.find(isLost)?.address;
+  if (address === undefined) return [];
+  return [
+    {
+      name,
+      reason: `what follows the jump at 0x${address.toString(16)} is not checked, as only a run knows its target`,
+    },
+  ];
+}
+
 /** `defaultWaveSize` is for functions that are not kernels. */
 export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveSize: WaveSize): ReadCode {
   const { name, target, targetId, abi } = code;
   const names = new FunctionNames(code);
   const kernels = new Map<number, Kernel>(code.kernels.map((kernel) => [kernel.entry, kernel]));
 
+  function wordsAt(address: number, size: number, waveSize: WaveSize): Word[] {
+    const section = rangeAt(code.sections, address);
+    return section?.executable ? decoder.decodeRange(section, address, address + size, waveSize) : [];
+  }
+
+  function readBlocks(symbol: CodeSymbol, waveSize: WaveSize): readonly Block[] | undefined {
+    const blocks = blocksOf(itemsOf(wordsAt(symbol.address, symbol.size, waveSize), symbol, names));
+    const isAstray = (each: MachineInstruction): boolean => leadsAstray(each, kernels.has(symbol.address), names);
+    if (!blocks.some(({ instructions }) => instructions.some(isAstray))) return blocks;
+    const known = new Map(blocks.flatMap(({ instructions }) => instructions.map((each) => [each.address, each])));
+    const decodedAt = (address: number): Word =>
+      wordsAt(address, LONGEST_INSTRUCTION, waveSize)[0] ?? { address, instruction: undefined };
+    return blocksWithSubroutines(symbol, {
+      names,
+      mode: { target, waveSize },
+      instructionAt: (address) => known.get(address) ?? unlinkedItem(decodedAt(address)),
+      isCode: (address) => rangeAt(code.sections, address)?.executable === true,
+    });
+  }
+
   function read(symbol: CodeSymbol): MachineFunction | Skipped {
     const kernel = kernels.get(symbol.address);
     const waveSize = kernel?.waveSize ?? defaultWaveSize;
-    const section = rangeAt(code.sections, symbol.address);
-    const words = section ? decoder.decodeRange(section, symbol.address, symbol.address + symbol.size, waveSize) : [];
-    const blocks = blocksOf(itemsOf(words, symbol, names));
+    const blocks = readBlocks(symbol, waveSize);
+    if (!blocks) return { name: symbol.name, reason: "its subroutines nest too deeply to be followed" };
     const reason = obstacleIn(blocks);
     if (reason) return { name: symbol.name, reason };
     return {
@@ -70,5 +115,6 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
     if ("reason" in result) skipped.push(result);
     else functions.push(result);
   }
+  skipped.push(...functions.flatMap(lostJumpIn));
   return { module: { name, target, targetId, abi, functions }, skipped };
 }

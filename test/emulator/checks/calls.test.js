@@ -39,6 +39,7 @@ testTwins("callee-saved registers", [
   {
     rule: "callee-saved",
     name: "one lane is changed only in the thousandth call",
+    needsRun: true,
     code: `v_mov_b32 v40, 7
       s_mov_b32 s20, 1000
     again:
@@ -89,6 +90,7 @@ testTwins("callee-saved registers", [
   {
     rule: "callee-saved",
     name: "a caller relies on inactive lanes of a caller-saved AGPR",
+    needsRun: true,
     target: "gfx90a",
     code: `v_accvgpr_write_b32 a2, 7
       s_mov_b64 exec, 15
@@ -323,6 +325,7 @@ testTwins("the stack", [
   {
     rule: "stack-overlap",
     name: "a callee's frame covers a local that only the callee reads, through a pointer",
+    needsRun: true,
     code: `scratch_store_b32 off, v1, off
     - s_mov_b32 s32, 0
     + s_mov_b32 s32, 16
@@ -429,6 +432,7 @@ testTwins("the stack", [
   {
     rule: "stack-overflow",
     name: "recursion runs past a fixed segment",
+    needsRun: true,
     code: "s_mov_b32 s32, 0\n- s_mov_b32 s13, 5\n+ s_mov_b32 s13, 4\ncall f",
     functions: `function f, local
       scratch_store_b32 off, v0, s32 <-

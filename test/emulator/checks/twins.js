@@ -3,12 +3,15 @@
 // A line that ends in `<-` is where the finding must be. A row with no `rule` has only the clean kernel.
 // The kernel starts with `in` in s[8:9] (0, 1, 2, ...), `out` in s[10:11], the group's id in s12, the work-item's id in
 // v0 and four times that in v1. `functions` follow its `s_endpgm`. With `profiles`, the JIT translates only hot code.
+// lint must find the same kinds, unless the row `needsRun`, since it turns on values that only a run has.
 
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { load } from "#api/index.js";
+import { lint, load } from "#api/index.js";
+import { KINDS } from "#isa/rules/kinds.js";
 import { ENGINES, runOn } from "./engines.js";
 
+const STATIC_RULES = /^(missing-wait|\w+-in-flight|callee-saved|.*dealloc.*|stack-.*|register-budget)$/;
 const BUFFER_WORDS = 1024;
 
 const BUFFER_SCRATCH = {
@@ -97,6 +100,7 @@ async function check(row, isFaulty) {
   const buffer = (fill) => ({ buffer: { dtype: "u32", count: BUFFER_WORDS, fill } });
   const launch = { groups, groupSize, args: [buffer("iota"), buffer(0)] };
   const wanted = isFaulty ? [`${rule} at ${lines.find((line) => line.endsWith("<-"))}`] : [];
+  const kinds = new Set();
   // The seed picks the wave that runs first.
   for (const [seed, engine] of ENGINES.entries()) {
     const { findings, error } = await runOn(
@@ -107,10 +111,24 @@ async function check(row, isFaulty) {
     );
     const found = findings.map(({ rule, at }) => `${rule} at ${lines[at.line - 1]}`);
     assert.equal(found, wanted, `${engine}: ${findings.map((one) => one.message).join("; ") || "no finding"}`);
+    for (const { kind } of findings) kinds.add(kind);
     if (!isFaulty) assert.is(error?.message, undefined);
     else if (message) assert.match(findings[0].message, message);
     if (isFaulty && row.kind) assert.is(findings[0].kind, row.kind);
   }
+  if (!row.needsRun) assert.equal(await lintKinds(program, row, kinds), [...kinds].filter(isStatic), "lint");
+}
+
+const isStatic = (kind) => STATIC_RULES.test(KINDS.find(({ name }) => name === kind)?.rule);
+
+/** The functions here leave out the wait on entry, which lint alone misses where nothing is pending. */
+async function lintKinds(program, { strict, checks }, wanted) {
+  const { findings } = await lint(program, { strict, checks });
+  const isAboutEntry = ({ kind, related }) => /entry-wait|at-return/.test(kind) && related.length === 0;
+  const kinds = findings
+    .filter((finding) => wanted.has(finding.kind) || !isAboutEntry(finding))
+    .map(({ kind }) => kind);
+  return [...new Set(kinds)].filter(isStatic);
 }
 
 export function testTwins(title, rows) {

@@ -377,6 +377,7 @@ testTwins("register budgets", [
   {
     rule: "register-budget",
     name: "M0 indexes past the last VGPR",
+    needsRun: true,
     code: "- s_mov_b32 m0, 62\n+ s_mov_b32 m0, 61\nv_movreld_b32 v2, v0 <-",
   },
   { name: "a register in code that does not run is not counted", code: "s_branch 1f\nv_mov_b32 v200, 0\n1:" },

@@ -132,10 +132,10 @@ const CASES = [
   ],
   ["a store pending at a return", "gfx1100", CALL, [], withF(`${ENTER}; ${STORE}; ${RETURN}`)],
   [
-    "a subroutine inside its kernel",
+    "a subroutine inside its kernel, which owes no wait",
     "gfx900",
     `s_call_b64 s[8:9], .Lsub; ${END}; .Lsub:; ${ENTER}; ${load(1)}; s_setpc_b64 s[8:9]`,
-    ["return-in-flight s_setpc_b64"],
+    [],
   ],
   [
     "a clobbered register that the caller uses",
@@ -213,7 +213,7 @@ for (const [name, target, body, expected, options] of CASES) {
 }
 
 test("a finding names the load, the cure and the branch that leads past the wait", async () => {
-  const body = `${load(1)}; ${load(2)}; s_cbranch_execz join; s_waitcnt 0; join:; ${use(1)}; ${END}`;
+  const body = `${load(1)}; ${load(2)}; s_cbranch_scc0 join; s_waitcnt 0; join:; ${use(1)}; ${END}`;
   const [{ at, related, fix, path }] = (await lintText(program("gfx900", body))).findings;
   assert.equal(
     [at.line, related[0].role, related[0].line, fix, path.map(({ line }) => line)],

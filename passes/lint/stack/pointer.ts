@@ -1,12 +1,14 @@
-import { FRAME_POINTER, registerName, STACK_POINTER } from "../../isa/registers.js";
-import type { Verdict } from "../../isa/rules/kinds.js";
-import { misalignment, stackScale, unrestoredStack, unsetStack } from "../../isa/rules/stack.js";
-import type { FlowGraph, Node } from "../dataflow/graph.js";
-import { makesCalls } from "../ir/module.js";
-import { remembered } from "../remembered.js";
-import type { CallGraph, CallSite } from "./call-graph.js";
-import { type Check, type Fault, relatedAs, siteOf } from "./fault.js";
-import { heldAt, isChanged, pathOfValue, type Value, type ValueNote, valueNotesOf } from "./values.js";
+import { FRAME_POINTER, registerName, STACK_POINTER } from "../../../isa/registers.js";
+import type { Verdict } from "../../../isa/rules/kinds.js";
+import { misalignment, stackScale, unrestoredStack, unsetStack } from "../../../isa/rules/stack.js";
+import type { FlowGraph, Node } from "../../dataflow/graph.js";
+import { makesCalls } from "../../ir/module.js";
+import { remembered } from "../../remembered.js";
+import type { CallGraph, CallSite } from "../call-graph.js";
+import { returnsInTheEnd } from "../calls/exits.js";
+import { type Check, type Fault, relatedAs, siteOf } from "../fault.js";
+import { heldAt, isChanged, pathOfValue, type Value, type ValueNote, valueNotesOf } from "../values.js";
+import { stackReachOf } from "./reach.js";
 
 const callsOut = remembered(({ fn }: FlowGraph) => makesCalls(fn));
 
@@ -16,7 +18,11 @@ const STACK_REGISTERS = [STACK_POINTER, FRAME_POINTER];
 function firstStackAccess(callee: FlowGraph, calls: CallGraph): CallSite | undefined {
   const isFromStackPointer = ({ kind, slot }: Value): boolean => kind === "entry" && slot === STACK_POINTER;
   for (const graph of calls.reachedFrom(callee)) {
-    const access = valueNotesOf(graph).find((note) => note.addresses.some(isFromStackPointer));
+    const access =
+      valueNotesOf(graph, calls).find((note) => note.addresses.some(isFromStackPointer)) ??
+      stackReachOf(calls)
+        .frameOf(graph)
+        .accesses.find(({ extent }) => extent);
     if (access) return { graph, node: access.node };
   }
   return undefined;
@@ -79,13 +85,19 @@ function callFault(graph: FlowGraph, note: ValueNote, calls: CallGraph): Fault |
   return { ...fault, at: siteOf(access.graph, access.node), related };
 }
 
-function returnFault(graph: FlowGraph, note: ValueNote): Fault | undefined {
-  const register = STACK_REGISTERS.find((candidate) => isChanged(heldAt(note, candidate), candidate));
+function returnFault(graph: FlowGraph, note: ValueNote, calls: CallGraph): Fault | undefined {
+  const isUnrestored = (register: number): boolean =>
+    isChanged(heldAt(note, register), register) && (register === STACK_POINTER || holdsFrame(graph, note, calls));
+  const register = STACK_REGISTERS.find(isUnrestored);
   if (register === undefined) return undefined;
-  // A subroutine with no frame and no outside callers may use the two registers as it likes.
-  const usesStack = valueNotesOf(graph).some(({ node }) => stackRegisterOf(node, graph) !== undefined);
-  if (graph.fn.isLocal && !usesStack && !callsOut(graph)) return undefined;
   return faultFor(graph, note, heldAt(note, register), register, unrestoredStack(register));
+}
+
+/** Without a frame, s33 is a callee-saved register like any other. */
+export function holdsFrame(graph: FlowGraph, exit: ValueNote, calls: CallGraph): boolean {
+  const { kind, slot } = exit.framePointer;
+  if (kind === "entry" && slot === STACK_POINTER) return true;
+  return valueNotesOf(graph, calls).some(({ node }) => stackRegisterOf(node, graph) === FRAME_POINTER);
 }
 
 function namesStackRegister({ facts }: Node): boolean {
@@ -97,14 +109,14 @@ function run(graph: FlowGraph, calls: CallGraph): Fault[] {
   const hasScratch = fn.kernel?.descriptor.enablesScratch ?? mode.target.scratch === "architected";
   if (fn.kind !== "callable" && !callsOut(graph) && !(hasScratch && nodes.some(namesStackRegister))) return [];
 
-  const notes = valueNotesOf(graph);
+  const notes = valueNotesOf(graph, calls);
   const uses = notes.flatMap((note) => {
     const { flow } = note.node.machine;
     return (flow ? flow.kind === "call" && callFault(graph, note, calls) : accessFault(graph, note)) || [];
   });
-  const returns = notes.filter(({ node }) => fn.kind === "callable" && node.machine.flow?.kind === "return");
+  const returns = notes.filter(({ node }) => fn.kind === "callable" && returnsInTheEnd(node, calls));
   // One bad stack pointer spoils every access, so only the first is reported.
-  return [...uses.slice(0, 1), ...returns.flatMap((note) => returnFault(graph, note) ?? [])];
+  return [...uses.slice(0, 1), ...returns.flatMap((note) => returnFault(graph, note, calls) ?? [])];
 }
 
-export const STACK: Check = { rules: ["stack-pointer"], run };
+export const STACK_POINTER_CHECK: Check = { rules: ["stack-pointer"], run };

@@ -1,0 +1,79 @@
+// A kernel's waves differ only in their work-item ids. Hand-written code often gives each wave its own part, and many
+// addresses and lane masks follow from the id. So lint looks at a doubtful fault as each wave would meet it.
+
+import type { Kernel } from "../../../isa/code-object/types.js";
+import { EXEC, STACK_POINTER } from "../../../isa/registers.js";
+import { stackScale, usesBufferScratch } from "../../../isa/rules/stack.js";
+import type { Known } from "../../../isa/semantics/evaluate.js";
+import type { Target } from "../../../isa/targets.js";
+import type { FlowGraph, Node } from "../../dataflow/graph.js";
+import { KnownValues, NOTHING_KNOWN, type Premises } from "../../dataflow/known-values.js";
+import { skippedIn } from "../../dataflow/skipping.js";
+import { remembered } from "../../remembered.js";
+
+const LARGEST_GROUP = 1024;
+
+/** Stands for the last word of the scratch descriptor, so that copies of the descriptor can be told from other buffers. */
+export const SCRATCH_MARK = 0x5c7a7c40;
+export const DESCRIPTOR_LAST_WORD = 3;
+
+export function valuesGiven(graph: FlowGraph, premises: Premises): KnownValues {
+  return new KnownValues(graph, { ...premises, mayBeSkipped: (node: Node) => skippedIn(graph).has(node) });
+}
+
+/** The most work-items that a group can have, if it has only one dimension as far as the kernel can tell. */
+function widthOf({ descriptor, metadata }: Kernel): number | undefined {
+  const [width, height, depth] = metadata?.requiredGroupSize ?? [];
+  if (width !== undefined) return height === 1 && depth === 1 ? width : undefined;
+  return descriptor.workItemIds === 1 ? (metadata?.maxGroupSize ?? LARGEST_GROUP) : undefined;
+}
+
+/** A wave as it starts, with its first `lanes` on. `firstId` is the work-item id of lane 0, where that is known. */
+export function launchedWave(lanes: number, firstId: number | undefined, hasScratchDescriptor = false): Known {
+  const execWord = (word: number): number => (lanes >= 32 * (word + 1) ? -1 : ~(-1 << Math.max(lanes - 32 * word, 0)));
+  return {
+    scalar(register) {
+      if (register >> 1 === EXEC >> 1) return execWord(register - EXEC);
+      return hasScratchDescriptor && register === DESCRIPTOR_LAST_WORD ? SCRATCH_MARK : undefined;
+    },
+    vector: (register, lane) =>
+      register === 0 && firstId !== undefined && lane !== undefined ? firstId + lane : undefined,
+  };
+}
+
+function launchesOf(kernel: Kernel, target: Target): Known[] {
+  const { waveSize, metadata } = kernel;
+  const width = widthOf(kernel);
+  const scratch = usesBufferScratch(kernel, target);
+  if (width === undefined) return [waveSize, 1].map((lanes) => launchedWave(lanes, undefined, scratch));
+  const firstIds = Array.from({ length: Math.ceil(width / waveSize) }, (_, wave) => wave * waveSize);
+  const full = firstIds.map((id) => launchedWave(Math.min(waveSize, width - id), id, scratch));
+  // The last wave of a smaller group may have as little as one lane.
+  return metadata?.requiredGroupSize ? full : [...full, ...firstIds.map((id) => launchedWave(1, id, scratch))];
+}
+
+/** Where a callee's stack is taken to start, in bytes for each lane: aligned, and far from any constant address. */
+export const PROBE_OFFSET = 1 << 22;
+export const PROBE_LANES = 4;
+
+const probesOf = remembered((_: FlowGraph) => new Map<boolean, KnownValues>());
+
+/** A callable function as it runs with some lanes off and a made-up stack pointer, which shows what it does to both. */
+export function probeOf(graph: FlowGraph, usesBuffer: boolean): KnownValues {
+  const wave = launchedWave(PROBE_LANES, undefined, usesBuffer);
+  const stackPointer = PROBE_OFFSET * stackScale(usesBuffer, graph.mode.waveSize);
+  const entry: Known = {
+    ...wave,
+    scalar: (register) => (register === STACK_POINTER ? stackPointer : wave.scalar(register)),
+  };
+  const probe = probesOf(graph).get(usesBuffer) ?? valuesGiven(graph, { entry });
+  probesOf(graph).set(usesBuffer, probe);
+  return probe;
+}
+
+/** Between them, these take every path that any wave can. The first is the first wave of the largest group. */
+export const wavesOf = remembered((graph: FlowGraph): readonly KnownValues[] => {
+  const { kernel } = graph.fn;
+  const entries = kernel && !kernel.shader ? launchesOf(kernel, graph.mode.target) : [NOTHING_KNOWN];
+  return entries.map((entry) => valuesGiven(graph, { entry }));
+});
