@@ -34,6 +34,8 @@ export const HAZARDS = {
   hasWmmaHazard:            [no,   no,   no,   no,   no,   no,   no,   yes,  yes,  yes],
   /** Whether a wave must raise its priority to export, and lower it afterwards. */
   needsExportPriority:      [no,   no,   no,   no,   no,   no,   no,   no,   yes,  no],
+  /** Whether a parameter load has a field that waits for memory instructions to read their sources. */
+  hasSourceWaitField:       [no,   no,   no,   no,   no,   no,   no,   no,   no,   yes],
   /** Whether software can take over the tracking of VGPRs between the VALU and memory. */
   hasExpertMode:            [no,   no,   no,   no,   no,   no,   no,   no,   no,   yes],
 } satisfies FeatureTable;

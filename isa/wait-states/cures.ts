@@ -2,7 +2,8 @@ import { encodeWait, waitFor } from "../counters/index.js";
 import type { Instruction } from "../instruction.js";
 import { registerName, VCC } from "../registers.js";
 import type { Target } from "../targets.js";
-import { type Footprint, isParameterLoad, LONGEST_NOP } from "./footprint.js";
+import { type AluCounter, NO_ALU_WAIT, withAluCount } from "./alu-counters.js";
+import { LONGEST_NOP } from "./footprint.js";
 
 /** An instruction to put before one that comes too early. */
 export interface Cure {
@@ -25,42 +26,9 @@ export function nops(waitStates: number): Cure[] {
   return [first, ...nops(waitStates - LONGEST_NOP)];
 }
 
-/** The fields of `s_waitcnt_depctr`, which gfx12 calls `s_wait_alu`. */
-const ALU_COUNTERS = {
-  va_vdst: { shift: 12, maximum: 15 },
-  va_sdst: { shift: 9, maximum: 7 },
-  vm_vsrc: { shift: 2, maximum: 7 },
-  va_vcc: { shift: 1, maximum: 1 },
-  sa_sdst: { shift: 0, maximum: 1 },
-};
-const NO_ALU_WAIT = 0xff9f;
-
-export type AluCounter = keyof typeof ALU_COUNTERS;
-
-export const aluCounterMaximum = (counter: AluCounter): number => ALU_COUNTERS[counter].maximum;
-
-/** A parameter load has fields of its own for two of the counters. The one for `vm_vsrc` is a single bit. */
-function ownCountOf({ modifiers }: Instruction, counter: AluCounter): number | undefined {
-  if (counter === "va_vdst") return modifiers.wait_va_vdst ?? 0;
-  return counter === "vm_vsrc" && modifiers.wait_vm_vsrc === 0 ? 0 : undefined;
-}
-
-/** The count that an instruction waits for, or Infinity if it does not wait on that counter. */
-export function aluCountOf(footprint: Footprint, counter: AluCounter): number {
-  const { traits, instruction } = footprint;
-  if (traits.waitsUntilIdle) return 0;
-  if (!traits.waitsForAlu && !isParameterLoad(footprint)) return Infinity;
-  const { shift, maximum } = ALU_COUNTERS[counter];
-  const count = traits.waitsForAlu
-    ? ((instruction.modifiers.simm16 ?? 0) >> shift) & maximum
-    : (ownCountOf(instruction, counter) ?? maximum);
-  return count === maximum ? Infinity : count;
-}
-
 export function aluWait(counter: AluCounter, count: number, target: Target): Cure[] {
-  const { shift, maximum } = ALU_COUNTERS[counter];
   const mnemonic = target.hasSplitCounters ? "s_wait_alu" : "s_waitcnt_depctr";
-  const instruction = programControl(mnemonic, (NO_ALU_WAIT & ~(maximum << shift)) | (count << shift));
+  const instruction = programControl(mnemonic, withAluCount(NO_ALU_WAIT, counter, count));
   return [{ instruction, text: `${mnemonic} depctr_${counter}(${count})` }];
 }
 

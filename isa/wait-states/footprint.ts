@@ -3,6 +3,7 @@ import type { Format, Instruction } from "../instruction.js";
 import { type RegisterUse, registerUse, type UsedRange, type WaveMode } from "../register-use.js";
 import { EXEC } from "../registers.js";
 import { type Traits, traitsOf } from "../semantics/traits/index.js";
+import { aluWaitOf } from "./alu-counters.js";
 import { type MatrixTiming, matrixTiming } from "./matrix-timing.js";
 
 /** "other" is for exports and parameter loads. */
@@ -43,6 +44,8 @@ export interface Footprint {
   readonly waitStates: number;
   /** What it asks of the memory counters. */
   readonly wait: Wait | undefined;
+  /** What it asks of the ALU counters, for `aluCountOf`. */
+  readonly aluWait: number;
   /** Whether it is a call, a return or another jump through a register. */
   readonly leavesFunction: boolean;
   readonly vectorReads: readonly UsedRange[];
@@ -74,6 +77,7 @@ export function footprintOf(
     matrix: format === "vop3p" ? matrixTiming(instruction, mode.target) : undefined,
     waitStates: traits.isScalarNop ? ((modifiers.simm16 ?? 0) % LONGEST_NOP) + 1 : 1,
     wait: traits.waits ? waitOf(instruction, mode.target) : undefined,
+    aluWait: aluWaitOf(instruction, mode.target),
     leavesFunction: traits.jumpsToRegister || traits.calls,
     vectorReads: reads.filter(isVector),
     vectorWrites: writes.filter(isVector),

@@ -20,13 +20,13 @@ const GUIDE = {
   "mfma-input": "an MFMA comes too soon after the VALU writes EXEC or one of its operands",
   "mfma-result": "the result of an MFMA is read or overwritten before it is sure to be written",
   "mfma-accumulator": "operand C of an MFMA overlaps an unfinished result, or is overwritten before it is read",
-  "mfma-mixed-chain": "an MFMA accumulates at once onto the result of one with other passes, which is not forwarded",
 } satisfies Summaries;
 
 /** LLVM works around these on named targets. */
 const ERRATA = {
   "store-data-with-soffset": "the VALU at once overwrites the data of a wide buffer store that has an SGPR offset",
   "partial-merge": "a VGPR is merged into right after a write to part of it, or used right after a conversion to fp4",
+  "mfma-mixed-chain": "an MFMA accumulates too soon onto the result of a different MFMA, which is not forwarded",
   "accvgpr-move": "v_accvgpr_read or v_accvgpr_write stands too close to another use of its registers",
   "fma-after-f64-mfma": "v_fma_f64 comes too soon after an f64 MFMA",
   "lost-interlock": "a matrix instruction between a VALU write and a memory instruction that reads it hides the write",
@@ -54,6 +54,7 @@ const ERRATA = {
 /** LLVM avoids these, and names no cause in the hardware. Only `--strict` reports them. */
 const CAUTION = {
   "sgpr-as-mask": "the VALU reads a carry or a select mask soon after it writes it",
+  "sgpr-replaced": "an SGPR is read soon after the VALU writes it, although the SALU has written it since",
   "exec-before-memory": "a vector memory instruction comes soon after the VALU writes EXEC or FLAT_SCRATCH",
   "m0-before-buffer-load": "a buffer load into LDS comes right after the SALU writes M0",
   "dpp-plain-operand":

@@ -12,9 +12,12 @@ export interface Party {
   /** Such as "a DPP instruction reads". */
   readonly does: string;
   readonly registers: (footprint: Footprint) => readonly RegisterRange[];
-  /** Set if, of the instructions that overlap an operand, only the latest counts: they finish in order. */
-  readonly latestOnly?: boolean;
+  /** The registers in which a later instruction takes its place. */
+  readonly replacedBy?: Party["registers"];
 }
+
+/** Of such instructions that overlap an operand, only the latest counts: they finish in order. */
+export const latestOnly = (party: Party): Party => ({ ...party, replacedBy: party.registers });
 
 export function party(does: string, is: (footprint: Footprint) => boolean, registers: Party["registers"]): Party {
   return { does, registers: (footprint) => (is(footprint) ? registers(footprint) : NONE) };
@@ -47,13 +50,19 @@ export function spaced(
 const neededAfter = ({ waitStates }: SpacingRow, producer: Footprint): number =>
   typeof waitStates === "number" ? waitStates : waitStates(producer);
 
-/** The trail holds the later instructions of the first party that overlap the window. */
+/** A tuple of SGPRs is replaced word by word, and an operand of the matrix core as a whole. */
+function partsOf(range: RegisterRange): RegisterRange[] {
+  if (range.file === "vector") return [range];
+  return Array.from({ length: range.count }, (_, at) => ({ ...range, register: range.register + at, count: 1 }));
+}
+
+/** The trail holds the later instructions that have taken the producer's place in part. */
 function registersInConflict({ first, second }: SpacingRow, { registers, trail }: Window, next: Footprint) {
   const used = second.registers(next);
   if (trail.length === 0) return sharedRange(used, registers);
-  const later = trail.flatMap(({ footprint }) => first.registers(footprint));
+  const later = trail.flatMap(({ footprint }) => first.replacedBy?.(footprint) ?? NONE);
   return sharedRange(
-    used.filter((range) => !later.some((other) => overlaps(other, range))),
+    used.flatMap(partsOf).filter((range) => !later.some((other) => overlaps(other, range))),
     registers,
   );
 }
@@ -85,7 +94,7 @@ export function sharingOneWindow(rows: readonly SpacingRow[]): WindowRow {
     advance(window, next) {
       const age = window.age + next.footprint.waitStates;
       if (rows.every((row) => age >= neededAfter(row, window.producer))) return undefined;
-      const later = first.latestOnly ? first.registers(next.footprint) : NONE;
+      const later = first.replacedBy?.(next.footprint) ?? NONE;
       if (!sharedRange(later, window.registers)) return aged(window, age);
       const isCovered = window.registers.every((range) => later.some((other) => covers(other, range)));
       return isCovered ? undefined : aged(window, age, [...window.trail, next]);

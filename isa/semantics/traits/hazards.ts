@@ -10,7 +10,7 @@ export const HAZARDS = {
   isVectorNop: /^v_nop$/,
   isLdsNop: /^ds_nop$/,
   permutesLanes: /^v_permlane/,
-  comparesToExec: /^v_cmpx_/,
+  comparesLanes: /^v_cmpx?_/,
   copiesLaneToScalar: /^v_read(first)?lane_/,
   selectsLane: /^v_(read|write)lane_/,
   /** Its last source, or VCC, is a select mask or a carry. */

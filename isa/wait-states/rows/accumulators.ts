@@ -4,7 +4,7 @@ import type { UsedRange } from "../../register-use.js";
 import { AGPR0 } from "../../registers.js";
 import type { Footprint } from "../footprint.js";
 import { where } from "../row.js";
-import { type Party, party, spaced } from "../spacing.js";
+import { latestOnly, party, spaced } from "../spacing.js";
 import { lostInterlock } from "./lost-interlock.js";
 import { after, plus, takesPartOfResult } from "./matrix-delays.js";
 import {
@@ -29,7 +29,7 @@ const plainVgprReads = ({ vectorReads }: Footprint): UsedRange[] =>
 const COPIES_OUT = party("v_accvgpr_read reads", readsAccumulator, vectorReads);
 const COPY_WRITES_VGPR = party("v_accvgpr_read writes", readsAccumulator, vectorWrites);
 const COPIES_IN = party("v_accvgpr_write writes", writesAccumulator, vectorWrites);
-const LATEST_READS_C: Party = { ...MFMA_READS_C, latestOnly: true };
+const LATEST_READS_C = latestOnly(MFMA_READS_C);
 
 export const ACCUMULATOR_ROWS = [
   where(

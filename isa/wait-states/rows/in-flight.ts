@@ -4,7 +4,7 @@
 
 import { countersOf, eventsOf } from "../../counters/index.js";
 import type { Target } from "../../targets.js";
-import { type AluCounter, aluCounterMaximum, aluCountOf } from "../cures.js";
+import { ALU_COUNTERS, type AluCounter, aluCountOf } from "../alu-counters.js";
 import { type Footprint, isMemory, isValu } from "../footprint.js";
 import { aged, type Window } from "../row.js";
 
@@ -29,7 +29,7 @@ export const isAwaited = (counter: AluCounter, { age }: Window, next: Footprint)
 export function afterQueueStep(counter: AluCounter, window: Window, next: Footprint): Window | undefined {
   if (isAwaited(counter, window, next)) return undefined;
   if (queueOf(next) !== queueOf(window.producer)) return window;
-  return window.age + 1 === aluCounterMaximum(counter) ? undefined : aged(window, window.age + 1);
+  return window.age + 1 === ALU_COUNTERS[counter].maximum ? undefined : aged(window, window.age + 1);
 }
 
 /** An operation that has completed has read its sources. The tally counts the younger ones in its stream. */

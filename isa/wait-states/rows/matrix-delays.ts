@@ -1,5 +1,6 @@
 // How long the results of an MFMA take, where AGPRs and VGPRs share a file.
 
+import { isSameOpcode } from "../../semantics/traits/index.js";
 import type { Footprint } from "../footprint.js";
 import type { MatrixTiming } from "../matrix-timing.js";
 import { accumulator } from "./parties.js";
@@ -21,9 +22,9 @@ export function takesExactResult(first: Footprint, second: Footprint): boolean {
 
 export const takesPartOfResult = (first: Footprint, second: Footprint): boolean => !takesExactResult(first, second);
 
-/** The result is forwarded to operand C only within one pipeline, between shapes that take equally long. */
+/** The result is forwarded to operand C only along a chain of one opcode, whose formats take equally long. */
 export function takesResultOfOtherShape(first: Footprint, second: Footprint): boolean {
-  const isAlike = first.matrix?.pipeline === second.matrix?.pipeline && first.matrix?.passes === second.matrix?.passes;
+  const isAlike = isSameOpcode(first.instruction, second.instruction) && first.matrix?.passes === second.matrix?.passes;
   return !isAlike && takesExactResult(first, second);
 }
 

@@ -3,7 +3,7 @@
 import { type Footprint, isMemoryOrExport } from "../footprint.js";
 import type { HazardKind } from "../kinds.js";
 import { type Row, where } from "../row.js";
-import { type Party, party, type SpacingRow, spaced } from "../spacing.js";
+import { latestOnly, type Party, party, type SpacingRow, spaced } from "../spacing.js";
 import { lostInterlock } from "./lost-interlock.js";
 import {
   after,
@@ -44,7 +44,7 @@ const OVERWRITES = party(
   (next) => isPlainValu(next) || isMemoryOrExport(next),
   vectorWrites,
 );
-const XDL_READS_C: Party = { ...readsC("xdl"), latestOnly: true };
+const XDL_READS_C = latestOnly(readsC("xdl"));
 const F64_MFMA_RUNS = party("an f64 MFMA enters", isF64Mfma, waveState);
 const FMA_RUNS = party("v_fma_f64 enters", ({ traits }) => traits.fusesDoubles, waveState);
 

@@ -1,7 +1,8 @@
 // A parameter load or a direct LDS load of gfx11 and gfx12 writes its VGPR without waiting for earlier users.
 
 import { sharedRange } from "../../register-use.js";
-import { aluCounterMaximum, aluWait } from "../cures.js";
+import { ALU_COUNTERS } from "../alu-counters.js";
+import { aluWait } from "../cures.js";
 import { isExport, isMemory, isMemoryOrExport, isParameterLoad, isValu } from "../footprint.js";
 import { aged, NONE, nameOf, type Window, type WindowRow, where } from "../row.js";
 import { afterMemoryStep, isAwaited } from "./in-flight.js";
@@ -28,7 +29,7 @@ const AFTER_VALU: WindowRow = {
   advance(window, { footprint }) {
     if (isMemoryOrExport(footprint) || isAwaited("va_vdst", asCounted(window), footprint)) return undefined;
     if (!isValu(footprint)) return window;
-    if (window.age + 1 === aluCounterMaximum("va_vdst")) return undefined;
+    if (window.age + 1 === ALU_COUNTERS.va_vdst.maximum) return undefined;
     return aged(window, window.age + 1, NONE, footprint.traits.isTranscendental ? 1 : window.tally);
   },
 };

@@ -1,10 +1,10 @@
 // The parties that rows in several files have in common.
 
 import type { Role } from "../../instruction.js";
-import type { UsedRange } from "../../register-use.js";
+import { sharedRange, type UsedRange } from "../../register-use.js";
 import { EXEC, MODE, type RegisterRange, VCC } from "../../registers.js";
 import { type Footprint, isMemoryOrExport, isValu } from "../footprint.js";
-import { type Party, party } from "../spacing.js";
+import { latestOnly, party } from "../spacing.js";
 
 export function always(register: number, count: number): () => readonly RegisterRange[] {
   const ranges: RegisterRange[] = [{ file: "scalar", register, count }];
@@ -28,6 +28,10 @@ export const inRole = (ranges: readonly UsedRange[], role: Role): UsedRange[] =>
 export const isDpp = ({ instruction }: Footprint): boolean => instruction.extension === "dpp16";
 export const isMfma = ({ matrix }: Footprint): boolean => matrix !== undefined;
 export const isPlainValu = (footprint: Footprint): boolean => isValu(footprint) && !isMfma(footprint);
+
+/** A plain compare can name EXEC as its result. */
+export const comparesToExec = ({ traits, scalarWrites }: Footprint): boolean =>
+  traits.comparesLanes && sharedRange(scalarWrites, exec()) !== undefined;
 
 const accumulatorRole = ({ traits }: Footprint): Role => (traits.isSparseProduct ? "dst" : "src2");
 
@@ -53,4 +57,4 @@ export const MEMORY_READS = party("a memory instruction reads", isMemoryOrExport
 export const MFMA_READS_C = party("an MFMA accumulates", isMfma, accumulator);
 export const MFMA_READS_AB = party("an MFMA multiplies", isMfma, factors);
 
-export const MFMA_WRITES: Party = { ...party("an MFMA writes", isMfma, vectorWrites), latestOnly: true };
+export const MFMA_WRITES = latestOnly(party("an MFMA writes", isMfma, vectorWrites));

@@ -2,7 +2,8 @@
 
 import { overlaps, sharedRange, type UsedRange } from "../../register-use.js";
 import { type RegisterRange, VCC } from "../../registers.js";
-import { type AluCounter, aluCountOf, aluWait } from "../cures.js";
+import { type AluCounter, aluCountOf } from "../alu-counters.js";
+import { aluWait } from "../cures.js";
 import type { Footprint } from "../footprint.js";
 import { isBanked, wasReadByValu } from "../history.js";
 import { covers, NONE, nameOf, type Step, type Window, type WindowRow, where } from "../row.js";

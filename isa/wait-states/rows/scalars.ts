@@ -8,8 +8,9 @@ import { VSKIP_BIT } from "../../semantics/vector-skip.js";
 import { REWRITE_VCC } from "../cures.js";
 import { type Footprint, isValu } from "../footprint.js";
 import { bitWritten, hardwareFieldOf, MODE_REGISTER, TRAP_STATUS_REGISTER } from "../hardware-registers.js";
-import { NONE, nameOf, type WindowRow, where } from "../row.js";
-import { party, spaced } from "../spacing.js";
+import type { HazardKind } from "../kinds.js";
+import { NONE, nameOf, type Row, type WindowRow, where } from "../row.js";
+import { type Party, party, spaced } from "../spacing.js";
 import {
   always,
   exec,
@@ -59,6 +60,18 @@ const SALU_WRITES_M0 = party(
   (footprint) => footprint.unit === "salu" && sharedRange(scalarWrites(footprint), m0()) !== undefined,
   m0,
 );
+/** The SALU waits for the VALU by itself, so a value that it has written since is sure to be there. */
+const VALU_WROTE_LAST: Party = {
+  ...VALU_WRITES_SGPR,
+  replacedBy: ({ unit, scalarWrites }) => (unit === "salu" ? scalarWrites : NONE),
+};
+
+/** LLVM pads the read even after the SALU has replaced the value. */
+const readOfValuResult = (kind: HazardKind, reader: Party, waitStates: number): Row[] => [
+  spaced(kind, VALU_WROTE_LAST, reader, waitStates),
+  spaced("sgpr-replaced", VALU_WRITES_SGPR, reader, waitStates),
+];
+
 const SELECTS_LANE = party(
   "a lane is selected with",
   ({ traits }) => traits.selectsLane,
@@ -113,9 +126,9 @@ const STALE_VCCZ: WindowRow = {
 
 export const SCALAR_ROWS = [
   where("countsWaitStates", [
-    spaced("sgpr-before-memory", VALU_WRITES_SGPR, VMEM_READS, 5),
+    ...readOfValuResult("sgpr-before-memory", VMEM_READS, 5),
     spaced("exec-before-memory", VALU_WRITES_SGPR, VMEM_DEPENDS, 5),
-    spaced("lane-access", VALU_WRITES_SGPR, SELECTS_LANE, 4),
+    ...readOfValuResult("lane-access", SELECTS_LANE, 4),
     spaced("div-fmas-vcc", VALU_WRITES_SGPR, DIV_FMAS_READS, 4),
     spaced("dpp-source", VALU_WRITES_SGPR, party("a DPP instruction runs under", isDpp, exec), 5),
     spaced("flag-source", VALU_WRITES_SGPR, READS_VCCZ, 5),
@@ -134,7 +147,7 @@ export const SCALAR_ROWS = [
     spaced("hardware-register", SETS_VSKIP, party("s_getreg reads", readsMode, waveState), 2),
   ]),
   where("overlapsValus", [
-    spaced("sgpr-as-constant", VALU_WRITES_SGPR, party("a VALU instruction reads", isValu, constantsOf), 2),
+    ...readOfValuResult("sgpr-as-constant", party("a VALU instruction reads", isValu, constantsOf), 2),
     spaced("sgpr-as-mask", VALU_WRITES_SGPR, party("a VALU instruction takes a mask from", isValu, masksOf), 2),
     spaced("lane-access", VALU_WRITES_SGPR, LANE_ACCESS_RUNS, 4),
   ]),

@@ -2,10 +2,11 @@
 
 import { sharedBits, sharedRange } from "../../register-use.js";
 import { EXEC } from "../../registers.js";
-import { aluCountOf, aluWait, copyToItself, VECTOR_NOP } from "../cures.js";
+import { aluCountOf } from "../alu-counters.js";
+import { aluWait, copyToItself, VECTOR_NOP } from "../cures.js";
 import { type Footprint, isMemoryOrExport } from "../footprint.js";
 import { aged, NONE, nameOf, type Step, type WindowRow, where } from "../row.js";
-import { factors } from "./parties.js";
+import { comparesToExec, factors } from "./parties.js";
 
 const drainsValu = (footprint: Footprint): boolean =>
   isMemoryOrExport(footprint) || aluCountOf(footprint, "va_vdst") === 0;
@@ -76,7 +77,7 @@ const PARTIAL_FORWARDING: WindowRow = {
 const PERMLANE_AFTER_COMPARE: WindowRow = {
   form: "window",
   kind: "permlane-after-cmpx",
-  opens: ({ traits, scalarWrites }) => (traits.comparesToExec ? scalarWrites : NONE),
+  opens: (producer) => (comparesToExec(producer) ? producer.scalarWrites : NONE),
   check(_, { traits, vectorReads }) {
     if (!traits.permutesLanes) return undefined;
     const message = "a lane permutation follows v_cmpx with no other VALU instruction between them";

@@ -7,6 +7,7 @@ import { type Footprint, isMemory, isMemoryOrExport, isValu } from "../footprint
 import { where } from "../row.js";
 import { party, spaced } from "../spacing.js";
 import {
+  comparesToExec,
   exec,
   factors,
   inRole,
@@ -73,7 +74,7 @@ const isVectorButNotMatrix = (footprint: Footprint): boolean => isMemoryOrExport
 const DOT_WRITES = party("a dot product writes", ({ traits }) => traits.isDotProduct, vectorWrites);
 const DOT_MULTIPLIES = party("a dot product multiplies", ({ traits }) => traits.isDotProduct, factors);
 
-const CMPX_WRITES = party("v_cmpx writes", ({ traits }) => traits.comparesToExec, exec);
+const CMPX_WRITES = party("v_cmpx writes", comparesToExec, exec);
 const SWAP_RUNS = party("a lane swap runs under", ({ traits }) => traits.permutesLanes, exec);
 const SWAP_READS = party("a lane swap reads", ({ traits }) => traits.permutesLanes, vectorReads);
 

@@ -2,20 +2,21 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { loadInstructionSet } from "#isa/encoding/index.js";
 import { targetNamed } from "#isa/targets.js";
-import { HazardAutomaton, STATE_AT_LAUNCH as INITIAL_STATE, Prepared } from "#isa/wait-states/index.js";
+import { HazardAutomaton, STATE_AT_LAUNCH as INITIAL_STATE, Prepared, xnackOf } from "#isa/wait-states/index.js";
 
-/** Issues instructions, separated by ";", on a target such as "gfx1100" or "gfx1100/64". */
-async function issue(mode, program) {
+/** Issues instructions, separated by ";", on a target such as "gfx90a:xnack+" or "gfx1100/64". */
+async function issue(mode, program, settings = {}) {
   const [name, size] = mode.split("/");
   const target = targetNamed(name);
   const waveSize = Number(size ?? target.defaultWaveSize);
   const set = await loadInstructionSet(target);
-  const automaton = new HazardAutomaton({ target, waveSize, xnack: "off", strict: false });
+  const context = { target, waveSize, xnack: xnackOf(target, name), loadsParameters: true, allocatedVgprs: () => 8 };
+  const automaton = new HazardAutomaton({ ...context, strict: false, ...settings });
   let state = INITIAL_STATE;
   const hazards = program.split(/\s*[;\n]\s*/).flatMap((text, address) => {
     const transition = automaton.step(state, new Prepared(set.parseText(text, waveSize), automaton.context), address);
     state = transition.state;
-    return transition.hazards.map(({ producer, message, cure }) => ({ producer, message, cure: cure.join("\n") }));
+    return transition.hazards.map(({ kind, producer, message, cure }) => ({ kind, producer, message, cure: cure.join("\n") }));
   });
   return { state, hazards };
 }
@@ -27,6 +28,9 @@ const MFMA = "v_mfma_f32_16x16x16f16 a[0:3], v[0:1], v[2:3], a[4:7]";
 const READ_RESULT = "v_accvgpr_read_b32 v8, a1";
 const WMMA = "v_wmma_f32_16x16x16_f16";
 const EXPERT = "s_setreg_imm32_b32 hwreg(26, 0, 2), 2";
+const READ_LANE = "v_readlane_b32 s0, v0, 0";
+const PARAMETER = "ds_param_load v1, attr0.x";
+const LOADS = Array(4).fill("global_load_dword v9, v8, s[0:1]").join(";");
 const SA_SDST = "s_wait_alu depctr_sa_sdst(0)";
 
 /** The target, the instructions before, the last one, and what it needs before it. */
@@ -34,6 +38,12 @@ const CASES = [
   ["gfx900", "v_readfirstlane_b32 s0, v0", "global_load_dword v1, v0, s[0:1]", "s_nop 4"],
   ["gfx900", "v_readfirstlane_b32 s0, v0; s_waitcnt 0; s_nop 1", "global_load_dword v1, v0, s[0:1]", "s_nop 1"],
   ["gfx900", "v_readfirstlane_b32 s0, v0", "v_readlane_b32 s1, v1, s0", "s_nop 3"],
+  ["gfx900", `${READ_LANE}; s_add_u32 s0, s0, 4`, "global_load_dword v1, v0, s[0:1]", ""],
+  ["gfx900", `${READ_LANE}; s_add_u32 s1, s1, 4`, "global_load_dword v1, v0, s[0:1]", "s_nop 3"],
+  ["gfx900", "v_cmp_eq_u32 s[0:1], v0, v1; s_mov_b32 s0, 0", "global_load_dword v1, v0, s[0:1]", "s_nop 3"],
+  ["gfx942", `${READ_LANE}; s_mul_i32 s0, s0, s1`, "v_mov_b32 v1, s0", ""],
+  ["gfx942", `${READ_LANE}; s_mul_i32 s1, s1, s1`, "v_mov_b32 v1, s0", "s_nop 0"],
+  ["gfx900", "s_setreg_b32 hwreg(HW_REG_TRAPSTS), s0", "s_rfe_b64 s[0:1]", "s_nop 0"],
   ["gfx900", COMPARE, "v_div_fmas_f32 v0, v1, v2, v3", "s_nop 3"],
   ["gfx90a", COMPARE, "v_cndmask_b32 v0, v1, v2, vcc", ""],
   ["gfx942", COMPARE, "v_cndmask_b32 v0, v1, v2, vcc", ""],
@@ -55,6 +65,11 @@ const CASES = [
   ["gfx90a", "v_dot4_i32_i8 v2, v0, v1, v2", "v_mov_b32 v3, v2", "s_nop 2"],
   ["gfx90a", "v_dot4_i32_i8 v2, v0, v1, v2", "v_dot4_i32_i8 v2, v0, v1, v2", ""],
   ["gfx950", "v_mov_b32 v1, 0", "v_permlane32_swap_b32 v0, v1", "s_nop 1"],
+  ["gfx950", "v_cmp_eq_u32 exec, v0, v1", "v_permlane32_swap_b32 v2, v3", "s_nop 3"],
+  ["gfx90a:xnack+", `global_load_dword v1, v2, s[0:1]; ${LOADS}`, "global_load_dword v2, v3, s[0:1]", "s_nop 0"],
+  ["gfx90a:xnack-", `global_load_dword v1, v2, s[0:1]; ${LOADS}`, "global_load_dword v2, v3, s[0:1]", ""],
+  ["gfx950", "v_mfma_f32_16x16x32_f16 a[0:3], v[0:3], v[4:7], 0", "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], a[0:3]", "s_nop 5"],
+  ["gfx942", MFMA, "v_mfma_f32_16x16x4_f32 a[0:3], v0, v1, a[0:3]", "s_nop 4"],
   ["gfx90a", "v_mov_b32 v1, 0", MFMA, "s_nop 1"],
   ["gfx908", MFMA, READ_RESULT, "s_nop 9"],
   ["gfx90a", MFMA, READ_RESULT, "s_nop 10"],
@@ -124,6 +139,11 @@ const CASES = [
   ["gfx1200", `${EXPERT}; v_mov_b32 v1, 0`, "ds_store_b32 v0, v1", "s_wait_alu depctr_va_vdst(0)"],
   ["gfx1200", `${EXPERT}; ds_store_b32 v0, v1`, "v_mov_b32 v1, 0", "s_wait_alu depctr_vm_vsrc(0)"],
   ["gfx1200", "v_mov_b32 v1, 0", "ds_store_b32 v0, v1", ""],
+  ["gfx1200", "ds_store_b32 v0, v1", `${PARAMETER} wait_vm_vsrc:1`, "s_wait_alu depctr_vm_vsrc(0)"],
+  ["gfx1200", "ds_store_b32 v0, v1", `${PARAMETER} wait_vm_vsrc:0`, ""],
+  ["gfx1100", "ds_store_b32 v0, v1", "lds_param_load v1, attr0.x", "s_waitcnt_depctr depctr_vm_vsrc(0)"],
+  ["gfx1200", `v_mov_b32 v0, v1; ${MOVE}`, `${PARAMETER} wait_va_vdst:2`, "s_wait_alu depctr_va_vdst(1)"],
+  ["gfx1200", `v_mov_b32 v0, v1; ${MOVE}`, `${PARAMETER} wait_va_vdst:1`, ""],
 ];
 
 for (const [mode, before, last, cure] of CASES) {
@@ -137,7 +157,7 @@ for (const [mode, before, last, cure] of CASES) {
 test("a hazard names its producer, and is not reported again at the next instruction", async () => {
   const { hazards } = await issue("gfx90a", `s_nop 0; ${MFMA}; ${READ_RESULT}; v_accvgpr_read_b32 v9, a2`);
   const message = "a VALU instruction reads a1 0 wait states after an MFMA writes it, and needs 11";
-  assert.equal(hazards, [{ producer: 1, message, cure: "s_nop 10" }]);
+  assert.equal(hazards, [{ kind: "mfma-result", producer: 1, message, cure: "s_nop 10" }]);
 });
 
 test("a state forgets what can no longer matter", async () => {
