@@ -15,10 +15,13 @@ export interface Known {
 
 /** An argument that decides the result by itself. */
 const DECISIVE: Readonly<Record<string, number | undefined>> = { and: 0, or: -1 };
+const SMALL_TREE = 16;
 
 /** Asks only for the registers that can still decide the value, from left to right. */
 export function evaluate(root: Expr, lane: number, waveSize: number, known: Known): number | undefined {
-  const values = new Map<Expr, number | undefined>();
+  // Only a large expression needs a record of the nodes that it shares.
+  let values: Map<Expr, number | undefined> | undefined;
+  let visits = 0;
 
   function applied({ primitive, args }: Application): number | undefined {
     const mask = primitive.name === "select" ? valueOfExpr(args[0]) : undefined;
@@ -52,6 +55,8 @@ export function evaluate(root: Expr, lane: number, waveSize: number, known: Know
         return known.vector(expr.register, source === undefined ? undefined : source & (waveSize - 1));
       }
       case "apply":
+        if (visits++ < SMALL_TREE) return applied(expr);
+        values ??= new Map();
         if (!values.has(expr)) values.set(expr, applied(expr));
         return values.get(expr);
     }

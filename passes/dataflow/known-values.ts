@@ -39,6 +39,7 @@ const indexesRegisters = remembered(({ nodes }: FlowGraph) => nodes.some(({ fact
 
 export class KnownValues {
   readonly #written = new Map<number, number | undefined>();
+  readonly #rows = new Map<string, readonly number[] | undefined>();
   #chain = 0;
 
   constructor(
@@ -60,6 +61,33 @@ export class KnownValues {
   /** An expression of an instruction's meaning. */
   evaluate(node: Node, expr: Expr, lane = 0): number | undefined {
     return evaluate(expr, lane, this.graph.mode.waveSize, this.before(node));
+  }
+
+  /** The same in each lane that is on, unless that is not known for one of them. */
+  inActiveLanes(node: Node, expr: Expr): readonly number[] | undefined {
+    const [base, addend] = expr.kind === "apply" && expr.primitive.name === "add" ? expr.args : [];
+    if (addend?.kind === "constant") return this.inActiveLanes(node, base)?.map((value) => (value + addend.value) | 0);
+    const known = this.before(node);
+    const exec = [known.scalar(EXEC), this.graph.mode.waveSize === MOST_LANES ? known.scalar(EXEC + 1) : 0];
+    if (expr.kind !== "vector") return this.#inLanes(known, expr, exec);
+    // Many accesses share one address register.
+    const writers = writersIn(this.graph).reaching(node, "vector", expr.register);
+    const key = `${expr.register} ${exec} ${writers.map((writer) => writer?.id ?? -1)}`;
+    if (!this.#rows.has(key)) this.#rows.set(key, this.#inLanes(known, expr, exec));
+    return this.#rows.get(key);
+  }
+
+  #inLanes(known: Known, expr: Expr, exec: readonly (number | undefined)[]): number[] | undefined {
+    const { waveSize } = this.graph.mode;
+    const values: number[] = [];
+    for (let lane = 0; lane < waveSize; lane++) {
+      const mask = exec[Math.floor(lane / WORD_BITS)];
+      if (mask !== undefined && ((mask >>> lane) & 1) === 0) continue;
+      const value = mask === undefined ? undefined : evaluate(expr, lane, waveSize, known);
+      if (value === undefined) return undefined;
+      values.push(value);
+    }
+    return values;
   }
 
   /** What a writer leaves in a register. */

@@ -51,6 +51,8 @@ function operation(
 
 const ownKey = (node: Node, counter: number): number => (node.id + 1) * COUNTER_COUNT + counter;
 
+export const hasOwnKey = ({ key }: Operation): boolean => key >= 0;
+
 function sharedKey({ counter, stream, outlivesReturn }: CounterEvent, scratch: ScratchUse): number {
   const slot = counter * (STREAM_COUNT + 1) + (stream ?? STREAM_COUNT);
   return (

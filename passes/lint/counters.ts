@@ -1,7 +1,6 @@
-import { CounterFlow, type CounterNote, type CounterOptions, NOTHING_PENDING } from "../dataflow/counter-flow.js";
-import type { FlowGraph, Node } from "../dataflow/graph.js";
-import type { Pending } from "../dataflow/scoreboard.js";
-import { solve, witness } from "../dataflow/solve.js";
+import { CounterFlow, type CounterNote, type CounterOptions } from "../dataflow/counter-flow.js";
+import type { FlowGraph } from "../dataflow/graph.js";
+import { solve } from "../dataflow/solve.js";
 import { remembered } from "../remembered.js";
 import { touchesBytesOf } from "./waves/lds-bytes.js";
 import { suspicionsIn } from "./waves/suspicions.js";
@@ -11,7 +10,7 @@ export function checkingFlow(graph: FlowGraph, options: Omit<CounterOptions, "pu
   return new CounterFlow(graph, {
     ...options,
     purpose: "check",
-    confirms: (need, node) => suspicionsIn(graph).confirms(need, node),
+    confirms: (need, node) => suspicionsIn(graph).pathTo(need, node) !== undefined,
     touchesBytesOf: (load, access) => touchesBytesOf(graph, load, access),
   });
 }
@@ -22,14 +21,3 @@ const strictNotesOf = remembered((graph: FlowGraph) => solve(graph, checkingFlow
 /** A function's counters by the ABI alone, whatever its callers and callees really do. */
 export const counterNotesOf = (graph: FlowGraph, strict = false): readonly CounterNote[] =>
   strict ? strictNotesOf(graph) : plainNotesOf(graph);
-
-/** The blocks from an operation to an instruction at which it is still pending. */
-export function pathOfPending(graph: FlowGraph, flow: CounterFlow, { operation }: Pending, to: Node): number[] {
-  if (operation.node?.block === to.block && operation.node.id < to.id) return [to.block];
-  const start = operation.node
-    ? { block: operation.node.block, state: NOTHING_PENDING }
-    : { block: 0, state: flow.entry };
-  const shows = ({ node, board }: CounterNote): boolean =>
-    node === to && board.some((pending) => pending.operation.key === operation.key);
-  return witness(graph, flow, start, shows) ?? [];
-}

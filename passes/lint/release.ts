@@ -4,7 +4,7 @@ import { STORE_COUNTER } from "../../isa/counters/index.js";
 import type { Instruction } from "../../isa/instruction.js";
 import type { Verdict } from "../../isa/rules/kinds.js";
 import { endsWaveNext, releaseInCallee, scratchStoreAtRelease, useAfterRelease } from "../../isa/rules/release.js";
-import type { CallEffect, CounterNote } from "../dataflow/counter-flow.js";
+import { type CallEffect, type CounterFlow, type CounterNote, NOTHING_PENDING } from "../dataflow/counter-flow.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
 import { isFromCaller } from "../dataflow/needs.js";
 import type { ScratchUse } from "../dataflow/operations.js";
@@ -12,7 +12,7 @@ import type { Pending, Scoreboard } from "../dataflow/scoreboard.js";
 import { type Analysis, solve, witness } from "../dataflow/solve.js";
 import { leavesFunction } from "../ir/instruction.js";
 import type { CallGraph } from "./call-graph.js";
-import { checkingFlow, counterNotesOf, pathOfPending } from "./counters.js";
+import { checkingFlow, counterNotesOf } from "./counters.js";
 import { branchesOn, type Check, type Fault, relatedAs, siteOf } from "./fault.js";
 import { memoriesOfFlat } from "./waves/flat.js";
 
@@ -62,6 +62,17 @@ function youngestScratchStore(graph: FlowGraph, stores: Scoreboard): Pending | u
     hasScratch(graph) &&
     !(graph.fn.kind === "callable" && isFromOtherFunction(store));
   return byAge.find(isScratchStore) ?? byAge.find(mayBeScratch);
+}
+
+/** The blocks from an operation to an instruction at which it is still pending. */
+function pathOfPending(graph: FlowGraph, flow: CounterFlow, { operation }: Pending, to: Node): number[] {
+  if (operation.node?.block === to.block && operation.node.id < to.id) return [to.block];
+  const start = operation.node
+    ? { block: operation.node.block, state: NOTHING_PENDING }
+    : { block: 0, state: flow.entry };
+  const shows = ({ node, board }: CounterNote): boolean =>
+    node === to && board.some((pending) => pending.operation.key === operation.key);
+  return witness(graph, flow, start, shows) ?? [];
 }
 
 function messageFaults(graph: FlowGraph, calls: CallGraph): Fault[] {

@@ -8,8 +8,9 @@ import { eventOf, isClash, isFromCaller, mainOf, type Need } from "../dataflow/n
 import { clashesOf, type Pending } from "../dataflow/scoreboard.js";
 import { solve } from "../dataflow/solve.js";
 import type { CallGraph, CallSite } from "./call-graph.js";
-import { checkingFlow, counterNotesOf, pathOfPending } from "./counters.js";
+import { checkingFlow, counterNotesOf } from "./counters.js";
 import { branchesOn, type Check, type Fault, type LintSettings, relatedAs, siteOf } from "./fault.js";
+import { suspicionsIn } from "./waves/suspicions.js";
 
 /** A flat access counts twice, and only the counter of the memory that it really addresses matters. */
 function holdsForAnyAddress(need: Need, all: readonly Need[]): boolean {
@@ -54,7 +55,6 @@ function run(graph: FlowGraph, calls: CallGraph, { strict }: LintSettings): Faul
   const notes = counterNotesOf(graph, strict).filter(({ needs }) => needs.length > 0);
   if (notes.length === 0) return [];
   const { target } = graph.mode;
-  const flow = checkingFlow(graph, { strict });
   const onEveryPath = solve(graph, checkingFlow(graph, { strict, paths: "every" }));
   const unavoidableNeeds = new Map(onEveryPath.map(({ node, needs }) => [node, needs]));
 
@@ -63,7 +63,7 @@ function run(graph: FlowGraph, calls: CallGraph, { strict }: LintSettings): Faul
     const clashes = needs.filter(isClash);
     const clash = clashes.length > 0 ? mainOf(clashes, target) : undefined;
     const need = clash ?? needs[needs.length - 1];
-    const path = pathOfPending(graph, flow, need.pending, node);
+    const path = suspicionsIn(graph).pathTo(need, node) ?? [];
     const unavoidable = unavoidableNeeds.get(node) ?? [];
     const isOnEveryPath = unavoidable.some(
       (other) => other.kind === need.kind && holdsForAnyAddress(other, unavoidable),

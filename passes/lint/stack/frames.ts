@@ -1,9 +1,9 @@
 // Where a function's scratch accesses go, as far as that follows from constants, the work-item id and the stack pointer.
 // Offsets are in bytes for each lane: from the start of the segment in a kernel, and from the caller's s32 in a callee.
 
-import { EXEC, STACK_POINTER } from "../../../isa/registers.js";
+import { STACK_POINTER } from "../../../isa/registers.js";
 import { stackScale } from "../../../isa/rules/stack.js";
-import { constant, type Expr, maskBit, OPS, scalar, vector } from "../../../isa/semantics/expr.js";
+import { constant, type Expr, OPS, scalar, vector } from "../../../isa/semantics/expr.js";
 import { type Access, PRIVATE_APERTURE } from "../../../isa/semantics/operation.js";
 import { likelyMeaningOf } from "../../dataflow/actors.js";
 import type { Facts } from "../../dataflow/facts.js";
@@ -55,7 +55,6 @@ interface Addressing {
 }
 
 const INLINE_ZERO = 128;
-const IS_ACTIVE = maskBit(EXEC);
 
 /** The meaning of a buffer access depends on its descriptor, so this is what the scratch descriptor makes of it. */
 function bufferAddressing({ instruction: { operands, modifiers } }: Facts) {
@@ -84,18 +83,11 @@ const addressingOf = remembered((facts: Facts): Addressing | undefined => {
   return addressing && { ...addressing, bytes, stores: accesses[0].kind !== "load" };
 });
 
-/** The offsets of the lanes that are known to be on, or of all if they have one address. */
-function offsetsOf(wave: KnownValues, node: Node, offset: Expr): number[] {
-  const lanes = offset.uniform ? 1 : wave.graph.mode.waveSize;
-  const offsets: number[] = [];
-  for (let lane = 0; lane < lanes; lane++) {
-    const isActive = offset.uniform ? -1 : wave.evaluate(node, IS_ACTIVE, lane);
-    if (isActive === 0) continue;
-    const known = isActive && wave.evaluate(node, offset, lane);
-    if (known === undefined) return [];
-    offsets.push(known);
-  }
-  return offsets;
+/** If all lanes have one address, it does not matter which are on. */
+function offsetsOf(wave: KnownValues, node: Node, offset: Expr): readonly number[] {
+  if (!offset.uniform) return wave.inActiveLanes(node, offset) ?? [];
+  const known = wave.evaluate(node, offset);
+  return known === undefined ? [] : [known];
 }
 
 function extentOf(wave: KnownValues, node: Node, { offset, waveOffset, bytes }: Addressing): Extent | undefined {

@@ -1,6 +1,6 @@
 // What a branch tests, in a form that is the same wherever the code tests the same thing.
 
-import { apply, constant, type Expr } from "../../../isa/semantics/expr.js";
+import { type Application, apply, constant, type Expr } from "../../../isa/semantics/expr.js";
 import { fixedMeaningOf } from "../../dataflow/actors.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
 import { writersIn } from "../../dataflow/writers.js";
@@ -12,6 +12,7 @@ export interface Question {
   readonly text: string;
   /** The answer for which the branch is taken. */
   readonly takenIf: boolean;
+  readonly comparison: Application;
 }
 
 export interface Condition {
@@ -27,7 +28,7 @@ export interface Condition {
 
 const COMPARISONS = ["eq", "ltS", "ltU"];
 
-function rewrite(expr: Expr, replacement: (part: Expr) => Expr | undefined): Expr {
+export function rewrite(expr: Expr, replacement: (part: Expr) => Expr | undefined): Expr {
   const replaced = replacement(expr);
   if (replaced || expr.kind !== "apply") return replaced ?? expr;
   return apply(
@@ -38,12 +39,21 @@ function rewrite(expr: Expr, replacement: (part: Expr) => Expr | undefined): Exp
 
 /** Innermost first. */
 const partsOf = (expr: Expr): Expr[] => (expr.kind === "apply" ? [...expr.args.flatMap(partsOf), expr] : [expr]);
-const registersOf = (expr: Expr): number[] =>
+export const registersOf = (expr: Expr): number[] =>
   partsOf(expr).flatMap((part) => (part.kind === "scalar" ? [part.register] : []));
 
 function textOf(expr: Expr): string {
   if (expr.kind === "apply") return `${expr.primitive.name}(${expr.args.map(textOf).join()})`;
   return expr.kind === "scalar" ? `s${expr.register}` : expr.kind === "constant" ? `${expr.value}` : expr.kind;
+}
+
+/** What a SALU instruction puts in a register, in terms of the registers before it. */
+export function scalarResultOf({ facts, machine }: Node, register: number): Expr | undefined {
+  const { instruction, events, traits } = facts;
+  const dependsOnPlace = machine.symbol || traits.readsProgramCounter || traits.calls;
+  if (!instruction.format.startsWith("sop") || events.length > 0 || dependsOnPlace) return undefined;
+  const write = fixedMeaningOf(facts)?.writes.find((each) => each.register === register);
+  return write?.kind === "scalar" && !write.when ? write.value : undefined;
 }
 
 /** What the block has put in a register, if all that it came from is still there at the branch. */
@@ -53,23 +63,23 @@ function sourceOf(graph: FlowGraph, branch: Node, register: number): Expr | unde
     return others.length === 0 && writer?.block === branch.block && writer.id < branch.id ? writer : undefined;
   };
   const writer = lastWriter(register);
-  if (!writer || writer.facts.events.length > 0 || !writer.facts.instruction.format.startsWith("sop")) return undefined;
-  const write = fixedMeaningOf(writer.facts)?.writes.find((each) => each.register === register);
-  if (write?.kind !== "scalar" || write.when || writer.machine.symbol) return undefined;
-  return registersOf(write.value).every((source) => (lastWriter(source)?.id ?? -1) < writer.id)
-    ? write.value
+  const result = writer && scalarResultOf(writer, register);
+  return result && registersOf(result).every((source) => (lastWriter(source)?.id ?? -1) < writer.id)
+    ? result
     : undefined;
 }
 
+const isComparison = (part: Expr): part is Application =>
+  part.kind === "apply" && COMPARISONS.includes(part.primitive.name);
+
 function questionIn(flag: Expr): Question | undefined {
-  const comparisons = partsOf(flag).filter(
-    (part) => part.kind === "apply" && COMPARISONS.includes(part.primitive.name),
-  );
+  const comparisons = partsOf(flag).filter(isComparison);
   for (const comparison of comparisons) {
     const text = textOf(comparison);
     const ifTrue = rewrite(flag, (part) => (textOf(part) === text ? constant(-1) : undefined));
     const ifFalse = rewrite(flag, (part) => (textOf(part) === text ? constant(0) : undefined));
-    if (ifTrue.kind === "constant" && ifFalse.kind === "constant") return { text, takenIf: ifTrue.value !== 0 };
+    if (ifTrue.kind === "constant" && ifFalse.kind === "constant")
+      return { text, takenIf: ifTrue.value !== 0, comparison };
   }
   return undefined;
 }

@@ -1,8 +1,4 @@
-// The bytes of LDS that an instruction touches in the first wave of a group, where its addresses are known.
-
-import { EXEC } from "../../../isa/registers.js";
-import { maskBit, OPS } from "../../../isa/semantics/expr.js";
-import { SHARED_APERTURE } from "../../../isa/semantics/operation.js";
+import { type Place, SHARED_APERTURE } from "../../../isa/semantics/operation.js";
 import { likelyMeaningOf } from "../../dataflow/actors.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
 import type { KnownValues } from "../../dataflow/known-values.js";
@@ -10,46 +6,48 @@ import { remembered } from "../../remembered.js";
 import { canReach } from "./paths.js";
 import { wavesOf } from "./waves.js";
 
-interface Span {
-  readonly start: number;
-  readonly end: number;
+/** `bytes` from each of the `starts`, which all lie from `lowest` to `highest`. */
+interface Pieces {
+  readonly starts: readonly number[];
+  readonly bytes: number;
+  readonly lowest: number;
+  readonly highest: number;
 }
 
-/** `hull` covers all the `spans`. */
-interface Bytes {
-  readonly hull: Span;
-  readonly spans: readonly Span[];
+function meet(a: Pieces, b: Pieces): boolean {
+  if (a.lowest >= b.highest + b.bytes || b.lowest >= a.highest + a.bytes) return false;
+  return a.starts.some((start) => b.starts.some((other) => start < other + b.bytes && other < start + a.bytes));
 }
 
-const IS_ACTIVE = maskBit(EXEC);
-const meet = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
+function startsOf(wave: KnownValues, node: Node, place: Place): readonly number[] | undefined {
+  if (place.space === "lds") return wave.inActiveLanes(node, place.offset);
+  if (place.space !== "flat") return [];
+  const apertures = wave.inActiveLanes(node, place.address.high);
+  return (
+    apertures && wave.inActiveLanes(node, place.address.low)?.filter((_, lane) => apertures[lane] === SHARED_APERTURE)
+  );
+}
 
-function bytesOf(wave: KnownValues, node: Node): Bytes | undefined {
-  if (!canReach(wave, node)) return undefined;
-  const spans: Span[] = [];
-  for (const { place, bytes } of likelyMeaningOf(node.facts).operation?.accesses ?? []) {
-    if (place.space !== "lds" && place.space !== "flat") continue;
-    const offset = place.space === "lds" ? place.offset : place.address.low;
-    const touchesLds =
-      place.space === "lds" ? IS_ACTIVE : OPS.and(IS_ACTIVE, OPS.eq(place.address.high, SHARED_APERTURE));
-    for (let lane = 0; lane < wave.graph.mode.waveSize; lane++) {
-      const isActive = wave.evaluate(node, touchesLds, lane);
-      if (isActive === 0) continue;
-      const start = isActive && wave.evaluate(node, offset, lane);
-      if (start === undefined) return undefined;
-      spans.push({ start, end: start + bytes });
-    }
+function bytesOf(wave: KnownValues, node: Node): Pieces[] | undefined {
+  const accesses = likelyMeaningOf(node.facts).operation?.accesses;
+  if (!accesses) return undefined;
+  const pieces: Pieces[] = [];
+  for (const { place, bytes } of accesses) {
+    const starts = startsOf(wave, node, place);
+    if (!starts) return undefined;
+    if (starts.length > 0) pieces.push({ starts, bytes, lowest: Math.min(...starts), highest: Math.max(...starts) });
   }
-  const hull = { start: Math.min(...spans.map(({ start }) => start)), end: Math.max(...spans.map(({ end }) => end)) };
-  return { hull, spans };
+  return pieces;
 }
 
 const bytesIn = remembered((graph: FlowGraph) => remembered((node: Node) => bytesOf(wavesOf(graph)[0], node)));
 
 /** Undefined if it is not known. */
 export function touchesBytesOf(graph: FlowGraph, load: Node, access: Node): boolean | undefined {
-  const filled = bytesIn(graph)(load);
-  const touched = filled && bytesIn(graph)(access);
-  if (!filled || !touched) return undefined;
-  return meet(filled.hull, touched.hull) && filled.spans.some((a) => touched.spans.some((b) => meet(a, b)));
+  const bytesAt = bytesIn(graph);
+  const filled = bytesAt(load);
+  const touched = filled && bytesAt(access);
+  const overlaps = touched && filled.some((a) => touched.some((b) => meet(a, b)));
+  // In code that only other waves run, the first wave's addresses mean nothing.
+  return overlaps && ![load, access].every((node) => canReach(wavesOf(graph)[0], node)) ? undefined : overlaps;
 }

@@ -5,50 +5,37 @@ import type { FlowGraph, Node } from "../../dataflow/graph.js";
 import type { KnownValues } from "../../dataflow/known-values.js";
 import { isClash, type Need } from "../../dataflow/needs.js";
 import type { Operation } from "../../dataflow/operations.js";
-import type { Scoreboard } from "../../dataflow/scoreboard.js";
 import { remembered } from "../../remembered.js";
 import { memoriesOfFlat } from "./flat.js";
+import { blocksOn, Flights, type Trail } from "./flights.js";
 import { areInOppositeArms, sharesLanes } from "./lanes.js";
 import { touchesBytesOf } from "./lds-bytes.js";
-import { canReach, walkPaths } from "./paths.js";
+import { canReach } from "./paths.js";
 import { wavesOf } from "./waves.js";
-
-/** The instructions that an operation can be pending at, each with whether a loop can have gone round in between. */
-type Reach = ReadonlyMap<Node, boolean>;
-
-interface Progress {
-  /** The one operation, if it is pending. */
-  readonly board: Scoreboard;
-  readonly lastBlock: number;
-  readonly hasLooped: boolean;
-}
 
 class Suspicions {
   readonly #flow: CounterFlow;
-  readonly #reaches = remembered((_: KnownValues) => new Map<number, Reach>());
-  readonly #ranks: ReadonlyMap<number, number>;
+  readonly #flightsByKey = remembered((_: KnownValues) => new Map<number, Flights>());
 
   constructor(private readonly graph: FlowGraph) {
     this.#flow = new CounterFlow(graph, { purpose: "check" });
-    this.#ranks = new Map(graph.order.map((block, rank) => [block, rank]));
   }
 
-  confirms(need: Need, node: Node): boolean {
+  /** The blocks of a path on which a wave meets the need, from that of the pending operation on. */
+  pathTo(need: Need, node: Node): number[] | undefined {
+    const { graph } = this;
     const { operation } = need.pending;
     const load = operation.event.guards === "sources" ? undefined : operation.node;
     const use = isClash(need) && need.use?.file === "vector" ? need.use : undefined;
-    if (load && use && !this.#addressesMemoryOf(operation, load)) return false;
-    const mustLoop = load && use && areInOppositeArms(this.graph, load, node, use);
-    const isForFirstWave = need.kind === "direct-load-bytes" && load && touchesBytesOf(this.graph, load, node);
-    return wavesOf(this.graph)
-      .slice(0, isForFirstWave ? 1 : undefined)
-      .some((wave) => {
-        if (load && use && !sharesLanes(wave, load, node, use)) return false;
-        if (operation.node?.block === node.block && operation.node.id < node.id)
-          return !mustLoop && canReach(wave, node);
-        const hasLooped = this.#reachOf(operation, wave).get(node);
-        return mustLoop ? hasLooped === true : hasLooped !== undefined;
-      });
+    if (load && use && !this.#addressesMemoryOf(operation, load)) return undefined;
+    const mustLoop = load && use && areInOppositeArms(graph, load, node, use);
+    const isForFirstWave = need.kind === "direct-load-bytes" && load && touchesBytesOf(graph, load, node);
+    for (const wave of isForFirstWave ? wavesOf(graph).slice(0, 1) : wavesOf(graph)) {
+      if (load && use && !sharesLanes(wave, load, node, use)) continue;
+      const trail = this.#trailsTo(node, operation, wave).find(({ hasLooped }) => hasLooped || !mustLoop);
+      if (trail) return blocksOn(trail);
+    }
+    return undefined;
   }
 
   /** A flat access holds only the counters of the memories that it addresses. */
@@ -57,32 +44,14 @@ class Suspicions {
     return memoriesOfFlat(this.graph, load).some((memory) => (memory === "lds") === (event.memory === "lds"));
   }
 
-  #reachOf({ key }: Operation, wave: KnownValues): Reach {
-    const known = this.#reaches(wave).get(key);
-    if (known) return known;
-    const reach = new Map<Node, boolean>();
-    const only = (board: Scoreboard): Scoreboard => board.filter(({ operation }) => operation.key === key);
-    const through = (block: number, before: Progress): Progress => {
-      let { board } = before;
-      let hasLooped = before.hasLooped || (this.#ranks.get(block) ?? 0) <= (this.#ranks.get(before.lastBlock) ?? -1);
-      for (const node of this.graph.blocks[block]) {
-        board = this.#flow.afterWaitsOf(node, board);
-        if (board.length > 0) reach.set(node, hasLooped || reach.get(node) === true);
-        const issued = this.#flow.afterIssue(node, board);
-        if (issued !== board) board = only(issued);
-        hasLooped &&= board.length > 0 && board[0].operation.node !== node;
-      }
-      return { board, lastBlock: block, hasLooped };
-    };
-    const keyOf = ({ board, lastBlock, hasLooped }: Progress): string =>
-      board.length === 0 ? "" : `${board[0].younger} ${lastBlock} ${hasLooped}`;
-    walkPaths(wave, {
-      entry: { board: only(this.#flow.entry.board), lastBlock: -1, hasLooped: false },
-      through,
-      keyOf,
-    });
-    this.#reaches(wave).set(key, reach);
-    return reach;
+  #trailsTo(node: Node, operation: Operation, wave: KnownValues): Trail[] {
+    const { block, id } = node;
+    if (operation.node?.block === block && operation.node.id < id)
+      return canReach(wave, node) ? [{ block, hasLooped: false }] : [];
+    const byKey = this.#flightsByKey(wave);
+    const flights = byKey.get(operation.key) ?? new Flights(this.graph, this.#flow, operation, wave);
+    byKey.set(operation.key, flights);
+    return flights.trailsTo(node);
   }
 }
 

@@ -1,0 +1,100 @@
+// An unrolled loop leaves after any of its copies, and the code behind it asks which that was by testing the low bits
+// of the trip count. So a path keeps such a loop's counter modulo a few steps, and learns the count's when it leaves.
+// The count is taken to be positive, and the counter to be tested after each step.
+
+import { evaluate } from "../../../isa/semantics/evaluate.js";
+import type { Expr } from "../../../isa/semantics/expr.js";
+import type { FlowGraph, Node } from "../../dataflow/graph.js";
+import { writersIn } from "../../dataflow/writers.js";
+import { remembered } from "../../remembered.js";
+import { type Condition, conditionsOf, registersOf, rewrite, scalarResultOf } from "./conditions.js";
+
+/** A counter's remainder is kept modulo this many steps. */
+export const PERIOD = 4;
+const LONGEST_STEP = 256;
+const DEEPEST_FORMULA = 5;
+/** The whole periods at which a test must give one answer. */
+const SAMPLED_PERIODS = [1, 2, 3, 257];
+
+export interface Loop {
+  readonly counter: number;
+  readonly bound: number;
+  readonly step: number;
+  /** The branches that leave it, each with the outcome that does. */
+  readonly exits: Map<Condition, boolean>;
+  /** The branches that the bound's remainder decides, with the outcome for each remainder. */
+  readonly tails: Map<Condition, readonly (boolean | undefined)[]>;
+}
+
+/** The constant that an instruction adds to a register. */
+export function stepOf(node: Node, register: number): number | undefined {
+  const result = scalarResultOf(node, register);
+  if (result?.kind !== "apply" || result.primitive.name !== "add") return undefined;
+  const [old, step] = result.args;
+  return old.kind === "scalar" && old.register === register && step.kind === "constant" ? step.value : undefined;
+}
+
+function loopLeftBy(graph: FlowGraph, { branch, question }: Condition) {
+  const [a, b] = question?.comparison.args ?? [];
+  if (!question || a.kind !== "scalar" || b.kind !== "scalar") return undefined;
+  const isEquality = question.comparison.primitive.name === "eq";
+  for (const [{ register: counter }, { register: bound }] of isEquality
+    ? [
+        [a, b],
+        [b, a],
+      ]
+    : [[a, b]]) {
+    const [writer, ...others] = writersIn(graph).reaching(branch, "scalar", counter);
+    const step = writer && others.length === 0 ? stepOf(writer, counter) : undefined;
+    if (step !== undefined && step > 0 && step <= LONGEST_STEP)
+      return { counter, bound, step, leavesIf: question.takenIf === isEquality };
+  }
+  return undefined;
+}
+
+/** An expression at an instruction, in terms of the bound as far as single writers lead to it. */
+function inTermsOf(graph: FlowGraph, bound: number, node: Node, expr: Expr, depth = 0): Expr {
+  return rewrite(expr, (part) => {
+    if (part.kind !== "scalar" || part.register === bound || depth === DEEPEST_FORMULA) return undefined;
+    const [writer, ...others] = writersIn(graph).reaching(node, "scalar", part.register);
+    const result = writer && others.length === 0 ? scalarResultOf(writer, part.register) : undefined;
+    return writer && result && inTermsOf(graph, bound, writer, result, depth + 1);
+  });
+}
+
+/** For each remainder of the counter on leaving, the outcome of a branch, unless the bound's low bits do not decide it. */
+function outcomesOf(graph: FlowGraph, { branch, flag }: Condition, loop: Loop): (boolean | undefined)[] | undefined {
+  const formula = inTermsOf(graph, loop.bound, branch, flag);
+  if (registersOf(formula).some((register) => register !== loop.bound)) return undefined;
+  const isTaken = (bound: number): boolean =>
+    evaluate(formula, 0, graph.mode.waveSize, { scalar: () => bound, vector: () => undefined }) !== 0;
+  const outcomes = Array.from({ length: PERIOD }, (_, steps) => {
+    const counters = SAMPLED_PERIODS.map((periods) => (periods * PERIOD + steps) * loop.step);
+    const seen = new Set(counters.flatMap((counter) => [isTaken(counter), isTaken(counter - loop.step + 1)]));
+    return seen.size === 1 ? seen.has(true) : undefined;
+  });
+  // A test that always gives one answer is about the bound's size.
+  return outcomes.includes(true) && outcomes.includes(false) ? outcomes : undefined;
+}
+
+/** The loops whose trip count a later branch tests. */
+export const countedLoopsOf = remembered((graph: FlowGraph): Loop[] => {
+  const conditions = conditionsOf(graph).filter((condition) => condition !== undefined);
+  const loops = new Map<string, Loop>();
+  for (const condition of conditions) {
+    const found = loopLeftBy(graph, condition);
+    if (!found) continue;
+    const { counter, bound, step, leavesIf } = found;
+    const key = `${counter} ${bound} ${step}`;
+    const loop = loops.get(key) ?? { counter, bound, step, exits: new Map(), tails: new Map() };
+    loops.set(key, loop);
+    loop.exits.set(condition, leavesIf);
+  }
+  for (const loop of loops.values()) {
+    for (const condition of conditions) {
+      const outcomes = outcomesOf(graph, condition, loop);
+      if (outcomes) loop.tails.set(condition, outcomes);
+    }
+  }
+  return [...loops.values()].filter(({ tails }) => tails.size > 0);
+});
