@@ -2,7 +2,7 @@ import { LOAD_COUNTER, loadsIntoLds, Stream, waitFor } from "../../isa/counters/
 import { clashVerdict } from "../../isa/rules/in-flight.js";
 import type { LaneAccesses } from "../interpreter/lane-accesses.js";
 import type { Machine } from "../machine.js";
-import { applyWait, pendingCount, Space } from "../path/in-flight.js";
+import { pendingCount, Space } from "../path/in-flight.js";
 import type { Site } from "../program/site.js";
 import type { AccessStep } from "../program/steps.js";
 import { Field, issuedOn } from "../state/layout.js";
@@ -72,6 +72,6 @@ export class DirectLoads implements Check {
       related: [{ role: "load", address: load.address }],
       lanes: accesses.lanesWhere(({ offset }) => touches(load, offset)),
     });
-    applyWait(wave, wait);
+    this.machine.paths.assumeWait(wave, wait);
   }
 }

@@ -1,10 +1,8 @@
 import { isOwedAtReturn, pendingAtReturn } from "../../isa/rules/call-abi.js";
 import type { Machine } from "../machine.js";
-import { applyWait } from "../path/in-flight.js";
 import type { Pending } from "../path/scoreboard.js";
 import type { Site } from "../program/site.js";
 import { isEmpty } from "../state/lanes.js";
-import { Field } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
 import { lanesInFlight } from "./lanes-in-flight.js";
@@ -27,8 +25,7 @@ export class ReturnInFlight implements Check {
     const related = [...youngestByCounter.values()].map((address) => ({ role: "pending", address }));
     findings.report(wave, { ...found, address: site.address, related });
     // The caller relies on the ABI, so what it reads next is not a further fault.
-    applyWait(wave, wait);
-    wave.setScalar(Field.pathState, paths.afterWait(state, wait).id);
+    paths.assumeWait(wave, wait);
   }
 }
 

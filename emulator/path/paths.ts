@@ -12,6 +12,7 @@ import type { Machine } from "../machine.js";
 import type { Site } from "../program/site.js";
 import { Field } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
+import { applyWait } from "./in-flight.js";
 import {
   afterIssue,
   afterWait,
@@ -87,6 +88,12 @@ export class Paths {
 
   afterWait(state: PathState, wait: Wait): PathState {
     return this.intern(afterWait(state.scoreboard, wait), state.hazards);
+  }
+
+  /** After a fault the wave goes on as if it had made the missing wait. */
+  assumeWait(wave: Wave, wait: Wait): void {
+    applyWait(wave, wait);
+    wave.setScalar(Field.pathState, this.afterWait(this.stateOf(wave), wait).id);
   }
 
   /**

@@ -77,6 +77,13 @@ const mayFillLds = ({ machine, facts }: Node): boolean =>
   machine.flow?.kind === "call" ||
   (facts.instruction.operands.data0 !== undefined && facts.events.at(-1)?.memory === "lds");
 
+/** Scalar loads use another cache than stores. Only MIR says that two accesses have one address. */
+function mayOvertake({ machine }: Node, { operation: { event, node } }: Pending): boolean {
+  if (event.memory !== "scalar" || !node) return false;
+  const pointers = node.machine.memory.flatMap(({ isInvariant, pointer }) => (!isInvariant && pointer) || []);
+  return machine.memory.some(({ stores, pointer = "" }) => stores && pointers.includes(pointer));
+}
+
 export class CounterFlow implements Analysis<CounterState, CounterNote> {
   readonly entry: CounterState;
   readonly #graph: FlowGraph;
@@ -187,6 +194,7 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
   #needsFor(node: Node, pending: Pending, isLdsFilled: boolean): readonly Need[] {
     const { event } = pending.operation;
     if (this.#compiles && isFromCaller(pending) && isOwedAtReturn(event)) return [{ kind: "entry", pending }];
+    if (this.#compiles && mayOvertake(node, pending)) return [{ kind: "store", pending }];
     const clashes = clashesOf(pending.operation, node.facts, this.#compiles ? namedActorOf : exactActorOf);
     const other = this.#otherClash(node, pending, isLdsFilled);
     const isOwed = node.machine.flow?.kind === "return" && isOwedAtReturn(event);

@@ -23,6 +23,8 @@ export interface MemoryOperand {
   readonly isInvariant: boolean;
   /** The atomic ordering, such as "acquire". */
   readonly ordering?: string;
+  /** The IR value that holds its address, such as "%ir.p". */
+  readonly pointer?: string;
   /** The id of the frame object that is accessed. */
   readonly frameObject?: number;
   /** As MIR spells it, with its parentheses. */

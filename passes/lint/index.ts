@@ -4,6 +4,7 @@ import type { CodeObject } from "../../isa/code-object/types.js";
 import { type InstructionSet, loadInstructionSet } from "../../isa/encoding/index.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import { FactTable } from "../dataflow/facts.js";
+import { ADDRESS_PARTS } from "./address-parts.js";
 import { BUDGET } from "./budget.js";
 import { CallGraph } from "./call-graph.js";
 import { CALLEE_SAVED } from "./calls/callee-saved.js";
@@ -23,6 +24,7 @@ const CHECKS: readonly Check[] = [
   WAITS,
   RELEASE,
   STACK_POINTER_CHECK,
+  ADDRESS_PARTS,
   STACK_OVERFLOW,
   STACK_OVERLAP,
   CALLEE_SAVED,

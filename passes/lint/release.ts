@@ -109,21 +109,26 @@ interface LateUse {
   readonly found: Verdict;
 }
 
-/** The state is the message that has been sent, until the first use after it. */
-function lateUses(paths: "some" | "every"): Analysis<Node | null, LateUse> {
+/** The message that has been sent. Only the first use after it is a fault, and then the state is "used". */
+type Released = Node | "no" | "used";
+
+function lateUses(paths: "some" | "every"): Analysis<Released, LateUse> {
+  // Where paths meet, the state that comes first here holds.
+  const order = paths === "some" ? ["sent", "no", "used"] : ["used", "no", "sent"];
+  const rank = (state: Released): number => order.indexOf(typeof state === "string" ? state : "sent");
   return {
-    entry: null,
-    join: (a, b) => (paths === "some" ? (a ?? b) : b && a),
+    entry: "no",
+    join: (a, b) => (rank(b) < rank(a) ? b : a),
     transfer(nodes, before, notes) {
-      let message = before;
+      let state = before;
       for (const node of nodes) {
-        if (node.facts.releasesVgprs) message = node;
-        const found = message && useAfterRelease(node.facts);
-        if (!message || !found) continue;
-        notes.push({ node, message, found });
-        message = null;
+        if (node.facts.releasesVgprs && state !== "used") state = node;
+        const found = typeof state !== "string" && useAfterRelease(node.facts);
+        if (typeof state === "string" || !found) continue;
+        notes.push({ node, message: state, found });
+        state = "used";
       }
-      return message;
+      return state;
     },
   };
 }
@@ -132,7 +137,12 @@ function useFaults(graph: FlowGraph): Fault[] {
   const flow = lateUses("some");
   const unavoidable = new Set(solve(graph, lateUses("every")).map(({ node }) => node));
   return solve(graph, flow).map(({ node, message, found }) => {
-    const path = witness(graph, flow, { block: message.block, state: null }, (note) => note.node === node);
+    const path = witness<Released, LateUse>(
+      graph,
+      flow,
+      { block: message.block, state: "no" },
+      (note) => note.node === node,
+    );
     return {
       ...found,
       at: siteOf(graph, node),

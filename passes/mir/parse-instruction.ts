@@ -102,6 +102,7 @@ export function parseMemoryOperand(text: string): MemoryOperand {
     isVolatile: flags.includes("volatile"),
     isInvariant: flags.includes("invariant"),
     ordering: flags.find((flag) => /^(unordered|monotonic|acquire|release|acq_rel|seq_cst)$/.test(flag)),
+    pointer: /^(%ir\.|@)[^\s,]+/.exec(place)?.[0],
     frameObject: frameId(place),
     text,
   };

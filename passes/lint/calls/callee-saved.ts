@@ -12,7 +12,7 @@ import type { CallGraph, CallSite } from "../call-graph.js";
 import { type Check, type Fault, relatedAs, siteOf } from "../fault.js";
 import { holdsFrame } from "../stack/pointer.js";
 import { changedAt, heldAt, pathOfValue, type ValueNote, valueNotesOf } from "../values.js";
-import { probeOf } from "../waves/waves.js";
+import { sampleWaveOf } from "../waves/waves.js";
 import { returnsInTheEnd } from "./exits.js";
 import { execFault, inactiveLanesFault, writtenBeyondExec } from "./lanes.js";
 
@@ -71,7 +71,7 @@ function returnAddressFault(graph: FlowGraph, exit: Node): Fault | undefined {
 
 function run(graph: FlowGraph, calls: CallGraph): Fault[] {
   if (graph.fn.kind !== "callable") return [];
-  const probe = probeOf(graph, calls.usesBufferScratch(graph));
+  const probe = sampleWaveOf(graph, calls);
   const beyondExec = graph.fn.isLocal ? [] : writtenBeyondExec(probe);
   const exits = valueNotesOf(graph, calls).filter(({ node }) => returnsInTheEnd(node, calls));
   return exits.flatMap(

@@ -12,7 +12,7 @@ import type { KnownValues } from "../../dataflow/known-values.js";
 import { isEntryPoint } from "../../ir/module.js";
 import { remembered } from "../../remembered.js";
 import type { CallGraph } from "../call-graph.js";
-import { DESCRIPTOR_LAST_WORD, PROBE_OFFSET, probeOf, SCRATCH_MARK, wavesOf } from "../waves/waves.js";
+import { DESCRIPTOR_LAST_WORD, PROBE_OFFSET, SCRATCH_MARK, sampleWaveOf } from "../waves/waves.js";
 
 export interface Extent {
   /** The least and the greatest offset among the lanes. */
@@ -106,7 +106,7 @@ function inFrame({ fn }: FlowGraph, offset: number): number | undefined {
 
 export function frameOf(graph: FlowGraph, calls: CallGraph): Frame {
   const isBuffer = calls.usesBufferScratch(graph);
-  const wave = isEntryPoint(graph.fn) ? wavesOf(graph)[0] : probeOf(graph, isBuffer);
+  const wave = sampleWaveOf(graph, calls);
   function stackPointerAt(node: Node): number | undefined {
     const offset = (wave.before(node).scalar(STACK_POINTER) ?? Number.NaN) / stackScale(isBuffer, graph.mode.waveSize);
     return Number.isInteger(offset) ? inFrame(graph, offset) : undefined;

@@ -9,7 +9,9 @@ import type { Target } from "../../../isa/targets.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
 import { KnownValues, NOTHING_KNOWN, type Premises } from "../../dataflow/known-values.js";
 import { skippedIn } from "../../dataflow/skipping.js";
+import { isEntryPoint } from "../../ir/module.js";
 import { remembered } from "../../remembered.js";
+import type { CallGraph } from "../call-graph.js";
 
 const LARGEST_GROUP = 1024;
 
@@ -56,20 +58,21 @@ function launchesOf(kernel: Kernel, target: Target): Known[] {
 export const PROBE_OFFSET = 1 << 22;
 export const PROBE_LANES = 4;
 
-const probesOf = remembered((_: FlowGraph) => new Map<boolean, KnownValues>());
-
 /** A callable function as it runs with some lanes off and a made-up stack pointer, which shows what it does to both. */
-export function probeOf(graph: FlowGraph, usesBuffer: boolean): KnownValues {
+function probeOf(graph: FlowGraph, usesBuffer: boolean): KnownValues {
   const wave = launchedWave(PROBE_LANES, undefined, usesBuffer);
   const stackPointer = PROBE_OFFSET * stackScale(usesBuffer, graph.mode.waveSize);
-  const entry: Known = {
-    ...wave,
-    scalar: (register) => (register === STACK_POINTER ? stackPointer : wave.scalar(register)),
-  };
-  const probe = probesOf(graph).get(usesBuffer) ?? valuesGiven(graph, { entry });
-  probesOf(graph).set(usesBuffer, probe);
-  return probe;
+  const scalar = (register: number) => (register === STACK_POINTER ? stackPointer : wave.scalar(register));
+  return valuesGiven(graph, { entry: { ...wave, scalar } });
 }
+
+const probesIn = remembered((calls: CallGraph) =>
+  remembered((graph: FlowGraph) => probeOf(graph, calls.usesBufferScratch(graph))),
+);
+
+/** One way in which a function really can run: as the first wave of a group, or as a probe if it is called. */
+export const sampleWaveOf = (graph: FlowGraph, calls: CallGraph): KnownValues =>
+  isEntryPoint(graph.fn) ? wavesOf(graph)[0] : probesIn(calls)(graph);
 
 /** Between them, these take every path that any wave can. The first is the first wave of the largest group. */
 export const wavesOf = remembered((graph: FlowGraph): readonly KnownValues[] => {

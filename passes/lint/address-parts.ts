@@ -1,0 +1,31 @@
+import { type AddressFault, addressFaultsOf } from "../../isa/rules/addressing.js";
+import { likelyMeaningOf } from "../dataflow/actors.js";
+import type { Facts } from "../dataflow/facts.js";
+import type { FlowGraph, Node } from "../dataflow/graph.js";
+import { remembered } from "../remembered.js";
+import type { CallGraph } from "./call-graph.js";
+import { type Check, type Fault, siteOf } from "./fault.js";
+import { canReach } from "./waves/paths.js";
+import { sampleWaveOf } from "./waves/waves.js";
+
+const FORMATS = ["flat", "scratch", "smem"];
+
+const faultsOf = remembered((facts: Facts): readonly AddressFault[] => {
+  if (!likelyMeaningOf(facts).operation?.accesses) return [];
+  return addressFaultsOf(facts.instruction, { ...facts.mode, address: 0, loadAddress: 0, assume: () => 0 });
+});
+
+function run(graph: FlowGraph, calls: CallGraph): Fault[] {
+  const wave = sampleWaveOf(graph, calls);
+  function faultAt(node: Node, { verdict, when }: AddressFault): Fault[] {
+    const flags = when.uniform ? [wave.evaluate(node, when)] : wave.inActiveLanes(node, when);
+    if (!flags?.some(Boolean) || !canReach(wave, node)) return [];
+    // Where lanes differ, a smaller group may lack those that stray.
+    return [{ ...verdict, at: siteOf(graph, node), related: [], certain: flags.every(Boolean) }];
+  }
+  const accesses = graph.nodes.filter(({ facts }) => FORMATS.includes(facts.instruction.format));
+  return accesses.flatMap((node) => faultsOf(node.facts).flatMap((fault) => faultAt(node, fault)));
+}
+
+/** An address is split into parts that the hardware does not add up. */
+export const ADDRESS_PARTS: Check = { rules: ["stack-overflow", "out-of-bounds"], run };
