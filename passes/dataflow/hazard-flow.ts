@@ -1,8 +1,10 @@
+import { skippedForm } from "../../isa/semantics/vector-skip.js";
 import { isParameterLoad } from "../../isa/wait-states/footprint.js";
 import {
   type Hazard,
   HazardAutomaton,
   type HazardState,
+  Prepared,
   STATE_AFTER_UNKNOWN_CODE,
   STATE_AT_CALL,
   STATE_AT_LAUNCH,
@@ -11,6 +13,7 @@ import {
 import { isEntryPoint } from "../ir/module.js";
 import { mayBeMisaligned } from "./alignment.js";
 import type { FlowGraph, Node } from "./graph.js";
+import { ALWAYS, skippedIn } from "./skipping.js";
 import type { Analysis } from "./solve.js";
 
 /** The `producer` of the hazard is the id of a node. */
@@ -44,13 +47,16 @@ export function hazardFlow(graph: FlowGraph, options: HazardOptions): Analysis<H
   const automaton = new HazardAutomaton({ target, waveSize, xnack, loadsParameters, strict, inserts, allocatedVgprs });
   const applies = ({ needsMisalignment }: Hazard, node: Node): boolean =>
     !needsMisalignment || (paths !== "every" && mayBeMisaligned(graph, node));
+  const skipped = skippedIn(graph);
+  const preparedOf = (node: Node): Prepared =>
+    skipped.get(node) === ALWAYS ? new Prepared(skippedForm(node.facts.instruction), graph.mode) : node.facts.hazards;
   return {
     entry: entry ?? (inserts && !isEntryPoint(graph.fn) ? STATE_AFTER_UNKNOWN_CODE : plainEntryState(graph)),
     join: (a, b) => (paths === "every" ? a.intersection(b) : a.union(b)),
     transfer(nodes, before, notes) {
       let state = before;
       for (const node of nodes) {
-        const transition = automaton.step(state, node.facts.hazards, node.id);
+        const transition = automaton.step(state, preparedOf(node), node.id);
         for (const hazard of transition.hazards) if (applies(hazard, node)) notes.push({ ...hazard, node });
         state = transition.state;
         if (atCall && node.facts.hazards.footprint.leavesFunction) atCall(node, state);

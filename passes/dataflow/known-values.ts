@@ -22,8 +22,8 @@ export const NOTHING_KNOWN: Known = { scalar: () => undefined, vector: () => und
 
 export interface Premises {
   readonly entry: Known;
-  /** The instructions that may have no effect. */
-  readonly mayBeSkipped?: (node: Node) => boolean;
+  /** Whether an instruction takes effect; undefined if it may or may not. By default all do. */
+  readonly executes?: (node: Node) => boolean | undefined;
   /** Supplies the flag that a comparison gives in a lane, where that is not known. */
   readonly guess?: (comparison: Node, lane: number) => number;
 }
@@ -116,7 +116,9 @@ export class KnownValues {
   #compute(node: Node, file: RegisterFile, register: number, lane: number): number | undefined {
     const { facts, machine } = node;
     const dependsOnPlace = facts.traits.readsProgramCounter || facts.traits.calls || machine.symbol;
-    if (dependsOnPlace || facts.events.length > 0 || this.premises.mayBeSkipped?.(node)) return undefined;
+    const executes = this.premises.executes ? this.premises.executes(node) : true;
+    if (executes === false) return this.#found(node, file, register, lane);
+    if (dependsOnPlace || facts.events.length > 0 || !executes) return undefined;
     const maskWords = facts.mode.waveSize / WORD_BITS;
     const writes = (fixedMeaningOf(facts)?.writes ?? []).filter((write) => {
       if (write.kind !== "mask") return write.kind === file && write.register === register;

@@ -42,6 +42,8 @@ export const skippedIn = remembered((graph: FlowGraph): ReadonlyMap<Node, Skippi
   return new Map(solve(graph, { entry: NEVER, transfer, join: (a, b) => (a === b ? a : UNKNOWN) }));
 });
 
+export const isAlwaysSkipped = (graph: FlowGraph, node: Node): boolean => skippedIn(graph).get(node) === ALWAYS;
+
 /** Whether `later` is sure to issue whenever `earlier` has. */
 export function issuesWith(later: Node, earlier: Node | undefined, skipped: ReadonlyMap<Node, Skipping>): boolean {
   const skipping = skipped.get(later);

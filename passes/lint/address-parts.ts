@@ -2,6 +2,7 @@ import { type AddressFault, addressFaultsOf } from "../../isa/rules/addressing.j
 import { likelyMeaningOf } from "../dataflow/actors.js";
 import type { Facts } from "../dataflow/facts.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
+import { isAlwaysSkipped } from "../dataflow/skipping.js";
 import { remembered } from "../remembered.js";
 import type { CallGraph } from "./call-graph.js";
 import { type Check, type Fault, siteOf } from "./fault.js";
@@ -19,7 +20,7 @@ function run(graph: FlowGraph, calls: CallGraph): Fault[] {
   const wave = sampleWaveOf(graph, calls);
   function faultAt(node: Node, { verdict, when }: AddressFault): Fault[] {
     const flags = when.uniform ? [wave.evaluate(node, when)] : wave.inActiveLanes(node, when);
-    if (!flags?.some(Boolean) || !canReach(wave, node)) return [];
+    if (!flags?.some(Boolean) || !canReach(wave, node) || isAlwaysSkipped(graph, node)) return [];
     // Where lanes differ, a smaller group may lack those that stray.
     return [{ ...verdict, at: siteOf(graph, node), related: [], certain: flags.every(Boolean) }];
   }

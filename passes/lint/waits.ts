@@ -1,10 +1,11 @@
+import { completes } from "../../isa/counters/index.js";
 import { EXEC } from "../../isa/registers.js";
 import { isOwedAtReturn, pendingAtReturn } from "../../isa/rules/call-abi.js";
 import { clashVerdict, roleOfPending } from "../../isa/rules/in-flight.js";
 import { exactActorOf } from "../dataflow/actors.js";
 import type { CounterNote } from "../dataflow/counter-flow.js";
 import type { FlowGraph, Node } from "../dataflow/graph.js";
-import { eventOf, isClash, isFromCaller, mainOf, type Need } from "../dataflow/needs.js";
+import { eventOf, isClash, isFromCaller, mainOf, type Need, weakestWait } from "../dataflow/needs.js";
 import { clashesOf, type Pending } from "../dataflow/scoreboard.js";
 import { solve } from "../dataflow/solve.js";
 import type { CallGraph, CallSite } from "./call-graph.js";
@@ -51,6 +52,16 @@ function judgedByCallers(fault: Fault, callers: readonly CallSite[], { node, nee
   return culprit ? { ...fault, related: relatedAs("load", culprit.graph, culprit.node) } : { ...fault, certain: false };
 }
 
+/** A use of LDS bytes is a fault of its own, unless the wait for the instruction's registers covers it. */
+function byCause(note: CounterNote): CounterNote[] {
+  const { target } = note.node.facts.mode;
+  const others = note.needs.filter(({ kind }) => kind !== "direct-load-bytes");
+  const wait = weakestWait(others, target);
+  const bytes = note.needs.filter((need) => !completes(wait, eventOf(need), need.pending.younger));
+  if (others.length === 0 || bytes.length === 0) return [note];
+  return [others, bytes].map((needs) => ({ ...note, needs }));
+}
+
 function run(graph: FlowGraph, calls: CallGraph, { strict }: LintSettings): Fault[] {
   const notes = counterNotesOf(graph, strict).filter(({ needs }) => needs.length > 0);
   if (notes.length === 0) return [];
@@ -58,7 +69,7 @@ function run(graph: FlowGraph, calls: CallGraph, { strict }: LintSettings): Faul
   const onEveryPath = solve(graph, checkingFlow(graph, { strict, paths: "every" }));
   const unavoidableNeeds = new Map(onEveryPath.map(({ node, needs }) => [node, needs]));
 
-  return notes.map((note) => {
+  return notes.flatMap(byCause).map((note) => {
     const { node, needs, missing } = note;
     const clashes = needs.filter(isClash);
     const clash = clashes.length > 0 ? mainOf(clashes, target) : undefined;

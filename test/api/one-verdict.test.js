@@ -130,7 +130,7 @@ async function lineFor(target) {
 
 function kernel(target, lines) {
   const fields = {
-    kernarg_size: 8,
+    kernarg_size: 12,
     user_sgpr_kernarg_segment_ptr: 1,
     group_segment_fixed_size: 1024,
     private_segment_fixed_size: 16,
@@ -194,7 +194,54 @@ for (const family of FAMILIES) {
   });
 }
 
-test("those programs break the rules in all the ways that they are meant to", () => {
+/** Each puts two pieces of code under a condition: an argument in s6, the wave's index in s7, or the lane's data. */
+const STRUCTURES = [
+  (a, b, n) => `s_cmp_eq_u32 s6, ${n}\ns_cbranch_scc1 @0\n${a}\n@0:\n${b}`,
+  (a, b, n) => `s_cmp_lt_u32 s7, ${n}\ns_cbranch_scc0 @0\n${a}\ns_branch @1\n@0:\n${b}\n@1:`,
+  (a, b, n) => `s_cmp_lg_u32 s8, ${n}\ns_cbranch_scc0 @0\n${a}\ns_mov_b32 s8, 1\n@0:\n${b}`,
+  (a, b, n) => `v_cmp_gt_u32 vcc, ${n}, v2\ns_and_saveexec_b64 s[14:15], vcc\ns_cbranch_execz @0\n${a}\n@0:
+    s_xor_b64 exec, exec, s[14:15]\n${b}\ns_mov_b64 exec, s[14:15]`,
+  (a, b) => `s_mov_b32 s9, 0\n@0:\n${a}\ns_addk_i32 s9, 1\ns_cmp_lt_i32 s9, s6\ns_cbranch_scc0 @1
+    ${b}\ns_addk_i32 s9, 1\ns_cmp_lt_i32 s9, s6\ns_cbranch_scc1 @0\n@1:`,
+  (a, b) => `s_bitcmp1_b32 s6, 0\ns_cbranch_scc0 @0\n${a}\ns_branch @1\n@0:\n${b}\n@1:`,
+  (a, b) => `s_call_b64 s[16:17], @0\n${a}\ns_call_b64 s[16:17], @0\ns_branch @1\n@0:\n${b}\ns_setpc_b64 s[16:17]\n@1:`,
+  (a, b, n) => `s_setvskip s6, ${n}\n${a}\ns_setvskip 0, 0\n${b}`,
+];
+const STEPS = [
+  "global_load_dword V, v1, s[4:5]",
+  "v_mov_b32 V, 0",
+  "v_mov_b32 v3, V",
+  "s_waitcnt vmcnt(0)",
+  "s_waitcnt vmcnt(N)",
+];
+
+test("with branches, lint is never silent where some launch shows run a missing wait", async () => {
+  const step = fc.tuple(fc.constantFrom(...STEPS), fc.nat(1)).map(([template, pick]) => filled(template, [pick]));
+  const piece = fc.array(step, { maxLength: 2 }).map((steps) => steps.join("\n"));
+  const structure = fc
+    .tuple(fc.constantFrom(...STRUCTURES), piece, piece, fc.nat(2))
+    .map(([make, ...parts]) => make(...parts));
+  const checks = ["missing-wait", "overwrite-in-flight"];
+  const setUp = `s_load_dword s6, s[0:1], 8\nglobal_load_dword v2, v1, s[4:5]\nv_lshrrev_b32 v3, 6, v0\ns_mov_b32 s8, 0
+    s_waitcnt 0\nv_readfirstlane_b32 s7, v3`;
+  let silences = 0;
+  async function findsIt(structures) {
+    const body = structures.map((text, index) => text.replaceAll("@", `.L${index}_`));
+    const program = await load(kernel(targetNamed("gfx942"), [setUp, ...body]));
+    if ((await lint(program, { checks })).findings.length > 0) return;
+    silences++;
+    for (const count of [1, 2, 3, 4]) {
+      const args = [{ buffer: { dtype: "u32", count: 256, fill: "iota" } }, { u32: count }];
+      const ran = await run(program, { launch: { groups: 1, groupSize: 129, args }, engine: "interpreter", checks });
+      assert.equal([verdictOf(ran), ran.error], [[], undefined], `run: ${verdictOf(ran)} ${ran.error?.message}`);
+    }
+  }
+  const programs = fc.array(structure, { minLength: 2, maxLength: 3 });
+  await fc.assert(fc.asyncProperty(programs, findsIt), { seed: 12, numRuns: 2 * RUNS, includeErrorInReport: true });
+  assert.ok(silences > RUNS / 2);
+});
+
+test("the straight programs break the rules in all the ways that they are meant to", () => {
   const meant = `vector-load-read flat-load-read lds-load-read scalar-load-read barrier-result-read direct-load-bytes
     write-over-load load-over-load other-half-written undrained-barrier undrained-loads released-vgpr-used
     scratch-store-pending outside-segment past-allocation past-accum-offset in-unused-agpr-slots`;

@@ -6,7 +6,7 @@ import { PRIVATE_APERTURE, SHARED_APERTURE } from "../../../isa/semantics/operat
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
 import { MOST_WRITERS, writersIn } from "../../dataflow/writers.js";
 import { activeLanes } from "./lanes.js";
-import { wavesOf } from "./waves.js";
+import { fullWavesOf } from "./waves.js";
 
 export type FlatMemory = "global" | "lds" | "scratch";
 
@@ -50,7 +50,7 @@ export function memoriesOfFlat(graph: FlowGraph, access: Node): readonly FlatMem
   const upper = address.register + 1;
   if (comesFromArguments(graph, access, upper)) return ["global"];
   const memories = new Set<FlatMemory>();
-  for (const wave of wavesOf(graph)) {
+  for (const wave of fullWavesOf(graph)) {
     const active = activeLanes(wave, access);
     for (let lane = 0; lane < graph.mode.waveSize; lane++) {
       if (((active >> BigInt(lane)) & 1n) === 0n) continue;

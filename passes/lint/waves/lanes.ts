@@ -6,11 +6,13 @@ import type { Use } from "../../../isa/semantics/footprint.js";
 import { exactActorOf, fixedMeaningOf } from "../../dataflow/actors.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
 import type { KnownValues } from "../../dataflow/known-values.js";
+import { isAlwaysSkipped } from "../../dataflow/skipping.js";
 import { remembered } from "../../remembered.js";
 import { launchedWave, valuesGiven } from "./waves.js";
 
 /** The lanes that may be on at an instruction. */
 export function activeLanes(wave: KnownValues, node: Node): LaneSet {
+  if (isAlwaysSkipped(wave.graph, node)) return 0n;
   const known = wave.before(node);
   return laneSetOf(known.scalar(EXEC) ?? -1, known.scalar(EXEC + 1) ?? -1) & everyLane(wave.graph.mode.waveSize);
 }

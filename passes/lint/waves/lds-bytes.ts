@@ -4,7 +4,7 @@ import type { FlowGraph, Node } from "../../dataflow/graph.js";
 import type { KnownValues } from "../../dataflow/known-values.js";
 import { remembered } from "../../remembered.js";
 import { canReach } from "./paths.js";
-import { wavesOf } from "./waves.js";
+import { fullWavesOf } from "./waves.js";
 
 /** `bytes` from each of the `starts`, which all lie from `lowest` to `highest`. */
 interface Pieces {
@@ -40,7 +40,7 @@ function bytesOf(wave: KnownValues, node: Node): Pieces[] | undefined {
   return pieces;
 }
 
-const bytesIn = remembered((graph: FlowGraph) => remembered((node: Node) => bytesOf(wavesOf(graph)[0], node)));
+const bytesIn = remembered((graph: FlowGraph) => remembered((node: Node) => bytesOf(fullWavesOf(graph)[0], node)));
 
 /** Undefined if it is not known. */
 export function touchesBytesOf(graph: FlowGraph, load: Node, access: Node): boolean | undefined {
@@ -49,5 +49,5 @@ export function touchesBytesOf(graph: FlowGraph, load: Node, access: Node): bool
   const touched = filled && bytesAt(access);
   const overlaps = touched && filled.some((a) => touched.some((b) => meet(a, b)));
   // In code that only other waves run, the first wave's addresses mean nothing.
-  return overlaps && ![load, access].every((node) => canReach(wavesOf(graph)[0], node)) ? undefined : overlaps;
+  return overlaps && ![load, access].every((node) => canReach(fullWavesOf(graph)[0], node)) ? undefined : overlaps;
 }

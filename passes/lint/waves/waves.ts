@@ -5,10 +5,9 @@ import type { Kernel } from "../../../isa/code-object/types.js";
 import { EXEC, STACK_POINTER } from "../../../isa/registers.js";
 import { stackScale, usesBufferScratch } from "../../../isa/rules/stack.js";
 import type { Known } from "../../../isa/semantics/evaluate.js";
-import type { Target } from "../../../isa/targets.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
 import { KnownValues, NOTHING_KNOWN, type Premises } from "../../dataflow/known-values.js";
-import { skippedIn } from "../../dataflow/skipping.js";
+import { isAlwaysSkipped, skippedIn } from "../../dataflow/skipping.js";
 import { isEntryPoint } from "../../ir/module.js";
 import { remembered } from "../../remembered.js";
 import type { CallGraph } from "../call-graph.js";
@@ -20,7 +19,9 @@ export const SCRATCH_MARK = 0x5c7a7c40;
 export const DESCRIPTOR_LAST_WORD = 3;
 
 export function valuesGiven(graph: FlowGraph, premises: Premises): KnownValues {
-  return new KnownValues(graph, { ...premises, mayBeSkipped: (node: Node) => skippedIn(graph).has(node) });
+  const executes = (node: Node) =>
+    isAlwaysSkipped(graph, node) ? false : skippedIn(graph).has(node) ? undefined : true;
+  return new KnownValues(graph, { ...premises, executes });
 }
 
 /** The most work-items that a group can have, if it has only one dimension as far as the kernel can tell. */
@@ -43,16 +44,31 @@ export function launchedWave(lanes: number, firstId: number | undefined, hasScra
   };
 }
 
-function launchesOf(kernel: Kernel, target: Target): Known[] {
-  const { waveSize, metadata } = kernel;
+/** The waves of the largest group, with at most so many lanes on in each. */
+function launchesOf(graph: FlowGraph, kernel: Kernel, lanes: number): KnownValues[] {
+  const { waveSize } = kernel;
   const width = widthOf(kernel);
-  const scratch = usesBufferScratch(kernel, target);
-  if (width === undefined) return [waveSize, 1].map((lanes) => launchedWave(lanes, undefined, scratch));
-  const firstIds = Array.from({ length: Math.ceil(width / waveSize) }, (_, wave) => wave * waveSize);
-  const full = firstIds.map((id) => launchedWave(Math.min(waveSize, width - id), id, scratch));
-  // The last wave of a smaller group may have as little as one lane.
-  return metadata?.requiredGroupSize ? full : [...full, ...firstIds.map((id) => launchedWave(1, id, scratch))];
+  const hasScratchDescriptor = usesBufferScratch(kernel, graph.mode.target);
+  return Array.from({ length: Math.ceil((width ?? waveSize) / waveSize) }, (_, wave) => {
+    const present = Math.min(lanes, (width ?? waveSize) - wave * waveSize);
+    return valuesGiven(graph, { entry: launchedWave(present, width && wave * waveSize, hasScratchDescriptor) });
+  });
 }
+
+/** The waves of a kernel's largest group. Of any other function, one wave of which nothing is known. */
+export const fullWavesOf = remembered((graph: FlowGraph): readonly KnownValues[] => {
+  const { kernel } = graph.fn;
+  return kernel && !kernel.shader
+    ? launchesOf(graph, kernel, kernel.waveSize)
+    : [valuesGiven(graph, { entry: NOTHING_KNOWN })];
+});
+
+/** Those, and the last waves of smaller groups, which may have one lane. Together they take the paths that any can. */
+export const wavesOf = remembered((graph: FlowGraph): readonly KnownValues[] => {
+  const { kernel } = graph.fn;
+  const mayBeSmaller = kernel && !kernel.shader && !kernel.metadata?.requiredGroupSize;
+  return [...fullWavesOf(graph), ...(mayBeSmaller ? launchesOf(graph, kernel, 1) : [])];
+});
 
 /** Where a callee's stack is taken to start, in bytes for each lane: aligned, and far from any constant address. */
 export const PROBE_OFFSET = 1 << 22;
@@ -72,11 +88,4 @@ const probesIn = remembered((calls: CallGraph) =>
 
 /** One way in which a function really can run: as the first wave of a group, or as a probe if it is called. */
 export const sampleWaveOf = (graph: FlowGraph, calls: CallGraph): KnownValues =>
-  isEntryPoint(graph.fn) ? wavesOf(graph)[0] : probesIn(calls)(graph);
-
-/** Between them, these take every path that any wave can. The first is the first wave of the largest group. */
-export const wavesOf = remembered((graph: FlowGraph): readonly KnownValues[] => {
-  const { kernel } = graph.fn;
-  const entries = kernel && !kernel.shader ? launchesOf(kernel, graph.mode.target) : [NOTHING_KNOWN];
-  return entries.map((entry) => valuesGiven(graph, { entry }));
-});
+  isEntryPoint(graph.fn) ? fullWavesOf(graph)[0] : probesIn(calls)(graph);

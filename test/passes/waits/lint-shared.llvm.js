@@ -1,13 +1,15 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { fix, lint, load } from "#api/index.js";
 import { foldersWith } from "./corpus.js";
 
-const STATIC_RULES = /wait|in-flight|dealloc|register-budget|stack-pointer/;
+const STATIC_RULES = /wait|in-flight|dealloc|register-budget|stack-|callee-saved/;
+const KNOWN_BUGS = { bug_gluon_wait: ["direct-load-bytes"] };
 const findingsIn = async (input, target) => (await lint(await load(input, { target }))).findings;
 
-for (const folder of [...foldersWith("cases", "case.json"), ...foldersWith("regressions", "case.json")]) {
+for (const folder of ["cases", "regressions", "hazards", "shipped"].flatMap((name) => foldersWith(name, "case.json"))) {
   const { rule, line, target } = JSON.parse(readFileSync(`${folder}case.json`, "utf8"));
   test(`${folder.split("/").at(-2)}: good.s is clean and needs no fix; a static fault of bad.s is found`, async () => {
     const good = readFileSync(`${folder}good.s`, "utf8");
@@ -21,16 +23,22 @@ for (const folder of [...foldersWith("cases", "case.json"), ...foldersWith("regr
       found.map((finding) => [finding.rule, line && finding.at.line]),
       [[rule, line]],
     );
-    if (/wait|in-flight/.test(rule)) assert.equal(await findingsIn((await fix(bad, { target })).text, target), []);
+    if (!/wait|in-flight/.test(rule)) return;
+    const { text, remaining } = await fix(bad, { target });
+    assert.is((await findingsIn(text, target)).length, remaining.length);
   });
 }
 
 for (const collection of ["corpus", "triton"]) {
-  test(`every code object of ${collection} is checked, and clean`, async () => {
+  test(`every code object of ${collection} is checked, and clean but for known bugs`, async () => {
     for (const folder of foldersWith(collection, ".")) {
       for (const file of readdirSync(folder).filter((name) => name.endsWith(".hsaco"))) {
         const { findings, skipped } = await lint(await load(readFileSync(folder + file)));
-        assert.equal([findings, skipped], [[], []], folder + file);
+        assert.equal(
+          [findings.map(({ kind }) => kind), skipped],
+          [KNOWN_BUGS[basename(folder)] ?? [], []],
+          folder + file,
+        );
       }
     }
   });

@@ -35,6 +35,36 @@ const CASES = [
     "gfx1200",
     `image_sample v1, v0, s[0:7], s[8:11] dmask:1 dim:1D; ${load(2)}; [+ s_wait_samplecnt 0x0]; ${use(1)}`,
   ],
+  [
+    "insert-waits",
+    "does not count on a store that may be skipped",
+    "gfx942",
+    `${load(1)}; s_setvskip s8, 0; ${STORE}; s_setvskip 0, 0; [+ s_waitcnt vmcnt(0)]; ${use(1)}`,
+  ],
+  [
+    "insert-waits",
+    "counts a cache invalidate",
+    "gfx942",
+    `${load(1)}; buffer_inv sc1; [+ s_waitcnt vmcnt(1)]; ${use(1)}`,
+  ],
+  [
+    "insert-waits",
+    "waits for a barrier's answer",
+    "gfx1200",
+    "s_barrier_signal_isfirst -1; [+ s_wait_kmcnt 0x0]; s_cselect_b32 s2, 1, 0",
+  ],
+  [
+    "insert-waits",
+    "takes the barrier's wait for it",
+    "gfx1200",
+    "s_barrier_signal_isfirst -1; s_barrier_wait -1; s_cselect_b32 s2, 1, 0",
+  ],
+  [
+    "insert-waits",
+    "awaits a global wave sync at once",
+    "gfx900",
+    "ds_gws_barrier v0 gds; [+ s_waitcnt lgkmcnt(0)]; s_nop 0",
+  ],
   ["release-vgprs", "releases", "gfx1100", `${MANY_VGPRS}; ${STORE}; [+ ${RELEASE}]`],
   ["release-vgprs", "releases once", "gfx1100", `${MANY_VGPRS}; ${STORE}; ${RELEASE}`],
   [
