@@ -4,6 +4,7 @@ import type { Instruction } from "../../instruction.js";
 export const HAZARDS = {
   isTranscendental: /^v_(s_)?(exp|log|rcp|rsq|sqrt|sin|cos)_/,
   isDotProduct: /^v_dot/,
+  isDotOfHalves: /^v_dot2_/,
   isWmma: /^v_s?wmma/,
   /** It accumulates in its destination, and has an index where other products have operand C. */
   isSparseProduct: /^v_s(mf|wm)mac/,
@@ -24,6 +25,9 @@ export const HAZARDS = {
   writesAccumulator: /^v_accvgpr_write/,
   /** Its result has 16 bits or fewer. */
   hasShortResult: /^v_(?!pk_|cmp|cvt_pk|pack_|m?q?sad_|dot)([a-z]+\d?_)+b?[fiub]16(_|$)/,
+  /** It takes the old value of its destination, for the bits or lanes that it leaves alone. */
+  passesOldResult:
+    /^v_(writelane|permlanex?16_(var_)?b32|(fma|mad)_mix(lo|hi)|cvt_(scalef32_)?(sr_|pk_)+[bf][fp][48]_|cvt_sr_b?f16|cvt_scalef32_f16_)/,
   /** Two bits of `op_sel` pick the byte that it writes. */
   picksResultByte: /^v_cvt_(scalef32_)?sr_[bf][fp]8_|^v_cvt_scalef32_pk_fp4_/,
   /** It merges a byte into its destination, whichever byte that is. */

@@ -68,9 +68,9 @@ const withoutHighAddend = ({ vectorReads }: Footprint): RegisterRange[] =>
 const BOTH_FACTORS = 0b11;
 
 function selectsHalvesOfDot({ traits, instruction: { format, modifiers } }: Footprint): boolean {
-  const { op_sel = 0, op_sel_hi = BOTH_FACTORS } = modifiers;
+  const { op_sel = 0, op_sel_hi = 0 } = modifiers;
   const isPlain = (op_sel & BOTH_FACTORS) === 0 && (op_sel_hi & BOTH_FACTORS) === BOTH_FACTORS;
-  return traits.isDotProduct && format === "vop3p" && !isPlain;
+  return traits.isDotOfHalves && format === "vop3p" && !isPlain;
 }
 
 const DOT_OP_SEL = unreliable(selectsHalvesOfDot, {
@@ -82,13 +82,6 @@ const FP8_WIDEN = unreliable(
   {
     message: "the VOP1 form of a conversion from fp8 or bf8 is unreliable",
     advice: "use the SDWA form, with src0_sel:BYTE_0",
-  },
-);
-const CONSTANT_ACCUMULATOR = unreliable(
-  (footprint) => isMfma(footprint) && footprint.instruction.operands.src2?.kind === "inline",
-  {
-    message: "an MFMA takes a constant as operand C, which this target cannot do",
-    advice: "write the constant to AGPRs first",
   },
 );
 
@@ -112,5 +105,4 @@ export const OPERAND_ROWS = [
   where("hasShiftAmountBug", [SHIFT_AMOUNT]),
   where("hasDotOpSelHazard", [DOT_OP_SEL]),
   where("hasFp8WidenBug", [FP8_WIDEN]),
-  where(({ target }) => target.matrixCore === "cdna1", [CONSTANT_ACCUMULATOR]),
 ];

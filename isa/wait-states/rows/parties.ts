@@ -26,6 +26,13 @@ export const inRole = (ranges: readonly UsedRange[], role: Role): UsedRange[] =>
   ranges.filter((range) => range.role === role);
 
 export const isDpp = ({ instruction }: Footprint): boolean => instruction.extension === "dpp16";
+/** The sources of a VALU instruction, and a destination of which it keeps some bits or lanes. */
+export function valuInputs(footprint: Footprint): readonly UsedRange[] {
+  const { extension } = footprint.instruction;
+  const keepsSome = footprint.traits.passesOldResult || extension === "dpp16" || extension === "dpp8";
+  return keepsSome ? vectorUses(footprint) : footprint.vectorReads;
+}
+
 export const isMfma = ({ matrix }: Footprint): boolean => matrix !== undefined;
 export const isPlainValu = (footprint: Footprint): boolean => isValu(footprint) && !isMfma(footprint);
 

@@ -6,7 +6,7 @@ import { aluCountOf } from "../alu-counters.js";
 import { aluWait, copyToItself, VECTOR_NOP } from "../cures.js";
 import { type Footprint, isMemoryOrExport } from "../footprint.js";
 import { aged, NONE, nameOf, type Step, type WindowRow, where } from "../row.js";
-import { comparesToExec, factors } from "./parties.js";
+import { comparesToExec, factors, valuInputs } from "./parties.js";
 
 const drainsValu = (footprint: Footprint): boolean =>
   isMemoryOrExport(footprint) || aluCountOf(footprint, "va_vdst") === 0;
@@ -19,7 +19,7 @@ const TRANSCENDENTAL_USE: WindowRow = {
   kind: "trans-use",
   opens: ({ traits, vectorWrites }) => (traits.isTranscendental ? vectorWrites : NONE),
   check({ registers }, next, { target }) {
-    const shared = next.unit === "valu" && sharedBits(next.vectorReads, registers);
+    const shared = next.unit === "valu" && sharedBits(valuInputs(next), registers);
     if (!shared) return undefined;
     const message = `a VALU instruction reads ${nameOf(shared)} while a transcendental may still be computing it`;
     return { message, cure: aluWait("va_vdst", 0, target) };
@@ -45,16 +45,16 @@ const PARTIAL_FORWARDING: WindowRow = {
   kind: "partial-forwarding",
   opens: ({ unit, vectorWrites }) => (unit === "valu" ? vectorWrites : NONE),
   check({ registers, age, trail }, next, { target }) {
-    const before = next.unit === "valu" && trail.length > 1 && sharedBits(next.vectorReads, registers);
+    const before = next.unit === "valu" && trail.length > 1 && sharedBits(valuInputs(next), registers);
     if (!before) return undefined;
-    const writeOf = ({ footprint }: Step) => sharedBits(next.vectorReads, footprint.vectorWrites);
+    const writeOf = ({ footprint }: Step) => sharedBits(valuInputs(next), footprint.vectorWrites);
     const latest = trail.findLast(writeOf);
     const after = latest && writeOf(latest);
     if (!after) return undefined;
     const valusAfter = trail.length - 1 - trail.lastIndexOf(latest);
     if (valusAfter > MOST_VALUS_AFTER_WRITES || age - valusAfter - 1 > MOST_VALUS_BETWEEN_WRITES) return undefined;
     // One tuple that was written in two parts is a single source.
-    if (next.vectorReads.some((source) => sharedRange([source], [before]) && sharedRange([source], [after]))) {
+    if (valuInputs(next).some((source) => sharedRange([source], [before]) && sharedRange([source], [after]))) {
       return undefined;
     }
     return {

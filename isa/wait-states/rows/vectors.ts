@@ -14,6 +14,7 @@ import {
   isDpp,
   isPlainValu,
   VALU_WRITES_VGPR,
+  valuInputs,
   vectorReads,
   vectorUses,
   vectorWrites,
@@ -65,6 +66,7 @@ const WRITES_FP4 = party("a conversion to fp4 writes", ({ traits }) => traits.al
 const WRITES_PACKED = party("a packed instruction writes", looksPartialToLlvm, vectorWrites);
 const WRITES_TRANS = party("a transcendental writes", ({ traits }) => traits.isTranscendental, vectorWrites);
 const VALU_READS = party("a VALU instruction reads", isValu, vectorReads);
+const VALU_TAKES = party("a VALU instruction reads", isValu, valuInputs);
 const VALU_MERGES = party("a VALU instruction merges into", mergesResult, vectorWrites);
 const TOUCHES = party("this instruction uses", isValuToLlvm, vectorUses);
 const DIRECT_LOAD_READS = party("a load into LDS reads", ({ instruction }) => loadsIntoLds(instruction), vectorReads);
@@ -89,7 +91,7 @@ export const VECTOR_ROWS = [
     storeData(2),
     spaced("store-data-with-soffset", WIDE_STORE, VALU_OVERWRITES, 1, { when: hasScalarOffset }),
     spaced("lane-access", VALU_WRITES_VGPR, READS_LANE, 1),
-    spaced("trans-forwarding", WRITES_TRANS, VALU_READS, 1, { when: (_, second) => !second.traits.isTranscendental }),
+    spaced("trans-forwarding", WRITES_TRANS, VALU_TAKES, 1, { when: (_, second) => !second.traits.isTranscendental }),
     spaced("partial-write", WRITES_PART, VALU_READS, 1),
     spaced("partial-merge", WRITES_PART, VALU_MERGES, 1),
     spaced("partial-merge", WRITES_FP4, VALU_READS, 1),
