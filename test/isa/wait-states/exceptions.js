@@ -1,0 +1,51 @@
+// Where `lint --strict` and llc-22 may differ. docs/hazards.md gives the reason for each, under the same name.
+
+const ofKind =
+  (...kinds) =>
+  ({ finding }) =>
+    kinds.includes(finding.kind);
+const anyLine = (lines, pattern) => lines.some((line) => pattern.test(line));
+const joinsMfmas = (lines) => anyLine(lines, /^\.LBB/) && lines.filter((line) => line.includes("mfma")).length > 1;
+
+const COUNTER_WAIT = /^s_wait\w*cnt\w* (?!depctr)/;
+const PARAMETER_LOAD = /^l?ds_(param|direct)_load/;
+const TRANSCENDENTAL = /^v_(s_)?(exp|log|rcp|rsq|sqrt|sin|cos)_/;
+const WRITES_HALF_OF_VCC = /^(?!\w*(store|s_cmp|setreg))\S+ vcc_(lo|hi)/;
+const SALU_READS_SGPR = /^s_(cmp|setreg|cbranch_vcc)|^s_(?!load|buffer|wait)\w+ [^,]+,.*\b(s\d|s\[|vcc|ttmp)/;
+const COPY_TO_ITSELF = /^v_mov_b32_e32 (v\d+), \1$/;
+
+/** Findings in padded code. Each gets the `finding` and the `lines` of its sequence, and the mode. */
+export const ALARMS = {
+  "avoided earlier": ({ finding }) =>
+    ["result-over-source", "result-over-factor", "operand-form"].includes(finding.kind) ||
+    finding.message.includes("not aligned"),
+  "never emitted": ({ finding: { message, at } }) => /VSKIP|vskip|src_(vcc|exec)z/.test(message + at.instruction),
+  "only its own": ofKind("end-after-gds", "dealloc-without-nop"),
+  "mended since": (alarm, { targetId }) =>
+    ofKind("store-data-with-soffset", "mfma-mixed-chain", "expert-valu-source")(alarm) ||
+    (ofKind("shift-amount")(alarm) && !targetId.startsWith("gfx90a")),
+  "first check only": ({ finding: { kind, at } }) =>
+    ["lost-interlock", "accvgpr-move"].includes(kind) && / (gds|lds)$|addtid/.test(at.instruction),
+  "one MFMA at a join": ({ finding, lines }) =>
+    finding.kind.startsWith("mfma-") && !finding.certain && joinsMfmas(lines),
+  "late copy": ({ finding: { kind, at, related } }) =>
+    kind.startsWith("expert-") && [at, ...related].some(({ instruction }) => COPY_TO_ITSELF.test(instruction)),
+};
+
+/** Additions that bring no finding. Each gets the line that was `added` or changed from `given`, and those `before` and `after`. */
+export const MISSES = {
+  "VCCZ at entry": ({ added, before }) => added === "s_mov_b64 vcc, vcc" && !anyLine(before, WRITES_HALF_OF_VCC),
+  "half a load": ({ added, before, after }, { targetId }) =>
+    added === "s_nop 0" && !targetId.endsWith("xnack-") && anyLine([...before.slice(-4), after[0]], /load\w*_d16/),
+  "spare VGPRs": ({ given = "", before, after }) =>
+    /^v_(lsh[lr]|ashr)rev_[bi]64/.test(given) && anyLine([given, ...before, ...after], /\ba[\d[]|\bv(\[\d+:)?(9|\d\d)/),
+  "one MFMA at a join": ({ added, before }) => added.startsWith("s_nop") && joinsMfmas(before),
+  priority: ({ given = "", before }) => given.startsWith("s_setprio") || before.slice(-4).includes("s_setprio 0"),
+  "completed access": ({ added, before }) => /vsrc[(:]/.test(added) && anyLine(before, COUNTER_WAIT),
+  "any transcendental": ({ added, before }) => PARAMETER_LOAD.test(added) && anyLine(before, TRANSCENDENTAL),
+  "wait given": ({ added, before, after }) =>
+    (added.match(/vdst|vsrc|[sv]a_sdst|va_vcc/g) ?? []).some((counter) =>
+      anyLine([...before, after[0]], new RegExp(`${counter}(\\(|:0)`)),
+    ),
+  "SALU read": ({ added, before }) => /va_(sdst|vcc)/.test(added) && anyLine(before, SALU_READS_SGPR),
+};
