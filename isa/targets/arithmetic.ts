@@ -6,6 +6,8 @@ export const ARITHMETIC = {
   //                        900     906     908     90a     942     950     1030    1100     1150     1200
   /** Whether MODE has the IEEE and DX10 clamp bits. */
   hasLegacyModes:          [yes,    yes,    yes,    yes,    yes,    yes,    yes,    yes,     yes,     no],
+  /** Whether the minimum or maximum of two NaNs is the first, and not the second. */
+  extremesKeepFirstNan:    [no,     no,     no,     no,     no,     no,     no,     yes,     yes,     yes],
   /** What float dot products do with f32 and bf16 denormals. */
   dotDenormals:            ["mode", "mode", "mode", "mode", "mode", "mode", "mode", "flush", "flush", "keep"] as const,
   /** Whether `fp8` and `bf8` are the kinds with one NaN and no -0, and not OCP's. */

@@ -6,7 +6,8 @@ import { F32, F64, type FloatType, forEachFloat, withCarry } from "../data-types
 import { type Definition, valu } from "../definition.js";
 import { roundedFma, roundedProduct, roundsToNearest } from "../float/arithmetic.js";
 import type { FloatFormat } from "../float/format.js";
-import { withNanOf } from "../float/nans.js";
+import { selectRarely, withNanOf } from "../float/nans.js";
+import { errorOfSum } from "../float/odd.js";
 
 // The steps around Newton's method in an IEEE division: scale the sources into a safe range, undo that, and mend the
 // special cases. The manuals' pseudocode is wrong about the first two. Cards decide by the biased exponents alone, and
@@ -66,27 +67,47 @@ function divisionScale<T>(
   return { value: format.select(hasZero, format.invalid, scaled), carry: or(hugeQuotient, tinyQuotient) };
 }
 
-/** (a × b + c) × 2^±step where VCC is set: upwards if `c`, the estimate of the quotient, is at least 2. */
-function scaledFma<T>(
+/** What `sum`, the rounded a × b + c, lost. Only its sign, and whether it is zero, are exact. */
+function errorOfFma<T>(format: FloatFormat<T>, [a, b, c]: readonly T[], sum: T, context: LoweringContext): T {
+  const { add, sub, fma } = format.operators;
+  const [addend, minusSum] = [format.widen(c), format.widen(format.negate(sum))];
+  const rest = add(addend, minusSum);
+  const error = add(fma(format.widen(a), format.widen(b), rest), errorOfSum(addend, minusSum, rest, add, sub));
+  return format.narrow(error, context);
+}
+
+/** `sum` × 2^±step, as if it had not been rounded: upwards if `c`, the estimate of the quotient, is at least 2. */
+function scaledSum<T>(
   format: FloatFormat<T>,
   { step, fractionBits }: Scaling,
   [a, b, c]: readonly T[],
+  sum: T,
   context: LoweringContext,
 ): T {
-  const exponent = and(maskBit(VCC), select(ltS(format.bias, format.biasedExponent(c)), step, -step));
-  const factor = format.powerOfTwo(exponent);
-  const sum = roundedFma(format, a, b, c, context);
-  const scaled = roundedProduct(format, sum, factor, context);
+  const goesUp = ltS(format.bias, format.biasedExponent(c));
+  const scaled = roundedProduct(format, sum, format.powerOfTwo(select(goesUp, step, -step)), context);
   if (!roundsToNearest(format, context)) return scaled;
 
   // A denormal result was rounded twice. That matters if `sum` fell midway between two denormals but was not exact.
   const lost = format.compute("sub", [sum, format.compute("mul", [scaled, format.powerOfTwo(step)], context)], context);
   const halfUnit = format.powerOfTwo(step - format.bias - fractionBits);
-  const wasMidway = and(ltS(exponent, 0), format.compare("eq", format.abs(lost), halfUnit));
-  const error = format.compute("fma", [a, b, format.compute("sub", [c, sum], context)], context);
+  const wasMidway = and(not(goesUp), format.compare("eq", format.abs(lost), halfUnit));
+  const error = errorOfFma(format, [a, b, c], sum, context);
   const wentWrongWay = and(not(format.isZero(error)), not(xor(format.isNegative(error), format.isNegative(lost))));
   const towardSum = or(xor(format.isNegative(lost), format.isNegative(sum)), 1);
   return format.step(scaled, and(and(wasMidway, wentWrongWay), towardSum));
+}
+
+/** It scales where VCC is set. */
+function divisionFma<T>(
+  format: FloatFormat<T>,
+  scaling: Scaling,
+  [a, b, c]: readonly T[],
+  context: LoweringContext,
+): T {
+  const sum = roundedFma(format, a, b, c, context);
+  const result = selectRarely(format, maskBit(VCC), scaledSum(format, scaling, [a, b, c], sum, context), sum);
+  return format.passNan(result, a, b, c, format.quietBit);
 }
 
 /** What a result rounds to that is far too large or too small: a product of two powers of two, with this sign. */
@@ -135,7 +156,7 @@ function scalingSteps<T>(type: FloatType<T>, scaling: Scaling): Definition[] {
       divisionScale(format, scaling, [a, b, c], context),
     ),
     valu(`v_div_fmas_${format.name}`, type, [raw, raw, raw], (a, b, c, context) =>
-      format.passNan(scaledFma(format, scaling, [a, b, c], context), a, b, c, format.quietBit),
+      divisionFma(format, scaling, [a, b, c], context),
     ),
   ];
 }

@@ -4,6 +4,7 @@ import { B32, type DataType, type FloatType, forEachFloat, I16, U16 } from "../d
 import { type Definition, valu } from "../definition.js";
 import { type Extreme, extremeNumber, extremeOrNan, orderedExtreme } from "../float/extremes.js";
 import type { FloatFormat } from "../float/format.js";
+import { selectRarely } from "../float/nans.js";
 
 const { maxS, maxU, minS, minU, or } = OPS;
 
@@ -45,10 +46,10 @@ const INTEGERS = [
 /** With a NaN among them, the smallest. The manuals' pseudocode takes -0 and +0 as equal here, but cards do not. */
 function median<T>(format: FloatFormat<T>, a: T, b: T, c: T, context: LoweringContext): T {
   const max = (x: T, y: T) => orderedExtreme(format, "max", x, y);
-  const min = (x: T, y: T) => extremeNumber(format, "min", x, y, context);
-  const lesser = min(a, b);
-  const middle = max(lesser, orderedExtreme(format, "min", max(a, b), c));
-  return format.select(or(or(format.isNan(a), format.isNan(b)), format.isNan(c)), min(lesser, c), middle);
+  const min = (x: T, y: T) => orderedExtreme(format, "min", x, y);
+  const middle = max(min(a, b), min(max(a, b), c));
+  const smallest = [a, b, c].reduce((x, y) => extremeNumber(format, "min", x, y, context));
+  return selectRarely(format, or(or(format.isNan(a), format.isNan(b)), format.isNan(c)), smallest, middle);
 }
 
 function floatExtremes<T>(float: FloatType<T>): Definition[] {

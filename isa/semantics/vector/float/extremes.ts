@@ -1,13 +1,14 @@
-import { OPS } from "../../expr.js";
+import { type Expr, OPS } from "../../expr.js";
 import { and64, or64, xor64 } from "../../int64.js";
 import { constantValue, not } from "../../logic.js";
 import type { LoweringContext } from "../../operation.js";
 import type { FloatFormat } from "./format.js";
-import { hasLegacyModes, quietsNans } from "./mode.js";
+import { isIeeeMode } from "./mode.js";
+import { quietedByMode, selectRarely } from "./nans.js";
 
 // Minimum and maximum of floats. In all of them -0 is less than +0.
 
-const { and, or } = OPS;
+const { or } = OPS;
 
 export type Extreme = "min" | "max";
 
@@ -26,26 +27,27 @@ function isSameValue<T>(format: FloatFormat<T>, a: T, b: T): boolean {
   return constantValue(or(low, high)) === 0;
 }
 
-/**
- * `v_min`, `v_max` and their `_num` forms: a number beats a NaN. In IEEE mode, a signalling NaN beats everything, and
- * is made quiet.
- */
+const isUnordered = <T>(format: FloatFormat<T>, a: T, b: T): Expr => or(format.isNan(a), format.isNan(b));
+
+/** `v_min`, `v_max` and their `_num` forms. */
 export function extremeNumber<T>(format: FloatFormat<T>, extreme: Extreme, a: T, b: T, context: LoweringContext): T {
-  const quiets = quietsNans(context);
   // Compilers canonicalize with max(a, a).
-  if (isSameValue(format, a, b)) return quiets ? format.quietIfNan(a) : a;
+  if (isSameValue(format, a, b)) return quietedByMode(format, a, context);
   const ordered = orderedExtreme(format, extreme, a, b);
-  if (!hasLegacyModes(context)) return format.select(format.isNan(b), format.quietIfNan(a), ordered);
-  const number = format.select(and(format.isNan(b), not(format.isNan(a))), a, ordered);
-  return quiets ? preferSignalling(format, a, b, number) : number;
+  return selectRarely(format, isUnordered(format, a, b), numberOrNan(format, a, b, context), ordered);
 }
 
-function preferSignalling<T>(format: FloatFormat<T>, a: T, b: T, otherwise: T): T {
-  const aSignals = format.isSignalling(a);
-  return format.select(or(aSignals, format.isSignalling(b)), format.quiet(format.select(aSignals, a, b)), otherwise);
+/** A number beats a NaN. In IEEE mode, a signalling NaN beats everything. */
+function numberOrNan<T>(format: FloatFormat<T>, a: T, b: T, context: LoweringContext): T {
+  const takesFirst = context.target.extremesKeepFirstNan ? format.isNan(b) : not(format.isNan(a));
+  const chosen = format.select(takesFirst, a, b);
+  if (!isIeeeMode(context)) return quietedByMode(format, chosen, context);
+  const ofSecond = format.select(format.isSignalling(b), format.quiet(b), chosen);
+  return format.select(format.isSignalling(a), format.quiet(a), ofSecond);
 }
 
 /** `v_minimum` and `v_maximum`: the first NaN wins, and is made quiet. The manuals put a signalling one first. */
 export function extremeOrNan<T>(format: FloatFormat<T>, extreme: Extreme, a: T, b: T): T {
-  return format.quietIfNan(format.select(format.isNan(a), a, orderedExtreme(format, extreme, a, b)));
+  const nan = format.quiet(format.select(format.isNan(a), a, b));
+  return selectRarely(format, isUnordered(format, a, b), nan, orderedExtreme(format, extreme, a, b));
 }

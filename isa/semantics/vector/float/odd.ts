@@ -9,7 +9,7 @@ const { add, addD, addF, and, doubleFromFloat, doubleToFloat, ltD, ltF, mulD, mu
 type Operator = (a: Value, b: Value) => Expr;
 
 /** What `sum`, the rounded a + b, lost (Knuth's two-sum). */
-function errorOfSum(a: Value, b: Value, sum: Expr, plus: Operator, minus: Operator): Expr {
+export function errorOfSum(a: Value, b: Value, sum: Expr, plus: Operator, minus: Operator): Expr {
   const partOfB = minus(sum, a);
   return plus(minus(a, minus(sum, partOfB)), minus(b, partOfB));
 }
