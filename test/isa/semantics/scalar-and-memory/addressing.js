@@ -1,6 +1,7 @@
 import { M0 } from "#isa/registers.js";
 import { PRIVATE_APERTURE, SHARED_APERTURE } from "#isa/semantics/operation.js";
-import { bytesOf, descriptor, from, range, worked } from "./suite.js";
+import { from, range } from "../../../support/lists.js";
+import { bytesOf, descriptor, worked } from "./suite.js";
 
 // How addresses are formed and checked. Dword n of the memory holds 100 + n.
 

@@ -1,7 +1,8 @@
 import * as assert from "uvu/assert";
 import { generationOf } from "../../../support/generation.js";
+import { from, range } from "../../../support/lists.js";
 import { access, OFFSET, RECORD_DWORDS, scalarAccess } from "./memories.js";
-import { bytesOf, forEachOpcode, from, RECORDED, range, registers, wordsOf } from "./suite.js";
+import { bytesOf, forEachOpcode, RECORDED, registers, wordsOf } from "./suite.js";
 
 // Atomics against LLVM's constant folder. Each lane, or each scalar instruction, has one recorded case.
 

@@ -2,7 +2,8 @@ import * as assert from "uvu/assert";
 import { EXEC, FLAT_SCRATCH, M0, MODE, SCC, VCC } from "#isa/registers.js";
 import { lower } from "#isa/semantics/lower.js";
 import { targetNamed } from "#isa/targets.js";
-import { covering, forEachOpcode, from, worked } from "./suite.js";
+import { from } from "../../../support/lists.js";
+import { covering, forEachOpcode, worked } from "./suite.js";
 
 const CODE = "the code object";
 const low = (address) => address % 2 ** 32;

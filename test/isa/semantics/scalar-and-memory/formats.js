@@ -1,6 +1,7 @@
 import * as assert from "uvu/assert";
 import { generationOf } from "../../../support/generation.js";
-import { descriptor, forEachOpcode, from, range, registers, wordsOf, worked } from "./suite.js";
+import { from, range } from "../../../support/lists.js";
+import { descriptor, forEachOpcode, registers, wordsOf, worked } from "./suite.js";
 
 // Formatted buffer access. The formats' numbers come from the assembler's names, where an instruction can have one.
 

@@ -1,7 +1,8 @@
 import * as assert from "uvu/assert";
 import { M0 } from "#isa/registers.js";
 import { lower } from "#isa/semantics/lower.js";
-import { bytesOf, covering, forEachOpcode, from, range, registers, worked } from "./suite.js";
+import { from, range } from "../../../support/lists.js";
+import { bytesOf, covering, forEachOpcode, registers, worked } from "./suite.js";
 
 // Instructions that move data between lanes. v1 holds 100 + the lane.
 

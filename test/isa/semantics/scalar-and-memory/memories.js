@@ -1,5 +1,6 @@
 import { generationOf } from "../../../support/generation.js";
-import { bytesOf, descriptor, from, range, registers, wordsOf } from "./suite.js";
+import { from, range } from "../../../support/lists.js";
+import { bytesOf, descriptor, registers, wordsOf } from "./suite.js";
 
 // Lets one test run on every kind of memory. Each lane has a record of its own, and its access starts at `OFFSET` in it.
 

@@ -4,6 +4,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { FAMILIES, opcodeStatus } from "../../../../tools/opcode-status.js";
 import { ENGINES, execute } from "../../../support/execute.js";
+import { range } from "../../../support/lists.js";
 
 /** An opcode is tested on the first of these that has it. */
 const PREFERENCE = ["gfx950", "gfx1200", "gfx1100", "gfx1150", "gfx1030", "gfx90a", "gfx942", "gfx900"];
@@ -42,11 +43,7 @@ export function forEachOpcode(matches, behaviour, check) {
 
 export const wordsOf = (bytes) => [...new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length >> 2)];
 export const bytesOf = (words) => new Uint8Array(Uint32Array.from(words).buffer);
-export const range = (length, make = (index) => index) => Array.from({ length }, (_, index) => make(index));
 export const registers = (prefix, first, count) => `${prefix}[${first}:${first + count - 1}]`;
-
-/** Values for neighbouring registers, by number. */
-export const from = (first, values) => Object.fromEntries(values.map((value, index) => [first + index, value]));
 
 /** A raw buffer resource of 32-bit elements. `flags` replaces its last dword. */
 export function descriptor(generation, address, records, { stride = 0, swizzle = 0, flags } = {}) {

@@ -1,7 +1,8 @@
 import * as assert from "uvu/assert";
 import { M0 } from "#isa/registers.js";
+import { from, range } from "../../../support/lists.js";
 import { access, OFFSET, RECORD_DWORDS, scalarAccess } from "./memories.js";
-import { bytesOf, forEachOpcode, from, range, registers, wordsOf } from "./suite.js";
+import { bytesOf, forEachOpcode, registers, wordsOf } from "./suite.js";
 
 // Plain loads and stores, against the manuals' table of how data lies in registers and in memory.
 
