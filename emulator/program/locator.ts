@@ -18,6 +18,10 @@ export class Locator {
     return this.instructionSet.decodeToRun(this.image, address, this.waveSize);
   }
 
+  opcodeAt(address: number): string | undefined {
+    return this.instructionSet.opcodeAt(this.image, address);
+  }
+
   textAt(address: number): string {
     const instruction = this.instructionAt(address);
     if (instruction) return this.instructionSet.print(instruction);

@@ -44,8 +44,10 @@ export class Program {
     if (!this.isCode(address)) throw badInput(`${locator.describe(address)}: the wave ran past the end of the code`);
     const instruction = locator.instructionAt(address);
     if (instruction) return instruction;
+    const opcode = locator.opcodeAt(address);
+    const why = opcode ? `: ${opcode} does not take these operands or modifiers` : "";
     throw unsupported(
-      `${locator.describe(address)}: ${locator.textAt(address)} is not an instruction of ${target.name}`,
+      `${locator.describe(address)}: ${locator.textAt(address)} is not an instruction of ${target.name}${why}`,
     );
   }
 

@@ -26,12 +26,21 @@ export function decode(
   waveSize: WaveSize,
   keepsSpareBits: boolean,
 ): Instruction | undefined {
+  if (!readInput(bytes, offset)) return undefined;
+  const instruction = decodeWords(rows, input, waveSize, keepsSpareBits);
+  return instruction && offset + instruction.size <= bytes.length ? instruction : undefined;
+}
+
+export const opcodeAt = (rows: Rows, bytes: Uint8Array, offset: number): string | undefined =>
+  readInput(bytes, offset) ? findRow(rows, input, false)?.mnemonic : undefined;
+
+/** Fills `input`, if there is at least a word to read. */
+function readInput(bytes: Uint8Array, offset: number): boolean {
   const available = bytes.length - offset;
-  if (!(offset >= 0 && available >= WORD_BYTES)) return undefined;
+  if (!(offset >= 0 && available >= WORD_BYTES)) return false;
   if (available < inputBytes.length) inputBytes.fill(0);
   inputBytes.set(bytes.subarray(offset, offset + inputBytes.length));
-  const instruction = decodeWords(rows, input, waveSize, keepsSpareBits);
-  return instruction && instruction.size <= available ? instruction : undefined;
+  return true;
 }
 
 export function decodeWords(

@@ -1,7 +1,7 @@
 import { emptyScope, whyUnknown } from "../assembler/expression.js";
 import { LineError, Tokens } from "../assembler/tokens.js";
 import type { Family, Target } from "../targets.js";
-import { decode } from "./decode.js";
+import { decode, opcodeAt } from "./decode.js";
 import { encode } from "./encode.js";
 import type { InstructionSet } from "./instruction-set.js";
 import { rowsForWord } from "./parser/mnemonics.js";
@@ -33,6 +33,7 @@ function instructionSetOf(target: Target, table: Table): InstructionSet {
     target,
     decode: (bytes, offset, waveSize) => decode(rows, bytes, offset, waveSize, true),
     decodeToRun: (bytes, offset, waveSize) => decode(rows, bytes, offset, waveSize, false),
+    opcodeAt: (bytes, offset) => opcodeAt(rows, bytes, offset),
     print: (instruction, options) => print(rows, instruction, options),
     encode: (instruction) => encode(rows, instruction),
     parse: (tokens, scope, waveSize) => parse(rows, tokens, scope, waveSize),

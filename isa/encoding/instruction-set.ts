@@ -44,6 +44,8 @@ export interface InstructionSet {
   decode(bytes: Uint8Array, offset: number, waveSize: WaveSize): Instruction | undefined;
   /** Faster, for an instruction that will not be encoded again: it has no `spareBits`. */
   decodeToRun(bytes: Uint8Array, offset: number, waveSize: WaveSize): Instruction | undefined;
+  /** The mnemonic that the opcode field names, even where the other fields make no instruction of it. */
+  opcodeAt(bytes: Uint8Array, offset: number): string | undefined;
   /** The text that `llvm-objdump-22` prints. */
   print(instruction: Instruction, options?: PrintOptions): string;
   encode(instruction: Instruction): Uint8Array;

@@ -3,6 +3,7 @@ import * as assert from "uvu/assert";
 import { assemble, disassemble, load } from "#api/index.js";
 import { loadInstructionSet } from "#isa/encoding/index.js";
 import { TARGETS } from "#isa/targets.js";
+import { execute } from "../../support/execute.js";
 import { contentsOf } from "../assembler/samples.js";
 
 const FAMILIES = TARGETS.filter(({ name, family }) => name === family);
@@ -64,5 +65,12 @@ for (const target of FAMILIES) {
       assert.is(set.decode(flipped(set, row), 0, waveSize), undefined, `${row.field} of ${row.text}`);
   });
 }
+
+test("a run names the opcode whose operands it refuses", async () => {
+  // llvm-mc calls this v_interp_p10_f32 with an SGPR where only a VGPR may be.
+  const code = [Uint8Array.of(0x04, 0x00, 0x00, 0xcd, 0x01, 0x05, 0x0c, 0x04)];
+  const { message } = await execute({ target: "gfx1100", code }).catch((error) => error);
+  assert.match(message, "is not an instruction of gfx1100: v_interp_p10_f32 does not take these operands");
+});
 
 test.run();
