@@ -1,7 +1,7 @@
 import { EXEC } from "../../isa/registers.js";
 import type { Expr } from "../../isa/semantics/expr.js";
 import type { Write } from "../../isa/semantics/operation.js";
-import type { Primitive } from "../../isa/semantics/primitives.js";
+import { PRIMITIVES, type Primitive } from "../../isa/semantics/primitives.js";
 import type { WaveSize } from "../../isa/targets.js";
 import { VECTOR_FILE } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
@@ -129,11 +129,23 @@ class LoopWriter {
         return `words[${this.rowOf(expr.register)} + ${lane}]`;
       }
       case "apply": {
+        if (expr.primitive === PRIMITIVES.rarely && !expr.uniform) return this.branch(expr.args);
         const name = `$${expr.primitive.name.replace(/\W/g, "_")}`;
         this.primitives.set(expr.primitive, name);
         return `${name}(${expr.args.map((arg) => this.valueOf(arg)).join(", ")})${expr.type === "word" ? " | 0" : ""}`;
       }
     }
+  }
+
+  /** Only the lanes that take the rare value compute it. */
+  private branch([flag, rare, usual]: readonly Expr[]): string {
+    const name = `x${this.variables++}`;
+    this.inLoop.push(`let ${name} = ${this.valueOf(usual)};`, `if (${this.valueOf(flag)} !== 0) {`);
+    const knownBefore = this.names.size;
+    this.inLoop.push(`${name} = ${this.valueOf(rare)};`, "}");
+    for (const inBranch of [...this.names.keys()].slice(knownBefore))
+      if (!inBranch.uniform) this.names.delete(inBranch);
+    return name;
   }
 
   private flagOfLane(register: number): string {

@@ -1,6 +1,7 @@
 import type { Application } from "../../isa/semantics/expr.js";
 import { DOUBLE_NAN_HIGH_WORD, FLOAT_NAN } from "../../isa/semantics/float-bits.js";
 import type { PrimitiveName } from "../../isa/semantics/primitives.js";
+import { SINGLE } from "../../isa/semantics/vector/float/format.js";
 import type { Code } from "../wasm/code.js";
 import { hasFusedMultiplyAdd } from "../wasm/fma.js";
 import { F32x4, F64x2, I8x16, I16x8, I32, I32x4, I64, I64x2, Op, V128 } from "../wasm/opcodes.js";
@@ -170,6 +171,12 @@ const VECTOR_FORMS: Forms = {
   ceilF: unary(F32x4.ceil),
   truncF: unary(F32x4.trunc),
   nearestF: unary(F32x4.nearest),
+  flushF: (code, args) => {
+    args.push(0);
+    args.push(0);
+    code.i32(SINGLE.infinity).op(I32x4.splat).op(V128.and).i32(0).op(I32x4.splat).op(I32x4.eq);
+    code.i32(1).op(I32x4.shrU).op(V128.andNot);
+  },
   eqF: binary(F32x4.eq),
   ltF: binary(F32x4.lt),
   leF: binary(F32x4.le),

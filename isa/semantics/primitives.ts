@@ -87,6 +87,8 @@ const DEFINITIONS = {
   ceilF: word("any", (a) => bitsOfFloat(Math.ceil(floatOf(a)))),
   truncF: word("any", (a) => bitsOfFloat(Math.trunc(floatOf(a)))),
   nearestF: word("any", (a) => bitsOfFloat(roundToEven(floatOf(a)))),
+  /** Turns a denormal into a zero of its sign, and changes nothing else. */
+  flushF: word("any", (a) => ((a & 0x7f800000) === 0 ? a & 0x80000000 : a)),
   eqF: word("any", (a, b) => (floatOf(a) === floatOf(b) ? -1 : 0)),
   ltF: word("any", (a, b) => (floatOf(a) < floatOf(b) ? -1 : 0)),
   leF: word("any", (a, b) => (floatOf(a) <= floatOf(b) ? -1 : 0)),

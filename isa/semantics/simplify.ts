@@ -1,10 +1,13 @@
-import type { Expr, Value } from "./expr.js";
+import type { Application, Expr, Value } from "./expr.js";
 import type { Primitive } from "./primitives.js";
 
 const is = (expr: Expr, value: number): boolean => expr.kind === "constant" && expr.value === value;
 
 const isShiftedOnes = (expr: Expr): boolean =>
   expr.kind === "apply" && expr.primitive.name === "shl" && is(expr.args[0], -1);
+
+const isInverted = (expr: Expr): expr is Application =>
+  expr.kind === "apply" && expr.primitive.name === "xor" && is(expr.args[1], -1);
 
 function isSame(a: Expr, b: Expr): boolean {
   if (a === b || (a.kind === "constant" && a.type === "word" && is(b, a.value))) return true;
@@ -46,6 +49,7 @@ export function simplify(primitive: Primitive, args: readonly Expr[]): Value | u
     case "or":
       return is(a, -1) || is(b, -1) ? -1 : without(0, a, b);
     case "xor":
+      if (is(b, -1) && isInverted(a)) return a.args[0];
       return isSame(a, b) ? 0 : without(0, a, b);
     case "shl":
     case "shrU":
@@ -57,6 +61,8 @@ export function simplify(primitive: Primitive, args: readonly Expr[]): Value | u
       return isSame(a, b) ? -1 : undefined;
     case "ltU":
       return is(b, 0) || isSame(a, b) ? 0 : undefined;
+    case "flushF":
+      return a.kind === "apply" && a.primitive === primitive ? a : undefined;
     case "makeDouble":
       return doubleOfWords(a, b);
     case "select":

@@ -21,14 +21,14 @@ import { type Names, valu } from "../definition.js";
 import { roundConversion, roundToFloat, roundToHalf } from "../float/arithmetic.js";
 import { DOUBLE, HALF, SINGLE } from "../float/format.js";
 import { type Rounding, roundingOf, roundingToNearest } from "../float/mode.js";
-import { quietBitOf, quietedByMode, selectRarely } from "../float/nans.js";
+import { quietedByMode, withNanOf } from "../float/nans.js";
 import { bfloatFromFloat, halfFromFloatTowardZero } from "../half.js";
 import { saturateS, saturateSToU, saturateU } from "../saturate.js";
 
 // Conversions between integers and floats of 16 bits or more. A float becomes an integer by truncation, with saturation.
 
 const { addD, ceilF, doubleFromFloat, doubleFromS, doubleFromU, doubleToS, doubleToU, floatFromS, floatFromU } = OPS;
-const { floatToS, floatToU, floorD, floorF, maxS, mulD, mulF, nearestD, nearestF, or, rarely, select, shl } = OPS;
+const { floatToS, floatToU, floorD, floorF, maxS, mulD, mulF, nearestD, nearestF, or, select, shl } = OPS;
 const { shrS, truncF, xor } = OPS;
 
 const scaledToNearest = (float: Expr, scale: number): Expr =>
@@ -51,15 +51,14 @@ const packing = (names: Names, source: SourceType<Expr>, convert: (a: Expr) => E
 const EXTRA_EXPONENT_BITS = 3;
 
 function doubleOfSingle(a: Expr, context: LoweringContext): Pair {
-  const top = or(shrS(a, EXTRA_EXPONENT_BITS), DOUBLE.infinity | quietBitOf(DOUBLE, context));
-  const nan = pair(shl(a, 32 - EXTRA_EXPONENT_BITS), top);
-  return selectRarely(DOUBLE, SINGLE.isNan(a), nan, DOUBLE.narrow(doubleFromFloat(a)));
+  const nan = pair(shl(a, 32 - EXTRA_EXPONENT_BITS), or(shrS(a, EXTRA_EXPONENT_BITS), DOUBLE.infinity));
+  return withNanOf(DOUBLE, DOUBLE.narrow(doubleFromFloat(a)), [nan], context);
 }
 
 /** A NaN is made quiet in every mode, since what is left of its payload may be zero. */
 function singleOfDouble(a: Pair, context: LoweringContext): Expr {
   const nan = SINGLE.withSign(SINGLE.quiet(funnelLeft(a.high, a.low, EXTRA_EXPONENT_BITS)), a.high);
-  return rarely(DOUBLE.isNan(a), nan, roundToFloat(DOUBLE.widen(a), context));
+  return withNanOf(SINGLE, roundToFloat(DOUBLE.widen(a), context), [nan], context);
 }
 
 /** The manuals say that a NaN gives 0, but cards take it for an infinity here. */

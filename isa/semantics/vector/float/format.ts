@@ -188,7 +188,7 @@ export abstract class FloatFormat<T> {
 }
 
 /** A format whose values are one word. */
-class Single extends FloatFormat<Expr> {
+abstract class OneWord extends FloatFormat<Expr> {
   split(a: Expr): Pair {
     return pair(0, a);
   }
@@ -197,16 +197,23 @@ class Single extends FloatFormat<Expr> {
     return words.high;
   }
 
+  step(a: Expr, units: Value): Expr {
+    return add(a, units);
+  }
+}
+
+class Single extends OneWord {
   widen(a: Expr): Expr {
     return a;
   }
 
-  narrow(wide: Expr, _context: LoweringContext): Expr {
+  narrow(wide: Expr): Expr {
     return wide;
   }
 
-  step(a: Expr, units: Value): Expr {
-    return add(a, units);
+  /** As a primitive, so that the JIT does not flush again what the last instruction flushed. */
+  override flush(a: Expr): Expr {
+    return OPS.flushF(a);
   }
 
   passNan(result: Expr, a: Expr, b: Expr, c: Expr, quietBit: number): Expr {
@@ -215,16 +222,16 @@ class Single extends FloatFormat<Expr> {
 }
 
 /** Values have zeros above their 16 bits. An f32 is so much wider that rounding to it first changes no result. */
-class Half extends Single {
-  override widen(a: Expr): Expr {
+class Half extends OneWord {
+  widen(a: Expr): Expr {
     return floatFromHalf(a);
   }
 
-  override narrow(wide: Expr, context: LoweringContext): Expr {
+  narrow(wide: Expr, context: LoweringContext): Expr {
     return halfFromFloat(wide, saturatesOverflow(context));
   }
 
-  override passNan(result: Expr, a: Expr, b: Expr, c: Expr, quietBit: number): Expr {
+  passNan(result: Expr, a: Expr, b: Expr, c: Expr, quietBit: number): Expr {
     return OPS.passNanH(result, a, b, c, quietBit);
   }
 }

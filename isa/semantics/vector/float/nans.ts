@@ -9,7 +9,7 @@ import { quietsNans } from "./mode.js";
 
 const { and, or } = OPS;
 
-export const quietBitOf = <T>(format: FloatFormat<T>, context: LoweringContext): number =>
+const quietBitOf = <T>(format: FloatFormat<T>, context: LoweringContext): number =>
   quietsNans(context) ? format.quietBit : 0;
 
 /** The NaN that a × b + c gives, if it gives one. */
