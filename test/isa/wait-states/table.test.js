@@ -16,7 +16,12 @@ async function issue(mode, program, settings = {}) {
   const hazards = program.split(/\s*[;\n]\s*/).flatMap((text, address) => {
     const transition = automaton.step(state, new Prepared(set.parseText(text, waveSize), automaton.context), address);
     state = transition.state;
-    return transition.hazards.map(({ kind, producer, message, cure }) => ({ kind, producer, message, cure: cure.join("\n") }));
+    return transition.hazards.map(({ kind, producer, message, cure }) => ({
+      kind,
+      producer,
+      message,
+      cure: cure.join("\n"),
+    }));
   });
   return { state, hazards };
 }
@@ -68,7 +73,12 @@ const CASES = [
   ["gfx950", "v_cmp_eq_u32 exec, v0, v1", "v_permlane32_swap_b32 v2, v3", "s_nop 3"],
   ["gfx90a:xnack+", `global_load_dword v1, v2, s[0:1]; ${LOADS}`, "global_load_dword v2, v3, s[0:1]", "s_nop 0"],
   ["gfx90a:xnack-", `global_load_dword v1, v2, s[0:1]; ${LOADS}`, "global_load_dword v2, v3, s[0:1]", ""],
-  ["gfx950", "v_mfma_f32_16x16x32_f16 a[0:3], v[0:3], v[4:7], 0", "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], a[0:3]", "s_nop 5"],
+  [
+    "gfx950",
+    "v_mfma_f32_16x16x32_f16 a[0:3], v[0:3], v[4:7], 0",
+    "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], a[0:3]",
+    "s_nop 5",
+  ],
   ["gfx942", MFMA, "v_mfma_f32_16x16x4_f32 a[0:3], v0, v1, a[0:3]", "s_nop 4"],
   ["gfx90a", "v_mov_b32 v1, 0", MFMA, "s_nop 1"],
   ["gfx908", MFMA, READ_RESULT, "s_nop 9"],
