@@ -5,7 +5,7 @@ import { evaluate, type Known } from "../../../isa/semantics/evaluate.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
 import type { KnownValues } from "../../dataflow/known-values.js";
 import { remembered } from "../../remembered.js";
-import { type Condition, conditionsOf, scalarResultOf } from "./conditions.js";
+import { type Condition, conditionsOf, type Question, scalarResultOf } from "./conditions.js";
 import { countedLoopsOf, type Loop, PERIOD, stepOf } from "./trip-counts.js";
 
 /**
@@ -86,11 +86,22 @@ export function afterBlock(graph: FlowGraph, block: number, beliefs: Beliefs): B
   return next;
 }
 
+/** The register and its value, if an answer leaves it only one: it equals a constant, or is below 1. */
+function pinnedBy({ comparison: { primitive, args } }: Question, answer: boolean): [number, number] | undefined {
+  const [tested, other] = args[0].kind === "constant" ? args.toReversed() : args;
+  if (tested.kind !== "scalar" || other.kind !== "constant") return undefined;
+  if (primitive.name === "eq") return answer ? [tested.register, other.value] : undefined;
+  const isZero = tested === args[0] ? answer && other.value === 1 : !answer && other.value === 0;
+  return primitive.name === "ltU" && isZero ? [tested.register, 0] : undefined;
+}
+
 export function afterBranch(graph: FlowGraph, condition: Condition, isTaken: boolean, beliefs: Beliefs): Beliefs {
   const next = new Map(beliefs);
   const { question } = condition;
   if (question && repeatedQuestionsOf(graph).has(question.text))
     next.set(question.text, Number(isTaken === question.takenIf));
+  const pinned = question && pinnedBy(question, isTaken === question.takenIf);
+  if (pinned && countedLoopsOf(graph).some(({ bound }) => bound === pinned[0])) next.set(...pinned);
   for (const loop of countedLoopsOf(graph)) {
     const steps = beliefs.get(loop);
     if (steps !== undefined && loop.exits.get(condition) === isTaken) next.set(loop.exits, steps);
@@ -103,8 +114,9 @@ export function outcomeOf(condition: Condition, beliefs: Beliefs, wave: KnownVal
   const { branch, flag, question } = condition;
   const answer = question && beliefs.get(question.text);
   if (answer !== undefined) return (answer === 1) === question?.takenIf;
-  for (const { exits, tails } of countedLoopsOf(wave.graph)) {
-    const outcome = tails.get(condition)?.[beliefs.get(exits) ?? -1];
+  for (const { bound, exits, tails } of countedLoopsOf(wave.graph)) {
+    const [tail, count] = [tails.get(condition), beliefs.get(bound)];
+    const outcome = count === undefined ? tail?.outcomes[beliefs.get(exits) ?? -1] : tail?.isTaken(count);
     if (outcome !== undefined) return outcome;
   }
   const onAnyPath = wave.before(branch);

@@ -16,14 +16,20 @@ const DEEPEST_FORMULA = 5;
 /** The whole periods at which a test must give one answer. */
 const SAMPLED_PERIODS = [1, 2, 3, 257];
 
+interface Tail {
+  isTaken(bound: number): boolean;
+  /** By the number of steps that the counter had made, modulo `PERIOD`. */
+  readonly outcomes: readonly (boolean | undefined)[];
+}
+
 export interface Loop {
   readonly counter: number;
   readonly bound: number;
   readonly step: number;
   /** The branches that leave it, each with the outcome that does. */
   readonly exits: Map<Condition, boolean>;
-  /** The branches that the bound's remainder decides, with the outcome for each remainder. */
-  readonly tails: Map<Condition, readonly (boolean | undefined)[]>;
+  /** The branches that the low bits of the bound decide. */
+  readonly tails: Map<Condition, Tail>;
 }
 
 /** The constant that an instruction adds to a register. */
@@ -62,8 +68,7 @@ function inTermsOf(graph: FlowGraph, bound: number, node: Node, expr: Expr, dept
   });
 }
 
-/** For each remainder of the counter on leaving, the outcome of a branch, unless the bound's low bits do not decide it. */
-function outcomesOf(graph: FlowGraph, { branch, flag }: Condition, loop: Loop): (boolean | undefined)[] | undefined {
+function tailOf(graph: FlowGraph, { branch, flag }: Condition, loop: Loop): Tail | undefined {
   const formula = inTermsOf(graph, loop.bound, branch, flag);
   if (registersOf(formula).some((register) => register !== loop.bound)) return undefined;
   const isTaken = (bound: number): boolean =>
@@ -74,7 +79,7 @@ function outcomesOf(graph: FlowGraph, { branch, flag }: Condition, loop: Loop): 
     return seen.size === 1 ? seen.has(true) : undefined;
   });
   // A test that always gives one answer is about the bound's size.
-  return outcomes.includes(true) && outcomes.includes(false) ? outcomes : undefined;
+  return outcomes.includes(true) && outcomes.includes(false) ? { isTaken, outcomes } : undefined;
 }
 
 /** The loops whose trip count a later branch tests. */
@@ -92,8 +97,8 @@ export const countedLoopsOf = remembered((graph: FlowGraph): Loop[] => {
   }
   for (const loop of loops.values()) {
     for (const condition of conditions) {
-      const outcomes = outcomesOf(graph, condition, loop);
-      if (outcomes) loop.tails.set(condition, outcomes);
+      const tail = tailOf(graph, condition, loop);
+      if (tail) loop.tails.set(condition, tail);
     }
   }
   return [...loops.values()].filter(({ tails }) => tails.size > 0);

@@ -93,6 +93,10 @@ const CASES = [
     `${READ}?`,
   ],
   ["the tail of an unrolled loop reads the idle buffer", UNROLLED(2, 1)],
+  [
+    "a count of 0 skips that loop, and is even",
+    `${load(2)}; s_cmp_lt_u32 s9, 1; s_cbranch_scc1 done; ${UNROLLED(2, 1)}`,
+  ],
   ["it reads the one that is loading", UNROLLED(1, 1), `${READ}?`],
   ["the two arms of a condition fill one register", IF_ELSE("s_xor_b64 exec, exec, s[8:9]")],
   ["the write comes after the arms have joined", IF_ELSE("s_or_b64 exec, exec, s[8:9]"), "write-over-load?"],

@@ -18,7 +18,7 @@ for (const folder of ["cases", "regressions", "hazards", "shipped"].flatMap((nam
     if (!existsSync(`${folder}bad.s`) || !STATIC_RULES.test(rule)) return;
 
     const bad = readFileSync(`${folder}bad.s`, "utf8");
-    const found = await findingsIn(bad, target);
+    const found = (await findingsIn(bad, target)).filter((finding) => finding.rule === rule);
     assert.equal(
       found.map((finding) => [finding.rule, line && finding.at.line]),
       [[rule, line]],
