@@ -1,6 +1,7 @@
 import { overlaps } from "../../isa/register-use.js";
 import { type RegisterRange, registerName } from "../../isa/registers.js";
 import { usesBufferScratch } from "../../isa/rules/stack.js";
+import type { Target } from "../../isa/targets.js";
 import { FactTable } from "../dataflow/facts.js";
 import { type FlowGraph, graphOf, type Node } from "../dataflow/graph.js";
 import type { MachineInstruction } from "../ir/instruction.js";
@@ -22,6 +23,14 @@ function calleeName({ flow }: MachineInstruction): string | undefined {
   return flow?.kind === "call" || flow?.kind === "tail-call" ? flow.callee : undefined;
 }
 
+/** Callable functions reach scratch as the kernels beside them do. With no kernel, their own instructions tell. */
+function calleesUseBufferScratch(graphs: readonly FlowGraph[], target: Target): boolean {
+  const kernels = graphs.flatMap(({ fn }) => (fn.kind === "kernel" && fn.kernel) || []);
+  if (kernels.length > 0) return kernels.some((kernel) => usesBufferScratch(kernel, target));
+  const isFlatScratch = ({ facts }: Node): boolean => facts.instruction.format === "scratch";
+  return target.scratch === "buffer" && !graphs.some(({ nodes }) => nodes.some(isFlatScratch));
+}
+
 /** The functions of a module and the direct calls between them, tail calls included. */
 export class CallGraph {
   readonly graphs: readonly FlowGraph[];
@@ -36,14 +45,10 @@ export class CallGraph {
   ) {
     // The mode is one for a whole compilation, but only kernels record it.
     const isTgSplit = module.functions.some(({ kernel }) => kernel?.descriptor.tgSplit);
-    const kernels = module.functions.flatMap(({ kernel }) => kernel ?? []);
-    this.#calleesUseBuffer =
-      kernels.length > 0
-        ? kernels.some((kernel) => usesBufferScratch(kernel, module.target))
-        : module.target.scratch === "buffer";
     const graphs = module.functions.map((fn) =>
       graphOf(fn, module.target, table, fn.kernel?.descriptor.tgSplit ?? isTgSplit),
     );
+    this.#calleesUseBuffer = calleesUseBufferScratch(graphs, module.target);
     const callsOf = ({ nodes }: FlowGraph): Node[] => nodes.filter(({ machine }) => calleeName(machine) !== undefined);
     const calls = graphs.map(callsOf);
     const called = new Set(calls.flat().map(({ machine }) => calleeName(machine)));
@@ -89,7 +94,6 @@ export class CallGraph {
     return this.#callers.get(fn.name) ?? [];
   }
 
-  /** A callable function reaches scratch as the kernels beside it do. */
   usesBufferScratch({ fn }: FlowGraph): boolean {
     return fn.kernel ? usesBufferScratch(fn.kernel, this.module.target) : this.#calleesUseBuffer;
   }

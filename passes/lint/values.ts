@@ -181,8 +181,8 @@ export function heldAt({ stackPointer, framePointer, values }: ValueNote, slot: 
   return slot === FRAME_POINTER ? framePointer : (values[slot] ?? UNTOUCHED[slot]);
 }
 
-function mayUseStack({ facts }: Node, { mode }: FlowGraph): boolean {
-  return facts.instruction.format === (mode.target.scratch === "buffer" ? "mubuf" : "scratch");
+function mayUseStack({ facts: { instruction } }: Node, { mode }: FlowGraph): boolean {
+  return instruction.format === "scratch" || (instruction.format === "mubuf" && mode.target.scratch === "buffer");
 }
 
 function valueFlow(graph: FlowGraph, clobbers: Clobbers): Analysis<Values, ValueNote> {

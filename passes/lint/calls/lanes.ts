@@ -40,15 +40,17 @@ export function execFault(probe: KnownValues, exit: Node): Fault | undefined {
   return undefined;
 }
 
-/** Undefined if that is not known. */
-function reachesInactiveLanes(probe: KnownValues, node: Node): boolean | undefined {
-  if (node.facts.traits.writesOneLane) return true;
+function reachesInactiveLanes(probe: KnownValues, node: Node): boolean {
   const known = probe.before(node);
-  const beyond = wordsOfExec(probe).map((word) => {
-    const mask = known.scalar(EXEC + word);
-    return mask === undefined ? undefined : (mask & ~atEntry(word)) !== 0;
-  });
-  return beyond.includes(true) || (beyond.includes(undefined) ? undefined : false);
+  const isBeyond = (word: number): boolean => ((known.scalar(EXEC + word) ?? 0) & ~atEntry(word)) !== 0;
+  return node.facts.traits.writesOneLane || (node.machine.flow === undefined && wordsOfExec(probe).some(isBeyond));
+}
+
+function keepsToEntryLanes(probe: KnownValues, node: Node): boolean {
+  const known = probe.before(node);
+  return (
+    !node.facts.traits.writesOneLane && wordsOfExec(probe).every((word) => known.scalar(EXEC + word) === atEntry(word))
+  );
 }
 
 /** Whether it may bring back what was put aside: in memory, in another vector register, or in an SGPR from a lane. */
@@ -67,9 +69,8 @@ function lastingWrite(probe: KnownValues, exit: Node, register: number): Node | 
   const writers = new Set(writersBefore(exit));
   for (const writer of writers) {
     if (!writer) continue;
-    const reaches = writer.machine.flow?.kind !== "call" && reachesInactiveLanes(probe, writer);
-    if (reaches !== false && mayRestore(probe, writer)) continue;
-    if (reaches) return writer;
+    if (mayRestore(probe, writer) && !keepsToEntryLanes(probe, writer)) continue;
+    if (reachesInactiveLanes(probe, writer)) return writer;
     for (const earlier of writersBefore(writer)) writers.add(earlier);
   }
   return undefined;

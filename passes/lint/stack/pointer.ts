@@ -14,6 +14,9 @@ const callsOut = remembered(({ fn }: FlowGraph) => makesCalls(fn));
 
 const STACK_REGISTERS = [STACK_POINTER, FRAME_POINTER];
 
+const scaleOf = (graph: FlowGraph, calls: CallGraph): number =>
+  stackScale(calls.usesBufferScratch(graph), graph.mode.waveSize);
+
 /** The first access that a function, or one that it calls, addresses from the stack pointer that it was given. */
 function firstStackAccess(callee: FlowGraph, calls: CallGraph): CallSite | undefined {
   const isFromStackPointer = ({ kind, slot }: Value): boolean => kind === "entry" && slot === STACK_POINTER;
@@ -29,10 +32,9 @@ function firstStackAccess(callee: FlowGraph, calls: CallGraph): CallSite | undef
 }
 
 /** What is wrong with a value as a stack register, if anything. */
-function defectOf(held: Value, register: number, { mode }: FlowGraph, user: string): Verdict | undefined {
+function defectOf(held: Value, register: number, scale: number, user: string): Verdict | undefined {
   if (held.kind === "unset") return unsetStack(registerName("scalar", held.slot), user);
   const name = registerName("scalar", register);
-  const scale = stackScale(mode.target.scratch === "buffer", mode.waveSize);
   if (held.kind === "constant") return misalignment(name, held.number, scale);
   const isFromStack = held.kind === "entry" && held.slot === STACK_POINTER;
   return isFromStack ? misalignment(`the distance of ${name} from the caller's s32`, held.number, scale) : undefined;
@@ -60,20 +62,25 @@ function faultFor(graph: FlowGraph, { node }: ValueNote, held: Value, slot: numb
   };
 }
 
-function accessFault(graph: FlowGraph, note: ValueNote): Fault | undefined {
+function accessFault(graph: FlowGraph, note: ValueNote, calls: CallGraph): Fault | undefined {
   const hasScratch = note.node.facts.instruction.format === "scratch" || graph.fn.kernel?.descriptor.enablesScratch;
   const unset = hasScratch ? note.addresses.find(({ kind }) => kind === "unset") : undefined;
   const register = unset?.slot ?? stackRegisterOf(note.node, graph);
   if (register === undefined) return undefined;
   const held = unset ?? heldAt(note, register);
-  const defect = defectOf(held, register, graph, "the address");
+  const defect = defectOf(held, register, scaleOf(graph, calls), "the address");
   return defect ? faultFor(graph, note, held, register, defect) : undefined;
 }
 
 function callFault(graph: FlowGraph, note: ValueNote, calls: CallGraph): Fault | undefined {
   const held = note.stackPointer;
   const callee = calls.calleeOf(note.node);
-  const defect = defectOf(held, STACK_POINTER, graph, callee ? "the address" : "any frame of the callee");
+  const defect = defectOf(
+    held,
+    STACK_POINTER,
+    scaleOf(graph, calls),
+    callee ? "the address" : "any frame of the callee",
+  );
   if (!defect) return undefined;
   if (!callee) {
     return { ...faultFor(graph, note, held, STACK_POINTER, defect), certain: false };
@@ -112,7 +119,7 @@ function run(graph: FlowGraph, calls: CallGraph): Fault[] {
   const notes = valueNotesOf(graph, calls);
   const uses = notes.flatMap((note) => {
     const { flow } = note.node.machine;
-    return (flow ? flow.kind === "call" && callFault(graph, note, calls) : accessFault(graph, note)) || [];
+    return (flow ? flow.kind === "call" && callFault(graph, note, calls) : accessFault(graph, note, calls)) || [];
   });
   const returns = notes.filter(({ node }) => fn.kind === "callable" && returnsInTheEnd(node, calls));
   // One bad stack pointer spoils every access, so only the first is reported.

@@ -72,7 +72,8 @@ export const wavesOf = remembered((graph: FlowGraph): readonly KnownValues[] => 
 
 /** Where a callee's stack is taken to start, in bytes for each lane: aligned, and far from any constant address. */
 export const PROBE_OFFSET = 1 << 22;
-export const PROBE_LANES = 4;
+/** No spill of SGPRs uses a mask of this many lanes. */
+export const PROBE_LANES = 21;
 
 /** A callable function as it runs with some lanes off and a made-up stack pointer, which shows what it does to both. */
 function probeOf(graph: FlowGraph, usesBuffer: boolean): KnownValues {

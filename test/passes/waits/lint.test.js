@@ -190,6 +190,29 @@ const CASES = [
     withF(`${ENTER}; ${SPILL}; s_addk_i32 s32, 32; s_add_i32 s32, s32, -16; ${RETURN}`),
   ],
   [
+    "a stack pointer in bytes for each lane, where a target with buffer scratch is told to use flat scratch",
+    "gfx90a",
+    `s_mov_b32 s32, 16; ${CALL}`,
+    [],
+    {
+      functions: { f: `${ENTER}; scratch_store_dword off, v0, s32; ${ENTER}; ${RETURN}` },
+      descriptor: { user_sgpr_flat_scratch_init: 1, private_segment_fixed_size: 32 },
+    },
+  ],
+  [
+    "an SGPR that is spilled through a lane which is then reloaded",
+    "gfx1100",
+    `${SET_STACK}; ${CALL}`,
+    [],
+    {
+      functions: {
+        f: `.globl f; ${ENTER}; s_mov_b32 s4, exec_lo; s_mov_b32 exec_lo, 1; ${SPILL}; v_writelane_b32 v0, s30, 0;
+          scratch_load_b32 v0, off, s32; ${ENTER}; s_mov_b32 exec_lo, s4; ${RETURN}; .protected f`,
+      },
+      descriptor: withF().descriptor,
+    },
+  ],
+  [
     "a VGPR of a callee past the budget",
     "gfx1100",
     CALL,
