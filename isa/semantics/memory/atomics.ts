@@ -4,7 +4,7 @@ import { add64, and64, eq64, isZero64, ltS64, ltU64, not64, or64, pair, select64
 import { fieldU, not, packHalves, SIGN_BIT, signFlag } from "../logic.js";
 import { wordsOf } from "../operands.js";
 import type { Access, LoweringContext, Operation } from "../operation.js";
-import { type Extreme, orderedExtreme } from "../vector/float/extremes.js";
+import { type Extreme, orderedExtreme, preferSignalling } from "../vector/float/extremes.js";
 import { DOUBLE, type FloatFormat, SINGLE } from "../vector/float/format.js";
 import { nanOf } from "../vector/float/nans.js";
 import { bfloatFromFloat, floatFromBfloat, floatFromHalf, halfFromFloat } from "../vector/half.js";
@@ -59,13 +59,25 @@ function addFloat<T>(format: FloatFormat<T>, toBits: (sum: Expr) => T): Update<T
   };
 }
 
-/** A number beats a NaN. */
-function extremeFloat<T>(format: FloatFormat<T>, extreme: Extreme): Update<T> {
-  return (old, data) => format.select(format.isNan(data), old, orderedExtreme(format, extreme, old, data));
+/** The `_num` forms. A number beats a NaN, and of two NaNs the new one is made quiet. */
+function extremeNumber<T>(format: FloatFormat<T>, extreme: Extreme): Update<T> {
+  return (old, data, _, denormals) => {
+    const [a, b] = [old, data].map((value) => denormals.input(format, value));
+    const besideNan = format.select(format.isNan(a), format.quiet(b), a);
+    return format.select(format.isNan(b), besideNan, orderedExtreme(format, extreme, a, b));
+  };
 }
 
+/** In the older forms, a signalling NaN beats everything. */
+function extremeFloat<T>(format: FloatFormat<T>, extreme: Extreme): Update<T> {
+  return (old, data, other, denormals) =>
+    preferSignalling(format, data, old, extremeNumber(format, extreme)(old, data, other, denormals));
+}
+
+/** It flushes only to compare. */
 function compareAndSwapFloat<T>(format: FloatFormat<T>): Update<T> {
-  return (old, data, other) => format.select(format.compare("eq", old, other), data, old);
+  return (old, data, other, denormals) =>
+    format.select(format.compare("eq", denormals.input(format, old), denormals.input(format, other)), data, old);
 }
 
 function addPacked(widen: (half: Expr) => Expr, narrow: (float: Expr) => Expr): Update<Expr> {
@@ -122,12 +134,16 @@ const DEFINITIONS: readonly (readonly [names: readonly string[], atomic: Atomic]
   ],
 
   [["add_f32"], word(addFloat(SINGLE, (sum) => sum))],
-  [["min_num_f32", "min_f32", "fmin"], word(extremeFloat(SINGLE, "min"))],
-  [["max_num_f32", "max_f32", "fmax"], word(extremeFloat(SINGLE, "max"))],
+  [["min_num_f32"], word(extremeNumber(SINGLE, "min"))],
+  [["min_f32", "fmin"], word(extremeFloat(SINGLE, "min"))],
+  [["max_num_f32"], word(extremeNumber(SINGLE, "max"))],
+  [["max_f32", "fmax"], word(extremeFloat(SINGLE, "max"))],
   [["cmpswap_f32", "fcmpswap"], word(compareAndSwapFloat(SINGLE), TWO_VALUES)],
   [["add_f64"], wide(addFloat(DOUBLE, (sum) => DOUBLE.narrow(sum)))],
-  [["min_num_f64", "min_f64", "fmin_x2"], wide(extremeFloat(DOUBLE, "min"))],
-  [["max_num_f64", "max_f64", "fmax_x2"], wide(extremeFloat(DOUBLE, "max"))],
+  [["min_num_f64"], wide(extremeNumber(DOUBLE, "min"))],
+  [["min_f64", "fmin_x2"], wide(extremeFloat(DOUBLE, "min"))],
+  [["max_num_f64"], wide(extremeNumber(DOUBLE, "max"))],
+  [["max_f64", "fmax_x2"], wide(extremeFloat(DOUBLE, "max"))],
   [["cmpswap_f64", "fcmpswap_x2"], wide(compareAndSwapFloat(DOUBLE), TWO_VALUES)],
   [["pk_add_f16"], word(addPacked(floatFromHalf, halfFromFloat))],
   [["pk_add_bf16"], word(addPacked(floatFromBfloat, bfloatFromFloat))],

@@ -41,8 +41,12 @@ export function extremeNumber<T>(format: FloatFormat<T>, extreme: Extreme, a: T,
 function numberOrNan<T>(format: FloatFormat<T>, a: T, b: T, context: LoweringContext): T {
   const takesFirst = context.target.extremesKeepFirstNan ? format.isNan(b) : not(format.isNan(a));
   const chosen = format.select(takesFirst, a, b);
-  if (!isIeeeMode(context)) return quietedByMode(format, chosen, context);
-  const ofSecond = format.select(format.isSignalling(b), format.quiet(b), chosen);
+  return isIeeeMode(context) ? preferSignalling(format, a, b, chosen) : quietedByMode(format, chosen, context);
+}
+
+/** The first of `a` and `b` that signals, made quiet. */
+export function preferSignalling<T>(format: FloatFormat<T>, a: T, b: T, otherwise: T): T {
+  const ofSecond = format.select(format.isSignalling(b), format.quiet(b), otherwise);
   return format.select(format.isSignalling(a), format.quiet(a), ofSecond);
 }
 
