@@ -37,7 +37,6 @@ const ifStrided =
     select(eq(request.descriptor.stride, 0), byBytes(request), check(request));
 
 function rangeCheckOf(descriptor: Descriptor, instruction: Instruction, context: LoweringContext): RangeCheck {
-  if (!descriptor.isBound && !descriptor.addsLaneId && instruction.format === "mubuf") return () => constant(0);
   if (context.target.hasOutOfBoundsSelect) {
     const raw = descriptor.swizzleBytes ? ifStrided(byIndexAndOffset) : byBytes;
     return [byIndexAndOffset, byIndex, byEmptiness, raw][descriptor.outOfBoundsSelect];
@@ -56,8 +55,14 @@ function offsetInBuffer({ descriptor, index, offset }: Request): Expr {
   return add(shl(group, groupBits), inGroup);
 }
 
+/** An unbound resource. It is how kernels switch an access off, so the rest of the descriptor may be unset. */
+const NOWHERE: Addressing = {
+  locate: () => ({ place: { space: "global", address: zeroExtend64(0) }, when: constant(0) }),
+};
+
 /** Where MUBUF and MTBUF instructions go. The address operand holds the index, the offset, or both in that order. */
 export function inBuffer(descriptor: Descriptor, instruction: Instruction, context: LoweringContext): Addressing {
+  if (!descriptor.addsLaneId && !descriptor.isBound && instruction.format === "mubuf") return NOWHERE;
   const { idxen = 0, offen = 0 } = instruction.modifiers;
   const addressPart = (enabled: number, position: number) =>
     enabled ? vector(registerOf(instruction, "address") + position) : constant(0);

@@ -205,6 +205,17 @@ testTwins("unset values", [
   },
   {
     rule: "uninitialized",
+    name: "a buffer's base is unset, which matters only if the resource is bound",
+    target: "gfx90a",
+    code: `s_and_b32 s17, s17, 0xffff
+      s_add_u32 s17, s17, 0x40000
+      s_mov_b32 s18, 64
+      s_mov_b32 s19, 0
+    - s_mov_b32 s19, 0x20000
+      buffer_load_dword v2, v0, s[16:19], 0 idxen <-`,
+  },
+  {
+    rule: "uninitialized",
     name: "one register of a matrix factor is unset",
     target: "gfx90a",
     code: `v_mov_b32 v2, 0
