@@ -2,6 +2,7 @@ import { unsupported } from "../errors.js";
 import type { Instruction } from "../instruction.js";
 import { lowerMatrix } from "./matrix/index.js";
 import { lowerMemory } from "./memory/index.js";
+import { hasLdsSource, lowerWithLdsSource } from "./memory/lds-direct.js";
 import type { LoweringContext, Operation } from "./operation.js";
 import { lowerScalar } from "./scalar/index.js";
 import { ABORT } from "./scalar/wave-control.js";
@@ -20,6 +21,11 @@ export function missingHardware({ mnemonic, format, modifiers }: Instruction): s
 /** Encodings that are defined to raise the illegal-instruction exception, which aborts the kernel as `s_trap 2` does. */
 const ILLEGAL = ["v_illegal", "s_code_end"];
 
+function lowerValu(instruction: Instruction, context: LoweringContext): Operation | undefined {
+  if (hasLdsSource(instruction)) return lowerWithLdsSource(instruction, context, lowerVectorAlu);
+  return lowerVectorAlu(instruction, context);
+}
+
 function lowerByFormat(instruction: Instruction, context: LoweringContext): Operation | undefined {
   if (ILLEGAL.includes(instruction.mnemonic)) return { writes: [], control: ABORT };
   switch (instruction.format) {
@@ -32,14 +38,14 @@ function lowerByFormat(instruction: Instruction, context: LoweringContext): Oper
     case "smem":
       return lowerScalar(instruction, context) ?? lowerMemory(instruction, context);
     case "vop3p":
-      return lowerMatrix(instruction, context) ?? lowerVectorAlu(instruction, context);
+      return lowerMatrix(instruction, context) ?? lowerValu(instruction, context);
     case "vop1":
     case "vop2":
     case "vopc":
     case "vop3":
     case "vopd":
     case "vinterp":
-      return lowerVectorAlu(instruction, context);
+      return lowerValu(instruction, context);
     default:
       return lowerMemory(instruction, context);
   }

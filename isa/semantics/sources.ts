@@ -1,10 +1,10 @@
 import { unsupported } from "../errors.js";
 import type { Operand, SpecialSource } from "../instruction.js";
 import { EXEC, NULL_REGISTER, SCC, VCC } from "../registers.js";
-import { constant, type Expr, type Pair, scalar, vector } from "./expr.js";
+import { constant, type Expr, OPS, type Pair, scalar, vector } from "./expr.js";
 import { highWordOf, lowWordOf } from "./float-bits.js";
 import { isZero64, pair, signExtend64, zeroExtend64 } from "./int64.js";
-import { bitOfFlag } from "./logic.js";
+import { bitOfFlag, trailingZeros } from "./logic.js";
 import { type LoweringContext, PRIVATE_APERTURE, SHARED_APERTURE } from "./operation.js";
 
 // The bits of an operand, before any modifier. The type matters only to constants.
@@ -38,6 +38,13 @@ function inlinePair(code: number): Pair {
 /** A lane mask, with a high word of zero in wave32. */
 export function laneMask(register: number, { waveSize }: LoweringContext): Pair {
   return waveSize === 64 ? scalarPair(register) : zeroExtend64(scalar(register));
+}
+
+/** With no lane active this is the wave size, which reads lane 0. */
+export function firstActiveLane(context: LoweringContext): Expr {
+  const { low, high } = laneMask(EXEC, context);
+  if (context.waveSize === 32) return trailingZeros(low);
+  return OPS.add(trailingZeros(low), OPS.and(OPS.eq(low, 0), trailingZeros(high)));
 }
 
 export function scalarPair(register: number): Pair {

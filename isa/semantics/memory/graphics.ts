@@ -1,14 +1,13 @@
-import { unsupported } from "../../errors.js";
 import type { Instruction } from "../../instruction.js";
 import { EXEC, M0 } from "../../registers.js";
 import { constant, type Expr, laneId, OPS, scalar, vectorAt } from "../expr.js";
 import { shrU64 } from "../int64.js";
-import { fieldU, lowMask, ne, signExtend, trailingZeros } from "../logic.js";
+import { fieldU, lowMask, ne, trailingZeros } from "../logic.js";
 import { registerOf } from "../operands.js";
 import { type Access, LOADED_VECTOR, type LoweringContext, type Operation } from "../operation.js";
 import { laneMask, sourceWord } from "../sources.js";
 import { DWORD, inLds, ldsAddressInM0, loads, sequence } from "./addressing.js";
-import { TRANSFERS } from "./transfers.js";
+import { directRead } from "./lds-direct.js";
 
 // What pixel shaders use to take their parameters from LDS, and to hand on their results.
 
@@ -54,23 +53,10 @@ export function lowerParameterLoad(instruction: Instruction, context: LoweringCo
   return intoWholeQuads(accesses.flat(), valueFrom, instruction, context);
 }
 
-/** By M0[18:16]. */
-const DIRECT_TYPES = ["u8", "u16", "b32", "", "i8", "i16"];
-
 /** Every lane gets the same value. */
 export function lowerDirectLoad(instruction: Instruction, context: LoweringContext): Operation {
-  const type = context.assume(M0, 0b111 << 16) >>> 16;
-  const transfer = TRANSFERS.get(`load_${DIRECT_TYPES[type]}`);
-  if (!transfer)
-    throw unsupported(`${instruction.mnemonic} is not implemented for the reserved data type ${type} in m0`);
-  const { bytes, signed } = transfer;
-  const valueFrom = (lane: Expr) => signExtend(vectorAt(LOADED_VECTOR, lane), signed ? 8 * bytes : 32);
-  return intoWholeQuads(
-    loads(inLds(ldsAddressInM0(context), 0), bytes, LOADED_VECTOR),
-    valueFrom,
-    instruction,
-    context,
-  );
+  const { accesses, valueFrom } = directRead(instruction, context);
+  return intoWholeQuads(accesses, valueFrom, instruction, context);
 }
 
 const CHANNELS = ["src0", "src1", "src2", "src3"] as const;

@@ -1,18 +1,18 @@
 import type { Instruction } from "../../instruction.js";
 import { EXEC } from "../../registers.js";
-import { type Expr, laneId, OPS, vector, vectorAt } from "../expr.js";
-import { fieldS, trailingZeros, zeroExtend } from "../logic.js";
+import { constant, type Expr, laneId, OPS, vector, vectorAt } from "../expr.js";
+import { fieldS, zeroExtend } from "../logic.js";
 import { registerOf } from "../operands.js";
 import { type Access, LOADED_VECTOR, type LoweringContext, type Operation } from "../operation.js";
-import { laneMask } from "../sources.js";
-import { type Addressing, DWORD, immediateOffset, inLds, ldsAddressInM0, loads, stores } from "./addressing.js";
+import { firstActiveLane, laneMask } from "../sources.js";
+import { type Addressing, DWORD, immediateOffset, inLds, loads, stores } from "./addressing.js";
 import { ATOMICS, type Atomic, atomicAccess, atomicOperation, type Denormals } from "./atomics.js";
 import { LANE_EXCHANGES } from "./lane-exchange.js";
 import { readData, VECTOR_DATA, writeResult } from "./registers.js";
 import { ldsSlots, lowerTransfer, TRANSFERS } from "./transfers.js";
 import { LDS_TRANSPOSES, lowerTransposedLoad } from "./transposes.js";
 
-const { add, countOnes, eq, select, shl, sub } = OPS;
+const { add, countOnes, eq, shl, sub } = OPS;
 
 /** Rewrites what follows `ds_` in any generation's mnemonic into the names of transfers and atomics. */
 const SPELLINGS: readonly (readonly [RegExp, string])[] = [
@@ -89,11 +89,11 @@ function lowerAtomicFromLds(atomic: Atomic, instruction: Instruction, context: L
   };
 }
 
-/** One lane moves a counter by the number of active lanes, and all of them get its old value. */
+/** One lane moves a counter by the number of active lanes, and all of them get its old value. Only GDS adds M0. */
 function lowerCounter(move: typeof add, instruction: Instruction, context: LoweringContext): Operation {
   const { low, high } = laneMask(EXEC, context);
-  const firstLane = select(eq(low, 0), add(trailingZeros(high), 32), trailingZeros(low));
-  const { place } = inLds(ldsAddressInM0(context), immediateOffset(instruction)).locate(0, DWORD);
+  const firstLane = firstActiveLane(context);
+  const { place } = inLds(constant(0), immediateOffset(instruction)).locate(0, DWORD);
   const data = [move(vector(LOADED_VECTOR), add(countOnes(low), countOnes(high)))];
   return {
     accesses: [{ kind: "atomic", place, when: eq(laneId, firstLane), bytes: DWORD, into: LOADED_VECTOR, data }],

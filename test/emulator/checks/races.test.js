@@ -177,6 +177,25 @@ testTwins("LDS races", [
   },
   {
     rule: "lds-race",
+    name: "waves meet at a counter, which ds_append raises and src_lds_direct polls",
+    target: "gfx900",
+    groupSize: 128,
+    code: `${OTHER_WAVE64}
+      ${ZERO}
+      ds_write_b32 v3, v3 offset:512
+      s_waitcnt lgkmcnt(0)
+      s_barrier
+      s_mov_b32 m0, 0x20200
+      s_mov_b32 s13, 128
+      ds_write_b32 v1, v0
+      s_waitcnt lgkmcnt(0)
+      ds_append v4 offset:512
+    + 1: v_cmp_eq_u32_e64 vcc, src_lds_direct, s13
+    + s_cbranch_vccz 1b
+      ds_read_b32 v5, v2 <-`,
+  },
+  {
+    rule: "lds-race",
     name: "the write goes through a flat pointer",
     code: `${OTHER_WAVE}
       s_mov_b64 s[14:15], src_shared_base

@@ -1,9 +1,9 @@
 import type { Instruction } from "../../../instruction.js";
-import { EXEC, M0 } from "../../../registers.js";
+import { M0 } from "../../../registers.js";
 import { constant, type Expr, laneId, OPS, vectorAt } from "../../expr.js";
-import { constantValue, lowMask, not, testBit, trailingZeros } from "../../logic.js";
+import { constantValue, lowMask, not, testBit } from "../../logic.js";
 import type { LoweringContext, Operation } from "../../operation.js";
-import { laneMask } from "../../sources.js";
+import { firstActiveLane } from "../../sources.js";
 import { B16, B32, type DataType } from "../data-types.js";
 import { type Lowering, laneWise, special, valu } from "../definition.js";
 import { lowerWithOffsets, type Offsets } from "../indexing.js";
@@ -22,13 +22,6 @@ const wordSource = (instruction: Instruction, context: LoweringContext, index: n
 
 function readLane(instruction: Instruction, lane: Expr): Operation {
   return { writes: scalarResult(instruction, vectorAt(vgprOf(instruction, "src0"), lane)) };
-}
-
-/** With no lane active this is the wave size, which reads lane 0. */
-function firstActiveLane(context: LoweringContext): Expr {
-  const { low, high } = laneMask(EXEC, context);
-  if (context.waveSize === 32) return trailingZeros(low);
-  return add(trailingZeros(low), and(eq(low, 0), trailingZeros(high)));
 }
 
 /** How many of the 32 lanes from `firstLane` have their bit of `mask` set and come before this lane. */

@@ -200,8 +200,8 @@ const LDS = [
     expect: { vectors: { 2: (lane) => 103 + lane }, lds: [100, 103, 104] },
   })),
   {
-    behaviour: "ds_append and ds_consume move a counter by the active lanes, and give all of them its old value",
-    code: "ds_append v2 offset:4; ds_consume v3",
+    behaviour: "ds_append and ds_consume move the counter at their offset, whatever M0 is, by the active lanes",
+    code: "ds_append v2 offset:8; ds_consume v3 offset:4",
     waveSize: 64,
     exec: 0x7_0000_0000n,
     scalars: { [M0]: 4 },

@@ -151,6 +151,28 @@ for (const [target, prefix] of [
   ]);
 }
 
+worked([
+  {
+    behaviour: "src_lds_direct is the value at M0, in its type, and takes a source's modifiers",
+    target: "gfx906",
+    code: `v_add_u32 v2, src_lds_direct, v2; s_mov_b32 m0, 0x20004; v_mul_f32 v3, -src_lds_direct, 2.0`,
+    exec: 0b110,
+    lds: Uint8Array.of(0, 0, 0xfe, 1, 0, 0, 0x80, 0x3f),
+    scalars: { [M0]: (4 << 16) | 2 },
+    vectors: { 2: 7, 3: 7 },
+    expect: { vectors: { 2: [7, 5, 5, 7], 3: [7, 0xc0000000] } },
+  },
+  {
+    behaviour: "src_lds_direct reaches an SGPR through v_readfirstlane",
+    target: "gfx1030",
+    code: "v_readfirstlane_b32 s0, src_lds_direct",
+    exec: 0b100,
+    lds: Uint8Array.of(0, 0, 0xfe, 0x81),
+    scalars: { [M0]: (1 << 16) | 2 },
+    expect: { scalars: { 0: 0x81fe } },
+  },
+]);
+
 forEachOpcode(/^exp(ort)?$/, "hands on its enabled channels", (_, { sample, target }) => {
   const { src0, src3 } = sample.operands;
   const instruction = { ...sample, operands: { src0, src3 }, modifiers: { target: 12, en: 0b1001 } };
