@@ -60,6 +60,7 @@ const CAUTION = {
   "dpp-plain-operand":
     "a DPP instruction comes soon after a write of an operand that stays in its lane, or after a load",
   "forwarded-result": "a packed, partial or transcendental result is touched at once, in a way that no guide forbids",
+  "accvgpr-rewritten": "v_accvgpr_write overwrites an AGPR soon after another has written it",
   "xnack-possible": "a clause or a scalar load could not be replayed, in code that does not say whether XNACK is on",
   "result-over-factor": "a large matrix product has its result over operand A or B",
   "old-mask-rewritten": "an SGPR that was once a lane mask is rewritten, and no wait follows",

@@ -35,6 +35,7 @@ export const HAZARDS = {
   /** It writes part of its result before it has read all of its sources. */
   writesResultEarly: /^v_cvt_scalef32_((sr_)?pk32|2xpk16|sr_pk_fp4)_|^v_m?qsad_/,
   multipliesIntoTwoWords: /^v_mad_[iu]64_/,
+  widensFp8: /^v_cvt_(pk_)?f32_[bf][fp]8$/,
   widensOneFp8: /^v_cvt_f32_[bf][fp]8$/,
   isFloatAtomic: /^(buffer|flat|global|image)_atomic_(f(min|max|cmpswap)|\w+_b?f(16|32|64))/,
   /** It reads M0 and yet needs no wait state after a write of it. */

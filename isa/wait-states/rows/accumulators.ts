@@ -45,6 +45,7 @@ export const ACCUMULATOR_ROWS = [
       spaced("accvgpr-move", COPIES_IN, MFMA_READS_C, 1),
       spaced("accvgpr-move", COPIES_IN, MFMA_READS_AB, 3),
       spaced("accvgpr-move", COPIES_IN, COPIES_OUT, 3),
+      spaced("accvgpr-rewritten", COPIES_IN, COPIES_IN, 3),
       spaced("accvgpr-move", COPY_WRITES_VGPR, MEMORY_READS, 2),
       lostInterlock("an AGPR copy", (footprint) => readsAccumulator(footprint) || writesAccumulator(footprint)),
     ],

@@ -41,9 +41,9 @@ const SDWA_WHOLE_DWORD = 6;
 const OP_SEL_DESTINATION = 0b1000;
 const OP_SEL_DESTINATION_BYTE = 0b1100;
 
-/** Whether its result moves to other bits of the register. An SDWA form with no `dst_sel` writes all of them. */
+/** Whether its result moves to other bits of the register. A conversion from fp8 has no `dst_sel`. */
 function writesPartOfRegister({ traits, instruction: { format, extension, modifiers } }: Footprint): boolean {
-  if (extension === "sdwa") return (modifiers.dst_sel ?? SDWA_WHOLE_DWORD) !== SDWA_WHOLE_DWORD;
+  if (extension === "sdwa") return !traits.widensFp8 && modifiers.dst_sel !== SDWA_WHOLE_DWORD;
   const selectors = traits.picksResultByte ? OP_SEL_DESTINATION_BYTE : OP_SEL_DESTINATION;
   return format === "vop3" && ((modifiers.op_sel ?? 0) & selectors) !== 0;
 }

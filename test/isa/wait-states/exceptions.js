@@ -5,13 +5,16 @@ const ofKind =
   ({ finding }) =>
     kinds.includes(finding.kind);
 const anyLine = (lines, pattern) => lines.some((line) => pattern.test(line));
-const joinsMfmas = (lines) => anyLine(lines, /^\.LBB/) && lines.filter((line) => line.includes("mfma")).length > 1;
+const joinsMatrixWork = (lines) =>
+  anyLine(lines, /^\.LBB/) && (anyLine(lines, /accvgpr/) || lines.filter((line) => line.includes("mfma")).length > 1);
 
 const COUNTER_WAIT = /^s_wait\w*cnt\w* (?!depctr)/;
 const PARAMETER_LOAD = /^l?ds_(param|direct)_load/;
 const TRANSCENDENTAL = /^v_(s_)?(exp|log|rcp|rsq|sqrt|sin|cos)_/;
 const WRITES_HALF_OF_VCC = /^(?!\w*(store|s_cmp|setreg))\S+ vcc_(lo|hi)/;
 const SALU_READS_SGPR = /^s_(cmp|setreg|cbranch_vcc)|^s_(?!load|buffer|wait)\w+ [^,]+,.*\b(s\d|s\[|vcc|ttmp)/;
+const HALF_LOAD = /(load|read)\w*_d16/;
+const WIDE_SHIFT = /^v_(lsh[lr]|ashr)rev_[bi]64/;
 const COPY_TO_ITSELF = /^v_mov_b32_e32 (v\d+), \1$/;
 
 /** Findings in padded code. Each gets the `finding` and the `lines` of its sequence, and the mode. */
@@ -26,8 +29,7 @@ export const ALARMS = {
     (ofKind("shift-amount")(alarm) && !targetId.startsWith("gfx90a")),
   "first check only": ({ finding: { kind, at } }) =>
     ["lost-interlock", "accvgpr-move"].includes(kind) && / (gds|lds)$|addtid/.test(at.instruction),
-  "one MFMA at a join": ({ finding, lines }) =>
-    finding.kind.startsWith("mfma-") && !finding.certain && joinsMfmas(lines),
+  "mixed paths": ({ finding, lines }) => finding.kind.startsWith("mfma-") && joinsMatrixWork(lines),
   "late copy": ({ finding: { kind, at, related } }) =>
     kind.startsWith("expert-") && [at, ...related].some(({ instruction }) => COPY_TO_ITSELF.test(instruction)),
 };
@@ -36,10 +38,17 @@ export const ALARMS = {
 export const MISSES = {
   "VCCZ at entry": ({ added, before }) => added === "s_mov_b64 vcc, vcc" && !anyLine(before, WRITES_HALF_OF_VCC),
   "half a load": ({ added, before, after }, { targetId }) =>
-    added === "s_nop 0" && !targetId.endsWith("xnack-") && anyLine([...before.slice(-4), after[0]], /load\w*_d16/),
+    added.startsWith("s_nop") &&
+    anyLine(
+      [after.find((line) => !line.startsWith("s_nop")), ...(targetId.endsWith("xnack-") ? [] : before)],
+      HALF_LOAD,
+    ),
+  "moved amount": ({ added, before, after }) =>
+    added.startsWith("s_nop") && anyLine(before, /^v_(mov_b32_e32|swap_b32) v\d+, v7$/) && anyLine(after, WIDE_SHIFT),
   "spare VGPRs": ({ given = "", before, after }) =>
-    /^v_(lsh[lr]|ashr)rev_[bi]64/.test(given) && anyLine([given, ...before, ...after], /\ba[\d[]|\bv(\[\d+:)?(9|\d\d)/),
-  "one MFMA at a join": ({ added, before }) => added.startsWith("s_nop") && joinsMfmas(before),
+    WIDE_SHIFT.test(given) && anyLine([given, ...before, ...after], /\ba[\d[]|\bv(\[\d+:)?(9|\d\d)/),
+  "mixed paths": ({ added, before }) => added.startsWith("s_nop") && joinsMatrixWork(before),
+  "scalar write-back": ({ before, after }) => anyLine(before, /^ds_gws/) && after[0] === "s_dcache_wb",
   priority: ({ given = "", before }) => given.startsWith("s_setprio") || before.slice(-4).includes("s_setprio 0"),
   "completed access": ({ added, before }) => /vsrc[(:]/.test(added) && anyLine(before, COUNTER_WAIT),
   "any transcendental": ({ added, before }) => PARAMETER_LOAD.test(added) && anyLine(before, TRANSCENDENTAL),

@@ -81,6 +81,7 @@ const FAULTS = {
   "m0-before-buffer-load":   ["gfx942", `s_mov_b32 m0, 0; buffer_load_dword ${BUFFER}, 0 lds`],
   "dpp-plain-operand":       ["gfx900", "v_mov_b32 v1, 0; v_add_f32_dpp v3, v0, v1 row_shr:1"],
   "forwarded-result":        ["gfx942", "v_pk_add_f16 v1, v0, v0; v_mov_b32 v3, v1"],
+  "accvgpr-rewritten":       ["gfx908", "v_accvgpr_write_b32 a0, 0; v_accvgpr_write_b32 a0, 1"],
   "xnack-possible":          ["gfx900", CLAUSE],
   "result-over-factor":      ["gfx1100", `${WMMA} v[0:7], v[0:7], v[8:15], v[16:23]`, NO_CURE],
   "old-mask-rewritten":      ["gfx1100", `${SELECT}; v_mov_b32 v3, s8; s_mov_b64 s[4:5], 0`, WAVE64],

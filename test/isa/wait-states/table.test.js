@@ -60,6 +60,8 @@ const CASES = [
   ["gfx942", "v_rcp_f32 v1, v0", "v_add_f32 v2, v1, v1", "s_nop 0"],
   ["gfx942", "v_rcp_f32 v1, v0", "v_sqrt_f32 v2, v1", ""],
   ["gfx942", "v_mov_b32_sdwa v1, v0 dst_sel:WORD_1", "v_add_f32 v2, v1, v1", "s_nop 0"],
+  ["gfx942", "v_mov_b32_sdwa v1, v0 dst_sel:BYTE_0", "v_add_f32 v2, v1, v1", "s_nop 0"],
+  ["gfx942", "v_cvt_f32_fp8_sdwa v1, v0 src0_sel:BYTE_1", "v_add_f32 v2, v1, v1", ""],
   ["gfx942", "v_mov_b32_sdwa v1, v0 dst_sel:DWORD", "v_add_f32 v2, v1, v1", ""],
   ["gfx90a", "global_store_dwordx4 v0, v[2:5], s[0:1]", "v_mov_b32 v3, 0", "s_nop 0"],
   ["gfx942", "global_store_dwordx4 v0, v[2:5], s[0:1]", "v_mov_b32 v3, 0", "s_nop 1"],
