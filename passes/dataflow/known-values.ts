@@ -1,6 +1,7 @@
 // The values that registers must hold, given some of those at the function's entry. A value is worked out on demand,
 // backwards through the meanings of its writers, so only the instructions that lead to it cost anything.
 
+import type { UsedRange } from "../../isa/register-use.js";
 import { EXEC, type RegisterFile, SCALAR_REGISTER_COUNT, VECTOR_REGISTER_COUNT } from "../../isa/registers.js";
 import { evaluate, type Known } from "../../isa/semantics/evaluate.js";
 import { type Expr, maskBit, OPS, scalar, vector } from "../../isa/semantics/expr.js";
@@ -14,6 +15,7 @@ const { and, select } = OPS;
 
 const SLOTS = SCALAR_REGISTER_COUNT + VECTOR_REGISTER_COUNT;
 const MOST_LANES = 64;
+const LANES = Array.from({ length: MOST_LANES }, (_, lane) => lane);
 const WORD_BITS = 32;
 /** Longer chains of instructions would overflow the stack. */
 const LONGEST_CHAIN = 100;
@@ -39,7 +41,8 @@ const indexesRegisters = remembered(({ nodes }: FlowGraph) => nodes.some(({ fact
 
 export class KnownValues {
   readonly #written = new Map<number, number | undefined>();
-  readonly #rows = new Map<string, readonly number[] | undefined>();
+  readonly #lanes = new Map<string, readonly number[]>();
+  readonly #rows = remembered((_: readonly number[]) => new Map<string, readonly number[] | undefined>());
   #chain = 0;
 
   constructor(
@@ -63,27 +66,36 @@ export class KnownValues {
     return evaluate(expr, lane, this.graph.mode.waveSize, this.before(node));
   }
 
-  /** The same in each lane that is on, unless that is not known for one of them. */
+  /** The lanes that are on at an instruction, if that is known. */
+  lanesOn(node: Node): readonly number[] | undefined {
+    const low = this.#found(node, "scalar", EXEC, 0);
+    const high = this.graph.mode.waveSize === MOST_LANES ? this.#found(node, "scalar", EXEC + 1, 0) : 0;
+    if (low === undefined || high === undefined) return undefined;
+    const key = `${low} ${high}`;
+    const lanes = this.#lanes.get(key) ?? LANES.filter((lane) => ((lane < WORD_BITS ? low : high) >>> lane) & 1);
+    this.#lanes.set(key, lanes);
+    return lanes;
+  }
+
+  /** An expression in each of those, unless it is not known in one. */
   inActiveLanes(node: Node, expr: Expr): readonly number[] | undefined {
     const [base, addend] = expr.kind === "apply" && expr.primitive.name === "add" ? expr.args : [];
     if (addend?.kind === "constant") return this.inActiveLanes(node, base)?.map((value) => (value + addend.value) | 0);
-    const known = this.before(node);
-    const exec = [known.scalar(EXEC), this.graph.mode.waveSize === MOST_LANES ? known.scalar(EXEC + 1) : 0];
-    if (expr.kind !== "vector") return this.#inLanes(known, expr, exec);
+    const lanes = this.lanesOn(node);
+    if (!lanes || expr.kind !== "vector") return lanes && this.#inLanes(node, expr, lanes);
     // Many accesses share one address register.
-    const writers = writersIn(this.graph).reaching(node, "vector", expr.register);
-    const key = `${expr.register} ${exec} ${writers.map((writer) => writer?.id ?? -1)}`;
-    if (!this.#rows.has(key)) this.#rows.set(key, this.#inLanes(known, expr, exec));
-    return this.#rows.get(key);
+    const rows = this.#rows(lanes);
+    const key = `${expr.register} ${writersIn(this.graph)
+      .reaching(node, "vector", expr.register)
+      .map((writer) => writer?.id ?? -1)}`;
+    if (!rows.has(key)) rows.set(key, this.#inLanes(node, expr, lanes));
+    return rows.get(key);
   }
 
-  #inLanes(known: Known, expr: Expr, exec: readonly (number | undefined)[]): number[] | undefined {
-    const { waveSize } = this.graph.mode;
+  #inLanes(node: Node, expr: Expr, lanes: readonly number[]): number[] | undefined {
     const values: number[] = [];
-    for (let lane = 0; lane < waveSize; lane++) {
-      const mask = exec[Math.floor(lane / WORD_BITS)];
-      if (mask !== undefined && ((mask >>> lane) & 1) === 0) continue;
-      const value = mask === undefined ? undefined : evaluate(expr, lane, waveSize, known);
+    for (const lane of lanes) {
+      const value = this.evaluate(node, expr, lane);
       if (value === undefined) return undefined;
       values.push(value);
     }
@@ -119,6 +131,10 @@ export class KnownValues {
     const executes = this.premises.executes ? this.premises.executes(node) : true;
     if (executes === false) return this.#found(node, file, register, lane);
     if (dependsOnPlace || facts.events.length > 0 || !executes) return undefined;
+    // Most vector values come from memory in the end, and that is quicker to see than any meaning is to work out.
+    const isUnknown = (source: UsedRange): boolean =>
+      source.file === "vector" && this.#found(node, "vector", source.register, lane) === undefined;
+    if (file === "vector" && facts.reads.some(isUnknown)) return undefined;
     const maskWords = facts.mode.waveSize / WORD_BITS;
     const writes = (fixedMeaningOf(facts)?.writes ?? []).filter((write) => {
       if (write.kind !== "mask") return write.kind === file && write.register === register;

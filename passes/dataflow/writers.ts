@@ -1,10 +1,8 @@
 // Which instructions can have written a register last. Each register is worked out when it is first asked for.
 
-import { overlaps } from "../../isa/register-use.js";
-import { EXEC, type RegisterFile, SCALAR_REGISTER_COUNT } from "../../isa/registers.js";
+import { EXEC, type RegisterFile, SCALAR_REGISTER_COUNT, VECTOR_REGISTER_COUNT } from "../../isa/registers.js";
 import { isCalleeSaved, savesAgprs } from "../../isa/rules/call-abi.js";
 import { remembered } from "../remembered.js";
-import { signatureOf } from "./facts.js";
 import type { FlowGraph, Node } from "./graph.js";
 
 /** One numbering for both files. */
@@ -37,6 +35,20 @@ function lastBefore(nodes: readonly Node[], id: number): Node | undefined {
   return low > 0 ? nodes[low - 1] : undefined;
 }
 
+/** The calls, and for each slot the instructions that name it as a result. */
+const indexOf = remembered(({ nodes }: FlowGraph) => {
+  const bySlot = new Array<Node[] | undefined>(slotOf("vector", VECTOR_REGISTER_COUNT)).fill(undefined);
+  for (const node of nodes) {
+    for (const { file, register, count } of node.facts.writes) {
+      for (let slot = slotOf(file, register); slot < slotOf(file, register + count); slot++) {
+        bySlot[slot] ??= [];
+        bySlot[slot]?.push(node);
+      }
+    }
+  }
+  return { bySlot, calls: nodes.filter(({ machine }) => machine.flow?.kind === "call") };
+});
+
 class Writers {
   readonly #histories = new Map<number, History>();
 
@@ -55,16 +67,13 @@ class Writers {
     const slot = slotOf(file, register);
     let history = this.#histories.get(slot);
     if (!history) {
-      const survivesCalls = this.#survivesCalls(file, register);
+      const { calls, bySlot } = indexOf(this.graph);
       const range = { file, register, count: 1 };
-      const signature = signatureOf([range], file);
-      const writes = (node: Node): boolean => {
-        const { facts, machine } = node;
-        if (machine.flow?.kind === "call" && !survivesCalls && !this.graph.leavesAlone?.(node, range)) return true;
-        const mayName = signature & (file === "scalar" ? facts.scalarSignature : facts.vectorSignature);
-        return mayName !== 0 && facts.writes.some((written) => overlaps(written, range));
-      };
-      history = { writers: this.graph.nodes.filter(writes) };
+      const clobbers = this.#survivesCalls(file, register)
+        ? []
+        : calls.filter((call) => !this.graph.leavesAlone?.(call, range));
+      const writers = bySlot[slot] ?? [];
+      history = { writers: clobbers.length > 0 ? [...writers, ...clobbers].sort((a, b) => a.id - b.id) : writers };
       this.#histories.set(slot, history);
     }
     return history;

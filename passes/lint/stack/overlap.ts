@@ -11,7 +11,8 @@ import {
 } from "../../../isa/rules/stack.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
 import { type Analysis, solve } from "../../dataflow/solve.js";
-import { isEntryPoint } from "../../ir/module.js";
+import { isEntryPoint, makesCalls } from "../../ir/module.js";
+import { remembered } from "../../remembered.js";
 import type { CallGraph, CallSite } from "../call-graph.js";
 import { type Check, type Fault, relatedAs, siteOf } from "../fault.js";
 import { canReach } from "../waves/paths.js";
@@ -37,9 +38,14 @@ const bytesIn = (extent: Extent | undefined): number[] =>
     ? Array.from({ length: extent.bytes }, (_, byte) => extent.lowest + byte)
     : [];
 
+const hasDynamicStack = ({ fn }: FlowGraph): boolean => fn.kernel?.descriptor.usesDynamicStack === true;
+const anyHasDynamicStack = remembered(({ graphs }: CallGraph) => graphs.some(hasDynamicStack));
+const mayHaveDynamicStack = (graph: FlowGraph, calls: CallGraph): boolean =>
+  graph.fn.kernel ? hasDynamicStack(graph) : anyHasDynamicStack(calls);
+
 function allocationsStartOf({ graph, stackPointerAt }: Frame, calls: CallGraph): number {
-  const isDynamic = (graph.fn.kernel ? [graph] : calls.graphs).some(({ fn }) => fn.kernel?.descriptor.usesDynamicStack);
-  const allocations = isDynamic ? graph.nodes.filter(({ facts }) => allocatesStack(facts, isEntryPoint(graph.fn))) : [];
+  const allocates = ({ facts }: Node): boolean => allocatesStack(facts, isEntryPoint(graph.fn));
+  const allocations = mayHaveDynamicStack(graph, calls) ? graph.nodes.filter(allocates) : [];
   return Math.min(...allocations.flatMap((node) => stackPointerAt(node) ?? []));
 }
 
@@ -117,6 +123,7 @@ class Overlaps implements Analysis<Bytes, Overlap> {
 }
 
 function run(graph: FlowGraph, calls: CallGraph): Fault[] {
+  if (!makesCalls(graph.fn) && !mayHaveDynamicStack(graph, calls)) return [];
   const reach = stackReachOf(calls);
   const frame = reach.frameOf(graph);
   const allocationsStart = allocationsStartOf(frame, calls);
