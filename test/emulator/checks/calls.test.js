@@ -177,6 +177,36 @@ testTwins("callee-saved registers", [
   },
 ]);
 
+testTwins("subroutines", [
+  {
+    rule: "missing-wait",
+    name: "a subroutine owes no wait and no saves, so its caller must wait for its load",
+    code: `s_call_b64 s[20:21], 1f
+    + s_waitcnt vmcnt(0)
+      global_store_b32 v1, v40, s[10:11] <-
+      s_endpgm
+      1: global_load_b32 v40, v1, s[8:9]
+      s_mov_b32 s32, 3
+      s_setpc_b64 s[20:21]`,
+  },
+  {
+    name: "a function that is called a thousand times has a subroutine of its own",
+    profiles: true,
+    code: `s_mov_b32 s36, 1000
+    again:
+      call f
+      s_sub_u32 s36, s36, 1
+      s_cmp_lg_u32 s36, 0
+      s_cbranch_scc1 again`,
+    functions: `function f
+      s_call_b64 s[20:21], 1f
+      s_waitcnt vmcnt(0)
+      ${RETURN}
+      1: global_load_b32 v2, v1, s[8:9]
+      s_setpc_b64 s[20:21]`,
+  },
+]);
+
 testTwins("the stack", [
   {
     rule: "stack-pointer",

@@ -7,6 +7,42 @@ const LOOP_TWICE = "s_sub_u32 s13, s13, 1\ns_cmp_lg_u32 s13, 0\ns_cbranch_scc1 1
 testTwins("counters", [
   {
     rule: "missing-wait",
+    name: "SCC is read before the barrier's wait has delivered it",
+    target: "gfx1200",
+    code: `s_barrier_signal_isfirst -1
+    + s_barrier_wait -1
+      s_cselect_b32 s13, 1, 0 <-
+    - s_barrier_wait -1`,
+  },
+  {
+    rule: "missing-wait",
+    name: "a cache invalidate counts as one younger load, and no more",
+    target: "gfx942",
+    code: `global_load_dword v2, v1, s[8:9]
+      buffer_inv sc1
+    - s_waitcnt vmcnt(2)
+    + s_waitcnt vmcnt(1)
+      v_mov_b32 v3, v2 <-`,
+  },
+  {
+    rule: "missing-wait",
+    name: "v_readfirstlane selects a lane that is loading",
+    code: `v_mov_b32 v2, 0
+      s_mov_b32 exec_lo, 4
+      global_load_b32 v2, v1, s[8:9]
+    - s_mov_b32 exec_lo, 12
+    + s_mov_b32 exec_lo, 6
+      v_readfirstlane_b32 s13, v2 <-`,
+  },
+  {
+    rule: "overwrite-in-flight",
+    name: "the VALU writes the half of a VGPR that is not loading",
+    code: `global_load_d16_hi_b16 v2, v1, s[8:9]
+    + s_waitcnt vmcnt(0)
+      v_mov_b16 v2.l, 0 <-`,
+  },
+  {
+    rule: "missing-wait",
     name: "a load is read in the next iteration",
     code: `s_mov_b32 s13, 2
       v_mov_b32 v2, 0

@@ -93,6 +93,24 @@ for (const [pass, name, target, body] of CASES) {
   });
 }
 
+test("insert-waits keeps a store behind a scalar load through the same pointer, as llc-22 does", async () => {
+  const mir = `--- |
+  define amdgpu_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %q) { ret void }
+...
+---
+name: k
+body: |
+  bb.0:
+    $sgpr4 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0 :: (load (s32) from %ir.p, addrspace 1)
+    GLOBAL_STORE_DWORD_SADDR $vgpr0, $vgpr1, $sgpr2_sgpr3, 0, 0, implicit $exec :: (store (s32) into %ir.q, addrspace 1)
+    GLOBAL_STORE_DWORD_SADDR $vgpr0, $vgpr1, $sgpr0_sgpr1, 0, 0, implicit $exec :: (store (s32) into %ir.p, addrspace 1)
+    S_ENDPGM 0
+...
+`;
+  const { output } = await runPasses(["insert-waits"], mir, { target: "gfx90a", format: "mir" });
+  assert.equal(output.match(/S_WAITCNT \d+|into %ir\.\w/g), ["into %ir.q", "S_WAITCNT 49279", "into %ir.p"]);
+});
+
 const sample = (file) => readFileSync(new URL(`../../../programs/passes/${file}`, import.meta.url), "utf8");
 
 async function rulesBrokenBy(assembly, pass) {
