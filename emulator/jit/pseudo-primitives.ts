@@ -1,5 +1,6 @@
 import { apply, type Expr } from "../../isa/semantics/expr.js";
 import { PRIMITIVES, type Primitive } from "../../isa/semantics/primitives.js";
+import { SINGLE } from "../../isa/semantics/vector/float/format.js";
 import { isGuess, withShortcut } from "./shortcuts.js";
 
 // Primitives that exist only inside the JIT.
@@ -70,6 +71,12 @@ function doubleOfWord(word: Expr, pass: Primitive): Expr | undefined {
   return isGuess(word) && word.original.primitive === pass ? word.original.args[0] : undefined;
 }
 
+/** A constant or a masked word whose exponent cannot be all ones, as where an f16 is widened. */
+function isPlainlyFinite(expr: Expr): boolean {
+  const bits = expr.kind === "apply" && expr.primitive === PRIMITIVES.and ? expr.args[1] : expr;
+  return bits.kind === "constant" && (bits.value & SINGLE.infinity) !== SINGLE.infinity;
+}
+
 /** Applies a primitive so that a NaN's bits are worked out only where they can show. */
 export function applyFused(primitive: Primitive, args: readonly Expr[]): Expr {
   if (primitive === PRIMITIVES.makeDouble) {
@@ -78,6 +85,7 @@ export function applyFused(primitive: Primitive, args: readonly Expr[]): Expr {
   }
   const result = apply(primitive, withAnyNansFor(primitive, args));
   if (result.kind !== "apply" || result.primitive !== primitive) return result;
+  if (primitive === mulF && result.args.every(isPlainlyFinite)) return result;
   return MAKES_NAN.has(primitive) ? apply(CANONICAL_FLOAT, [result]) : withShortcut(result);
 }
 

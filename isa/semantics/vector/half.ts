@@ -55,6 +55,14 @@ export function halfFromFloatTowardZero(float: Value): Expr {
   return assembleHalf(float, magnitude, normal, denormal, true);
 }
 
+/** The flag is set for every f32 that is such a tie, and for a few more among the denormal f16 values. */
+export function mayBeMidwayBetweenHalves(float: Value): Expr {
+  const halfUnit = 1 << (EXTRA_FRACTION_BITS - 1);
+  const magnitude = and(float, ~SIGN_BIT);
+  const isDenormal = and(ltS(0, magnitude), ltS(magnitude, SMALLEST_NORMAL_HALF));
+  return eq(or(and(float, 2 * halfUnit - 1), and(isDenormal, halfUnit)), halfUnit);
+}
+
 export const floatFromBfloat = (bfloat: Value): Expr => shl(bfloat, 16);
 
 /** Rounds to nearest even. */

@@ -25,6 +25,8 @@ const LINES = [
   "v_med3_f32 V, V, V, V",
   "v_rcp_f32 V, V",
   "v_pk_fma_f16 V, V, V, V",
+  "v_fma_mixlo_f16 V, V, V, V",
+  "v_dot2_f32_f16 V, V, V, V",
   "v_fma_f64 D, D, -D, D",
   "v_min_f64 D, D, D",
   "v_cvt_f64_f32 D, V",

@@ -1,13 +1,14 @@
 import type { Instruction, Modifiers } from "../../../instruction.js";
-import type { Expr } from "../../expr.js";
+import { type Expr, OPS } from "../../expr.js";
 import type { LoweringContext } from "../../operation.js";
 import { F16, F16_AS_F32, F32 } from "../data-types.js";
 import { type Lowering, laneWise, special } from "../definition.js";
 import { fusedMultiplyAdd, roundToHalf, unfusedMultiplyAdd } from "../float/arithmetic.js";
 import { HALF, SINGLE } from "../float/format.js";
-import { flushingDenormals, roundingOf } from "../float/mode.js";
+import { flushingDenormals, roundingOf, saturatesOverflow } from "../float/mode.js";
 import { withNanOf } from "../float/nans.js";
 import { oddFma, oddFmaOfHalves } from "../float/odd.js";
+import { mayBeMidwayBetweenHalves } from "../half.js";
 import { DESTINATION_OP_SEL, hasBit } from "../read.js";
 
 // An f32 multiply-add in which `op_sel_hi` says, for each source, whether it is an f16.
@@ -25,16 +26,21 @@ function mixed(result: typeof F32, multiplyAdd: MultiplyAdd): Lowering {
 
 const fused: MultiplyAdd = (a, b, c, context) => fusedMultiplyAdd(SINGLE, a, b, c, context);
 
-/** The exact sum is rounded once, by the f16 mode. */
-const fusedToHalf: MultiplyAdd = (a, b, c, context, modifiers) => {
-  const fma = isHalf(modifiers, 0) && isHalf(modifiers, 1) ? oddFmaOfHalves : oddFma;
+/** An f32 that rounds to an f16 as the exact sum does. */
+function sumForHalf(a: Expr, b: Expr, c: Expr, context: LoweringContext, modifiers: Modifiers): Expr {
+  const hasExactProduct = isHalf(modifiers, 0) && isHalf(modifiers, 1);
+  const fma = hasExactProduct ? oddFmaOfHalves : oddFma;
+  const rounding = roundingOf(HALF.group, context);
   // Rounding down makes an exact zero sum negative.
-  const sum =
-    roundingOf(HALF.group, context) === "down"
-      ? SINGLE.negate(fma(SINGLE.negate(a), b, SINGLE.negate(c)))
-      : fma(a, b, c);
-  return roundToHalf(withNanOf(SINGLE, sum, [a, b, c], context), context);
-};
+  if (rounding === "down") return SINGLE.negate(fma(SINGLE.negate(a), b, SINGLE.negate(c)));
+  if (hasExactProduct || rounding !== "nearest" || saturatesOverflow(context)) return fma(a, b, c);
+  // Rounding to nearest twice goes wrong only where the first result is a tie for the second.
+  const nearest = OPS.fmaF(a, b, c);
+  return OPS.rarely(mayBeMidwayBetweenHalves(nearest), fma(a, b, c), nearest);
+}
+
+const fusedToHalf: MultiplyAdd = (a, b, c, context, modifiers) =>
+  roundToHalf(withNanOf(SINGLE, sumForHalf(a, b, c, context, modifiers), [a, b, c], context), context);
 
 const unfused: MultiplyAdd = (a, b, c, context) => SINGLE.flush(unfusedMultiplyAdd(SINGLE, a, b, c, context));
 
