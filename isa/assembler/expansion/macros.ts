@@ -29,17 +29,17 @@ const NESTING: Readonly<Record<string, number>> = { "(": 1, "[": 1, ")": -1, "]"
 
 const endOf = (token: Token): number => token.column + token.text.length;
 
-/** Reads one argument. Double quotes only hold it together, and are dropped. */
+/** Reads one argument. Double quotes only hold it together, and are dropped. Inside brackets, spaces stay. */
 export function readArgument(tokens: Tokens): string {
   let text = "";
   let depth = 0;
   for (let previous: Token | undefined; !tokens.atEnd; previous = tokens.next()) {
     const token = tokens.peek();
-    const isSpaced = previous !== undefined && token.column > endOf(previous);
+    const spaces = previous ? token.column - endOf(previous) : 0;
     const isJoined = JOINING.test(token.text) || JOINING.test(previous?.text ?? "");
-    if (depth === 0 && (token.text === "," || (isSpaced && !isJoined))) break;
+    if (depth === 0 && (token.text === "," || (spaces > 0 && !isJoined))) break;
+    if (depth > 0) text += " ".repeat(spaces);
     if (token.kind === "punctuation") depth = Math.max(0, depth + (NESTING[token.text] ?? 0));
-    if (isSpaced && !isJoined) text += " ";
     text += token.kind === "string" ? token.text.slice(1, -1) : token.text;
   }
   return text;

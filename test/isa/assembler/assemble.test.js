@@ -121,6 +121,11 @@ test("a warning is returned with its line", async () => {
   assert.equal((await assemble('\n.warning "mind"', GFX1100)).warnings, ["test.s:2: mind"]);
 });
 
+test("a macro's argument keeps the spaces inside its parentheses, as in llvm-mc-22", async () => {
+  const source = '.macro m a, b\n.warning "\\a|\\b"\n.endm\nm (x == ( y  < 2 )) x == 3';
+  assert.match((await assemble(source, GFX1100)).warnings[0], "(x == ( y  < 2 ))|x==3");
+});
+
 const wordsOf = async (source, target) => (await contentsFrom(source, { ...OPTIONS, target }))[".text"].words.join("");
 
 // llvm-mc-22 gives the same for each triple.
