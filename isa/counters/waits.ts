@@ -25,7 +25,6 @@ export const waitFor = (counter: number, count: number): Wait => EMPTY_WAIT.with
 export const waitForZero = (counters: readonly number[]): Wait =>
   EMPTY_WAIT.map((count, counter) => (counters.includes(counter) ? 0 : count));
 export const combineWaits = (a: Wait, b: Wait): Wait => a.map((count, counter) => Math.min(count, b[counter]));
-export const isEmptyWait = (wait: Wait): boolean => wait.every((count) => count === NO_WAIT);
 
 /** Whether a wait completes an event after `younger` further operations of its stream. */
 export const completes = (wait: Wait, { counter, stream }: CounterEvent, younger: number): boolean =>

@@ -24,7 +24,7 @@ export interface Actor {
   readonly writes: readonly Use[];
 }
 
-export type WaitKind = KindOf<"missing-wait"> | KindOf<"overwrite-in-flight">;
+type WaitKind = KindOf<"missing-wait"> | KindOf<"overwrite-in-flight">;
 
 /** Why an instruction must wait for an operation. */
 export interface Clash {

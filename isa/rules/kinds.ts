@@ -103,7 +103,7 @@ export type KindOf<Name extends keyof Table> = keyof Table[Name];
 export type Kind = { [Name in keyof Table]: KindOf<Name> }[keyof Table];
 
 /** What every fault states: a rule, and one of that rule's kinds. */
-export type Breach = { readonly strict?: boolean } & (
+type Breach = { readonly strict?: boolean } & (
   | { [Name in keyof Table]: { readonly rule: Name; readonly kind: KindOf<Name> } }[keyof Table]
   | { readonly rule: "wait-states"; readonly kind: string }
 );

@@ -22,7 +22,7 @@ export function countsOf(ranges: readonly RegisterRange[]): RegisterCounts {
 }
 
 /** The registers whose use takes room from others. */
-export interface Rivals {
+interface Rivals {
   readonly usesVcc: boolean;
   readonly usesAgprs: boolean;
 }

@@ -13,7 +13,7 @@ import { type Clash, countFor, describeClash, mainClash } from "../../isa/rules/
 import type { Target } from "../../isa/targets.js";
 import type { Pending } from "./scoreboard.js";
 
-export type ClashNeed = Clash & { readonly pending: Pending };
+type ClashNeed = Clash & { readonly pending: Pending };
 
 /** A clash, what the call ABI asks as a function starts or returns, or a store to what a scalar load has yet to fetch. */
 export type Need = ClashNeed | { readonly kind: "entry" | "return" | "store"; readonly pending: Pending };

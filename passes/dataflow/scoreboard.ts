@@ -18,7 +18,7 @@ export type Scoreboard = readonly Pending[];
 export const afterWait = (board: Scoreboard, wait: Wait): Scoreboard =>
   board.filter(({ operation, younger }) => !completes(wait, operation.event, younger));
 
-export interface IssueSettings {
+interface IssueSettings {
   readonly target: Target;
   /** Whether an operation with a full counter of younger ones is complete, since issue stalls until it is. */
   readonly saturates: boolean;

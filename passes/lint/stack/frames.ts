@@ -24,7 +24,7 @@ export interface ScratchAccess {
   readonly extent?: Extent;
 }
 
-export interface StackCall {
+interface StackCall {
   readonly node: Node;
   readonly callee?: FlowGraph;
   readonly stackPointer?: number;

@@ -8,7 +8,7 @@ import { MOST_WRITERS, writersIn } from "../../dataflow/writers.js";
 import { activeLanes } from "./lanes.js";
 import { fullWavesOf } from "./waves.js";
 
-export type FlatMemory = "global" | "lds" | "scratch";
+type FlatMemory = "global" | "lds" | "scratch";
 
 const ANY: readonly FlatMemory[] = ["global", "lds", "scratch"];
 const LONGEST_DERIVATION = 64;
