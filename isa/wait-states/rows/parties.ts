@@ -1,5 +1,6 @@
 // The parties that rows in several files have in common.
 
+import { loadsIntoLds } from "../../counters/index.js";
 import type { Role } from "../../instruction.js";
 import { sharedRange, type UsedRange } from "../../register-use.js";
 import { EXEC, MODE, type RegisterRange, VCC } from "../../registers.js";
@@ -35,6 +36,9 @@ export function valuInputs(footprint: Footprint): readonly UsedRange[] {
 
 export const isMfma = ({ matrix }: Footprint): boolean => matrix !== undefined;
 export const isPlainValu = (footprint: Footprint): boolean => isValu(footprint) && !isMfma(footprint);
+
+/** LLVM takes a direct load into LDS for a VALU instruction. */
+export const isValuToLlvm = (footprint: Footprint): boolean => isValu(footprint) || loadsIntoLds(footprint.instruction);
 
 /** A plain compare can name EXEC as its result. */
 export const comparesToExec = ({ traits, scalarWrites }: Footprint): boolean =>

@@ -2,10 +2,10 @@
 
 import { EXPORT_COUNTER } from "../../counters/index.js";
 import { drain, EXPORT_PRIORITY, nops, setPriority } from "../cures.js";
-import { isExport, isValu } from "../footprint.js";
+import { isExport } from "../footprint.js";
 import { hasRisk, priorityOf, Risk } from "../history.js";
 import { aged, type InstructionRow, NONE, type WindowRow, where } from "../row.js";
-import { waveState } from "./parties.js";
+import { isValuToLlvm, waveState } from "./parties.js";
 
 const AFTER_FLOAT_ATOMIC = 3;
 
@@ -20,7 +20,7 @@ const DENORM_MODE_AFTER_ATOMIC: WindowRow = {
   },
   advance(window, { footprint }) {
     const age = window.age + footprint.waitStates;
-    return age >= AFTER_FLOAT_ATOMIC || isValu(footprint) || footprint.wait ? undefined : aged(window, age);
+    return age >= AFTER_FLOAT_ATOMIC || isValuToLlvm(footprint) || footprint.wait ? undefined : aged(window, age);
   },
 };
 

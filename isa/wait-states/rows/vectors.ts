@@ -13,6 +13,7 @@ import {
   inRole,
   isDpp,
   isPlainValu,
+  isValuToLlvm,
   VALU_WRITES_VGPR,
   valuInputs,
   vectorReads,
@@ -57,9 +58,6 @@ function mergesResult(footprint: Footprint): boolean {
 /** LLVM keeps `op_sel_hi` of the first source in the bit that elsewhere selects the high half of the result. */
 const looksPartialToLlvm = ({ instruction: { format, modifiers }, matrix }: Footprint): boolean =>
   format === "vop3p" && !matrix && ((modifiers.op_sel_hi ?? 0) & 1) !== 0;
-
-/** LLVM takes a direct load into LDS for a VALU instruction. */
-const isValuToLlvm = (footprint: Footprint): boolean => isValu(footprint) || loadsIntoLds(footprint.instruction);
 
 const WRITES_PART = party("a VALU instruction writes part of", writesPartOfRegister, vectorWrites);
 const WRITES_FP4 = party("a conversion to fp4 writes", ({ traits }) => traits.alwaysMergesResult, vectorWrites);

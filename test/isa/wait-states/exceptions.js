@@ -1,4 +1,6 @@
 // Where `lint --strict` and llc-22 may differ. docs/hazards.md gives the reason for each, under the same name.
+import { targetNamed } from "#isa/targets.js";
+import { xnackOf } from "#isa/wait-states/index.js";
 
 const ofKind =
   (...kinds) =>
@@ -23,6 +25,7 @@ export const ALARMS = {
     ["result-over-source", "result-over-factor", "operand-form"].includes(finding.kind) ||
     finding.message.includes("not aligned"),
   "never emitted": ({ finding: { message, at } }) => /VSKIP|vskip|src_(vcc|exec)z/.test(message + at.instruction),
+  "unknown accumulator": ({ finding }) => /^v_(pk_fmac|cvt_pkaccum)_/.test(finding.at.instruction),
   "only its own": ofKind("end-after-gds", "dealloc-without-nop"),
   "mended since": (alarm, { targetId }) =>
     ofKind("store-data-with-soffset", "mfma-mixed-chain", "expert-valu-source")(alarm) ||
@@ -37,12 +40,11 @@ export const ALARMS = {
 /** Additions that bring no finding. Each gets the line that was `added` or changed from `given`, and those `before` and `after`. */
 export const MISSES = {
   "VCCZ at entry": ({ added, before }) => added === "s_mov_b64 vcc, vcc" && !anyLine(before, WRITES_HALF_OF_VCC),
-  "half a load": ({ added, before, after }, { targetId }) =>
-    added.startsWith("s_nop") &&
-    anyLine(
-      [after.find((line) => !line.startsWith("s_nop")), ...(targetId.endsWith("xnack-") ? [] : before)],
-      HALF_LOAD,
-    ),
+  "half a load": ({ added, before, after }, { targetId }) => {
+    const hasClauses = xnackOf(targetNamed(targetId), targetId) !== "off";
+    const padded = after.find((line) => !line.startsWith("s_nop"));
+    return added.startsWith("s_nop") && anyLine([padded, ...(hasClauses ? before.slice(-5) : [])], HALF_LOAD);
+  },
   "moved amount": ({ added, before, after }) =>
     added.startsWith("s_nop") && anyLine(before, /^v_(mov_b32_e32|swap_b32) v\d+, v7$/) && anyLine(after, WIDE_SHIFT),
   "spare VGPRs": ({ given = "", before, after }) =>
