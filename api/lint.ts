@@ -58,10 +58,11 @@ function findingOf(fault: Fault, code: CodeObject, isa: InstructionSet): LintFin
     const place = { function: fn.name, address, instruction: isa.print(real), file, line, column };
     return inlinedAt.length > 0 ? { ...place, inlinedAt } : place;
   }
-  const { rule, kind, message, at, related, fix, certain, path = [] } = fault;
+  const { rule, kind, otherKinds, message, at, related, fix, certain, path = [] } = fault;
   return {
     rule,
     kind,
+    otherKinds,
     message,
     count: 1,
     at: locate(at),

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { ALL_KINDS, kindNamed } from "../isa/all-kinds.js";
 import { plainName } from "../isa/code-object/demangle.js";
-import { type Finding, type Location, RULES, type SourceFrame } from "../isa/finding.js";
+import { type Finding, kindsOf, type Location, RULES, type SourceFrame } from "../isa/finding.js";
 import { closedObject, oneOf, readDocument } from "./json/document.js";
 
 const VERSION = 1;
@@ -42,7 +42,9 @@ export function readSuppressions(source: string | Uint8Array, fileName: string):
 
 /** The text of a file that suppresses these findings, and keeps earlier suppressions. */
 export function suppressionFile(findings: readonly Finding[], kept: readonly Suppression[]): string {
-  const fresh = findings.map(({ rule, kind, at }) => ({ rule, kind, function: at.function }));
+  const fresh = findings.flatMap((finding) =>
+    kindsOf(finding).map((kind) => ({ rule: kindNamed(kind)?.rule, kind, function: finding.at.function })),
+  );
   const lines = new Set([...kept, ...fresh].map((suppression) => `\n    ${JSON.stringify(suppression)}`));
   return `{\n  "version": ${VERSION},\n  "suppressions": [${[...lines].join(",")}\n  ]\n}\n`;
 }
@@ -76,13 +78,13 @@ function indexOf(suppressions: readonly Suppression[]): Index {
   return index;
 }
 
-function covering({ rule, kind, at, related }: Finding, index: Index): Suppression[] {
+function covering({ rule, at, related }: Finding, kind: string, index: Index): Suppression[] {
   // Which end of a race comes second depends on the schedule.
   const ends = rule.endsWith("-race") ? [at, ...related] : [at];
   return ends.flatMap((end) =>
     [ANY_FUNCTION, ...namesAt(end)]
       .flatMap((name) => index.get(name) ?? [])
-      .filter((one) => (one.rule ?? rule) === rule && (one.kind ?? kind) === kind && isInFile(one, end)),
+      .filter((one) => (one.kind ? one.kind === kind : one.rule === rule) && isInFile(one, end)),
   );
 }
 
@@ -96,9 +98,9 @@ export function sift(findings: readonly Finding[], suppressions: readonly Suppre
   const used = new Set<Suppression>();
   const kept: Finding[] = [];
   for (const finding of findings) {
-    const matching = covering(finding, index);
-    if (matching.length === 0) kept.push(finding);
-    for (const suppression of matching) used.add(suppression);
+    const matching = kindsOf(finding).map((kind) => covering(finding, kind, index));
+    if (matching.some((ofKind) => ofKind.length === 0)) kept.push(finding);
+    for (const suppression of matching.flat()) used.add(suppression);
   }
   return { kept, unused: suppressions.filter((suppression) => !used.has(suppression)) };
 }

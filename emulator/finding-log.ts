@@ -1,4 +1,4 @@
-import type { Finding, Rule } from "../isa/finding.js";
+import { type Finding, type Rule, withKindsOf } from "../isa/finding.js";
 import type { Verdict } from "../isa/rules/kinds.js";
 import type { Locator } from "./program/locator.js";
 import { isEmpty, type Lanes, listLanes } from "./state/lanes.js";
@@ -15,7 +15,7 @@ export type Fault = Verdict & {
 
 /** A finding with its place in the order of a report. Plain data, so that a thread can send it. */
 export interface LoggedFinding {
-  readonly finding: Finding;
+  finding: Finding;
   /** The dispatch and work-group that met it first, and how many findings the thread had met by then. */
   readonly order: readonly [dispatch: number, group: number, sequence: number];
   count: number;
@@ -53,10 +53,12 @@ export class FindingLog {
     const known = this.entries.get(key);
     if (known && known.order[1] <= wave.group.number) {
       known.count++;
+      if (fault.kind !== known.finding.kind || fault.otherKinds) known.finding = withKindsOf(known.finding, [fault]);
       return;
     }
     const order = [this.dispatchIndex, wave.group.number, this.sequence++] as const;
-    this.entries.set(key, { finding: this.word(wave, fault), order, count: (known?.count ?? 0) + 1 });
+    const finding = withKindsOf(this.word(wave, fault), known ? [known.finding] : []);
+    this.entries.set(key, { finding, order, count: (known?.count ?? 0) + 1 });
   }
 
   /** Whether the wave has met a fault that can have further effects. */
@@ -73,11 +75,12 @@ export class FindingLog {
     return first !== address;
   }
 
-  private word(wave: Wave, { rule, kind, address, message, related = [], fix, lanes }: Fault): Finding {
+  private word(wave: Wave, { rule, kind, otherKinds, address, message, related = [], fix, lanes }: Fault): Finding {
     const { locator } = this;
     return {
       rule,
       kind,
+      otherKinds,
       message,
       count: 1,
       at: locator.locate(address),
@@ -104,7 +107,7 @@ export function mergeFindings(logged: readonly LoggedFinding[]): Finding[] {
   for (const { finding, count } of inOrder) {
     const key = keyOf(finding.rule, finding.at.address);
     const first = merged.get(key);
-    merged.set(key, first ? { ...first, count: first.count + count } : { ...finding, count });
+    merged.set(key, first ? { ...withKindsOf(first, [finding]), count: first.count + count } : { ...finding, count });
   }
   return [...merged.values()];
 }

@@ -84,6 +84,8 @@ export interface Finding {
   readonly rule: Rule;
   /** The name of a `KindInfo`. */
   readonly kind: string;
+  /** Further kinds that the same instruction shows. */
+  readonly otherKinds?: readonly string[];
   readonly message: string;
   /** How often the instruction broke the rule. */
   readonly count: number;
@@ -98,4 +100,15 @@ export interface Finding {
   readonly certain?: boolean;
   /** From `lint`: the branches on a path that shows the fault. */
   readonly path?: readonly Location[];
+}
+
+type Kinded = Pick<Finding, "kind" | "otherKinds">;
+
+export const kindsOf = ({ kind, otherKinds = [] }: Kinded): string[] => [kind, ...otherKinds];
+
+/** One finding stands for all faults at an instruction. It keeps their kinds, so that suppressing one hides no other. */
+export function withKindsOf<Main extends Kinded>(main: Main, others: readonly Kinded[]): Main {
+  const kinds = new Set([main, ...others].flatMap(kindsOf));
+  kinds.delete(main.kind);
+  return kinds.size > 0 ? { ...main, otherKinds: [...kinds].sort() } : main;
 }

@@ -59,7 +59,7 @@ function framesOf(at: Location, files: Files): Sarif.StackFrame[] {
 }
 
 function findingResult(finding: Finding, files: Files): Sarif.Result {
-  const { rule, kind, message, at, related, stack = [], path = [], fix, count, where, certain } = finding;
+  const { rule, kind, otherKinds, message, at, related, stack = [], path = [], fix, count, where, certain } = finding;
   const occurrence = occurrenceOf(finding);
   // The message must say by itself where the fault is (3.27.11).
   const sentences = [
@@ -81,7 +81,7 @@ function findingResult(finding: Finding, files: Files): Sarif.Result {
     stacks: frames.length > 1 ? [{ frames }] : undefined,
     codeFlows: path.length > 0 ? [{ threadFlows: [{ locations: steps }] }] : undefined,
     occurrenceCount: count,
-    properties: { kind, fix, where, certain },
+    properties: { kind, otherKinds, fix, where, certain },
   };
 }
 

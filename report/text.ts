@@ -3,7 +3,7 @@ import type { Expectation } from "../api/results.js";
 import { counted } from "../api/wording.js";
 import { kindNamed } from "../isa/all-kinds.js";
 import { plainName } from "../isa/code-object/demangle.js";
-import type { Finding, Location } from "../isa/finding.js";
+import { type Finding, kindsOf, type Location } from "../isa/finding.js";
 import { byImportance, groupedByKind } from "./grouping.js";
 import {
   isClean,
@@ -57,7 +57,7 @@ function kindLine(name: string): string {
 
 /** Starts as a compiler's error does, so that editors and CI systems can link to the line. */
 function entryText(finding: Finding, more: readonly Row[], colours: Colours): string {
-  const { rule, kind, message, at, related, stack, path, fix } = finding;
+  const { rule, message, at, related, stack, path, fix } = finding;
   const severity = severityOf(finding);
   const paint = severity === "error" ? colours.red : colours.yellow;
   const place = printable(sourceLine(at) ?? plainName(at.function));
@@ -69,7 +69,7 @@ function entryText(finding: Finding, more: readonly Row[], colours: Colours): st
     ["path", stepLines(path)],
     ["seen", occurrence ? [occurrence] : []],
     ["fix", (fix?.split("\n") ?? []).map((line) => colours.green(printable(line)))],
-    ["kind", [kindLine(kind)]],
+    ["kind", kindsOf(finding).map(kindLine)],
     ...more,
   ];
   const heading = colours.bold(`${place}: ${paint(`${severity}:`)} ${printable(message)} [${rule}]`);

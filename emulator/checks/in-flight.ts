@@ -1,4 +1,5 @@
 import { combineWaits, EMPTY_WAIT, type Wait, waitFor } from "../../isa/counters/index.js";
+import { withKindsOf } from "../../isa/finding.js";
 import {
   clashVerdict,
   countFor,
@@ -54,7 +55,7 @@ export class InFlight implements Check {
     const addresses = new Set([main, ...alike].map(({ pending }) => pending.site.address));
     const lanes = alike.map((conflict) => conflict.lanes).reduce(unite);
     this.machine.findings.report(wave, {
-      ...clashVerdict(main, this.weakestWait(conflicts), this.machine.target),
+      ...withKindsOf(clashVerdict(main, this.weakestWait(conflicts), this.machine.target), conflicts),
       address: site.address,
       related: [...addresses].map((address) => ({ role: roleOfPending(main), address })),
       lanes: main.use?.file === "vector" ? intersect(lanes, wave.allLanes) : undefined,

@@ -14,10 +14,11 @@ export class WaitStates implements Check {
       ({ needsMisalignment }) => !needsMisalignment || isMisaligned(site.instruction, (sgpr) => wave.scalar(sgpr)),
     );
     if (hazards.length === 0) return;
-    const { kind, strict, message, fix, producer, producers } = summarize(hazards);
+    const { kind, otherKinds, strict, message, fix, producer, producers } = summarize(hazards);
     this.machine.findings.report(wave, {
       rule: "wait-states",
       kind,
+      otherKinds,
       strict,
       address: site.address,
       message,

@@ -1,6 +1,6 @@
 // The ways to break each rule. Those of `wait-states` are the rows of `isa/wait-states`.
 
-import type { KindInfo, Rule } from "../finding.js";
+import type { Finding, KindInfo, Rule } from "../finding.js";
 
 type Row = readonly [evidence: KindInfo["evidence"], summary: string, strict?: "strict"];
 
@@ -124,6 +124,6 @@ const BREACHES = new Map(KINDS.map(({ name, rule, strict }) => [name, { rule, ki
 export const breachOf = (kind: Kind): Breach => BREACHES.get(kind) as Breach;
 
 /** A fault in words, as `run` and `lint` both give it. Each adds the places. */
-export type Verdict = Breach & { readonly message: string; readonly fix?: string };
+export type Verdict = Breach & Pick<Finding, "otherKinds" | "message" | "fix">;
 
 export const verdict = (kind: Kind, message: string, fix?: string): Verdict => ({ ...breachOf(kind), message, fix });

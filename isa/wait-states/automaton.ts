@@ -1,6 +1,7 @@
 // The hazard table as a pure automaton over the instructions that a wave issues. An instruction opens windows, later
 // ones age and close them, and one that falls into an open window is a hazard.
 
+import { withKindsOf } from "../finding.js";
 import type { Instruction } from "../instruction.js";
 import type { RegisterUse, WaveMode } from "../register-use.js";
 import type { RegisterRange } from "../registers.js";
@@ -72,7 +73,7 @@ export class HazardAutomaton {
     let state = before;
     let hazards: readonly Hazard[] = ownRows.length > 0 ? this.#flaws(ownRows, footprint, state.history) : NONE;
     for (let found = this.#worst(state, footprint, ownRows); found; found = this.#worst(state, footprint, ownRows)) {
-      hazards = [...hazards, found.hazard];
+      hazards = [...hazards, withKindsOf(found.hazard, this.#violatedRows(state, footprint))];
       state = this.#afterCure(state, found, address);
     }
 
@@ -101,6 +102,10 @@ export class HazardAutomaton {
       const fault = row.check(footprint, this.context, history);
       return fault && "advice" in fault ? [hazardOf(row.kind, fault)] : [];
     });
+  }
+
+  #violatedRows({ windows, history }: HazardState, next: Footprint): Window["row"][] {
+    return windows.filter((window) => window.row.check(window, next, this.context, history)).map(({ row }) => row);
   }
 
   /** The violation with the longest cure, which often cures the others too. A checker takes strict ones last. */

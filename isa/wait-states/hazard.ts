@@ -1,8 +1,10 @@
+import { withKindsOf } from "../finding.js";
 import { type HazardKind, isStrict } from "./kinds.js";
 import { type Flaw, NONE, type Violation } from "./row.js";
 
 export interface Hazard {
   readonly kind: HazardKind;
+  readonly otherKinds?: readonly string[];
   readonly strict: boolean;
   readonly message: string;
   /** The address of the instruction that this one follows too closely, if there is one. */
@@ -26,7 +28,7 @@ export function summarize<Each extends Hazard>(hazards: readonly Each[]): Each &
   const main = hazards.find(({ strict }) => !strict) ?? hazards[0];
   const others = hazards.filter((hazard) => hazard !== main);
   return {
-    ...main,
+    ...withKindsOf(main, others),
     fix: hazards.flatMap(({ cure, advice }) => advice ?? cure).join("\n"),
     producers: [...new Set([main, ...others].flatMap(({ producer }) => producer ?? []))],
   };

@@ -2,6 +2,7 @@
 
 import type { CodeObject } from "../../isa/code-object/types.js";
 import { type InstructionSet, loadInstructionSet } from "../../isa/encoding/index.js";
+import { withKindsOf } from "../../isa/finding.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import { FactTable } from "../dataflow/facts.js";
 import { ADDRESS_PARTS } from "./address-parts.js";
@@ -44,8 +45,12 @@ const addressOf = ({ at }: Fault): number => at.instruction.address ?? 0;
 
 /** Several kernels may lead to one fault in a function that they share. */
 function withoutRepeats(faults: readonly Fault[]): Fault[] {
-  const byPlace = new Map(faults.toReversed().map((fault) => [`${fault.rule} ${addressOf(fault)}`, fault]));
-  return [...byPlace.values()].reverse().sort((a, b) => addressOf(a) - addressOf(b));
+  const byPlace = new Map<string, Fault>();
+  for (const fault of faults) {
+    const place = `${fault.rule} ${addressOf(fault)}`;
+    byPlace.set(place, withKindsOf(byPlace.get(place) ?? fault, [fault]));
+  }
+  return [...byPlace.values()].sort((a, b) => addressOf(a) - addressOf(b));
 }
 
 /** Checks the code objects of one target. What it learns of an encoding serves them all. */

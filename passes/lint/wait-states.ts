@@ -65,10 +65,11 @@ function run(graph: FlowGraph, calls: CallGraph, settings: LintSettings): Fault[
   const onEveryPath = solve(graph, hazardFlow(graph, { ...options, paths: "every" }));
   const unavoidable = new Set(onEveryPath.map(({ node, strict }) => `${node.id} ${strict}`));
   return byNode(notes).map((hazards) => {
-    const { node, kind, strict, message, fix, producer, producers } = summarize(hazards);
+    const { node, kind, otherKinds, strict, message, fix, producer, producers } = summarize(hazards);
     return {
       rule: "wait-states",
       kind,
+      otherKinds,
       strict,
       message,
       at: siteOf(graph, node),

@@ -1,4 +1,5 @@
 import { completes } from "../../isa/counters/index.js";
+import { withKindsOf } from "../../isa/finding.js";
 import { EXEC } from "../../isa/registers.js";
 import { isOwedAtReturn, pendingAtReturn } from "../../isa/rules/call-abi.js";
 import { clashVerdict, roleOfPending } from "../../isa/rules/in-flight.js";
@@ -80,7 +81,9 @@ function run(graph: FlowGraph, calls: CallGraph, { strict }: LintSettings): Faul
       (other) => other.kind === need.kind && holdsForAnyAddress(other, unavoidable),
     );
     const fault: Fault = {
-      ...(clash ? clashVerdict(clash, missing, target) : pendingAtReturn(needs.map(eventOf), target)),
+      ...(clash
+        ? withKindsOf(clashVerdict(clash, missing, target), clashes)
+        : pendingAtReturn(needs.map(eventOf), target)),
       at: siteOf(graph, node),
       related: relatedAs(clash ? roleOfPending(clash) : "pending", graph, need.pending.operation.node),
       certain: isOnEveryPath && need.kind !== "direct-load-bytes" && !mayMissLanes(graph, need, node, path),

@@ -66,6 +66,13 @@ test("a written suppression does not cover another kind in the same function", (
   assert.equal(sift([WAIT, other], readSuppressions(suppressionFile([WAIT], []), "s.json")).kept, [other]);
 });
 
+test("a finding with several kinds stays until each is suppressed", () => {
+  const both = { ...WAIT, otherKinds: ["write-over-load"] };
+  assert.equal(sift([both], [{ kind: "vector-load-read" }]).kept, [both]);
+  assert.equal(sift([both], readSuppressions(suppressionFile([both], []), "s.json")).kept, []);
+  assert.equal(sift([both], [{ rule: "missing-wait", function: "outer" }]).kept, []);
+});
+
 test("no two kinds share a name, since a suppression may give that alone", () => {
   assert.is(new Set(ALL_KINDS.map(({ name }) => name)).size, ALL_KINDS.length);
 });

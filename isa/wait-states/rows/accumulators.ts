@@ -2,7 +2,7 @@
 
 import type { UsedRange } from "../../register-use.js";
 import { AGPR0 } from "../../registers.js";
-import type { Footprint } from "../footprint.js";
+import { type Footprint, isMemory } from "../footprint.js";
 import { where } from "../row.js";
 import { latestOnly, party, spaced } from "../spacing.js";
 import { lostInterlock } from "./lost-interlock.js";
@@ -10,7 +10,6 @@ import { after, plus, takesPartOfResult } from "./matrix-delays.js";
 import {
   exec,
   isMfma,
-  MEMORY_READS,
   MFMA_READS_AB,
   MFMA_READS_C,
   MFMA_WRITES,
@@ -46,7 +45,7 @@ export const ACCUMULATOR_ROWS = [
       spaced("accvgpr-move", COPIES_IN, MFMA_READS_AB, 3),
       spaced("accvgpr-move", COPIES_IN, COPIES_OUT, 3),
       spaced("accvgpr-rewritten", COPIES_IN, COPIES_IN, 3),
-      spaced("accvgpr-move", COPY_WRITES_VGPR, MEMORY_READS, 2),
+      spaced("accvgpr-move", COPY_WRITES_VGPR, party("a memory instruction reads", isMemory, vectorReads), 2),
       lostInterlock("an AGPR copy", (footprint) => readsAccumulator(footprint) || writesAccumulator(footprint)),
     ],
   ),

@@ -34,7 +34,7 @@ export interface MatrixDelays {
   /** Before a VALU instruction or operand A or B reads the result of the f64 16x16 shape. */
   readonly largeF64Result: number;
   /** Before an MFMA takes exactly the result as C. */
-  readonly exactC: Delay;
+  readonly exactC?: Delay;
   /** Before an MFMA of each pipeline takes a range that overlaps the result as C. */
   readonly overlappingC: Partial<Record<Pipeline, Delay>>;
 }
@@ -52,7 +52,6 @@ const ifShort = (passes: number): number => (passes === 2 ? 2 : 0);
 export const CDNA2_DELAYS: MatrixDelays = {
   result: { xdl: plus(3) },
   largeF64Result: 11,
-  exactC: {},
   overlappingC: { xdl: { xdl: plus(0) }, f64: { xdl: plus(1), f64: f64BySize(4, 9) } },
 };
 

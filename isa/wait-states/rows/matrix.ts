@@ -70,7 +70,7 @@ function rowsWith({ result, largeF64Result, exactC, overlappingC }: MatrixDelays
     spaced("mfma-result", MFMA_WRITES, MFMA_READS_AB, read),
     spaced("mfma-result", MFMA_WRITES, MEMORY_READS, after({ ...result, f64: f64BySize(9, 18) })),
     spaced("mfma-result", MFMA_WRITES, OVERWRITES, after({ ...result, f64: f64BySize(6, 11) })),
-    spaced("mfma-accumulator", MFMA_WRITES, MFMA_READS_C, after(exactC), exactly),
+    ...(exactC ? [spaced("mfma-accumulator", MFMA_WRITES, MFMA_READS_C, after(exactC), exactly)] : []),
     spaced("mfma-accumulator", MFMA_WRITES, readsC("f64"), after({ f64: f64BySize(4, 0) }), exactly),
     ...unforwarded("mfma-accumulator", overlappingC, takesPartOfResult),
     spaced("mfma-accumulator", XDL_READS_C, OVERWRITES, after({ xdl: plus(-1) })),

@@ -33,6 +33,8 @@ export const ALARMS = {
   "first check only": ({ finding: { kind, at } }) =>
     ["lost-interlock", "accvgpr-move"].includes(kind) && / (gds|lds)$|addtid/.test(at.instruction),
   "mixed paths": ({ finding, lines }) => finding.kind.startsWith("mfma-") && joinsMatrixWork(lines),
+  "DPP compare": ({ finding: { kind, related } }) =>
+    kind === "permlane-after-cmpx" && /^v_cmpx_\w+_e64_dpp/.test(related[0].instruction),
   "late copy": ({ finding: { kind, at, related } }) =>
     kind.startsWith("expert-") && [at, ...related].some(({ instruction }) => COPY_TO_ITSELF.test(instruction)),
 };
@@ -45,6 +47,8 @@ export const MISSES = {
     const padded = after.find((line) => !line.startsWith("s_nop"));
     return added.startsWith("s_nop") && anyLine([padded, ...(hasClauses ? before.slice(-5) : [])], HALF_LOAD);
   },
+  "class compare": ({ added, before }) =>
+    added.startsWith("s_nop") && anyLine(before, /^v_cmpx?_class_\w+_sdwa (?!vcc)/),
   "moved amount": ({ added, before, after }) =>
     added.startsWith("s_nop") && anyLine(before, /^v_(mov_b32_e32|swap_b32) v\d+, v7$/) && anyLine(after, WIDE_SHIFT),
   "spare VGPRs": ({ given = "", before, after }) =>
@@ -53,6 +57,7 @@ export const MISSES = {
   "scalar write-back": ({ before, after }) => anyLine(before, /^ds_gws/) && after[0] === "s_dcache_wb",
   priority: ({ given = "", before }) => given.startsWith("s_setprio") || before.slice(-4).includes("s_setprio 0"),
   "completed access": ({ added, before }) => /vsrc[(:]/.test(added) && anyLine(before, COUNTER_WAIT),
+  "other half": ({ added, before }) => /vsrc[(:]/.test(added) && anyLine(before, /store_\w*d16_hi/),
   "any transcendental": ({ added, before }) => PARAMETER_LOAD.test(added) && anyLine(before, TRANSCENDENTAL),
   "wait given": ({ added, before, after }) =>
     (added.match(/vdst|vsrc|[sv]a_sdst|va_vcc/g) ?? []).some((counter) =>

@@ -119,6 +119,20 @@ for (const { name, strict } of HAZARD_KINDS) {
   });
 }
 
+test("a finding names every kind that its instruction shows", async () => {
+  const body = `${PROLOGUE}; v_exp_f32 v1, v0; v_mov_b32_dpp v3, v1 row_shr:1; s_endpgm`;
+  const code = await load(program("gfx942", body, { descriptor: DESCRIPTOR }));
+  const options = { launch: LAUNCH, checks: ["wait-states"] };
+  const results = [await lint(code, options)];
+  for (const engine of ENGINES) results.push(await runOn(engine, code, options));
+  for (const { findings } of results) {
+    assert.equal(
+      findings.map(({ kind, otherKinds }) => [kind, ...otherKinds].sort()),
+      [["dpp-source", "trans-forwarding"]],
+    );
+  }
+});
+
 test("lint reports an MFMA whose result overlaps part of operand C, which no assembler takes", async () => {
   // v_mfma_f32_32x32x8_f16 v[0:15], v[20:21], v[22:23], v[2:17]
   const source = program("gfx942", ".long 0xd3cc0000, 0x040a2d14; s_endpgm");

@@ -125,7 +125,7 @@ function varied(sample, pick) {
 }
 
 /** Undefined if the operands that were drawn do not go together, or the target has no such form. */
-function tryDrawing(drawText, isa, waveSize) {
+export function tryDrawing(drawText, isa, waveSize) {
   try {
     const text = drawText();
     return { text, instruction: isa.parseText(text, waveSize) };
