@@ -130,11 +130,13 @@ export interface EncodedWait {
   readonly text: string;
 }
 
-function textOf(mnemonic: string, immediate: number, counters: readonly number[], wait: Wait, target: Target): string {
-  if (mnemonic in SINGLE_WAITS) return `${mnemonic} null, 0x${immediate.toString(16)}`;
-  if (mnemonic !== "s_waitcnt") return `${mnemonic} 0x${immediate.toString(16)}`;
-  const counts = counters.map((counter) => `${countersOf(target)[counter].name}(${wait[counter]})`);
-  return `${mnemonic} ${counts.join(" ")}`;
+/** Such a wait lists its counters by name, and may leave some out. */
+const namesCounters = (fields: readonly Field[]): boolean => [LAYOUT_GFX9, LAYOUT_GFX10, LAYOUT_GFX11].includes(fields);
+
+function operandsOf(fields: readonly Field[], counters: readonly number[], wait: Wait, target: Target): string {
+  if (namesCounters(fields)) return counters.map((id) => `${countersOf(target)[id].name}(${wait[id]})`).join(" ");
+  const immediate = `0x${encodeCounts(wait, fields, target).toString(16)}`;
+  return Object.values(SINGLE_WAITS).includes(fields) ? `null, ${immediate}` : immediate;
 }
 
 /** The fewest instructions that make a wait, as LLVM would write them. */
@@ -144,9 +146,9 @@ export function encodeWait(wait: Wait, target: Target): EncodedWait[] {
   for (const [mnemonic, fields = []] of Object.entries(ENCODINGS[target.encoding])) {
     const held = [...new Set(fields.map(([counter]) => counter))];
     const wanted = held.filter((counter) => left.has(counter));
-    if (wanted.length < (mnemonic === "s_waitcnt" ? 1 : held.length)) continue;
+    if (wanted.length < (namesCounters(fields) ? 1 : held.length)) continue;
     const immediate = encodeCounts(wait, fields, target);
-    instructions.push({ mnemonic, immediate, text: textOf(mnemonic, immediate, wanted, wait, target) });
+    instructions.push({ mnemonic, immediate, text: `${mnemonic} ${operandsOf(fields, wanted, wait, target)}` });
     for (const counter of wanted) left.delete(counter);
   }
   return instructions;
