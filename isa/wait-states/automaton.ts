@@ -73,7 +73,7 @@ export class HazardAutomaton {
     let state = before;
     let hazards: readonly Hazard[] = ownRows.length > 0 ? this.#flaws(ownRows, footprint, state.history) : NONE;
     for (let found = this.#worst(state, footprint, ownRows); found; found = this.#worst(state, footprint, ownRows)) {
-      hazards = [...hazards, withKindsOf(found.hazard, this.#violatedRows(state, footprint))];
+      hazards = [...hazards, withKindsOf(found.hazard, this.#brokenKinds(state, footprint))];
       state = this.#afterCure(state, found, address);
     }
 
@@ -104,8 +104,12 @@ export class HazardAutomaton {
     });
   }
 
-  #violatedRows({ windows, history }: HazardState, next: Footprint): Window["row"][] {
-    return windows.filter((window) => window.row.check(window, next, this.context, history)).map(({ row }) => row);
+  /** Also those that the cure of another would mend. */
+  #brokenKinds({ windows, history }: HazardState, next: Footprint): Pick<Hazard, "kind" | "otherKinds">[] {
+    return windows.flatMap((window) => {
+      const violation = window.row.check(window, next, this.context, history);
+      return violation ? [{ kind: violation.kind ?? window.row.kind, otherKinds: violation.otherKinds }] : [];
+    });
   }
 
   /** The violation with the longest cure, which often cures the others too. A checker takes strict ones last. */

@@ -35,6 +35,8 @@ export interface Violation {
   readonly cure: readonly Cure[];
   /** Set if it differs from the row's. */
   readonly kind?: HazardKind;
+  /** The kinds of all the rows that are broken, where several share the window. */
+  readonly otherKinds?: readonly HazardKind[];
 }
 
 /** A fault within one instruction, which no other instruction before it can cure. */

@@ -71,13 +71,16 @@ function worstViolation(rows: readonly SpacingRow[], window: Window, next: Footp
   const { producer, age } = window;
   let worst: Violation | undefined;
   let most = age;
+  const otherKinds: HazardKind[] = [];
   for (const row of rows) {
     const needed = neededAfter(row, producer);
-    const shared = needed > most && registersInConflict(row, window, next);
+    const shared = needed > age && registersInConflict(row, window, next);
     if (!shared || (row.when && !row.when(producer, next))) continue;
+    otherKinds.push(row.kind);
+    if (needed <= most) continue;
     const distance = `${age} wait ${age === 1 ? "state" : "states"}`;
     const message = `${row.second.does} ${row.subject ?? nameOf(shared)} ${distance} after ${row.first.does} it, and needs ${needed}`;
-    worst = { kind: row.kind, message, cure: nops(needed - age) };
+    worst = { kind: row.kind, otherKinds, message, cure: nops(needed - age) };
     most = needed;
   }
   return worst;

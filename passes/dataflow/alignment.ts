@@ -8,6 +8,8 @@ import { inlineValue } from "../mir/source-codes.js";
 import type { FlowGraph, Node } from "./graph.js";
 
 const DEEPEST_SUM = 6;
+/** Enough to put a dword at each place in 16 bytes. */
+const INDICES = [0, 1, 2, 3];
 
 function writerOf(graph: FlowGraph, reader: Node, register: number): Node | undefined {
   const range = { file: "scalar", register, count: 1 } as const;
@@ -30,4 +32,6 @@ function sampleValue(graph: FlowGraph, reader: Node, register: number, depth = 0
 }
 
 export const mayBeMisaligned = (graph: FlowGraph, load: Node): boolean =>
-  isMisaligned(load.facts.instruction, (register) => sampleValue(graph, load, register));
+  INDICES.some((index) =>
+    isMisaligned(load.facts.instruction, (register) => index * sampleValue(graph, load, register)),
+  );

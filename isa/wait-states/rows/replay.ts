@@ -70,12 +70,17 @@ function loadOverItsAddress(kind: HazardKind): InstructionRow {
   };
 }
 
-/** Whether the address of a scalar load is not a multiple of its size. `valueIn` gives the value of an SGPR. */
+/** The arguments of a kernel, and every buffer, start at a multiple of 16 bytes. */
+const ALIGNED_DWORDS = 4;
+
+/** Whether a scalar load can lie across two pages, wherever its buffer is. `valueIn` gives the value of an SGPR. */
 export function isMisaligned({ operands, modifiers }: Instruction, valueIn: (register: number) => number): boolean {
   const { dst, base, descriptor, offset } = operands;
   const parts = [base, descriptor, offset].map((part) => (part?.kind === "scalar" ? valueIn(part.register) : 0));
   const address = parts.reduce((sum, part) => sum + part, modifiers.offset ?? 0);
-  return dst?.kind === "scalar" && (address >>> 2) % dst.count !== 0;
+  if (dst?.kind !== "scalar") return false;
+  const block = Math.max(dst.count, ALIGNED_DWORDS);
+  return ((address >>> 2) % block) + dst.count > block;
 }
 
 export const REPLAY_ROWS = [

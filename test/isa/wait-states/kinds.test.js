@@ -57,7 +57,7 @@ const FAULTS = {
   "lost-interlock":          ["gfx90a", `v_mov_b32 v1, 0; ${F64_MFMA}; ds_write_b32 v2, v1`],
   "stale-vccz":              ["gfx900", "s_mov_b32 vcc_lo, 0; s_cbranch_vccz end; end:"],
   "xnack-clause":            ["gfx900:xnack+", CLAUSE],
-  "replayed-load":           ["gfx900:xnack+", "s_load_dwordx2 s[0:1], s[0:1], 4", NO_CURE],
+  "replayed-load":           ["gfx900:xnack+", "s_load_dwordx2 s[0:1], s[0:1], 12", NO_CURE],
   "shift-amount":            ["gfx90a", "v_lshlrev_b64 v[0:1], v7, v[2:3]", { ...NO_CURE, descriptor: { next_free_vgpr: 8, accum_offset: 8 } }],
   "result-over-source":      ["gfx1100", "v_mad_u64_u32 v[0:1], null, v0, v2, 0", NO_CURE],
   "operand-form":            ["gfx942", "v_cvt_f32_fp8_e32 v1, v0", NO_CURE],
@@ -89,7 +89,7 @@ const FAULTS = {
   "expert-same-queue":       ["gfx1200", `${EXPERT}; ds_store_b32 v2, v1; ds_load_b32 v1, v2`],
 };
 
-const kindsOf = ({ findings }) => [...new Set(findings.map(({ kind }) => kind))];
+const kindsOf = ({ findings }) => [...new Set(findings.flatMap(({ kind, otherKinds = [] }) => [kind, ...otherKinds]))];
 const linted = async (source, strict) => kindsOf(await lint(await load(source), { checks: ["wait-states"], strict }));
 
 for (const { name, strict } of HAZARD_KINDS) {
@@ -137,6 +137,12 @@ test("lint reports an MFMA whose result overlaps part of operand C, which no ass
   // v_mfma_f32_32x32x8_f16 v[0:15], v[20:21], v[22:23], v[2:17]
   const source = program("gfx942", ".long 0xd3cc0000, 0x040a2d14; s_endpgm");
   assert.equal(await linted(source, false), ["result-over-source"]);
+});
+
+test("a scalar load within 16 aligned bytes lies in one page, unless an index can move it", async () => {
+  const load = (address) => program("gfx900:xnack+", `${address}; s_load_dwordx2 s[0:1], s[0:1], 4; s_endpgm`);
+  assert.equal(await linted(load("s_nop 0"), false), []);
+  assert.equal(await linted(load("s_lshl_b32 s2, s2, 2; s_add_u32 s0, s0, s2"), false), ["replayed-load"]);
 });
 
 test("on gfx11, a dot product may not take low halves for high ones", async () => {
