@@ -29,7 +29,7 @@ export class ReturnInFlight implements Check {
   }
 }
 
-function isOwed(wave: Wave, pending: Pending): boolean {
+export function isOwed(wave: Wave, pending: Pending): boolean {
   if (!isOwedAtReturn(pending.event)) return false;
   return pending.site.instruction.format !== "flat" || !isEmpty(lanesInFlight(wave, pending));
 }

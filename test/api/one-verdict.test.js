@@ -58,6 +58,7 @@ const ARITHMETIC = [
   "v_add_f16 V, V, V",
   "v_mov_b16 V.h, V.l",
   "v_mov_b16 V.l, 0",
+  "global_load_short_d16_hi v10, v1, s[4:5]\nv_mov_b16 v10.l, 0",
   "v_mov_b32_dpp V, V row_shr:1",
   "v_rcp_f32 V, V",
   "v_readfirstlane_b32 S, V",
@@ -111,7 +112,8 @@ async function lineFor(target) {
     // Without architected scratch, a flat pointer to it would need a prologue.
     if (template.includes("v[8:9]") && target.scratch === "buffer") return false;
     try {
-      return Boolean(isa.parseText(filled(template, [0, 0, 0]), target.defaultWaveSize));
+      const lines = filled(template, [0, 0, 0]).split("\n");
+      return lines.every((line) => isa.parseText(line, target.defaultWaveSize));
     } catch {
       return false;
     }

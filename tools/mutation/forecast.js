@@ -1,8 +1,10 @@
 // Runs the unchanged code once, and follows beside each wave the scoreboard that it would have under each mutant. That
 // tells which mutants can share a run, and what to look for in it. It decides no verdict.
-import { realConflicts } from "#emulator/checks/in-flight-conflicts.js";
+import { lanesInConflict } from "#emulator/checks/lanes-in-flight.js";
 import { isOwed } from "#emulator/checks/return-in-flight.js";
+import { isEmpty } from "#emulator/state/lanes.js";
 import { COUNTER_COUNT } from "#isa/counters/index.js";
+import { countFor, mainClash } from "#isa/rules/in-flight.js";
 import { mutantsOf } from "./mutants.js";
 
 /** Names one run of one instruction, in any engine. */
@@ -89,9 +91,10 @@ class Forecaster {
     const { mutant } = ghost;
     const isOwn = mutant.address === site.address;
     const { next, conflicts } = paths.step(ghost.state, isOwn ? this.siteOf(mutant, site) : site);
-    if (conflicts.length > 0) {
-      const found = realConflicts(wave, conflicts, "read", target) ?? realConflicts(wave, conflicts, "write", target);
-      if (found) this.expectFault(wave, site, ghost, found.named.pending);
+    const real = conflicts.filter((conflict) => !isEmpty(lanesInConflict(wave, site, conflict)));
+    if (real.length > 0) {
+      const countOf = (conflict) => countFor(conflict, conflict.pending.event, conflict.pending.younger, target);
+      this.expectFault(wave, site, ghost, mainClash(real, countOf).pending);
     }
     if (site.wait && ghost.state !== before) {
       for (const counter of mutant.counters) {

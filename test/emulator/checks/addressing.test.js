@@ -47,6 +47,7 @@ testTwins("parts of addresses", [
     rule: "stack-overflow",
     kind: "scratch-base-negative",
     name: "a VGPR is negative in one lane of a hot loop's last trip",
+    needsRun: true,
     profiles: true,
     code: `${FILL}
       ${hotThenLast(`v_cmp_eq_u32 7, v0

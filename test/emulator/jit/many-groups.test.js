@@ -63,6 +63,7 @@ testTwins("faults of a late work-group", [
     ...LATE,
     rule: "dealloc-scratch",
     name: "its flat store goes to scratch",
+    needsRun: true,
     groupSize: 32,
     groups: 128,
     code: `${inLateGroup(1)}

@@ -5,7 +5,7 @@ import { load, run } from "#api/index.js";
 import { linesOf, testTwins } from "../checks/twins.js";
 
 const CALLS = 700;
-const LATE = { profiles: true, groupSize: 32 };
+const LATE = { profiles: true, needsRun: true, groupSize: 32 };
 
 /** Calls `f` many times. s20 is 1 in one late call of the faulty kernel, and otherwise 0. */
 const callMany = (before = "", after = "") => `

@@ -71,7 +71,7 @@ async function inFreshProcess({ source, launch }, argumentsOf) {
   writeFileSync(paths[0], source);
   writeFileSync(paths[1], JSON.stringify(launch));
   return new Promise((done) =>
-    execFile(process.execPath, argumentsOf(...paths), (_, stdout, stderr) => done({ stdout, stderr })),
+    execFile(process.execPath, argumentsOf(...paths), { env: {} }, (_, stdout, stderr) => done({ stdout, stderr })),
   );
 }
 
