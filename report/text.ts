@@ -28,6 +28,8 @@ const LABEL_WIDTH = 11;
 const MOST_STEPS = 12;
 /** Of the further findings of one kind. */
 const MOST_PLACES = 4;
+/** A whole library can show more kinds than anyone reads. The least important then get a line each. */
+const MOST_ENTRIES = 15;
 
 function locationLines(at: Location, colours: Colours): string[] {
   const inlined = (at.inlinedAt ?? []).map((frame) =>
@@ -106,6 +108,13 @@ function groupText(group: readonly ReportedFinding[], colours: Colours): string 
   return entryText(first, rows, colours);
 }
 
+function furtherKindsText(groups: readonly (readonly ReportedFinding[])[], colours: Colours): string {
+  const rows = groups.map(([{ kind, at }, ...others]): Row => {
+    return [kind, [printable(`${counted(1 + others.length, "finding")}, first at ${placeOf(at)}`)]];
+  });
+  return ["Further kinds; --max-findings 0 lists each finding:", ...table(rows, colours)].join("\n");
+}
+
 function mismatchText(expectation: Expectation, colours: Colours): string {
   const [heading, ...details] = mismatchLines(expectation).map(printable);
   return [colours.bold(`${colours.red("error:")} ${heading}`), ...details.map((line) => `  ${line}`)].join("\n");
@@ -130,9 +139,12 @@ export function textReport(report: Report, { colour, listsEach }: RenderOptions)
   const failed = (report.expectations ?? []).filter(({ passed }) => !passed);
   const notes = notesOf(report).map((note) => `${colours.cyan("note:")} ${printable(note)}`);
   const groups = listsEach ? byImportance(report.findings).map((one) => [one]) : groupedByKind(report.findings);
+  const shown = listsEach ? groups : groups.slice(0, MOST_ENTRIES);
+  const further = groups.slice(shown.length);
   const paragraphs = [
     ...failed.map((expectation) => mismatchText(expectation, colours)),
-    ...groups.map((group) => groupText(group, colours)),
+    ...shown.map((group) => groupText(group, colours)),
+    ...(further.length > 0 ? [furtherKindsText(further, colours)] : []),
     [...notes, summaryOf(report, colours)].join("\n"),
   ];
   return `${paragraphs.join("\n\n")}\n`;

@@ -2,6 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { ALL_KINDS } from "#isa/all-kinds.js";
+import { textReport } from "#report/text.js";
 import { scratchDirectory, wavesan } from "./support.js";
 
 const WAITS = 250;
@@ -58,6 +60,17 @@ test("a list that is cut keeps the race", () => {
     ["missing-wait", "lds-race"],
   );
   assert.match(run("--format", "junit").stdout, 'type="lds-race"');
+});
+
+test("past fifteen entries, each further kind gets one line", () => {
+  const at = { function: "k", address: 0, instruction: "s_nop 0" };
+  const kinds = ALL_KINDS.slice(0, 18);
+  const findings = kinds.map(({ name, rule }) => ({ rule, kind: name, message: "a fault", count: 1, at, related: [] }));
+  const totals = { findings: findings.length, byRule: {}, byKind: {}, suppressed: 0 };
+  const text = textReport({ file: "k.s", findings, totals }, { colour: false });
+  assert.is(text.match(/: error: /g).length, 15);
+  assert.is(text.match(/1 finding, first at/g).length, 3);
+  for (const { name } of kinds) assert.match(text, name);
 });
 
 test.run();
