@@ -7,6 +7,14 @@ import { foldersWith } from "./corpus.js";
 
 const STATIC_RULES = /wait|in-flight|dealloc|register-budget|stack-|callee-saved/;
 const KNOWN_BUGS = { bug_gluon_wait: ["direct-load-bytes"] };
+/** LLVM 16 also left out the `s_nop` before the message. */
+const SECOND_FAULTS = { "dealloc-scratch-store-pending": [["wait-states", undefined]] };
+/** No inserted instruction mends these. */
+const LEFT_BY_FIX = {
+  "multipass-result-over-source": ["result-over-source"],
+  "replayed-load-overwrites-base": ["replayed-load"],
+  "shift-amount-in-last-vgpr": ["shift-amount"],
+};
 const findingsIn = async (input, target) => (await lint(await load(input, { target }))).findings;
 
 for (const folder of ["cases", "regressions", "hazards", "shipped"].flatMap((name) => foldersWith(name, "case.json"))) {
@@ -18,14 +26,16 @@ for (const folder of ["cases", "regressions", "hazards", "shipped"].flatMap((nam
     if (!existsSync(`${folder}bad.s`) || !STATIC_RULES.test(rule)) return;
 
     const bad = readFileSync(`${folder}bad.s`, "utf8");
-    const found = (await findingsIn(bad, target)).filter((finding) => finding.rule === rule);
+    const found = await findingsIn(bad, target);
     assert.equal(
       found.map((finding) => [finding.rule, line && finding.at.line]),
-      [[rule, line]],
+      [[rule, line], ...(SECOND_FAULTS[basename(folder)] ?? [])],
     );
     if (!/wait|in-flight/.test(rule)) return;
     const { text, remaining } = await fix(bad, { target });
-    assert.is((await findingsIn(text, target)).length, remaining.length);
+    const left = (await findingsIn(text, target)).map(({ kind }) => kind);
+    assert.equal(left, LEFT_BY_FIX[basename(folder)] ?? []);
+    assert.is(remaining.length, left.length);
   });
 }
 
