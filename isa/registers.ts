@@ -63,3 +63,7 @@ export function registerName(file: RegisterFile, register: number, count = 1): s
   if (pair) return count > 1 ? pair : `${pair}_${register & 1 ? "hi" : "lo"}`;
   return SINGLE_NAMES.get(register) ?? numbered("ttmp", register - TTMP0, count);
 }
+
+/** Whether a scalar register is either word of that mask. */
+export const isInExec = (register: number): boolean => register >> 1 === EXEC >> 1;
+export const isInVcc = (register: number): boolean => register >> 1 === VCC >> 1;

@@ -1,5 +1,5 @@
 // The order in which a reader should meet findings, and the groups in which the text report shows them.
-import { ALL_KINDS } from "../isa/all-kinds.js";
+import { kindNamed } from "../isa/all-kinds.js";
 import type { Finding, Rule } from "../isa/finding.js";
 
 /** Lower comes first. Races and values that went wrong lead, and what only comes too close in time is last. */
@@ -23,9 +23,7 @@ const RANKS: Readonly<Record<Rule, number>> = {
   "wait-states": 4,
 };
 
-const STRICT_KINDS = new Set(ALL_KINDS.filter(({ strict }) => strict).map(({ name }) => name));
-
-const cautionOf = ({ kind }: Finding): number => Number(STRICT_KINDS.has(kind));
+const cautionOf = ({ kind }: Finding): number => Number(kindNamed(kind)?.strict === true);
 const doubtOf = ({ certain }: Finding): number => Number(certain === false);
 
 /** Findings of equal weight keep their order, in which a cause comes before its effects. */

@@ -45,7 +45,7 @@ export class RegisterBudget implements Check {
   private excessesAt(site: Site, dynamicVgprs: number | undefined): Excess[] {
     const counts = countsAt(site);
     const excessesUnder = (limits: readonly RegisterLimit[]): Excess[] =>
-      excessesOf(counts, limits).filter(({ strict }) => this.machine.strict || !strict);
+      excessesOf(counts, limits).filter((excess) => this.machine.findings.wants(excess));
     const declared = excessesUnder(this.tightest).length > 0 ? this.limitsAt(site.address) : [];
     return excessesUnder(dynamicVgprs === undefined ? declared : [allocatedLimit(dynamicVgprs), ...declared]);
   }

@@ -1,4 +1,4 @@
-import { EXEC } from "../../isa/registers.js";
+import { EXEC, isInExec } from "../../isa/registers.js";
 import { constant, type Expr, OPS, scalar } from "../../isa/semantics/expr.js";
 import type { Use } from "../../isa/semantics/footprint.js";
 import type { Write } from "../../isa/semantics/operation.js";
@@ -128,7 +128,7 @@ export class Fuser {
       if (kind === "vector") continue;
       this.definedInActiveLanes.delete(register);
       this.definedInActiveLanes.delete(register - 1);
-      changesExec ||= register >> 1 === EXEC >> 1;
+      changesExec ||= isInExec(register);
       const isStillTrue = (known: Assumption): boolean =>
         known.register !== register && (kind !== "mask" || known.register !== register + 1);
       if (!this.proved.every(isStillTrue)) this.proved = this.proved.filter(isStillTrue);

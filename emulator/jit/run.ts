@@ -1,4 +1,4 @@
-import { EXEC } from "../../isa/registers.js";
+import { EXEC, isInExec } from "../../isa/registers.js";
 import {
   apply,
   constant,
@@ -137,7 +137,7 @@ export class Run {
       this.commitRow(write, value, bits, allLanes);
       return;
     }
-    if (register >> 1 === EXEC >> 1) this.changesExec = true;
+    if (isInExec(register)) this.changesExec = true;
     if (write.kind === "scalar") {
       this.masks.delete(register);
       this.scalars.set(register, value);

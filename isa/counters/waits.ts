@@ -133,10 +133,16 @@ export interface EncodedWait {
 /** Such a wait lists its counters by name, and may leave some out. */
 const namesCounters = (fields: readonly Field[]): boolean => [LAYOUT_GFX9, LAYOUT_GFX10, LAYOUT_GFX11].includes(fields);
 
-function operandsOf(fields: readonly Field[], counters: readonly number[], wait: Wait, target: Target): string {
+function operandsOf(
+  fields: readonly Field[],
+  immediate: number,
+  counters: readonly number[],
+  wait: Wait,
+  target: Target,
+): string {
   if (namesCounters(fields)) return counters.map((id) => `${countersOf(target)[id].name}(${wait[id]})`).join(" ");
-  const immediate = `0x${encodeCounts(wait, fields, target).toString(16)}`;
-  return Object.values(SINGLE_WAITS).includes(fields) ? `null, ${immediate}` : immediate;
+  const hex = `0x${immediate.toString(16)}`;
+  return Object.values(SINGLE_WAITS).includes(fields) ? `null, ${hex}` : hex;
 }
 
 /** The fewest instructions that make a wait, as LLVM would write them. */
@@ -148,7 +154,11 @@ export function encodeWait(wait: Wait, target: Target): EncodedWait[] {
     const wanted = held.filter((counter) => left.has(counter));
     if (wanted.length < (namesCounters(fields) ? 1 : held.length)) continue;
     const immediate = encodeCounts(wait, fields, target);
-    instructions.push({ mnemonic, immediate, text: `${mnemonic} ${operandsOf(fields, wanted, wait, target)}` });
+    instructions.push({
+      mnemonic,
+      immediate,
+      text: `${mnemonic} ${operandsOf(fields, immediate, wanted, wait, target)}`,
+    });
     for (const counter of wanted) left.delete(counter);
   }
   return instructions;

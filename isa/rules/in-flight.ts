@@ -10,7 +10,7 @@ import {
   waitFix,
 } from "../counters/index.js";
 import type { Instruction } from "../instruction.js";
-import { EXEC, registerName, SCC } from "../registers.js";
+import { isInExec, registerName, SCC } from "../registers.js";
 import type { Use } from "../semantics/footprint.js";
 import { traitsOf } from "../semantics/traits/index.js";
 import type { Target } from "../targets.js";
@@ -36,7 +36,7 @@ export interface Clash {
 const HALVES = [0xffff, ~0xffff];
 const sameRegister = (a: Use, b: Use): boolean => a.register === b.register && a.file === b.file;
 const isScc = ({ file, register }: Use): boolean => file === "scalar" && register === SCC;
-const isExec = ({ file, register }: Use): boolean => file === "scalar" && register >> 1 === EXEC >> 1;
+const isExec = ({ file, register }: Use): boolean => file === "scalar" && isInExec(register);
 
 function readKind({ memory, counter, guards }: CounterEvent, { format }: Instruction): WaitKind {
   if (guards === "scc") return "barrier-result-read";

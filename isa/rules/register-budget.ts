@@ -1,7 +1,7 @@
 // How many registers a kernel has declared. Metadata is exact and the descriptor rounds up, so both set a limit.
 
 import type { Kernel } from "../code-object/types.js";
-import { AGPR0, type RegisterRange, registerName, SGPR_COUNT, VCC } from "../registers.js";
+import { AGPR0, isInVcc, type RegisterRange, registerName, SGPR_COUNT } from "../registers.js";
 import type { Target } from "../targets.js";
 import { breachOf, type KindOf, type Verdict, verdict } from "./kinds.js";
 
@@ -27,7 +27,7 @@ interface Rivals {
   readonly usesAgprs: boolean;
 }
 
-const isVcc = ({ file, register }: RegisterRange): boolean => file === "scalar" && register >> 1 === VCC >> 1;
+const isVcc = ({ file, register }: RegisterRange): boolean => file === "scalar" && isInVcc(register);
 
 /** Code that fits with these fits with any, so most code need not be searched for them. */
 export const ALL_RIVALS: Rivals = { usesVcc: true, usesAgprs: true };

@@ -54,6 +54,11 @@ interface Found {
   readonly cure: readonly Cure[];
 }
 
+const foundIn = (row: WindowRow | InstructionRow, violation: Violation, producer?: number): Found => ({
+  hazard: hazardOf(violation.kind ?? row.kind, violation, producer),
+  cure: violation.cure,
+});
+
 export class HazardAutomaton {
   readonly #rows: ActiveRows;
   readonly #keepsHistory: boolean;
@@ -73,7 +78,7 @@ export class HazardAutomaton {
     let state = before;
     let hazards: readonly Hazard[] = ownRows.length > 0 ? this.#flaws(ownRows, footprint, state.history) : NONE;
     for (let found = this.#worst(state, footprint, ownRows); found; found = this.#worst(state, footprint, ownRows)) {
-      hazards = [...hazards, withKindsOf(found.hazard, this.#brokenKinds(state, footprint))];
+      hazards = [...hazards, found.hazard];
       state = this.#afterCure(state, found, address);
     }
 
@@ -104,30 +109,28 @@ export class HazardAutomaton {
     });
   }
 
-  /** Also those that the cure of another would mend. */
-  #brokenKinds({ windows, history }: HazardState, next: Footprint): Pick<Hazard, "kind" | "otherKinds">[] {
-    return windows.flatMap((window) => {
-      const violation = window.row.check(window, next, this.context, history);
-      return violation ? [{ kind: violation.kind ?? window.row.kind, otherKinds: violation.otherKinds }] : [];
-    });
-  }
-
-  /** The violation with the longest cure, which often cures the others too. A checker takes strict ones last. */
+  /**
+   * The violation with the longest cure, which often cures the others too. So it keeps the kinds of the other windows.
+   * A checker takes strict ones last.
+   */
   #worst({ windows, history }: HazardState, next: Footprint, ownRows: readonly InstructionRow[]): Found | undefined {
     let worst: Found | undefined;
+    let inWindows: readonly Hazard[] = NONE;
     for (const window of windows) {
       const violation = window.row.check(window, next, this.context, history);
-      if (violation) worst = this.#worse(worst, window.row, violation, window.address);
+      if (!violation) continue;
+      const found = foundIn(window.row, violation, window.address);
+      inWindows = [...inWindows, { ...found.hazard, otherKinds: violation.otherKinds }];
+      worst = this.#worse(worst, found);
     }
     for (const row of ownRows) {
       const fault = row.check(next, this.context, history);
-      if (fault && "cure" in fault) worst = this.#worse(worst, row, fault);
+      if (fault && "cure" in fault) worst = this.#worse(worst, foundIn(row, fault));
     }
-    return worst;
+    return worst && { ...worst, hazard: withKindsOf(worst.hazard, inWindows) };
   }
 
-  #worse(known: Found | undefined, row: WindowRow | InstructionRow, violation: Violation, producer?: number): Found {
-    const found = { hazard: hazardOf(violation.kind ?? row.kind, violation, producer), cure: violation.cure };
+  #worse(known: Found | undefined, found: Found): Found {
     if (!known) return found;
     if (!this.context.inserts && known.hazard.strict !== found.hazard.strict)
       return found.hazard.strict ? known : found;

@@ -2,8 +2,7 @@ import type { Operand } from "../../isa/instruction.js";
 import { SCALAR_REGISTER_COUNT, SGPR_COUNT } from "../../isa/registers.js";
 import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { reversePostOrder } from "../ir/cfg.js";
-import type { Flow, MachineInstruction, RealInstruction } from "../ir/instruction.js";
-import { isReal } from "../ir/instruction.js";
+import { type Flow, isCall, isReal, type MachineInstruction, type RealInstruction } from "../ir/instruction.js";
 import type { Block } from "../ir/module.js";
 import { RETURN_ADDRESS } from "../registers/conventions.js";
 
@@ -101,8 +100,7 @@ function flowThrough({ real, flow }: RealInstruction, addresses: Addresses): Flo
   return target === FROM_CALLER || place === `s${RETURN_ADDRESS.register}` ? { kind: "return" } : flow;
 }
 
-const jumpsThroughRegister = ({ real, flow }: MachineInstruction): boolean =>
-  real?.format === "sop1" && (flow?.kind === "call" || flow?.kind === "tail-call");
+const jumpsThroughRegister = ({ real, flow }: MachineInstruction): boolean => real?.format === "sop1" && isCall(flow);
 
 /** Names the callee of each `s_swappc_b64`, and tells returns from tail calls, which every `s_setpc_b64` starts as. */
 export function resolveJumps(blocks: readonly Block[]): readonly Block[] {

@@ -2,7 +2,7 @@ import { registerUse, type WaveMode } from "../../isa/register-use.js";
 import { FLAT_SCRATCH, VCC } from "../../isa/registers.js";
 import { traitsOf } from "../../isa/semantics/traits/index.js";
 import type { Target } from "../../isa/targets.js";
-import type { MachineInstruction } from "../ir/instruction.js";
+import { isCall, type MachineInstruction } from "../ir/instruction.js";
 import { instructionsOf, type MachineFunction, type Resources } from "../ir/module.js";
 import { hasVariableSizedObject, isRealigned } from "../lower-frame/traits.js";
 import { sgpr } from "../mir/registers.js";
@@ -20,9 +20,8 @@ const FLAT_SCRATCH_PAIR = sgpr(FLAT_SCRATCH, 2);
 function touchedBy({ real, flow, implicit, mir }: MachineInstruction, mode: WaveMode): RegisterSet {
   if (!real) return mir?.opcode === "INLINEASM" ? setOf(...implicit) : 0n;
   const { reads, writes } = registerUse(real, mode);
-  const isCall = flow?.kind === "call" || flow?.kind === "tail-call";
   // Every flat instruction names FLAT_SCRATCH, but it takes SGPRs only where a kernel sets it.
-  return setOf(...reads, ...writes) | (isCall ? 0n : setOf(...implicit) & ~setOf(FLAT_SCRATCH_PAIR));
+  return setOf(...reads, ...writes) | (isCall(flow) ? 0n : setOf(...implicit) & ~setOf(FLAT_SCRATCH_PAIR));
 }
 
 function ownStack(fn: MachineFunction, mode: WaveMode): Pick<Resources, "scratchBytes" | "hasDynamicStack"> {

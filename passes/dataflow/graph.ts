@@ -63,6 +63,13 @@ export function registerCountsOf({ nodes }: FlowGraph): RegisterCounts {
   return most;
 }
 
+/** The nodes that the entry reaches, in the order of execution, loops aside. */
+export const reachedNodesOf = ({ order, blocks }: FlowGraph): Node[] => order.flatMap((block) => blocks[block]);
+
+/** Whether its results depend on where it, or a symbol, lies in memory. */
+export const dependsOnPlace = ({ facts: { traits }, machine }: Node): boolean =>
+  traits.readsProgramCounter || traits.calls || machine.symbol !== undefined;
+
 /** The function with some of its nodes replaced. */
 export function replaceNodes(
   { fn }: FlowGraph,

@@ -8,7 +8,7 @@ import { type Expr, maskBit, OPS, scalar, vector } from "../../isa/semantics/exp
 import type { MaskWrite, ScalarWrite, VectorWrite } from "../../isa/semantics/operation.js";
 import { remembered } from "../remembered.js";
 import { fixedMeaningOf } from "./actors.js";
-import type { FlowGraph, Node } from "./graph.js";
+import { dependsOnPlace, type FlowGraph, type Node } from "./graph.js";
 import { MOST_WRITERS, slotOf, type Writer, writersIn } from "./writers.js";
 
 const { and, select } = OPS;
@@ -126,11 +126,10 @@ export class KnownValues {
   }
 
   #compute(node: Node, file: RegisterFile, register: number, lane: number): number | undefined {
-    const { facts, machine } = node;
-    const dependsOnPlace = facts.traits.readsProgramCounter || facts.traits.calls || machine.symbol;
+    const { facts } = node;
     const executes = this.premises.executes ? this.premises.executes(node) : true;
     if (executes === false) return this.#found(node, file, register, lane);
-    if (dependsOnPlace || facts.events.length > 0 || !executes) return undefined;
+    if (dependsOnPlace(node) || facts.events.length > 0 || !executes) return undefined;
     // Most vector values come from memory in the end, and that is quicker to see than any meaning is to work out.
     const isUnknown = (source: UsedRange): boolean =>
       source.file === "vector" && this.#found(node, "vector", source.register, lane) === undefined;

@@ -1,6 +1,6 @@
 // Which instructions can have written a register last. Each register is worked out when it is first asked for.
 
-import { EXEC, type RegisterFile, SCALAR_REGISTER_COUNT, VECTOR_REGISTER_COUNT } from "../../isa/registers.js";
+import { isInExec, type RegisterFile, SCALAR_REGISTER_COUNT, VECTOR_REGISTER_COUNT } from "../../isa/registers.js";
 import { isCalleeSaved, savesAgprs } from "../../isa/rules/call-abi.js";
 import { remembered } from "../remembered.js";
 import type { FlowGraph, Node } from "./graph.js";
@@ -80,7 +80,7 @@ class Writers {
   }
 
   #survivesCalls(file: RegisterFile, register: number): boolean {
-    if (file === "scalar" && (register < SCRATCH_DESCRIPTOR_SGPRS || register >> 1 === EXEC >> 1)) return true;
+    if (file === "scalar" && (register < SCRATCH_DESCRIPTOR_SGPRS || isInExec(register))) return true;
     return isCalleeSaved(file, register, "c", savesAgprs(this.graph.mode.target));
   }
 
@@ -106,3 +106,9 @@ class Writers {
 }
 
 export const writersIn = remembered((graph: FlowGraph) => new Writers(graph));
+
+/** The instruction that last wrote an SGPR, if that is the same on every path. */
+export function soleWriterOf(graph: FlowGraph, node: Node, register: number): Node | undefined {
+  const writers = writersIn(graph).reaching(node, "scalar", register);
+  return writers.length === 1 ? writers[0] : undefined;
+}

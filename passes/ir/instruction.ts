@@ -12,6 +12,10 @@ export type Flow =
   /** The wave ends. */
   | { readonly kind: "end" };
 
+/** A tail call counts too. */
+export const isCall = (flow: Flow | undefined): flow is Extract<Flow, { kind: "call" | "tail-call" }> =>
+  flow?.kind === "call" || flow?.kind === "tail-call";
+
 export type AddressSpace = "flat" | "global" | "gds" | "lds" | "constant" | "scratch" | "buffer";
 
 /** What the compiler knew of an access. Only MIR has these. */

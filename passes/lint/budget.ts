@@ -6,7 +6,7 @@ import {
   registerLimits,
   rivalsIn,
 } from "../../isa/rules/register-budget.js";
-import { type FlowGraph, registerCountsOf } from "../dataflow/graph.js";
+import { type FlowGraph, reachedNodesOf, registerCountsOf } from "../dataflow/graph.js";
 import { isAlwaysSkipped } from "../dataflow/skipping.js";
 import { remembered } from "../remembered.js";
 import type { CallGraph } from "./call-graph.js";
@@ -34,7 +34,7 @@ function run(root: FlowGraph, calls: CallGraph, { strict }: LintSettings): Fault
   for (const graph of breaking(limits)) {
     const call = calls.callersOf(graph).find((site) => reached.includes(site.graph));
     const related = call ? relatedAs("call", call.graph, call.node) : [];
-    for (const node of graph.order.flatMap((block) => graph.blocks[block])) {
+    for (const node of reachedNodesOf(graph)) {
       if (!limits.some(({ bank, count }) => node.facts.counts[bank] > count) || isAlwaysSkipped(graph, node)) continue;
       for (const { cause, ...found } of excessesOf(node.facts.counts, limits)) {
         if (!byCause.has(cause)) byCause.set(cause, { ...found, at: siteOf(graph, node), related, certain: true });

@@ -4,7 +4,7 @@ import { usesBufferScratch } from "../../isa/rules/stack.js";
 import type { Target } from "../../isa/targets.js";
 import { FactTable } from "../dataflow/facts.js";
 import { type FlowGraph, graphOf, type Node } from "../dataflow/graph.js";
-import type { MachineInstruction } from "../ir/instruction.js";
+import { isCall, type MachineInstruction } from "../ir/instruction.js";
 import type { MachineFunction, MachineModule } from "../ir/module.js";
 import { remembered } from "../remembered.js";
 
@@ -13,14 +13,12 @@ export interface CallSite {
   readonly node: Node;
 }
 
-const isCall = ({ flow }: MachineInstruction): boolean => flow?.kind === "call" || flow?.kind === "tail-call";
-
 const distinctRanges = (ranges: readonly RegisterRange[]): RegisterRange[] => [
   ...new Map(ranges.map((range) => [registerName(range.file, range.register, range.count), range])).values(),
 ];
 
 function calleeName({ flow }: MachineInstruction): string | undefined {
-  return flow?.kind === "call" || flow?.kind === "tail-call" ? flow.callee : undefined;
+  return isCall(flow) ? flow.callee : undefined;
 }
 
 /** Callable functions reach scratch as the kernels beside them do. With no kernel, their own instructions tell. */
@@ -81,7 +79,7 @@ export class CallGraph {
 
   readonly #writtenIn = remembered(({ nodes }: FlowGraph): RegisterRange[] | undefined => {
     const isOpaque = (node: Node): boolean =>
-      node.facts.traits.indexesRegisters || (isCall(node.machine) && !this.calleeOf(node));
+      node.facts.traits.indexesRegisters || (isCall(node.machine.flow) && !this.calleeOf(node));
     if (nodes.some(isOpaque)) return undefined;
     return distinctRanges([...new Set(nodes.map(({ facts }) => facts))].flatMap(({ writes }) => writes));
   });

@@ -1,6 +1,6 @@
 import { completes } from "../../isa/counters/index.js";
 import { withKindsOf } from "../../isa/finding.js";
-import { EXEC } from "../../isa/registers.js";
+import { isInExec } from "../../isa/registers.js";
 import { isOwedAtReturn, pendingAtReturn } from "../../isa/rules/call-abi.js";
 import { clashVerdict, roleOfPending } from "../../isa/rules/in-flight.js";
 import { exactActorOf } from "../dataflow/actors.js";
@@ -30,7 +30,7 @@ function mayMissLanes(graph: FlowGraph, need: Need, to: Node, path: readonly num
   const nodes = path.flatMap((block) => graph.blocks[block]);
   return nodes
     .slice(nodes.indexOf(from), nodes.lastIndexOf(to))
-    .some(({ facts }) => facts.writes.some(({ file, register }) => file === "scalar" && register >> 1 === EXEC >> 1));
+    .some(({ facts }) => facts.writes.some(({ file, register }) => file === "scalar" && isInExec(register)));
 }
 
 /** An operation that a known caller really leaves pending, and that the instruction runs into. */

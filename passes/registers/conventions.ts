@@ -17,9 +17,11 @@ const SIMDS_PER_GROUP = 4;
 const LARGEST_GROUP = 1024;
 const LARGEST_DYNAMIC_BLOCKS = 8;
 
+const EACH_ALLOCATABLE = membersOf(ALLOCATABLE);
+
 function savedBy(convention: Convention, withAgprs: boolean): RegisterSet {
   const isSaved = ({ file, register }: RegisterRange): boolean => isCalleeSaved(file, register, convention, withAgprs);
-  return setOf(...membersOf(ALLOCATABLE).filter(isSaved));
+  return setOf(...EACH_ALLOCATABLE.filter(isSaved));
 }
 
 const SAVED = { c: savedBy("c", false), amdgpu_gfx: savedBy("amdgpu_gfx", false) };

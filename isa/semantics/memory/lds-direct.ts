@@ -1,10 +1,12 @@
 // Reads of the one LDS value whose address and type are in M0: an instruction on gfx11, and a VALU operand before that.
+
 import { unsupported } from "../../errors.js";
 import type { Instruction } from "../../instruction.js";
 import { M0 } from "../../registers.js";
-import { apply, type Expr, laneId, OPS, vectorAt } from "../expr.js";
+import { type Expr, laneId, OPS, vectorAt } from "../expr.js";
 import { signExtend } from "../logic.js";
 import { type Access, LOADED_VECTOR, type LoweringContext, type Operation } from "../operation.js";
+import { rewrite } from "../rewrite.js";
 import { firstActiveLane } from "../sources.js";
 import { inLds, ldsAddressInM0, loads } from "./addressing.js";
 import { TRANSFERS } from "./transfers.js";
@@ -32,17 +34,8 @@ export function directRead({ mnemonic }: Instruction, context: LoweringContext):
 export const hasLdsSource = ({ operands: { src0 } }: Instruction): boolean =>
   src0?.kind === "special" && src0.name === "src_lds_direct";
 
-/** Puts a value in place of every read of the loaded register, from whichever lane. */
-function replacingLoaded(value: Expr): (expr: Expr) => Expr {
-  const replaced = new Map<Expr, Expr>();
-  return function replace(expr): Expr {
-    if (expr.kind === "vector" || expr.kind === "vectorAt") return expr.register === LOADED_VECTOR ? value : expr;
-    if (expr.kind !== "apply") return expr;
-    const result = replaced.get(expr) ?? apply(expr.primitive, expr.args.map(replace));
-    replaced.set(expr, result);
-    return result;
-  };
-}
+const readsLoaded = (expr: Expr): boolean =>
+  (expr.kind === "vector" || expr.kind === "vectorAt") && expr.register === LOADED_VECTOR;
 
 /** The instruction works as on a VGPR that has the value in all lanes. No counter sees the read. */
 export function lowerWithLdsSource(
@@ -56,7 +49,8 @@ export function lowerWithLdsSource(
   if (!operation) return undefined;
   const { accesses, valueFrom } = directRead(instruction, context);
   const lane = firstActiveLane(context);
-  const replace = replacingLoaded(valueFrom(lane));
+  const loaded = valueFrom(lane);
+  const replace = (value: Expr): Expr => rewrite(value, (part) => (readsLoaded(part) ? loaded : undefined));
   return {
     accesses: accesses.map((access) => ({ ...access, when: OPS.eq(laneId, lane) })),
     writes: operation.writes.map((write) => ({ ...write, value: replace(write.value) })),

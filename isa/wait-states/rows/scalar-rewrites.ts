@@ -1,7 +1,7 @@
 // SGPRs that the VALU has read, and whose next write gfx11 in wave64 and gfx12 do not interlock.
 
 import { overlaps, sharedRange, type UsedRange } from "../../register-use.js";
-import { type RegisterRange, VCC } from "../../registers.js";
+import { isInVcc, type RegisterRange } from "../../registers.js";
 import { type AluCounter, aluCountOf } from "../alu-counters.js";
 import { aluWait } from "../cures.js";
 import type { Footprint } from "../footprint.js";
@@ -9,7 +9,7 @@ import { isBanked, wasReadByValu } from "../history.js";
 import { covers, NONE, nameOf, type Step, type Window, type WindowRow, where } from "../row.js";
 import { laneMask } from "./parties.js";
 
-const isVcc = ({ register }: RegisterRange): boolean => register >> 1 === VCC >> 1;
+const isVcc = ({ register }: RegisterRange): boolean => isInVcc(register);
 
 /** The counter that a write of a scalar register is pending on. */
 function counterOf({ producer, registers }: Window): AluCounter {

@@ -1,7 +1,7 @@
 // Results that the VALU of gfx11 and gfx12 forwards too late, or not at all.
 
 import { sharedBits, sharedRange } from "../../register-use.js";
-import { EXEC } from "../../registers.js";
+import { isInExec } from "../../registers.js";
 import { aluCountOf } from "../alu-counters.js";
 import { aluWait, copyToItself, VECTOR_NOP } from "../cures.js";
 import { type Footprint, isMemoryOrExport } from "../footprint.js";
@@ -37,7 +37,7 @@ const MOST_VALUS_BETWEEN_WRITES = 2;
 const MOST_VALUS_AFTER_WRITES = 4;
 
 const writesExec = ({ unit, scalarWrites }: Footprint): boolean =>
-  unit === "salu" && scalarWrites.some(({ register }) => register >> 1 === EXEC >> 1);
+  unit === "salu" && scalarWrites.some(({ register }) => isInExec(register));
 
 /** The age counts VALU instructions. The trail starts at the write of EXEC, and goes on with those after it. */
 const PARTIAL_FORWARDING: WindowRow = {

@@ -7,7 +7,7 @@ import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { WaveSize } from "../../../isa/targets.js";
 import { blocksOf, FINISHED_FRAME, isRelativeJump } from "../../assembly/blocks.js";
 import { reversePostOrder } from "../../ir/cfg.js";
-import { fallsThrough, type MachineInstruction } from "../../ir/instruction.js";
+import { fallsThrough, isCall, type MachineInstruction } from "../../ir/instruction.js";
 import type { Block, MachineFunction, MachineModule } from "../../ir/module.js";
 import type { CachingDecoder, Word } from "./decoder.js";
 import { itemsOf, unlinkedItem } from "./items.js";
@@ -41,7 +41,7 @@ const LONGEST_INSTRUCTION = 32;
 
 /** Whether it leads somewhere that is neither in its function, nor another function, nor back to a caller. */
 function leadsAstray({ real, flow }: MachineInstruction, isKernel: boolean, names: FunctionNames): boolean {
-  if (flow?.kind === "call" || flow?.kind === "tail-call") return !names.has(flow.callee);
+  if (isCall(flow)) return !names.has(flow.callee);
   if (flow) return isKernel && flow.kind === "return";
   return real?.format === "sopp" && isRelativeJump(real);
 }

@@ -3,8 +3,9 @@
 
 import { STACK_POINTER } from "../../../isa/registers.js";
 import { stackScale } from "../../../isa/rules/stack.js";
-import type { FlowGraph, Node } from "../../dataflow/graph.js";
+import { type FlowGraph, type Node, reachedNodesOf } from "../../dataflow/graph.js";
 import type { KnownValues } from "../../dataflow/known-values.js";
+import { isCall } from "../../ir/instruction.js";
 import { isEntryPoint } from "../../ir/module.js";
 import type { CallGraph } from "../call-graph.js";
 import { PROBE_OFFSET, sampleWaveOf } from "../waves/waves.js";
@@ -64,9 +65,8 @@ export function frameOf(graph: FlowGraph, calls: CallGraph): Frame {
   const formats = ["scratch", "flat", ...(isBuffer ? ["mubuf"] : [])];
   const accesses: ScratchAccess[] = [];
   const made: StackCall[] = [];
-  for (const node of graph.order.flatMap((block) => graph.blocks[block])) {
-    const { flow } = node.machine;
-    if (flow?.kind === "call" || flow?.kind === "tail-call") {
+  for (const node of reachedNodesOf(graph)) {
+    if (isCall(node.machine.flow)) {
       made.push({ node, callee: calls.calleeOf(node), stackPointer: stackPointerAt(node) });
     }
     const addressing = formats.includes(node.facts.instruction.format) ? addressingOf(node.facts) : undefined;

@@ -1,9 +1,10 @@
 // What a branch tests, in a form that is the same wherever the code tests the same thing.
 
-import { type Application, apply, constant, type Expr } from "../../../isa/semantics/expr.js";
+import { type Application, constant, type Expr } from "../../../isa/semantics/expr.js";
+import { rewrite } from "../../../isa/semantics/rewrite.js";
 import { fixedMeaningOf } from "../../dataflow/actors.js";
-import type { FlowGraph, Node } from "../../dataflow/graph.js";
-import { writersIn } from "../../dataflow/writers.js";
+import { dependsOnPlace, type FlowGraph, type Node } from "../../dataflow/graph.js";
+import { soleWriterOf } from "../../dataflow/writers.js";
 import { remembered } from "../../remembered.js";
 
 /** A comparison of scalar registers, which decides a branch by itself. */
@@ -28,15 +29,6 @@ export interface Condition {
 
 const COMPARISONS = ["eq", "ltS", "ltU"];
 
-export function rewrite(expr: Expr, replacement: (part: Expr) => Expr | undefined): Expr {
-  const replaced = replacement(expr);
-  if (replaced || expr.kind !== "apply") return replaced ?? expr;
-  return apply(
-    expr.primitive,
-    expr.args.map((arg) => rewrite(arg, replacement)),
-  );
-}
-
 /** Innermost first. */
 const partsOf = (expr: Expr): Expr[] => (expr.kind === "apply" ? [...expr.args.flatMap(partsOf), expr] : [expr]);
 export const registersOf = (expr: Expr): number[] =>
@@ -48,19 +40,18 @@ function textOf(expr: Expr): string {
 }
 
 /** What a SALU instruction puts in a register, in terms of the registers before it. */
-export function scalarResultOf({ facts, machine }: Node, register: number): Expr | undefined {
-  const { instruction, events, traits } = facts;
-  const dependsOnPlace = machine.symbol || traits.readsProgramCounter || traits.calls;
-  if (!instruction.format.startsWith("sop") || events.length > 0 || dependsOnPlace) return undefined;
-  const write = fixedMeaningOf(facts)?.writes.find((each) => each.register === register);
+export function scalarResultOf(node: Node, register: number): Expr | undefined {
+  const { instruction, events } = node.facts;
+  if (!instruction.format.startsWith("sop") || events.length > 0 || dependsOnPlace(node)) return undefined;
+  const write = fixedMeaningOf(node.facts)?.writes.find((each) => each.register === register);
   return write?.kind === "scalar" && !write.when ? write.value : undefined;
 }
 
 /** What the block has put in a register, if all that it came from is still there at the branch. */
 function sourceOf(graph: FlowGraph, branch: Node, register: number): Expr | undefined {
   const lastWriter = (of: number): Node | undefined => {
-    const [writer, ...others] = writersIn(graph).reaching(branch, "scalar", of);
-    return others.length === 0 && writer?.block === branch.block && writer.id < branch.id ? writer : undefined;
+    const writer = soleWriterOf(graph, branch, of);
+    return writer?.block === branch.block && writer.id < branch.id ? writer : undefined;
   };
   const writer = lastWriter(register);
   const result = writer && scalarResultOf(writer, register);

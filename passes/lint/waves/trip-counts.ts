@@ -4,10 +4,11 @@
 
 import { evaluate } from "../../../isa/semantics/evaluate.js";
 import type { Expr } from "../../../isa/semantics/expr.js";
+import { rewrite } from "../../../isa/semantics/rewrite.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
-import { writersIn } from "../../dataflow/writers.js";
+import { soleWriterOf } from "../../dataflow/writers.js";
 import { remembered } from "../../remembered.js";
-import { type Condition, conditionsOf, registersOf, rewrite, scalarResultOf } from "./conditions.js";
+import { type Condition, conditionsOf, registersOf, scalarResultOf } from "./conditions.js";
 
 /** A counter's remainder is kept modulo this many steps. */
 export const PERIOD = 4;
@@ -50,8 +51,8 @@ function loopLeftBy(graph: FlowGraph, { branch, question }: Condition) {
         [b, a],
       ]
     : [[a, b]]) {
-    const [writer, ...others] = writersIn(graph).reaching(branch, "scalar", counter);
-    const step = writer && others.length === 0 ? stepOf(writer, counter) : undefined;
+    const writer = soleWriterOf(graph, branch, counter);
+    const step = writer && stepOf(writer, counter);
     if (step !== undefined && step > 0 && step <= LONGEST_STEP)
       return { counter, bound, step, leavesIf: question.takenIf === isEquality };
   }
@@ -62,8 +63,8 @@ function loopLeftBy(graph: FlowGraph, { branch, question }: Condition) {
 function inTermsOf(graph: FlowGraph, bound: number, node: Node, expr: Expr, depth = 0): Expr {
   return rewrite(expr, (part) => {
     if (part.kind !== "scalar" || part.register === bound || depth === DEEPEST_FORMULA) return undefined;
-    const [writer, ...others] = writersIn(graph).reaching(node, "scalar", part.register);
-    const result = writer && others.length === 0 ? scalarResultOf(writer, part.register) : undefined;
+    const writer = soleWriterOf(graph, node, part.register);
+    const result = writer && scalarResultOf(writer, part.register);
     return writer && result && inTermsOf(graph, bound, writer, result, depth + 1);
   });
 }

@@ -2,7 +2,7 @@
 // addresses and lane masks follow from the id. So lint looks at a doubtful fault as each wave would meet it.
 
 import type { Kernel } from "../../../isa/code-object/types.js";
-import { EXEC, STACK_POINTER } from "../../../isa/registers.js";
+import { EXEC, isInExec, STACK_POINTER } from "../../../isa/registers.js";
 import { stackScale, usesBufferScratch } from "../../../isa/rules/stack.js";
 import type { Known } from "../../../isa/semantics/evaluate.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
@@ -36,7 +36,7 @@ export function launchedWave(lanes: number, firstId: number | undefined, hasScra
   const execWord = (word: number): number => (lanes >= 32 * (word + 1) ? -1 : ~(-1 << Math.max(lanes - 32 * word, 0)));
   return {
     scalar(register) {
-      if (register >> 1 === EXEC >> 1) return execWord(register - EXEC);
+      if (isInExec(register)) return execWord(register - EXEC);
       return hasScratchDescriptor && register === DESCRIPTOR_LAST_WORD ? SCRATCH_MARK : undefined;
     },
     vector: (register, lane) =>
