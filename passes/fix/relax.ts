@@ -1,5 +1,6 @@
 // Finds waits that are stronger than any path needs. A wait may also be a fence, which nothing in the code marks. So
-// only plain loads are ever left pending for longer, and never across anything by which another wave could notice.
+// only plain loads are ever left pending for longer, and only across arithmetic on registers that it names. Even a plain
+// load may be an acquire, whose wait is all that keeps a later load from overtaking it.
 
 import { countersOf, NO_WAIT, type Wait } from "../../isa/counters/index.js";
 import { namedActorOf } from "../dataflow/actors.js";
@@ -18,13 +19,16 @@ function isPlainLoad({ instruction: { modifiers }, traits, events }: Facts): boo
   return isLoad && CACHE_BITS.every((bit) => !modifiers[bit]);
 }
 
-/** Whether a wait before it may be there for the sake of other waves, the caller, or a clock. */
+/** Whether a wait before it may be there for other waves, the caller, or a clock. */
 function mayNeedFence({ facts, machine }: Node): boolean {
   if (machine.flow && machine.flow.kind !== "branch") return machine.flow.kind !== "end";
-  if (facts.hazards.footprint.unit === "valu") return false;
-  if (facts.hazards.footprint.unit !== "salu") return !isPlainLoad(facts);
-  return facts.traits.dealsWithOutside;
+  const { unit } = facts.hazards.footprint;
+  return (unit !== "valu" && unit !== "salu") || facts.events.length > 0 || facts.traits.dealsWithOutside;
 }
+
+/** Indexing can make any later instruction use other registers, and VSKIP can drop a load that a count relies on. */
+const hidesWhatRuns = ({ facts: { traits } }: Node): boolean =>
+  traits.indexesRegisters || traits.setsVectorSkip || traits.setsHardwareRegister;
 
 type Counts = ReadonlyMap<Node, Wait>;
 
@@ -69,6 +73,7 @@ const ageOf = ({ younger }: Pending): number => younger;
 /** The new counts of the waits that can be weakened, among those that `mayChange` allows. */
 export function relaxWaits(graph: FlowGraph, mayChange: (node: Node) => boolean): Counts {
   const counts = new Map<Node, Wait>();
+  if (graph.nodes.some(hidesWhatRuns)) return counts;
   const flow = checkingFlow(graph, { notesWaits: true, waits: counts });
   const notesByNode = () => new Map(solve(graph, flow).map((note) => [note.node, note]));
   let notes = notesByNode();

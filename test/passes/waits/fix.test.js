@@ -51,6 +51,8 @@ const CASES = [
   ["--relax keeps a wait before a store", "gfx90a", `${TWO_LOADS}; ${WAIT(0)}; ${STORE}; ${WAIT(0)}; ${use(2)}`],
   ["--relax keeps a wait for a store", "gfx900", `${load(1)}; ${STORE}; ${WAIT(0)}; ${use(1)}`],
   ["--relax keeps a wait for a marked load", "gfx900", `${load(1)} glc; ${WAIT(0)}; ${load(2)}`],
+  ["--relax keeps a wait that may be an acquire", "gfx90a", `${load(1)}; ${WAIT(0)}; ${load(2)}`],
+  ["--relax keeps a wait for indexed registers", "gfx1030", `${TWO_LOADS}; ${WAIT(0)}; v_movrels_b32 v9, v1`],
 ];
 
 for (const [name, target, body] of CASES) {
