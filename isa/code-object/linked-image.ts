@@ -88,14 +88,17 @@ function dynamicRelocations(elf: ElfFile, segments: readonly Segment[], symbols:
 }
 
 const POINTER_BYTES = 8;
+const LITERAL_BYTES = 4;
 
-/** An executable has no relocations for its pointers, so it can move only if none of its data looks like one. */
+/** An executable has no relocations for its pointers, so it can move only if nothing in it looks like one. */
 export function checkMovable(name: string, { sections }: Image): void {
-  const data = sections.filter(({ type, executable }) => type === SHT.PROGBITS && !executable);
-  for (const { name: sectionName, address, bytes } of data) {
-    const reader = new ByteReader(bytes, name, alignUp(address, POINTER_BYTES) - address);
-    while (reader.offset + POINTER_BYTES <= bytes.length) {
-      if (!rangeAt(sections, reader.u64())) continue;
+  for (const { name: sectionName, address, bytes, executable } of sections.filter(
+    ({ type }) => type === SHT.PROGBITS,
+  )) {
+    const width = executable ? LITERAL_BYTES : POINTER_BYTES;
+    const reader = new ByteReader(bytes, name, alignUp(address, width) - address);
+    while (reader.offset + width <= bytes.length) {
+      if (!rangeAt(sections, reader.unsigned(width))) continue;
       throw unsupported(
         `${name} is an executable (ET_EXEC) with a fixed address in ${sectionName}, so it cannot run; link with -shared`,
       );

@@ -37,13 +37,26 @@ const scc = (): Expr => scalar(SCC);
 const isEmpty = (mask: number) => (context: LoweringContext) => bitOfFlag(isZero64(laneMask(mask, context)));
 const STATUS_BITS = { 9: isEmpty(EXEC), 10: isEmpty(VCC), 16: () => constant(1) };
 
-// Every wave runs in the first slot of the first compute unit and raises no exception, so the registers that hold
-// ids, allocation bases, outstanding counts and exception flags read as zero.
+/** Writing it changes nothing that is modelled, and a read would have to be made up. */
+function unreadable(what: string): HardwareRegister {
+  return {
+    read: () => {
+      throw unsupported(`s_getreg_b32 is not implemented for ${what}`);
+    },
+  };
+}
+
+const EXCEPTION_FLAGS = unreadable("the flags of float exceptions");
+
+// Every wave runs in the first slot of the first compute unit, so ids and outstanding counts read as zero.
 const COMMON = {
   1: heldIn(MODE),
   2: ofBits({ 0: scc, ...STATUS_BITS }),
   15: fixed(SHARED_APERTURE | (PRIVATE_APERTURE >>> 16)),
-  ...zeros(3, 4, 5, 6, 7, 16, 17, 18, 19),
+  3: EXCEPTION_FLAGS,
+  5: unreadable("the allocation of registers"),
+  6: unreadable("the allocation of LDS"),
+  ...zeros(4, 7, 16, 17, 18, 19),
 };
 const SINCE_GFX10 = {
   ...COMMON,
@@ -61,6 +74,7 @@ const BY_ENCODING: Readonly<Record<Target["encoding"], Readonly<Record<number, H
     ...SINCE_GFX10,
     2: ofBits(STATUS_BITS),
     4: ofBits({ 9: scc }),
+    18: EXCEPTION_FLAGS,
     29: { read: () => scalar(CLOCK) },
     30: { read: () => scalar(CLOCK + 1) },
     ...zeros(10, 11, 12, 15, 31, 32),
