@@ -15,7 +15,7 @@ export type { ListedFunction, ListedInstruction } from "./listing.js";
 export { type Explanation, type OutputFormat, type PassOptions, type PassResult, runPasses } from "./pass.js";
 export { type ProfileOptions, type ProfileResult, profile } from "./profile.js";
 export { type LoadOptions, load, type Program } from "./program.js";
-export type { BufferResult, Expectation } from "./results.js";
+export type { BufferResult, Expectation, NotCompared, UnsetBytes } from "./results.js";
 export { type RunResult, run } from "./run.js";
 export type { RunOptions } from "./run-options.js";
 export type { TimingOverrides, TimingParameter } from "./timing.js";

@@ -1,6 +1,9 @@
 import type { RunOptions as EmulatorOptions, Job } from "../emulator/job.js";
 import { kernelIn } from "../isa/containers/select.js";
+import { loadInstructionSet } from "../isa/encoding/index.js";
 import { badInput } from "../isa/errors.js";
+import { missingHeader } from "../isa/rules/preload.js";
+import { withConstructors } from "./constructors.js";
 import { type Entry, findEntry } from "./entry.js";
 import { type JsonDocument, readDocument } from "./json/document.js";
 import { guessCall, guessLaunch } from "./launch/guess.js";
@@ -60,6 +63,12 @@ export async function prepareRun(program: Program, given: RunOptions): Promise<P
     throw document.place.at("launches").error("a callable function cannot share a launch file with other code");
   }
 
+  const instructionSet = await loadInstructionSet(code.target);
+  for (const kernel of new Set(kernels)) {
+    const fault = missingHeader(code, kernel, instructionSet);
+    if (fault) throw badInput(`${code.name}: ${kernel.name} cannot start: ${fault}`);
+  }
+
   const readFile = given.readFile ?? program.options.readFile;
   const triton = call ? undefined : tritonOf(given);
   const plan = await planLaunch(document, {
@@ -71,9 +80,11 @@ export async function prepareRun(program: Program, given: RunOptions): Promise<P
     triton,
     layOut: call?.layOut,
   });
+  await given.onPlanned?.(plan.buffers.map(({ name, toRows }) => ({ name, isPicture: toRows !== undefined })));
   const transfer = new BufferTransfer(plan.buffers);
+  const dispatches = withConstructors(call ? plan.dispatches.map(call.finish) : plan.dispatches, code, document);
   return {
-    job: { code, buffers: transfer.specs(), dispatches: call ? plan.dispatches.map(call.finish) : plan.dispatches },
+    job: { code, buffers: transfer.specs(), dispatches },
     // A worker would load the file's own bytes, which lack the generated caller.
     options: call ? { ...options, threads: 1 } : options,
     entry,

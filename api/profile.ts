@@ -1,7 +1,7 @@
 import type { Profile, Timeline } from "../emulator/cycle/recording.js";
 import { prepareRun } from "./prepare.js";
 import type { Program } from "./program.js";
-import { type RunResult, resultOf } from "./run.js";
+import { type RunResult, resultOf, withOtherPaths } from "./run.js";
 import { type RunOptions, wholeNumber } from "./run-options.js";
 import { type TimingParameter, timingParameters } from "./timing.js";
 
@@ -26,7 +26,7 @@ export async function profile(program: Program, options: ProfileOptions = {}): P
   const { runJob } = await import("../emulator/index.js");
   const outcome = await runJob(prepared.job, { ...prepared.options, record });
   return {
-    ...(await resultOf(prepared, outcome, options)),
+    ...(await withOtherPaths(await resultOf(prepared, outcome, options), program, prepared, options)),
     profiles: outcome.recordings.map((recording) => recording.profile),
     timelines: outcome.recordings.flatMap(({ timeline }) => timeline ?? []),
     parameters: timingParameters(prepared.job.code.target.name, prepared.options.timing),

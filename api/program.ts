@@ -1,7 +1,7 @@
 import type { AssembleOptions, IncludedFile } from "../isa/assembler/index.js";
 import { loadCodeObject } from "../isa/code-object/load.js";
 import type { CodeObject, Kernel } from "../isa/code-object/types.js";
-import { type DeviceCode, findCodeObjects, isBinaryInput } from "../isa/containers/index.js";
+import { type DeviceCode, isBinaryInput, searchFile } from "../isa/containers/index.js";
 import { kernelIn, selectCodeObjects, selectKernel } from "../isa/containers/select.js";
 import type { WaveSize } from "../isa/targets.js";
 import { type FileReader, pathBeside } from "./files.js";
@@ -20,6 +20,8 @@ export interface LoadOptions {
   readonly readFile?: FileReader;
   /** Gets the message of each `.warning` and `.print` in assembly, with its file and line. */
   readonly onWarning?: (message: string) => void;
+  /** @internal Lets the command name source files as its user did. */
+  readonly withSources?: (code: CodeObject) => CodeObject;
 }
 
 /** Device code that is ready to run. Running it does not change it. */
@@ -29,6 +31,8 @@ export interface Program {
   readonly options: LoadOptions;
   /** @internal Every code object of the input, whatever its target. */
   readonly objects: readonly DeviceCode[];
+  /** @internal The parts of the input whose device code is not machine code yet. */
+  readonly uncompiled: readonly string[];
   /** @internal One of `objects`, loaded. */
   open(object: DeviceCode): CodeObject;
   /** @internal The kernel of that name, or the only one. */
@@ -72,17 +76,23 @@ export async function load(input: Uint8Array | string, options: LoadOptions = {}
       // With no kernel, only the operands in the text tell the wave size.
       options: code.kernels.length > 0 ? options : { ...options, waveSize: code.waveSize },
       objects: [{ ...code, source: 0 }],
+      uncompiled: [],
       open: () => code,
       kernel: (wanted) => ({ code, kernel: kernelIn(code, wanted) }),
     };
   }
-  const objects = findCodeObjects(input, name);
+  const { found: objects, uncompiled } = searchFile(input, name);
+  const { withSources = (code: CodeObject): CodeObject => code } = options;
   return {
     name,
     options,
     objects,
-    open: (object) => loadCodeObject(object.bytes, object.name),
-    kernel: (wanted) => selectKernel(objects, name, { target, kernel: wanted }),
+    uncompiled,
+    open: (object) => withSources(loadCodeObject(object.bytes, object.name)),
+    kernel(wanted) {
+      const { code, kernel } = selectKernel(objects, name, { target, kernel: wanted });
+      return { code: withSources(code), kernel };
+    },
   };
 }
 

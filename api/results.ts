@@ -1,14 +1,32 @@
-import type { AddressOf, BufferSpec, Outcome } from "../emulator/job.js";
-import { type Comparison, compare } from "./elements/compare.js";
+import type { BufferShadows, BufferSpec, Dispatch, Outcome } from "../emulator/job.js";
+import type { Location } from "../isa/finding.js";
+import { type Comparison, compare, type Reference } from "./elements/compare.js";
 import { type Dtype, ELEMENT_TYPES, type TypedArray, typedArrayOf } from "./elements/types.js";
 import type { PlannedBuffer } from "./launch/buffers.js";
-import { bytesOfBlob } from "./launch/values.js";
+import { type Knowledge, knowledgeAfter } from "./partial-run.js";
 
-export interface Expectation extends Comparison {
+interface OfBuffer {
   /** The buffer's index in `args`, if it is declared there. */
   readonly arg?: number;
   readonly buffer: string;
+}
+
+export interface Expectation extends OfBuffer, Comparison {
   readonly passed: boolean;
+}
+
+/** Expected elements whose values depend on work-groups that did not run. */
+export interface NotCompared extends OfBuffer {
+  readonly elements: number;
+  readonly expected: number;
+}
+
+/** A buffer that ends with bytes to which nothing gave a value. */
+export interface UnsetBytes extends OfBuffer {
+  readonly bytes: number;
+  readonly firstOffset: number;
+  /** Stores that copied such bytes there. Any others were unset from the start. */
+  readonly stores: readonly Location[];
 }
 
 export interface BufferResult {
@@ -21,22 +39,64 @@ export interface BufferResult {
   readonly isPicture: boolean;
 }
 
+export interface Judgement {
+  /** Those of which something was compared. */
+  readonly expectations: readonly Expectation[];
+  readonly notCompared?: readonly NotCompared[];
+  readonly unset?: readonly UnsetBytes[];
+}
+
+export const hasFailed = ({ passed }: Expectation): boolean => !passed;
+
+const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
+
+/** A flag for each byte of a buffer, in the order of its results. */
+function flagsOf({ contents, toRows }: PlannedBuffer, test: (at: number) => boolean): Uint8Array {
+  const flags = new Uint8Array(contents.size);
+  for (let at = 0; at < flags.length; at++) if (test(at)) flags[at] = 1;
+  return toRows?.(flags) ?? flags;
+}
+
+function comparisonOf(
+  buffer: PlannedBuffer,
+  bytes: Uint8Array,
+  reference: Reference,
+  { unset, hadUnsetStore, isDecided }: BufferShadows,
+  knowledge: Knowledge,
+): Comparison {
+  if (knowledge === "nothing") return { compared: 0 };
+  return compare(bytes, reference, {
+    known: knowledge === "stored" ? flagsOf(buffer, isDecided) : undefined,
+    // A store of unset bytes is a finding of its own.
+    unwritten:
+      unset && buffer.contents.unset ? flagsOf(buffer, (at) => unset[at] !== 0 && !hadUnsetStore(at)) : undefined,
+  });
+}
+
+function unsetBytesOf({ arg, name }: PlannedBuffer, { unset, unsetStores }: BufferShadows): UnsetBytes[] {
+  let [bytes, firstOffset] = [0, 0];
+  for (let at = 0; unset && at < unset.length; at++) if (unset[at] !== 0 && bytes++ === 0) firstOffset = at;
+  return bytes > 0 ? [{ arg, buffer: name, bytes, firstOffset, stores: unsetStores }] : [];
+}
+
 /** Carries a launch's buffers into the emulator and out again. */
 export class BufferTransfer {
-  private addressOf: AddressOf = () => 0;
+  private readonly holdersOfPointers = new Set<string>();
 
   constructor(private readonly planned: readonly PlannedBuffer[]) {}
 
   specs(): BufferSpec[] {
-    return this.planned.map(({ name, symbol, contents }) => ({
+    return this.planned.map(({ name, symbol, contents, reference }) => ({
       name,
       symbol,
       size: contents.size,
       unset: contents.unset,
-      initialize: (bytes, addressOf) => {
-        this.addressOf = addressOf;
-        contents.write(bytes, addressOf);
-      },
+      comparedBytes: reference?.bytes.length,
+      initialize: (bytes, addressOf) =>
+        contents.write(bytes, (pointee) => {
+          this.holdersOfPointers.add(name);
+          return addressOf(pointee);
+        }),
     }));
   }
 
@@ -52,13 +112,25 @@ export class BufferTransfer {
     return Object.fromEntries(entries);
   }
 
-  /** If only some work-groups ran, only the elements that they changed can be judged. */
-  expectations(outcome: Outcome, onlyChanged: boolean): Expectation[] {
-    return this.finalBytes(outcome).flatMap(([{ name, arg, contents, reference }, bytes]) => {
-      if (!reference) return [];
-      const comparison = compare(bytes, reference, onlyChanged ? bytesOfBlob(contents, this.addressOf) : undefined);
-      return [{ arg, buffer: name, passed: !comparison.mismatch, ...comparison }];
-    });
+  /** For a run that has finished. */
+  judge(outcome: Outcome, dispatches: readonly Dispatch[]): Judgement {
+    const knowledge = knowledgeAfter(dispatches, this.planned, this.holdersOfPointers);
+    const expectations: Expectation[] = [];
+    const notCompared: NotCompared[] = [];
+    const unset: UnsetBytes[] = [];
+    for (const [buffer, bytes] of this.finalBytes(outcome)) {
+      const { name, arg, reference } = buffer;
+      const shadows = outcome.shadows.get(name);
+      if (shadows) unset.push(...unsetBytesOf(buffer, shadows));
+      if (!shadows || !reference) continue;
+      const comparison = comparisonOf(buffer, bytes, reference, shadows, knowledge.get(name) ?? "whole");
+      const expected = reference.bytes.length / reference.type.size;
+      const elements = expected - comparison.compared;
+      if (elements > 0) notCompared.push({ arg, buffer: name, elements, expected });
+      if (elements === 0 || elements < expected)
+        expectations.push({ arg, buffer: name, passed: !comparison.mismatch, ...comparison });
+    }
+    return { expectations, notCompared: unlessEmpty(notCompared), unset: unlessEmpty(unset) };
   }
 
   private finalBytes(outcome: Outcome): [PlannedBuffer, Uint8Array][] {

@@ -14,6 +14,12 @@ export const COMPLETIONS: readonly Completion[] = ["random", "earliest", "latest
 
 export type Checks = "all" | "none" | readonly Rule[];
 
+/** @internal A buffer that a run will give back. */
+export interface PlannedOutput {
+  readonly name: string;
+  readonly isPicture: boolean;
+}
+
 export interface RunOptions {
   /** The launch, or the text or bytes of a launch file. Without it, one is guessed. */
   readonly launch?: Launch | string | Uint8Array;
@@ -42,6 +48,8 @@ export interface RunOptions {
   readonly listing?: boolean;
   /** @internal */
   readonly jitMode?: EmulatorOptions["jitMode"];
+  /** @internal Called once every input has been read, before anything runs. */
+  readonly onPlanned?: (buffers: readonly PlannedOutput[]) => void | Promise<void>;
   /** Ends the run early, with what was found so far. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;

@@ -1,13 +1,13 @@
 import type { Outcome, Statistics } from "../emulator/job.js";
-import type { WavesanError } from "../isa/errors.js";
+import { limitReached, unsupported, type WavesanError } from "../isa/errors.js";
 import type { Finding, Rule } from "../isa/finding.js";
 import { type Coverage, coverageOf } from "./coverage.js";
 import type { Launch } from "./launch/schema.js";
 import { type ListedFunction, listingOf } from "./listing.js";
 import { type PreparedRun, prepareRun } from "./prepare.js";
 import type { Program } from "./program.js";
-import type { BufferResult, Expectation } from "./results.js";
-import { type RunOptions, rulesOffForGuess } from "./run-options.js";
+import type { BufferResult, Judgement } from "./results.js";
+import { type RunOptions, rulesOf, rulesOffForGuess } from "./run-options.js";
 
 export interface Guess {
   readonly launch: Launch;
@@ -15,37 +15,42 @@ export interface Guess {
   readonly coverage: Coverage;
 }
 
-export interface RunResult {
+export interface RunResult extends Judgement {
   readonly target: string;
   /** The first launch's kernel. */
   readonly kernel: string;
   readonly findings: readonly Finding[];
-  /** Empty unless the run finished. */
-  readonly expectations: readonly Expectation[];
   /** The final contents, by name: `arg2` for one that is declared in `args`. */
   readonly buffers: Readonly<Record<string, BufferResult>>;
   readonly stats: Statistics;
   /** Whether every wave ran to its end. */
   readonly finished: boolean;
-  /** Why a run that had started could not go on. */
+  /** Why the run does not pass even if there is no finding: it did not finish, or code was not checked. */
   readonly error?: WavesanError;
   readonly guess?: Guess;
   /** The functions that the run entered, if `listing` asked for them. */
   readonly listing?: readonly ListedFunction[];
 }
 
+function unfinished({ finished, error }: Outcome, { signal }: RunOptions): WavesanError | undefined {
+  if (finished || error) return error;
+  return limitReached(
+    signal?.aborted ? "interrupted" : "the run did not finish, as every wave that is left is blocked",
+  );
+}
+
 export async function resultOf(prepared: PreparedRun, outcome: Outcome, options: RunOptions): Promise<RunResult> {
   const { job, entry, transfer, guessed } = prepared;
-  const { findings, stats, finished, error } = outcome;
+  const { findings, stats, finished } = outcome;
   return {
     target: job.code.targetId,
-    kernel: job.dispatches[0].kernel.name,
+    kernel: entry.kernel.name,
     findings,
-    expectations: finished ? transfer.expectations(outcome, options.groups !== undefined) : [],
+    ...(finished ? transfer.judge(outcome, job.dispatches) : { expectations: [] }),
     buffers: transfer.results(outcome),
     stats,
     finished,
-    error,
+    error: unfinished(outcome, options),
     listing: options.listing ? await listingOf(entry, outcome.executed, findings) : undefined,
     guess: guessed && {
       launch: guessed,
@@ -55,9 +60,33 @@ export async function resultOf(prepared: PreparedRun, outcome: Outcome, options:
   };
 }
 
+/** A guessed launch reaches only what one made-up input does, so `lint` checks the other paths. */
+export async function withOtherPaths(
+  result: RunResult,
+  program: Program,
+  prepared: PreparedRun,
+  options: RunOptions,
+): Promise<RunResult> {
+  const rules = rulesOf(options.checks);
+  if (!prepared.guessed || rules.size === 0 || options.signal?.aborted) return result;
+  const { code, kernel, call } = prepared.entry;
+  const check = await (await import("./lint.js")).checkerFor(program, { rules, strict: options.strict ?? false });
+  const { findings, skipped } = await check(code, call?.callee.address ?? kernel.entry);
+  const keyOf = ({ rule, at }: Finding): string => `${rule} ${at.address}`;
+  const seen = new Set(result.findings.map(keyOf));
+  const reasons = skipped.map(({ name, reason }) => `${name}: ${reason}`).join("; ");
+  const unchecked = `a guessed launch needs every path checked, so give --launch. Not checked: ${reasons}`;
+  return {
+    ...result,
+    findings: [...result.findings, ...findings.filter((finding) => !seen.has(keyOf(finding)))],
+    error: result.error ?? (skipped.length > 0 ? unsupported(unchecked) : undefined),
+  };
+}
+
 /** Runs a launch with the checks on. It throws a `WavesanError` if the run cannot start. */
 export async function run(program: Program, options: RunOptions = {}): Promise<RunResult> {
   const prepared = await prepareRun(program, options);
   const { runJob } = await import("../emulator/index.js");
-  return resultOf(prepared, await runJob(prepared.job, prepared.options), options);
+  const result = await resultOf(prepared, await runJob(prepared.job, prepared.options), options);
+  return withOtherPaths(result, program, prepared, options);
 }

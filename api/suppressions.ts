@@ -1,3 +1,4 @@
+import { findNodeAtLocation, parseTree, stripComments } from "jsonc-parser";
 import * as z from "zod/mini";
 import { ALL_KINDS, kindNamed } from "../isa/all-kinds.js";
 import { plainName } from "../isa/code-object/demangle.js";
@@ -40,13 +41,38 @@ export function readSuppressions(source: string | Uint8Array, fileName: string):
   return value.suppressions;
 }
 
-/** The text of a file that suppresses these findings, and keeps earlier suppressions. */
-export function suppressionFile(findings: readonly Finding[], kept: readonly Suppression[]): string {
-  const fresh = findings.flatMap((finding) =>
+const EMPTY_FILE = `{\n  "version": ${VERSION},\n  "suppressions": [\n  ]\n}\n`;
+
+/** Adds lines to the end of the list, and leaves the rest of the text as its author wrote it, comments included. */
+function withEntries(text: string, entries: readonly string[]): string {
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  const list = root && findNodeAtLocation(root, ["suppressions"]);
+  if (!list || entries.length === 0) return text;
+  const last = list.children?.at(-1);
+  const [lastEnd, bracket] = [last ? last.offset + last.length : list.offset + 1, list.offset + list.length - 1];
+  const gap = text.slice(lastEnd, bracket);
+  const comma = last && !stripComments(gap).includes(",") ? "," : "";
+  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const added = entries.map((entry) => `${newline}    ${entry}`).join(",");
+  return `${text.slice(0, lastEnd)}${comma}${gap.trimEnd()}${added}${newline}  ${text.slice(bracket)}`;
+}
+
+const keyOf = ({ rule, kind, function: name, file, line, reason }: Suppression): string =>
+  JSON.stringify({ rule, kind, function: name, file, line, reason });
+
+/** Extends the text of a file, so that it also holds the `given` suppressions, and covers these findings. */
+export function suppressionFile(
+  findings: readonly Finding[],
+  given: readonly Suppression[],
+  text = EMPTY_FILE,
+): string {
+  const present = readSuppressions(text, "the suppressions");
+  const fresh = sift(findings, present).kept.flatMap((finding) =>
     kindsOf(finding).map((kind) => ({ rule: kindNamed(kind)?.rule, kind, function: finding.at.function })),
   );
-  const lines = new Set([...kept, ...fresh].map((suppression) => `\n    ${JSON.stringify(suppression)}`));
-  return `{\n  "version": ${VERSION},\n  "suppressions": [${[...lines].join(",")}\n  ]\n}\n`;
+  const entries = new Set([...given, ...fresh].map(keyOf));
+  for (const suppression of present) entries.delete(keyOf(suppression));
+  return withEntries(text, [...entries]);
 }
 
 const withRoot = (path: string): string => `/${path.replaceAll("\\", "/").replace(/^\.?\//, "")}`;

@@ -1,20 +1,11 @@
-import {
-  closeSync,
-  existsSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  readSync,
-  realpathSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname } from "node:path";
+// Reading the files that the user names.
+import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync, realpathSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { describeBytes } from "../api/limits.js";
 import { MAX_FILE_BYTES } from "../isa/code-object/limits.js";
 import { badInput, limitReached } from "../isa/errors.js";
 import { STANDARD_INPUT_NAME } from "../report/report.js";
+import { noteInput } from "./file-roles.js";
 
 /** The path that stands for standard input or output. */
 export const STANDARD_STREAM = "-";
@@ -26,11 +17,16 @@ export function realPath(path: string): string | undefined {
   return existsSync(path) ? realpathSync.native(path) : undefined;
 }
 
+const CLEARER_CAUSES: Readonly<Record<string, string | undefined>> = {
+  EISDIR: "it is a directory",
+  EEXIST: "a file stands where its folder should be",
+};
+
 /** Turns a failure of the system into one that names the file and the cause. */
-function failureTo(action: string, path: string, error: unknown): unknown {
+export function failureTo(action: string, path: string, error: unknown): Error {
   const { errno, code, message } = error as NodeJS.ErrnoException;
-  if (code === undefined) return error;
-  const cause = code === "EISDIR" ? "it is a directory" : (getSystemErrorMap().get(errno ?? 0)?.[1] ?? message);
+  if (code === undefined) return error as Error;
+  const cause = CLEARER_CAUSES[code] ?? getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
   return badInput(`cannot ${action} ${path}: ${cause}`);
 }
 
@@ -57,6 +53,7 @@ export function readFile(path: string, limit = MAX_FILE_BYTES): Uint8Array {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, "r");
+    noteInput(descriptor, path);
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) return readStream(descriptor, path, Math.min(limit, MAX_STREAM_BYTES));
     checkSize(path, stats.size, limit);
@@ -71,6 +68,7 @@ export function readFile(path: string, limit = MAX_FILE_BYTES): Uint8Array {
 /** Reads a file that the command line names, which may be standard input. */
 export async function readArgument(path: string, limit = MAX_FILE_BYTES): Promise<Uint8Array> {
   if (path !== STANDARD_STREAM) return readFile(path, limit);
+  noteInput(process.stdin.fd, displayName(path));
   const chunks: Uint8Array[] = [];
   let total = 0;
   for await (const chunk of process.stdin) {
@@ -80,21 +78,3 @@ export async function readArgument(path: string, limit = MAX_FILE_BYTES): Promis
   }
   return Buffer.concat(chunks);
 }
-
-/** Writes the parts one after another, to a file or to standard output. It makes the file's directory. */
-export function writeParts(path: string, parts: Iterable<string | Uint8Array>): void {
-  if (path === STANDARD_STREAM) {
-    for (const part of parts) process.stdout.write(part);
-    return;
-  }
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    const descriptor = openSync(path, "w");
-    for (const part of parts) writeFileSync(descriptor, part);
-    closeSync(descriptor);
-  } catch (error) {
-    throw failureTo("write", path, error);
-  }
-}
-
-export const writeOutput = (path: string, ...parts: readonly (string | Uint8Array)[]): void => writeParts(path, parts);

@@ -80,5 +80,6 @@ export async function readInput(path: string, compilerFlags: readonly string[], 
   const bytes = language
     ? (await import("./source/compile.js")).compile({ file, bytes: given, language, compilerFlags, ...flags })
     : given;
-  return { program: await load(bytes, loadOptionsOf(file, flags)), triton: tritonBeside(file) };
+  const withSources = language && (await import("./source/frames.js")).sourcesAsGiven(file);
+  return { program: await load(bytes, { ...loadOptionsOf(file, flags), withSources }), triton: tritonBeside(file) };
 }

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { packageVersion } from "./package.js";
+import { printParts } from "./standard-output.js";
 
 interface CommandEntry {
   readonly summary: string;
@@ -55,7 +56,7 @@ async function main(args: readonly string[]): Promise<void> {
     .description("Runs AMD GPU machine code on the CPU, and reports where it is correct only by luck.")
     .version(packageVersion())
     .exitOverride()
-    .configureOutput({ outputError: () => {} });
+    .configureOutput({ writeOut: (text) => printParts([text]), outputError: () => {} });
   const asked = args[0] === "help" ? args[1] : args[0];
   for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
     const command = program.command(name).description(summary);
@@ -67,10 +68,6 @@ async function main(args: readonly string[]): Promise<void> {
 
 const fail = async (error: unknown): Promise<void> => (await import("./failure.js")).fail(error);
 
-// A reader such as `head` may close the pipe early, which is no fault.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
 process.once("uncaughtException", (error) => fail(error).finally(() => process.exit()));
 
 // The process ends by itself, since process.exit() would cut output that a pipe has not yet taken.

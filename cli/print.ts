@@ -1,7 +1,8 @@
 import { printable } from "../report/phrases.js";
-import { type Format, type Report, render, totalsOf } from "../report/report.js";
+import { errorsOf, type Format, type Report, render, totalsOf } from "../report/report.js";
 import { realPath } from "./files.js";
 import { packageVersion } from "./package.js";
+import { printParts } from "./standard-output.js";
 
 const usesColour = (): boolean => process.stdout.isTTY === true && process.stdout.hasColors();
 
@@ -17,14 +18,10 @@ export function printNote(message: string): void {
   process.stderr.write(`wavesan: note: ${printable(message)}\n`);
 }
 
-export function printParts(parts: Iterable<string>): void {
-  for (const part of parts) process.stdout.write(part);
-}
-
 /** An error goes to standard error in every format, since a report is often sent to a file. */
 export async function printReport(report: Report, format: Format, listsEach = false): Promise<void> {
   printParts(await render(report, format, { colour: usesColour(), listsEach, version: packageVersion(), realPath }));
-  if (report.error) printErrorLine(report.error);
+  for (const error of errorsOf(report)) printErrorLine(error);
 }
 
 /** For a command that could not start. A program that reads the report still gets one. */

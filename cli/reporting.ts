@@ -1,13 +1,11 @@
 // What every command that has findings does with them: suppress, cut, print, and set the exit status.
 
 import { type Command, Option } from "commander";
-import { MAX_JSON_BYTES } from "../api/limits.js";
-import type { Sifted, Suppression } from "../api/suppressions.js";
-import type { WavesanError } from "../isa/errors.js";
-import type { Finding } from "../isa/finding.js";
+import { hasFailed } from "../api/results.js";
+import { WavesanError } from "../isa/errors.js";
 import { mostImportant } from "../report/grouping.js";
 import { FORMATS, type Format, type Report, totalsOf } from "../report/report.js";
-import { readFile, writeOutput } from "./files.js";
+import { checkOutputs, type Output } from "./output.js";
 import { checks, wholeNumber } from "./parsers.js";
 import { printReport } from "./print.js";
 import { EXIT_CLEAN, EXIT_FINDING, EXIT_INTERRUPTED, EXIT_OF_FAILURE } from "./status.js";
@@ -44,51 +42,70 @@ export function addReportFlags(command: Command): Command {
 export interface Verdict extends Omit<Report, "totals" | "unusedSuppressions" | "error"> {
   readonly error?: WavesanError;
   readonly interrupted?: boolean;
-  /** Writes the files that show the finished report. */
-  readonly save?: (report: Report) => Promise<void>;
+  /** Each writes files that go with the finished report. */
+  readonly saves?: readonly Save[];
 }
 
-async function readSuppressionFile(path: string | undefined): Promise<Suppression[]> {
-  if (path === undefined) return [];
-  return (await import("../api/suppressions.js")).readSuppressions(readFile(path, MAX_JSON_BYTES), path);
+export type Save = (report: Report) => void | Promise<void>;
+
+/** Reading suppressions costs start-up time, so only a command that has some loads the code for it. */
+const suppressionFiles = () => import("./suppression-files.js");
+
+function suppressionOutput({ writeSuppressions: path }: ReportFlags): Output | undefined {
+  return path === undefined ? undefined : { path, flag: "--write-suppressions" };
 }
 
-async function suppress(
-  findings: readonly Finding[],
-  given: readonly Suppression[],
-  flags: ReportFlags,
-): Promise<Sifted> {
-  if (given.length === 0 && flags.writeSuppressions === undefined) return { kept: findings, unused: [] };
-  const { sift, suppressionFile } = await import("../api/suppressions.js");
-  const sifted = sift(findings, given);
-  // Unused ones stay, since one file may serve many kernels.
-  if (flags.writeSuppressions !== undefined) writeOutput(flags.writeSuppressions, suppressionFile(sifted.kept, given));
-  return sifted;
+/** Runs every save, whatever becomes of the others, and gives those that failed. */
+async function failuresOf(saves: readonly Save[], report: Report): Promise<WavesanError[]> {
+  const failures: WavesanError[] = [];
+  for (const save of saves) {
+    try {
+      await save(report);
+    } catch (error) {
+      if (!(error instanceof WavesanError)) throw error;
+      failures.push(error);
+    }
+  }
+  return failures;
 }
 
-function statusOf({ totals, expectations = [] }: Report, { error, interrupted }: Verdict): number {
-  if (totals.findings > 0 || expectations.some(({ passed }) => !passed)) return EXIT_FINDING;
-  if (error) return EXIT_OF_FAILURE[error.kind];
-  return interrupted ? EXIT_INTERRUPTED : EXIT_CLEAN;
+function statusOf({ totals, expectations = [] }: Report, { interrupted }: Verdict, error?: WavesanError): number {
+  if (totals.findings > 0 || expectations.some(hasFailed)) return EXIT_FINDING;
+  if (interrupted) return EXIT_INTERRUPTED;
+  return error ? EXIT_OF_FAILURE[error.kind] : EXIT_CLEAN;
 }
 
 /** Does a command's work and reports it. A bad suppression file is refused before the work starts. */
 export async function reportOn(flags: ReportFlags, work: () => Promise<Verdict>): Promise<void> {
-  const suppressions = await readSuppressionFile(flags.suppressions);
+  const { format, maxFindings, suppressions: givenPath } = flags;
+  const given = givenPath === undefined ? [] : (await suppressionFiles()).readSuppressionFile(givenPath);
+  const output = suppressionOutput(flags);
+  if (output) {
+    (await suppressionFiles()).textToExtend(output);
+    checkOutputs([output]);
+  }
+
   const verdict = await work();
-  const { error, interrupted, save, ...facts } = verdict;
-  const { kept, unused } = await suppress(verdict.findings, suppressions, flags);
+  const { error, interrupted, saves = [], ...facts } = verdict;
+  // Before any is suppressed or cut, so that those left keep theirs.
+  const findings =
+    format === "sarif" ? (await import("../report/fingerprints.js")).withFingerprints(facts.findings) : facts.findings;
+  const { kept, unused } =
+    given.length > 0 ? (await suppressionFiles()).sift(findings, given) : { kept: findings, unused: [] };
   const report: Report = {
     ...facts,
     findings: kept,
-    totals: totalsOf(kept, verdict.findings.length - kept.length),
+    totals: totalsOf(kept, findings.length - kept.length),
     unusedSuppressions: unused.length > 0 ? unused : undefined,
-    error: error?.message ?? (interrupted ? "interrupted" : undefined),
+    error: error?.message,
   };
-  const { format, maxFindings } = flags;
   const cutTo = (count: number): Report => ({ ...report, findings: mostImportant(kept, count || Infinity) });
-  await save?.(cutTo(maxFindings ?? MOST_FINDINGS_IN_VIEWERS));
+  // Unused suppressions stay, since one file may serve many kernels.
+  const saveSuppressions: Save = async () => output && (await suppressionFiles()).saveSuppressions(output, kept, given);
+  const failures = await failuresOf([...saves, saveSuppressions], cutTo(maxFindings ?? MOST_FINDINGS_IN_VIEWERS));
+
   const listed = maxFindings ?? (format === "junit" ? MOST_FINDINGS_IN_VIEWERS : 0);
-  await printReport(cutTo(listed), format, maxFindings !== undefined);
-  process.exitCode = statusOf(report, verdict);
+  const unwritten = failures.length > 0 ? failures.map(({ message }) => message) : undefined;
+  await printReport({ ...cutTo(listed), unwritten }, format, maxFindings !== undefined);
+  process.exitCode = statusOf(report, verdict, error ?? failures[0]);
 }

@@ -3,13 +3,14 @@ import { type Command, Option } from "commander";
 import { DEFAULT_MAX_INSTRUCTIONS, MAX_JSON_BYTES } from "../api/limits.js";
 import type { ProfileResult } from "../api/profile.js";
 import type { RunResult } from "../api/run.js";
-import { COMPLETIONS, type RunOptions } from "../api/run-options.js";
+import { COMPLETIONS, type PlannedOutput, type RunOptions } from "../api/run-options.js";
 import { badInput } from "../isa/errors.js";
 import { displayName, readArgument, readFile, STANDARD_STREAM } from "./files.js";
 import type { Input, InputFlags } from "./input.js";
+import { checkOutputs } from "./output.js";
 import { groupList, wholeNumber } from "./parsers.js";
-import type { Verdict } from "./reporting.js";
-import { saveViews, type ViewFlags, viewOptionsOf } from "./views.js";
+import type { Save, Verdict } from "./reporting.js";
+import { type ViewFlags, viewOptionsOf, viewOutputs, viewSaves } from "./views.js";
 
 type PassedOn =
   | "kernel"
@@ -47,10 +48,18 @@ export function addLaunchFlags(command: Command): Command {
     .option("--out <dir>", "write each buffer there as a .npy file");
 }
 
+const bufferFiles = () => import("./save-buffers.js");
+
+async function checkRunOutputs(flags: LaunchFlags, buffers: readonly PlannedOutput[]): Promise<void> {
+  checkOutputs(viewOutputs(flags));
+  if (flags.out !== undefined) checkOutputs((await bufferFiles()).bufferOutputs(flags.out, buffers));
+}
+
 export async function runOptionsOf({ program, triton }: Input, flags: LaunchFlags): Promise<RunOptions> {
   const { launch } = flags;
   const timing = flags.timing === undefined ? undefined : readFile(flags.timing, MAX_JSON_BYTES);
-  const options = { ...flags, ...viewOptionsOf(flags), triton, timing, timingName: flags.timing };
+  const onPlanned: RunOptions["onPlanned"] = (buffers) => checkRunOutputs(flags, buffers);
+  const options = { ...flags, ...viewOptionsOf(flags), triton, timing, timingName: flags.timing, onPlanned };
   if (launch === undefined) return options;
   if (launch === STANDARD_STREAM && program.name === displayName(launch)) {
     throw badInput("the code and the launch file cannot both come from standard input");
@@ -58,22 +67,22 @@ export async function runOptionsOf({ program, triton }: Input, flags: LaunchFlag
   return { ...options, launch: await readArgument(launch, MAX_JSON_BYTES), launchName: displayName(launch) };
 }
 
-/** Saves the buffers if `--out` asks for them, and gives what is left to report. */
-export async function verdictOf(
+/** What is left to report of a run, and the files to write for it. */
+export function verdictOf(
   result: RunResult & Partial<ProfileResult>,
   { program }: Input,
   flags: LaunchFlags,
   signal?: AbortSignal,
-): Promise<Verdict> {
+): Verdict {
   const { buffers, finished, listing = [], profiles = [], timelines = [], parameters, ...facts } = result;
-  if (flags.out !== undefined) await (await import("./save-buffers.js")).saveBuffers(flags.out, buffers);
-  const isPartial = flags.groups && result.expectations.length > 0;
-  const notes = isPartial ? ["only some work-groups ran, so only the elements that changed were compared"] : undefined;
+  const { out } = flags;
+  const saveBuffers: Save = async () => {
+    if (out !== undefined) await (await bufferFiles()).saveBuffers(out, buffers);
+  };
   return {
     file: program.name,
     ...facts,
-    notes,
     interrupted: !finished && signal?.aborted,
-    save: (report) => saveViews(flags, report, { listing, profiles, timelines }),
+    saves: [saveBuffers, ...viewSaves(flags, { listing, profiles, timelines })],
   };
 }

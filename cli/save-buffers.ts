@@ -1,8 +1,8 @@
-import { join } from "node:path";
 import { npyHeader } from "../api/elements/npy.js";
 import { bytesOf, ELEMENT_TYPES } from "../api/elements/types.js";
 import type { BufferResult } from "../api/results.js";
-import { writeOutput } from "./files.js";
+import type { PlannedOutput } from "../api/run-options.js";
+import { type Output, writeOutput } from "./output.js";
 
 const BRIGHTEST = 255;
 
@@ -17,11 +17,23 @@ async function pngOf({ data, shape: [height, width] }: BufferResult): Promise<Ui
   return PNG.sync.write(png);
 }
 
+function outputsOfBuffer(directory: string, { name, isPicture }: PlannedOutput): Output[] {
+  return (isPicture ? ["npy", "png"] : ["npy"]).map((extension) => ({
+    // `join` would resolve ".." by its spelling, and not as the file system does.
+    path: `${(directory || ".").replace(/\/$/, "")}/${fileNameOf(name)}.${extension}`,
+    flag: "--out",
+  }));
+}
+
+export function bufferOutputs(directory: string, buffers: readonly PlannedOutput[]): Output[] {
+  return buffers.flatMap((buffer) => outputsOfBuffer(directory, buffer));
+}
+
 /** Writes each buffer as NAME.npy, and each picture as NAME.png too. */
 export async function saveBuffers(directory: string, buffers: Readonly<Record<string, BufferResult>>): Promise<void> {
   for (const [name, buffer] of Object.entries(buffers)) {
-    const pathFor = (extension: string): string => join(directory, `${fileNameOf(name)}.${extension}`);
-    writeOutput(pathFor("npy"), npyHeader(ELEMENT_TYPES[buffer.dtype], buffer.shape), bytesOf(buffer.data));
-    if (buffer.isPicture && buffer.dtype === "f32") writeOutput(pathFor("png"), await pngOf(buffer));
+    const [array, picture] = outputsOfBuffer(directory, { name, isPicture: buffer.isPicture });
+    writeOutput(array, [npyHeader(ELEMENT_TYPES[buffer.dtype], buffer.shape), bytesOf(buffer.data)]);
+    if (picture && buffer.dtype === "f32") writeOutput(picture, [await pngOf(buffer)]);
   }
 }

@@ -1,15 +1,16 @@
 // The files that show a run: the HTML page and the trace.
-import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { ProfileOptions } from "../api/profile.js";
 import { DEFAULT_TIMELINE_EVENTS } from "../emulator/cycle/recording.js";
-import { badInput } from "../isa/errors.js";
 import type { Recorded } from "../report/recorded.js";
 import type { Report } from "../report/report.js";
-import { readFile, STANDARD_STREAM, writeOutput, writeParts } from "./files.js";
+import { readFile, STANDARD_STREAM } from "./files.js";
+import { type Output, writeOutput } from "./output.js";
 import { packagePath, packageVersion } from "./package.js";
 import { wholeNumber } from "./parsers.js";
 import { printNote } from "./print.js";
+import type { Save } from "./reporting.js";
+import type { Parts } from "./standard-output.js";
 
 const MOST_EVENTS = 10_000_000;
 
@@ -46,19 +47,26 @@ export function addViewFlags(command: Command): Command {
 /** What the library must record for the views that are asked for, or undefined if none is. */
 export function viewOptionsOf(flags: ViewFlags): Pick<ProfileOptions, "listing" | "timelineEvents"> | undefined {
   const { html, trace, maxEvents = DEFAULT_TIMELINE_EVENTS } = flags;
-  if (html && trace && resolve(html) === resolve(trace)) throw badInput(`--html and --trace both name ${html}`);
   return html || trace ? { listing: true, timelineEvents: maxEvents } : undefined;
 }
 
 const pageAsset = (name: string): string => new TextDecoder().decode(readFile(packagePath(`dist/page/${name}`)));
 
-export async function saveViews({ html, trace }: ViewFlags, report: Report, recorded: Recorded): Promise<void> {
-  if (html) {
-    const { htmlPage } = await import("../report/html/document.js");
-    writeOutput(html, htmlPage(report, recorded, { script: pageAsset("main.js"), style: pageAsset("style.css") }));
-  }
-  if (trace) writeParts(trace, (await import("../report/trace.js")).traceParts(report, recorded, packageVersion()));
+export function viewOutputs({ html, trace }: ViewFlags): Output[] {
+  return [...(html ? [{ path: html, flag: "--html" }] : []), ...(trace ? [{ path: trace, flag: "--trace" }] : [])];
+}
+
+async function partsOf({ flag }: Output, report: Report, recorded: Recorded): Promise<Parts> {
+  if (flag === "--trace") return (await import("../report/trace.js")).traceParts(report, recorded, packageVersion());
+  const { htmlPage } = await import("../report/html/document.js");
+  return [htmlPage(report, recorded, { script: pageAsset("main.js"), style: pageAsset("style.css") })];
+}
+
+export function viewSaves(flags: ViewFlags, recorded: Recorded): Save[] {
   if (recorded.timelines.some(({ truncated }) => truncated)) {
     printNote("the timeline holds only a part of the run; raise --max-events, or choose work-groups with --groups");
   }
+  return viewOutputs(flags).map(
+    (output) => async (report) => writeOutput(output, await partsOf(output, report, recorded)),
+  );
 }

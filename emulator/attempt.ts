@@ -3,8 +3,9 @@ import { WavesanError } from "../isa/errors.js";
 import { resetGlobalTags } from "./checks/race-tags.js";
 import type { Recording } from "./cycle/recording.js";
 import { DispatchRun } from "./dispatch-run.js";
+import { comparedUnsetStores, comparesUnsetBits } from "./final-state.js";
 import type { LoggedFinding } from "./finding-log.js";
-import type { ContestedBlocks, Hints } from "./hints.js";
+import { type ContestedBlocks, type Hints, Restart } from "./hints.js";
 import type { Job, RunOptions } from "./job.js";
 import { loadGuestMemory } from "./launch/guest-memory.js";
 import { groupCount, type MemoryPlan, planMemory } from "./launch/memory-plan.js";
@@ -29,6 +30,8 @@ export class Attempt {
   cycles: number | undefined;
   finished = false;
   error: WavesanError | undefined;
+  /** That of the latest dispatch. */
+  machine: Machine | undefined;
   private groupsDone = 0;
 
   constructor(
@@ -40,16 +43,17 @@ export class Attempt {
   ) {
     this.plan = planMemory(job, {
       threads: threadsFor(job, options, hints),
-      tagsGlobalMemory: options.checks.has("global-race"),
+      checks: options.checks,
     });
     this.heap = Heap.ofSize(this.plan.heapBytes);
-    loadGuestMemory(job, this.plan, this.heap);
+    loadGuestMemory(job, this.plan, this.heap, options.checks);
   }
 
   /** Throws `Restart` if a check needs other hints. */
   async run(): Promise<void> {
     try {
       for (const index of this.job.dispatches.keys()) if (!(await this.runDispatch(index))) return;
+      this.restartForComparedUnset();
       this.finished = true;
     } catch (error) {
       if (!(error instanceof WavesanError)) throw error;
@@ -72,6 +76,7 @@ export class Attempt {
       hints,
     };
     const machine = new Machine({ ...setup, thread: 0 });
+    this.machine = machine;
     resetGlobalTags(machine);
     const maxInstructions = options.maxInstructions - this.instructions;
     const run = new DispatchRun(machine, job, { ...options, maxInstructions }, this.createRunner);
@@ -90,6 +95,15 @@ export class Attempt {
     } finally {
       this.collect(dispatchIndex, run);
     }
+  }
+
+  /** Only the end shows which unset bits are compared, and only the interpreter notes who stored them. */
+  private restartForComparedUnset(): void {
+    const { machine, job, options, hints } = this;
+    if (!machine || !options.checks.has("uninitialized") || !comparesUnsetBits(machine, job)) return;
+    if (!hints.tracesValues) throw new Restart({ tracesValues: true });
+    const comparedStores = new Set([...hints.comparedStores, ...comparedUnsetStores(machine, job)]);
+    if (comparedStores.size > hints.comparedStores.size) throw new Restart({ comparedStores });
   }
 
   private collect(dispatchIndex: number, { shares, runner }: DispatchRun): void {

@@ -13,6 +13,8 @@ export interface ContestedBlocks {
 export interface Hints {
   /** Follow where each unset value came from, who stored each word of the stack, and each callee-saved register. */
   readonly tracesValues: boolean;
+  /** The addresses of the stores whose unset bits the launch goes on to compare. */
+  readonly comparedStores: ReadonlySet<number>;
   /** Tag the readers of buffers that the first work-group did not write. */
   readonly tagsAllReads: boolean;
   readonly oneThread: boolean;
@@ -24,6 +26,7 @@ export interface Hints {
 
 export const NO_HINTS: Hints = {
   tracesValues: false,
+  comparedStores: new Set(),
   tagsAllReads: false,
   oneThread: false,
   contested: [],

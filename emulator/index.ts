@@ -1,6 +1,7 @@
 import { loadInstructionSet } from "../isa/encoding/index.js";
 import { badInput } from "../isa/errors.js";
 import { Attempt } from "./attempt.js";
+import { finalShadows } from "./final-state.js";
 import { mergeFindings } from "./finding-log.js";
 import { type ContestedBlocks, type Hints, NO_HINTS, Restart } from "./hints.js";
 import type { Job, Outcome, RunOptions } from "./job.js";
@@ -56,6 +57,7 @@ export async function runJob(job: Job, options: RunOptions, runner?: RunnerFacto
   return {
     findings: mergeFindings(attempt.findings),
     buffers: new Map(job.buffers.map(({ name }) => [name, bytesOf(heap, plan, name)])),
+    shadows: attempt.machine ? finalShadows(attempt.machine, job) : new Map(),
     stats: { instructions, waves, seconds, cycles, threads },
     executed,
     recordings: attempt.recordings,

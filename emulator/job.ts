@@ -1,6 +1,6 @@
 import type { CodeObject, Kernel } from "../isa/code-object/types.js";
 import type { WavesanError } from "../isa/errors.js";
-import type { Finding, Rule } from "../isa/finding.js";
+import type { Finding, Location, Rule } from "../isa/finding.js";
 import type { Parameters } from "./cycle/parameters.js";
 import type { Recording, RecordingRequest } from "./cycle/recording.js";
 
@@ -18,6 +18,8 @@ export interface BufferSpec {
   readonly symbol?: string;
   /** Whether its bytes count as never written, for the `uninitialized` rule. */
   readonly unset?: boolean;
+  /** How many of its first bytes the caller will compare, for the same rule. */
+  readonly comparedBytes?: number;
   /** Writes the first contents over zeros, or over the global's own. It gives the same bytes every time. */
   initialize?(bytes: Uint8Array, addressOf: AddressOf): void;
 }
@@ -103,10 +105,23 @@ export interface Statistics {
   readonly threads: number;
 }
 
+/** What is known of a buffer's final bytes. `at` is an offset in it. */
+export interface BufferShadows {
+  /** Has a one for each unset bit. Absent if there can be none. */
+  readonly unset: Uint8Array | undefined;
+  /** Stores that put some of those there. */
+  readonly unsetStores: readonly Location[];
+  /** Tells an unset byte that was stored from one that nothing has touched. Exact for bytes that are compared. */
+  hadUnsetStore(at: number): boolean;
+  /** For a dispatch with `onlyGroups`: whether its groups alone decide the byte. */
+  isDecided(at: number): boolean;
+}
+
 export interface Outcome {
   readonly findings: readonly Finding[];
   /** The final contents of each buffer, by name. */
   readonly buffers: ReadonlyMap<string, Uint8Array>;
+  readonly shadows: ReadonlyMap<string, BufferShadows>;
   readonly stats: Statistics;
   /** The addresses of the instructions that ran. */
   readonly executed: ReadonlySet<number>;

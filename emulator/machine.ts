@@ -7,7 +7,8 @@ import { createChecks } from "./checks/index.js";
 import { FindingLog } from "./finding-log.js";
 import type { ContestedBlocks, Hints } from "./hints.js";
 import type { Dispatch } from "./job.js";
-import { type MemoryPlan, planSlot, type SlotPlan } from "./launch/memory-plan.js";
+import { followsUnsetBits, type MemoryPlan, planSlot, type SlotPlan } from "./launch/memory-plan.js";
+import { RegionShadows } from "./launch/region-shadows.js";
 import { Paths } from "./path/paths.js";
 import { Locator } from "./program/locator.js";
 import { Program } from "./program/program.js";
@@ -48,7 +49,7 @@ export class Machine {
   readonly rules: ReadonlySet<Rule>;
   readonly strict: boolean;
   readonly hints: Hints;
-  /** Whether shadows are kept. A register that a callee spoilt counts as unset too. */
+  /** Whether unset bits are followed. */
   readonly tracksUnset: boolean;
   /** Whether operations in flight are recorded. */
   readonly tracksCounters: boolean;
@@ -58,6 +59,7 @@ export class Machine {
   readonly newlyContested: ContestedBlocks = { lds: new Set(), global: new Set() };
   readonly locator: Locator;
   readonly findings: FindingLog;
+  readonly shadows: RegionShadows;
   readonly program: Program;
   readonly paths: Paths;
   checks: Hooks;
@@ -77,13 +79,14 @@ export class Machine {
     this.rules = rules;
     this.strict = strict;
     this.hints = hints;
-    this.tracksUnset = this.checksAny("uninitialized", "stack-pointer", "callee-saved");
-    this.tracksCounters = rules.size > 0;
+    this.tracksUnset = followsUnsetBits(rules);
+    this.tracksCounters = rules.size > 0 || dispatch.onlyGroups !== undefined;
     this.origins = this.tracksUnset && hints.tracesValues ? new Origins() : undefined;
 
     const [{ host, size }] = plan.regions;
     this.locator = new Locator(code, instructionSet, heap.bytes.subarray(host, host + size), this.waveSize);
     this.findings = new FindingLog(rules, strict, this.locator, dispatchIndex);
+    this.shadows = new RegionShadows(heap, plan);
     this.program = new Program(this);
     this.paths = new Paths(this);
     this.observers = createChecks(this);

@@ -12,6 +12,13 @@ export class WavesanError extends Error {
   }
 }
 
+/** The input is whole, but holds no code for the target or kernel that was asked for, or no device code at all. */
+export class NoSuchCode extends WavesanError {
+  constructor(message: string) {
+    super("input", message);
+  }
+}
+
 export const badInput = (message: string): WavesanError => new WavesanError("input", message);
 export const unsupported = (message: string): WavesanError => new WavesanError("unsupported", message);
 export const limitReached = (message: string): WavesanError => new WavesanError("limit", message);

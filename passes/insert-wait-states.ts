@@ -5,6 +5,7 @@ import { type FlowGraph, graphOf, type Node, registerCountsOf, replaceNodes } fr
 import { type HazardNote, hazardFlow } from "./dataflow/hazard-flow.js";
 import { solve } from "./dataflow/solve.js";
 import { mapFunctions } from "./ir/edit.js";
+import { withoutSubroutines } from "./ir/hidden-code.js";
 import type { MachineInstruction } from "./ir/instruction.js";
 import type { MachineFunction, MachineModule } from "./ir/module.js";
 import type { Pass, PassContext } from "./ir/pass.js";
@@ -61,5 +62,6 @@ function insertWaitStates(fn: MachineFunction, module: MachineModule, context: P
 
 export const pass: Pass = {
   stage: "machine",
-  run: (module, context) => mapFunctions(module, (fn) => insertWaitStates(fn, module, context)),
+  run: (module, context) =>
+    mapFunctions(module, (fn) => insertWaitStates(withoutSubroutines(fn, module), module, context)),
 };

@@ -18,6 +18,7 @@ import { type FlowGraph, graphOf, type Node, replaceNodes } from "./dataflow/gra
 import { describeNeeds } from "./dataflow/needs.js";
 import { solve } from "./dataflow/solve.js";
 import { mapFunctions, rewriteInstructions } from "./ir/edit.js";
+import { withoutSubroutines } from "./ir/hidden-code.js";
 import type { MachineInstruction } from "./ir/instruction.js";
 import { instructionsOf, type MachineFunction } from "./ir/module.js";
 import type { Pass, PassContext } from "./ir/pass.js";
@@ -93,5 +94,6 @@ function insertWaits(fn: MachineFunction, target: Target, context: PassContext):
 
 export const pass: Pass = {
   stage: "machine",
-  run: (module, context) => mapFunctions(module, (fn) => insertWaits(fn, module.target, context)),
+  run: (module, context) =>
+    mapFunctions(module, (fn) => insertWaits(withoutSubroutines(fn, module), module.target, context)),
 };

@@ -1,10 +1,10 @@
 import { plainName } from "../isa/code-object/demangle.js";
-import { codePlace, mismatchLines, notesOf, printable } from "./phrases.js";
-import type { Report } from "./report.js";
+import { codePlace, mismatchLines, notComparedText, notesOf, printable } from "./phrases.js";
+import { errorsOf, type Report, skipErrorsOf } from "./report.js";
 import { findingText } from "./text.js";
 
 interface Problem {
-  readonly element: "failure" | "error";
+  readonly element: "failure" | "error" | "skipped";
   readonly type: string;
   readonly message: string;
   readonly details: string;
@@ -30,7 +30,8 @@ const problemCase = (name: string, element: Problem["element"], type: string, me
   problem: { element, type, message, details: message },
 });
 
-function casesOf({ findings, totals, expectations = [], error }: Report): TestCase[] {
+function casesOf(report: Report): TestCase[] {
+  const { findings, totals, expectations = [], notCompared = [] } = report;
   const cases = findings.map((finding): TestCase => {
     const { rule, at, message } = finding;
     const problem: Problem = { element: "failure", type: rule, message, details: findingText(finding) };
@@ -42,13 +43,18 @@ function casesOf({ findings, totals, expectations = [], error }: Report): TestCa
       problemCase("further findings", "failure", "cut", `${unlisted} of ${totals.findings} findings are not listed`),
     );
   }
-  if (error) cases.push(problemCase("checks", "error", "error", error));
+  for (const { name, message } of skipErrorsOf(report)) cases.push(problemCase(name, "error", "skipped", message));
+  for (const error of errorsOf(report)) cases.push(problemCase("checks", "error", "error", error));
   if (cases.length === 0) cases.push({ name: "checks" });
 
   for (const expectation of expectations) {
     const lines = mismatchLines(expectation);
     const problem: Problem = { element: "failure", type: "mismatch", message: lines[0], details: lines.join("\n") };
     cases.push({ name: `expect ${expectation.buffer}`, problem: expectation.passed ? undefined : problem });
+  }
+  for (const rest of notCompared) {
+    const name = `expect ${rest.buffer}${rest.elements < rest.expected ? ", the rest" : ""}`;
+    cases.push(problemCase(name, "skipped", "not-compared", notComparedText(rest)));
   }
   return cases;
 }
@@ -57,6 +63,7 @@ function caseXml({ name, file, line, problem }: TestCase, classname: string): st
   const start = `    <testcase${attributes({ classname, name, file, line })}`;
   if (!problem) return `${start}/>`;
   const { element, type, message, details } = problem;
+  if (element === "skipped") return `${start}>\n      <skipped${attributes({ message })}/>\n    </testcase>`;
   return `${start}>\n      <${element}${attributes({ type, message })}>${escaped(details)}</${element}>\n    </testcase>`;
 }
 
@@ -76,7 +83,7 @@ export function junitReport(report: Report): string {
   const lines = [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites${attributes({ name: "wavesan", ...counts })}>`,
-    `  <testsuite${attributes({ name, ...counts, skipped: 0 })}>`,
+    `  <testsuite${attributes({ name, ...counts, skipped: count("skipped") })}>`,
     "    <properties>",
     `      <property${attributes({ name: "findings", value: totals.findings })}/>`,
     `      <property${attributes({ name: "suppressed", value: totals.suppressed })}/>`,

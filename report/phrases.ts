@@ -1,11 +1,13 @@
 // The wording that the text, SARIF and JUnit reports share.
 import type { Difference } from "../api/elements/compare.js";
-import type { Expectation } from "../api/results.js";
+import type { Expectation, Judgement, NotCompared, UnsetBytes } from "../api/results.js";
 import type { Guess } from "../api/run.js";
 import { counted } from "../api/wording.js";
 import { plainName } from "../isa/code-object/demangle.js";
 import type { Finding, Location, SourceFrame, WaveIdentity } from "../isa/finding.js";
 import type { Report } from "./report.js";
+
+const MOST_STORES = 3;
 
 /** Keeps a name from a user's file from driving the terminal, or from breaking XML. */
 export function printable(text: string): string {
@@ -63,34 +65,60 @@ function guessNotes({ rulesOff, coverage: { executed, total } }: Guess): string[
   const percent = Math.floor((100 * executed) / Math.max(total, 1));
   return [
     "no launch file was given, so one was guessed; `wavesan init` writes it out for you to fill in",
-    `${percent}% of the instructions ran (${executed} of ${total}), and only those were checked`,
+    `${percent}% of the instructions ran (${executed} of ${total}); the others were checked as lint checks them`,
     ...(rulesOff.length > 0 ? [`a guess could trip these rules, so they were off: ${rulesOff.join(", ")}`] : []),
   ];
+}
+
+export function notComparedText({ buffer, elements, expected }: NotCompared): string {
+  const share = elements === expected ? buffer : `${elements} of the ${expected} expected elements of ${buffer}`;
+  return `not compared: ${share}, which work-groups that did not run may decide`;
+}
+
+function unsetNote({ buffer, bytes, firstOffset, stores }: UnsetBytes): string {
+  const places = stores.slice(0, MOST_STORES).map((store) => `${store.instruction} (${placeOf(store)})`);
+  const more = stores.length > MOST_STORES ? ` and ${stores.length - MOST_STORES} more` : "";
+  const source = stores.length > 0 ? `copied there by ${places.join(", ")}${more}` : "which no store has set";
+  return `${buffer} ends with ${counted(bytes, "unset byte")}, from offset ${firstOffset} on, ${source}`;
 }
 
 export function isClean({ totals, expectations = [], error }: Report): boolean {
   return totals.findings === 0 && expectations.every(({ passed }) => passed) && !error;
 }
 
-/** As in "no findings, 1 of 1 expectation met". */
-export function verdictText({ totals, expectations = [], error }: Report): string {
+export function expectationCounts({ expectations = [], notCompared = [] }: Partial<Judgement>): string[] {
   const met = expectations.filter(({ passed }) => passed).length;
+  const isJudged = ({ buffer }: NotCompared): boolean => expectations.some((one) => one.buffer === buffer);
+  const [inPart, left] = [notCompared.some(isJudged), notCompared.filter((one) => !isJudged(one)).length];
+  const judged = `${met} of ${counted(expectations.length, "expectation")} met${inPart ? " where compared" : ""}`;
+  return [
+    ...(expectations.length > 0 ? [judged] : []),
+    ...(left > 0 ? [`${counted(left, "expectation")} not compared`] : []),
+  ];
+}
+
+/** As in "no findings, 1 of 1 expectation met". */
+export function verdictText(report: Report): string {
+  const { totals, error } = report;
   const parts = [
     (totals.findings === 0 ? "no findings" : counted(totals.findings, "finding")) + (error ? " so far" : ""),
     totals.suppressed > 0 && `${totals.suppressed} suppressed`,
-    expectations.length > 0 && `${met} of ${counted(expectations.length, "expectation")} met`,
+    ...expectationCounts(report),
   ];
   return parts.filter(Boolean).join(", ");
 }
 
 /** What a reader should know beside the findings. */
-export function notesOf({ guess, notes = [], unusedSuppressions = [], findings, totals, error }: Report): string[] {
+export function notesOf(report: Report): string[] {
+  const { guess, notes = [], notCompared = [], unset = [], unusedSuppressions = [], findings, totals, error } = report;
   const byRule = Object.entries(totals.byRule).map(([rule, count]) => `${count} ${rule}`);
   const cut = `only ${findings.length} of ${totals.findings} findings are listed (${byRule.join(", ")}); see --max-findings`;
   return [
     ...(guess ? guessNotes(guess) : []),
     ...(guess && error ? ["the guessed arguments may be why the run could not go on"] : []),
     ...notes,
+    ...notCompared.map(notComparedText),
+    ...unset.map(unsetNote),
     ...unusedSuppressions.map((suppression) => `this suppression matched nothing: ${JSON.stringify(suppression)}`),
     ...(findings.length < totals.findings ? [cut] : []),
   ];

@@ -1,6 +1,6 @@
 import { stringifyChunked } from "@discoveryjs/json-ext";
 import type { LintResult } from "../api/lint.js";
-import type { Expectation } from "../api/results.js";
+import type { Expectation, NotCompared, UnsetBytes } from "../api/results.js";
 import type { Guess } from "../api/run.js";
 import type { Suppression } from "../api/suppressions.js";
 import type { TimingParameter } from "../api/timing.js";
@@ -24,6 +24,8 @@ export interface ReportedFinding extends Finding {
   readonly input?: string;
   /** From `lint`: the code object that has it. */
   readonly object?: string;
+  /** For SARIF: what stays the same from commit to commit. */
+  readonly fingerprint?: string;
 }
 
 /** What a command has to say. The JSON report is this object. */
@@ -34,6 +36,8 @@ export interface Report {
   readonly findings: readonly ReportedFinding[];
   readonly totals: Totals;
   readonly expectations?: readonly Expectation[];
+  readonly notCompared?: readonly NotCompared[];
+  readonly unset?: readonly UnsetBytes[];
   readonly stats?: Statistics;
   /** From `profile`: one for each launch, and the model behind them if it is asked for. */
   readonly profiles?: readonly Profile[];
@@ -46,6 +50,15 @@ export interface Report {
   readonly unusedSuppressions?: readonly Suppression[];
   /** Why the command could not start or finish. */
   readonly error?: string;
+  /** Why each file that the command should have written is missing. */
+  readonly unwritten?: readonly string[];
+}
+
+export const errorsOf = ({ error, unwritten = [] }: Report): string[] => [...(error ? [error] : []), ...unwritten];
+
+/** Code that was skipped is an error unless the user has accepted it. */
+export function skipErrorsOf({ skipped = [], error }: Report): { name: string; message: string }[] {
+  return error ? skipped.map(({ name, reason }) => ({ name, message: `not checked: ${name}: ${reason}` })) : [];
 }
 
 export function totalsOf(findings: readonly Finding[], suppressed = 0): Totals {

@@ -2,9 +2,10 @@
 import type * as Sarif from "sarif";
 import type { Expectation } from "../api/results.js";
 import { plainName } from "../isa/code-object/demangle.js";
-import { type Finding, type Location, RULES, UNKNOWN_FUNCTION } from "../isa/finding.js";
+import { type Location, RULES, UNKNOWN_FUNCTION } from "../isa/finding.js";
+import { fingerprintOf } from "./fingerprints.js";
 import { codePlace, mismatchLines, notesOf, occurrenceOf, severityOf } from "./phrases.js";
-import type { RenderOptions, Report } from "./report.js";
+import { errorsOf, type RenderOptions, type Report, type ReportedFinding, skipErrorsOf } from "./report.js";
 import { RULE_DESCRIPTIONS } from "./rules.js";
 import { artifactAt, uriBases } from "./sarif-uris.js";
 
@@ -23,6 +24,10 @@ const ruleReference = (ruleId: string): Pick<Sarif.Result, "ruleId" | "ruleIndex
 
 /** Braces would be placeholders (3.11.5). Brackets, as in s[0:1], make a link only before a parenthesis (3.11.6). */
 const messageOf = (text: string): Sarif.Message => ({ text: text.replace(/[{}]/g, "$&$&").replaceAll("](", "] (") });
+
+/** GitHub reads only the second key, and makes one from the text of the line where it is missing (3.27.17). */
+const fingerprints = (value: string | undefined): Sarif.Result["partialFingerprints"] =>
+  value === undefined ? undefined : { "wavesan/v1": value, primaryLocationLineHash: value };
 
 /** Where the paths of one result lead. */
 interface Files {
@@ -58,7 +63,7 @@ function framesOf(at: Location, files: Files): Sarif.StackFrame[] {
   return [at, ...inlined].map((frame) => ({ location: locationOf(frame, files) }));
 }
 
-function findingResult(finding: Finding, files: Files): Sarif.Result {
+function findingResult(finding: ReportedFinding, files: Files): Sarif.Result {
   const { rule, kind, otherKinds, message, at, related, stack = [], path = [], fix, count, where, certain } = finding;
   const occurrence = occurrenceOf(finding);
   // The message must say by itself where the fault is (3.27.11).
@@ -80,29 +85,40 @@ function findingResult(finding: Finding, files: Files): Sarif.Result {
     relatedLocations: related.map((end, id) => ({ id, ...locationOf(end, files, end.role) })),
     stacks: frames.length > 1 ? [{ frames }] : undefined,
     codeFlows: path.length > 0 ? [{ threadFlows: [{ locations: steps }] }] : undefined,
+    partialFingerprints: fingerprints(finding.fingerprint),
     occurrenceCount: count,
     properties: { kind, otherKinds, fix, where, certain },
   };
 }
 
-function mismatchResult(expectation: Expectation, { input, artifactAt }: Files): Sarif.Result {
+function mismatchResult(
+  expectation: Expectation,
+  kernel: string | undefined,
+  { input, artifactAt }: Files,
+): Sarif.Result {
   return {
     ...ruleReference(MISMATCH_RULE),
     level: "error",
     message: messageOf(`${mismatchLines(expectation).join(". ")}.`),
     locations: input ? [{ physicalLocation: { artifactLocation: artifactAt(input) } }] : [],
+    partialFingerprints: fingerprints(`${fingerprintOf(MISMATCH_RULE, kernel, expectation.buffer)}:1`),
   };
 }
 
 /** Notes are warnings if the results may be incomplete (3.58.6). */
 function notificationsOf(report: Report): Sarif.Notification[] {
-  const { guess, skipped = [], findings, totals, error } = report;
-  const isPartial = guess !== undefined || skipped.length > 0 || findings.length < totals.findings;
+  const { guess, skipped = [], notCompared, findings, totals } = report;
+  const isPartial =
+    guess !== undefined || notCompared !== undefined || skipped.length > 0 || findings.length < totals.findings;
   const notification = (level: Sarif.Notification.level, text: string): Sarif.Notification => {
     return { level, message: messageOf(text) };
   };
-  const notes = notesOf(report).map((note) => notification(isPartial ? "warning" : "note", note));
-  return error ? [...notes, notification("error", error)] : notes;
+  const errors = new Set([...skipErrorsOf(report).map(({ message }) => message), ...errorsOf(report)]);
+  const notes = notesOf(report).filter((note) => !errors.has(note));
+  return [
+    ...notes.map((note) => notification(isPartial ? "warning" : "note", note)),
+    ...[...errors].map((error) => notification("error", error)),
+  ];
 }
 
 export function sarifLog(report: Report, { version, realPath }: RenderOptions): Sarif.Log {
@@ -110,11 +126,15 @@ export function sarifLog(report: Report, { version, realPath }: RenderOptions): 
   const filesOf = (input = file): Files => ({ input, artifactAt: (path) => artifactAt(path, realPath) });
   const results = [
     ...findings.map((finding) => findingResult(finding, filesOf(finding.input))),
-    ...expectations.filter(({ passed }) => !passed).map((expectation) => mismatchResult(expectation, filesOf())),
+    ...expectations
+      .filter(({ passed }) => !passed)
+      .map((expectation) => mismatchResult(expectation, kernel, filesOf())),
   ];
   const run: Sarif.Run = {
     tool: { driver: { name: "wavesan", version, rules: DESCRIPTORS } },
-    invocations: [{ executionSuccessful: !error, toolExecutionNotifications: notificationsOf(report) }],
+    invocations: [
+      { executionSuccessful: errorsOf(report).length === 0, toolExecutionNotifications: notificationsOf(report) },
+    ],
     originalUriBaseIds: uriBases(realPath),
     columnKind: "utf16CodeUnits",
     // The default lacks the lone carriage return, which ends a line of assembly too (3.14.26).

@@ -65,21 +65,39 @@ function textOf(bytes: Uint8Array, index: number, type: ElementType): string {
   return String(roundings.find((rounded) => Math.fround(rounded) === value));
 }
 
-/** Compares the start of a buffer with its reference. Elements that still equal `untouched` are left out. */
-export function compare(buffer: Uint8Array, reference: Reference, untouched?: Uint8Array): Comparison {
+/** A flag for each byte of the buffer. */
+export interface ByteFlags {
+  /** An element is compared only if all its bytes have this one. */
+  readonly known?: Uint8Array;
+  /** An element with such a byte has no value, and so differs from any. */
+  readonly unwritten?: Uint8Array;
+}
+
+function hasByte(flags: Uint8Array | undefined, flag: number, index: number, { size }: ElementType): boolean {
+  for (let at = index * size; flags && at < (index + 1) * size; at++) if (flags[at] === flag) return true;
+  return false;
+}
+
+/** Compares the start of a buffer with its reference. */
+export function compare(buffer: Uint8Array, reference: Reference, { known, unwritten }: ByteFlags = {}): Comparison {
   const { type, bytes, tolerance } = reference;
   const length = bytes.length / type.size;
-  if (!untouched && Buffer.compare(buffer.subarray(0, bytes.length), bytes) === 0) return { compared: length };
+  if (!known && !unwritten && Buffer.compare(buffer.subarray(0, bytes.length), bytes) === 0)
+    return { compared: length };
 
   const [actual, expected] = [elementsOf(buffer, type), elementsOf(bytes, type)];
-  const errorAt = (index: number): number => errorOf(type.load(actual[index]), type.load(expected[index]));
+  const isUnwritten = (index: number): boolean => hasByte(unwritten, 1, index, type);
+  const errorAt = (index: number): number =>
+    isUnwritten(index) ? Number.NaN : errorOf(type.load(actual[index]), type.load(expected[index]));
+  const agrees = (index: number): boolean =>
+    sameBytes(buffer, bytes, index * type.size, type.size) ||
+    (tolerance !== undefined && isClose(type.load(actual[index]), type.load(expected[index]), tolerance));
   const first: number[] = [];
   let [compared, count, worst, worstError] = [0, 0, 0, -1];
   for (let index = 0; index < length; index++) {
-    if (untouched && sameBytes(buffer, untouched, index * type.size, type.size)) continue;
+    if (hasByte(known, 0, index, type)) continue;
     compared++;
-    if (sameBytes(buffer, bytes, index * type.size, type.size)) continue;
-    if (tolerance && isClose(type.load(actual[index]), type.load(expected[index]), tolerance)) continue;
+    if (!isUnwritten(index) && agrees(index)) continue;
     if (count++ < DIFFERENCES_SHOWN) first.push(index);
     // An error of NaN is the worst there is.
     const error = errorAt(index);
@@ -89,7 +107,7 @@ export function compare(buffer: Uint8Array, reference: Reference, untouched?: Ui
 
   const differenceAt = (index: number): Difference => ({
     index,
-    actual: textOf(buffer, index, type),
+    actual: isUnwritten(index) ? "unset" : textOf(buffer, index, type),
     expected: textOf(bytes, index, type),
     error: String(Number(errorAt(index).toPrecision(6))),
   });

@@ -1,6 +1,6 @@
 import { alignUp } from "../../isa/code-object/byte-reader.js";
 import type { Kernel, KernelArgument } from "../../isa/code-object/types.js";
-import { DTYPES, type Dtype, ELEMENT_TYPES, encodeValues } from "../elements/types.js";
+import { DTYPES, type Dtype, ELEMENT_TYPES, type ElementType, encodeValues } from "../elements/types.js";
 import type { Place } from "../json/place.js";
 import { describeBytes, MAX_ARGUMENT_BYTES } from "../limits.js";
 import { counted } from "../wording.js";
@@ -42,6 +42,9 @@ const SCALAR_TYPES: ReadonlyMap<string | undefined, Dtype> = new Map([
 
 export const scalarTypeNamed = (typeName: string | undefined): Dtype | undefined => SCALAR_TYPES.get(typeName);
 
+/** The type of the elements behind a pointer, as in `float4*`. */
+export const pointeeTypeNamed = (typeName = ""): Dtype | undefined => scalarTypeNamed(typeName.replace(/\d*\*$/, ""));
+
 export function explicitArguments(kernel: Kernel): KernelArgument[] | undefined {
   return kernel.metadata?.args?.filter(({ kind }) => !kind.startsWith("hidden_"));
 }
@@ -63,6 +66,19 @@ function conflictOf(kind: string, size: number, declared: KernelArgument): strin
   const scalarType = scalarTypeNamed(declared.typeName);
   const isSameSort = !scalarType || (ELEMENT_TYPES[scalarType].kind === "float") === isFloat;
   return isSameSort ? undefined : `this is ${kind}; write "${scalarType}", or give its bits as "bytes"`;
+}
+
+/**
+ * NumPy makes f64 and i64 unless it is told otherwise, and a kernel would read those as other numbers. Narrower integers
+ * pass, since they are the usual way to hand over bits, and so does anything that is read as bytes.
+ */
+function misreadingOf(given: ElementType | undefined, { typeName }: KernelArgument): string | undefined {
+  const wanted = pointeeTypeNamed(typeName);
+  if (!given || !wanted || given.name === wanted || ELEMENT_TYPES[wanted].size === 1) return undefined;
+  const areFloats = given.kind === "float" && ELEMENT_TYPES[wanted].kind === "float";
+  const isMisread = areFloats || given.name === "f64" || (given.name === "i64" && wanted !== "u64");
+  const advice = `convert it to ${wanted}, or write { "file": ..., "dtype": "${wanted}" } to pass its bits`;
+  return isMisread ? `this array holds ${given.name}; ${advice}` : undefined;
 }
 
 export interface ArgumentContext {
@@ -95,6 +111,8 @@ async function rawBlock(given: NonNullable<DispatchEntry["argumentBlock"]>, cont
   return withPointers(block, given.pointers, place, buffers);
 }
 
+const bufferNameOf = (index: number, { prefix }: ArgumentContext): string => `${prefix}arg${index}`;
+
 async function argumentBlob(entry: ArgumentEntry, index: number, context: ArgumentContext): Promise<Blob> {
   const place = context.placeOf("args").at(index);
   if (entry.buffer === undefined) return valueBlob(entry, place, context.buffers);
@@ -102,7 +120,7 @@ async function argumentBlob(entry: ArgumentEntry, index: number, context: Argume
     kindOf(entry, { buffer: [] }, place);
     return pointerBlob(null);
   }
-  const name = `${context.prefix}arg${index}`;
+  const name = bufferNameOf(index, context);
   await context.buffers.declare(name, entry, place, { arg: index });
   return pointerBlob(name);
 }
@@ -135,7 +153,8 @@ async function listedArguments(entry: DispatchEntry, context: ArgumentContext): 
       );
       ldsEnd = start + argument.lds;
     }
-    const conflict = wanted && conflictOf(kind, blobs[index].size, wanted);
+    const elements = context.buffers.impliedTypeOf(argument.pointer ?? bufferNameOf(index, context));
+    const conflict = wanted && (conflictOf(kind, blobs[index].size, wanted) ?? misreadingOf(elements, wanted));
     if (conflict) throw place.at(index).error(`${kernel.name} takes "${describeArgument(wanted)}" here: ${conflict}`);
   }
 

@@ -1,5 +1,6 @@
 import type { CodeObject } from "../../isa/code-object/types.js";
 import type { Reference } from "../elements/compare.js";
+import type { ElementType } from "../elements/types.js";
 import type { FileReader } from "../files.js";
 import type { Place } from "../json/place.js";
 import { describeBytes, MAX_BUFFER_BYTES } from "../limits.js";
@@ -42,6 +43,11 @@ export class BufferTable implements Pointees {
 
   sizeOf(name: string): number {
     return this.buffers.get(name)?.contents.size ?? 0;
+  }
+
+  impliedTypeOf(name: string): ElementType | undefined {
+    const contents = this.buffers.get(name)?.contents;
+    return contents?.hasImpliedType ? contents.type : undefined;
   }
 
   async declare(name: string, entry: BufferEntry, place: Place, role: BufferRole = {}): Promise<void> {

@@ -19,6 +19,8 @@ import { type Blob, constantBlob, type Kinds, kindOf, type Pointees, valueBlob }
 export interface FirstContents extends Blob {
   readonly shape?: readonly number[];
   readonly unset?: boolean;
+  /** Set if its type is the one that a NumPy file or a typed array came with, which the launch does not state. */
+  readonly hasImpliedType?: boolean;
 }
 
 const DESCRIPTION_KINDS: Kinds = {
@@ -64,8 +66,9 @@ export class ContentsReader {
 
   /** `name` seeds a random fill, so that two buffers differ. */
   async contents(contents: Contents, name: string, place: Place): Promise<FirstContents> {
-    if (typeof contents === "string") return contentsOfTensor(await this.file(contents, place));
-    if (ArrayBuffer.isView(contents)) return contentsOfTensor(tensorOf(contents));
+    if (typeof contents === "string")
+      return { ...contentsOfTensor(await this.file(contents, place)), hasImpliedType: true };
+    if (ArrayBuffer.isView(contents)) return { ...contentsOfTensor(tensorOf(contents)), hasImpliedType: true };
 
     kindOf(contents, DESCRIPTION_KINDS, place);
     const { struct, file, values, count = 0 } = contents;

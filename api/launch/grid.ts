@@ -1,6 +1,7 @@
 import type { Dispatch, Triple } from "../../emulator/job.js";
 import type { Kernel } from "../../isa/code-object/types.js";
 import { badInput } from "../../isa/errors.js";
+import type { Target } from "../../isa/targets.js";
 import type { Place } from "../json/place.js";
 import { MAX_GRID_EXTENT, MAX_GROUP_SIZE, MAX_GROUPS_RUN } from "../limits.js";
 import type { DispatchEntry } from "./schema.js";
@@ -42,6 +43,29 @@ function groupSizeOf(entry: DispatchEntry, kernel: Kernel, place: Place): Triple
   return size;
 }
 
+/** Where the ids along y and z share a register, each has 16 bits. */
+const MOST_GROUPS_IN_HALF_REGISTER = 2 ** 16;
+
+/** Holds the grid to what the compiler was promised, and to what the hardware can count. */
+function checkGrid(groups: Triple, isUniform: boolean, kernel: Kernel, target: Target, place: Place): void {
+  const { hasUniformGroups, maxGroups = [] } = kernel.metadata ?? {};
+  if (hasUniformGroups && !isUniform) {
+    throw place.error(`${kernel.name} was compiled for uniform work-groups, so this must be a multiple of "groupSize"`);
+  }
+  for (const [axis, name] of ["x", "y", "z"].entries()) {
+    const most = maxGroups[axis] ?? Infinity;
+    if (groups[axis] > most) {
+      throw place.error(
+        `${kernel.name} was compiled for at most ${most} work-groups along ${name}, not ${groups[axis]}`,
+      );
+    }
+    if (target.architectedSgprs && axis > 0 && groups[axis] > MOST_GROUPS_IN_HALF_REGISTER) {
+      const limit = `${target.name} runs at most ${MOST_GROUPS_IN_HALF_REGISTER} work-groups along ${name}`;
+      throw place.error(`${limit}, not ${groups[axis]}`, "limit");
+    }
+  }
+}
+
 function numberOfGroup(choice: GroupChoice, groups: Triple): number {
   const isInside = (index: number, count: number): boolean => Number.isInteger(index) && index >= 0 && index < count;
   if (typeof choice === "number") {
@@ -55,6 +79,7 @@ function numberOfGroup(choice: GroupChoice, groups: Triple): number {
 export function planGrid(
   entry: DispatchEntry,
   kernel: Kernel,
+  target: Target,
   placeOf: PlaceOf,
   chosen?: readonly GroupChoice[],
 ): Grid {
@@ -76,10 +101,12 @@ export function planGrid(
   }
 
   const last = mapTriple(workItems, (count, axis) => count - (groups[axis] - 1) * groupSize[axis]);
+  const isUniform = volumeOf(last) === volumeOf(groupSize);
+  checkGrid(groups, isUniform, kernel, target, place);
   return {
     groups,
     groupSize,
-    lastGroupSize: volumeOf(last) === volumeOf(groupSize) ? undefined : last,
-    onlyGroups: numbers && [...numbers].sort((a, b) => a - b),
+    lastGroupSize: isUniform ? undefined : last,
+    onlyGroups: numbers && running < volumeOf(groups) ? [...numbers].sort((a, b) => a - b) : undefined,
   };
 }

@@ -1,7 +1,7 @@
 import type { Kernel, KernelArgument } from "../../isa/code-object/types.js";
 import type { Rule } from "../../isa/finding.js";
 import { type Dtype, ELEMENT_TYPES } from "../elements/types.js";
-import { explicitArguments, scalarTypeNamed } from "./arguments.js";
+import { explicitArguments, pointeeTypeNamed, scalarTypeNamed } from "./arguments.js";
 import type { ArgumentEntry, DispatchEntry } from "./schema.js";
 import { type TritonMetadata, tritonScratchSizes } from "./triton.js";
 import { POINTER_BYTES } from "./values.js";
@@ -25,8 +25,8 @@ const LARGEST_ELEMENT = 15;
 const LDS_BYTES = 4096;
 const INTEGER_OF_SIZE: Readonly<Record<number, Dtype | undefined>> = { 1: "i8", 2: "i16", 4: "i32", 8: "i64" };
 
-function guessBuffer(typeName = ""): ArgumentEntry {
-  const dtype = scalarTypeNamed(typeName.replace(/\d*\*$/, "")) ?? "u32";
+function guessBuffer(typeName?: string): ArgumentEntry {
+  const dtype = pointeeTypeNamed(typeName) ?? "u32";
   const max = ELEMENT_TYPES[dtype].kind === "float" ? 1 : LARGEST_ELEMENT;
   return { buffer: { dtype, count: ELEMENTS, fill: "random", min: 0, max } };
 }

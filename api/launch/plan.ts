@@ -13,7 +13,7 @@ import { planShader } from "./shader.js";
 import { type TritonMetadata, withTritonDefaults } from "./triton.js";
 import { bytesOfBlob } from "./values.js";
 
-const DEFAULT_DYNAMIC_STACK = 16384;
+export const DEFAULT_DYNAMIC_STACK = 16384;
 
 export interface PlanOptions {
   readonly code: CodeObject;
@@ -48,7 +48,13 @@ async function planDispatch(given: DispatchEntry, context: ArgumentContext, opti
   const { target } = options.code;
   const entry = options.triton ? withTritonDefaults(given, kernel, options.triton) : given;
   const picture = entry.pixels && new Picture(entry.pixels, kernel.waveSize, placeOf("pixels"));
-  const grid = planGrid(picture ? withPictureGrid(entry, picture, context) : entry, kernel, placeOf, options.groups);
+  const grid = planGrid(
+    picture ? withPictureGrid(entry, picture, context) : entry,
+    kernel,
+    target,
+    placeOf,
+    options.groups,
+  );
   const { block, dynamicLds: argumentLds } = await planArguments(entry, context);
   const shader = await planShader(entry, { ...context, grid, picture });
 

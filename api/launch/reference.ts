@@ -6,13 +6,17 @@ import type { BufferEntry } from "./schema.js";
 import type { Blob } from "./values.js";
 
 /**
- * Settles the type in which a file is compared. As many elements as the buffer has, but of another size, are converted:
- * NumPy computes in f64 and i64 unless told otherwise. Anything else is taken as bits, of a float if either side is one.
+ * Settles the type in which a file is compared. As many elements as the buffer has, but of another size, are converted.
+ * So are fewer of f64 or i64, in which NumPy computes unless told otherwise, if they cannot be the bits of a wider view.
+ * Anything else is taken as bits, of a float if either side is one.
  */
 function inCommonType({ bytes, type }: Tensor, buffer: Blob): Tensor {
   if (!type || !buffer.type) return { bytes, type: type ?? buffer.type };
   if (type.size === buffer.type.size) return { bytes, type: type.kind === "float" ? type : buffer.type };
-  if (bytes.length / type.size !== buffer.size / buffer.type.size) return { bytes, type };
+  const mayBeWiderView =
+    buffer.type.kind !== "float" && (type.kind === "float" || buffer.type.size === 1 || bytes.length === buffer.size);
+  const isNumPyDefault = (type.name === "f64" || type.name === "i64") && !mayBeWiderView;
+  if (!isNumPyDefault && bytes.length / type.size !== buffer.size / buffer.type.size) return { bytes, type };
   const values = Array.from(elementsOf(bytes, type), (stored) => type.load(stored));
   return { bytes: encodeValues(values, buffer.type), type: buffer.type };
 }

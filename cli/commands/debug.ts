@@ -11,6 +11,7 @@ import { watched } from "../progress.js";
 import { addCheckFlags } from "../reporting.js";
 import { addLaunchFlags, type LaunchFlags, runOptionsOf } from "../running.js";
 import { saveBuffers } from "../save-buffers.js";
+import { EXIT_INTERRUPTED } from "../status.js";
 
 interface DebugFlags extends LaunchFlags {
   readonly ex?: readonly string[];
@@ -32,8 +33,12 @@ async function openShell(file: string, compilerFlags: readonly string[], flags: 
   return watched(async (watch) => {
     const debugging = await debug(input.program, { ...options, ...watch });
     if (debugging.isGuess) printNote("no launch file was given, so one was guessed, and some rules are off");
-    if (watch.signal.aborted) printNote("the first run was interrupted, so races may be missed");
-    return new Shell(debugging, readSource);
+    const shell = new Shell(debugging, readSource);
+    if (watch.signal.aborted) {
+      printNote("the first run was interrupted, so races may be missed");
+      shell.context.status = EXIT_INTERRUPTED;
+    }
+    return shell;
   });
 }
 

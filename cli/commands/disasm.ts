@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { type DisassembleOptions, disassemble } from "../../api/disassemble.js";
-import { STANDARD_STREAM, writeOutput } from "../files.js";
+import { STANDARD_STREAM } from "../files.js";
 import { addInputArguments, type InputFlags, readInput } from "../input.js";
+import { writeOutput } from "../output.js";
 
 interface Flags extends InputFlags, DisassembleOptions {
   readonly output: string;
@@ -14,6 +15,6 @@ export function define(command: Command): void {
     .option("-o, --output <file>", "where to write the assembly", STANDARD_STREAM)
     .action(async (file: string, compilerFlags: string[], flags: Flags) => {
       const { program } = await readInput(file, compilerFlags, flags);
-      writeOutput(flags.output, await disassemble(program, flags));
+      writeOutput({ path: flags.output, flag: "-o" }, [await disassemble(program, flags)]);
     });
 }

@@ -2,8 +2,10 @@ import type { Command } from "commander";
 import { fix } from "../../api/fix.js";
 import { counted } from "../../api/wording.js";
 import { printable } from "../../report/phrases.js";
-import { displayName, readArgument, writeOutput } from "../files.js";
+import { releaseInput } from "../file-roles.js";
+import { displayName, readArgument, STANDARD_STREAM } from "../files.js";
 import { type AssemblyFlags, addAssemblyFlags, loadOptionsOf } from "../input.js";
+import { writeOutput } from "../output.js";
 import { EXIT_FINDING, EXIT_OF_FAILURE } from "../status.js";
 
 interface Flags extends AssemblyFlags {
@@ -24,7 +26,8 @@ export function define(command: Command): void {
       const name = displayName(file);
       const options = { ...loadOptionsOf(file, flags), relax: flags.relax, strict: flags.strict };
       const { bytes, changes, skipped, remaining } = await fix(await readArgument(file), options);
-      writeOutput(flags.output, bytes);
+      releaseInput(file === STANDARD_STREAM ? process.stdin.fd : file);
+      writeOutput({ path: flags.output, flag: "-o" }, [bytes]);
       const lines = [
         ...changes.map(({ kind, line, text, reason }) => `${name}:${line}: ${VERBS[kind]} ${text}: ${reason}`),
         ...remaining.map(

@@ -3,7 +3,7 @@ import { describe } from "../../api/describe.js";
 import { infoText } from "../../report/info.js";
 import { jsonParts } from "../../report/report.js";
 import { addInputArguments, type InputFlags, readInput } from "../input.js";
-import { printParts } from "../print.js";
+import { printParts } from "../standard-output.js";
 
 interface Flags extends InputFlags {
   readonly kernel?: string;

@@ -1,9 +1,17 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, statSync } from "node:fs";
 import type { Command } from "commander";
-import { combineResults, type LintOptions, type LintResult, lint, skippedResult } from "../../api/lint.js";
+import {
+  combineResults,
+  type LintOptions,
+  type LintResult,
+  lint,
+  lintRulesOf,
+  skippedResult,
+  withVerdict,
+} from "../../api/lint.js";
 import { counted } from "../../api/wording.js";
-import { badInput, unsupported, WavesanError } from "../../isa/errors.js";
+import { badInput, NoSuchCode, WavesanError } from "../../isa/errors.js";
+import { codeFilesIn, type Entry } from "../code-files.js";
 import { displayName } from "../files.js";
 import { addInputArguments, type InputFlags, readInput } from "../input.js";
 import { addReportFlags, type ReportFlags, reportOn, type Verdict } from "../reporting.js";
@@ -12,36 +20,32 @@ interface Flags extends InputFlags, ReportFlags, LintOptions {
   readonly certain?: boolean;
 }
 
-/** What a folder is searched for. Triton's `.amdgcn` is left out, as its `.hsaco` lies beside it. */
-const CODE_FILE = /\.(hsaco|co|o|a|s|asm|elf|hipfb|so(\.\d+)*)$/i;
 const MOST_SKIP_NOTES = 10;
-
-/** Links are not followed, so that nothing is checked twice and no loop is entered. */
-function codeFilesIn(folder: string): string[] {
-  const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  return entries.flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return codeFilesIn(path);
-    return entry.isFile() && CODE_FILE.test(entry.name) ? [path] : [];
-  });
-}
 
 async function lintFile(file: string, compilerFlags: readonly string[], flags: Flags): Promise<LintResult> {
   return lint((await readInput(file, compilerFlags, flags)).program, flags);
 }
 
-async function lintFolder(folder: string, flags: Flags): Promise<LintResult> {
-  const files = codeFilesIn(folder);
-  if (files.length === 0) throw badInput(`${folder} holds no code object, library or assembly`);
-  const results: LintResult[] = [];
-  for (const file of files) {
-    const result = await lintFile(file, [], flags).catch((error: unknown) => {
-      if (!(error instanceof WavesanError)) throw error;
-      return skippedResult(file, error.message);
-    });
-    results.push({ ...result, findings: result.findings.map((finding) => ({ ...finding, input: file })) });
+/** A file that was read whole, and holds none of the code that was asked for, hides nothing. */
+async function lintEntry({ path, failure }: Entry, flags: Flags): Promise<LintResult[]> {
+  try {
+    if (failure) throw failure;
+    const result = await lintFile(path, [], flags);
+    return [{ ...result, findings: result.findings.map((finding) => ({ ...finding, input: path })) }];
+  } catch (error) {
+    if (!(error instanceof WavesanError)) throw error;
+    return error instanceof NoSuchCode ? [] : [skippedResult(path, error)];
   }
-  return combineResults(results);
+}
+
+async function lintFolder(folder: string, flags: Flags): Promise<LintResult> {
+  await lintRulesOf(flags.checks);
+  if (flags.target !== undefined) (await import("../../isa/containers/target-match.js")).parseTargetId(flags.target);
+  const entries = codeFilesIn(folder);
+  if (entries.length === 0) throw badInput(`${folder} holds no code object, library or assembly`);
+  const results: LintResult[] = [];
+  for (const entry of entries) results.push(...(await lintEntry(entry, flags)));
+  return withVerdict(combineResults(results), folder, flags);
 }
 
 function notesOf({ checked: { objects, functions, instructions }, skipped }: LintResult): string[] {
@@ -55,12 +59,10 @@ function notesOf({ checked: { objects, functions, instructions }, skipped }: Lin
 }
 
 function verdictOf(file: string, result: LintResult, flags: Flags): Verdict {
-  const { targets, checked, skipped } = result;
+  const { targets, checked, skipped, error } = result;
   const findings = result.findings
     .filter(({ certain }) => certain || !flags.certain)
     .map((each) => (checked.objects > 1 ? { ...each, message: `${each.message}, in ${each.object}` } : each));
-  const refuse = skipped.length > 0 ? unsupported : badInput;
-  const error = checked.functions === 0 ? refuse(`${file} has no function that could be checked`) : undefined;
   return { file, target: targets.join(", ") || undefined, findings, checked, skipped, notes: notesOf(result), error };
 }
 
@@ -68,6 +70,7 @@ export function define(command: Command): void {
   addReportFlags(addInputArguments(command))
     .option("--kernel <name>", "check only this kernel and what it calls")
     .option("--certain", "leave out the faults that need a path which may be impossible")
+    .option("--allow-skipped", "pass although some code could not be checked")
     .addHelpText("after", "\nFILE may also be a folder, such as Triton's cache; all code in and below it is checked.")
     .action((file: string, compilerFlags: string[], flags: Flags) =>
       reportOn(flags, async () => {

@@ -3,8 +3,10 @@ import type { Command } from "commander";
 import { type Explanation, type OutputFormat, runPasses } from "../../api/pass.js";
 import { badInput } from "../../isa/errors.js";
 import { PASSES } from "../../passes/registry.js";
-import { displayName, readArgument, STANDARD_STREAM, writeOutput } from "../files.js";
+import { displayName, readArgument, STANDARD_STREAM } from "../files.js";
 import { type AssemblyFlags, addAssemblyFlags, loadOptionsOf } from "../input.js";
+import { writeOutput } from "../output.js";
+import { printParts } from "../standard-output.js";
 
 interface Flags extends AssemblyFlags {
   readonly output: string;
@@ -37,9 +39,10 @@ export function define(command: Command): void {
       const options = { ...loadOptionsOf(file, flags), format: formatOf(flags.output) };
       const passes = names.split(",").map((name) => name.trim());
       const { output, explanations } = await runPasses(passes, await readArgument(file), options);
-      writeOutput(flags.output, output);
+      writeOutput({ path: flags.output, flag: "-o" }, [output]);
       if (!flags.explain) return;
-      const stream = flags.output === STANDARD_STREAM ? process.stderr : process.stdout;
-      stream.write(explanations.map((each) => explanationLine(displayName(file), each)).join(""));
+      const text = explanations.map((each) => explanationLine(displayName(file), each)).join("");
+      if (flags.output === STANDARD_STREAM) process.stderr.write(text);
+      else printParts([text]);
     });
 }

@@ -6,6 +6,7 @@ import { wholeNumber } from "../parsers.js";
 import { watched } from "../progress.js";
 import { addReportFlags, type ReportFlags, reportOn } from "../reporting.js";
 import { addLaunchFlags, type LaunchFlags, runOptionsOf, verdictOf } from "../running.js";
+import { printParts } from "../standard-output.js";
 import { addViewFlags } from "../views.js";
 
 const DEFAULT_TOP = 10;
@@ -19,7 +20,7 @@ interface ProfileFlags extends LaunchFlags, ReportFlags {
 function printTables({ profiles, parameters }: ProfileResult, flags: ProfileFlags): void {
   const tables = profiles.map((one) => profileText(one, flags.top || Infinity));
   if (flags.parameters) tables.push(parametersText(parameters));
-  for (const text of tables) process.stdout.write(`${text}\n`);
+  printParts(tables.map((text) => `${text}\n`));
 }
 
 export function define(command: Command): void {
@@ -36,7 +37,7 @@ export function define(command: Command): void {
         }));
         if (flags.format === "text") printTables(result, flags);
         const { profiles, parameters } = result;
-        const verdict = await verdictOf(result, input, flags, signal);
+        const verdict = verdictOf(result, input, flags, signal);
         return { ...verdict, profiles, parameters: flags.parameters ? parameters : undefined };
       }),
     );

@@ -1,4 +1,5 @@
 // The commands that move the run, or choose a wave.
+import { hasFailed } from "../../api/results.js";
 import { idOf } from "../../emulator/debug/playback.js";
 import type { Stop } from "../../emulator/debug/session.js";
 import type { Stride } from "../../emulator/debug/stride.js";
@@ -17,7 +18,7 @@ async function describeStop(context: Context, { reason, findings }: Stop): Promi
   const lines = [...findings.map((finding) => findingText(finding)), ...reasonLines(reason)];
   if (wave) return [...lines, ...positionLines(machine, wave)];
   const result = await context.result();
-  if (result.expectations.some(({ passed }) => !passed)) context.status = EXIT_FINDING;
+  if (result.expectations.some(hasFailed)) context.status = EXIT_FINDING;
   return [...lines, ...endLines(result)];
 }
 

@@ -2,6 +2,7 @@
 import { createInterface } from "node:readline";
 import { WavesanError } from "../../isa/errors.js";
 import { printable } from "../../report/phrases.js";
+import { printParts } from "../standard-output.js";
 import { commandsStartingWith, type Shell } from "./shell.js";
 
 const PROMPT = "(wavesan) ";
@@ -13,7 +14,7 @@ export async function obey(shell: Shell, line: string): Promise<void> {
   process.once("SIGINT", abort);
   try {
     const lines = await shell.execute(line, controller.signal);
-    process.stdout.write(lines.map((text) => `${printable(text)}\n`).join(""));
+    printParts([lines.map((text) => `${printable(text)}\n`).join("")]);
   } catch (error) {
     if (!(error instanceof WavesanError)) throw error;
     process.stderr.write(`error: ${printable(error.message)}\n`);
@@ -26,7 +27,7 @@ export async function obey(shell: Shell, line: string): Promise<void> {
 export async function obeyScript(shell: Shell, lines: Iterable<string> | AsyncIterable<string>): Promise<void> {
   for await (const line of lines) {
     if (line.trim() === "") continue;
-    process.stdout.write(`${PROMPT}${printable(line.trim())}\n`);
+    printParts([`${PROMPT}${printable(line.trim())}\n`]);
     await obey(shell, line);
     if (shell.context.hasQuit) return;
   }
@@ -52,7 +53,7 @@ async function converse(shell: Shell): Promise<void> {
     if (shell.context.hasQuit) return;
     if (isOpen) reader.prompt();
   }
-  process.stdout.write("\n");
+  printParts(["\n"]);
 }
 
 export async function obeyStandardInput(shell: Shell): Promise<void> {

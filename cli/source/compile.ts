@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { badInput, WavesanError } from "../../isa/errors.js";
 import { targetNamed, type WaveSize } from "../../isa/targets.js";
+import { noteInput } from "../file-roles.js";
 import { packagePath } from "../package.js";
 import { printNote } from "../print.js";
 import type { Language } from "./languages.js";
@@ -24,6 +25,9 @@ const PAL_TRIPLE = "amdgcn--amdpal";
 const TARGET_FLAG = /-(?:mcpu|offload-arch)[= ](gfx[\w:+-]+)/;
 const TARGET_ATTRIBUTE = /"target-cpu"="(gfx[\w-]+)"/;
 const SHADER_CONVENTION = /^\s*define\b.*\bamdgpu_(?:[cpvgehl]s)\b/m;
+
+/** With `-c`, clang would also link HIP's device code, which needs lld. */
+const OBJECT_WITHOUT_LINKING = ["-S", "-Xclang", "-emit-obj"];
 
 const textOf = ({ bytes }: Source): string => new TextDecoder().decode(bytes);
 /** Keeps a tool from taking the file for a flag. */
@@ -85,7 +89,7 @@ function compileWithLlc(source: Source): Uint8Array {
     "-o",
     "-",
   ];
-  return runTool(findTool("llc", source.llvm), args);
+  return runTool(findTool("llc", source.llvm), args).output;
 }
 
 /** Flags that stand in for ROCm's device library and headers, with libclc for OpenCL's mathematics if it is there. */
@@ -105,16 +109,28 @@ function compileWithClang(source: Source): Uint8Array {
   const target = targetOf(source);
   const languageFlags =
     language === "hip"
-      ? ["-x", "hip", `--offload-arch=${target}`, "--cuda-device-only", "--no-gpu-bundle-output", "-S"]
+      ? [
+          "-x",
+          "hip",
+          `--offload-arch=${target}`,
+          "--cuda-device-only",
+          "--no-gpu-bundle-output",
+          ...OBJECT_WITHOUT_LINKING,
+        ]
       : ["-x", "cl", "-cl-std=CL2.0", `--target=${HSA_TRIPLE}`, `-mcpu=${target}`, "-c"];
   const common = [...languageFlags, "-O2", "-gline-tables-only", ...(waveSize === 64 ? ["-mwavefrontsize64"] : [])];
   const rest = [...includeDir.map((directory) => `-I${directory}`), ...compilerFlags, pathOf(source), "-o", "-"];
+  const compileWith = (extra: readonly string[]): Uint8Array => {
+    const { output, headers } = runTool(clang, [...common, "-H", ...extra, ...rest]);
+    for (const header of headers) noteInput(header, header);
+    return output;
+  };
   try {
-    return runTool(clang, [...common, ...rest]);
+    return compileWith([]);
   } catch (error) {
     if (!(error instanceof WavesanError && /cannot find (?:ROCm device library|HIP runtime)/.test(error.message)))
       throw error;
-    return runTool(clang, [...common, ...flagsWithoutRocm(clang, language), ...rest]);
+    return compileWith(flagsWithoutRocm(clang, language));
   }
 }
 

@@ -47,15 +47,19 @@ export function findTool(tool: Tool, llvmDir: string | undefined): string {
   );
 }
 
-/** Runs a tool, with no shell between, and gives its standard output. */
-export function runTool(path: string, args: readonly string[]): Buffer {
+/** What clang's `-H` prints for each file that it includes. */
+const INCLUDED_HEADER = /^\.+ (.*)\n/gm;
+
+/** Runs a tool, with no shell between, and gives its standard output and the headers that it says it has read. */
+export function runTool(path: string, args: readonly string[]): { output: Buffer; headers: string[] } {
   const { status, signal, stdout, stderr, error } = spawnSync(path, args, { maxBuffer: MAX_OUTPUT_BYTES });
   if (error) {
     const isTooLong = (error as NodeJS.ErrnoException).code === "ENOBUFS";
     throw isTooLong ? limitReached(`${path} wrote too much output`) : badInput(`cannot run ${path}: ${error.message}`);
   }
-  if (status === 0) return stdout;
-  const [diagnostics] = stderr.toString().split(/^(?:PLEASE submit|Stack dump)/m);
+  const log = stderr.toString();
+  if (status === 0) return { output: stdout, headers: [...log.matchAll(INCLUDED_HEADER)].map(([, header]) => header) };
+  const [diagnostics] = log.replace(INCLUDED_HEADER, "").split(/^(?:PLEASE submit|Stack dump)/m);
   const shown = diagnostics.trimEnd().split("\n").slice(0, DIAGNOSTIC_LINES).join("\n");
   throw badInput(`${path} ${signal ? `crashed with ${signal}` : "failed"}:\n${shown}`);
 }

@@ -6,6 +6,7 @@ import type { Check } from "./check.js";
 import { Deadlock } from "./deadlock.js";
 import { DeallocInCallee } from "./dealloc-in-callee.js";
 import { DeallocScratch } from "./dealloc-scratch.js";
+import { DecidedBytes } from "./decided-bytes.js";
 import { DirectLoads } from "./direct-loads.js";
 import { InFlight } from "./in-flight.js";
 import { OutOfBounds } from "./out-of-bounds.js";
@@ -45,5 +46,7 @@ const CHECKS: readonly [new (machine: Machine) => Check, ...Rule[]][] = [
 
 export function createChecks(machine: Machine): Check[] {
   const checks = CHECKS.filter(([, ...rules]) => machine.checksAny(...rules)).map(([Kind]) => new Kind(machine));
-  return needsRaceDetector(machine) ? [...checks, new RaceDetector(machine)] : checks;
+  if (needsRaceDetector(machine)) checks.push(new RaceDetector(machine));
+  if (machine.dispatch.onlyGroups) checks.push(new DecidedBytes(machine));
+  return checks;
 }

@@ -1,8 +1,8 @@
 import { limitReached } from "../../isa/errors.js";
 import { CONTESTED_BLOCK, Restart } from "../hints.js";
 import type { LaneAccess, LaneAccesses } from "../interpreter/lane-accesses.js";
-import { regionEntryOf } from "../launch/guest-memory.js";
 import { groupCount } from "../launch/memory-plan.js";
+import { regionEntryOf } from "../launch/region-shadows.js";
 import type { Machine } from "../machine.js";
 import { issuedOperation, memoryTracks, pendingCount, Space } from "../path/in-flight.js";
 import type { Site } from "../program/site.js";

@@ -9,13 +9,16 @@ import type { Machine } from "../machine.js";
 import { Space } from "../path/in-flight.js";
 import type { Site } from "../program/site.js";
 import type { AccessStep } from "../program/steps.js";
-import { ALL_LANES, NO_LANES } from "../state/lanes.js";
+import { ALL_LANES, NO_LANES, oneLane } from "../state/lanes.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
 import { seedsCompareAndSwap } from "./races/guessing.js";
 import {
   type Decision,
+  firstSpoiltWord,
+  settleData,
   unsetAddress,
+  unsetComparedValue,
   unsetControl,
   unsetDescriptor,
   unsetLaneMask,
@@ -23,6 +26,12 @@ import {
 } from "./unset-decisions.js";
 
 const MEMORY_NAMES = { [Space.global]: "global memory", [Space.lds]: "LDS", [Space.scratch]: "scratch" };
+
+const WHY_UNSET = {
+  memory: " that nothing has written",
+  register: ", which nothing has written",
+  unrepeated: ", a matrix factor that is not repeated in every 16 lanes",
+};
 
 /**
  * A never-written value decides an address, a branch or a stored result. Merely copying one is normal. The value's
@@ -44,8 +53,17 @@ export class Uninitialized implements Check {
     if (this.machine.origins && step.kind === "load") this.settleNeighbours(site, step, accesses);
     const steps = site.steps.accesses;
     const result = unsetResult(this.machine, wave, step, accesses, step === steps[0] ? ALL_LANES : this.unsetSoFar);
-    this.unsetSoFar = result?.lanes ?? NO_LANES;
-    if (result && step === steps.at(-1)) this.report(wave, site, result);
+    this.unsetSoFar = result ? (result.lanes ?? oneLane(0)) : NO_LANES;
+    const spoilt = result && step === steps.at(-1) && firstSpoiltWord(this.machine, wave, step, this.unsetSoFar);
+    if (spoilt) {
+      this.report(wave, site, { ...result, place: spoilt });
+      settleData(wave, step, this.unsetSoFar);
+    }
+    const compared =
+      !spoilt &&
+      this.machine.hints.comparedStores.has(site.address) &&
+      unsetComparedValue(this.machine, wave, step, accesses);
+    if (compared) this.report(wave, site, compared);
   }
 
   control(wave: Wave, site: Site, control: Control): void {
@@ -80,10 +98,8 @@ export class Uninitialized implements Check {
     }
     const isStack =
       addressesScratch && origin.kind === "register" && origin.file === "scalar" && setsUpStack(origin.register);
-    const unset =
-      origin.kind === "memory"
-        ? verdict("unset-memory", `${what} depends on ${name} that nothing has written`)
-        : verdict("unset-register", `${what} depends on ${name}, which nothing has written`);
+    const kind = origin.kind === "memory" ? "unset-memory" : "unset-register";
+    const unset = verdict(kind, `${what} depends on ${name}${WHY_UNSET[origin.kind]}`);
     findings.report(wave, {
       ...(isStack && this.machine.rules.has("stack-pointer") ? unsetStack(name, what) : unset),
       address: site.address,

@@ -72,7 +72,7 @@ function dataRegisters({ file, bytes, update, into }: AccessStep): number[] {
 }
 
 /**
- * Padding and unused elements are stored along with real data, so a lane's store counts only if all of it is unset.
+ * Padding and unused members are stored too, so a lane's store counts only if all of it is unset, and is no mere copy.
  * A buffer store takes a step for each dword: `candidates` are the lanes that were unset in its earlier steps.
  */
 export function unsetResult(
@@ -97,6 +97,55 @@ export function unsetResult(
     (access) => isResult(machine.plan, access) && hasLane(candidates, access.lane) && isWhollyUnset(access.lane),
   );
   return isEmpty(lanes) ? undefined : { ...inLanes(file, registers[0], lanes), what: "the stored value" };
+}
+
+/** The first word of a store, in one of these lanes, that is unset for another reason than that a struct was copied. */
+export function firstSpoiltWord(
+  machine: Machine,
+  wave: Wave,
+  step: AccessStep,
+  lanes: Lanes,
+): RegisterLane | undefined {
+  const { origins } = machine;
+  if (!origins) throw new Restart({ tracesValues: true });
+  const places = listLanes(lanes).flatMap((lane) =>
+    dataRegisters(step).map((register) => ({ file: step.file, register, lane })),
+  );
+  return places.find((place) => {
+    const origin = origins.of(wave, place);
+    if (step.kind === "atomic" || origin?.isComputed || origin?.isChosen || origin?.kind === "clobbered") return true;
+    return (
+      (origin?.kind === "memory" && origin.space === Space.lds) ||
+      (step.bytes >= 4 && isNarrowValue(machine, wave, place))
+    );
+  });
+}
+
+/** The lanes of a store that put unset bits where the launch compares. */
+export function unsetComparedValue(
+  { plan }: Machine,
+  wave: Wave,
+  step: AccessStep,
+  accesses: LaneAccesses,
+): Decision | undefined {
+  const { file, bytes } = step;
+  const unsetRegister = (lane: number): number | undefined =>
+    dataRegisters(step).find((register) => wave.unsetBits(file, register, lane) & lowBytes(bytes));
+  const isCompared = ({ space, host }: LaneAccess): boolean =>
+    space === Space.global &&
+    plan.compared.some((range) => host + bytes > range.host && host < range.host + range.size);
+  const lanes = accesses.lanesWhere((access) => isCompared(access) && unsetRegister(access.lane) !== undefined);
+  const register = step.kind === "load" || isEmpty(lanes) ? undefined : unsetRegister(listLanes(lanes)[0]);
+  return register === undefined
+    ? undefined
+    : { ...inLanes(file, register, lanes), what: "the stored value, which the launch compares," };
+}
+
+/** Counts a lane's data as written, so that a fault which has been reported has no further effects. */
+export function settleData(wave: Wave, step: AccessStep, lanes: Lanes): void {
+  for (const lane of step.kind === "store" ? listLanes(lanes) : []) {
+    for (const register of dataRegisters(step)) wave.setUnsetBits(step.file, register, lane, 0);
+  }
 }
 
 /**

@@ -36,16 +36,17 @@ export interface Allocation {
   unsetAt(host: number): number;
 }
 
-function globalAllocation({ plan, heap, tracksUnset }: Machine, address: number): Allocation {
+function globalAllocation({ plan, heap, shadows }: Machine, address: number): Allocation {
   const region = plan.regions.find((one) => address >= one.address && address <= one.address + one.size);
   if (!region)
     throw badInput(`no buffer holds the address ${address < 0 ? "-" : ""}0x${Math.abs(address).toString(16)}`);
+  const unsetPlane = shadows.find(region, "unset");
   return {
     name: region.name,
     size: region.size,
     offset: address - region.address,
     hostOf: (offset) => region.host + offset,
-    unsetAt: (host) => (tracksUnset && region.tracksUnset ? heap.bytes[host + plan.unsetPlane] : 0),
+    unsetAt: (host) => (unsetPlane === 0 ? 0 : heap.bytes[host + unsetPlane]),
   };
 }
 

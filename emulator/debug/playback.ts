@@ -14,7 +14,7 @@ import type { Site } from "../program/site.js";
 import { Scheduler } from "../scheduler.js";
 import { Heap } from "../state/heap.js";
 import type { Wave } from "../state/wave.js";
-import { WORK_AREA_BYTES } from "../state/work-area.js";
+import { SHADOW_BYTES_USED, WORK_AREA_BYTES } from "../state/work-area.js";
 import { Board } from "../threads/board.js";
 
 /** How many instructions run between the event loop's turns, which Ctrl-C needs. */
@@ -93,9 +93,9 @@ export class Playback {
     private readonly setup: PlaybackSetup,
     spent?: Playback,
   ) {
-    this.plan = planMemory(setup.job, { threads: 1, tagsGlobalMemory: setup.options.checks.has("global-race") });
+    this.plan = planMemory(setup.job, { threads: 1, checks: setup.options.checks });
     this.heap = spent?.clearedHeap() ?? Heap.ofSize(this.plan.heapBytes);
-    loadGuestMemory(setup.job, this.plan, this.heap);
+    loadGuestMemory(setup.job, this.plan, this.heap, setup.options.checks);
     this.launch = this.startLaunch(0);
   }
 
@@ -216,8 +216,8 @@ export class Playback {
   private clearedHeap(): Heap {
     const { heap, plan } = this;
     this.launch.scheduler.clearSlots();
+    heap.bytes.fill(0, plan.regions[0].host, plan.firstShadow + (heap.words[SHADOW_BYTES_USED / 4] >>> 0));
     heap.bytes.fill(0, 0, plan.firstThread + WORK_AREA_BYTES);
-    heap.bytes.fill(0, plan.regions[0].host);
     return heap;
   }
 }

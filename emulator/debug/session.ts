@@ -2,6 +2,7 @@ import type { CodeObject } from "../../isa/code-object/types.js";
 import { loadInstructionSet } from "../../isa/encoding/index.js";
 import { badInput } from "../../isa/errors.js";
 import type { Finding } from "../../isa/finding.js";
+import { finalShadows } from "../final-state.js";
 import { settle } from "../index.js";
 import type { Job, Outcome, RunOptions } from "../job.js";
 import { bytesOf } from "../launch/guest-memory.js";
@@ -84,6 +85,7 @@ export class Session {
     const { machine, findings, time, wavesStarted, ending } = this.history.playback;
     return {
       findings,
+      shadows: finalShadows(machine, this.setup.job),
       buffers: new Map(this.setup.job.buffers.map(({ name }) => [name, bytesOf(machine.heap, machine.plan, name)])),
       stats: { instructions: time, waves: wavesStarted, seconds: 0, threads: 1 },
       executed: new Set(machine.program.addresses),

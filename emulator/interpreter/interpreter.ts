@@ -1,3 +1,4 @@
+import { unsupported } from "../../isa/errors.js";
 import { EXEC } from "../../isa/registers.js";
 import { CLOCK } from "../../isa/semantics/operation.js";
 import type { Engine } from "../engine.js";
@@ -94,6 +95,10 @@ export class Interpreter implements Engine {
     const { accesses } = this;
     this.computer.run(wave, site, step.staging);
     accesses.resolve(wave, step);
+    if (accesses.refused) {
+      const place = this.machine.locator.describe(site.address);
+      throw unsupported(`${place}: it uses ${accesses.refused}, a hidden argument whose service is not implemented`);
+    }
     for (const check of this.machine.checks.access) if (!accesses.isExplained) check.access(wave, site, step, accesses);
     this.transfer.run(wave, site, step);
     return accesses.spaces;

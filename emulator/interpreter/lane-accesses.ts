@@ -33,6 +33,8 @@ export class LaneAccesses {
   waveOffset = 0;
   /** Set by a check that found the addresses meaningless, so that other checks do not add to its finding. */
   isExplained = false;
+  /** The service of the runtime that a lane has reached for, if it is not implemented. */
+  refused: string | undefined;
 
   constructor(private readonly machine: Machine) {}
 
@@ -41,6 +43,7 @@ export class LaneAccesses {
     this.lanes.length = 0;
     this.spaces = 0;
     this.isExplained = false;
+    this.refused = undefined;
     this.waveOffset =
       step.space === "flat"
         ? (wave.scalar(FLAT_SCRATCH) - wave.scalar(WAVE_SCRATCH_BASE)) | 0
@@ -102,6 +105,7 @@ export class LaneAccesses {
     const room = region && offset >= 0 ? Math.max(region.size - offset, 0) : 0;
     access.space = Space.global;
     access.region = region;
+    if (region?.isRefused) this.refused = region.name;
     access.offset = offset;
     access.host = (region?.host ?? 0) + offset;
     if (room >= bytes) access.bytesInside = bytes;

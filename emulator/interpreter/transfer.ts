@@ -1,9 +1,7 @@
-import { regionEntryOf } from "../launch/guest-memory.js";
 import type { Machine } from "../machine.js";
 import { Space } from "../path/in-flight.js";
 import type { Site } from "../program/site.js";
 import type { AccessStep } from "../program/steps.js";
-import { RegionEntry } from "../state/address-space.js";
 import { ACCESS_LANES, Field, STAGING } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 import type { Computer } from "./computer.js";
@@ -24,7 +22,7 @@ export class Transfer {
     if (step.lanes === ACCESS_LANES) this.clearDestination(wave, step);
     for (const access of this.accesses.lanes) {
       if (step.kind === "load") this.load(wave, site, step, access);
-      else if (step.kind === "store") this.store(wave, step, access);
+      else if (step.kind === "store") this.store(wave, site, step, access);
       else this.update(wave, site, step, access);
     }
   }
@@ -50,7 +48,7 @@ export class Transfer {
       wave.write(file, register, access.lane, this.read(access, byte, inside, 0));
       if (!tracksUnset) continue;
       const excess = access.bytesInside > 0 ? lowBytes(width) & ~lowBytes(inside) : 0;
-      const unset = this.accesses.isExplained ? 0 : this.readUnset(access, byte, inside) | excess;
+      const unset = this.accesses.isExplained ? 0 : this.readUnset(step, access, byte, inside) | excess;
       wave.setUnsetBits(file, register, access.lane, unset);
       if (unset === 0) continue;
       step.loadedUnset = true;
@@ -58,7 +56,7 @@ export class Transfer {
     }
   }
 
-  private store(wave: Wave, step: AccessStep, access: LaneAccess): void {
+  private store(wave: Wave, site: Site, step: AccessStep, access: LaneAccess): void {
     const { file, bytes } = step;
     for (let byte = 0; byte < access.bytesInside; byte += 4) {
       const value = wave.read(file, STAGING[file].data + byte / 4, access.lane);
@@ -66,7 +64,7 @@ export class Transfer {
       if (this.read(access, byte, width, 0) !== (value & lowBytes(width))) this.changes++;
       this.write(access, byte, width, 0, value);
     }
-    this.noteStore(wave, step, access);
+    this.noteStore(wave, site, step, access);
   }
 
   /** An atomic. Other threads may be at the same word, so the new value goes in by compare-and-swap. */
@@ -85,45 +83,50 @@ export class Transfer {
       const [found, next] = [wordsAt(into), wordsAt(STAGING[file].data)];
       if (!this.machine.heap.compareAndSwap(host, bytes, found, next)) continue;
       if (found[0] !== next[0] || found[1] !== next[1]) this.changes++;
-      this.noteStore(wave, step, access);
+      this.noteStore(wave, site, step, access);
       return;
     }
-    this.store(wave, step, access);
+    this.store(wave, site, step, access);
   }
 
-  private noteStore(wave: Wave, { file, bytes }: AccessStep, access: LaneAccess): void {
-    if (access.space === Space.scratch && access.bytesInside > 0) {
+  private noteStore(wave: Wave, site: Site, step: AccessStep, access: LaneAccess): void {
+    const { file, bytes } = step;
+    const { space, region, lane } = access;
+    const { tracksUnset, origins, shadows, heap } = this.machine;
+    if (space === Space.scratch && access.bytesInside > 0) {
       wave.setScalar(Field.storeTop, Math.max(wave.scalar(Field.storeTop), access.offset + bytes));
     }
-    const plane = this.planeOf(access);
-    if (plane === 0) return;
+    if (!tracksUnset) return;
     for (let byte = 0; byte < access.bytesInside; byte += 4) {
       const register = STAGING[file].data + byte / 4;
-      const unset = wave.unsetBits(file, register, access.lane);
-      this.write(access, byte, Math.min(bytes - byte, 4), plane, access.space === Space.global ? unset : ~unset);
+      const width = Math.min(bytes - byte, 4);
+      const unset = wave.unsetBits(file, register, lane) & lowBytes(width);
+      if (unset !== 0 && space === Space.global) step.metUnsetRegion = true;
+      const plane = this.planeOf(step, access);
+      if (plane !== 0) this.write(access, byte, width, plane, space === Space.global ? unset : ~unset);
       if (unset === 0) continue;
-      // Translated code takes global memory to be defined, so it must now keep out of this region.
-      if (access.space === Space.global)
-        this.machine.heap.words[regionEntryOf(this.machine.plan, access.region?.index ?? 0) + RegionEntry.size] = 0;
-      this.machine.origins?.store(
-        wave,
-        { file, register, lane: access.lane },
-        access,
-        this.accesses.hostOf(access, byte),
-      );
+      const host = this.accesses.hostOf(access, byte);
+      origins?.store(wave, { file, register, lane }, access, host);
+      if (space !== Space.global || !region) continue;
+      const storers = shadows.need(region, "storer");
+      for (const end of [host, host + width - 1]) heap.words[(end + storers) >>> 2] = site.address + 1;
     }
   }
 
   /** The distance to the shadow of an access, or 0. LDS and scratch mark written bits; global memory marks unset ones. */
-  private planeOf({ space, region }: LaneAccess): number {
-    const { tracksUnset, slotPlan, plan } = this.machine;
-    if (!tracksUnset) return 0;
-    if (space === Space.global) return region?.tracksUnset || region?.index === 0 ? plan.unsetPlane : 0;
-    return space === Space.lds ? slotPlan.ldsPlane : slotPlan.scratchPlane;
+  private planeOf(step: AccessStep, { space, region, bytesInside }: LaneAccess): number {
+    const { slotPlan, shadows } = this.machine;
+    if (space !== Space.global) return space === Space.lds ? slotPlan.ldsPlane : slotPlan.scratchPlane;
+    if (!region || bytesInside === 0) return 0;
+    // Translated code for such a step expects a shadow in every region that it meets.
+    if (step.metUnsetRegion) return shadows.need(region, "unset");
+    const plane = shadows.find(region, "unset");
+    step.metUnsetRegion = plane !== 0;
+    return plane;
   }
 
-  private readUnset(access: LaneAccess, byte: number, width: number): number {
-    const plane = this.planeOf(access);
+  private readUnset(step: AccessStep, access: LaneAccess, byte: number, width: number): number {
+    const plane = this.planeOf(step, access);
     if (plane === 0) return 0;
     const marks = this.read(access, byte, width, plane);
     return access.space === Space.global ? marks : ~marks & lowBytes(width);

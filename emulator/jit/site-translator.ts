@@ -29,7 +29,7 @@ import { ringStores, writesOfIssue, writesOfWait } from "./counter-writes.js";
 import type { Emission } from "./emission.js";
 import { FusedLoads } from "./fused-loads.js";
 import { SCALAR_LOAD_SIGNATURE } from "./memory/access-functions.js";
-import { ACCESS_SIGNATURE } from "./memory/access-shape.js";
+import { ACCESS_SIGNATURE, type AccessShape } from "./memory/access-shape.js";
 import { emitAtomic } from "./memory/atomic-code.js";
 import { isDecision } from "./translatable.js";
 
@@ -148,6 +148,7 @@ export class SiteTranslator {
 
   private movesWrittenBits(step: AccessStep): boolean {
     if (step.file === "scalar" || step.kind === "atomic" || this.emission.machine.origins) return false;
+    if (step.metUnsetRegion) return true;
     if (step.kind === "load") return step.loadedUnset && step.space !== "global";
     return (
       this.followed.length > 0 &&
@@ -193,7 +194,7 @@ export class SiteTranslator {
 
     const hasAllLanes =
       fuser.constantOf(lanes) === -1 && (machine.waveSize === 32 || fuser.constantOf(lanes + 1) === -1);
-    const shape = {
+    const shape: AccessShape = {
       space,
       viaFlat: false,
       kind,
@@ -201,6 +202,7 @@ export class SiteTranslator {
       hasAllLanes,
       isUniform: addressRow === undefined,
       movesWrittenBits,
+      part: movesWrittenBits && step.metUnsetRegion ? "data" : "defined",
     };
     const access = this.emission.functions.vectorAccess(shape);
     code.get(WAVE);
@@ -226,10 +228,11 @@ export class SiteTranslator {
     const shadows = shadowsOf(step.source.data ?? [], this.emission.machine.waveSize, this.mayBeUnset);
     const writes = shadows.map((shadow, dword) => stage(xor(shadow, -1), dword));
     if (step.space === "lds" || step.space === "scratch") return writes;
-    const mayBeWhollyUnset = shadows
+    // The interpreter judges a store that may be wholly unset, and makes the shadow for the first that is partly so.
+    const needsInterpreter = shadows
       .map((shadow) => anyBit(and(shadow, lowBytes(step.bytes))))
-      .reduce((all, one) => and(all, one));
-    return [...writes, { kind: "mask", register: UNSET_STORE_LANES, value: mayBeWhollyUnset }];
+      .reduce((all, one) => (step.metUnsetRegion ? and(all, one) : or(all, one)));
+    return [...writes, { kind: "mask", register: UNSET_STORE_LANES, value: needsInterpreter }];
   }
 
   /** Turns the written bits that a load brought into the shadows of what it loaded. */

@@ -1,9 +1,8 @@
-import { PRELOAD_HEADER_BYTES } from "../../isa/code-object/descriptor-fields.js";
 import type { UserSgpr } from "../../isa/code-object/types.js";
 import { unsupported } from "../../isa/errors.js";
 import { EXEC, FLAT_SCRATCH, MODE, SCC, TTMP0, XNACK_MASK } from "../../isa/registers.js";
+import { firstInstructionOf } from "../../isa/rules/preload.js";
 import { CLOCK, WAVE_SCRATCH_BASE } from "../../isa/semantics/operation.js";
-import { traitsOf } from "../../isa/semantics/traits/index.js";
 import type { ShaderState, Triple } from "../job.js";
 import type { Machine } from "../machine.js";
 import { highWord, SCRATCH_ADDRESS } from "../state/address-space.js";
@@ -138,17 +137,6 @@ function activeLanes(wave: Wave, exec: bigint | undefined): Lanes {
   return intersect(present, { low: Number(BigInt.asIntN(32, exec)), high: Number(BigInt.asIntN(32, exec >> 32n)) });
 }
 
-/**
- * The header before a kernel that preloads arguments is for older firmware. One that loads the arguments is run, so
- * that it is checked too. Older compilers wrote one that only stops the wave.
- */
-function firstAddress({ dispatch: { kernel }, locator }: Machine): number {
-  if (kernel.descriptor.kernargPreload.length === 0) return kernel.entry;
-  const first = locator.instructionAt(kernel.entry);
-  const onlyStops = first && (traitsOf(first).traps || traitsOf(first).endsWave);
-  return onlyStops ? kernel.entry + PRELOAD_HEADER_BYTES : kernel.entry;
-}
-
 /** Sets in a blank wave what depends only on its place in the group and on the group's size. */
 export function setWaveRegisters(machine: Machine, wave: Wave, userSgprs: readonly number[]): void {
   const { kernel, shader } = machine.dispatch;
@@ -162,7 +150,7 @@ export function setWaveRegisters(machine: Machine, wave: Wave, userSgprs: readon
   wave.define(MODE, kernel.descriptor.mode);
   for (const register of [CLOCK, CLOCK + 1, XNACK_MASK, XNACK_MASK + 1]) wave.define(register, 0);
   wave.setScalar(shadowOf("scalar", SCC), 1);
-  wave.pc = firstAddress(machine);
+  wave.pc = firstInstructionOf(kernel);
 }
 
 /** Sets what differs from group to group. */

@@ -1,3 +1,4 @@
+import type { Kernel } from "../../isa/code-object/types.js";
 import { PRIVATE_APERTURE, SHARED_APERTURE } from "../../isa/semantics/operation.js";
 import type { AddressOf, Dispatch } from "../job.js";
 import { alignUp } from "../state/heap.js";
@@ -24,7 +25,23 @@ function dimensions(dispatch: Dispatch): number {
   return gridSize(dispatch, 1) > 1 ? 2 : 1;
 }
 
-/** Hidden arguments by their `.value_kind`. The others, such as the global offsets, stay zero. */
+/** HIP and OpenCL start a grid at its origin unless they are told otherwise. */
+const isZero = (kind: string): boolean => kind === "hidden_none" || kind.startsWith("hidden_global_offset_");
+const isFromDispatch = (kind: string): boolean =>
+  /^hidden_(grid_dims|dynamic_lds_size|(private|shared)_base|queue_ptr|(block_count|group_size|remainder)_[xyz])$/.test(
+    kind,
+  );
+
+/**
+ * The hidden arguments that lead to a service of the runtime, such as `printf` or the heap. Compilers list them in many
+ * kernels that never use them, so each points to an empty region of its name, and only an access to that is refused.
+ */
+export function missingServices({ metadata }: Kernel): string[] {
+  const kinds = (metadata?.args ?? []).map(({ kind }) => kind);
+  return kinds.filter((kind) => kind.startsWith("hidden_") && !isZero(kind) && !isFromDispatch(kind));
+}
+
+/** Hidden arguments by their `.value_kind`. */
 function hiddenValues(dispatch: Dispatch, packetAddress: number): Map<string, number> {
   const values = new Map([
     ["hidden_grid_dims", dimensions(dispatch)],
@@ -50,6 +67,7 @@ export function writeKernargs(
 ): void {
   bytes.set(dispatch.argumentBytes(addressOf));
   const values = hiddenValues(dispatch, packetAddress);
+  for (const kind of missingServices(dispatch.kernel)) values.set(kind, addressOf(kind));
   for (const { kind, offset, size } of dispatch.kernel.metadata?.args ?? []) {
     const value = values.get(kind);
     if (value === undefined || offset + size > bytes.length) continue;
@@ -58,12 +76,21 @@ export function writeKernargs(
 }
 
 const KERNEL_DISPATCH_PACKET = 2;
-const Packet = { header: 0, setup: 2, groupSize: 4, gridSize: 12, scratch: 24, lds: 28, kernargs: 40 } as const;
+const Packet = {
+  header: 0,
+  setup: 2,
+  groupSize: 4,
+  gridSize: 12,
+  scratch: 24,
+  lds: 28,
+  kernel: 32,
+  kernargs: 40,
+} as const;
 const Queue = { sharedAperture: QUEUE_OFFSET + 0x40, privateAperture: QUEUE_OFFSET + 0x44 } as const;
 
-export function writePacket(bytes: Uint8Array, dispatch: Dispatch, kernargAddress: number): void {
+export function writePacket(bytes: Uint8Array, dispatch: Dispatch, kernargAddress: number, imageAddress: number): void {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const { descriptor } = dispatch.kernel;
+  const { descriptor, descriptorAddress = 0 } = dispatch.kernel;
   view.setUint16(Packet.header, KERNEL_DISPATCH_PACKET, true);
   view.setUint16(Packet.setup, dimensions(dispatch), true);
   for (const axis of AXES.keys()) {
@@ -72,6 +99,7 @@ export function writePacket(bytes: Uint8Array, dispatch: Dispatch, kernargAddres
   }
   view.setUint32(Packet.scratch, descriptor.scratchBytes, true);
   view.setUint32(Packet.lds, descriptor.ldsBytes + dispatch.dynamicLds, true);
+  view.setBigUint64(Packet.kernel, BigInt(imageAddress + descriptorAddress), true);
   view.setBigUint64(Packet.kernargs, BigInt(kernargAddress), true);
   view.setUint32(Queue.sharedAperture, SHARED_APERTURE, true);
   view.setUint32(Queue.privateAperture, PRIVATE_APERTURE, true);

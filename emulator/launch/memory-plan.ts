@@ -1,10 +1,11 @@
 import { badInput, limitReached } from "../../isa/errors.js";
+import type { Rule } from "../../isa/finding.js";
 import type { Dispatch, Job } from "../job.js";
 import { addressOfRegion, type Region, RegionEntry } from "../state/address-space.js";
 import { alignUp, HEAP_LIMIT } from "../state/heap.js";
 import { waveBytes } from "../state/layout.js";
 import { WORK_AREA_BYTES } from "../state/work-area.js";
-import { kernargSize, PACKET_BYTES } from "./kernarg.js";
+import { kernargSize, missingServices, PACKET_BYTES } from "./kernarg.js";
 
 // The heap: tables, each thread's work area and group slots, the regions of guest memory, and planes that shadow them.
 
@@ -34,18 +35,26 @@ export interface SlotPlan {
   readonly bytes: number;
 }
 
+export interface BufferPlace extends Pick<Region, "address" | "host" | "size"> {
+  /** The index of the region that holds it. */
+  readonly region: number;
+}
+
 export interface MemoryPlan {
   readonly heapBytes: number;
   /** The code object comes first. */
   readonly regions: readonly Region[];
   readonly regionTable: number;
   /** Where each buffer of the job lies, by name. A device global is a part of the first region. */
-  readonly buffers: ReadonlyMap<string, Pick<Region, "address" | "host" | "size">>;
+  readonly buffers: ReadonlyMap<string, BufferPlace>;
   readonly deviceGlobals: readonly Pick<Region, "host" | "size">[];
+  /** What the caller will compare. */
+  readonly compared: readonly Pick<Region, "host" | "size">[];
   /** The distances from a byte of a region to its shadows. Zero if there is no such plane. */
   readonly writerPlane: number;
   readonly readerPlane: number;
-  readonly unsetPlane: number;
+  /** From here to its end, the heap holds the shadows that are made on first use. */
+  readonly firstShadow: number;
   readonly threads: number;
   readonly firstThread: number;
   readonly threadBytes: number;
@@ -53,8 +62,12 @@ export interface MemoryPlan {
 
 export interface MemoryNeeds {
   readonly threads: number;
-  readonly tagsGlobalMemory: boolean;
+  readonly checks: ReadonlySet<Rule>;
 }
+
+/** A register that a callee spoilt counts as unset too. */
+export const followsUnsetBits = (checks: ReadonlySet<Rule>): boolean =>
+  checks.has("uninitialized") || checks.has("stack-pointer") || checks.has("callee-saved");
 
 export const kernargRegionName = (dispatch: number): string => `the kernel arguments of launch ${dispatch + 1}`;
 export const packetRegionName = (dispatch: number): string => `the dispatch packet of launch ${dispatch + 1}`;
@@ -76,8 +89,9 @@ export function planSlot({ kernel, groupSize, dynamicLds, dynamicStack }: Dispat
   return { ldsBytes, ldsPlane, waves, firstWave, waveStride, scratchBytes, scratchCapacity, scratchPlane, bytes };
 }
 
-function wantedRegions(job: Job): Pick<Region, "name" | "size" | "tracksUnset">[] {
-  const region = (name: string, size: number, tracksUnset = false) => ({ name, size, tracksUnset });
+function wantedRegions(job: Job): Omit<Region, "index" | "address" | "host">[] {
+  const region = (name: string, size: number, startsUnset = false) => ({ name, size, startsUnset });
+  const services = new Set(job.dispatches.flatMap(({ kernel }) => missingServices(kernel)));
   return [
     region("the code object", job.code.imageSize),
     ...job.dispatches.flatMap((dispatch, index) => [
@@ -85,18 +99,20 @@ function wantedRegions(job: Job): Pick<Region, "name" | "size" | "tracksUnset">[
       region(packetRegionName(index), PACKET_BYTES),
     ]),
     ...job.buffers.filter(({ symbol }) => !symbol).map(({ name, size, unset }) => region(name, size, unset)),
+    ...[...services].map((name) => ({ name, size: 0, isRefused: true })),
   ];
 }
 
 function placeBuffers(job: Job, regions: readonly Region[]): MemoryPlan["buffers"] {
-  const byName = new Map<string, Pick<Region, "address" | "host" | "size">>(regions.map((one) => [one.name, one]));
+  const byName = new Map<string, BufferPlace>(regions.map((one) => [one.name, { ...one, region: one.index }]));
   for (const { name, symbol, size } of job.buffers) {
     if (!symbol) continue;
     const global = job.code.symbols.find((candidate) => candidate.name === symbol);
     if (!global || global.address + size > job.code.imageSize) {
       throw badInput(`${job.code.name} has no device global ${symbol} of ${size} bytes`);
     }
-    byName.set(name, { address: regions[0].address + global.address, host: regions[0].host + global.address, size });
+    const [{ address, host }] = regions;
+    byName.set(name, { address: address + global.address, host: host + global.address, size, region: 0 });
   }
   return byName;
 }
@@ -109,10 +125,8 @@ export function planMemory(job: Job, needs: MemoryNeeds): MemoryPlan {
   const firstThread = alignUp(regionTable + 2 * wanted.length * 4 * RegionEntry.words, 4096);
   const spaced = (size: number): number => alignUp(size, 256) + 256;
   const arena = alignUp(sum(wanted.map(({ size }) => spaced(size))), 4096) + PLANE_SKEW;
-  // The code object always has a plane of unset bits, and comes first, so the plane may end with it.
-  const unsetBytes = wanted.slice(1).some(({ tracksUnset }) => tracksUnset) ? arena : spaced(job.code.imageSize);
-  const unsetPlane = (needs.tagsGlobalMemory ? 3 : 1) * arena;
-  const guestBytes = unsetPlane + unsetBytes;
+  const tagsGlobalMemory = needs.checks.has("global-race");
+  const guestBytes = (tagsGlobalMemory ? 3 : 1) * arena;
 
   const largestSlot = Math.max(...job.dispatches.map((dispatch) => planSlot(dispatch).bytes));
   const least = WORK_AREA_BYTES + alignUp(largestSlot, 4096);
@@ -136,15 +150,21 @@ export function planMemory(job: Job, needs: MemoryNeeds): MemoryPlan {
     return { ...region, index, host, address: addressOfRegion(index, region.size) };
   });
   const buffers = placeBuffers(job, regions);
+  const firstShadow = firstRegion + guestBytes;
+  const shadows =
+    (followsUnsetBits(needs.checks) ? 2 : 0) + (job.dispatches.some(({ onlyGroups }) => onlyGroups) ? 1 : 0);
   return {
-    heapBytes: firstRegion + guestBytes,
+    heapBytes: Math.min(firstShadow + shadows * arena, HEAP_LIMIT),
     regions,
     regionTable,
     buffers,
     deviceGlobals: job.buffers.flatMap(({ name, symbol }) => (symbol && buffers.get(name)) || []),
-    writerPlane: needs.tagsGlobalMemory ? arena : 0,
-    readerPlane: needs.tagsGlobalMemory ? 2 * arena : 0,
-    unsetPlane,
+    compared: job.buffers.flatMap(({ name, comparedBytes: size }) =>
+      size ? { host: buffers.get(name)?.host ?? 0, size } : [],
+    ),
+    writerPlane: tagsGlobalMemory ? arena : 0,
+    readerPlane: tagsGlobalMemory ? 2 * arena : 0,
+    firstShadow,
     threads,
     firstThread,
     threadBytes,

@@ -32,6 +32,8 @@ export interface AccessStep {
   readonly source: Access;
   /** Whether the interpreter has seen it load an unset bit. */
   loadedUnset: boolean;
+  /** Whether it has met a region with a shadow of unset bits. */
+  metUnsetRegion: boolean;
   /** The `Pattern` bits that have always held, for the JIT. */
   patterns: number;
 }
@@ -75,6 +77,7 @@ function accessStep(access: Access, waveSize: WaveSize): AccessStep {
     coherent: access.coherent ?? false,
     source: access,
     loadedUnset: false,
+    metUnsetRegion: false,
     patterns: Pattern.oneAddress | Pattern.neighbours,
   };
 }

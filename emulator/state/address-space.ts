@@ -19,8 +19,9 @@ export interface Region {
   readonly size: number;
   /** Its address in the heap. */
   readonly host: number;
-  /** Whether it has unset bytes at launch. */
-  readonly tracksUnset: boolean;
+  readonly startsUnset?: boolean;
+  /** Set if it only stands for a service of the runtime that is not implemented. */
+  readonly isRefused?: boolean;
 }
 
 export function addressOfRegion(index: number, size: number): number {
@@ -42,10 +43,15 @@ export function regionNear(regions: readonly Region[], low: number, high: number
 /** What translated code knows of a region: the words of an entry in a table, with an empty entry for each gap. */
 export const RegionEntry = {
   lowWord: 0,
-  /** Zero if every access must go to the interpreter. */
-  size: 1,
+  /** Its size, or zero once it has a shadow of unset bits. */
+  definedSize: 1,
   host: 2,
   /** See `race-tags.ts`. */
   sharing: 3,
-  words: 4,
+  size: 4,
+  /** The heap addresses of its shadows, or zero. See `region-shadows.ts`. */
+  unset: 5,
+  storer: 6,
+  decided: 7,
+  words: 8,
 } as const;

@@ -28,7 +28,7 @@ export const WAVE_OFFSET = SCALAR_STAGING + 12;
 export const CONDITION = SCALAR_STAGING + 13;
 export const JUMP_TARGET = SCALAR_STAGING + 14;
 
-/** For translated code: the lanes whose store is wholly unset, and rows for the written bits that an access moves. */
+/** For translated code: the lanes whose store the interpreter must see, and rows for the written bits that an access moves. */
 export const UNSET_STORE_LANES = SCALAR_STAGING + 16;
 export const WRITTEN_BITS = VECTOR_STAGING + 10;
 

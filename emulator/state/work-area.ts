@@ -8,6 +8,9 @@ export const FLAG_TABLE = 0;
 export const LANE_IDS = 256;
 /** A row of zeros. */
 export const ZERO_ROW = 512;
+/** A word that counts the bytes that shadows have taken, and one that a thread holds while it takes more. */
+export const SHADOW_BYTES_USED = 2048;
+export const SHADOW_LOCK = 2052;
 
 export function writeConstants({ words }: Heap): void {
   for (let index = 0; index < 64; index++) {

@@ -3,6 +3,7 @@ import type { Site } from "../program/site.js";
 import type { Wave } from "../state/wave.js";
 import { MatrixElements } from "./matrix-elements.js";
 import type { Origin, Origins, RegisterLane } from "./origins.js";
+import { differingCopies } from "./repeated-factors.js";
 import { isUnset, markDefined } from "./unset-uses.js";
 
 // Kernels pad their tiles with whatever a register holds and drop the rows that it reaches, so unset bits are followed
@@ -60,14 +61,23 @@ export function followUnsetOperands(
   product: MatrixProduct,
   origins: Origins | undefined,
 ): void {
-  const spoilt = site.reads.some((use) => isUnset(wave, use)) ? spoiltPieces(wave, site, product, origins) : [];
+  const copies = product.repeatsFactors
+    ? { ofRows: differingCopies(wave, product.a, product), ofColumns: differingCopies(wave, product.b, product) }
+    : {};
+  const isSuspect = copies.ofRows || copies.ofColumns || site.reads.some((use) => isUnset(wave, use));
+  const spoilt = isSuspect ? spoiltPieces(wave, site, product, copies, origins) : [];
   // Only now, since the result may lie over the operands.
   for (const use of site.writes) markDefined(wave, use);
   for (const { place, mask, origin } of spoilt) {
     const { file, register, lane } = place;
     wave.setUnsetBits(file, register, lane, wave.unsetBits(file, register, lane) | mask);
-    if (origin) origins?.set(wave, place, origin);
+    if (origin) origins?.set(wave, place, { ...origin, isComputed: true });
   }
+}
+
+interface DifferingCopies {
+  readonly ofRows?: readonly Spoiler[];
+  readonly ofColumns?: readonly Spoiler[];
 }
 
 interface SpoiltPiece {
@@ -76,7 +86,13 @@ interface SpoiltPiece {
   readonly origin: Origin | undefined;
 }
 
-function spoiltPieces(wave: Wave, site: Site, product: MatrixProduct, origins: Origins | undefined): SpoiltPiece[] {
+function spoiltPieces(
+  wave: Wave,
+  site: Site,
+  product: MatrixProduct,
+  copies: DifferingCopies,
+  origins: Origins | undefined,
+): SpoiltPiece[] {
   const { blocks, size, result } = product;
   const c = new MatrixElements(product.c, "c", product, size);
   const d = new MatrixElements(product.d, "d", product, size);
@@ -86,8 +102,11 @@ function spoiltPieces(wave: Wave, site: Site, product: MatrixProduct, origins: O
     const firstRow = column - (column % size);
     for (let along = 0; along < size; along++) {
       const spoiler = c.unsetPlace(wave, column, along) ?? ofFactors(firstRow + along, column);
-      if (!spoiler) continue;
-      const origin = origins?.ofUnset(wave, site, spoiler);
+      const copy = copies.ofRows?.[along] ?? copies.ofColumns?.[column];
+      if (!spoiler && !copy) continue;
+      const origin = spoiler
+        ? origins?.ofUnset(wave, site, spoiler)
+        : copy && { kind: "unrepeated" as const, address: site.address, file: copy.file, register: copy.register };
       for (const { offset, lane, mask } of d.piecesOf(column, along))
         spoilt.push({ place: { file: "vector", register: result.register + offset, lane }, mask, origin });
     }

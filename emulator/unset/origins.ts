@@ -1,24 +1,39 @@
 import { type RegisterFile, SCC } from "../../isa/registers.js";
 import type { Use } from "../../isa/semantics/footprint.js";
+import type { WaveSize } from "../../isa/targets.js";
 import type { LaneAccess } from "../interpreter/lane-accesses.js";
 import { Space } from "../path/in-flight.js";
-import type { Computation } from "../program/computation.js";
+import { Computation } from "../program/computation.js";
 import type { Site } from "../program/site.js";
 import type { Group } from "../state/group.js";
-import { hasLane } from "../state/lanes.js";
+import { hasLane, listLanes } from "../state/lanes.js";
 import { shadowOf } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
+import { computedFrom } from "./data-flow.js";
 import { isUnset } from "./unset-uses.js";
 
 /** Where an unset value came from. `address` is the instruction that first read it, or that spoilt it. */
 type Source =
   | { readonly kind: "register"; readonly address: number; readonly file: RegisterFile; readonly register: number }
   | { readonly kind: "memory"; readonly address: number; readonly space: Space }
+  /** A factor of a matrix product lacks the copies that the target needs. */
+  | { readonly kind: "unrepeated"; readonly address: number; readonly file: RegisterFile; readonly register: number }
   /** A local function returned with a callee-saved register changed. */
   | { readonly kind: "clobbered"; readonly address: number; readonly file: RegisterFile; readonly register: number };
 
-/** `isChosen`: an unset condition picked the word, which has only been copied since. So it is not padding. */
-export type Origin = Source & { readonly isChosen?: boolean };
+export type Origin = Source & {
+  /** An unset condition picked the word, which has only been copied since. So it is not padding. */
+  readonly isChosen?: boolean;
+  /** Arithmetic has been done on it, which is never done on padding. */
+  readonly isComputed?: boolean;
+};
+
+/** One write of a computation, with the registers whose unset bits can reach it. */
+interface Flow {
+  readonly written: Use;
+  readonly sources: readonly Use[];
+  readonly computedFrom: readonly Use[];
+}
 
 export interface RegisterLane {
   readonly file: RegisterFile;
@@ -33,6 +48,7 @@ export interface RegisterLane {
 export class Origins {
   /** By the word's index in the heap. Slots are used again, so each work-group has its own. */
   private readonly byGroup = new WeakMap<Group, Map<number, Origin>>();
+  private readonly flows = new Map<Computation, Flow[]>();
 
   of(wave: Wave, { file, register, lane }: RegisterLane): Origin | undefined {
     return this.wordsOf(wave).get(wave.indexOf(file, register, lane));
@@ -47,29 +63,22 @@ export class Origins {
     this.wordsOf(wave).set(wave.indexOf(file, register, lane), origin);
   }
 
-  /** Before a computation runs: its results take the origin of the first source that is unset. */
+  /** Before a computation runs: each result takes the origin of the first of its sources that is unset. */
   compute(wave: Wave, site: Site, computation: Computation): void {
-    const sources = computation.footprint.unsetSources.filter((use) => isUnset(wave, use));
-    const { exec } = wave;
-    const results: [RegisterLane, Origin | undefined][] = [];
-    for (const { file, register, lanes, isLaneMask } of computation.footprint.written) {
-      if (file === "scalar") {
-        const origin = this.firstOrigin(wave, site, sources, undefined);
-        results.push([{ file, register, lane: 0 }, origin]);
-        if (isLaneMask && wave.size === 64) results.push([{ file, register: register + 1, lane: 0 }, origin]);
-        continue;
-      }
-      for (let lane = 0; lane < wave.size; lane++) {
-        const isWritten = typeof lanes === "number" ? lane === lanes : lanes === "any" || hasLane(exec, lane);
-        if (isWritten) results.push([{ file, register, lane }, this.firstOrigin(wave, site, sources, lane)]);
-      }
-    }
     const isCopy = site.steps.accesses.length > 0 || computation.footprint.reads.length === 1;
-    for (const [place, origin] of results) {
-      if (!origin) continue;
-      const isChosen = (isCopy && origin.isChosen) || sources.some((use) => isUnsetCondition(wave, use, place.lane));
-      this.set(wave, place, isChosen === Boolean(origin.isChosen) ? origin : { ...origin, isChosen });
-    }
+    const results = this.flowsOf(computation, wave.size).flatMap(({ written, sources, computedFrom }) => {
+      const unset = sources.filter((use) => isUnset(wave, use));
+      const operands = computedFrom.filter((use) => isUnset(wave, use));
+      return (unset.length > 0 ? placesOf(wave, written) : []).flatMap((place) => {
+        const lane = place.file === "vector" ? place.lane : undefined;
+        const origin = this.firstOrigin(wave, site, unset, lane);
+        if (!origin) return [];
+        const isChosen = (isCopy && origin.isChosen) || unset.some((use) => isUnsetCondition(wave, use, place.lane));
+        const isComputed = origin.isComputed || operands.some((use) => unsetPlace(wave, use, lane));
+        return [{ place, origin: { ...origin, isChosen, isComputed } }];
+      });
+    });
+    for (const { place, origin } of results) this.set(wave, place, origin);
   }
 
   load(wave: Wave, site: Site, place: RegisterLane, { space }: LaneAccess, host: number): void {
@@ -91,11 +100,31 @@ export class Origins {
     return undefined;
   }
 
+  private flowsOf(computation: Computation, waveSize: WaveSize): Flow[] {
+    const flows =
+      this.flows.get(computation) ??
+      computation.writes.map((write): Flow => {
+        const { written, unsetSources } = new Computation([write], waveSize).footprint;
+        return { written: written[0], sources: unsetSources, computedFrom: computedFrom(write, waveSize) };
+      });
+    this.flows.set(computation, flows);
+    return flows;
+  }
+
   private wordsOf({ group }: Wave): Map<number, Origin> {
     const words = this.byGroup.get(group) ?? new Map<number, Origin>();
     this.byGroup.set(group, words);
     return words;
   }
+}
+
+function placesOf(wave: Wave, { file, register, lanes, isLaneMask }: Use): RegisterLane[] {
+  if (file === "scalar") {
+    const registers = isLaneMask && wave.size === 64 ? [register, register + 1] : [register];
+    return registers.map((one) => ({ file, register: one, lane: 0 }));
+  }
+  const written = typeof lanes === "number" ? [lanes] : listLanes(lanes === "any" ? wave.allLanes : wave.exec);
+  return written.map((lane) => ({ file, register, lane }));
 }
 
 function isUnsetCondition(wave: Wave, { file, register, isLaneMask }: Use, lane: number): boolean {

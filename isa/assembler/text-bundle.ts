@@ -1,7 +1,7 @@
 // clang can put the assembly of the host and of several devices in one file, each between two comments.
 import { BUNDLE_MAGIC } from "../containers/bundle.js";
 import { parseTargetId, targetFit } from "../containers/target-match.js";
-import { badInput } from "../errors.js";
+import { badInput, NoSuchCode } from "../errors.js";
 import type { AssembleOptions } from "./statement.js";
 
 const START = new RegExp(`^\\uFEFF?# ${BUNDLE_MAGIC}__START__ (\\S+)`, "gm");
@@ -18,12 +18,12 @@ export function unbundled(source: string, { fileName, target }: AssembleOptions)
     const device = DEVICE_ID.exec(id);
     return device ? [{ id, index, targetId: device[1] ?? id }] : [];
   });
-  if (entries.length === 0) throw badInput(`${fileName} holds no AMD GPU code`);
+  if (entries.length === 0) throw new NoSuchCode(`${fileName} holds no AMD GPU code`);
 
   const wanted = target && entries.length > 1 ? parseTargetId(target) : undefined;
   const fitting = entries.filter(({ targetId }) => !wanted || targetFit(targetId, wanted) !== undefined);
   const present = entries.map(({ targetId }) => targetId).join(", ");
-  if (fitting.length === 0) throw badInput(`${fileName} has no code for ${target}; it has code for ${present}`);
+  if (fitting.length === 0) throw new NoSuchCode(`${fileName} has no code for ${target}; it has code for ${present}`);
   if (fitting.length > 1) {
     throw badInput(`${fileName} has code for several targets; choose one with --target: ${present}`);
   }

@@ -111,6 +111,10 @@ export interface KernelMetadata {
   readonly sgprCount?: number;
   readonly maxGroupSize?: number;
   readonly requiredGroupSize?: readonly [number, number, number];
+  /** Whether the code takes every work-group to be of the full size. */
+  readonly hasUniformGroups?: boolean;
+  /** The most work-groups in each dimension that the code allows for. */
+  readonly maxGroups?: readonly (number | undefined)[];
 }
 
 export interface Kernel {

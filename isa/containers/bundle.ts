@@ -1,7 +1,8 @@
 // The formats in which clang packs device code: see its ClangOffloadBundler and ClangOffloadPackager manuals.
+import { createRequire } from "node:module";
 import { ByteReader } from "../code-object/byte-reader.js";
 import type { Compression } from "../code-object/decompress.js";
-import { unsupported } from "../errors.js";
+import { badInput, unsupported } from "../errors.js";
 import type { Bundle, Member } from "./member.js";
 
 export const BUNDLE_MAGIC = "__CLANG_OFFLOAD_BUNDLE__";
@@ -29,6 +30,8 @@ export interface CompressedBundle {
   /** Version 1 does not give its own size, so there this runs to the end of the input. */
   readonly data: Uint8Array;
   readonly expandedSize: number;
+  /** The start of the MD5 of what it expands to. */
+  readonly hash: Uint8Array;
 }
 
 const METHODS: readonly Compression[] = ["zlib", "zstd"];
@@ -49,9 +52,17 @@ export function readCompressedHeader(bytes: Uint8Array, name: string): Compresse
   const sizeBytes = version < 3 ? 4 : 8;
   const totalSize = version === 1 ? bytes.length : reader.unsigned(sizeBytes);
   const expandedSize = reader.unsigned(sizeBytes);
-  reader.skip(HASH_BYTES);
+  const hash = reader.take(HASH_BYTES);
   const headerSize = reader.offset;
-  return { method, headerSize, expandedSize, data: reader.take(totalSize - headerSize) };
+  return { method, headerSize, expandedSize, hash, data: reader.take(totalSize - headerSize) };
+}
+
+/** Clang's zstd frames have no checksum, so only this shows damage. A writer that takes no hash leaves zeros. */
+export function checkHash({ hash }: CompressedBundle, expanded: Uint8Array, what: string): void {
+  if (hash.every((byte) => byte === 0)) return;
+  const { createHash } = createRequire(import.meta.url)("node:crypto") as typeof import("node:crypto");
+  const digest = createHash("md5").update(expanded).digest();
+  if (!digest.subarray(0, HASH_BYTES).equals(hash)) throw badInput(`${what} is corrupt: it does not match its hash`);
 }
 
 /** The container of OpenMP and of `--offload-new-driver`, which holds one image. */

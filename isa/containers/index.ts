@@ -6,12 +6,13 @@ import { readElf, readElfHeader } from "../code-object/elf.js";
 import { ELF_MAGIC, EM_AMDGPU } from "../code-object/elf-constants.js";
 import { checkSize, MAX_DECOMPRESSED_BYTES, MAX_EXPANSION_RATIO, MAX_FILE_BYTES } from "../code-object/limits.js";
 import { targetIdOf } from "../code-object/target-id.js";
-import { badInput, unsupported } from "../errors.js";
+import { badInput, NoSuchCode, unsupported } from "../errors.js";
 import { ARCHIVE_MAGIC, archiveMembers, THIN_ARCHIVE_MAGIC } from "./archive.js";
 import {
   BUNDLE_MAGIC,
   COMPRESSED_MAGIC,
   type CompressedBundle,
+  checkHash,
   OFFLOAD_BINARY_MAGIC,
   readBundle,
   readCompressedHeader,
@@ -42,7 +43,16 @@ const hasAnyMagic = (bytes: Uint8Array, magics: readonly string[], offset = 0): 
 export const isBinaryInput = (bytes: Uint8Array): boolean => hasAnyMagic(bytes, BINARY_MAGICS);
 
 /** Every AMD GPU code object in a file, in the file's order. A file with none is refused, with the reason. */
-export function findCodeObjects(bytes: Uint8Array, name: string): DeviceCode[] {
+export const findCodeObjects = (bytes: Uint8Array, name: string): readonly DeviceCode[] =>
+  searchFile(bytes, name).found;
+
+export interface Contents {
+  readonly found: readonly DeviceCode[];
+  /** The members of an archive whose device code is still bitcode or SPIR-V. */
+  readonly uncompiled: readonly string[];
+}
+
+export function searchFile(bytes: Uint8Array, name: string): Contents {
   checkSize(name, bytes.length, MAX_FILE_BYTES);
   if (bytes.length === 0) throw badInput(`${name} is empty`);
   if (hasMagic(bytes, THIN_ARCHIVE_MAGIC)) {
@@ -50,11 +60,11 @@ export function findCodeObjects(bytes: Uint8Array, name: string): DeviceCode[] {
   }
   const search = new Search(name, bytes.length);
   if (hasMagic(bytes, ARCHIVE_MAGIC)) {
-    for (const member of archiveMembers(bytes, name)) search.file(member.bytes, `${name}(${member.name})`);
+    for (const member of archiveMembers(bytes, name)) search.archiveMember(member.bytes, `${name}(${member.name})`);
   } else {
     search.file(bytes, name);
   }
-  if (search.found.length > 0) return search.found;
+  if (search.found.length > 0) return search;
 
   if (search.intermediateForm === "bitcode") {
     throw badInput(
@@ -65,16 +75,18 @@ export function findCodeObjects(bytes: Uint8Array, name: string): DeviceCode[] {
   if (search.intermediateForm === "SPIR-V") {
     throw badInput(`${name} holds SPIR-V and no machine code; compile it for a processor, as in --offload-arch=gfx942`);
   }
-  if (isBinaryInput(bytes)) throw badInput(`${name} holds no AMD GPU code`);
+  if (isBinaryInput(bytes)) throw new NoSuchCode(`${name} holds no AMD GPU code`);
   throw badInput(`${name} is not an AMD GPU code object, an offload bundle, a host ELF file or an archive`);
 }
 
 class Search {
   readonly found: DeviceCode[] = [];
+  readonly uncompiled: string[] = [];
   /** What was met in place of machine code. */
   intermediateForm?: "bitcode" | "SPIR-V";
   private readonly nameCounts = new Map<string, number>();
   private sources = 0;
+  private intermediates = 0;
   private expandedBytes = 0;
   private latest?: { bundle: CompressedBundle; expansion: Expansion };
 
@@ -82,6 +94,12 @@ class Search {
     private readonly fileName: string,
     private readonly fileSize: number,
   ) {}
+
+  archiveMember(bytes: Uint8Array, name: string): void {
+    const [found, intermediates] = [this.found.length, this.intermediates];
+    this.file(bytes, name);
+    if (this.found.length === found && this.intermediates > intermediates) this.uncompiled.push(name);
+  }
 
   file(bytes: Uint8Array, name: string): void {
     this.sources++;
@@ -125,6 +143,7 @@ class Search {
     const limit = MAX_DECOMPRESSED_BYTES + MAX_EXPANSION_RATIO * this.fileSize;
     checkSize(`${this.fileName}, once decompressed,`, this.expandedBytes, limit);
     const { bytes, used } = this.expand(bundle, name);
+    checkHash(bundle, bytes, `${name}: the compressed bundle`);
     for (const [index, member] of readBundle(bytes, name).members.entries()) {
       this.member(member.bytes, name, this.memberReader(bundle, name, index));
     }
@@ -154,6 +173,7 @@ class Search {
   private identify(bytes: Uint8Array, name: string): string | undefined {
     if (hasAnyMagic(bytes, BITCODE_MAGICS)) this.intermediateForm = "bitcode";
     if (hasMagic(bytes, SPIRV_MAGIC)) this.intermediateForm ??= "SPIR-V";
+    if (hasAnyMagic(bytes, [...BITCODE_MAGICS, SPIRV_MAGIC])) this.intermediates++;
     if (!hasMagic(bytes, ELF_MAGIC)) return undefined;
     const header = readElfHeader(bytes, name);
     return header.machine === EM_AMDGPU ? targetIdOf(header) : undefined;

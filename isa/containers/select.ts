@@ -5,7 +5,7 @@ import { ELFOSABI, SHT } from "../code-object/elf-constants.js";
 import { readSymbols } from "../code-object/elf-tables.js";
 import { loadCodeObject } from "../code-object/load.js";
 import type { CodeObject, Kernel } from "../code-object/types.js";
-import { badInput, unsupported } from "../errors.js";
+import { badInput, NoSuchCode, unsupported } from "../errors.js";
 import { TARGETS } from "../targets.js";
 import type { DeviceCode } from "./index.js";
 import { kernelsNamed, listKernels, type NamedKernel } from "./kernel-match.js";
@@ -78,7 +78,7 @@ function serving<Item extends Targeted>(found: readonly Item[], name: string, ta
   );
   if (usable.length > 0) return usable;
   const present = targetIdsOf(found).join(", ");
-  if (wanted) throw badInput(`${name} has no code for ${target}; it has code for ${present}`);
+  if (wanted) throw new NoSuchCode(`${name} has no code for ${target}; it has code for ${present}`);
   const supported = TARGETS.map((known) => known.name).join(", ");
   throw unsupported(`${name} has code only for ${present}, which is not supported; these targets are: ${supported}`);
 }
@@ -107,11 +107,11 @@ function kernelNames({ bytes, name }: DeviceCode): string[] {
 }
 
 function matching<Item extends NamedKernel>(kernels: readonly Item[], name: string, wanted?: string): readonly Item[] {
-  if (kernels.length === 0) throw badInput(`${name} has no kernel`);
+  if (kernels.length === 0) throw new NoSuchCode(`${name} has no kernel`);
   if (wanted === undefined) return kernels;
   const matches = kernelsNamed(kernels, wanted);
   if (matches.length > 0) return matches;
-  throw badInput(`${name} has no kernel named ${wanted}; its kernels are:${listKernels(kernels, wanted)}`);
+  throw new NoSuchCode(`${name} has no kernel named ${wanted}; its kernels are:${listKernels(kernels, wanted)}`);
 }
 
 function sameKernel<Item extends NamedKernel>(

@@ -88,6 +88,15 @@ export class CallGraph {
     return this.#byName.get(calleeName(machine) ?? "");
   }
 
+  /** Also those that the module lacks. */
+  namesCalledBy(graph: FlowGraph): string[] {
+    return (this.#calls.get(graph) ?? []).flatMap(({ machine }) => calleeName(machine) ?? []);
+  }
+
+  callsIndirectly({ nodes }: FlowGraph): boolean {
+    return nodes.some(({ machine: { flow } }) => isCall(flow) && flow.callee === undefined);
+  }
+
   callersOf({ fn }: FlowGraph): readonly CallSite[] {
     return this.#callers.get(fn.name) ?? [];
   }

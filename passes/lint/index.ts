@@ -2,7 +2,7 @@
 
 import type { CodeObject } from "../../isa/code-object/types.js";
 import { type InstructionSet, loadInstructionSet } from "../../isa/encoding/index.js";
-import { withKindsOf } from "../../isa/finding.js";
+import { type Rule, withKindsOf } from "../../isa/finding.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import { FactTable } from "../dataflow/facts.js";
 import { ADDRESS_PARTS } from "./address-parts.js";
@@ -32,6 +32,8 @@ const CHECKS: readonly Check[] = [
   BUDGET,
   WAIT_STATES,
 ];
+
+export const STATIC_RULES: ReadonlySet<Rule> = new Set(CHECKS.flatMap(({ rules }) => rules));
 
 export interface Linted {
   /** One for each rule and instruction, in the order of the code. */
@@ -76,14 +78,22 @@ export class Linter {
     const { rules, strict } = settings;
     const { calls, skipped } = this.read(code, waveSize);
     const roots = calls.graphs.filter(({ fn }) => fn.name === root);
-    const graphs = root === undefined ? calls.graphs : roots.flatMap((graph) => calls.reachedFrom(graph));
+    const reached = roots.flatMap((graph) => calls.reachedFrom(graph));
+    // A call through a pointer may lead to any function.
+    const takesCallees = reached.some((graph) => calls.callsIndirectly(graph));
+    const callees = calls.graphs.filter(({ fn }) => takesCallees && fn.kind === "callable");
+    const graphs = root === undefined ? calls.graphs : [...new Set([...reached, ...callees])];
+    const kernels = new Set(code.kernels.map(({ name }) => name));
+    const called = new Set(graphs.flatMap((graph) => calls.namesCalledBy(graph)));
     const checks = CHECKS.filter((check) => check.rules.some((rule) => rules.has(rule)));
     const faults = graphs.flatMap((graph) => checks.flatMap((check) => check.run(graph, calls, settings)));
     return {
       faults: withoutRepeats(faults.filter((fault) => rules.has(fault.rule) && (strict || !fault.strict))),
       functions: graphs.length,
       instructions: graphs.reduce((sum, { nodes }) => sum + nodes.length, 0),
-      skipped: skipped.filter(({ name }) => root === undefined || name === root),
+      skipped: skipped.filter(
+        ({ name }) => root === undefined || name === root || called.has(name) || (takesCallees && !kernels.has(name)),
+      ),
     };
   }
 }

@@ -10,7 +10,7 @@ import type { Machine } from "../../emulator/machine.js";
 import type { Wave, WaveStatus } from "../../emulator/state/wave.js";
 import { plainName } from "../../isa/code-object/demangle.js";
 import type { Location } from "../../isa/finding.js";
-import { mismatchLines, placeOf, sourceLine } from "../phrases.js";
+import { expectationCounts, mismatchLines, placeOf, sourceLine } from "../phrases.js";
 import { aligned } from "./values.js";
 
 const STATUS_WORDS: Readonly<Record<WaveStatus, string>> = {
@@ -49,11 +49,11 @@ export function positionLines({ locator }: Machine, wave: Wave): string[] {
   return [`${name}${status}, ${placeOf(at)}`, `=> ${at.instruction}`];
 }
 
-export function endLines({ findings, expectations, stats }: RunResult): string[] {
-  const met = expectations.filter(({ passed }) => passed).length;
+export function endLines(result: RunResult): string[] {
+  const { findings, expectations, stats } = result;
   const verdict = [
     findings.length === 0 ? "no findings" : counted(findings.length, "finding"),
-    ...(expectations.length > 0 ? [`${met} of ${counted(expectations.length, "expectation")} met`] : []),
+    ...expectationCounts(result),
   ];
   const summary = `The run has finished after ${counted(stats.instructions, "instruction")}: ${verdict.join(", ")}.`;
   return [...expectations.flatMap(mismatchLines), summary];

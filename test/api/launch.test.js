@@ -115,8 +115,8 @@ test("only the chosen groups of a huge grid run, and only what they change is co
   assert.equal([[...result.buffers.arg0.data], result.expectations[0].compared], [[0, 1, 0, 1], 2]);
 });
 
-test("storing the contents of an unset buffer is a finding", async () => {
-  const args = [{ buffer: zeros(1) }, { buffer: { ...zeros(1), fill: "unset" } }];
+test("copying the contents of an unset buffer to where they are compared is a finding", async () => {
+  const args = [{ buffer: zeros(1), expect: [0] }, { buffer: { ...zeros(1), fill: "unset" } }];
   const { findings } = await runKernels({ kernel: "copy", groupSize: 1, args });
   assert.equal(
     findings.map(({ rule }) => rule),

@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
@@ -34,6 +35,46 @@ const REVERSALS = {
     atomicAdd(&data[i], STEP * gridDim.x);
   }`,
 };
+const OVERRUNS = {
+  "overrun.cl": "// two lines\n// of comment\nkernel void k(global int *data) {\n  atomic_add(&data[9], 1);\n}",
+  "overrun.hip": "#include <hip/hip_runtime.h>\n\n__global__ void k(int *data) {\n  atomicAdd(&data[9], 1);\n}",
+};
+
+for (const [name, text] of Object.entries(OVERRUNS)) {
+  test(`a finding in ${name} names the file as it was given, and the line that calls our header`, () => {
+    for (const [given, level] of [
+      [name, "-O2"],
+      [`./${name}`, "-O0"],
+      [saved(name, text), "-O2"],
+    ]) {
+      const [{ at }] = runJson(given, "--target", "gfx1100", "--launch", launch, "--", level).report.findings;
+      assert.equal([at.file, at.line], [given, 4]);
+    }
+  });
+}
+
+test("no output replaces a header that the source includes", () => {
+  saved("own.h", "#define VALUE 1\n");
+  const file = saved("includer.cl", '#include "own.h"\nkernel void k(global int *data) { *data = VALUE; }');
+  assert.match(runJson(file, "--target", "gfx1100", "--html", "own.h").report.error, "over the input");
+});
+
+test("the constructors of device globals run first", () => {
+  const source = `@g = addrspace(1) global i32 1
+    @llvm.global_ctors = appending addrspace(1) global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @construct, ptr null }]
+    define internal void @construct() { store volatile i32 7, ptr addrspace(1) @g
+      ret void }
+    define amdgpu_kernel void @k(ptr addrspace(1) %out) { %value = load i32, ptr addrspace(1) @g
+      store i32 %value, ptr addrspace(1) %out
+      ret void }`;
+  const compile =
+    "llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 -filetype=obj -o c.o && ld.lld-22 -shared c.o -o c.hsaco";
+  execSync(compile, { cwd: directory, input: source });
+  const expecting = { kernel: "k", groupSize: 1, args: [{ buffer: { dtype: "i32", count: 1 }, expect: [7] }] };
+  const { status, report } = runJson("c.hsaco", "--launch", saved("c.json", JSON.stringify(expecting)));
+  assert.equal([status, report.kernel, report.expectations[0]?.passed], [0, "k", true]);
+});
+
 const args = [{ buffer: { dtype: "i32", count: 4, fill: "iota" }, expect: [11, 10, 13, 12] }];
 const launch = saved("launch.json", JSON.stringify({ kernel: "k", groups: 2, groupSize: 2, args }));
 

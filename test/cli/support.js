@@ -15,10 +15,15 @@ export function wavesan(args, options = {}) {
   return { status, stdout, stderr, report: stdout.startsWith("{") ? JSON.parse(stdout) : undefined };
 }
 
+const directories = [];
+process.once("exit", () => {
+  for (const directory of directories) rmSync(directory, { recursive: true, force: true });
+});
+
 /** A new directory that goes when the process ends. Its name has a space and an accent, as users' do. */
 export function scratchDirectory(prefix = "wavesan é ") {
   const directory = mkdtempSync(join(tmpdir(), prefix));
-  process.once("exit", () => rmSync(directory, { recursive: true, force: true }));
+  directories.push(directory);
   return directory;
 }
 

@@ -86,9 +86,9 @@ export async function execute(test) {
   }));
   const job = { code, buffers, dispatches: [dispatch] };
   const rules = new Set(test.checks);
-  const plan = planMemory(job, { threads: 1, tagsGlobalMemory: rules.has("global-race") });
+  const plan = planMemory(job, { threads: 1, checks: rules });
   const heap = Heap.ofSize(plan.heapBytes);
-  loadGuestMemory(job, plan, heap);
+  loadGuestMemory(job, plan, heap, rules);
   const machine = new Machine({
     code,
     instructionSet,

@@ -3,7 +3,7 @@
 #ifndef WAVESAN_OPENCL_H
 #define WAVESAN_OPENCL_H
 
-#define WAVESAN_BUILTIN static inline __attribute__((overloadable, always_inline))
+#define WAVESAN_BUILTIN static inline __attribute__((overloadable, always_inline, nodebug))
 #define WAVESAN_PACKET(type, offset) ((__constant type *)((__constant char *)__builtin_amdgcn_dispatch_ptr() + offset))
 #define WAVESAN_AXIS(builtin, d) (d == 0 ? builtin##_x() : d == 1 ? builtin##_y() : d == 2 ? builtin##_z() : 0)
 

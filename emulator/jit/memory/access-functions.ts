@@ -26,6 +26,7 @@ const LDS_LOAD: AccessShape = {
   hasAllLanes: true,
   isUniform: false,
   movesWrittenBits: false,
+  part: "defined",
 };
 
 /** The WebAssembly functions that make memory accesses, each built when a trace first needs it. */
@@ -43,6 +44,7 @@ export class AccessFunctions {
           .if(() => code.i32(DONE).op(Op.return));
       if (shape.space === "flat") this.emitFlat(code, module, shape);
       else this.emitAccess(code, shape, Space[shape.space], fail);
+      if (shape.space === "global" && shape.part === "data") this.emitUnsetBits(code, module, shape, fail);
     });
   }
 
@@ -67,7 +69,7 @@ export class AccessFunctions {
     return this.cached(`scalar load ${bytes} ${into}`, SCALAR_LOAD_SIGNATURE, (code, fail) => {
       const { address } = STAGING.scalar;
       const words = { pushLow: () => code.scalar(address), pushHigh: () => code.scalar(address + 1) };
-      const region = emitRegionLookup(code, this.machine, words, { bytes, isLoad: true }, fail);
+      const region = emitRegionLookup(code, this.machine, words, { bytes, isLoad: true, part: "defined" }, fail);
       const offset = code.scalar(address).get(region.lowWord).op(I32.sub).keep(Type.i32);
       code.get(offset).get(region.lastOffset).op(I32.gtU).brIf(fail);
       const host = code.get(offset).get(region.host).op(I32.add).keep(Type.i32);
@@ -124,11 +126,22 @@ export class AccessFunctions {
     forward("global");
   }
 
+  /** The shadow is laid out as its region is, so the same access moves the unset bits, which are the inverse rows. */
+  private emitUnsetBits(code: WaveCode, module: ModuleBuilder, shape: AccessShape, fail: Label): void {
+    const access = this.vectorAccess({ ...shape, part: "unset", movesWrittenBits: false });
+    const result = code.keep(Type.i32);
+    changeWrittenBits(code, shape.bytes, "invert");
+    code.get(WAVE).get(Parameter.addressRow).get(Parameter.displacement).rowAddress(WRITTEN_BITS).get(Parameter.lanes);
+    code.call(module.import(access, ACCESS_SIGNATURE)).op(I32.eqz).brIf(fail);
+    if (shape.kind === "load") changeWrittenBits(code, shape.bytes, "invert");
+    code.get(result);
+  }
+
   private emitAccess(code: WaveCode, shape: AccessShape, space: Space, fail: Label): void {
     const { kind, bytes } = shape;
     if (shape.space === "global" && shape.movesWrittenBits) {
       if (kind === "store") code.mask(UNSET_STORE_LANES).get(Parameter.lanes).op(I64.and).i64(0).op(I64.ne).brIf(fail);
-      else markAllWritten(code, bytes);
+      else changeWrittenBits(code, bytes, "set");
     }
     const needsWholeWords = shape.space === "scratch" || isTagged(this.machine, shape);
     const alignment = kind === "atomic" ? bytes : needsWholeWords ? Math.min(bytes, 4) : 1;
@@ -153,13 +166,12 @@ export class AccessFunctions {
   }
 }
 
-/** Global memory has no unset bits that translated code would meet. */
-function markAllWritten(code: WaveCode, bytes: number): void {
+function changeWrittenBits(code: WaveCode, bytes: number, change: "set" | "invert"): void {
   for (let offset = 0; offset < Math.ceil(bytes / 4) * code.rowBytes; offset += CHUNK_BYTES) {
-    code
-      .get(WAVE)
-      .i32(-1)
-      .op(I32x4.splat)
-      .memory(V128.store, code.rowOffset(WRITTEN_BITS) + offset);
+    const at = code.rowOffset(WRITTEN_BITS) + offset;
+    code.get(WAVE);
+    if (change === "set") code.i32(-1).op(I32x4.splat);
+    else code.get(WAVE).memory(V128.load, at).op(V128.not);
+    code.memory(V128.store, at);
   }
 }

@@ -3,6 +3,8 @@ import type { Machine } from "../../machine.js";
 import { signature } from "../../wasm/code.js";
 import { Type } from "../../wasm/opcodes.js";
 
+export type RegionPart = "defined" | "data" | "unset";
+
 /** All that the code for an access depends on. Instructions of one shape share one function. */
 export interface AccessShape {
   readonly space: "global" | "lds" | "scratch" | "flat";
@@ -15,6 +17,8 @@ export interface AccessShape {
   readonly isUniform: boolean;
   /** Whether written bits move with the data, to or from the `WRITTEN_BITS` rows. If not, data must be defined. */
   readonly movesWrittenBits: boolean;
+  /** For global memory: the data of a region with no unset bits, or the data or the unset bits of one with a shadow. */
+  readonly part: RegionPart;
 }
 
 /**
@@ -28,8 +32,8 @@ export const DONE = 8;
 
 export const dwordsOf = (bytes: number): number[] => Array.from({ length: Math.ceil(bytes / 4) }, (_, dword) => dword);
 
-export const isTagged = ({ rules }: Machine, { space }: AccessShape): boolean =>
-  (space === "lds" && rules.has("lds-race")) || (space === "global" && rules.has("global-race"));
+export const isTagged = ({ rules }: Machine, { space, part }: AccessShape): boolean =>
+  (space === "lds" && rules.has("lds-race")) || (space === "global" && rules.has("global-race") && part !== "unset");
 
 /** The distance from a byte to its written bits, or zero if translated code meets none. */
 export function writtenPlaneOf({ tracksUnset, slotPlan }: Machine, { space }: AccessShape): number {

@@ -30,9 +30,9 @@ export function pushFirstAddress(code: WaveCode, row: number): WaveCode {
     .memory(I32.load, row * code.rowBytes);
 }
 
-function globalWindow(code: WaveCode, machine: Machine, { bytes, kind }: AccessShape, fail: Label): Window {
+function globalWindow(code: WaveCode, machine: Machine, { bytes, kind, part }: AccessShape, fail: Label): Window {
   const address = { pushLow: () => pushFirstAddress(code, 0), pushHigh: () => pushFirstAddress(code, 1) };
-  const region = emitRegionLookup(code, machine, address, { bytes, isLoad: kind === "load" }, fail);
+  const region = emitRegionLookup(code, machine, address, { bytes, isLoad: kind === "load", part }, fail);
   return {
     start: splatted(code.i32(0).get(region.lowWord).op(I32.sub)),
     lastOffset: splatted(code.get(region.lastOffset)),
@@ -138,7 +138,7 @@ export function emitLocate(
 export function emitLocateContiguous(
   code: WaveCode,
   machine: Machine,
-  { bytes, kind, hasAllLanes }: AccessShape,
+  { bytes, kind, hasAllLanes, part }: AccessShape,
   otherwise: Label,
 ): { host: Local; needsTags: Local | undefined } {
   if (!hasAllLanes) code.get(Parameter.lanes).op(I64.popcnt).i64(code.waveSize).op(I64.ne).brIf(otherwise);
@@ -174,7 +174,7 @@ export function emitLocateContiguous(
   const length = code.waveSize * bytes;
   code.get(first).i32(-length).op(I32.gtU).brIf(otherwise);
   const address = { pushLow: () => code.get(first), pushHigh: () => word(1) };
-  const region = emitRegionLookup(code, machine, address, { bytes: length, isLoad: kind === "load" }, otherwise);
+  const region = emitRegionLookup(code, machine, address, { bytes: length, isLoad: kind === "load", part }, otherwise);
   const offset = code.get(first).get(region.lowWord).op(I32.sub).keep(Type.i32);
   code.get(offset).get(region.lastOffset).op(I32.gtU).brIf(otherwise);
   // Tags are for whole words.

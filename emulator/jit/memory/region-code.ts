@@ -4,6 +4,7 @@ import { FIRST_REGION_HIGH_WORD, RegionEntry } from "../../state/address-space.j
 import type { Label, Local } from "../../wasm/code.js";
 import { I32, Type } from "../../wasm/opcodes.js";
 import type { WaveCode } from "../../wasm/wave-code.js";
+import type { RegionPart } from "./access-shape.js";
 
 export interface RegionLocals {
   /** The rounded high word that picks the region. */
@@ -21,7 +22,7 @@ export function emitRegionLookup(
   code: WaveCode,
   { plan, rules }: Machine,
   address: { pushLow(): void; pushHigh(): void },
-  { bytes, isLoad }: { bytes: number; isLoad: boolean },
+  { bytes, isLoad, part }: { bytes: number; isLoad: boolean; part: RegionPart },
   fail: Label,
 ): RegionLocals {
   address.pushLow();
@@ -41,11 +42,16 @@ export function emitRegionLookup(
     .set(entry);
   const field = (word: number): WaveCode => code.get(entry).memory(I32.load, plan.regionTable + 4 * word);
 
-  const lastOffset = field(RegionEntry.size).i32(bytes).op(I32.sub).keep(Type.i32);
+  if (part !== "defined") field(RegionEntry.unset).op(I32.eqz).brIf(fail);
+  const lastOffset = field(part === "defined" ? RegionEntry.definedSize : RegionEntry.size)
+    .i32(bytes)
+    .op(I32.sub)
+    .keep(Type.i32);
   code.get(lastOffset).i32(0).op(I32.ltS).brIf(fail);
   const lowWord = field(RegionEntry.lowWord).keep(Type.i32);
-  const host = field(RegionEntry.host).keep(Type.i32);
-  if (!rules.has("global-race")) return { highWord, lowWord, lastOffset, host, needsTags: undefined };
+  const host = field(part === "unset" ? RegionEntry.unset : RegionEntry.host).keep(Type.i32);
+  if (!rules.has("global-race") || part === "unset")
+    return { highWord, lowWord, lastOffset, host, needsTags: undefined };
 
   // Changing how a region is shared is the interpreter's job.
   const sharing = field(RegionEntry.sharing).keep(Type.i32);

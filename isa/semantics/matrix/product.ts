@@ -45,6 +45,8 @@ export interface MatrixProduct {
   /** For a sparse A, which holds two of each four elements of a row: the place of each among its four. */
   readonly places?: Matrix;
   readonly scales?: { readonly a: Matrix; readonly b: Matrix };
+  /** Whether every 16 lanes must hold the same A and B. */
+  readonly repeatsFactors?: boolean;
   /** Whether an integer result saturates. */
   readonly clamps?: boolean;
 }

@@ -68,7 +68,16 @@ export function arrangeWmma(shape: Shape, instruction: Instruction, context: Low
   const type = elementType(shape.result, target);
   const d = { type, layout: layouts.result(type), source: registerOf(instruction, "dst") };
   const isFloat = type.arithmetic === "f32";
-  const common = { blocks: 1, size: SIZE, depth, a, b, d, clamps: !isFloat && Boolean(clamp) };
+  const common = {
+    blocks: 1,
+    size: SIZE,
+    depth,
+    a,
+    b,
+    d,
+    clamps: !isFloat && Boolean(clamp),
+    repeatsFactors: target.wmmaRepeatsFactors,
+  };
 
   if (shape.isSparse) {
     const first = index_key * keptInLane(depth, a.type, context);

@@ -3,6 +3,7 @@
 import { rangeAt } from "../../../isa/code-object/image.js";
 import type { CodeObject, CodeSymbol, Kernel } from "../../../isa/code-object/types.js";
 import { isInternal } from "../../../isa/rules/call-abi.js";
+import { firstInstructionOf, hasStoppingHeader, missingHeader } from "../../../isa/rules/preload.js";
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { WaveSize } from "../../../isa/targets.js";
 import { blocksOf, FINISHED_FRAME, isRelativeJump } from "../../assembly/blocks.js";
@@ -13,11 +14,9 @@ import type { CachingDecoder, Word } from "./decoder.js";
 import { itemsOf, unlinkedItem } from "./items.js";
 import { FunctionNames } from "./names.js";
 import { blocksWithSubroutines } from "./subroutines.js";
+import { type Skipped, unfollowedIn } from "./unfollowed.js";
 
-export interface Skipped {
-  readonly name: string;
-  readonly reason: string;
-}
+export type { Skipped };
 
 export interface ReadCode {
   readonly module: MachineModule;
@@ -46,22 +45,6 @@ function leadsAstray({ real, flow }: MachineInstruction, isKernel: boolean, name
   return real?.format === "sopp" && isRelativeJump(real);
 }
 
-/** A kernel has no caller to return to, so such a jump hides a part of it. */
-function lostJumpIn({ name, kind, blocks }: MachineFunction): Skipped[] {
-  const isLost = ({ flow }: MachineInstruction): boolean =>
-    flow?.kind === "return" || (flow?.kind === "tail-call" && flow.callee === undefined);
-  const ends =
-    kind === "kernel" ? reversePostOrder(blocks).flatMap((block) => blocks[block].instructions.slice(-1)) : [];
-  const address = ends.find(isLost)?.address;
-  if (address === undefined) return [];
-  return [
-    {
-      name,
-      reason: `what follows the jump at 0x${address.toString(16)} is not checked, as only a run knows its target`,
-    },
-  ];
-}
-
 /** `defaultWaveSize` is for functions that are not kernels. */
 export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveSize: WaveSize): ReadCode {
   const { name, target, targetId, abi } = code;
@@ -73,9 +56,9 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
     return section?.executable ? decoder.decodeRange(section, address, address + size, waveSize) : [];
   }
 
-  function readBlocks(symbol: CodeSymbol, waveSize: WaveSize): readonly Block[] | undefined {
+  function readBlocks(symbol: CodeSymbol, waveSize: WaveSize, isKernel: boolean): readonly Block[] | undefined {
     const blocks = blocksOf(itemsOf(wordsAt(symbol.address, symbol.size, waveSize), symbol, names));
-    const isAstray = (each: MachineInstruction): boolean => leadsAstray(each, kernels.has(symbol.address), names);
+    const isAstray = (each: MachineInstruction): boolean => leadsAstray(each, isKernel, names);
     if (!blocks.some(({ instructions }) => instructions.some(isAstray))) return blocks;
     const known = new Map(blocks.flatMap(({ instructions }) => instructions.map((each) => [each.address, each])));
     const decodedAt = (address: number): Word =>
@@ -91,7 +74,12 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
   function read(symbol: CodeSymbol): MachineFunction | Skipped {
     const kernel = kernels.get(symbol.address);
     const waveSize = kernel?.waveSize ?? defaultWaveSize;
-    const blocks = readBlocks(symbol, waveSize);
+    const noHeader = kernel && missingHeader(code, kernel, decoder.isa);
+    if (noHeader) return { name: symbol.name, reason: noHeader, isBroken: true };
+    const header =
+      kernel && hasStoppingHeader(code, kernel, decoder.isa) ? firstInstructionOf(kernel) - kernel.entry : 0;
+    const body = { ...symbol, address: symbol.address + header, size: symbol.size - header };
+    const blocks = readBlocks(body, waveSize, kernel !== undefined);
     if (!blocks) return { name: symbol.name, reason: "its subroutines nest too deeply to be followed" };
     const reason = obstacleIn(blocks);
     if (reason) return { name: symbol.name, reason };
@@ -115,6 +103,8 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
     if ("reason" in result) skipped.push(result);
     else functions.push(result);
   }
-  skipped.push(...functions.flatMap(lostJumpIn));
+  skipped.push(
+    ...unfollowedIn(code, functions, names.functions, (start, end) => wordsAt(start, end - start, defaultWaveSize)),
+  );
   return { module: { name, target, targetId, abi, functions }, skipped };
 }

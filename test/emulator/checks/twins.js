@@ -3,6 +3,7 @@
 // A line that ends in `<-` is where the finding must be. A row with no `rule` has only the clean kernel.
 // The kernel starts with `in` in s[8:9] (0, 1, 2, ...), `out` in s[10:11], the group's id in s12, the work-item's id in
 // v0 and four times that in v1. `functions` follow its `s_endpgm`. With `profiles`, the JIT translates only hot code.
+// With `compares`, the launch expects values in all of `out`; whether it gets them is not judged.
 // lint must find the same kinds, unless the row `needsRun`, since it turns on values that only a run has.
 
 import { suite } from "uvu";
@@ -98,7 +99,8 @@ async function check(row, isFaulty) {
   const lines = linesOf(row, isFaulty);
   const program = await load(lines.map((line) => line.replace(/<-$/, "")).join("\n"), { name: "row.s" });
   const buffer = (fill) => ({ buffer: { dtype: "u32", count: BUFFER_WORDS, fill } });
-  const launch = { groups, groupSize, args: [buffer("iota"), buffer(0)] };
+  const expect = row.compares ? new Uint32Array(BUFFER_WORDS) : undefined;
+  const launch = { groups, groupSize, args: [buffer("iota"), { ...buffer(0), expect }] };
   const wanted = isFaulty ? [`${rule} at ${lines.find((line) => line.endsWith("<-"))}`] : [];
   const kinds = new Set();
   // The seed picks the wave that runs first.
@@ -123,7 +125,7 @@ const isStatic = (kind) => STATIC_RULES.test(KINDS.find(({ name }) => name === k
 
 /** The functions here leave out the wait on entry, which lint alone misses where nothing is pending. */
 async function lintKinds(program, { strict, checks }, wanted) {
-  const { findings } = await lint(program, { strict, checks });
+  const { findings } = await lint(program, { strict, checks: checks?.filter((rule) => STATIC_RULES.test(rule)) });
   const isAboutEntry = ({ kind, related }) => /entry-wait|at-return/.test(kind) && related.length === 0;
   const kinds = findings
     .filter((finding) => wanted.has(finding.kind) || !isAboutEntry(finding))

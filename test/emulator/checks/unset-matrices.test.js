@@ -36,6 +36,16 @@ testTwins("unset elements of matrices", [
     message: /v10/,
   })),
   {
+    rule,
+    name: "gfx11's WMMA needs its factors in every 16 lanes",
+    code: `${fill(10, 8, 0)}
+    - v_mov_b32 v13, v0
+    + v_and_b32 v13, 15, v0
+      v_wmma_f32_16x16x16_f16 v[20:27], v[10:17], v[10:17], 0
+      global_store_b32 v1, v20, s[10:11] <-`,
+    message: /v13, a matrix factor that is not repeated/,
+  },
+  {
     name: "zero times padding is zero for integers",
     target: "gfx942",
     code: padded("v_mfma_i32_16x16x32_i8 v[4:7], v[10:11], v[20:21], 0", 2),

@@ -13,6 +13,7 @@ testTwins("unset values", [
   {
     rule: "uninitialized",
     name: "the upper half of a wave64 was inactive at the write",
+    compares: true,
     target: "gfx90a",
     code: `- s_mov_b32 exec_hi, 0
       v_mov_b32 v2, 1
@@ -22,6 +23,7 @@ testTwins("unset values", [
   {
     rule: "uninitialized",
     name: "the only write is in a block that is skipped",
+    compares: true,
     code: `+ v_mov_b32 v2, 0
       s_cbranch_execnz 1f
       v_mov_b32 v2, 1
@@ -38,6 +40,7 @@ testTwins("unset values", [
   {
     rule: "uninitialized",
     name: "the value passes through LDS and scratch",
+    compares: true,
     code: `+ v_mov_b32 v3, 0
       ds_store_b32 v1, v3
       ds_load_b32 v4, v1
@@ -60,6 +63,7 @@ testTwins("unset values", [
   {
     rule: "uninitialized",
     name: "the half that a d16 load left alone is stored",
+    compares: true,
     code: `global_load_d16_b16 v2, v1, s[8:9]
       s_waitcnt vmcnt(0)
     - global_store_d16_hi_b16 v1, v2, s[10:11] <-
@@ -106,6 +110,7 @@ testTwins("unset values", [
   {
     rule: "uninitialized",
     name: "DPP keeps an unset old value in some lanes",
+    compares: true,
     code: `- v_mov_b32_dpp v2, v0 row_shr:1
     + v_mov_b32_dpp v2, v0 row_mirror
       ${STORE_V2} <-`,
@@ -113,6 +118,7 @@ testTwins("unset values", [
   {
     rule: "uninitialized",
     name: "v_cndmask picks its unset arm",
+    compares: true,
     code: `- s_mov_b32 vcc_lo, 1
     + s_mov_b32 vcc_lo, 0
       v_cndmask_b32 v2, v0, v3, vcc_lo
@@ -121,6 +127,7 @@ testTwins("unset values", [
   {
     rule: "uninitialized",
     name: "the excess of a widened scalar load is used",
+    compares: true,
     code: `s_load_b64 s[14:15], s[8:9], 4092
       s_waitcnt lgkmcnt(0)
     - v_mov_b32 v2, s15
@@ -129,16 +136,18 @@ testTwins("unset values", [
   },
   {
     rule: "uninitialized",
-    name: "a whole buffer store is unset, and not just its padding",
+    name: "a whole buffer store is computed from unset values, and not just its padding",
     groupSize: 8,
     code: `${DESCRIPTOR}
       v_lshlrev_b32 v2, 4, v0
+      v_add_nc_u32 v7, 1, v7
     + v_mov_b32 v5, 1
       buffer_store_b128 v[4:7], v2, s[16:19], 0 offen <-`,
   },
   {
     rule: "uninitialized",
     name: "padding that was stored to a device global is read back as a result",
+    compares: true,
     code: `address_of variable
       v_mov_b32 v3, 0
       global_store_b32 v3, v4, s[16:17]

@@ -21,6 +21,7 @@ testTwins("skipped vector instructions", [
   {
     rule: "uninitialized",
     name: "a skipped write leaves its register unset",
+    compares: true,
     target,
     code: `- s_setvskip 1, 0
       v_mov_b32 v2, 1

@@ -10,6 +10,9 @@
 #define __forceinline__ inline __attribute__((always_inline))
 #define __launch_bounds__(threads, ...) __attribute__((amdgpu_flat_work_group_size(1, threads)))
 
+// With no debug information of its own, its code counts as the line that calls it.
+#define WAVESAN_BUILTIN __device__ inline __attribute__((always_inline, nodebug))
+
 typedef __SIZE_TYPE__ size_t;
 
 struct dim3 {
@@ -23,22 +26,22 @@ struct dim3 {
 #define gridDim wavesan_grid_dim()
 #define warpSize ((int)__builtin_amdgcn_wavefrontsize())
 
-__device__ __forceinline__ dim3 wavesan_grid_dim() {
+WAVESAN_BUILTIN dim3 wavesan_grid_dim() {
   dim3 items = WAVESAN_AXES(__builtin_amdgcn_grid_size);
   return {items.x / blockDim.x, items.y / blockDim.y, items.z / blockDim.z};
 }
 
-__device__ __forceinline__ void __threadfence_block() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"); }
-__device__ __forceinline__ void __threadfence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
+WAVESAN_BUILTIN void __threadfence_block() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"); }
+WAVESAN_BUILTIN void __threadfence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 
-__device__ __forceinline__ void __syncthreads() {
+WAVESAN_BUILTIN void __syncthreads() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
 #define WAVESAN_ATOMIC(name, operation)                                                    \
-  template <class T, class V> __device__ __forceinline__ T name(T *p, V value) {           \
+  template <class T, class V> WAVESAN_BUILTIN T name(T *p, V value) {                      \
     return __hip_atomic_##operation(p, (T)value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); \
   }
 
@@ -51,7 +54,7 @@ WAVESAN_ATOMIC(atomicOr, fetch_or)
 WAVESAN_ATOMIC(atomicXor, fetch_xor)
 WAVESAN_ATOMIC(atomicExch, exchange)
 
-template <class T, class V, class W> __device__ __forceinline__ T atomicCAS(T *p, V expected, W value) {
+template <class T, class V, class W> WAVESAN_BUILTIN T atomicCAS(T *p, V expected, W value) {
   T seen = expected;
   __hip_atomic_compare_exchange_strong(p, &seen, (T)value, __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
   return seen;

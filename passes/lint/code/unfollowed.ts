@@ -1,0 +1,92 @@
+// Finds the code that may run, although no path that lint can follow leads to it.
+import { hex } from "../../../isa/code-object/byte-reader.js";
+import type { CodeObject, CodeSymbol } from "../../../isa/code-object/types.js";
+import { reversePostOrder } from "../../ir/cfg.js";
+import { isPadding } from "../../ir/hidden-code.js";
+import { isCall, type MachineInstruction } from "../../ir/instruction.js";
+import { instructionsOf, type MachineFunction } from "../../ir/module.js";
+import type { Word } from "./decoder.js";
+
+export interface Skipped {
+  readonly name: string;
+  readonly reason: string;
+  /** Set if the code itself is at fault, and not what wavesan can follow. */
+  readonly isBroken?: boolean;
+}
+
+/** A kernel has no caller to return to, so such a jump hides a part of it. */
+function lostJumpIn({ name, kind, blocks }: MachineFunction): Skipped[] {
+  const isLost = ({ flow }: MachineInstruction): boolean =>
+    flow?.kind === "return" || (flow?.kind === "tail-call" && flow.callee === undefined);
+  const ends =
+    kind === "kernel" ? reversePostOrder(blocks).flatMap((block) => blocks[block].instructions.slice(-1)) : [];
+  const address = ends.find(isLost)?.address;
+  if (address === undefined) return [];
+  return [
+    {
+      name,
+      reason: `what follows the jump at 0x${address.toString(16)} is not checked, as only a run knows its target`,
+    },
+  ];
+}
+
+const jumpsThroughPointer = ({ flow }: MachineInstruction): boolean => isCall(flow) && flow.callee === undefined;
+
+type Decode = (start: number, end: number) => Word[];
+
+const isCode = ({ instruction }: Word): boolean => instruction !== undefined && !isPadding(instruction);
+
+/** Code of a callable function that only a table of addresses leads to. */
+function jumpTableIn(
+  { name, kind, blocks }: MachineFunction,
+  symbols: readonly CodeSymbol[],
+  decode: Decode,
+): Skipped[] {
+  const jumps = (each: MachineInstruction): boolean => jumpsThroughPointer(each) && each.flow?.kind === "tail-call";
+  if (kind === "kernel" || !blocks.some(({ instructions }) => instructions.some(jumps))) return [];
+  const reached = new Set(
+    reversePostOrder(blocks).flatMap((block) => blocks[block].instructions.map(({ address }) => address)),
+  );
+  const { address = 0, size = 0 } = symbols.find((symbol) => symbol.name === name) ?? {};
+  const word = decode(address, address + size).find((each) => isCode(each) && !reached.has(each.address));
+  return word ? [{ name, reason: `only a run knows what leads to ${hex(word.address)}` }] : [];
+}
+
+/** The stretches from `start` to `end` that none of the sorted symbols covers. */
+function gapsBetween(symbols: readonly CodeSymbol[], start: number, end: number): [number, number][] {
+  const gaps: [number, number][] = [];
+  let next = start;
+  for (const { address, size } of symbols.filter((symbol) => symbol.address >= start && symbol.address < end)) {
+    if (address > next) gaps.push([next, address]);
+    next = Math.max(next, address + size);
+  }
+  return next < end ? [...gaps, [next, end]] : gaps;
+}
+
+/** A stripped file does not say where its local functions start. */
+function codeBetween(code: CodeObject, symbols: readonly CodeSymbol[], decode: Decode): Skipped[] {
+  const known = symbols.toSorted((a, b) => a.address - b.address);
+  const gaps = code.sections
+    .filter(({ executable }) => executable)
+    .flatMap(({ address, size }) => gapsBetween(known, address, address + size));
+  return gaps.flatMap(([start, end]) => {
+    const word = decode(start, end).find(isCode);
+    return word
+      ? [{ name: `the code at ${hex(word.address)}`, reason: "it has no symbol, and a pointer may lead to it" }]
+      : [];
+  });
+}
+
+export function unfollowedIn(
+  code: CodeObject,
+  functions: readonly MachineFunction[],
+  symbols: readonly CodeSymbol[],
+  decode: Decode,
+): Skipped[] {
+  const usesPointers = functions.some((fn) => instructionsOf(fn).some(jumpsThroughPointer));
+  return [
+    ...functions.flatMap(lostJumpIn),
+    ...functions.flatMap((fn) => jumpTableIn(fn, symbols, decode)),
+    ...(usesPointers ? codeBetween(code, symbols, decode) : []),
+  ];
+}
