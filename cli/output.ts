@@ -64,6 +64,7 @@ function replaceFile(path: string, parts: Parts, old: fs.Stats | undefined): voi
 function writeFile({ path, flag }: Output, parts: Parts): void {
   const old = fs.statSync(path, { throwIfNoEntry: false });
   if (old && isOpenAs(process.stdout.fd, path)) printParts(parts);
+  else if (old?.isFile() && isOpenAs(process.stderr.fd, path)) writeAll(process.stderr.fd, parts);
   else if (old && !old.isFile()) withFile(path, "w", (descriptor) => writeAll(descriptor, parts));
   else {
     claimOutput(path, flag);

@@ -13,17 +13,8 @@ import { ALL_LANES, NO_LANES, oneLane } from "../state/lanes.js";
 import type { Wave } from "../state/wave.js";
 import type { Check } from "./check.js";
 import { seedsCompareAndSwap } from "./races/guessing.js";
-import {
-  type Decision,
-  firstSpoiltWord,
-  settleData,
-  unsetAddress,
-  unsetComparedValue,
-  unsetControl,
-  unsetDescriptor,
-  unsetLaneMask,
-  unsetResult,
-} from "./unset-decisions.js";
+import { type Decision, unsetAddress, unsetControl, unsetDescriptor, unsetLaneMask } from "./unset-decisions.js";
+import { firstSpoiltWord, settleData, unsetComparedValue, unsetResult } from "./unset-stores.js";
 
 const MEMORY_NAMES = { [Space.global]: "global memory", [Space.lds]: "LDS", [Space.scratch]: "scratch" };
 

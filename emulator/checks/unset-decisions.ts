@@ -1,15 +1,10 @@
 import { EXEC, FLAT_SCRATCH, MODE, type RegisterFile } from "../../isa/registers.js";
 import type { Control } from "../../isa/semantics/operation.js";
-import { traitsOf } from "../../isa/semantics/traits/index.js";
-import { Restart } from "../hints.js";
-import type { LaneAccess, LaneAccesses } from "../interpreter/lane-accesses.js";
-import { lowBytes } from "../interpreter/transfer.js";
-import type { MemoryPlan } from "../launch/memory-plan.js";
-import type { Machine } from "../machine.js";
+import type { LaneAccesses } from "../interpreter/lane-accesses.js";
 import { Space } from "../path/in-flight.js";
 import type { Site } from "../program/site.js";
 import type { AccessStep } from "../program/steps.js";
-import { hasLane, isEmpty, type Lanes, listLanes, NO_LANES, oneLane, unite } from "../state/lanes.js";
+import { isEmpty, type Lanes, listLanes, NO_LANES, oneLane, unite } from "../state/lanes.js";
 import { CONDITION, JUMP_TARGET, STAGING, shadowOf, WAVE_OFFSET } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 import type { RegisterLane } from "../unset/origins.js";
@@ -62,119 +57,10 @@ export function unsetAddress(wave: Wave, { file, space }: AccessStep, accesses: 
   return undefined;
 }
 
-/** The registers with the data that a store or an atomic sends to memory. */
-function dataRegisters({ file, bytes, update, into }: AccessStep): number[] {
-  const operands = update?.footprint.reads.filter(({ register }) => into === undefined || register < into);
-  return (
-    operands?.map(({ register }) => register) ??
-    Array.from({ length: Math.ceil(bytes / 4) }, (_, index) => STAGING[file].data + index)
-  );
-}
+export const BYTE_SHIFTS = [0, 8, 16, 24];
+export const everyByteIsTouched = (bits: number): boolean => BYTE_SHIFTS.every((shift) => (bits >>> shift) & 0xff);
 
-/**
- * Padding and unused members are stored too, so a lane's store counts only if all of it is unset, and is no mere copy.
- * A buffer store takes a step for each dword: `candidates` are the lanes that were unset in its earlier steps.
- */
-export function unsetResult(
-  machine: Machine,
-  wave: Wave,
-  step: AccessStep,
-  accesses: LaneAccesses,
-  candidates: Lanes,
-): Decision | undefined {
-  if (step.kind === "load" || !(accesses.spaces & Space.global)) return undefined;
-  const { file, bytes } = step;
-  const registers = dataRegisters(step);
-  if (registers.length === 0) return undefined;
-  const isWhollyUnset = (lane: number): boolean =>
-    registers.every((register) => wave.unsetBits(file, register, lane) & lowBytes(bytes)) &&
-    registers.every(
-      (register) =>
-        everyByteIsTouched(wave.unsetBits(file, register, lane) | ~lowBytes(bytes)) ||
-        isNarrowValue(machine, wave, { file, register, lane }),
-    );
-  const lanes = accesses.lanesWhere(
-    (access) => isResult(machine.plan, access) && hasLane(candidates, access.lane) && isWhollyUnset(access.lane),
-  );
-  return isEmpty(lanes) ? undefined : { ...inLanes(file, registers[0], lanes), what: "the stored value" };
-}
-
-/** The first word of a store, in one of these lanes, that is unset for another reason than that a struct was copied. */
-export function firstSpoiltWord(
-  machine: Machine,
-  wave: Wave,
-  step: AccessStep,
-  lanes: Lanes,
-): RegisterLane | undefined {
-  const { origins } = machine;
-  if (!origins) throw new Restart({ tracesValues: true });
-  const places = listLanes(lanes).flatMap((lane) =>
-    dataRegisters(step).map((register) => ({ file: step.file, register, lane })),
-  );
-  return places.find((place) => {
-    const origin = origins.of(wave, place);
-    if (step.kind === "atomic" || origin?.isComputed || origin?.isChosen || origin?.kind === "clobbered") return true;
-    return (
-      (origin?.kind === "memory" && origin.space === Space.lds) ||
-      (step.bytes >= 4 && isNarrowValue(machine, wave, place))
-    );
-  });
-}
-
-/** The lanes of a store that put unset bits where the launch compares. */
-export function unsetComparedValue(
-  { plan }: Machine,
-  wave: Wave,
-  step: AccessStep,
-  accesses: LaneAccesses,
-): Decision | undefined {
-  const { file, bytes } = step;
-  const unsetRegister = (lane: number): number | undefined =>
-    dataRegisters(step).find((register) => wave.unsetBits(file, register, lane) & lowBytes(bytes));
-  const isCompared = ({ space, host }: LaneAccess): boolean =>
-    space === Space.global &&
-    plan.compared.some((range) => host + bytes > range.host && host < range.host + range.size);
-  const lanes = accesses.lanesWhere((access) => isCompared(access) && unsetRegister(access.lane) !== undefined);
-  const register = step.kind === "load" || isEmpty(lanes) ? undefined : unsetRegister(listLanes(lanes)[0]);
-  return register === undefined
-    ? undefined
-    : { ...inLanes(file, register, lanes), what: "the stored value, which the launch compares," };
-}
-
-/** Counts a lane's data as written, so that a fault which has been reported has no further effects. */
-export function settleData(wave: Wave, step: AccessStep, lanes: Lanes): void {
-  for (const lane of step.kind === "store" ? listLanes(lanes) : []) {
-    for (const register of dataRegisters(step)) wave.setUnsetBits(step.file, register, lane, 0);
-  }
-}
-
-/**
- * Whether a word that is partly unset is one unset value, and not data with padding: it was picked by an unset condition,
- * or widened from an unset byte or short. Only its origin tells, so a word that looks the part starts a second attempt.
- */
-function isNarrowValue({ origins, locator }: Machine, wave: Wave, place: RegisterLane): boolean {
-  const { file, register, lane } = place;
-  const unset = wave.unsetBits(file, register, lane);
-  const looksWidened = (unset === 0xff || unset === 0xffff) && (wave.read(file, register, lane) & ~unset) === 0;
-  const looksChosen = BYTE_SHIFTS.some((shift) => ((unset >>> shift) & 0xff) % 0xff !== 0);
-  if (!looksWidened && !looksChosen) return false;
-  if (!origins) throw new Restart({ tracesValues: true });
-  const origin = origins.of(wave, place);
-  if (origin?.isChosen) return true;
-  const load = origin?.kind === "memory" ? locator.instructionAt(origin.address) : undefined;
-  return looksWidened && load !== undefined && traitsOf(load).zeroExtendsLoad;
-}
-
-/** A device global is the program's own variable unless the launch names it. Its unset bytes are followed instead. */
-function isResult({ deviceGlobals }: MemoryPlan, { space, region, host }: LaneAccess): boolean {
-  if (space !== Space.global) return false;
-  return region?.index !== 0 || deviceGlobals.some((global) => host >= global.host && host < global.host + global.size);
-}
-
-const BYTE_SHIFTS = [0, 8, 16, 24];
-const everyByteIsTouched = (bits: number): boolean => BYTE_SHIFTS.every((shift) => (bits >>> shift) & 0xff);
-
-function inLanes(file: RegisterFile, register: number, lanes: Lanes): Pick<Decision, "place" | "lanes"> {
+export function inLanes(file: RegisterFile, register: number, lanes: Lanes): Pick<Decision, "place" | "lanes"> {
   return { place: { file, register, lane: listLanes(lanes)[0] }, lanes: file === "vector" ? lanes : undefined };
 }
 

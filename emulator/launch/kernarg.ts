@@ -1,4 +1,3 @@
-import type { Kernel } from "../../isa/code-object/types.js";
 import { PRIVATE_APERTURE, SHARED_APERTURE } from "../../isa/semantics/operation.js";
 import type { AddressOf, Dispatch } from "../job.js";
 import { alignUp } from "../state/heap.js";
@@ -27,18 +26,15 @@ function dimensions(dispatch: Dispatch): number {
 
 /** HIP and OpenCL start a grid at its origin unless they are told otherwise. */
 const isZero = (kind: string): boolean => kind === "hidden_none" || kind.startsWith("hidden_global_offset_");
-const isFromDispatch = (kind: string): boolean =>
-  /^hidden_(grid_dims|dynamic_lds_size|(private|shared)_base|queue_ptr|(block_count|group_size|remainder)_[xyz])$/.test(
-    kind,
-  );
 
 /**
  * The hidden arguments that lead to a service of the runtime, such as `printf` or the heap. Compilers list them in many
  * kernels that never use them, so each points to an empty region of its name, and only an access to that is refused.
  */
-export function missingServices({ metadata }: Kernel): string[] {
-  const kinds = (metadata?.args ?? []).map(({ kind }) => kind);
-  return kinds.filter((kind) => kind.startsWith("hidden_") && !isZero(kind) && !isFromDispatch(kind));
+export function missingServices(dispatch: Dispatch): string[] {
+  const kinds = (dispatch.kernel.metadata?.args ?? []).map(({ kind }) => kind);
+  const known = hiddenValues(dispatch, 0);
+  return kinds.filter((kind) => kind.startsWith("hidden_") && !isZero(kind) && !known.has(kind));
 }
 
 /** Hidden arguments by their `.value_kind`. */
@@ -67,7 +63,7 @@ export function writeKernargs(
 ): void {
   bytes.set(dispatch.argumentBytes(addressOf));
   const values = hiddenValues(dispatch, packetAddress);
-  for (const kind of missingServices(dispatch.kernel)) values.set(kind, addressOf(kind));
+  for (const kind of missingServices(dispatch)) values.set(kind, addressOf(kind));
   for (const { kind, offset, size } of dispatch.kernel.metadata?.args ?? []) {
     const value = values.get(kind);
     if (value === undefined || offset + size > bytes.length) continue;

@@ -91,7 +91,7 @@ export function planSlot({ kernel, groupSize, dynamicLds, dynamicStack }: Dispat
 
 function wantedRegions(job: Job): Omit<Region, "index" | "address" | "host">[] {
   const region = (name: string, size: number, startsUnset = false) => ({ name, size, startsUnset });
-  const services = new Set(job.dispatches.flatMap(({ kernel }) => missingServices(kernel)));
+  const services = new Set(job.dispatches.flatMap(missingServices));
   return [
     region("the code object", job.code.imageSize),
     ...job.dispatches.flatMap((dispatch, index) => [

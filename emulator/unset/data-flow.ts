@@ -5,18 +5,24 @@ import type { WaveSize } from "../../isa/targets.js";
 
 // Tells copying from computing. Compilers copy a struct with moves, masks, selects and shifts by whole bytes.
 
-/** The arguments whose bits an application only moves. */
-function movedArguments({ primitive, args }: Application): readonly Expr[] {
+const isShift = (expr: Expr): expr is Application => expr.kind === "apply" && expr.primitive.unset === "shift";
+
+/** Splits what an application reads into the parts whose bits it only moves, and those that it computes with. */
+function partsOf({ primitive, args }: Application): [moved: readonly Expr[], computed: readonly Expr[]] {
   switch (primitive.unset) {
     case "and":
     case "or":
-      return args;
+      return [args, []];
     case "select":
-      return args.slice(1);
-    case "shift":
-      return args[1].kind === "constant" && args[1].value % 8 !== 0 ? [] : [args[0]];
+      return [args.slice(1), [args[0]]];
+    case "shift": {
+      const [value, amount] = args;
+      if (amount.kind === "constant") return amount.value % 8 === 0 ? [[value], []] : [[], args];
+      // A funnel shift by a register is written as two shifts, of which the inner is by one bit.
+      return isShift(value) ? [[value.args[0]], [value.args[1], amount]] : [[value], [amount]];
+    }
     default:
-      return [];
+      return [[], args];
   }
 }
 
@@ -25,8 +31,8 @@ function computedParts(expr: Expr, seen = new Set<Expr>()): Expr[] {
   seen.add(expr);
   if (expr.kind === "vectorAt") return [expr.lane];
   if (expr.kind !== "apply") return [];
-  const moved = movedArguments(expr);
-  return expr.args.flatMap((arg) => (moved.includes(arg) ? computedParts(arg, seen) : [arg]));
+  const [moved, computed] = partsOf(expr);
+  return [...computed, ...moved.flatMap((part) => computedParts(part, seen))];
 }
 
 /** The registers from which a write computes its value, as opposed to those whose bits it only moves. */

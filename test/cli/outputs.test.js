@@ -117,7 +117,8 @@ test("pipes and devices are outputs, and /dev/stdout adds to a log", () => {
   assert.ok(fs.statSync(place.path("pipe")).isFIFO());
   assert.is(place.run("asm", "k.s", "-o", "/dev/null").status, 0);
   assert.is(place.shell(`${WAVESAN} disasm k.s -o /dev/stdout >> log`).status, 0);
-  assert.match(place.text("log"), /^before\n.*s_endpgm/s);
+  assert.is(place.shell(`${WAVESAN} disasm k.s -o /dev/stderr 2>> log`).status, 0);
+  assert.match(place.text("log"), /^before\n.*s_endpgm.*s_endpgm/s);
 });
 
 test("after a failed write the findings are printed, and the other files are written", () => {

@@ -53,6 +53,41 @@ for (const [name, text] of Object.entries(OVERRUNS)) {
   });
 }
 
+const COPIES = `#include <hip/hip_runtime.h>
+  struct Padded { char c; double d; short s; int u[3]; };
+  struct Fields { unsigned a : 3, b : 7; volatile int x; _Float16 h[4]; };
+  union Either { char c; long l[3]; };
+  template <class T> __device__ __attribute__((noinline)) T same(T value) { return value; }
+  __global__ void k(Padded *padded, Fields *fields, Either *either) {
+    Padded p; Fields f; Either e;
+    p.c = f.a = e.c = 1;
+    padded[threadIdx.x] = threadIdx.x & 1 ? p : same(p);
+    __builtin_memcpy(&fields[threadIdx.x], &f, sizeof f);
+    either[threadIdx.x] = same(e);
+  }`;
+
+for (const [target, level] of [
+  ["gfx900", "-O0"],
+  ["gfx942", "-O2"],
+  ["gfx1200", "-O0"],
+]) {
+  test(`structs with members that nothing set are copied with no finding, for ${target} at ${level}`, () => {
+    const args = Array(3).fill({ buffer: { dtype: "u32", count: 512 } });
+    const copying = saved("copies.json", JSON.stringify({ groupSize: 64, args }));
+    const { status, report } = runJson(
+      saved("copies.hip", COPIES),
+      "--target",
+      target,
+      "--launch",
+      copying,
+      "--",
+      level,
+    );
+    assert.equal([status, report.findings], [0, []]);
+    assert.ok(report.unset.length > 0);
+  });
+}
+
 test("no output replaces a header that the source includes", () => {
   saved("own.h", "#define VALUE 1\n");
   const file = saved("includer.cl", '#include "own.h"\nkernel void k(global int *data) { *data = VALUE; }');

@@ -21,6 +21,10 @@ testTwins("unset bytes in global memory", [
     code: "scratch_load_b32 v2, off, off\ns_waitcnt vmcnt(0)\nglobal_store_b32 v1, v2, s[10:11]",
   },
   { name: "unset bytes are packed", code: "v_perm_b32 v2, v3, v4, 0x05040100\nglobal_store_b32 v1, v2, s[10:11]" },
+  {
+    name: "unset words are moved by a 64-bit shift",
+    code: "s_mov_b32 s13, 32\nv_lshrrev_b64 v[2:3], s13, v[4:5]\nglobal_store_b32 v1, v2, s[10:11]",
+  },
   { name: "padding is copied on", code: `${PADDED}\n${READ_BACK(4)}\nglobal_store_b32 v2, v3, s[8:9]` },
   { rule, name: "they decide an address", code: twinsOfReadBack("global_load_b32 v3, v3, s[8:9] <-") },
   { rule, name: "they decide a branch", code: twinsOfReadBack("v_cmp_eq_u32 vcc_lo, 0, v3\ns_cbranch_vccz 1f <-\n1:") },
