@@ -33,11 +33,21 @@ export interface Target extends Features<typeof FEATURES> {
   readonly family: Family;
   /** Whether it stands for several processors. */
   readonly isGeneric: boolean;
+  /** The opcodes of its family that it does not have. */
+  readonly lacks: RegExp | undefined;
 }
 
 /** `own` holds the features in which it differs from its family. */
 function processor(name: string, elfMachine: number, family: Family, own: Partial<Target> = {}): Target {
-  return { name, elfMachine, family, isGeneric: name.endsWith("-generic"), ...featuresOf(FEATURES, family), ...own };
+  return {
+    name,
+    elfMachine,
+    family,
+    isGeneric: name.endsWith("-generic"),
+    lacks: undefined,
+    ...featuresOf(FEATURES, family),
+    ...own,
+  };
 }
 
 const LARGE_VGPR_FILE = { vgprFileSize: 1536 };
@@ -46,7 +56,7 @@ export const TARGETS: readonly Target[] = [
   processor("gfx900", 0x2c, "gfx900"),
   processor("gfx902", 0x2d, "gfx900"),
   // It has gfx906's v_fma_mix where gfx900 has v_mad_mix.
-  processor("gfx904", 0x2e, "gfx906", { d16PreservesHalf: true }),
+  processor("gfx904", 0x2e, "gfx906", { d16PreservesHalf: true, lacks: /^v_(dot|fmac_f32|xnor)/ }),
   processor("gfx906", 0x2f, "gfx906"),
   processor("gfx908", 0x30, "gfx908"),
   processor("gfx909", 0x31, "gfx900"),
@@ -71,8 +81,8 @@ export const TARGETS: readonly Target[] = [
   processor("gfx1153", 0x58, "gfx1150", { speedsUpPointSamples: false }),
   processor("gfx1200", 0x48, "gfx1200", LARGE_VGPR_FILE),
   processor("gfx1201", 0x4e, "gfx1200", LARGE_VGPR_FILE),
-  processor("gfx9-generic", 0x51, "gfx900"),
-  processor("gfx9-4-generic", 0x5f, "gfx942"),
+  processor("gfx9-generic", 0x51, "gfx900", { lacks: /^v_mad_mix/ }),
+  processor("gfx9-4-generic", 0x5f, "gfx942", { lacks: /_(fp8|bf8|xf32)/ }),
   processor("gfx10-3-generic", 0x53, "gfx1030"),
   processor("gfx11-generic", 0x54, "gfx1100", { needsExportPriority: true }),
   processor("gfx12-generic", 0x59, "gfx1200", LARGE_VGPR_FILE),

@@ -93,6 +93,7 @@ class RowGroup {
     for (const text of this.text.split("\n")) {
       const line = text.split(" ");
       const [opcode, mnemonic] = line;
+      if (this.target.lacks?.test(mnemonic)) continue;
       this.lines.byOpcode[Number(opcode)] = line;
       if (!this.lines.byMnemonic.has(mnemonic)) this.lines.byMnemonic.set(mnemonic, Number(opcode));
     }

@@ -39,6 +39,18 @@ for (const [target, register] of [
   });
 }
 
+// llvm-mc-22 says of each that the instruction is not supported on this GPU.
+for (const [target, sibling, line] of [
+  ["gfx904", "gfx906", "v_fmac_f32 v0, v1, v2"],
+  ["gfx9-generic", "gfx900", "v_mad_mix_f32 v0, v1, v2, v3"],
+  ["gfx9-4-generic", "gfx942", "v_cvt_f32_fp8 v0, v1"],
+]) {
+  test(`an opcode of ${sibling} on ${target}`, async () => {
+    await load(line, { target: sibling });
+    await assertRejects(load(line, { target }), new RegExp(line.split(" ")[0]));
+  });
+}
+
 for (const pass of ["insert-waits", "insert-wait-states"]) {
   test(`a subroutine under ${pass}`, async () => {
     const source = kernel({
