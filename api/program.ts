@@ -1,7 +1,7 @@
 import type { AssembleOptions, IncludedFile } from "../isa/assembler/index.js";
 import { loadCodeObject } from "../isa/code-object/load.js";
 import type { CodeObject, Kernel } from "../isa/code-object/types.js";
-import { type DeviceCode, isBinaryInput, searchFile } from "../isa/containers/index.js";
+import { type DeviceCode, findCodeObjects, isBinaryInput } from "../isa/containers/index.js";
 import { kernelIn, selectCodeObjects, selectKernel } from "../isa/containers/select.js";
 import type { WaveSize } from "../isa/targets.js";
 import { type FileReader, pathBeside } from "./files.js";
@@ -81,7 +81,7 @@ export async function load(input: Uint8Array | string, options: LoadOptions = {}
       kernel: (wanted) => ({ code, kernel: kernelIn(code, wanted) }),
     };
   }
-  const { found: objects, uncompiled } = searchFile(input, name);
+  const { found: objects, uncompiled } = findCodeObjects(input, name);
   const { withSources = (code: CodeObject): CodeObject => code } = options;
   return {
     name,

@@ -1,6 +1,6 @@
 import type { Outcome, Statistics } from "../emulator/job.js";
 import { limitReached, unsupported, type WavesanError } from "../isa/errors.js";
-import type { Finding, Rule } from "../isa/finding.js";
+import { type Finding, findingKey, type Rule } from "../isa/finding.js";
 import { type Coverage, coverageOf } from "./coverage.js";
 import type { Launch } from "./launch/schema.js";
 import { type ListedFunction, listingOf } from "./listing.js";
@@ -72,7 +72,7 @@ export async function withOtherPaths(
   const { code, kernel, call } = prepared.entry;
   const check = await (await import("./lint.js")).checkerFor(program, { rules, strict: options.strict ?? false });
   const { findings, skipped } = await check(code, call?.callee.address ?? kernel.entry);
-  const keyOf = ({ rule, at }: Finding): string => `${rule} ${at.address}`;
+  const keyOf = ({ rule, at }: Finding): string => findingKey(rule, at.address);
   const seen = new Set(result.findings.map(keyOf));
   const reasons = skipped.map(({ name, reason }) => `${name}: ${reason}`).join("; ");
   const unchecked = `a guessed launch needs every path checked, so give --launch. Not checked: ${reasons}`;

@@ -2,7 +2,7 @@ import { findNodeAtLocation, parseTree, stripComments } from "jsonc-parser";
 import * as z from "zod/mini";
 import { ALL_KINDS, kindNamed } from "../isa/all-kinds.js";
 import { plainName } from "../isa/code-object/demangle.js";
-import { type Finding, kindsOf, type Location, RULES, type SourceFrame } from "../isa/finding.js";
+import { endsOf, type Finding, kindsOf, type Location, RULES, type SourceFrame } from "../isa/finding.js";
 import { closedObject, oneOf, readDocument } from "./json/document.js";
 
 const VERSION = 1;
@@ -104,13 +104,11 @@ function indexOf(suppressions: readonly Suppression[]): Index {
   return index;
 }
 
-function covering({ rule, at, related }: Finding, kind: string, index: Index): Suppression[] {
-  // Which end of a race comes second depends on the schedule.
-  const ends = rule.endsWith("-race") ? [at, ...related] : [at];
-  return ends.flatMap((end) =>
+function covering(finding: Finding, kind: string, index: Index): Suppression[] {
+  return endsOf(finding).flatMap((end) =>
     [ANY_FUNCTION, ...namesAt(end)]
       .flatMap((name) => index.get(name) ?? [])
-      .filter((one) => (one.kind ? one.kind === kind : one.rule === rule) && isInFile(one, end)),
+      .filter((one) => (one.kind ? one.kind === kind : one.rule === finding.rule) && isInFile(one, end)),
   );
 }
 

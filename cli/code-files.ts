@@ -1,6 +1,8 @@
 // The search of a folder for machine code.
+
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { isBinaryInput } from "../isa/containers/index.js";
+import { identityOf } from "./file-roles.js";
 import { failureTo } from "./files.js";
 
 const CODE_NAME = /\.(hsaco|co|o|a|s|asm|elf|hipfb|so(\.\d+)*)$/i;
@@ -34,7 +36,7 @@ export function codeFilesIn(path: string, seen = new Set<string>()): Entry[] {
     // A broken link matters only if its name promises code.
     if (!existsSync(path) && !CODE_NAME.test(path)) return [];
     const stats = statSync(path, { bigint: true });
-    const identity = `${stats.dev}:${stats.ino}`;
+    const identity = identityOf(stats);
     if (seen.has(identity) || !(stats.isDirectory() || (stats.isFile() && isCodeFile(path)))) return [];
     seen.add(identity);
     if (stats.isFile()) return [{ path }];

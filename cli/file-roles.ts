@@ -7,7 +7,7 @@ import { badInput } from "../isa/errors.js";
 const inputs = new Map<string, string>();
 const outputs = new Map<string, string>();
 
-const identityOf = ({ dev, ino }: BigIntStats): string => `${dev}:${ino}`;
+export const identityOf = ({ dev, ino }: BigIntStats): string => `${dev}:${ino}`;
 
 /** Nothing is lost by writing to a pipe or a device, so those have no identity. A new file has its path. */
 function identityAt(path: string): string | undefined {

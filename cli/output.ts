@@ -1,5 +1,4 @@
 // The one way in which the command writes. A file holds either all of its old bytes or all of its new ones.
-import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import { badInput } from "../isa/errors.js";
@@ -46,7 +45,7 @@ function writeAll(descriptor: number, parts: Parts): void {
 function replaceFile(path: string, parts: Parts, old: fs.Stats | undefined): void {
   // A rename would not ask.
   if (old) fs.accessSync(path, fs.constants.W_OK);
-  const temporary = `${dirname(path)}/.wavesan-${randomUUID()}.tmp`;
+  const temporary = `${dirname(path)}/.wavesan-${crypto.randomUUID()}.tmp`;
   try {
     withFile(temporary, "wx", (descriptor) => {
       // Only root may give a file away, and a container's root often works on another user's checkout.
@@ -67,6 +66,7 @@ function writeFile({ path, flag }: Output, parts: Parts): void {
   else if (old?.isFile() && isOpenAs(process.stderr.fd, path)) writeAll(process.stderr.fd, parts);
   else if (old && !old.isFile()) withFile(path, "w", (descriptor) => writeAll(descriptor, parts));
   else {
+    // Its folder exists only now, and with that the path may lead to an input.
     claimOutput(path, flag);
     replaceFile(old ? fs.realpathSync.native(path) : endOfLinks(path), parts, old);
   }

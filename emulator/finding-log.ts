@@ -1,4 +1,4 @@
-import { type Finding, type Rule, withKindsOf } from "../isa/finding.js";
+import { type Finding, findingKey, type Rule, withKindsOf } from "../isa/finding.js";
 import type { Verdict } from "../isa/rules/kinds.js";
 import type { Locator } from "./program/locator.js";
 import { isEmpty, type Lanes, listLanes } from "./state/lanes.js";
@@ -20,8 +20,6 @@ export interface LoggedFinding {
   readonly order: readonly [dispatch: number, group: number, sequence: number];
   count: number;
 }
-
-const keyOf = (rule: Rule, address: number): string => `${rule} ${address}`;
 
 export class FindingLog {
   private readonly entries = new Map<string, LoggedFinding>();
@@ -49,7 +47,7 @@ export class FindingLog {
   report(wave: Wave, fault: Fault): void {
     if (!this.wants(fault) || this.followsFromEarlier(wave, fault)) return;
     this.onFault?.(wave, fault);
-    const key = keyOf(fault.rule, fault.address);
+    const key = findingKey(fault.rule, fault.address);
     const known = this.entries.get(key);
     if (known && known.order[1] <= wave.group.number) {
       known.count++;
@@ -105,7 +103,7 @@ export function mergeFindings(logged: readonly LoggedFinding[]): Finding[] {
   const inOrder = logged.toSorted(({ order: a }, { order: b }) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2]);
   const merged = new Map<string, Finding>();
   for (const { finding, count } of inOrder) {
-    const key = keyOf(finding.rule, finding.at.address);
+    const key = findingKey(finding.rule, finding.at.address);
     const first = merged.get(key);
     merged.set(key, first ? { ...withKindsOf(first, [finding]), count: first.count + count } : { ...finding, count });
   }

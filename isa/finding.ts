@@ -112,3 +112,10 @@ export function withKindsOf<Main extends Kinded>(main: Main, others: readonly Ki
   kinds.delete(main.kind);
   return kinds.size > 0 ? { ...main, otherKinds: [...kinds].sort() } : main;
 }
+
+/** There is one finding for each rule and instruction. */
+export const findingKey = (rule: Rule, address: number): string => `${rule} ${address}`;
+
+/** The places that a finding is known by. Which end of a race comes second depends on the schedule. */
+export const endsOf = ({ rule, at, related }: Finding): Location[] =>
+  rule.endsWith("-race") ? [at, ...related] : [at];

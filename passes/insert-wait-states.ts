@@ -5,10 +5,10 @@ import { type FlowGraph, graphOf, type Node, registerCountsOf, replaceNodes } fr
 import { type HazardNote, hazardFlow } from "./dataflow/hazard-flow.js";
 import { solve } from "./dataflow/solve.js";
 import { mapFunctions } from "./ir/edit.js";
-import { withoutSubroutines } from "./ir/hidden-code.js";
 import type { MachineInstruction } from "./ir/instruction.js";
 import type { MachineFunction, MachineModule } from "./ir/module.js";
 import type { Pass, PassContext } from "./ir/pass.js";
+import { withoutSubroutines } from "./ir/subroutines.js";
 import { withAmountMoved } from "./move-shift-amount.js";
 
 /** The registers may yet be counted, so the wave is taken to have no more than the function names. */

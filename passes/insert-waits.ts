@@ -18,10 +18,10 @@ import { type FlowGraph, graphOf, type Node, replaceNodes } from "./dataflow/gra
 import { describeNeeds } from "./dataflow/needs.js";
 import { solve } from "./dataflow/solve.js";
 import { mapFunctions, rewriteInstructions } from "./ir/edit.js";
-import { withoutSubroutines } from "./ir/hidden-code.js";
 import type { MachineInstruction } from "./ir/instruction.js";
 import { instructionsOf, type MachineFunction } from "./ir/module.js";
 import type { Pass, PassContext } from "./ir/pass.js";
+import { withoutSubroutines } from "./ir/subroutines.js";
 
 /** A fence asks for the wave's direct loads into LDS with a pseudo of its own. */
 function withSoftWaitsForDirectLoads(fn: MachineFunction, target: Target, context: PassContext): MachineFunction {

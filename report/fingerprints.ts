@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Location } from "../isa/finding.js";
+import { endsOf, type Location } from "../isa/finding.js";
 import type { ReportedFinding } from "./report.js";
 
 // A fingerprint lets code scanning follow a finding from commit to commit. So it leaves out all that an edit elsewhere
@@ -11,10 +11,9 @@ export function fingerprintOf(...parts: readonly (string | number | undefined)[]
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
 }
 
-function keyOf({ rule, at, related, input }: ReportedFinding): string {
-  // Which end of a race comes second depends on the schedule.
-  const ends = rule.endsWith("-race") ? [at, ...related] : [at];
-  return JSON.stringify([input, rule, ends.map((end) => `${end.function} ${opcodeOf(end)}`).sort()]);
+function keyOf(finding: ReportedFinding): string {
+  const ends = endsOf(finding).map((end) => `${end.function} ${opcodeOf(end)}`);
+  return JSON.stringify([finding.input, finding.rule, ends.sort()]);
 }
 
 /** Findings that look alike are told apart by their order in the code. */

@@ -56,9 +56,11 @@ export interface Report {
 
 export const errorsOf = ({ error, unwritten = [] }: Report): string[] => [...(error ? [error] : []), ...unwritten];
 
+export const skipText = ({ name, reason }: LintResult["skipped"][number]): string => `not checked: ${name}: ${reason}`;
+
 /** Code that was skipped is an error unless the user has accepted it. */
 export function skipErrorsOf({ skipped = [], error }: Report): { name: string; message: string }[] {
-  return error ? skipped.map(({ name, reason }) => ({ name, message: `not checked: ${name}: ${reason}` })) : [];
+  return error ? skipped.map((skip) => ({ name: skip.name, message: skipText(skip) })) : [];
 }
 
 export function totalsOf(findings: readonly Finding[], suppressed = 0): Totals {

@@ -1,6 +1,6 @@
 // SARIF 2.1.0. Section numbers are those of the OASIS standard.
 import type * as Sarif from "sarif";
-import type { Expectation } from "../api/results.js";
+import { type Expectation, hasFailed } from "../api/results.js";
 import { plainName } from "../isa/code-object/demangle.js";
 import { type Location, RULES, UNKNOWN_FUNCTION } from "../isa/finding.js";
 import { fingerprintOf } from "./fingerprints.js";
@@ -126,9 +126,7 @@ export function sarifLog(report: Report, { version, realPath }: RenderOptions): 
   const filesOf = (input = file): Files => ({ input, artifactAt: (path) => artifactAt(path, realPath) });
   const results = [
     ...findings.map((finding) => findingResult(finding, filesOf(finding.input))),
-    ...expectations
-      .filter(({ passed }) => !passed)
-      .map((expectation) => mismatchResult(expectation, kernel, filesOf())),
+    ...expectations.filter(hasFailed).map((expectation) => mismatchResult(expectation, kernel, filesOf())),
   ];
   const run: Sarif.Run = {
     tool: { driver: { name: "wavesan", version, rules: DESCRIPTORS } },

@@ -1,5 +1,5 @@
 import picocolors from "picocolors";
-import type { Expectation } from "../api/results.js";
+import { type Expectation, hasFailed } from "../api/results.js";
 import { counted } from "../api/wording.js";
 import { kindNamed } from "../isa/all-kinds.js";
 import { plainName } from "../isa/code-object/demangle.js";
@@ -136,7 +136,7 @@ function summaryOf(report: Report, colours: Colours): string {
 /** The report's `error` is left to the caller, since it belongs on standard error. */
 export function textReport(report: Report, { colour, listsEach }: RenderOptions): string {
   const colours = picocolors.createColors(colour);
-  const failed = (report.expectations ?? []).filter(({ passed }) => !passed);
+  const failed = (report.expectations ?? []).filter(hasFailed);
   const notes = notesOf(report).map((note) => `${colours.cyan("note:")} ${printable(note)}`);
   const groups = listsEach ? byImportance(report.findings).map((one) => [one]) : groupedByKind(report.findings);
   const shown = listsEach ? groups : groups.slice(0, MOST_ENTRIES);

@@ -31,7 +31,7 @@ if (path === undefined) {
 
 const totals = {};
 const skipped = new Set();
-for (const object of findCodeObjects(readFileSync(path), path)) {
+for (const object of findCodeObjects(readFileSync(path), path).found) {
   if (!isSupported(object.targetId)) {
     skipped.add(object.targetId);
     continue;

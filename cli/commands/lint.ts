@@ -11,6 +11,7 @@ import {
 } from "../../api/lint.js";
 import { counted } from "../../api/wording.js";
 import { badInput, NoSuchCode, WavesanError } from "../../isa/errors.js";
+import { skipText } from "../../report/report.js";
 import { codeFilesIn, type Entry } from "../code-files.js";
 import { displayName } from "../files.js";
 import { addInputArguments, type InputFlags, readInput } from "../input.js";
@@ -52,7 +53,7 @@ function notesOf({ checked: { objects, functions, instructions }, skipped }: Lin
   const unlisted = skipped.length - MOST_SKIP_NOTES;
   const scope = `${counted(functions, "function")} (${counted(instructions, "instruction")})`;
   return [
-    ...skipped.slice(0, MOST_SKIP_NOTES).map(({ name, reason }) => `not checked: ${name}: ${reason}`),
+    ...skipped.slice(0, MOST_SKIP_NOTES).map(skipText),
     ...(unlisted > 0 ? [`not checked: ${unlisted} more, which --format json lists`] : []),
     `checked ${scope} in ${counted(objects, "code object")}; ${skipped.length} skipped`,
   ];

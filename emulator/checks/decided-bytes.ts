@@ -1,5 +1,5 @@
 import type { Control } from "../../isa/semantics/operation.js";
-import { exportPlaces } from "../interpreter/exports.js";
+import { forEachExported } from "../interpreter/exports.js";
 import type { LaneAccesses } from "../interpreter/lane-accesses.js";
 import type { Machine } from "../machine.js";
 import { Space, trackOf } from "../path/in-flight.js";
@@ -71,10 +71,8 @@ export class DecidedBytes implements Check {
 
   control(wave: Wave, _site: Site, control: Control): void {
     if (control.kind !== "export") return;
-    const stretches = exportPlaces(this.machine, wave, control).map(({ region, host }) =>
-      this.stretchAt(region, host, 4),
-    );
-    this.mark(stretches, this.dealingsOf(wave).hasHeard ? Decided.shared : Decided.stored);
+    const mark = this.dealingsOf(wave).hasHeard ? Decided.shared : Decided.stored;
+    forEachExported(this.machine, wave, control, (region, host) => this.mark([this.stretchAt(region, host, 4)], mark));
   }
 
   private dealingsOf({ group }: Wave): Dealings {

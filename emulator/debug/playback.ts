@@ -1,7 +1,7 @@
 import { setImmediate as nextTick } from "node:timers/promises";
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
 import { limitReached, WavesanError } from "../../isa/errors.js";
-import type { Finding, Rule } from "../../isa/finding.js";
+import { type Finding, findingKey, type Rule } from "../../isa/finding.js";
 import { resetGlobalTags } from "../checks/race-tags.js";
 import { type LoggedFinding, mergeFindings } from "../finding-log.js";
 import type { Hints } from "../hints.js";
@@ -45,8 +45,6 @@ export interface Sighting {
   /** When the instruction that showed it was about to run. A deadlock has no such instruction. */
   readonly time: number | undefined;
 }
-
-export const findingKey = (rule: Rule, address: number): string => `${rule} ${address}`;
 
 export type Ending = { readonly kind: "finished" | "deadlock" } | { readonly kind: "failed"; error: WavesanError };
 

@@ -1,7 +1,7 @@
 import type { CodeObject } from "../../isa/code-object/types.js";
 import { loadInstructionSet } from "../../isa/encoding/index.js";
 import { badInput } from "../../isa/errors.js";
-import type { Finding } from "../../isa/finding.js";
+import { type Finding, findingKey } from "../../isa/finding.js";
 import { finalShadows } from "../final-state.js";
 import { settle } from "../index.js";
 import type { Job, Outcome, RunOptions } from "../job.js";
@@ -10,7 +10,7 @@ import type { Machine } from "../machine.js";
 import type { Wave } from "../state/wave.js";
 import { type Breakpoint, Breakpoints } from "./breakpoints.js";
 import { History } from "./history.js";
-import { type Ending, findingKey, idOf, type PlaybackSetup, type Sighting, type WaveId } from "./playback.js";
+import { type Ending, idOf, type PlaybackSetup, type Sighting, type WaveId } from "./playback.js";
 import { backwards, forwards, type Position, positionOf, type Stride } from "./stride.js";
 
 export type Reason =

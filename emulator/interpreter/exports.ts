@@ -1,4 +1,5 @@
 import type { Control } from "../../isa/semantics/operation.js";
+import { placeOf } from "../launch/guest-memory.js";
 import type { Machine } from "../machine.js";
 import type { Region } from "../state/address-space.js";
 import { listLanes } from "../state/lanes.js";
@@ -9,32 +10,30 @@ const CHANNELS = 4;
 
 type Export = Control & { kind: "export" };
 
-interface ExportPlace {
-  readonly lane: number;
-  readonly channel: number;
-  readonly region: Region;
-  readonly host: number;
-}
+type Visit = (region: Region, host: number, lane: number, channel: number) => void;
 
-/** The words that an export fills, in the buffer that the launch gave for its target, if any. */
-export function exportPlaces({ dispatch, plan }: Machine, wave: Wave, { target, values }: Export): ExportPlace[] {
+/** Visits the words that an export fills, in the buffer that the launch gave for its target, if any. */
+export function forEachExported(
+  { dispatch, plan }: Machine,
+  wave: Wave,
+  { target, values }: Export,
+  visit: Visit,
+): void {
   const name = dispatch.shader?.exports?.get(target);
-  const region = plan.regions.find((one) => one.name === name);
-  if (!region) return [];
+  if (name === undefined) return;
+  const region = plan.regions[placeOf(plan, name).region];
   const [width, height, depth] = dispatch.groupSize;
   const firstItem = wave.group.number * width * height * depth + wave.index * wave.size;
-  const channels = [...values.keys()].filter((channel) => values[channel]);
-  return listLanes(wave.exec)
-    .flatMap((lane) =>
-      channels.map((channel) => {
-        return { lane, channel, region, host: region.host + 4 * ((firstItem + lane) * CHANNELS + channel) };
-      }),
-    )
-    .filter(({ host }) => host + 4 <= region.host + region.size);
+  for (const lane of listLanes(wave.exec)) {
+    for (const [channel, value] of values.entries()) {
+      const offset = 4 * ((firstItem + lane) * CHANNELS + channel);
+      if (value && offset + 4 <= region.size) visit(region, region.host + offset, lane, channel);
+    }
+  }
 }
 
 export function exportLanes(machine: Machine, wave: Wave, control: Export): void {
-  for (const { lane, channel, host } of exportPlaces(machine, wave, control)) {
+  forEachExported(machine, wave, control, (_region, host, lane, channel) => {
     machine.heap.words[host >>> 2] = wave.read("vector", STAGING.vector.data + channel, lane);
-  }
+  });
 }

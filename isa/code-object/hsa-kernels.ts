@@ -65,7 +65,7 @@ function kernelMetadata(entry: MetadataMap, name: string): KernelMetadata {
     maxGroupSize: entry.count(".max_flat_workgroup_size"),
     requiredGroupSize: groupSizeIn(entry, ".reqd_workgroup_size"),
     hasUniformGroups: entry.flag(".uniform_work_group_size"),
-    // LLVM writes the first spelling, and documents the second.
+    // Versions of LLVM differ in the spelling.
     maxGroups: ["x", "y", "z"].map(
       (axis) => entry.count(`.max_num_workgroups_${axis}`) || entry.count(`.max_num_work_groups_${axis}`) || undefined,
     ),

@@ -42,17 +42,14 @@ const hasAnyMagic = (bytes: Uint8Array, magics: readonly string[], offset = 0): 
 /** Whether a file starts as a code object or a container does, whatever its name. */
 export const isBinaryInput = (bytes: Uint8Array): boolean => hasAnyMagic(bytes, BINARY_MAGICS);
 
-/** Every AMD GPU code object in a file, in the file's order. A file with none is refused, with the reason. */
-export const findCodeObjects = (bytes: Uint8Array, name: string): readonly DeviceCode[] =>
-  searchFile(bytes, name).found;
-
 export interface Contents {
   readonly found: readonly DeviceCode[];
   /** The members of an archive whose device code is still bitcode or SPIR-V. */
   readonly uncompiled: readonly string[];
 }
 
-export function searchFile(bytes: Uint8Array, name: string): Contents {
+/** Every AMD GPU code object in a file, in the file's order. A file with none is refused, with the reason. */
+export function findCodeObjects(bytes: Uint8Array, name: string): Contents {
   checkSize(name, bytes.length, MAX_FILE_BYTES);
   if (bytes.length === 0) throw badInput(`${name} is empty`);
   if (hasMagic(bytes, THIN_ARCHIVE_MAGIC)) {

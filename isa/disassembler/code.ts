@@ -49,7 +49,7 @@ export class CodePrinter {
         address,
         size: instruction.size,
         text: this.options.addresses ? `${text.padEnd(COMMENT_COLUMN)} ; ${address.toString(16)}` : text,
-        filler: traitsOf(instruction).isScalarNop || traitsOf(instruction).marksCodeEnd ? wordsOf(bytes)[0] : undefined,
+        filler: traitsOf(instruction).isPadding ? wordsOf(bytes)[0] : undefined,
       };
     });
   }

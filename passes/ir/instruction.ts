@@ -90,3 +90,6 @@ export function fallsThrough({ flow }: MachineInstruction): boolean {
 /** Whether control goes back to the caller, or to a function that will. */
 export const leavesFunction = ({ flow }: MachineInstruction): boolean =>
   flow?.kind === "return" || flow?.kind === "tail-call";
+
+/** A call or a tail call whose target is not known. */
+export const jumpsThroughPointer = ({ flow }: MachineInstruction): boolean => isCall(flow) && flow.callee === undefined;

@@ -93,10 +93,6 @@ export class CallGraph {
     return (this.#calls.get(graph) ?? []).flatMap(({ machine }) => calleeName(machine) ?? []);
   }
 
-  callsIndirectly({ nodes }: FlowGraph): boolean {
-    return nodes.some(({ machine: { flow } }) => isCall(flow) && flow.callee === undefined);
-  }
-
   callersOf({ fn }: FlowGraph): readonly CallSite[] {
     return this.#callers.get(fn.name) ?? [];
   }

@@ -2,9 +2,11 @@
 
 import type { CodeObject } from "../../isa/code-object/types.js";
 import { type InstructionSet, loadInstructionSet } from "../../isa/encoding/index.js";
-import { type Rule, withKindsOf } from "../../isa/finding.js";
+import { findingKey, type Rule, withKindsOf } from "../../isa/finding.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import { FactTable } from "../dataflow/facts.js";
+import type { FlowGraph } from "../dataflow/graph.js";
+import { jumpsThroughPointer } from "../ir/instruction.js";
 import { ADDRESS_PARTS } from "./address-parts.js";
 import { BUDGET } from "./budget.js";
 import { CallGraph } from "./call-graph.js";
@@ -49,10 +51,27 @@ const addressOf = ({ at }: Fault): number => at.instruction.address ?? 0;
 function withoutRepeats(faults: readonly Fault[]): Fault[] {
   const byPlace = new Map<string, Fault>();
   for (const fault of faults) {
-    const place = `${fault.rule} ${addressOf(fault)}`;
+    const place = findingKey(fault.rule, addressOf(fault));
     byPlace.set(place, withKindsOf(byPlace.get(place) ?? fault, [fault]));
   }
   return [...byPlace.values()].sort((a, b) => addressOf(a) - addressOf(b));
+}
+
+interface Scope {
+  readonly graphs: readonly FlowGraph[];
+  readonly skipped: readonly Skipped[];
+}
+
+/** A function and all that it may call. A call through a pointer may lead to any function. */
+function scopeUnder(root: string, whole: Scope, calls: CallGraph, code: CodeObject): Scope {
+  const reached = whole.graphs.filter(({ fn }) => fn.name === root).flatMap((graph) => calls.reachedFrom(graph));
+  const usesPointers = reached.some(({ nodes }) => nodes.some(({ machine }) => jumpsThroughPointer(machine)));
+  const callees = usesPointers ? whole.graphs.filter(({ fn }) => fn.kind === "callable") : [];
+  const graphs = [...new Set([...reached, ...callees])];
+  const called = new Set([root, ...graphs.flatMap((graph) => calls.namesCalledBy(graph))]);
+  const kernels = new Set(code.kernels.map(({ name }) => name));
+  const mayRun = ({ name }: Skipped): boolean => called.has(name) || (usesPointers && !kernels.has(name));
+  return { graphs, skipped: whole.skipped.filter(mayRun) };
 }
 
 /** Checks the code objects of one target. What it learns of an encoding serves them all. */
@@ -76,24 +95,16 @@ export class Linter {
   /** With a `root`, only that function and those that it calls are checked. */
   lint(code: CodeObject, waveSize: WaveSize, settings: LintSettings, root?: string): Linted {
     const { rules, strict } = settings;
-    const { calls, skipped } = this.read(code, waveSize);
-    const roots = calls.graphs.filter(({ fn }) => fn.name === root);
-    const reached = roots.flatMap((graph) => calls.reachedFrom(graph));
-    // A call through a pointer may lead to any function.
-    const takesCallees = reached.some((graph) => calls.callsIndirectly(graph));
-    const callees = calls.graphs.filter(({ fn }) => takesCallees && fn.kind === "callable");
-    const graphs = root === undefined ? calls.graphs : [...new Set([...reached, ...callees])];
-    const kernels = new Set(code.kernels.map(({ name }) => name));
-    const called = new Set(graphs.flatMap((graph) => calls.namesCalledBy(graph)));
+    const { calls, skipped: allSkipped } = this.read(code, waveSize);
+    const whole = { graphs: calls.graphs, skipped: allSkipped };
+    const { graphs, skipped } = root === undefined ? whole : scopeUnder(root, whole, calls, code);
     const checks = CHECKS.filter((check) => check.rules.some((rule) => rules.has(rule)));
     const faults = graphs.flatMap((graph) => checks.flatMap((check) => check.run(graph, calls, settings)));
     return {
       faults: withoutRepeats(faults.filter((fault) => rules.has(fault.rule) && (strict || !fault.strict))),
       functions: graphs.length,
       instructions: graphs.reduce((sum, { nodes }) => sum + nodes.length, 0),
-      skipped: skipped.filter(
-        ({ name }) => root === undefined || name === root || called.has(name) || (takesCallees && !kernels.has(name)),
-      ),
+      skipped,
     };
   }
 }

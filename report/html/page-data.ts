@@ -1,5 +1,6 @@
 import { constants, deflateSync } from "node:zlib";
 import type { ListedFunction } from "../../api/listing.js";
+import { hasFailed } from "../../api/results.js";
 import type { Profile, Timeline } from "../../emulator/cycle/recording.js";
 import { plainName } from "../../isa/code-object/demangle.js";
 import type { Finding, Location } from "../../isa/finding.js";
@@ -75,7 +76,7 @@ export function pageData(report: Report, { listing, profiles, timelines }: Recor
     instructions: stats?.instructions ?? 0,
     waves: stats?.waves ?? 0,
     findings: report.findings.map((finding) => findingOf(finding, timelines)),
-    failures: [...expectations.filter(({ passed }) => !passed).map(mismatchLines), ...(error ? [[error]] : [])],
+    failures: [...expectations.filter(hasFailed).map(mismatchLines), ...(error ? [[error]] : [])],
     notes: notesOf(report),
     listing: listing.map(functionOf),
     launches: profiles.map((profile, launch) => launchOf(profile, timelines[launch])),

@@ -7,6 +7,7 @@ import { lint, load, run } from "#api/index.js";
 import { loadInstructionSet } from "#isa/encoding/index.js";
 import { FAMILIES } from "#isa/targets/table.js";
 import { targetNamed } from "#isa/targets.js";
+import { descriptorText } from "../support/descriptor.js";
 
 const RUNS = Number(process.env.WAVESAN_RUNS ?? 60);
 const CHECKS = [
@@ -159,13 +160,7 @@ function kernel(target, lines) {
     v_mov_b32 v9, s9
     ${lines.join("\n")}
     s_endpgm
-    .rodata
-    .p2align 6
-    .amdhsa_kernel k
-    ${Object.entries(fields)
-      .map(([name, value]) => `.amdhsa_${name} ${value}`)
-      .join("\n")}
-    .end_amdhsa_kernel`;
+    ${descriptorText(fields)}`;
 }
 
 const verdictOf = ({ findings }) => findings.map(({ rule, kind, at }) => `${at.line} ${rule} ${kind}`).sort();

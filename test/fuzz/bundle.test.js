@@ -12,7 +12,7 @@ const SAMPLES = [SMALL, zlibBundle(1, SMALL), zlibBundle(3, SMALL), ...FILES.map
 
 test("a damaged container gives a kernel or is refused", async () => {
   const { accepted, refused } = await fuzz(SAMPLES, (bytes) => {
-    const [first] = findCodeObjects(bytes, "fuzz");
+    const [first] = findCodeObjects(bytes, "fuzz").found;
     selectKernel([first], "fuzz", { kernel: first.targetId === "gfx942" ? "first" : "ring_filter<64>" });
   });
   assert.ok(accepted > 0 && refused > 0);

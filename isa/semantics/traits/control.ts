@@ -16,6 +16,7 @@ export const CONTROL = {
   traps: /^s_trap$/,
   isScalarNop: /^s_nop$/,
   marksCodeEnd: /^s_code_end$/,
+  isPadding: /^s_(nop|code_end)$/,
   startsClause: /^s_clause$/,
   usesBarrier: /^s_barrier/,
   signalsBarrier: /^s_barrier(_signal|$)/,

@@ -1,9 +1,9 @@
 // Finds the code that may run, although no path that lint can follow leads to it.
 import { hex } from "../../../isa/code-object/byte-reader.js";
 import type { CodeObject, CodeSymbol } from "../../../isa/code-object/types.js";
+import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import { reversePostOrder } from "../../ir/cfg.js";
-import { isPadding } from "../../ir/hidden-code.js";
-import { isCall, type MachineInstruction } from "../../ir/instruction.js";
+import { jumpsThroughPointer, type MachineInstruction } from "../../ir/instruction.js";
 import { instructionsOf, type MachineFunction } from "../../ir/module.js";
 import type { Word } from "./decoder.js";
 
@@ -14,10 +14,12 @@ export interface Skipped {
   readonly isBroken?: boolean;
 }
 
+const leavesThroughPointer = (each: MachineInstruction): boolean =>
+  each.flow?.kind === "tail-call" && jumpsThroughPointer(each);
+
 /** A kernel has no caller to return to, so such a jump hides a part of it. */
 function lostJumpIn({ name, kind, blocks }: MachineFunction): Skipped[] {
-  const isLost = ({ flow }: MachineInstruction): boolean =>
-    flow?.kind === "return" || (flow?.kind === "tail-call" && flow.callee === undefined);
+  const isLost = (each: MachineInstruction): boolean => each.flow?.kind === "return" || leavesThroughPointer(each);
   const ends =
     kind === "kernel" ? reversePostOrder(blocks).flatMap((block) => blocks[block].instructions.slice(-1)) : [];
   const address = ends.find(isLost)?.address;
@@ -30,11 +32,9 @@ function lostJumpIn({ name, kind, blocks }: MachineFunction): Skipped[] {
   ];
 }
 
-const jumpsThroughPointer = ({ flow }: MachineInstruction): boolean => isCall(flow) && flow.callee === undefined;
-
 type Decode = (start: number, end: number) => Word[];
 
-const isCode = ({ instruction }: Word): boolean => instruction !== undefined && !isPadding(instruction);
+const isCode = ({ instruction }: Word): boolean => instruction !== undefined && !traitsOf(instruction).isPadding;
 
 /** Code of a callable function that only a table of addresses leads to. */
 function jumpTableIn(
@@ -42,8 +42,7 @@ function jumpTableIn(
   symbols: readonly CodeSymbol[],
   decode: Decode,
 ): Skipped[] {
-  const jumps = (each: MachineInstruction): boolean => jumpsThroughPointer(each) && each.flow?.kind === "tail-call";
-  if (kind === "kernel" || !blocks.some(({ instructions }) => instructions.some(jumps))) return [];
+  if (kind === "kernel" || !blocks.some(({ instructions }) => instructions.some(leavesThroughPointer))) return [];
   const reached = new Set(
     reversePostOrder(blocks).flatMap((block) => blocks[block].instructions.map(({ address }) => address)),
   );

@@ -10,6 +10,7 @@ import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { lint, load } from "#api/index.js";
 import { KINDS } from "#isa/rules/kinds.js";
+import { descriptorText } from "../../support/descriptor.js";
 import { ENGINES, runOn } from "./engines.js";
 
 const STATIC_RULES = /^(missing-wait|\w+-in-flight|callee-saved|.*dealloc.*|stack-.*|register-budget)$/;
@@ -79,13 +80,7 @@ export function linesOf({ target = "gfx1100", code, functions = "", fields, mend
     ${code}
     s_endpgm
     ${functions}
-    .rodata
-    .p2align 6
-    .amdhsa_kernel k
-    ${Object.entries(descriptor)
-      .map(([name, value]) => `.amdhsa_${name} ${value}`)
-      .join("\n")}
-    .end_amdhsa_kernel
+    ${descriptorText(descriptor)}
     ${metadata}`;
   return text
     .split("\n")

@@ -33,7 +33,7 @@ for (const [container, bytes, names] of [
 ]) {
   test(`${container} gives up its code objects`, () => {
     assert.ok(isBinaryInput(bytes));
-    const found = findCodeObjects(bytes, "f");
+    const found = findCodeObjects(bytes, "f").found;
     assert.equal(
       found.map(({ name }) => name),
       names,
@@ -43,7 +43,7 @@ for (const [container, bytes, names] of [
 }
 
 test("an unsupported target is listed", () => {
-  const found = findCodeObjects(bundleOf(objectFor(0x2a), objectFor(0x41)), "f");
+  const found = findCodeObjects(bundleOf(objectFor(0x2a), objectFor(0x41)), "f").found;
   assert.equal(
     found.map(({ targetId }) => targetId),
     ["gfx803", "gfx1100"],
@@ -69,7 +69,8 @@ for (const [input, bytes, kind, message] of [
   ["a bundle of 1 GiB and a byte", compressed(3, 1, ZSTD, 2 ** 30 + 1), "limit", /the limit is 1024 MiB/],
   ["a file of 2 GiB", { length: 2 ** 31 }, "limit", /the limit is 1536 MiB/],
 ]) {
-  test(`${input} is refused with the cause`, () => assertRefuses(() => findCodeObjects(bytes, "f"), kind, message));
+  test(`${input} is refused with the cause`, () =>
+    assertRefuses(() => findCodeObjects(bytes, "f").found, kind, message));
 }
 
 test.run();

@@ -6,8 +6,9 @@ import { assertRefuses, fixture as codeObject } from "../code-object/fixtures.js
 import { bundleOf, fixture, objectFor } from "./build.js";
 
 const FLAGS = { gfx803: 0x2a, gfx1100: 0x41, generic: 0x54, gfx90a: 0x13f, xnackOff: 0x23f, xnackOn: 0x33f };
-const bundle = (...targets) => findCodeObjects(bundleOf(...targets.map((target) => objectFor(FLAGS[target]))), "f");
-const LIBRARY = findCodeObjects(fixture("libhost-compressed.so"), "f");
+const bundle = (...targets) =>
+  findCodeObjects(bundleOf(...targets.map((target) => objectFor(FLAGS[target]))), "f").found;
+const LIBRARY = findCodeObjects(fixture("libhost-compressed.so"), "f").found;
 const MANGLED = "_ZN4demo11ring_filterILi128EEEvPKiPiNS_6AffineE";
 
 for (const [behaviour, targets, wanted, expected] of [
@@ -55,7 +56,7 @@ for (const kernel of [
 
 test("each source file of a library gives its own best build", () => {
   const bytes = Buffer.concat([bundleOf(objectFor(FLAGS.generic)), bundleOf(objectFor(FLAGS.gfx1100))]);
-  const chosen = selectCodeObjects(findCodeObjects(bytes, "f"), "f", "gfx1100");
+  const chosen = selectCodeObjects(findCodeObjects(bytes, "f").found, "f", "gfx1100");
   assert.equal(
     chosen.map(({ targetId }) => targetId),
     ["gfx11-generic", "gfx1100"],
@@ -82,15 +83,19 @@ for (const [kernel, message] of [
 }
 
 test("kernels of one name that may differ are told apart by number", () => {
-  const found = findCodeObjects(bundleOf(codeObject("handwritten.o"), codeObject("handwritten.o")), "f");
+  const found = findCodeObjects(bundleOf(codeObject("handwritten.o"), codeObject("handwritten.o")), "f").found;
   assertRefuses(() => selectKernel(found, "f"), "input", /first#1 .*\n {2}first#2/);
   assertRefuses(() => selectKernel(found, "f", { kernel: "first#3" }), "input", /no #3/);
   assert.is(selectKernel(found, "f", { kernel: "first#2" }).code.name, "f[gfx942]#2");
 });
 
 test("a shader is chosen like a kernel, and an object with neither says so", () => {
-  assert.is(selectKernel(findCodeObjects(codeObject("cs_chain-gfx1200.o"), "f"), "f").kernel.name, "cs_chain");
-  assertRefuses(() => selectKernel(findCodeObjects(codeObject("relocations.hsaco"), "f"), "f"), "input", /no kernel/);
+  assert.is(selectKernel(findCodeObjects(codeObject("cs_chain-gfx1200.o"), "f").found, "f").kernel.name, "cs_chain");
+  assertRefuses(
+    () => selectKernel(findCodeObjects(codeObject("relocations.hsaco"), "f").found, "f"),
+    "input",
+    /no kernel/,
+  );
 });
 
 test.run();

@@ -1,3 +1,5 @@
+import { descriptorText } from "../../support/descriptor.js";
+
 /** Assembly for a kernel `k` and, after it, any functions. Statements are separated by ";". */
 export function program(target, body, { functions = {}, descriptor = {} } = {}) {
   const lines = (text) => text.split(/\s*;\s*/).join("\n");
@@ -14,13 +16,7 @@ export function program(target, body, { functions = {}, descriptor = {} } = {}) 
 ${Object.entries({ k: body, ...functions })
   .map(define)
   .join("")}
-.rodata
-.p2align 6
-.amdhsa_kernel k
-${Object.entries(fields)
-  .map(([field, value]) => `.amdhsa_${field} ${value}`)
-  .join("\n")}
-.end_amdhsa_kernel
+${descriptorText(fields)}
 `;
 }
 
