@@ -1,4 +1,4 @@
-import type { Dispatch } from "../emulator/job.js";
+import type { Dispatch } from "../emulator/state/dispatch.js";
 import type { CodeObject } from "../isa/code-object/types.js";
 import type { JsonDocument } from "./json/document.js";
 import { DEFAULT_DYNAMIC_STACK } from "./launch/plan.js";

@@ -1,4 +1,4 @@
-import type { Dispatch } from "../emulator/job.js";
+import type { Dispatch } from "../emulator/state/dispatch.js";
 import { plainName } from "../isa/code-object/demangle.js";
 import type { CodeObject, CodeSymbol, Kernel } from "../isa/code-object/types.js";
 import { kernelsNamed, listKernels } from "../isa/containers/kernel-match.js";

@@ -1,6 +1,8 @@
 // The library. It takes bytes and typed arrays and returns data; it never prints, exits or opens a file.
-export type { Profile, Timeline } from "../emulator/cycle/recording.js";
-export type { Progress, Statistics } from "../emulator/job.js";
+
+export type { Progress } from "../emulator/device/options.js";
+export type { Statistics } from "../emulator/device/outcome.js";
+export type { Profile, Timeline } from "../emulator/engines/cycle/recording.js";
 export { type FailureKind, WavesanError } from "../isa/errors.js";
 export { type Finding, type Location, RULES, type Rule } from "../isa/finding.js";
 export { assemble } from "./assemble.js";

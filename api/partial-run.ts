@@ -1,5 +1,5 @@
 // What the final contents of a buffer can tell when only some work-groups ran.
-import type { Dispatch } from "../emulator/job.js";
+import type { Dispatch } from "../emulator/state/dispatch.js";
 import type { PlannedBuffer } from "./launch/buffers.js";
 
 /** `stored`: only the bytes that the chosen groups of one launch alone decide. */

@@ -1,4 +1,5 @@
-import type { RunOptions as EmulatorOptions, Job } from "../emulator/job.js";
+import type { Job } from "../emulator/device/job.js";
+import type { JobOptions } from "../emulator/device/run-job.js";
 import { kernelIn } from "../isa/containers/select.js";
 import { loadInstructionSet } from "../isa/encoding/index.js";
 import { badInput } from "../isa/errors.js";
@@ -17,7 +18,7 @@ import { emulatorOptions, type RunOptions } from "./run-options.js";
 /** Everything that the emulator needs, for each command that runs code. */
 export interface PreparedRun {
   readonly job: Job;
-  readonly options: EmulatorOptions;
+  readonly options: JobOptions;
   readonly entry: Entry;
   readonly transfer: BufferTransfer;
   /** Set if no launch was given. */
@@ -28,7 +29,7 @@ function tritonOf({ triton }: RunOptions): TritonMetadata | undefined {
   return triton === undefined ? undefined : readDocument(tritonSchema, triton, "Triton's metadata").value;
 }
 
-async function timingOf({ timing, timingName, engine }: RunOptions): Promise<EmulatorOptions["timing"]> {
+async function timingOf({ timing, timingName, engine }: RunOptions): Promise<JobOptions["timing"]> {
   if (timing === undefined) return undefined;
   if (engine !== "cycle") throw badInput("timing parameters apply only to the cycle engine");
   return (await import("./timing.js")).readTiming(timing, timingName);

@@ -1,4 +1,4 @@
-import type { Profile, Timeline } from "../emulator/cycle/recording.js";
+import type { Profile, Timeline } from "../emulator/engines/cycle/recording.js";
 import { prepareRun } from "./prepare.js";
 import type { Program } from "./program.js";
 import { type RunResult, resultOf, withOtherPaths } from "./run.js";
@@ -23,7 +23,7 @@ export interface ProfileResult extends RunResult {
 export async function profile(program: Program, options: ProfileOptions = {}): Promise<ProfileResult> {
   const record = { timelineEvents: wholeNumber("the limit on events", options.timelineEvents, 1) };
   const prepared = await prepareRun(program, { ...options, engine: "cycle" });
-  const { runJob } = await import("../emulator/index.js");
+  const { runJob } = await import("../emulator/device/run-job.js");
   const outcome = await runJob(prepared.job, { ...prepared.options, record });
   return {
     ...(await withOtherPaths(await resultOf(prepared, outcome, options), program, prepared, options)),

@@ -1,4 +1,7 @@
-import type { BufferShadows, BufferSpec, Dispatch, Outcome } from "../emulator/job.js";
+import type { FinalBuffer, FinalUnset } from "../emulator/device/final-state.js";
+import type { BufferSpec } from "../emulator/device/job.js";
+import type { Outcome } from "../emulator/device/run-job.js";
+import type { Dispatch } from "../emulator/state/dispatch.js";
 import type { Location } from "../isa/finding.js";
 import { type Comparison, compare, type Reference } from "./elements/compare.js";
 import { type Dtype, ELEMENT_TYPES, type TypedArray, typedArrayOf } from "./elements/types.js";
@@ -59,24 +62,20 @@ function flagsOf({ contents, toRows }: PlannedBuffer, test: (at: number) => bool
 
 function comparisonOf(
   buffer: PlannedBuffer,
-  bytes: Uint8Array,
+  { bytes, unset, isDecided }: FinalBuffer,
   reference: Reference,
-  { unset, hadUnsetStore, isDecided }: BufferShadows,
   knowledge: Knowledge,
 ): Comparison {
   if (knowledge === "nothing") return { compared: 0 };
   return compare(bytes, reference, {
     known: knowledge === "stored" ? flagsOf(buffer, isDecided) : undefined,
     // A store of unset bytes is a finding of its own.
-    unwritten:
-      unset && buffer.contents.unset ? flagsOf(buffer, (at) => unset[at] !== 0 && !hadUnsetStore(at)) : undefined,
+    unwritten: unset && buffer.contents.unset ? flagsOf(buffer, unset.isUnwritten) : undefined,
   });
 }
 
-function unsetBytesOf({ arg, name }: PlannedBuffer, { unset, unsetStores }: BufferShadows): UnsetBytes[] {
-  let [bytes, firstOffset] = [0, 0];
-  for (let at = 0; unset && at < unset.length; at++) if (unset[at] !== 0 && bytes++ === 0) firstOffset = at;
-  return bytes > 0 ? [{ arg, buffer: name, bytes, firstOffset, stores: unsetStores }] : [];
+function unsetBytesOf({ arg, name }: PlannedBuffer, { bytes, firstOffset, stores }: FinalUnset): UnsetBytes {
+  return { arg, buffer: name, bytes, firstOffset, stores };
 }
 
 /** Carries a launch's buffers into the emulator and out again. */
@@ -101,7 +100,7 @@ export class BufferTransfer {
   }
 
   results(outcome: Outcome): Record<string, BufferResult> {
-    const entries = this.finalBytes(outcome).map(([{ name, contents, toRows }, bytes]): [string, BufferResult] => {
+    const entries = this.finals(outcome).map(([{ name, contents, toRows }, { bytes }]): [string, BufferResult] => {
       const type = contents.type && bytes.length % contents.type.size === 0 ? contents.type : ELEMENT_TYPES.u8;
       const data = typedArrayOf(bytes, type);
       return [
@@ -118,12 +117,11 @@ export class BufferTransfer {
     const expectations: Expectation[] = [];
     const notCompared: NotCompared[] = [];
     const unset: UnsetBytes[] = [];
-    for (const [buffer, bytes] of this.finalBytes(outcome)) {
+    for (const [buffer, final] of this.finals(outcome)) {
       const { name, arg, reference } = buffer;
-      const shadows = outcome.shadows.get(name);
-      if (shadows) unset.push(...unsetBytesOf(buffer, shadows));
-      if (!shadows || !reference) continue;
-      const comparison = comparisonOf(buffer, bytes, reference, shadows, knowledge.get(name) ?? "whole");
+      if (final.unset) unset.push(unsetBytesOf(buffer, final.unset));
+      if (!reference) continue;
+      const comparison = comparisonOf(buffer, final, reference, knowledge.get(name) ?? "whole");
       const expected = reference.bytes.length / reference.type.size;
       const elements = expected - comparison.compared;
       if (elements > 0) notCompared.push({ arg, buffer: name, elements, expected });
@@ -133,10 +131,11 @@ export class BufferTransfer {
     return { expectations, notCompared: unlessEmpty(notCompared), unset: unlessEmpty(unset) };
   }
 
-  private finalBytes(outcome: Outcome): [PlannedBuffer, Uint8Array][] {
+  /** With the bytes of a picture in rows. */
+  private finals(outcome: Outcome): [PlannedBuffer, FinalBuffer][] {
     return this.planned.flatMap((buffer) => {
-      const bytes = outcome.buffers.get(buffer.name);
-      return bytes ? [[buffer, buffer.toRows?.(bytes) ?? bytes]] : [];
+      const final = outcome.buffers.get(buffer.name);
+      return final ? [[buffer, { ...final, bytes: buffer.toRows?.(final.bytes) ?? final.bytes }]] : [];
     });
   }
 }

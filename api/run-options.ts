@@ -1,4 +1,6 @@
-import type { Completion, RunOptions as EmulatorOptions, EngineName, Progress } from "../emulator/job.js";
+import type { Progress } from "../emulator/device/options.js";
+import type { JobOptions } from "../emulator/device/run-job.js";
+import type { Completion, EngineName } from "../emulator/engines/runner.js";
 import { badInput } from "../isa/errors.js";
 import { RULES, type Rule } from "../isa/finding.js";
 import type { FileReader } from "./files.js";
@@ -47,7 +49,9 @@ export interface RunOptions {
   /** Also lists the code of the functions that the run enters. */
   readonly listing?: boolean;
   /** @internal */
-  readonly jitMode?: EmulatorOptions["jitMode"];
+  readonly jitMode?: JobOptions["jitMode"];
+  /** @internal For the command, which has no need of copies of its buffers. */
+  readonly lendsMemory?: boolean;
   /** @internal Called once every input has been read, before anything runs. */
   readonly onPlanned?: (buffers: readonly PlannedOutput[]) => void | Promise<void>;
   /** Ends the run early, with what was found so far. */
@@ -75,9 +79,9 @@ export function rulesOffForGuess({ checks = "all" }: RunOptions): readonly Rule[
   return checks === "all" ? RULES_THAT_NEED_REAL_INPUT : [];
 }
 
-export function emulatorOptions(options: RunOptions): EmulatorOptions {
+export function emulatorOptions(options: RunOptions): JobOptions {
   const isGuess = options.launch === undefined;
-  const { engine = "jit", completion = "random", seed = 0, jitMode, signal, onProgress } = options;
+  const { engine = "jit", completion = "random", seed = 0, jitMode, lendsMemory, signal, onProgress } = options;
   const { maxInstructions = isGuess ? GUESS_MAX_INSTRUCTIONS : DEFAULT_MAX_INSTRUCTIONS } = options;
   const checks = rulesOf(options.checks);
   if (isGuess) for (const rule of rulesOffForGuess(options)) checks.delete(rule);
@@ -90,6 +94,7 @@ export function emulatorOptions(options: RunOptions): EmulatorOptions {
     threads: wholeNumber("the number of threads", options.threads, 1),
     maxInstructions: wholeNumber("the limit on instructions", maxInstructions, 1),
     jitMode,
+    lendsMemory,
     signal,
     onProgress,
   };

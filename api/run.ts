@@ -1,4 +1,5 @@
-import type { Outcome, Statistics } from "../emulator/job.js";
+import type { Statistics } from "../emulator/device/outcome.js";
+import type { Outcome } from "../emulator/device/run-job.js";
 import { limitReached, unsupported, type WavesanError } from "../isa/errors.js";
 import { type Finding, findingKey, type Rule } from "../isa/finding.js";
 import { type Coverage, coverageOf } from "./coverage.js";
@@ -86,7 +87,7 @@ export async function withOtherPaths(
 /** Runs a launch with the checks on. It throws a `WavesanError` if the run cannot start. */
 export async function run(program: Program, options: RunOptions = {}): Promise<RunResult> {
   const prepared = await prepareRun(program, options);
-  const { runJob } = await import("../emulator/index.js");
+  const { runJob } = await import("../emulator/device/run-job.js");
   const result = await resultOf(prepared, await runJob(prepared.job, prepared.options), options);
   return withOtherPaths(result, program, prepared, options);
 }

@@ -5,7 +5,7 @@ import {
   type Parameters,
   SETTINGS,
   type Source,
-} from "../emulator/cycle/parameters.js";
+} from "../emulator/engines/cycle/parameters.js";
 import { targetNamed } from "../isa/targets.js";
 import { closedObject, readDocument } from "./json/document.js";
 

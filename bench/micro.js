@@ -3,8 +3,8 @@
 import { readFileSync } from "node:fs";
 import { bench, do_not_optimize, group, run as runBenchmarks, summary } from "mitata";
 import { load, run } from "#api/index.js";
-import { afterIssue, afterWait, conflictsOf } from "#emulator/path/scoreboard.js";
-import { Site } from "#emulator/program/site.js";
+import { afterIssue, afterWait, conflictsOf } from "#emulator/code/scoreboard.js";
+import { Site } from "#emulator/code/site.js";
 import { loadInstructionSet } from "#isa/encoding/index.js";
 import { lower } from "#isa/semantics/lower.js";
 import { TARGETS, WORKLOADS } from "./compare/workloads.js";

@@ -1,3 +1,3 @@
 // The root of the bundle, which serves the command and its worker threads alike.
-if (import.meta.url.endsWith("/worker.js")) import("../emulator/threads/worker.js");
+if (import.meta.url.endsWith("/worker.js")) import("../emulator/device/threads/worker.js");
 else import("./main.js");

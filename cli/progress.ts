@@ -1,5 +1,5 @@
 import type { RunOptions } from "../api/run-options.js";
-import type { Progress } from "../emulator/job.js";
+import type { Progress } from "../emulator/device/options.js";
 
 const QUIET_MILLISECONDS = 1000;
 const REDRAW_MILLISECONDS = 200;

@@ -59,7 +59,15 @@ export async function runOptionsOf({ program, triton }: Input, flags: LaunchFlag
   const { launch } = flags;
   const timing = flags.timing === undefined ? undefined : readFile(flags.timing, MAX_JSON_BYTES);
   const onPlanned: RunOptions["onPlanned"] = (buffers) => checkRunOutputs(flags, buffers);
-  const options = { ...flags, ...viewOptionsOf(flags), triton, timing, timingName: flags.timing, onPlanned };
+  const options = {
+    ...flags,
+    ...viewOptionsOf(flags),
+    triton,
+    timing,
+    timingName: flags.timing,
+    onPlanned,
+    lendsMemory: true,
+  };
   if (launch === undefined) return options;
   if (launch === STANDARD_STREAM && program.name === displayName(launch)) {
     throw badInput("the code and the launch file cannot both come from standard input");

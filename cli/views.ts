@@ -1,7 +1,7 @@
 // The files that show a run: the HTML page and the trace.
 import { type Command, InvalidArgumentError } from "commander";
 import type { ProfileOptions } from "../api/profile.js";
-import { DEFAULT_TIMELINE_EVENTS } from "../emulator/cycle/recording.js";
+import { DEFAULT_TIMELINE_EVENTS } from "../emulator/engines/cycle/recording.js";
 import type { Recorded } from "../report/recorded.js";
 import type { Report } from "../report/report.js";
 import { readFile, STANDARD_STREAM } from "./files.js";

@@ -7,7 +7,7 @@ import {
   type Profile,
   STALL_MEANINGS,
   type StallCause,
-} from "../emulator/cycle/recording.js";
+} from "../emulator/engines/cycle/recording.js";
 import { plainName } from "../isa/code-object/demangle.js";
 import type { OccupancyLimit } from "../isa/occupancy.js";
 import { printable, sourceLine } from "./phrases.js";

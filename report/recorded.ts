@@ -1,5 +1,5 @@
 import type { ListedFunction } from "../api/listing.js";
-import type { Profile, Timeline } from "../emulator/cycle/recording.js";
+import type { Profile, Timeline } from "../emulator/engines/cycle/recording.js";
 
 /** What the page and the trace show beside the report. Only the cycle engine gives profiles and timelines. */
 export interface Recorded {

@@ -4,8 +4,8 @@ import type { Expectation, NotCompared, UnsetBytes } from "../api/results.js";
 import type { Guess } from "../api/run.js";
 import type { Suppression } from "../api/suppressions.js";
 import type { TimingParameter } from "../api/timing.js";
-import type { Profile } from "../emulator/cycle/recording.js";
-import type { Statistics } from "../emulator/job.js";
+import type { Statistics } from "../emulator/device/outcome.js";
+import type { Profile } from "../emulator/engines/cycle/recording.js";
 import type { Finding, Rule } from "../isa/finding.js";
 
 /** These count every finding that is not suppressed, even if the list is cut. */

@@ -1,7 +1,7 @@
 // Runs the bundled command with these arguments, and adds the functions that it compiled to the saved bytecode.
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { restoreDefaultFlags } from "#emulator/v8-flags.js";
+import { restoreDefaultFlags } from "#emulator/wasm/v8-flags.js";
 
 const { bytecodePath, script } = createRequire(import.meta.url)("../dist/bin/wavesan.js");
 const save = () => writeFileSync(bytecodePath(), script.createCachedData());

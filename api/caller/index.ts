@@ -1,5 +1,5 @@
 // Runs a callable function by itself, by adding a generated kernel that calls it to its code object.
-import type { Dispatch } from "../../emulator/job.js";
+import type { Dispatch } from "../../emulator/state/dispatch.js";
 import { loadAssembly } from "../../isa/assembler/index.js";
 import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { plainName } from "../../isa/code-object/demangle.js";

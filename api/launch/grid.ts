@@ -1,4 +1,4 @@
-import type { Dispatch, Triple } from "../../emulator/job.js";
+import type { Dispatch, Triple } from "../../emulator/state/dispatch.js";
 import type { Kernel } from "../../isa/code-object/types.js";
 import { badInput } from "../../isa/errors.js";
 import type { Target } from "../../isa/targets.js";

@@ -1,4 +1,4 @@
-import type { Dispatch } from "../../emulator/job.js";
+import type { Dispatch } from "../../emulator/state/dispatch.js";
 import type { CodeObject, Kernel } from "../../isa/code-object/types.js";
 import type { FileReader } from "../files.js";
 import type { JsonDocument } from "../json/document.js";

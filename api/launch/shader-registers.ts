@@ -1,4 +1,4 @@
-import type { AddressOf, RegisterValue, Triple } from "../../emulator/job.js";
+import type { AddressOf, RegisterValue, Triple } from "../../emulator/state/dispatch.js";
 import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { AGPR0, M0, type RegisterRange, SGPR_COUNT, TTMP0 } from "../../isa/registers.js";
 import { bitsOfFloat } from "../../isa/semantics/float-bits.js";

@@ -1,4 +1,4 @@
-import type { ShaderState } from "../../emulator/job.js";
+import type { ShaderState } from "../../emulator/state/dispatch.js";
 import { checkedValue, ELEMENT_TYPES, encodeValues } from "../elements/types.js";
 import type { Place } from "../json/place.js";
 import { unknownName } from "../wording.js";

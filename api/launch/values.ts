@@ -1,4 +1,4 @@
-import type { AddressOf } from "../../emulator/job.js";
+import type { AddressOf } from "../../emulator/state/dispatch.js";
 import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { checkedValue, DTYPES, ELEMENT_TYPES, type ElementType, encodeValues } from "../elements/types.js";
 import type { Place } from "../json/place.js";

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { run } from "../../api/run.js";
 import { ENGINES } from "../../api/run-options.js";
-import { optimizeJavaScriptLess } from "../../emulator/v8-flags.js";
+import { optimizeJavaScriptLess } from "../../emulator/wasm/v8-flags.js";
 import { badInput } from "../../isa/errors.js";
 import { addInputArguments, readInput } from "../input.js";
 import { wholeNumber } from "../parsers.js";
@@ -17,7 +17,8 @@ async function executorFor({ engine, html, trace }: LaunchFlags): Promise<typeof
 }
 
 async function prepareWorkers({ threads = 1, engine }: LaunchFlags): Promise<void> {
-  if (threads > 1 && engine !== "cycle") await (await import("../../emulator/threads/standby.js")).standBy(threads);
+  if (threads > 1 && engine !== "cycle")
+    await (await import("../../emulator/device/threads/standby.js")).standBy(threads);
 }
 
 export function define(command: Command): void {

@@ -1,8 +1,10 @@
 // The topics of `info`.
+
 import { counted } from "../../api/wording.js";
 import { readRegisters } from "../../emulator/debug/contents.js";
 import { countersIn } from "../../emulator/debug/counters.js";
-import { groupCount } from "../../emulator/launch/memory-plan.js";
+import { addressOfExtent } from "../../emulator/memory/address-space.js";
+import { groupCount, wavesPerGroup } from "../../emulator/state/dispatch.js";
 import { badInput } from "../../isa/errors.js";
 import { registerName, SGPR_COUNT } from "../../isa/registers.js";
 import { breakpointLines, counterLines, waveLines } from "../../report/debug/state.js";
@@ -14,8 +16,8 @@ import { print } from "./printing.js";
 
 function waves({ session }: Context): string[] {
   const { machine, wave, waves: resident } = session;
-  const { dispatch, slotPlan } = machine;
-  const total = `The launch has ${counted(groupCount(dispatch), "work-group")} of ${counted(slotPlan.waves, "wave")}.`;
+  const { dispatch } = machine.launch;
+  const total = `The launch has ${counted(groupCount(dispatch), "work-group")} of ${counted(wavesPerGroup(dispatch), "wave")}.`;
   return [...(resident.length > 0 ? waveLines(machine, resident, wave) : ["No wave is resident."]), total];
 }
 
@@ -37,7 +39,7 @@ function counters({ session }: Context): string[] {
 }
 
 function buffers({ session }: Context): string[] {
-  const rows = [...session.machine.plan.buffers].map(([name, { address, size }]) => [hex(address), `${size}`, name]);
+  const rows = [...session.buffers].map(([name, extent]) => [hex(addressOfExtent(extent)), `${extent.size}`, name]);
   return aligned([["address", "bytes", "name"], ...rows]);
 }
 

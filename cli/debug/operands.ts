@@ -1,10 +1,12 @@
 // What the arguments of commands can name: formats, registers, waves and addresses.
+
 import { DTYPES, type Dtype, ELEMENT_TYPES } from "../../api/elements/types.js";
 import { quoted, unknownName } from "../../api/wording.js";
 import { type Pointer, readRegisters } from "../../emulator/debug/contents.js";
 import type { WaveId } from "../../emulator/debug/playback.js";
 import type { Session } from "../../emulator/debug/session.js";
-import { kernargRegionName } from "../../emulator/launch/memory-plan.js";
+import { addressOfExtent } from "../../emulator/memory/address-space.js";
+import { wavesPerGroup } from "../../emulator/state/dispatch.js";
 import { listLanes } from "../../emulator/state/lanes.js";
 import type { Wave } from "../../emulator/state/wave.js";
 import { badInput } from "../../isa/errors.js";
@@ -109,7 +111,7 @@ export function requireRegister(text: string, session: Session): RegisterOperand
 export function parseWave(text: string, { machine, wave }: Session): WaveId {
   const [, groupText, indexText] = /^(?:(\d+(?::\d+){0,2})\.)?(\d+)$/.exec(text) ?? [];
   if (indexText === undefined) throw badInput(`${quoted(text)} is not a wave; write WAVE or GROUP.WAVE`);
-  const { groups, onlyGroups } = machine.dispatch;
+  const { groups, onlyGroups } = machine.launch.dispatch;
   const coordinates = groupText?.split(":").map(Number) ?? [wave?.group.number ?? onlyGroups?.[0] ?? 0];
   const [x, y = 0, z = 0] = coordinates;
   const [group, index] = [x + groups[0] * (y + groups[1] * z), Number(indexText)];
@@ -117,7 +119,7 @@ export function parseWave(text: string, { machine, wave }: Session): WaveId {
   if (coordinates.some((value, axis) => value >= limits[axis]) || onlyGroups?.includes(group) === false) {
     throw badInput(`this launch does not run a work-group ${groupText}`);
   }
-  const { waves } = machine.slotPlan;
+  const waves = wavesPerGroup(machine.launch.dispatch);
   if (index >= waves) throw badInput(`there is no wave ${index}; a work-group has waves 0 to ${waves - 1}`);
   return { group, index };
 }
@@ -126,12 +128,11 @@ const firstActiveLane = (wave: Wave): number => listLanes(wave.exec)[0] ?? 0;
 
 function termValue(term: string, session: Session): number {
   if (/^(0x[\da-f]+|\d+)$/i.test(term)) return Number(term);
-  const { machine, code } = session;
-  const { buffers, regions } = machine.plan;
-  const buffer = buffers.get(term === "kernarg" ? kernargRegionName(machine.dispatchIndex) : term);
-  if (buffer) return buffer.address;
+  const { machine, code, buffers } = session;
+  const buffer = buffers.get(term === "kernarg" ? machine.launch.kernargs.name : term);
+  if (buffer) return addressOfExtent(buffer);
   const symbol = code.symbols.find(({ name }) => name === term);
-  if (symbol) return regions[0].address + symbol.address;
+  if (symbol) return machine.locator.loadAddress + symbol.address;
   const operand = parseRegister(term, session);
   if (!operand) {
     const names = [...buffers.keys()].filter((name) => !name.includes(" "));

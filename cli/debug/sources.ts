@@ -32,7 +32,7 @@ export class Sources {
   /** Where the chosen wave is, or after the end where the kernel starts. */
   get here(): number {
     const { wave, machine } = this.session;
-    return wave && wave.status !== "ended" ? addressOfWave(wave) : machine.dispatch.kernel.entry;
+    return wave && wave.status !== "ended" ? addressOfWave(wave) : machine.kernel.entry;
   }
 
   private get table(): LineTable {
@@ -105,10 +105,10 @@ export class Sources {
   /** Takes an address in the code object, or one that the running code would compute. */
   private instructionAt(given: number): number {
     const { machine, code } = this.session;
-    const loadAddress = machine.plan.regions[0].address;
+    const loadAddress = machine.locator.loadAddress;
     const address = given >= loadAddress ? given - loadAddress : given;
     const symbol = code.functionAt(address);
-    const isInstruction = symbol ? instructionsOf(machine, symbol).includes(address) : machine.program.isCode(address);
+    const isInstruction = symbol ? instructionsOf(machine, symbol).includes(address) : machine.locator.isCode(address);
     if (!isInstruction) throw badInput(`no instruction starts at ${hex(given)}`);
     return address;
   }

@@ -1,25 +1,29 @@
 import type { Wait } from "../../isa/counters/index.js";
 import type { Control } from "../../isa/semantics/operation.js";
-import type { LaneAccesses } from "../interpreter/lane-accesses.js";
-import type { PathStep } from "../path/paths.js";
-import type { Site } from "../program/site.js";
-import type { AccessStep } from "../program/steps.js";
+import type { LaneAccesses } from "../code/lane-accesses.js";
+import type { PathStep } from "../code/paths.js";
+import type { QuickTest } from "../code/quick-test.js";
+import type { Site } from "../code/site.js";
+import type { AccessStep } from "../code/steps.js";
 import type { Group } from "../state/group.js";
 import type { Wave } from "../state/wave.js";
+import type { StandIns } from "./stand-ins.js";
 
 /**
- * A check observes the events that it has methods for, and reports to `machine.findings`.
+ * A check observes the events that it has methods for, and reports to the `findings` of its view.
  *
- * Translated code calls no check. It makes quick tests, and leaves the instruction to the interpreter if one fails.
- * So `access` and `control` are sure to see only what looks wrong, and whatever a check asks for through `watches`,
- * `Wave.isWatched`, or the limits in `Field`. Unless the race detector is on, barriers that translated code takes a whole
- * group through raise no event. Nor, in a first attempt, does a later group that it runs from start to end, which makes
- * no call and no store to scratch. The other events always arrive.
+ * Translated code leaves an instruction to the interpreter only where something looks wrong. So `access` and `control`
+ * are sure to see only that, and whatever a check asks for through `quickTestsOf`, `watches`, `Wave.isWatched` or the
+ * limits in `Field`. The other events always arrive, unless the check has `standIns` for them.
  */
 export interface Check {
+  readonly standIns?: StandIns;
+  /** Before each attempt. The last one may have ended anywhere. */
+  startLaunch?(): void;
   startGroup?(group: Group): void;
-  /** Asked once for each site: whether the interpreter must run it. */
+  /** Asked once for each site: whether the interpreter must run it, and when it must if not always. */
   watches?(site: Site): boolean;
+  quickTestsOf?(site: Site): readonly QuickTest[];
   /** Before a watched site, and before every instruction of a watched wave. */
   instruction?(wave: Wave, site: Site): void;
   /** The path suggests a fault. Returns the wait that the wave should be taken to have made, if any. */
@@ -30,7 +34,7 @@ export interface Check {
   control?(wave: Wave, site: Site, control: Control): void;
   /** Before a jump that is no return: a tail call, a long branch or a jump through a table. */
   jump?(wave: Wave, site: Site): void;
-  /** The call is the last of `wave.calls` during both. `jit/quiet-calls.ts` says which frequent calls are not seen. */
+  /** The call is the last of `wave.calls` during both. */
   call?(wave: Wave, site: Site): void;
   return?(wave: Wave, site: Site): void;
   releaseVgprs?(wave: Wave, site: Site): void;
@@ -42,30 +46,4 @@ export interface Check {
   endGroup?(group: Group): void;
   /** No wave can go on. */
   standstill?(groups: readonly Group[]): void;
-}
-
-/** For each event, the checks that observe it. */
-export type Hooks = { readonly [Event in keyof Check]-?: readonly (Check & Required<Pick<Check, Event>>)[] };
-
-export function hooksOf(checks: readonly Check[]): Hooks {
-  const having = <Event extends keyof Check>(event: Event) =>
-    checks.filter((check): check is Check & Required<Pick<Check, Event>> => check[event] !== undefined);
-  return {
-    startGroup: having("startGroup"),
-    watches: having("watches"),
-    instruction: having("instruction"),
-    suspectStep: having("suspectStep"),
-    access: having("access"),
-    control: having("control"),
-    jump: having("jump"),
-    call: having("call"),
-    return: having("return"),
-    releaseVgprs: having("releaseVgprs"),
-    signalBarrier: having("signalBarrier"),
-    releaseBarrier: having("releaseBarrier"),
-    passBarrier: having("passBarrier"),
-    endWave: having("endWave"),
-    endGroup: having("endGroup"),
-    standstill: having("standstill"),
-  };
 }

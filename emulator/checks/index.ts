@@ -1,29 +1,30 @@
 import type { Rule } from "../../isa/finding.js";
-import type { Machine } from "../machine.js";
-import { AddressParts } from "./address-parts.js";
-import { CalleeSaved } from "./callee-saved.js";
+import { checksAny } from "../code/kernel-code.js";
+import { AddressParts } from "./bounds/address-parts.js";
+import { OutOfBounds } from "./bounds/out-of-bounds.js";
 import type { Check } from "./check.js";
-import { Deadlock } from "./deadlock.js";
-import { DeallocInCallee } from "./dealloc-in-callee.js";
-import { DeallocScratch } from "./dealloc-scratch.js";
-import { DecidedBytes } from "./decided-bytes.js";
-import { DirectLoads } from "./direct-loads.js";
-import { InFlight } from "./in-flight.js";
-import { OutOfBounds } from "./out-of-bounds.js";
-import { RaceTags } from "./race-tags.js";
-import { needsRaceDetector, RaceDetector } from "./races/race-detector.js";
-import { RegisterBudget } from "./register-budget.js";
-import { ReturnAddress } from "./return-address.js";
-import { ReturnInFlight } from "./return-in-flight.js";
-import { StackOverflow } from "./stack-overflow.js";
-import { StackOverlap } from "./stack-overlap.js";
-import { StackPointer } from "./stack-pointer.js";
-import { Uninitialized } from "./uninitialized.js";
-import { UseAfterDealloc } from "./use-after-dealloc.js";
-import { WaitStates } from "./wait-states.js";
+import { Deadlock } from "./races/deadlock.js";
+import { RaceDetector } from "./races/race-detector.js";
+import { RaceTags } from "./races/race-tags.js";
+import { CalleeSaved } from "./registers/callee-saved.js";
+import { DeallocInCallee } from "./registers/dealloc-in-callee.js";
+import { DeallocScratch } from "./registers/dealloc-scratch.js";
+import { RegisterBudget } from "./registers/register-budget.js";
+import { ReturnAddress } from "./registers/return-address.js";
+import { UseAfterDealloc } from "./registers/use-after-dealloc.js";
+import { StackOverflow } from "./stack/stack-overflow.js";
+import { StackOverlap } from "./stack/stack-overlap.js";
+import { StackPointer } from "./stack/stack-pointer.js";
+import { DecidedBytes } from "./values/decided-bytes.js";
+import { Uninitialized } from "./values/uninitialized.js";
+import type { MemoryView } from "./view.js";
+import { DirectLoads } from "./waits/direct-loads.js";
+import { InFlight } from "./waits/in-flight.js";
+import { ReturnInFlight } from "./waits/return-in-flight.js";
+import { WaitStates } from "./waits/wait-states.js";
 
 /** Each check, with the rules that need it. Where two see one event, the one nearer the cause comes first. */
-const CHECKS: readonly [new (machine: Machine) => Check, ...Rule[]][] = [
+const CHECKS: readonly [new (view: MemoryView) => Check, ...Rule[]][] = [
   [InFlight, "missing-wait", "overwrite-in-flight"],
   [WaitStates, "wait-states"],
   [UseAfterDealloc, "use-after-dealloc"],
@@ -44,9 +45,9 @@ const CHECKS: readonly [new (machine: Machine) => Check, ...Rule[]][] = [
   [Deadlock, "deadlock"],
 ];
 
-export function createChecks(machine: Machine): Check[] {
-  const checks = CHECKS.filter(([, ...rules]) => machine.checksAny(...rules)).map(([Kind]) => new Kind(machine));
-  if (needsRaceDetector(machine)) checks.push(new RaceDetector(machine));
-  if (machine.dispatch.onlyGroups) checks.push(new DecidedBytes(machine));
+export function createChecks(view: MemoryView): Check[] {
+  const checks = CHECKS.filter(([, ...rules]) => checksAny(view, ...rules)).map(([Kind]) => new Kind(view));
+  if (view.judgesRaces) checks.push(new RaceDetector(view));
+  if (view.isPartial) checks.push(new DecidedBytes(view));
   return checks;
 }

@@ -1,6 +1,6 @@
 import { badInput } from "../../isa/errors.js";
 import type { RegisterRange } from "../../isa/registers.js";
-import type { Machine } from "../machine.js";
+import type { Machine } from "../engines/machine.js";
 import { Field } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 
@@ -36,8 +36,8 @@ export interface Allocation {
   unsetAt(host: number): number;
 }
 
-function globalAllocation({ plan, heap, shadows }: Machine, address: number): Allocation {
-  const region = plan.regions.find((one) => address >= one.address && address <= one.address + one.size);
+function globalAllocation({ memory, heap, shadows }: Machine, address: number): Allocation {
+  const region = memory.regions.all.find((one) => address >= one.address && address <= one.address + one.size);
   if (!region)
     throw badInput(`no buffer holds the address ${address < 0 ? "-" : ""}0x${Math.abs(address).toString(16)}`);
   const unsetPlane = shadows.find(region, "unset");
@@ -58,7 +58,7 @@ export function allocationAt(machine: Machine, pointer: Pointer): Allocation {
   const unwrittenIn = (plane: number) => (host: number) => (tracksUnset ? ~heap.bytes[host + plane] : 0);
   if (pointer.space === "lds") {
     const hostOf = (byte: number): number => wave.group.slot + byte;
-    return { name: "lds", size: slotPlan.ldsBytes, offset, hostOf, unsetAt: unwrittenIn(slotPlan.ldsPlane) };
+    return { name: "lds", size: wave.scalar(Field.ldsBytes), offset, hostOf, unsetAt: unwrittenIn(slotPlan.ldsPlane) };
   }
   // Scratch interleaves the lanes dword by dword.
   const firstDword = (wave.scalar(Field.scratch) >>> 0) + 4 * pointer.lane;

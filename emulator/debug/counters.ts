@@ -1,8 +1,8 @@
 import { countersOf } from "../../isa/counters/index.js";
 import type { Location } from "../../isa/finding.js";
 import type { RegisterRange } from "../../isa/registers.js";
-import type { Machine } from "../machine.js";
-import { counterOfTrack, isOrdered, pendingOn, trackOf } from "../path/in-flight.js";
+import type { Machine } from "../engines/machine.js";
+import { counterOfTrack, isOrdered, pendingOn, trackOf } from "../state/in-flight.js";
 import { TRACK_COUNT } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
 

@@ -34,7 +34,8 @@ export class History {
   /** Shows the observer each wave before each instruction that it has run, and comes back to the present. */
   async review(observe: (wave: Wave, playback: Playback) => void): Promise<void> {
     const { moves } = this;
-    const playback = new Playback(this.setup, this.playback);
+    this.playback.loaded.device.close();
+    const playback = new Playback(this.setup);
     this.playback = playback;
     this.moves = [];
     for (const { alone, end } of moves) {

@@ -1,7 +1,7 @@
 import { plainName } from "../../isa/code-object/demangle.js";
 import type { CodeObject, CodeSymbol } from "../../isa/code-object/types.js";
 import type { Location } from "../../isa/finding.js";
-import type { Machine } from "../machine.js";
+import type { Machine } from "../engines/machine.js";
 import type { Wave } from "../state/wave.js";
 
 const DWORD = 4;
@@ -24,8 +24,8 @@ export function instructionsOf({ locator }: Machine, { address: start, size }: C
 }
 
 /** The functions and labels of that name, which for C++ may be the plain one. */
-export function addressesOfName({ program }: Machine, code: CodeObject, name: string): number[] {
-  const symbols = [...code.functions, ...code.symbols].filter(({ address }) => program.isCode(address));
+export function addressesOfName({ locator }: Machine, code: CodeObject, name: string): number[] {
+  const symbols = [...code.functions, ...code.symbols].filter(({ address }) => locator.isCode(address));
   const exact = symbols.filter((symbol) => symbol.name === name);
   const matches = exact.length > 0 ? exact : symbols.filter((symbol) => plainName(symbol.name) === name);
   return [...new Set(matches.map(({ address }) => address))];

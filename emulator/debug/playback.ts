@@ -1,29 +1,33 @@
 import { setImmediate as nextTick } from "node:timers/promises";
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
-import { limitReached, WavesanError } from "../../isa/errors.js";
+import { WavesanError } from "../../isa/errors.js";
 import { type Finding, findingKey, type Rule } from "../../isa/finding.js";
-import { resetGlobalTags } from "../checks/race-tags.js";
-import { type LoggedFinding, mergeFindings } from "../finding-log.js";
-import type { Hints } from "../hints.js";
-import { Interpreter } from "../interpreter/interpreter.js";
-import type { Job, RunOptions } from "../job.js";
-import { loadGuestMemory } from "../launch/guest-memory.js";
-import { type MemoryPlan, planMemory } from "../launch/memory-plan.js";
-import { Machine } from "../machine.js";
-import type { Site } from "../program/site.js";
-import { Scheduler } from "../scheduler.js";
-import { Heap } from "../state/heap.js";
+import { findingsOfLaunch, mergeFindings } from "../checks/finding-log.js";
+import type { Hints } from "../checks/hints.js";
+import { NO_HINTS } from "../checks/hints.js";
+import type { Site } from "../code/site.js";
+import { reportStandstill } from "../device/attempt.js";
+import type { Shift } from "../device/core.js";
+import { Device } from "../device/device.js";
+import type { Job } from "../device/job.js";
+import { LoadedJob } from "../device/job.js";
+import type { RunOptions } from "../device/options.js";
+import { Interpreter } from "../engines/interpreter/interpreter.js";
+import type { Machine } from "../engines/machine.js";
+import { Scheduler } from "../engines/turns/scheduler.js";
 import type { Wave } from "../state/wave.js";
-import { SHADOW_BYTES_USED, WORK_AREA_BYTES } from "../state/work-area.js";
-import { Board } from "../threads/board.js";
 
 /** How many instructions run between the event loop's turns, which Ctrl-C needs. */
 const SLICE = 1 << 14;
 
+/** With these, no check asks to start again, in whatever order the user runs the waves. */
+const NO_RESTART: Partial<Hints> = { tracesValues: true, tagsAllReads: true, takesAllEpochs: true, isFrugal: false };
+
 export interface PlaybackSetup {
   readonly job: Job;
   readonly options: RunOptions;
-  readonly hints: Hints;
+  /** By launch. */
+  readonly hints: readonly Hints[];
   readonly instructionSet: InstructionSet;
 }
 
@@ -65,12 +69,6 @@ class ObservedInterpreter extends Interpreter {
   }
 }
 
-interface Launch {
-  readonly machine: Machine;
-  readonly interpreter: Interpreter;
-  readonly scheduler: Scheduler;
-}
-
 /** One pass over a job that can pause before any instruction. The same calls always lead to the same state. */
 export class Playback {
   /** How many instructions have run, in all waves. */
@@ -80,47 +78,46 @@ export class Playback {
   ending: Ending | undefined;
   readonly sightings: Sighting[] = [];
   private readonly sighted = new Set<string>();
-  private readonly plan: MemoryPlan;
-  private readonly heap: Heap;
-  private readonly earlier = { findings: [] as LoggedFinding[], waves: 0, instructions: 0 };
-  private launch: Launch;
+  readonly loaded: LoadedJob;
+  private readonly interpreters = new Map<Machine, Interpreter>();
+  private readonly earlier = { findings: [] as Finding[], waves: 0, instructions: 0 };
+  private shift: Shift;
   private pauses: Pauser = () => true;
 
-  /** It takes over the heap of `spent`, since shared memories are freed too late to make one for each step back. */
-  constructor(
-    private readonly setup: PlaybackSetup,
-    spent?: Playback,
-  ) {
-    this.plan = planMemory(setup.job, { threads: 1, checks: setup.options.checks });
-    this.heap = spent?.clearedHeap() ?? Heap.ofSize(this.plan.heapBytes);
-    loadGuestMemory(setup.job, this.plan, this.heap, setup.options.checks);
-    this.launch = this.startLaunch(0);
+  constructor(private readonly setup: PlaybackSetup) {
+    const device = new Device(setup.options, (machine, launcher) => {
+      const interpreter = new ObservedInterpreter(machine, (wave) => this.beforeStep(wave));
+      this.interpreters.set(machine, interpreter);
+      return (nextGroup) => new Scheduler(machine, launcher, interpreter, interpreter, nextGroup, setup.options.seed);
+    });
+    this.loaded = new LoadedJob(device, setup.job, setup.instructionSet);
+    this.shift = this.startLaunch(0);
   }
 
   get machine(): Machine {
-    return this.launch.machine;
+    return this.shift.machine;
   }
 
   get residentWaves(): Wave[] {
-    return this.launch.scheduler.resident.flatMap(({ waves }) => waves);
+    return this.shift.runner.resident.flatMap(({ waves }) => waves);
   }
 
   get wavesStarted(): number {
-    return this.earlier.waves + this.launch.scheduler.waves;
+    return this.earlier.waves + this.shift.runner.waves;
   }
 
   get findings(): Finding[] {
-    return mergeFindings([...this.earlier.findings, ...this.machine.findings.logged]);
+    return mergeFindings([...this.earlier.findings, ...findingsOfLaunch(this.machine.findings.logged)]);
   }
 
   /** Whether a work-group of the current launch has started, and perhaps finished. */
   hasStarted(group: number): boolean {
-    const { groupsDone, resident } = this.launch.scheduler;
-    return (this.machine.dispatch.onlyGroups?.indexOf(group) ?? group) < groupsDone + resident.length;
+    const { groupsDone, resident } = this.shift.runner;
+    return (this.machine.launch.dispatch.onlyGroups?.indexOf(group) ?? group) < groupsDone + resident.length;
   }
 
   findWave({ group, index }: WaveId): Wave | undefined {
-    return this.launch.scheduler.resident.find(({ number }) => number === group)?.waves[index];
+    return this.shift.runner.resident.find(({ number }) => number === group)?.waves[index];
   }
 
   /** Runs one wave while the others stand still, until it blocks or has had a slice. */
@@ -128,7 +125,7 @@ export class Playback {
     const wave = this.findWave(id);
     if (!wave) return;
     if (wave.status === "spinning") wave.status = "ready";
-    this.guard(pauses, () => this.launch.interpreter.run(wave, SLICE));
+    this.guard(pauses, () => this.interpreters.get(this.machine)?.run(wave, SLICE));
   }
 
   /** Runs all waves in the scheduler's order, until a pause or the end. */
@@ -150,52 +147,31 @@ export class Playback {
   }
 
   private advance(): void {
-    const { machine, scheduler } = this.launch;
-    const standing = scheduler.advance(SLICE, this.setup.options.maxInstructions - this.earlier.instructions);
+    const { machine, runner } = this.shift;
+    const standing = runner.advance(SLICE, this.setup.options.maxInstructions - this.earlier.instructions);
     if (standing === "running") return;
     // A group whose last wave ended alone leaves the scheduler "stuck" with nothing resident.
-    if (scheduler.resident.length > 0) this.reportDeadlock();
-    else if (machine.dispatchIndex + 1 === this.setup.job.dispatches.length) this.ending = { kind: "finished" };
+    if (runner.resident.length > 0) {
+      this.ending = { kind: "deadlock" };
+      reportStandstill(this.shift);
+    } else if (machine.launch.number + 1 === this.setup.job.dispatches.length) this.ending = { kind: "finished" };
     else this.startNextLaunch();
   }
 
-  private reportDeadlock(): void {
-    const { machine, scheduler } = this.launch;
-    if (!machine.rules.has("deadlock")) throw limitReached("every unfinished wave is blocked");
-    this.ending = { kind: "deadlock" };
-    for (const check of machine.checks.standstill) check.standstill(scheduler.resident);
-  }
-
   private startNextLaunch(): void {
-    const { machine, scheduler } = this.launch;
-    this.earlier.findings.push(...machine.findings.logged);
-    this.earlier.waves += scheduler.waves;
+    this.earlier.findings = this.findings;
+    this.earlier.waves += this.shift.end(true).waves;
     this.earlier.instructions = this.time;
-    scheduler.clearSlots();
-    this.launch = this.startLaunch(machine.dispatchIndex + 1);
+    this.loaded.device.memory.undo.commit();
+    this.shift = this.startLaunch(this.machine.launch.number + 1);
   }
 
-  private startLaunch(dispatchIndex: number): Launch {
-    const { job, options, hints, instructionSet } = this.setup;
-    const { heap, plan } = this;
-    const dispatch = job.dispatches[dispatchIndex];
-    const shared = {
-      code: job.code,
-      instructionSet,
-      heap,
-      plan,
-      rules: options.checks,
-      strict: options.strict ?? false,
-      hints,
-    };
-    const machine = new Machine({ ...shared, dispatch, dispatchIndex, thread: 0 });
-    resetGlobalTags(machine);
-    machine.findings.onFault = (_, { rule, address }) => this.sight(rule, address);
-
-    const { nextGroup } = Board.create(dispatch, 1);
-    const interpreter = new ObservedInterpreter(machine, (wave) => this.beforeStep(wave));
-    const scheduler = new Scheduler(machine, interpreter, interpreter, nextGroup, options.seed);
-    return { machine, interpreter, scheduler };
+  private startLaunch(number: number): Shift {
+    const launch = this.loaded.prepare(this.setup.job.dispatches[number]);
+    launch.hints = { ...(this.setup.hints[number] ?? NO_HINTS), ...NO_RESTART };
+    const shift = launch.begin(1);
+    shift.machine.findings.onFault = (_, { rule, address }) => this.sight(rule, address);
+    return shift;
   }
 
   private beforeStep(wave: Wave): void {
@@ -209,13 +185,5 @@ export class Playback {
     if (this.sighted.has(key)) return;
     this.sighted.add(key);
     this.sightings.push({ key, rule, time: this.ending ? undefined : this.time - 1 });
-  }
-
-  private clearedHeap(): Heap {
-    const { heap, plan } = this;
-    this.launch.scheduler.clearSlots();
-    heap.bytes.fill(0, plan.regions[0].host, plan.firstShadow + (heap.words[SHADOW_BYTES_USED / 4] >>> 0));
-    heap.bytes.fill(0, 0, plan.firstThread + WORK_AREA_BYTES);
-    return heap;
   }
 }

@@ -2,11 +2,14 @@ import type { CodeObject } from "../../isa/code-object/types.js";
 import { loadInstructionSet } from "../../isa/encoding/index.js";
 import { badInput } from "../../isa/errors.js";
 import { type Finding, findingKey } from "../../isa/finding.js";
-import { finalShadows } from "../final-state.js";
-import { settle } from "../index.js";
-import type { Job, Outcome, RunOptions } from "../job.js";
-import { bytesOf } from "../launch/guest-memory.js";
-import type { Machine } from "../machine.js";
+import { finalBuffers } from "../device/final-state.js";
+import type { Job } from "../device/job.js";
+import type { RunOptions } from "../device/options.js";
+import type { Outcome } from "../device/run-job.js";
+import { runJob } from "../device/run-job.js";
+import type { Machine } from "../engines/machine.js";
+import type { Extent } from "../memory/address-space.js";
+import { wholeOf } from "../memory/address-space.js";
 import type { Wave } from "../state/wave.js";
 import { type Breakpoint, Breakpoints } from "./breakpoints.js";
 import { History } from "./history.js";
@@ -61,9 +64,7 @@ export class Session {
 
   /** Runs the job once, to learn which memory the race checks must follow, and stops at its first instruction. */
   static async open(job: Job, options: RunOptions): Promise<Session> {
-    const settled = await settle(job, { ...options, threads: 1 });
-    // With these, no check asks to start again, in whatever order the user runs the waves.
-    const hints = { ...settled.hints, tracesValues: true, tagsAllReads: true, oneThread: true };
+    const { hints } = await runJob(job, { ...options, threads: 1, lendsMemory: false });
     const session = new Session({ job, options, hints, instructionSet: await loadInstructionSet(job.code.target) });
     await session.history.move(undefined, () => true);
     session.wave = session.history.playback.latestWave;
@@ -80,15 +81,23 @@ export class Session {
     return this.history.playback.residentWaves;
   }
 
+  /** All that the present launch can address, by name. */
+  get buffers(): Map<string, Extent> {
+    const { loaded, machine } = this.history.playback;
+    const { kernargs, packet } = machine.launch;
+    const others = [loaded.code.image, kernargs, packet].map((region) => [region.name, wholeOf(region)] as const);
+    return new Map([...others, ...loaded.buffers]);
+  }
+
   /** The run so far. */
   get outcome(): Outcome {
-    const { machine, findings, time, wavesStarted, ending } = this.history.playback;
+    const { loaded, findings, time, wavesStarted, ending } = this.history.playback;
     return {
       findings,
-      shadows: finalShadows(machine, this.setup.job),
-      buffers: new Map(this.setup.job.buffers.map(({ name }) => [name, bytesOf(machine.heap, machine.plan, name)])),
+      buffers: finalBuffers(loaded, true),
       stats: { instructions: time, waves: wavesStarted, seconds: 0, threads: 1 },
-      executed: new Set(machine.program.addresses),
+      executed: loaded.code.executed,
+      hints: this.setup.hints,
       recordings: [],
       finished: ending?.kind === "finished",
       error: ending?.kind === "failed" ? ending.error : undefined,
@@ -131,11 +140,11 @@ export class Session {
   async stepBack(stride: Stride): Promise<Stop> {
     const chosen = this.wave ?? this.history.playback.latestWave;
     if (!chosen?.instructions) throw badInput("this wave is at its first instruction");
-    const [start, { dispatchIndex }] = [positionOf(chosen), this.machine];
+    const [start, launch] = [positionOf(chosen), this.machine.launch.number];
     const trail: (Position & { time: number })[] = [];
     const hit = await this.lastHit((wave, time) => {
       const isChosen = wave.index === chosen.index && wave.group.number === chosen.group.number;
-      if (isChosen && this.machine.dispatchIndex === dispatchIndex) trail.push({ ...positionOf(wave), time });
+      if (isChosen && this.machine.launch.number === launch) trail.push({ ...positionOf(wave), time });
     });
     const { time } = backwards(stride, this.code, start, trail);
     return this.goBack(hit && hit.time >= time ? hit : { reason: ARRIVED, time });
@@ -160,10 +169,10 @@ export class Session {
         signal,
       );
     }
-    const { dispatchIndex } = this.machine;
+    const launch = this.machine.launch.number;
     let start: number | undefined;
     await this.history.review((wave, { machine, time }) => {
-      if (wave.group.number === group && machine.dispatchIndex === dispatchIndex) start ??= time;
+      if (wave.group.number === group && machine.launch.number === launch) start ??= time;
     });
     return this.goBack({ reason: ARRIVED, time: start ?? 0 });
   }

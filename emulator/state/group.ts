@@ -1,13 +1,14 @@
-import type { Triple } from "../job.js";
+import type { Triple } from "./dispatch.js";
 import type { Wave } from "./wave.js";
+
+/** 1024 work-items in wave32. */
+export const MOST_WAVES_IN_GROUP = 32;
 
 /** A work-group that is resident in one of a thread's slots. */
 export class Group {
   readonly waves: Wave[] = [];
   liveWaves = 0;
   barriersReleased = 0;
-  /** For race tags: the `Space` bits of the memories that the next barrier will not order. */
-  unorderedSpaces = 0;
 
   constructor(
     /** Its number in the grid, with x changing fastest. */

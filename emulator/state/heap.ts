@@ -1,16 +1,24 @@
+import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { Code } from "../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../wasm/module.js";
 import { Op, Type } from "../wasm/opcodes.js";
 
 const PAGE_BYTES = 65536;
 /** WebAssembly addresses are 32 bits. The last page stays free, so that no end address wraps to zero. */
-export const HEAP_LIMIT = 2 ** 32 - PAGE_BYTES;
+export const HEAP_BYTES = 2 ** 32 - PAGE_BYTES;
 
-export const alignUp = (value: number, alignment: number): number => Math.ceil(value / alignment) * alignment;
+/** All of it at once, since growing would spoil every view. Untouched pages cost nothing. */
+export function reserveMemory(): WebAssembly.Memory {
+  const pages = HEAP_BYTES / PAGE_BYTES;
+  return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
+}
+
+/** A mask of the low `count` bytes of a word. */
+export const lowBytes = (count: number): number => (count >= 4 ? -1 : ~(-1 << (8 * count)));
 
 const toLong = ([low, high]: readonly number[]): bigint => (BigInt(high) << 32n) | BigInt(low >>> 0);
 
-/** The one WebAssembly memory that holds all state, so that engines and threads share it. Untouched pages cost nothing. */
+/** The one WebAssembly memory that holds all state, so that engines and threads share it. */
 export class Heap {
   readonly bytes: Uint8Array;
   readonly words: Int32Array;
@@ -26,9 +34,14 @@ export class Heap {
     this.fillBytes = new ModuleBuilder(memory).build(fill, "fill");
   }
 
-  static ofSize(bytes: number): Heap {
-    const pages = Math.ceil(bytes / PAGE_BYTES);
-    return new Heap(new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true }));
+  /** Does some short work while no other thread holds the lock, which is the index of a word. */
+  locked<Result>(lock: number, work: () => Result): Result {
+    while (Atomics.exchange(this.words, lock, 1) !== 0);
+    try {
+      return work();
+    } finally {
+      Atomics.store(this.words, lock, 0);
+    }
   }
 
   /** Replaces 4 or 8 aligned bytes if they are as expected, and tells whether they were. Values are low and high words. */

@@ -32,11 +32,14 @@ export const JUMP_TARGET = SCALAR_STAGING + 14;
 export const UNSET_STORE_LANES = SCALAR_STAGING + 16;
 export const WRITTEN_BITS = VECTOR_STAGING + 10;
 
-/** The lanes whose address the hardware would not add up. */
-export const ASTRAY_LANES = SCALAR_STAGING + 18;
+/** The heap address that each lane of an access goes to. */
+export const HOSTS = VECTOR_STAGING + 14;
+
+/** The lanes in which a check's quick test holds. */
+export const SUSPECT_LANES = SCALAR_STAGING + 18;
 
 export const SCALAR_VALUES = SCALAR_STAGING + 20;
-const VECTOR_VALUES = VECTOR_STAGING + 14;
+const VECTOR_VALUES = HOSTS + 1;
 
 /** The register whose bits tell which bits of this one were never written. */
 export function shadowOf(file: RegisterFile, register: number): number {
@@ -48,7 +51,7 @@ export const unsetLanesOf = (register: number): number => 2 * SCALAR_VALUES + 2 
 
 const FIELDS = unsetLanesOf(VECTOR_VALUES);
 
-/** Bookkeeping that translated code needs, as registers of the scalar file. */
+/** Bookkeeping that translated code needs, as registers of the scalar file. So that code bakes in nothing of a launch. */
 export const Field = {
   /** An address in the code object. */
   pc: FIELDS,
@@ -63,19 +66,29 @@ export const Field = {
   scratchLimit: FIELDS + 6,
   /** The end of the highest scratch store that the current function has made, for each lane. */
   storeTop: FIELDS + 7,
-  /** See `race-tags.ts`. */
+  /** See `checks/races/tag-rules.ts`. */
   ldsTag: FIELDS + 8,
   globalTag: FIELDS + 9,
   groupTag: FIELDS + 10,
   /** The memories that the latest access of translated code addressed. */
   accessSpaces: FIELDS + 11,
-  /** The id of the first site of the ending at which translated code stopped. */
+  /** The address of the first site of the ending at which translated code stopped. */
   ending: FIELDS + 12,
   /** What `storeTop` has been at most in the functions that are no longer current. */
   scratchUsed: FIELDS + 13,
   /** See `quiet-calls.ts`: whether the wave may make such calls, and how many have not returned. */
   mayCallQuietly: FIELDS + 14,
   quietCalls: FIELDS + 15,
+  /** The group's place among those that run, the wave's place in the group, and the bytes of LDS that the group has. */
+  groupOrdinal: FIELDS + 16,
+  waveIndex: FIELDS + 17,
+  ldsBytes: FIELDS + 18,
+  /** More for `tag-rules.ts`: the tags of the launch, what a barrier does not order, and the tags of one word. */
+  launchTag: FIELDS + 19,
+  tagsPerGroup: FIELDS + 20,
+  unorderedSpaces: FIELDS + 21,
+  writer: FIELDS + 22,
+  reader: FIELDS + 23,
 } as const;
 
 const TRACKS = FIELDS + Object.keys(Field).length;
@@ -94,7 +107,7 @@ export const ringOf = (track: number): number => completedOn(TRACK_COUNT) + trac
 /** The records of a wave's quiet calls, oldest first. */
 export const QUIET_CALLS = ringOf(TRACK_COUNT);
 export const MOST_QUIET_CALLS = 32;
-export const QuietCall = { site: 0, returnAddress: 1, callee: 2, checksum: 3, registers: 4, words: 9 } as const;
+export const QuietCall = { site: 0, returnAddress: 1, callee: 2, checksum: 3, registers: 4, words: 12 } as const;
 
 /** The word at which the vector file starts. Each register is a row of one word for each lane. */
 export const VECTOR_FILE = Math.ceil((QUIET_CALLS + MOST_QUIET_CALLS * QuietCall.words) / 16) * 16;

@@ -10,7 +10,7 @@ export interface Call {
   readonly address: number;
   readonly returnAddress: number;
   readonly callee: number;
-  /** For one that translated code made: the checksum that it took of the registers that the callee owes. */
+  /** Set if translated code made it, and checks hear of it late: a checksum of the registers that the callee owes. */
   readonly checksum: number | undefined;
 }
 

@@ -1,10 +1,10 @@
 import { type MatrixProduct, SCALE_SPAN } from "../../isa/semantics/matrix/product.js";
-import type { Site } from "../program/site.js";
+import type { Site } from "../code/site.js";
+import { isUnset, markDefined } from "../state/unset-uses.js";
 import type { Wave } from "../state/wave.js";
 import { MatrixElements } from "./matrix-elements.js";
 import type { Origin, Origins, RegisterLane } from "./origins.js";
 import { differingCopies } from "./repeated-factors.js";
-import { isUnset, markDefined } from "./unset-uses.js";
 
 // Kernels pad their tiles with whatever a register holds and drop the rows that it reaches, so unset bits are followed
 // element by element. One of A spoils its row of the result, one of B its column, and one of C its own place. Padding

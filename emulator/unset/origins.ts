@@ -1,16 +1,16 @@
 import { type RegisterFile, SCC } from "../../isa/registers.js";
 import type { Use } from "../../isa/semantics/footprint.js";
 import type { WaveSize } from "../../isa/targets.js";
-import type { LaneAccess } from "../interpreter/lane-accesses.js";
-import { Space } from "../path/in-flight.js";
-import { Computation } from "../program/computation.js";
-import type { Site } from "../program/site.js";
+import { Computation } from "../code/computation.js";
+import type { LaneAccess } from "../code/lane-accesses.js";
+import type { Site } from "../code/site.js";
 import type { Group } from "../state/group.js";
+import { Space } from "../state/in-flight.js";
 import { hasLane, listLanes } from "../state/lanes.js";
 import { shadowOf } from "../state/layout.js";
+import { isUnset } from "../state/unset-uses.js";
 import type { Wave } from "../state/wave.js";
 import { computedFrom } from "./data-flow.js";
-import { isUnset } from "./unset-uses.js";
 
 /** Where an unset value came from. `address` is the instruction that first read it, or that spoilt it. */
 type Source =

@@ -15,7 +15,7 @@ export interface Signature {
 }
 
 const Structure = { block: 0x02, loop: 0x03, if: 0x04, else: 0x05, end: 0x0b, br: 0x0c, brIf: 0x0d, noResult: 0x40 };
-const Variable = { get: 0x20, set: 0x21, tee: 0x22 };
+const Variable = { get: 0x20, set: 0x21, tee: 0x22, getGlobal: 0x23 };
 const Constant = { i32: 0x41, i64: 0x42, f64: 0x44 };
 const CALL = 0x10;
 const CALL_INDIRECT = 0x11;
@@ -54,6 +54,12 @@ export class Code {
 
   tee(local: Local): this {
     this.body.prefixed(Variable.tee, local);
+    return this;
+  }
+
+  /** Pushes the address that the module was built with. */
+  base(): this {
+    this.body.prefixed(Variable.getGlobal, 0);
     return this;
   }
 

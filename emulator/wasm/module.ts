@@ -1,13 +1,15 @@
-import { compileWebAssembly } from "../v8-flags.js";
 import { Bytes } from "./bytes.js";
 import type { Code, Signature } from "./code.js";
+import { Type } from "./opcodes.js";
+import { compileWebAssembly } from "./v8-flags.js";
 
 /** A function of JavaScript or of another module. */
 export type Callable = (...args: number[]) => number;
 
 const HEADER = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 const Section = { custom: 0, type: 1, import: 2, function: 3, export: 7, code: 10 };
-const Kind = { function: 0, table: 1, memory: 2 };
+const Kind = { function: 0, table: 1, memory: 2, global: 3 };
+const IMMUTABLE = 0;
 const FUNCTION_TYPE = 0x60;
 const FUNCTION_REFERENCE = 0x70;
 const SHARED_LIMITS = 3;
@@ -16,7 +18,10 @@ const FUNCTION_NAMES = 1;
 
 const nameOf = (text: string): Uint8Array => Buffer.from(text);
 
-/** A module of one function, which imports a shared memory and whatever that function calls. */
+/**
+ * A module of one function, which imports a shared memory and whatever that function calls. V8 compiles the same bytes
+ * only once in a process, so a module whose own addresses count from an imported base serves all threads.
+ */
 export class ModuleBuilder {
   private readonly types: Signature[] = [];
   private readonly imports = new Map<Callable, { index: number; type: number }>();
@@ -51,9 +56,10 @@ export class ModuleBuilder {
     return section(Section.custom, new Bytes().sized(nameOf("name")).byte(FUNCTION_NAMES).sized(names.written)).written;
   }
 
-  build(code: Code, name = "main"): Callable {
+  /** `base` is what `Code.base` pushes. */
+  build(code: Code, name = "main", base = 0): Callable {
     const functions = Object.fromEntries([...this.imports].map(([callee, { index }]) => [index, callee]));
-    const env = { ...functions, memory: this.memory, table: this.table } as WebAssembly.ModuleImports;
+    const env = { ...functions, memory: this.memory, table: this.table, base: base | 0 } as WebAssembly.ModuleImports;
     return new WebAssembly.Instance(compileWebAssembly(this.encode(code, name)), { env }).exports[name] as Callable;
   }
 
@@ -68,9 +74,10 @@ export class ModuleBuilder {
   }
 
   private encodeImports(): Bytes {
-    const bytes = new Bytes().unsigned(this.imports.size + (this.memory ? 1 : 0) + (this.table ? 1 : 0));
+    const bytes = new Bytes().unsigned(this.imports.size + 1 + (this.memory ? 1 : 0) + (this.table ? 1 : 0));
     const entry = (name: string, kind: number): Bytes => bytes.sized(nameOf("env")).sized(nameOf(name)).byte(kind);
     for (const { index, type } of this.imports.values()) entry(String(index), Kind.function).unsigned(type);
+    entry("base", Kind.global).byte(Type.i32).byte(IMMUTABLE);
     if (this.memory) entry("memory", Kind.memory).byte(SHARED_LIMITS).unsigned(0).unsigned(MOST_PAGES);
     if (this.table) entry("table", Kind.table).byte(FUNCTION_REFERENCE).byte(0).unsigned(0);
     return bytes;

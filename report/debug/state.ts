@@ -6,7 +6,7 @@ import type { CounterState } from "../../emulator/debug/counters.js";
 import { addressOfWave } from "../../emulator/debug/places.js";
 import { idOf, type WaveId } from "../../emulator/debug/playback.js";
 import type { Reason } from "../../emulator/debug/session.js";
-import type { Machine } from "../../emulator/machine.js";
+import type { Machine } from "../../emulator/engines/machine.js";
 import type { Wave, WaveStatus } from "../../emulator/state/wave.js";
 import { plainName } from "../../isa/code-object/demangle.js";
 import type { Location } from "../../isa/finding.js";

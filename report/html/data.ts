@@ -1,5 +1,5 @@
 // What the page's script is given. It is plain text and numbers, worded here as the other reports word it.
-import type { InstructionCost, Profile, Timeline } from "../../emulator/cycle/recording.js";
+import type { InstructionCost, Profile, Timeline } from "../../emulator/engines/cycle/recording.js";
 import type { Sighting, Tracks } from "../tracks.js";
 
 export const DATA_ELEMENT_ID = "data";

@@ -1,12 +1,12 @@
 // Runs a few instructions in one wave, on the engine that a test names.
 
-import { NO_HINTS } from "#emulator/hints.js";
-import { Interpreter } from "#emulator/interpreter/interpreter.js";
-import { addressesIn, bytesOf, loadGuestMemory } from "#emulator/launch/guest-memory.js";
-import { Launcher } from "#emulator/launch/launcher.js";
-import { planMemory } from "#emulator/launch/memory-plan.js";
-import { Machine } from "#emulator/machine.js";
-import { Heap } from "#emulator/state/heap.js";
+import { Device } from "#emulator/device/device.js";
+import { LoadedJob } from "#emulator/device/job.js";
+import { Interpreter } from "#emulator/engines/interpreter/interpreter.js";
+import { Jit } from "#emulator/engines/jit/jit.js";
+import { addressOfExtent } from "#emulator/memory/address-space.js";
+import { waveBytes } from "#emulator/state/layout.js";
+import { Wave } from "#emulator/state/wave.js";
 import { loadInstructionSet } from "#isa/encoding/index.js";
 import { EXEC, MODE } from "#isa/registers.js";
 import { targetNamed } from "#isa/targets.js";
@@ -19,7 +19,17 @@ function codeObjectOf(target, bytes) {
   const segments = [{ address: 0, size: bytes.length, bytes, writable: false, executable: true }];
   const loadInto = (image) => image.set(bytes);
   const nowhere = { functionAt: () => undefined, sourceAt: () => [] };
-  return { name: "test", target, abi: "hsa", segments, symbols: [], imageSize: bytes.length, loadInto, ...nowhere };
+  return {
+    name: "test",
+    target,
+    abi: "hsa",
+    segments,
+    symbols: [],
+    undefinedSymbols: [],
+    imageSize: bytes.length,
+    loadInto,
+    ...nowhere,
+  };
 }
 
 function kernelOf(waveSize, { lds, scratchBytes = 0, userSgprs = [] }) {
@@ -50,11 +60,20 @@ function setRegisters(wave, { scalars = {}, vectors = {}, exec, mode }, addressO
   if (mode !== undefined) wave.setScalar(MODE, mode);
 }
 
-async function engineOf(name, machine, profiles) {
+/** In place of a runner, it gives the engine itself and the launcher, so that a test can set the wave's registers. */
+const bareEngine = (name, profiles) => (machine, launcher) => {
   const interpreter = new Interpreter(machine);
-  if (name === "interpreter") return interpreter;
-  const { Jit } = await import("#emulator/jit/jit.js");
-  return new Jit(machine, interpreter, profiles ? undefined : "eager");
+  const engine = name === "jit" ? new Jit(machine, interpreter, profiles ? undefined : "eager") : interpreter;
+  return () => ({ engine, launcher });
+};
+
+/** A wave as it ended, apart from the device's memory. */
+function detached(wave) {
+  const words = wave.words.slice(wave.scalars, wave.scalars + waveBytes(wave.size) / 4);
+  return Object.assign(new Wave({ words }, 0, wave.size, wave.group, wave.index), {
+    status: wave.status,
+    instructions: wave.instructions,
+  });
 }
 
 /**
@@ -84,37 +103,35 @@ export async function execute(test) {
     size: byteLength,
     initialize: (into) => into.set(new Uint8Array(buffer, byteOffset, byteLength)),
   }));
-  const job = { code, buffers, dispatches: [dispatch] };
-  const rules = new Set(test.checks);
-  const plan = planMemory(job, { threads: 1, checks: rules });
-  const heap = Heap.ofSize(plan.heapBytes);
-  loadGuestMemory(job, plan, heap, rules);
-  const machine = new Machine({
-    code,
-    instructionSet,
-    heap,
-    plan,
-    dispatch,
-    dispatchIndex: 0,
-    rules,
-    hints: test.hints ?? NO_HINTS,
-    thread: 0,
-  });
-  const { waves, slot } = new Launcher(machine).start(0);
-  const [wave] = waves;
-  if (test.lds) heap.bytes.set(test.lds, slot);
-  setRegisters(wave, test, addressesIn(plan));
-  const engine = await engineOf(test.engine ?? "interpreter", machine, test.profiles);
-  engine.run(wave, 100_000);
+  const device = new Device({ checks: new Set(test.checks) }, bareEngine(test.engine, test.profiles));
+  try {
+    return runWave(new LoadedJob(device, { code, buffers, dispatches: [dispatch] }, instructionSet), test);
+  } finally {
+    device.close();
+  }
+}
 
+function runWave(loaded, test) {
+  const { memory } = loaded.device;
+  const addressOf = (name) => addressOfExtent(loaded.extentOf(name));
+  const launch = loaded.prepare(loaded.job.dispatches[0]);
+  launch.hints = { ...launch.hints, ...test.hints };
+  const { machine, runner } = launch.begin(1);
+  const { waves, slot } = runner.launcher.start(0);
+  if (test.lds) memory.heap.bytes.set(test.lds, slot);
+  setRegisters(waves[0], test, addressOf);
+  runner.engine.run(waves[0], 100_000);
+
+  const wave = detached(waves[0]);
+  const contents = new Map([...loaded.buffers].map(([name, extent]) => [name, memory.bytesOf(extent).slice()]));
   return {
     wave,
-    engine,
-    addressOf: addressesIn(plan),
+    engine: runner.engine,
+    addressOf,
     scalar: (register) => wave.scalar(register) >>> 0,
-    vector: (register) => Array.from({ length: waveSize }, (_, lane) => wave.read("vector", register, lane) >>> 0),
-    buffer: (name) => bytesOf(heap, plan, name).slice(),
-    lds: heap.bytes.slice(slot, slot + machine.slotPlan.ldsBytes),
+    vector: (register) => Array.from({ length: wave.size }, (_, lane) => wave.read("vector", register, lane) >>> 0),
+    buffer: (name) => contents.get(name).slice(),
+    lds: memory.heap.bytes.slice(slot, slot + (test.lds?.length ?? 0)),
     findings: machine.findings.logged.map(({ finding }) => finding),
   };
 }

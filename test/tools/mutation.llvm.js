@@ -1,6 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { runJob } from "#emulator/index.js";
+import { runJob } from "#emulator/device/run-job.js";
 import { culprits } from "../../tools/mutation/batches.js";
 import { Trial } from "../../tools/mutation/trial.js";
 

@@ -1,15 +1,15 @@
 // Runs the unchanged code once, and follows beside each wave the scoreboard that it would have under each mutant. That
 // tells which mutants can share a run, and what to look for in it. It decides no verdict.
-import { lanesInConflict } from "#emulator/checks/lanes-in-flight.js";
-import { isOwed } from "#emulator/checks/return-in-flight.js";
+import { lanesInConflict } from "#emulator/checks/waits/lanes-in-flight.js";
+import { isOwed } from "#emulator/checks/waits/return-in-flight.js";
 import { isEmpty } from "#emulator/state/lanes.js";
 import { COUNTER_COUNT } from "#isa/counters/index.js";
 import { countFor, mainClash } from "#isa/rules/in-flight.js";
 import { mutantsOf } from "./mutants.js";
 
 /** Names one run of one instruction, in any engine. */
-export const momentOf = ({ dispatchIndex }, { group, index, instructions }) =>
-  `${dispatchIndex}.${group.number}.${index}.${instructions}`;
+export const momentOf = ({ launch }, { group, index, instructions }) =>
+  `${launch.number}.${group.number}.${index}.${instructions}`;
 
 /** Names one count of one wait. */
 export const countKey = (address, counter) => address * COUNTER_COUNT + counter;
@@ -23,7 +23,7 @@ export const countKey = (address, counter) => address * COUNTER_COUNT + counter;
  */
 export async function forecast(subject) {
   const mutantsAt = new Map();
-  const original = await subject.run([], { watch: (machine) => machine.observe(new Forecaster(machine, mutantsAt)) });
+  const original = await subject.run([], { watch: (machine) => new Forecaster(machine, mutantsAt) });
   return { original, mutants: [...mutantsAt.values()].flat() };
 }
 
@@ -42,12 +42,10 @@ class Forecaster {
   }
 
   startGroup({ waves }) {
-    for (const wave of waves)
+    for (const wave of waves) {
+      wave.isWatched = true;
       this.courses.set(wave, { state: this.machine.paths.stateOf(wave), waits: [], ghosts: [] });
-  }
-
-  watches() {
-    return true;
+    }
   }
 
   instruction(wave, site) {

@@ -1,7 +1,7 @@
 // Gives each mutant its verdict, from runs of changed code on a real engine with every check on.
-import { Interpreter } from "#emulator/interpreter/interpreter.js";
-import { Jit } from "#emulator/jit/jit.js";
-import { Scheduler } from "#emulator/scheduler.js";
+import { Interpreter } from "#emulator/engines/interpreter/interpreter.js";
+import { Jit } from "#emulator/engines/jit/jit.js";
+import { Scheduler } from "#emulator/engines/turns/scheduler.js";
 import { batchesOfFaulty, batchesOfHarmless, culprits } from "./batches.js";
 import { momentOf } from "./forecast.js";
 
@@ -63,9 +63,9 @@ export class Judge {
         if (isEnough(momentOf(machine, wave), fault)) throw new Enough();
       };
     };
-    const createRunner = this.engine === "jit" ? (...setup) => this.jitRunner(batch, ...setup) : undefined;
+    const kind = this.engine === "jit" ? (...setup) => this.jitEngine(batch, ...setup) : undefined;
     try {
-      const { error } = await this.subject.run(batch, { engine: this.engine, watch, createRunner });
+      const { error } = await this.subject.run(batch, { engine: this.engine, watch, kind });
       if (error) throw error;
       return false;
     } catch (thrown) {
@@ -78,7 +78,7 @@ export class Judge {
    * After a fault the JIT would interpret up to the next branch, and so find the next mutant by luck. Ending its turn
    * after each expected fault sends it back to translated code.
    */
-  jitRunner(batch, machine, nextGroup, { seed }) {
+  jitEngine(batch, machine, launcher, { seed }) {
     const interpreter = new Interpreter(machine);
     const jit = new Jit(machine, interpreter, "eager");
     const ends = batch.flatMap(({ fault }) => (fault ? fault.to + 1 : [])).sort((a, b) => a - b);
@@ -92,6 +92,6 @@ export class Judge {
       }
     };
     const runTogether = ends.length === 0 ? (...turn) => jit.runTogether(...turn) : undefined;
-    return new Scheduler(machine, { run, runTogether }, interpreter, nextGroup, seed);
+    return (nextGroup) => new Scheduler(machine, launcher, { run, runTogether }, interpreter, nextGroup, seed);
   }
 }

@@ -1,7 +1,7 @@
 // Decoding and lowering take most of a short run, and differ between runs only at the changed waits.
 
 /** Gives a site back as if it had never run, so that the JIT learns nothing from other runs. */
-function renew(site, { checks }) {
+function renew(site, machine) {
   const { accesses, result } = site.steps;
   Object.assign(site, { runs: 0, branchesTaken: 0, sawPartialExec: false, multiply: undefined });
   result.seenUnset.length = 0;
@@ -9,11 +9,11 @@ function renew(site, { checks }) {
     access.loadedUnset = false;
     access.staging.seenUnset.length = 0;
   }
-  site.watchers = checks.watches.filter((check) => check.watches(site));
+  machine.showSite(site);
   return site;
 }
 
-/** The sites of one dispatch, for all its runs, which must follow one another. */
+/** The sites of one kernel, for all its runs, which must follow one another. */
 export class SiteCache {
   /** By address, or by address and wait. */
   sites = new Map();
@@ -24,15 +24,15 @@ export class SiteCache {
   /** `changedWaits` are by address. */
   lendTo(machine, changedWaits) {
     if (machine.paths.isActive) machine.paths = this.paths ??= machine.paths;
-    const { program } = machine;
-    const [decodeAt, lowerAt] = [program.decodeAt.bind(program), program.lowerAt.bind(program)];
+    const { sites } = machine;
+    const [decodeAt, lowerAt] = [sites.decodeAt.bind(sites), sites.lowerAt.bind(sites)];
     const variantsAt = (address) => {
       const key = changedWaits.has(address) ? `${address} ${changedWaits.get(address)}` : address;
       if (!this.sites.has(key)) this.sites.set(key, []);
       return this.sites.get(key);
     };
-    program.decodeAt = (address) => variantsAt(address)[0]?.instruction ?? decodeAt(address);
-    program.lowerAt = (address, instruction, wave) => {
+    sites.decodeAt = (address) => variantsAt(address)[0]?.instruction ?? decodeAt(address);
+    sites.lowerAt = (address, instruction, wave) => {
       const variants = variantsAt(address);
       const known = variants.find((site) => site.suits(wave));
       if (known) return renew(known, machine);

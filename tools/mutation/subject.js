@@ -2,9 +2,9 @@
 import { readFile } from "node:fs/promises";
 import { load } from "#api/index.js";
 import { prepareRun } from "#api/prepare.js";
-import { runJob } from "#emulator/index.js";
-import { groupCount } from "#emulator/launch/memory-plan.js";
-import { loadRunner } from "#emulator/runners.js";
+import { runJob } from "#emulator/device/run-job.js";
+import { loadEngine } from "#emulator/engines/index.js";
+import { groupCount } from "#emulator/state/dispatch.js";
 import { waitText } from "#isa/counters/index.js";
 import { loadInstructionSet } from "#isa/encoding/index.js";
 import { SiteCache } from "./site-cache.js";
@@ -38,23 +38,32 @@ export class Subject {
     this.instructionSet = instructionSet;
     this.target = job.code.target;
     this.waveSize = job.dispatches[0].kernel.waveSize;
-    this.caches = job.dispatches.map(() => new SiteCache());
+    /** By kernel, and by the checks that its attempt has. */
+    this.caches = new Map();
     /** Machine code, by the wait. */
     this.encoded = new Map();
   }
 
   /**
-   * Runs the code with all these mutants in it. `watch` is given the machine of each attempt before it starts, and
-   * `createRunner` replaces the engine's own.
+   * Runs the code with all these mutants in it. `watch` is given the machine before each attempt, and may give an
+   * observer for it. `kind` replaces the engine.
    */
-  async run(mutants, { watch, createRunner, ...changed } = {}) {
+  async run(mutants, { watch, kind, ...changed } = {}) {
     const options = { ...this.options, ...changed };
-    const create = createRunner ?? (await loadRunner(options.engine));
+    const create = kind ?? (await loadEngine(options.engine));
     const waits = changedWaits(mutants);
     return runJob({ ...this.job, code: this.codeWith(waits) }, options, (machine, ...rest) => {
-      this.caches[machine.dispatchIndex].lendTo(machine, waits);
-      watch?.(machine);
-      return create(machine, ...rest);
+      const key = [machine.kernel.name, machine.tracesValues, machine.judgesRaces].join();
+      if (!this.caches.has(key)) this.caches.set(key, new SiteCache());
+      this.caches.get(key).lendTo(machine, waits);
+      const start = create(machine, ...rest);
+      let stopObserving;
+      return (nextGroup) => {
+        stopObserving?.();
+        const observer = watch?.(machine);
+        stopObserving = observer && machine.observe(observer);
+        return start(nextGroup);
+      };
     });
   }
 
@@ -82,16 +91,17 @@ export class Subject {
     if (this.job.dispatches.every((dispatch) => groupCount(dispatch) === 1)) return this.job.dispatches.map(() => [0]);
     const chosen = [];
     const watch = (machine) => {
-      const { program, dispatchIndex } = machine;
+      const { sites, launch } = machine;
       let known = -1;
-      chosen[dispatchIndex] = [];
-      machine.observe({
+      chosen[launch.number] = [];
+      return {
+        standIns: { group: { atStart: [] } },
         endGroup({ number }) {
-          const waits = program.addresses.filter((address) => program.sitesAt(address)[0].wait).length;
-          if (waits > known) chosen[dispatchIndex].push(number);
+          const waits = sites.addresses.filter((address) => sites.sitesAt(address)[0].wait).length;
+          if (waits > known) chosen[launch.number].push(number);
           known = waits;
         },
-      });
+      };
     };
     await this.run([], { engine: "jit", checks: new Set(), watch });
     return chosen;

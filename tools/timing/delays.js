@@ -1,5 +1,5 @@
 // Decides which delays of a trace are replayed. They are left out of both spans, so the model gets no credit for them.
-import { Pipe } from "#emulator/cycle/pipes.js";
+import { Pipe } from "#emulator/engines/cycle/pipes.js";
 import { NO_WAIT } from "#isa/counters/index.js";
 
 /** About the shortest trip to the second cache. A pause below it is always the model's job. */

@@ -1,5 +1,5 @@
 // Turns a thread trace into the instructions that each wave went through.
-import { timingOf } from "#emulator/cycle/instruction-timing.js";
+import { timingOf } from "#emulator/engines/cycle/instruction-timing.js";
 import { eventsOf, waitOf } from "#isa/counters/index.js";
 import { loadInstructionSet } from "#isa/encoding/index.js";
 

@@ -1,10 +1,10 @@
 // Replays the waves of a thread trace through the cycle engine's SIMDs and LDS. No instruction runs: the trace gives
 // the path.
-import { Counters, Operation } from "#emulator/cycle/counters.js";
-import { parametersOf } from "#emulator/cycle/parameters.js";
-import { Simd } from "#emulator/cycle/simd.js";
-import { DeviceMemory, Traffic, UnitMemory } from "#emulator/cycle/unit-memory.js";
-import { WaveClock } from "#emulator/cycle/wave-clock.js";
+import { Counters, Operation } from "#emulator/engines/cycle/counters.js";
+import { parametersOf } from "#emulator/engines/cycle/parameters.js";
+import { Simd } from "#emulator/engines/cycle/simd.js";
+import { DeviceMemory, Traffic, UnitMemory } from "#emulator/engines/cycle/unit-memory.js";
+import { WaveClock } from "#emulator/engines/cycle/wave-clock.js";
 import { targetNamed } from "#isa/targets.js";
 import { withDelays } from "./delays.js";
 import { decode, pathOf } from "./path.js";

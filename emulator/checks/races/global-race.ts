@@ -1,5 +1,5 @@
-import type { LaneAccess } from "../../interpreter/lane-accesses.js";
-import { Space } from "../../path/in-flight.js";
+import type { LaneAccess } from "../../code/lane-accesses.js";
+import { Space } from "../../state/in-flight.js";
 import type { RaceRule } from "./race-rule.js";
 import { ShadowMemory } from "./shadow-memory.js";
 

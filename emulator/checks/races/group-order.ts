@@ -1,7 +1,7 @@
-import type { Machine } from "../../machine.js";
-import type { Site } from "../../program/site.js";
+import type { Site } from "../../code/site.js";
 import type { Group } from "../../state/group.js";
 import type { Wave } from "../../state/wave.js";
+import type { View } from "../view.js";
 import { type Clock, join } from "./clock.js";
 import { Timeline } from "./timeline.js";
 
@@ -13,11 +13,11 @@ export class GroupOrder {
   private released: Clock;
 
   constructor(
-    machine: Machine,
+    view: View,
     private readonly group: Group,
     firstId: number,
   ) {
-    this.timelines = group.waves.map((wave) => new Timeline(machine, wave, firstId + wave.index));
+    this.timelines = group.waves.map((wave) => new Timeline(view, wave, firstId + wave.index));
   }
 
   timelineOf(wave: Wave): Timeline {

@@ -1,7 +1,7 @@
 import type { Instruction } from "../../../isa/instruction.js";
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
-import type { Machine } from "../../machine.js";
-import type { Site } from "../../program/site.js";
+import type { Site } from "../../code/site.js";
+import type { View } from "../view.js";
 import { codeFrom, decidesBranch } from "./nearby-code.js";
 
 // A load may only make a guess for the atomic that follows it: the first one for a compare-and-swap, or whether an atomic
@@ -11,9 +11,9 @@ import { codeFrom, decidesBranch } from "./nearby-code.js";
 const LONGEST_SEARCH = 64;
 
 /** The next access to the memory that a load reads, if it has the same offset, and the instructions before it. */
-function nextAccess(machine: Machine, { next, instruction: load }: Site) {
+function nextAccess(view: View, { next, instruction: load }: Site) {
   const between: Instruction[] = [];
-  for (const { instruction } of codeFrom(machine, next, LONGEST_SEARCH)) {
+  for (const { instruction } of codeFrom(view, next, LONGEST_SEARCH)) {
     if (instruction.format !== load.format) between.push(instruction);
     else return offsetOf(instruction) === offsetOf(load) ? { access: instruction, between } : undefined;
   }
@@ -22,13 +22,13 @@ function nextAccess(machine: Machine, { next, instruction: load }: Site) {
 
 const offsetOf = ({ modifiers }: Instruction): number => modifiers.offset ?? 0;
 
-export function seedsCompareAndSwap(machine: Machine, load: Site): boolean {
-  const next = nextAccess(machine, load);
+export function seedsCompareAndSwap(view: View, load: Site): boolean {
+  const next = nextAccess(view, load);
   return next !== undefined && traitsOf(next.access).comparesAndSwaps;
 }
 
-export function guessesForAtomic(machine: Machine, load: Site): boolean {
-  const next = nextAccess(machine, load);
+export function guessesForAtomic(view: View, load: Site): boolean {
+  const next = nextAccess(view, load);
   if (!next || !traitsOf(next.access).isAtomic) return false;
-  return traitsOf(next.access).comparesAndSwaps || decidesBranch(load.instruction, next.between, machine);
+  return traitsOf(next.access).comparesAndSwaps || decidesBranch(load.instruction, next.between, view);
 }

@@ -1,6 +1,6 @@
-import type { LaneAccess } from "../../interpreter/lane-accesses.js";
-import { Space } from "../../path/in-flight.js";
+import type { LaneAccess } from "../../code/lane-accesses.js";
 import type { Group } from "../../state/group.js";
+import { Space } from "../../state/in-flight.js";
 import type { RaceRule } from "./race-rule.js";
 import { ShadowMemory } from "./shadow-memory.js";
 

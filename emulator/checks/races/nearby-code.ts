@@ -2,7 +2,7 @@ import type { Instruction } from "../../../isa/instruction.js";
 import { registerUse, type WaveMode } from "../../../isa/register-use.js";
 import { type RegisterRange, registersIn } from "../../../isa/registers.js";
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
-import type { Machine } from "../../machine.js";
+import type { View } from "../view.js";
 
 // An atomic load of LDS, and on some targets one of work-group scope, has no mark. Only the code around it gives it away.
 
@@ -17,7 +17,7 @@ function endsSearch(instruction: Instruction): boolean {
 }
 
 /** Up to `most` instructions in the order of their addresses, as far as a barrier or the end of the function. */
-export function* codeFrom({ locator }: Machine, start: number, most: number): Generator<Placed> {
+export function* codeFrom({ locator }: View, start: number, most: number): Generator<Placed> {
   for (let address = start, count = 0; count < most; count++) {
     const instruction = locator.instructionAt(address);
     if (!instruction || endsSearch(instruction)) return;

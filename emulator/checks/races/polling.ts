@@ -1,7 +1,7 @@
 import type { Instruction, Operand } from "../../../isa/instruction.js";
 import { isSameOpcode, traitsOf } from "../../../isa/semantics/traits/index.js";
-import type { Machine } from "../../machine.js";
-import type { Site } from "../../program/site.js";
+import type { Site } from "../../code/site.js";
+import type { View } from "../view.js";
 import { codeFrom, decidesBranch, type Placed } from "./nearby-code.js";
 
 // A polling loop reads one address again and again, branches on what it finds, and stores nothing. The loop is found in
@@ -9,9 +9,9 @@ import { codeFrom, decidesBranch, type Placed } from "./nearby-code.js";
 
 const LONGEST_SEARCH = 24;
 
-function codeWithoutStores(machine: Machine, start: number): Placed[] {
+function codeWithoutStores(view: View, start: number): Placed[] {
   const code: Placed[] = [];
-  for (const placed of codeFrom(machine, start, LONGEST_SEARCH)) {
+  for (const placed of codeFrom(view, start, LONGEST_SEARCH)) {
     if (traitsOf(placed.instruction).stores) break;
     code.push(placed);
   }
@@ -49,18 +49,18 @@ function polls(load: Instruction, loop: readonly Instruction[]): boolean {
 }
 
 /** Whether a load or an atomic is in a polling loop, or is the first test of one, which compilers peel off. */
-export function pollsMemory(machine: Machine, { address, instruction }: Site): boolean {
+export function pollsMemory(view: View, { address, instruction }: Site): boolean {
   const isSameLoad = (other: Instruction): boolean =>
     isSameOpcode(other, instruction) && other.modifiers.offset === instruction.modifiers.offset;
-  const ahead = codeWithoutStores(machine, address);
+  const ahead = codeWithoutStores(view, address);
   for (const [index, branch] of ahead.entries()) {
     const head = branchTarget(branch);
     if (head === undefined || head > branch.address) continue;
-    const body = codeWithoutStores(machine, head).filter((one) => one.address <= branch.address);
+    const body = codeWithoutStores(view, head).filter((one) => one.address <= branch.address);
     if (body.at(-1)?.address !== branch.address) continue;
     const loop = instructionsOf(body);
     const following = [...instructionsOf(ahead.slice(1, index + 1)), ...loop];
-    if (!decidesBranch(instruction, following, machine)) continue;
+    if (!decidesBranch(instruction, following, view)) continue;
     if (loop.some((one) => isSameLoad(one) && polls(one, loop))) return true;
   }
   return false;

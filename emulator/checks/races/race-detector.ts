@@ -1,14 +1,14 @@
-import type { LaneAccess, LaneAccesses } from "../../interpreter/lane-accesses.js";
-import { lowBytes } from "../../interpreter/transfer.js";
-import type { Machine } from "../../machine.js";
-import type { Site } from "../../program/site.js";
-import type { AccessStep } from "../../program/steps.js";
+import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
+import type { Site } from "../../code/site.js";
+import type { AccessStep } from "../../code/steps.js";
 import type { Group } from "../../state/group.js";
+import { lowBytes } from "../../state/heap.js";
 import { STAGING } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
-import { isContested } from "../race-tags.js";
+import type { View } from "../view.js";
 import { type Clock, join } from "./clock.js";
+import { isContested } from "./contested.js";
 import { GlobalRace } from "./global-race.js";
 import { GroupOrder } from "./group-order.js";
 import { guessesForAtomic } from "./guessing.js";
@@ -29,33 +29,40 @@ interface Doubt {
   readonly race: Race;
 }
 
-export const needsRaceDetector = ({ hints, dispatchIndex }: Machine): boolean =>
-  hints.allContested || hints.contested[dispatchIndex] !== undefined;
-
 export class RaceDetector implements Check {
-  private readonly lds = new LdsRace();
-  private readonly rules: readonly RaceRule[] = [this.lds, new GlobalRace()];
-  private readonly reporter: RaceReporter;
-  private readonly orders = new Map<Group, GroupOrder>();
   private readonly roles = new Map<AccessStep, Role>();
   private readonly guesses = new Map<Site, boolean>();
+  // The rest is for one attempt.
+  private lds = new LdsRace();
+  private rules: readonly RaceRule[] = [];
+  private reporter: RaceReporter;
+  private readonly orders = new Map<Group, GroupOrder>();
   private doubts: Doubt[] = [];
   private wavesStarted = 0;
 
-  constructor(private readonly machine: Machine) {
-    this.reporter = new RaceReporter(machine);
+  constructor(private readonly view: View) {
+    this.reporter = new RaceReporter(view);
+  }
+
+  startLaunch(): void {
+    this.lds = new LdsRace();
+    this.rules = [this.lds, new GlobalRace()];
+    this.reporter = new RaceReporter(this.view);
+    this.orders.clear();
+    this.doubts = [];
+    this.wavesStarted = 0;
   }
 
   /** With one rule off, no tag tells which stores of its memory are flags for the other. */
   watches(site: Site): boolean {
-    const seesFlags = this.rules.every(({ rule }) => this.machine.rules.has(rule));
+    const seesFlags = this.rules.every(({ rule }) => this.view.rules.has(rule));
     return site.steps.accesses.some(
       (step) => this.roleOf(site, step).scope !== "none" || (step.kind === "store" && !seesFlags),
     );
   }
 
   startGroup(group: Group): void {
-    this.orders.set(group, new GroupOrder(this.machine, group, this.wavesStarted));
+    this.orders.set(group, new GroupOrder(this.view, group, this.wavesStarted));
     this.wavesStarted += group.waves.length;
   }
 
@@ -89,7 +96,7 @@ export class RaceDetector implements Check {
     for (const rule of this.rules) {
       if (!(accesses.spaces & rule.space)) continue;
       const role = this.roleOf(site, step);
-      const isChecked = this.machine.rules.has(rule.rule);
+      const isChecked = this.view.rules.has(rule.rule);
       const lanes = accesses.lanes.filter(({ space, bytesInside }) => space === rule.space && bytesInside > 0);
       const contested = isChecked ? lanes.filter((access) => this.touchesContested(access)) : [];
       const mayBeFlags = role.scope !== "none" || !isChecked ? lanes : contested;
@@ -101,7 +108,8 @@ export class RaceDetector implements Check {
   }
 
   private touchesContested(access: LaneAccess): boolean {
-    return isContested(this.machine, access, 0) || isContested(this.machine, access, access.bytesInside - 1);
+    const { launch } = this.view;
+    return isContested(launch, access, 0) || isContested(launch, access, access.bytesInside - 1);
   }
 
   private judge(rule: RaceRule, event: MemoryEvent, step: AccessStep, lanes: readonly LaneAccess[]): void {
@@ -145,7 +153,7 @@ export class RaceDetector implements Check {
   }
 
   private isGuess({ site, seedsExchange }: MemoryEvent): boolean {
-    const guesses = this.guesses.get(site) ?? guessesForAtomic(this.machine, site);
+    const guesses = this.guesses.get(site) ?? guessesForAtomic(this.view, site);
     this.guesses.set(site, guesses);
     return seedsExchange || guesses;
   }
@@ -160,7 +168,7 @@ export class RaceDetector implements Check {
   }
 
   private roleOf(site: Site, step: AccessStep): Role {
-    const role = this.roles.get(step) ?? roleOf(this.machine, site, step);
+    const role = this.roles.get(step) ?? roleOf(this.view, site, step);
     this.roles.set(step, role);
     return role;
   }

@@ -1,9 +1,9 @@
 import { waitFix, waitFor } from "../../../isa/counters/index.js";
 import type { Rule } from "../../../isa/finding.js";
 import { breachOf } from "../../../isa/rules/kinds.js";
-import type { Fault } from "../../finding-log.js";
-import type { Machine } from "../../machine.js";
-import { counterOfTrack } from "../../path/in-flight.js";
+import { counterOfTrack } from "../../state/in-flight.js";
+import type { Fault } from "../finding-log.js";
+import type { View } from "../view.js";
 import type { Moment } from "./clock.js";
 import type { MemoryEvent } from "./timeline.js";
 
@@ -29,7 +29,7 @@ function partyOf({ role, timeline: { wave } }: MemoryEvent, namesGroup: boolean)
 export class RaceReporter {
   private readonly faultOfCause = new Map<string, Fault>();
 
-  constructor(private readonly machine: Machine) {}
+  constructor(private readonly view: View) {}
 
   report(race: Race): void {
     const { rule, earlier, later, unawaitedAt } = race;
@@ -38,7 +38,7 @@ export class RaceReporter {
     const fault = causes.map((cause) => this.faultOfCause.get(cause)).find(Boolean) ?? this.word(race);
     for (const cause of causes) if (!this.faultOfCause.has(cause)) this.faultOfCause.set(cause, fault);
     const [at] = inReportOrder(race);
-    this.machine.findings.report(at.timeline.wave, fault);
+    this.view.findings.report(at.timeline.wave, fault);
   }
 
   private word(race: Race): Fault {
@@ -61,7 +61,7 @@ export class RaceReporter {
       };
     }
     const release = unawaitedAt.isBarrier ? "barrier" : "release";
-    const wait = waitFix(waitFor(counterOfTrack(earlier.track), 0), this.machine.target);
+    const wait = waitFix(waitFor(counterOfTrack(earlier.track), 0), this.view.target);
     return {
       ...fault,
       ...breachOf(kinds.noWait),

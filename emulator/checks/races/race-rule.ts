@@ -1,7 +1,7 @@
 import type { Rule } from "../../../isa/finding.js";
-import type { LaneAccess } from "../../interpreter/lane-accesses.js";
-import type { Space } from "../../path/in-flight.js";
+import type { LaneAccess } from "../../code/lane-accesses.js";
 import type { Group } from "../../state/group.js";
+import type { Space } from "../../state/in-flight.js";
 import type { ShadowMemory } from "./shadow-memory.js";
 
 /** What differs between the memories in which waves can race. */

@@ -1,8 +1,8 @@
 import type { Instruction } from "../../../isa/instruction.js";
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
-import type { Machine } from "../../machine.js";
-import type { Site } from "../../program/site.js";
-import type { AccessStep } from "../../program/steps.js";
+import type { Site } from "../../code/site.js";
+import type { AccessStep } from "../../code/steps.js";
+import type { View } from "../view.js";
 import { pollsMemory } from "./polling.js";
 
 /** The part that an access can play between waves. Atomic loads and stores are ordinary opcodes, so this is inferred. */
@@ -24,21 +24,21 @@ const SCOPE_SHADER_ENGINE = 1;
 const hasGroupScope = ({ modifiers }: Instruction): boolean =>
   modifiers.sc0 === 1 || modifiers.scope === SCOPE_SHADER_ENGINE;
 
-function scopeOf(machine: Machine, site: Site, { kind, coherent }: AccessStep): Role["scope"] {
+function scopeOf(view: View, site: Site, { kind, coherent }: AccessStep): Role["scope"] {
   if (kind === "atomic" || coherent) return "device";
-  return hasGroupScope(site.instruction) || (kind === "load" && pollsMemory(machine, site)) ? "group" : "none";
+  return hasGroupScope(site.instruction) || (kind === "load" && pollsMemory(view, site)) ? "group" : "none";
 }
 
-export function roleOf(machine: Machine, site: Site, step: AccessStep): Role {
+export function roleOf(view: View, site: Site, step: AccessStep): Role {
   const { kind } = step;
   const { operands } = site.instruction;
-  const scope = scopeOf(machine, site, step);
+  const scope = scopeOf(view, site, step);
   const acquires = kind !== "store" && scope !== "none" && operands.dst !== undefined;
   return {
     kind,
     scope,
     acquires,
-    observes: acquires && (kind === "load" || pollsMemory(machine, site)),
+    observes: acquires && (kind === "load" || pollsMemory(view, site)),
     exchanges: traitsOf(site.instruction).exchanges,
   };
 }

@@ -1,9 +1,9 @@
-import type { Machine } from "../../machine.js";
-import { pendingCount, Space, spacesCounted, trackOf } from "../../path/in-flight.js";
-import type { Site } from "../../program/site.js";
+import { barrierOrdersPendingGlobals } from "../../code/kernel-code.js";
+import type { Site } from "../../code/site.js";
+import { pendingCount, Space, spacesCounted, trackOf } from "../../state/in-flight.js";
 import { issuedOn, TRACK_COUNT } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
-import { barrierOrdersPendingGlobals } from "../race-tags.js";
+import type { View } from "../view.js";
 import { type Clock, clockOf, join, type Moment, progressIn } from "./clock.js";
 import type { Role } from "./roles.js";
 
@@ -23,8 +23,7 @@ export interface MemoryEvent {
   seedsExchange?: boolean;
 }
 
-const groupSharesCache = ({ target, dispatch }: Machine): boolean =>
-  target.groupSharesCache && !dispatch.kernel.descriptor.tgSplit;
+const groupSharesCache = ({ target, kernel }: View): boolean => target.groupSharesCache && !kernel.descriptor.tgSplit;
 
 /** What one wave has done, and what it knows that other waves have done. */
 export class Timeline {
@@ -41,7 +40,7 @@ export class Timeline {
   readonly group: number;
 
   constructor(
-    private readonly machine: Machine,
+    private readonly view: View,
     readonly wave: Wave,
     /** Its entry in clocks. The waves of a group have consecutive ones. */
     private readonly id: number,
@@ -83,12 +82,12 @@ export class Timeline {
   acquire(clock: Clock): void {
     const before = this.known;
     this.known = join(before, clock);
-    if (this.known === before || !groupSharesCache(this.machine)) return;
+    if (this.known === before || !groupSharesCache(this.view)) return;
     const firstOfGroup = this.id - this.wave.index;
     for (let id = firstOfGroup; id < firstOfGroup + this.wave.group.waves.length; id++) {
       const progress = progressIn(this.known, id);
       if (!progress || progress.cachedTick === progress.latest.tick) continue;
-      if (progress.latest.isBarrier && !barrierOrdersPendingGlobals(this.machine)) continue;
+      if (progress.latest.isBarrier && !barrierOrdersPendingGlobals(this.view)) continue;
       this.known = join(this.known, clockOf(id, { latest: progress.latest, cachedTick: progress.latest.tick }));
     }
   }
@@ -114,7 +113,7 @@ export class Timeline {
   }
 
   private completedOn(track: number): number {
-    return this.wave.scalar(issuedOn(track)) - pendingCount(this.wave, track, this.machine.target);
+    return this.wave.scalar(issuedOn(track)) - pendingCount(this.wave, track, this.view.target);
   }
 
   private clockAt(address: number, isBarrier: boolean, completedOn: (track: number) => number): Clock {

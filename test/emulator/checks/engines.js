@@ -1,6 +1,6 @@
 import { prepareRun } from "#api/prepare.js";
 import { resultOf } from "#api/run.js";
-import { runJob } from "#emulator/index.js";
+import { runJob } from "#emulator/device/run-job.js";
 
 export const ENGINES = ["interpreter", "jit", "cycle"];
 

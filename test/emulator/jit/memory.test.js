@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { NO_HINTS } from "#emulator/hints.js";
 import { RULES } from "#isa/finding.js";
 import { PRIVATE_APERTURE, SHARED_APERTURE } from "#isa/semantics/operation.js";
 import { execute } from "../../support/execute.js";
@@ -80,7 +79,7 @@ function randomCase(pick) {
     ...[
       { checks: [] },
       { checks: ["out-of-bounds", "lds-race", "global-race", "missing-wait"] },
-      { checks: RULES, hints: { ...NO_HINTS, tracesValues: true } },
+      { checks: RULES, hints: { tracesValues: true } },
     ][pick(3)],
   };
 }

@@ -1,4 +1,4 @@
-import type { Table } from "../../../../emulator/cycle/recording.js";
+import type { Table } from "../../../../emulator/engines/cycle/recording.js";
 import type { Tracks } from "../../../tracks.js";
 import type { PackedTable, PageTimeline } from "../../data.js";
 

@@ -1,0 +1,40 @@
+import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
+import type { Site } from "../../code/site.js";
+import type { AccessStep } from "../../code/steps.js";
+import { joinWords } from "../../memory/address-space.js";
+import { Space } from "../../state/in-flight.js";
+import { Field, STAGING } from "../../state/layout.js";
+import type { Wave } from "../../state/wave.js";
+import type { Check } from "../check.js";
+import type { View } from "../view.js";
+
+const isOutside = ({ space, bytesInside }: LaneAccess): boolean => bytesInside === 0 && space !== Space.scratch;
+/** Further than this from a buffer, an address is not worth describing by it. */
+const NEARBY = 1 << 24;
+
+/** An access to global memory lies outside every buffer, or one to LDS outside the group's allocation. */
+export class OutOfBounds implements Check {
+  constructor(private readonly view: View) {}
+
+  access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
+    const first = accesses.lanes.find(isOutside);
+    if (!first) return;
+    this.view.findings.report(wave, {
+      rule: "out-of-bounds",
+      kind: first.space === Space.lds ? "outside-lds" : "outside-buffers",
+      address: site.address,
+      message: `${step.kind === "atomic" ? "an" : "a"} ${step.kind} of ${step.bytes} bytes at ${this.describe(wave, step, first)}`,
+      lanes: step.file === "vector" ? accesses.lanesWhere(isOutside) : undefined,
+      cause: `${first.space === Space.lds ? "LDS" : first.region?.name} ${first.offset}`,
+    });
+  }
+
+  private describe(wave: Wave, { file }: AccessStep, { space, offset, region, lane }: LaneAccess): string {
+    if (space === Space.lds) return `LDS offset ${offset} is outside the group's ${wave.scalar(Field.ldsBytes)} bytes`;
+    if (region && offset > -NEARBY && offset < region.size + NEARBY) {
+      return `offset ${offset} is outside ${region.name}, which has ${region.size} bytes`;
+    }
+    const { address } = STAGING[file];
+    return `0x${joinWords(wave.read(file, address, lane), wave.read(file, address + 1, lane)).toString(16)} is outside every buffer`;
+  }
+}

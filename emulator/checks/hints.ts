@@ -1,0 +1,64 @@
+// The first attempt at a launch uses cheap tests that never miss a fault but cannot word one. When one of them trips,
+// the launch is taken back, and starts again with hints that say what to follow exactly. A correct program seldom needs
+// a second attempt.
+
+/** Memory is marked as contested in blocks of this many bytes. */
+export const CONTESTED_BLOCK = 64;
+/** Stands for LDS among the indices of regions. */
+export const IN_LDS = -1;
+
+/** By the index of their region: the blocks in which accesses of two waves may be unordered. */
+export type ContestedBlocks = ReadonlyMap<number, ReadonlySet<number>>;
+
+export function uniteBlocks(parts: readonly ContestedBlocks[]): ContestedBlocks {
+  const united = new Map<number, ReadonlySet<number>>();
+  for (const [region, blocks] of parts.flatMap((part) => [...part]))
+    united.set(region, new Set([...(united.get(region) ?? []), ...blocks]));
+  return united;
+}
+
+/** The hints that cost little and change no finding. A kernel that has needed one keeps it for its later launches. */
+export interface Habits {
+  /** Tag the readers of buffers that the first work-group did not write. */
+  readonly tagsAllReads: boolean;
+  /** Give the launch every epoch that tags can hold, since its groups pass many barriers. */
+  readonly takesAllEpochs: boolean;
+  /** Memory ran out, so make no tags for a buffer until it is written. */
+  readonly isFrugal: boolean;
+}
+
+export interface Hints extends Habits {
+  /** Follow where each unset value came from, who stored each word of the stack, and each callee-saved register. */
+  readonly tracesValues: boolean;
+  /** The addresses of the stores whose unset bits the caller goes on to compare. */
+  readonly comparedStores: ReadonlySet<number>;
+  /** The indices of the regions that were written after they had been read without tags. */
+  readonly rewritten: ReadonlySet<number>;
+  readonly oneThread: boolean;
+  readonly contested: ContestedBlocks;
+  /** Treat all memory as contested, since each attempt found more of it. */
+  readonly allContested: boolean;
+}
+
+export const NO_HINTS: Hints = {
+  tagsAllReads: false,
+  takesAllEpochs: false,
+  isFrugal: false,
+  tracesValues: false,
+  comparedStores: new Set(),
+  rewritten: new Set(),
+  oneThread: false,
+  contested: new Map(),
+  allContested: false,
+};
+
+export const habitsIn = ({ tagsAllReads, takesAllEpochs, isFrugal }: Hints): Habits => ({
+  tagsAllReads,
+  takesAllEpochs,
+  isFrugal,
+});
+
+/** Thrown to start the launch again at once. */
+export class Restart {
+  constructor(readonly hints: Partial<Hints>) {}
+}

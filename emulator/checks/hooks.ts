@@ -1,0 +1,53 @@
+import type { Check } from "./check.js";
+import type { BarrierStandIn, CallStandIn, GroupStandIn, StandIns } from "./stand-ins.js";
+
+type Event = Exclude<keyof Check, "standIns">;
+
+/** For each event, the checks that observe it. */
+export type Hooks = { readonly [Name in Event]-?: readonly (Check & Required<Pick<Check, Name>>)[] };
+
+export function hooksOf(checks: readonly Check[]): Hooks {
+  const having = <Name extends Event>(event: Name) =>
+    checks.filter((check): check is Check & Required<Pick<Check, Name>> => check[event] !== undefined);
+  return {
+    startLaunch: having("startLaunch"),
+    startGroup: having("startGroup"),
+    watches: having("watches"),
+    quickTestsOf: having("quickTestsOf"),
+    instruction: having("instruction"),
+    suspectStep: having("suspectStep"),
+    access: having("access"),
+    control: having("control"),
+    jump: having("jump"),
+    call: having("call"),
+    return: having("return"),
+    releaseVgprs: having("releaseVgprs"),
+    signalBarrier: having("signalBarrier"),
+    releaseBarrier: having("releaseBarrier"),
+    passBarrier: having("passBarrier"),
+    endWave: having("endWave"),
+    endGroup: having("endGroup"),
+    standstill: having("standstill"),
+  };
+}
+
+/** The stand-ins of all checks. A list is absent if some check has such events, and nothing to stand in for them. */
+export interface AllStandIns extends Pick<StandIns, "words" | "unset"> {
+  readonly barriers?: readonly BarrierStandIn[];
+  readonly calls?: readonly CallStandIn[];
+  readonly groups?: readonly GroupStandIn[];
+}
+
+export function standInsOf(checks: readonly Check[]): AllStandIns {
+  const given = <Kind extends keyof StandIns>(kind: Kind) =>
+    checks.map(({ standIns }) => standIns?.[kind]).filter((standIn) => standIn !== undefined);
+  const forAll = <Kind extends keyof StandIns>(kind: Kind, events: readonly Event[]) =>
+    checks.every((check) => check.standIns?.[kind] || !events.some((event) => check[event])) ? given(kind) : undefined;
+  return {
+    barriers: forAll("barrier", ["signalBarrier", "releaseBarrier", "passBarrier"]),
+    calls: forAll("call", ["call", "return"]),
+    groups: forAll("group", ["startGroup", "releaseVgprs", "endWave", "endGroup"]),
+    words: given("words")[0],
+    unset: given("unset")[0],
+  };
+}

@@ -1,0 +1,80 @@
+import { registerUse } from "../../../isa/register-use.js";
+import type { RegisterRange } from "../../../isa/registers.js";
+import {
+  ALL_RIVALS,
+  allocatedLimit,
+  countsOf,
+  type Excess,
+  excessesOf,
+  type RegisterCounts,
+  type RegisterLimit,
+  registerLimits,
+  rivalsIn,
+} from "../../../isa/rules/register-budget.js";
+import { wantsFault } from "../../code/kernel-code.js";
+import type { Site } from "../../code/site.js";
+import type { Wave } from "../../state/wave.js";
+import type { Check } from "../check.js";
+import type { View } from "../view.js";
+
+/** What a site names, and what it reaches through M0. */
+function countsAt({ named, reads, writes }: Site): RegisterCounts {
+  const reached = reads.concat(writes).map(({ file, register }) => ({ file, register, count: 1 }));
+  return countsOf([...named.reads, ...named.writes, ...reached]);
+}
+
+/** An instruction uses a register beyond what the kernel declared. */
+export class RegisterBudget implements Check {
+  private readonly tightest: readonly RegisterLimit[];
+  private readonly limitsByFunction = new Map<number | undefined, readonly RegisterLimit[]>();
+
+  constructor(private readonly view: View) {
+    const { kernel } = view;
+    this.tightest = registerLimits(kernel, view.target, ALL_RIVALS);
+  }
+
+  watches(site: Site): boolean {
+    return this.excessesAt(site, undefined).length > 0;
+  }
+
+  instruction(wave: Wave, site: Site): void {
+    for (const excess of this.excessesAt(site, wave.dynamicVgprs)) {
+      this.view.findings.report(wave, { ...excess, address: site.address });
+    }
+  }
+
+  private excessesAt(site: Site, dynamicVgprs: number | undefined): Excess[] {
+    const counts = countsAt(site);
+    const excessesUnder = (limits: readonly RegisterLimit[]): Excess[] =>
+      excessesOf(counts, limits).filter((excess) => wantsFault(this.view, excess));
+    const declared = excessesUnder(this.tightest).length > 0 ? this.limitsAt(site.address) : [];
+    return excessesUnder(dynamicVgprs === undefined ? declared : [allocatedLimit(dynamicVgprs), ...declared]);
+  }
+
+  /** Judged by all the code of the kernel and of the function at an address, whether it has run yet or not. */
+  private limitsAt(address: number): readonly RegisterLimit[] {
+    const { code, kernel, target } = this.view;
+    const start = code.functionAt(address)?.address;
+    let limits = this.limitsByFunction.get(start);
+    if (!limits) {
+      const named = [...new Set([kernel.entry, start ?? address])].flatMap((entry) => this.namedIn(entry));
+      limits = registerLimits(kernel, target, rivalsIn(named));
+      this.limitsByFunction.set(start, limits);
+    }
+    return limits;
+  }
+
+  private namedIn(entry: number): RegisterRange[] {
+    const { code, locator } = this.view;
+    const end = entry + (code.functionAt(entry)?.size ?? 0);
+    const named: RegisterRange[] = [];
+    for (let address = entry; address < end; ) {
+      const instruction = locator.instructionAt(address);
+      if (!instruction) break;
+      const { reads, writes } = registerUse(instruction, this.view);
+      named.push(...reads, ...writes);
+      address += instruction.size;
+    }
+    return named;
+  }
+}

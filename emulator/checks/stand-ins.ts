@@ -1,0 +1,116 @@
+import type { Expr } from "../../isa/semantics/expr.js";
+import type { Use } from "../../isa/semantics/footprint.js";
+import type { Access, ScalarWrite } from "../../isa/semantics/operation.js";
+import type { PathState } from "../code/paths.js";
+import type { AccessStep } from "../code/steps.js";
+import type { Region } from "../memory/address-space.js";
+import type { Space } from "../state/in-flight.js";
+import { signature } from "../wasm/code.js";
+import type { Callable } from "../wasm/module.js";
+import { Type } from "../wasm/opcodes.js";
+
+// Translated code calls no check. It can take a group through barriers, make calls and returns, and run whole groups,
+// all without leaving WebAssembly. It does each only if every check that has such events says what stands in for them.
+//
+// A `suspect` is a uniform expression over a wave's registers. Where it is not zero, the events arrive after all.
+
+export const scalarWrite = (register: number, value: Expr): ScalarWrite => ({ kind: "scalar", register, value });
+
+/** Stands in for `signalBarrier`, `releaseBarrier` and `passBarrier`, where all waves of a group meet. */
+export interface BarrierStandIn {
+  readonly suspect: Expr;
+  /** What the waves bring is or-ed together, and put in this register of each. */
+  readonly gathers: { readonly register: number; readonly value: Expr };
+  /** Made in each wave after that. */
+  readonly atRelease: readonly ScalarWrite[];
+}
+
+/** Stands in for `call` and `return`. If the wave leaves translated code before the return, `call` arrives then. */
+export interface CallStandIn {
+  /** Tested at both the call and the return, and at the call alone. */
+  readonly suspect?: Expr;
+  readonly suspectCall?: Expr;
+  /**
+   * Scalar registers that `call` finds as they were, however late it arrives. Those in `kept` must be the same at the
+   * return, and those in `restored` are put back then.
+   */
+  readonly recorded?: readonly number[];
+  readonly kept?: readonly number[];
+  readonly restored?: readonly number[];
+  /** Made at the call, after registers are recorded, and at the return, before they are restored. */
+  readonly atCall?: readonly ScalarWrite[];
+  readonly atReturn?: readonly ScalarWrite[];
+  mayReturnIn?(state: PathState): boolean;
+  /** At most one check has them. */
+  readonly checksums?: Checksums;
+}
+
+/** Takes a wave, and gives a sum of the registers that a function must keep. It takes the function's inactive lanes too. */
+export const CHECKSUM_SIGNATURE = signature([Type.i32, Type.i32, Type.i32]);
+
+/** A callee's checksum must be the same at its return as at its call. */
+export interface Checksums {
+  /** Absent while calls to this address must be seen. */
+  of(callee: number): Callable | undefined;
+  /** Rises whenever one that was given no longer holds. */
+  readonly revision: number;
+}
+
+/**
+ * Stands in for `startGroup`, `endWave` and `endGroup`, and for a `releaseVgprs` just before a wave's end, in a group
+ * that makes no call and no store to scratch. The first group of a launch on each thread always has its events, and
+ * later waves start with the registers that `startGroup` gave to its waves.
+ */
+export interface GroupStandIn {
+  readonly atStart: readonly ScalarWrite[];
+}
+
+/** For a check whose events can show nothing in such a group. */
+export const NOTHING_AT_START: GroupStandIn = { atStart: [] };
+
+/** The two tags of a word of memory. */
+export interface WordTags {
+  readonly writer: Expr;
+  readonly reader: Expr;
+}
+
+export interface WordTest {
+  /** A flag. Where it is not set, `access` arrives, and no tag has changed. */
+  readonly passes: Expr;
+  readonly changes: keyof WordTags;
+  readonly next: Expr;
+}
+
+/** Stands in for `access`, as a test of each word that a lane touches. */
+export interface WordTests {
+  /** The `Space` bits of the memories whose words have tags. */
+  readonly spaces: number;
+  /** Whether they fail so often that no other work should depend on one. */
+  readonly failOften: boolean;
+  /** It may read the wave's scalar registers too. */
+  testOf(space: Space, kind: Access["kind"], tags: WordTags): WordTest;
+  /**
+   * Called before an access while the region's `loadsOpenIn` or `storesOpenIn` is not the present stamp. It sets that
+   * word and `testsLoads`, and makes the tags that are then needed.
+   */
+  open(region: Region, isLoad: boolean): void;
+}
+
+/** Stands in for `access` and `control`, where translated code follows unset bits. */
+export interface UnsetTests {
+  /** Whether an access merely carries the unset bits of a source. If not, they must be seen. */
+  isCarried(step: AccessStep, source: Use): boolean;
+  /** The staged register whose unset bits must be seen before a branch. */
+  readonly decidesBranch: number;
+  /** A flag for the lanes of a store to global memory that must be seen, from the unset bits of its dwords. */
+  suspectStore(step: AccessStep, unsetBits: readonly Expr[]): Expr;
+}
+
+export interface StandIns {
+  readonly barrier?: BarrierStandIn;
+  readonly call?: CallStandIn;
+  readonly group?: GroupStandIn;
+  /** At most one check has each of these. */
+  readonly words?: WordTests;
+  readonly unset?: UnsetTests;
+}

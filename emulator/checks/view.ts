@@ -1,0 +1,55 @@
+import type { KernelCode } from "../code/kernel-code.js";
+import type { LaunchParameters } from "../code/launch-parameters.js";
+import type { Paths } from "../code/paths.js";
+import type { Shadows } from "../memory/shadows.js";
+import type { Dispatch } from "../state/dispatch.js";
+import type { Heap } from "../state/heap.js";
+import type { SlotPlan } from "../state/slot-plan.js";
+import type { Origins } from "../unset/origins.js";
+import type { FindingLog } from "./finding-log.js";
+import type { Hints } from "./hints.js";
+
+// What checks can see. None of it reaches an engine, a thread or the device.
+
+/** What sets apart the attempts at a kernel that need other checks, and so other sites and translations. */
+export interface Scrutiny {
+  /** See `Hints`. */
+  readonly tracesValues: boolean;
+  /** Whether an earlier attempt found memory contested. */
+  readonly judgesRaces: boolean;
+  /** Whether only some work-groups run. */
+  readonly isPartial: boolean;
+}
+
+export const scrutinyOf = ({ onlyGroups }: Dispatch, { tracesValues, contested }: Hints): Scrutiny => ({
+  tracesValues,
+  judgesRaces: contested.size > 0,
+  isPartial: onlyGroups !== undefined,
+});
+
+/** One attempt at a launch, on one thread. */
+export interface LaunchView extends LaunchParameters {
+  readonly hints: Hints;
+  /** The main thread is 0, and starts before the others. */
+  readonly thread: number;
+  /** How many may take part. */
+  readonly threads: number;
+  /** The blocks that this thread finds contested, beyond those in the hints. */
+  readonly newlyContested: Map<number, Set<number>>;
+}
+
+/** A check serves every launch of one kernel. `launch` and `findings` are those of the present attempt. */
+export interface View extends KernelCode, Scrutiny {
+  readonly slotPlan: SlotPlan;
+  readonly paths: Paths;
+  /** Present if `tracesValues` is set and unset bits are followed. */
+  readonly origins: Origins | undefined;
+  readonly launch: LaunchView;
+  readonly findings: FindingLog;
+}
+
+/** For the few checks that keep records beside memory, or generate code. */
+export interface MemoryView extends View {
+  readonly heap: Heap;
+  readonly shadows: Shadows;
+}

@@ -1,0 +1,120 @@
+import { FLAT_SCRATCH } from "../../isa/registers.js";
+import { PRIVATE_APERTURE, SHARED_APERTURE, WAVE_SCRATCH_BASE } from "../../isa/semantics/operation.js";
+import type { WaveSize } from "../../isa/targets.js";
+import type { Region } from "../memory/address-space.js";
+import type { RegionTable } from "../memory/region-table.js";
+import { Space } from "../state/in-flight.js";
+import { type Lanes, NO_LANES, oneLane, unite } from "../state/lanes.js";
+import { ACCESS_LANES, Field, STAGING, WAVE_OFFSET } from "../state/layout.js";
+import type { SlotPlan } from "../state/slot-plan.js";
+import type { Wave } from "../state/wave.js";
+import type { AccessStep } from "./steps.js";
+
+/** Where one lane's access goes. */
+export class LaneAccess {
+  lane = 0;
+  space: Space = Space.global;
+  /** From the start of the region, of LDS, or of the lane's scratch. */
+  offset = 0;
+  /** The heap address of its first byte. */
+  host = 0;
+  /** How many of its bytes exist: all or none, except for a scalar load that runs past the end of a region. */
+  bytesInside = 0;
+  /** The region that a global address is in or near. */
+  region: Region | undefined;
+}
+
+/** The memory that an instruction is about to touch. One object is filled again for each access. */
+export class LaneAccesses {
+  private readonly pool = Array.from({ length: 64 }, () => new LaneAccess());
+  /** One for each lane that takes part, in rising order. A scalar access is lane 0's. */
+  readonly lanes: LaneAccess[] = [];
+  /** The `Space` bits of all of them. */
+  spaces = 0;
+  /** What is added to scratch addresses after lanes are interleaved. */
+  waveOffset = 0;
+  /** Set by a check that found the addresses meaningless, so that other checks do not add to its finding. */
+  isExplained = false;
+  /** The service of the runtime that a lane has reached for, if it is not implemented. */
+  refused: string | undefined;
+
+  constructor(
+    private readonly regions: RegionTable,
+    private readonly slotPlan: SlotPlan,
+    private readonly waveSize: WaveSize,
+  ) {}
+
+  /** Reads the addresses from the staging registers. */
+  resolve(wave: Wave, step: AccessStep): void {
+    this.lanes.length = 0;
+    this.spaces = 0;
+    this.isExplained = false;
+    this.refused = undefined;
+    this.waveOffset =
+      step.space === "flat"
+        ? (wave.scalar(FLAT_SCRATCH) - wave.scalar(WAVE_SCRATCH_BASE)) | 0
+        : wave.scalar(WAVE_OFFSET);
+    if (step.file === "scalar") {
+      if (step.lanes !== ACCESS_LANES || wave.scalar(ACCESS_LANES) !== 0) this.add(wave, step, 0);
+      return;
+    }
+    for (let lane = 0; lane < wave.size; lane++) {
+      if ((wave.scalar(step.lanes + (lane >> 5)) >>> lane) & 1) this.add(wave, step, lane);
+    }
+  }
+
+  /** The heap address of a later byte of an access. Scratch interleaves the lanes dword by dword. */
+  hostOf(access: LaneAccess, byte: number): number {
+    if (access.space !== Space.scratch) return access.host + byte;
+    const dwordsOn = ((access.offset & 3) + byte) >> 2;
+    return access.host + byte + dwordsOn * 4 * (this.waveSize - 1);
+  }
+
+  lanesWhere(test: (access: LaneAccess) => boolean): Lanes {
+    let lanes = NO_LANES;
+    for (const access of this.lanes) if (test(access)) lanes = unite(lanes, oneLane(access.lane));
+    return lanes;
+  }
+
+  private add(wave: Wave, { space, file, bytes, kind }: AccessStep, lane: number): void {
+    const access = this.pool[lane];
+    const low = wave.read(file, STAGING[file].address, lane);
+    const high = wave.read(file, STAGING[file].address + 1, lane);
+    access.lane = lane;
+    if (space === "lds" || (space === "flat" && high === SHARED_APERTURE)) this.inLds(access, wave, low >>> 0, bytes);
+    else if (space === "scratch" || (space === "flat" && high === PRIVATE_APERTURE))
+      this.inScratch(access, wave, low, bytes);
+    else this.inGlobal(access, low, high, bytes, space === "scalar" && kind === "load");
+    this.spaces |= access.space;
+    this.lanes.push(access);
+  }
+
+  private inLds(access: LaneAccess, wave: Wave, offset: number, bytes: number): void {
+    access.space = Space.lds;
+    access.offset = offset;
+    access.host = wave.group.slot + offset;
+    access.bytesInside = offset + bytes <= wave.scalar(Field.ldsBytes) ? bytes : 0;
+  }
+
+  private inScratch(access: LaneAccess, wave: Wave, offset: number, bytes: number): void {
+    const rowBytes = 4 * wave.size;
+    const inWave = this.waveOffset + (offset >> 2) * rowBytes + 4 * access.lane + (offset & 3);
+    access.space = Space.scratch;
+    access.offset = Math.floor(inWave / rowBytes) * 4 + (offset & 3);
+    access.host = (wave.scalar(Field.scratch) >>> 0) + inWave;
+    access.bytesInside = inWave >= 0 && access.offset + bytes <= this.slotPlan.scratchCapacity ? bytes : 0;
+  }
+
+  private inGlobal(access: LaneAccess, low: number, high: number, bytes: number, mayBeWidened: boolean): void {
+    const region = this.regions.near(low, high);
+    const offset = region ? low - (region.address | 0) : 0;
+    const room = region && offset >= 0 ? Math.max(region.size - offset, 0) : 0;
+    access.space = Space.global;
+    access.region = region;
+    if (region?.kind === "refused") this.refused = region.name;
+    access.offset = offset;
+    access.host = (region?.host ?? 0) + offset;
+    if (room >= bytes) access.bytesInside = bytes;
+    else access.bytesInside = mayBeWidened ? room : 0;
+  }
+}

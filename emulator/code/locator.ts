@@ -1,0 +1,80 @@
+import type { CodeObject } from "../../isa/code-object/types.js";
+import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
+import { type Location, UNKNOWN_FUNCTION } from "../../isa/finding.js";
+import type { Instruction } from "../../isa/instruction.js";
+import type { WaveSize } from "../../isa/targets.js";
+import { joinWords } from "../memory/address-space.js";
+import { JUMP_TARGET } from "../state/layout.js";
+import type { Wave } from "../state/wave.js";
+
+/** What running needs of a code object once it is in the heap. */
+export type RunnableCode = Pick<
+  CodeObject,
+  "name" | "target" | "targetId" | "abi" | "segments" | "functionAt" | "sourceAt"
+>;
+
+/** Says what is at an address of a loaded code object. */
+export class Locator {
+  constructor(
+    private readonly code: RunnableCode,
+    private readonly instructionSet: InstructionSet,
+    /** The image in the heap, where relocations have been applied. */
+    private readonly image: Uint8Array,
+    /** The guest address of the image. */
+    readonly loadAddress: number,
+    private readonly waveSize: WaveSize,
+  ) {}
+
+  isCode(address: number): boolean {
+    for (const segment of this.code.segments)
+      if (segment.executable && address >= segment.address && address < segment.address + segment.bytes.length)
+        return true;
+    return false;
+  }
+
+  /** The address in the code object that a call or a jump has staged. */
+  jumpTargetOf(wave: Wave): number {
+    const target = joinWords(wave.scalar(JUMP_TARGET), wave.scalar(JUMP_TARGET + 1)) - this.loadAddress;
+    // V8 would keep the difference of two doubles as a double, and allocate it wherever it is stored.
+    return (target | 0) === target ? target | 0 : target;
+  }
+
+  instructionAt(address: number): Instruction | undefined {
+    return this.instructionSet.decodeToRun(this.image, address, this.waveSize);
+  }
+
+  opcodeAt(address: number): string | undefined {
+    return this.instructionSet.opcodeAt(this.image, address);
+  }
+
+  textAt(address: number): string {
+    const instruction = this.instructionAt(address);
+    if (instruction) return this.instructionSet.print(instruction);
+    const digits = [...this.image.subarray(address, address + 4)].map((byte) => byte.toString(16).padStart(2, "0"));
+    return `.long 0x${digits.reverse().join("")}`;
+  }
+
+  functionAt(address: number): string {
+    return this.code.functionAt(address)?.name ?? UNKNOWN_FUNCTION;
+  }
+
+  locate(address: number): Location {
+    const [{ file, line, column } = {}, ...inlinedAt] = this.code.sourceAt(address);
+    const place = {
+      function: this.functionAt(address),
+      address,
+      instruction: this.textAt(address),
+      file,
+      line,
+      column,
+    };
+    return inlinedAt.length > 0 ? { ...place, inlinedAt } : place;
+  }
+
+  /** The start of an error message. */
+  describe(address: number): string {
+    const [source] = this.code.sourceAt(address);
+    const file = source?.file && source.line ? `${source.file}:${source.line}` : this.code.name;
+    return `${file}: in ${this.functionAt(address)} at 0x${address.toString(16)}`;
+  }
+}

@@ -1,0 +1,77 @@
+import { badInput, unsupported, WavesanError } from "../../isa/errors.js";
+import type { Instruction } from "../../isa/instruction.js";
+import { addressFaultsOf } from "../../isa/rules/addressing.js";
+import { lower } from "../../isa/semantics/lower.js";
+import { isSkipped, skippedForm } from "../../isa/semantics/vector-skip.js";
+import type { Wave } from "../state/wave.js";
+import type { KernelCode } from "./kernel-code.js";
+import { wantsFault } from "./kernel-code.js";
+import { type Assumption, Site } from "./site.js";
+
+/** The instructions that have run. Each is decoded when a wave first reaches it, so data and padding never are. */
+export class Sites {
+  private readonly sites = new Map<number, Site[]>();
+  private siteCount = 0;
+
+  constructor(
+    private readonly code: KernelCode,
+    /** Sees each new site before it first runs. */
+    private readonly onSite: (site: Site) => void,
+  ) {}
+
+  get addresses(): number[] {
+    return [...this.sites.keys()];
+  }
+
+  /** The site that a wave is about to run, or would run at another address. */
+  siteFor(wave: Wave, address = wave.pc): Site {
+    const variants = this.sites.get(address);
+    if (variants) for (const site of variants) if (site.suits(wave)) return site;
+    const site = this.lowerAt(address, this.decodeAt(address), wave);
+    this.sites.set(address, [...(variants ?? []), site]);
+    return site;
+  }
+
+  /** The sites that have run at an address. */
+  sitesAt(address: number): readonly Site[] {
+    return this.sites.get(address) ?? [];
+  }
+
+  private decodeAt(address: number): Instruction {
+    const { locator, target } = this.code;
+    if (!locator.isCode(address)) throw badInput(`${locator.describe(address)}: the wave ran past the end of the code`);
+    const instruction = locator.instructionAt(address);
+    if (instruction) return instruction;
+    const opcode = locator.opcodeAt(address);
+    const why = opcode ? `: ${opcode} does not take these operands or modifiers` : "";
+    throw unsupported(
+      `${locator.describe(address)}: ${locator.textAt(address)} is not an instruction of ${target.name}${why}`,
+    );
+  }
+
+  private lowerAt(address: number, decoded: Instruction, wave: Wave): Site {
+    const { target, waveSize, locator, kernel } = this.code;
+    const { tgSplit } = kernel.descriptor;
+    const assumptions: Assumption[] = [];
+    const assume = (register: number, mask: number): number => {
+      const value = wave.scalar(register) & mask;
+      assumptions.push({ register, mask: mask | 0, value });
+      return value;
+    };
+    const context = { target, waveSize, address, loadAddress: locator.loadAddress, assume };
+    const instruction = isSkipped(decoded, context) ? skippedForm(decoded) : decoded;
+    try {
+      const operation = lower(instruction, context);
+      const site = new Site(this.siteCount++, address, instruction, operation, assumptions, target, waveSize, tgSplit);
+      if (operation.accesses)
+        site.addressFaults = addressFaultsOf(instruction, context).filter(({ verdict }) =>
+          wantsFault(this.code, verdict),
+        );
+      this.onSite(site);
+      return site;
+    } catch (error) {
+      if (!(error instanceof WavesanError)) throw error;
+      throw new WavesanError(error.kind, `${locator.describe(address)}: ${locator.textAt(address)}: ${error.message}`);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+import { alignUp } from "../../isa/code-object/byte-reader.js";
+import { PRIVATE_APERTURE, SHARED_APERTURE } from "../../isa/semantics/operation.js";
+import { QUEUE_OFFSET } from "../code/launch-parameters.js";
+import type { AddressOf, Dispatch } from "../state/dispatch.js";
+
+// What the runtime writes for a kernel: its hidden arguments, and the dispatch packet with its queue.
+
+export const PACKET_BYTES = QUEUE_OFFSET + 256;
+
+const AXES = ["x", "y", "z"] as const;
+
+export function kernargSize({ kernel }: Dispatch, explicit: Uint8Array): number {
+  return alignUp(Math.max(kernel.descriptor.kernargBytes, kernel.metadata?.kernargBytes ?? 0, explicit.length), 4);
+}
+
+function gridSize({ groups, groupSize, lastGroupSize = groupSize }: Dispatch, axis: number): number {
+  return (groups[axis] - 1) * groupSize[axis] + lastGroupSize[axis];
+}
+
+function dimensions(dispatch: Dispatch): number {
+  if (gridSize(dispatch, 2) > 1) return 3;
+  return gridSize(dispatch, 1) > 1 ? 2 : 1;
+}
+
+/** HIP and OpenCL start a grid at its origin unless they are told otherwise. */
+const isZero = (kind: string): boolean => kind === "hidden_none" || kind.startsWith("hidden_global_offset_");
+
+/** Hidden arguments by their `.value_kind`. */
+function hiddenValues(dispatch: Dispatch, packetAddress: number): Map<string, number> {
+  const values = new Map([
+    ["hidden_grid_dims", dimensions(dispatch)],
+    ["hidden_dynamic_lds_size", dispatch.dynamicLds],
+    ["hidden_private_base", PRIVATE_APERTURE],
+    ["hidden_shared_base", SHARED_APERTURE],
+    ["hidden_queue_ptr", packetAddress + QUEUE_OFFSET],
+  ]);
+  for (const [axis, name] of AXES.entries()) {
+    const size = dispatch.groupSize[axis];
+    values.set(`hidden_block_count_${name}`, Math.floor(gridSize(dispatch, axis) / size));
+    values.set(`hidden_group_size_${name}`, size);
+    values.set(`hidden_remainder_${name}`, gridSize(dispatch, axis) % size);
+  }
+  return values;
+}
+
+/** One that has no known value leads to a service of the runtime, whose address `serviceOf` gives. */
+export function writeHiddenArguments(
+  bytes: Uint8Array,
+  dispatch: Dispatch,
+  packetAddress: number,
+  serviceOf: AddressOf,
+): void {
+  const values = hiddenValues(dispatch, packetAddress);
+  for (const { kind, offset, size } of dispatch.kernel.metadata?.args ?? []) {
+    if (!kind.startsWith("hidden_") || isZero(kind) || offset + size > bytes.length) continue;
+    const value = values.get(kind) ?? serviceOf(kind);
+    for (let byte = 0; byte < Math.min(size, 8); byte++) bytes[offset + byte] = value / 2 ** (8 * byte);
+  }
+}
+
+const KERNEL_DISPATCH_PACKET = 2;
+const Packet = {
+  header: 0,
+  setup: 2,
+  groupSize: 4,
+  gridSize: 12,
+  scratch: 24,
+  lds: 28,
+  kernel: 32,
+  kernargs: 40,
+} as const;
+const Queue = { sharedAperture: QUEUE_OFFSET + 0x40, privateAperture: QUEUE_OFFSET + 0x44 } as const;
+
+export function writePacket(bytes: Uint8Array, dispatch: Dispatch, kernargAddress: number, imageAddress: number): void {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const { descriptor, descriptorAddress = 0 } = dispatch.kernel;
+  view.setUint16(Packet.header, KERNEL_DISPATCH_PACKET, true);
+  view.setUint16(Packet.setup, dimensions(dispatch), true);
+  for (const axis of AXES.keys()) {
+    view.setUint16(Packet.groupSize + 2 * axis, dispatch.groupSize[axis], true);
+    view.setUint32(Packet.gridSize + 4 * axis, gridSize(dispatch, axis), true);
+  }
+  view.setUint32(Packet.scratch, descriptor.scratchBytes, true);
+  view.setUint32(Packet.lds, descriptor.ldsBytes + dispatch.dynamicLds, true);
+  view.setBigUint64(Packet.kernel, BigInt(imageAddress + descriptorAddress), true);
+  view.setBigUint64(Packet.kernargs, BigInt(kernargAddress), true);
+  view.setUint32(Queue.sharedAperture, SHARED_APERTURE, true);
+  view.setUint32(Queue.privateAperture, PRIVATE_APERTURE, true);
+}

@@ -1,0 +1,80 @@
+import { WavesanError } from "../../isa/errors.js";
+import { mergeFindings } from "../checks/finding-log.js";
+import type { ContestedBlocks, Hints } from "../checks/hints.js";
+import { habitsIn, NO_HINTS, uniteBlocks } from "../checks/hints.js";
+import type { LaunchParameters } from "../code/launch-parameters.js";
+import { DeviceWord } from "../state/heap-map.js";
+import { Attempt } from "./attempt.js";
+import type { Shift } from "./core.js";
+import type { Device } from "./device.js";
+import type { LoadedCode } from "./loaded-code.js";
+import type { Controls } from "./options.js";
+import type { Failure, LaunchOutcome } from "./outcome.js";
+
+/** A racy program may take another path each time. After this many attempts found new blocks, all memory is watched. */
+const MOST_ATTEMPTS_AT_RACES = 3;
+
+/** One kernel on one grid. It makes as many attempts as its checks need (see `hints.ts`), and only the last one shows. */
+export class Launch {
+  /** Those of the latest attempt. */
+  hints: Hints;
+  private attemptsAtRaces = 0;
+  private hasMadeRoom = false;
+
+  constructor(
+    readonly device: Device,
+    readonly code: LoadedCode,
+    readonly parameters: LaunchParameters,
+  ) {
+    this.hints = { ...NO_HINTS, ...code.experienceOf(parameters.dispatch.kernel).habits };
+  }
+
+  async run(controls: Controls): Promise<LaunchOutcome> {
+    const { code } = this;
+    const { undo } = this.device.memory;
+    const start = performance.now();
+    for (;;) {
+      const { failure, newlyContested, stats, ...outcome } = await new Attempt(this, controls).run();
+      const hints =
+        this.lessonOf(failure) ?? (controls.signal?.aborted ? undefined : this.lessonOfRaces(newlyContested));
+      if (hints) {
+        undo.rollBack();
+        this.hints = { ...this.hints, ...hints };
+        continue;
+      }
+      undo.commit();
+      code.experienceOf(this.parameters.dispatch.kernel).habits = habitsIn(this.hints);
+      if (outcome.findings.length > 0) code.findings = mergeFindings([...code.findings, ...outcome.findings]);
+      const error = failure && "kind" in failure ? new WavesanError(failure.kind, failure.message) : undefined;
+      return { ...outcome, stats: { ...stats, seconds: (performance.now() - start) / 1000 }, error };
+    }
+  }
+
+  /** Starts an attempt on the main thread. `run` does so, or a caller that drives the runner itself. */
+  begin(threads: number): Shift {
+    const { memory, core, board } = this.device;
+    memory.heap.words[DeviceWord.stamp]++;
+    board.open(this.parameters.dispatch);
+    const view = { ...this.parameters, hints: this.hints, thread: 0, threads, newlyContested: new Map() };
+    return core.begin(this.code, view, board.nextGroup);
+  }
+
+  private lessonOf(failure: Failure | undefined): Partial<Hints> | undefined {
+    if (!failure) return undefined;
+    if ("restart" in failure) return failure.restart;
+    if (!failure.isOutOfRoom || this.hasMadeRoom) return undefined;
+    this.hasMadeRoom = true;
+    this.device.memory.dropTags();
+    this.device.core.freeSlots(0);
+    return { isFrugal: true };
+  }
+
+  private lessonOfRaces(newlyContested: ContestedBlocks): Partial<Hints> | undefined {
+    if (newlyContested.size === 0) return undefined;
+    return {
+      contested: uniteBlocks([this.hints.contested, newlyContested]),
+      allContested: ++this.attemptsAtRaces >= MOST_ATTEMPTS_AT_RACES,
+      oneThread: true,
+    };
+  }
+}

@@ -1,0 +1,61 @@
+import type { FailureKind } from "../../isa/errors.js";
+import { WavesanError } from "../../isa/errors.js";
+import type { Finding } from "../../isa/finding.js";
+import type { LoggedFinding } from "../checks/finding-log.js";
+import type { ContestedBlocks, Hints } from "../checks/hints.js";
+import { Restart } from "../checks/hints.js";
+import type { Recording } from "../engines/cycle/recording.js";
+import { OutOfRoom } from "../memory/allocator.js";
+
+export interface Statistics {
+  readonly instructions: number;
+  readonly waves: number;
+  /** Of all attempts. The other figures are those of the last. */
+  readonly seconds: number;
+  readonly cycles?: number;
+  /** How many threads took part. */
+  readonly threads: number;
+}
+
+export const NO_WORK: Statistics = { instructions: 0, waves: 0, seconds: 0, threads: 1 };
+
+/** For work that was done one after the other. */
+export const addStatistics = (a: Statistics, b: Statistics): Statistics => ({
+  instructions: a.instructions + b.instructions,
+  waves: a.waves + b.waves,
+  seconds: a.seconds + b.seconds,
+  cycles: (a.cycles ?? b.cycles) === undefined ? undefined : (a.cycles ?? 0) + (b.cycles ?? 0),
+  threads: Math.max(a.threads, b.threads),
+});
+
+export interface LaunchOutcome {
+  readonly findings: readonly Finding[];
+  readonly stats: Statistics;
+  /** Set if `record` asked the cycle engine for it. */
+  readonly recording?: Recording;
+  /** Whether every wave ran to its end. A deadlock or an interruption leaves this false with no `error`. */
+  readonly finished: boolean;
+  /** Why it could not go on. */
+  readonly error?: WavesanError;
+}
+
+/** Why a thread gave up an attempt. Plain data, so that a worker can send it. */
+export type Failure =
+  | { readonly restart: Partial<Hints> }
+  | { readonly kind: FailureKind; readonly message: string; readonly isOutOfRoom: boolean };
+
+/** Anything else that was thrown is a bug, and is thrown again. */
+export function failureOf(thrown: unknown): Failure {
+  if (thrown instanceof Restart) return { restart: thrown.hints };
+  if (!(thrown instanceof WavesanError)) throw thrown;
+  return { kind: thrown.kind, message: thrown.message, isOutOfRoom: thrown instanceof OutOfRoom };
+}
+
+/** What one thread did in one attempt. */
+export interface Share {
+  readonly findings: readonly LoggedFinding[];
+  readonly newlyContested: ContestedBlocks;
+  readonly instructions: number;
+  readonly waves: number;
+  readonly failure?: Failure;
+}

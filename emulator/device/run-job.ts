@@ -1,0 +1,106 @@
+import { loadInstructionSet } from "../../isa/encoding/index.js";
+import type { Hints } from "../checks/hints.js";
+import type { Recording } from "../engines/cycle/recording.js";
+import type { EngineKind } from "../engines/index.js";
+import { loadEngine } from "../engines/index.js";
+import { groupCount } from "../state/dispatch.js";
+import { Device } from "./device.js";
+import type { FinalBuffer } from "./final-state.js";
+import { finalBuffers } from "./final-state.js";
+import type { Job } from "./job.js";
+import { LoadedJob } from "./job.js";
+import type { Progress, RunOptions } from "./options.js";
+import type { LaunchOutcome } from "./outcome.js";
+import { addStatistics, NO_WORK } from "./outcome.js";
+
+export interface Outcome extends Omit<LaunchOutcome, "recording"> {
+  readonly buffers: ReadonlyMap<string, FinalBuffer>;
+  /** The addresses of the instructions that ran. */
+  readonly executed: ReadonlySet<number>;
+  /** One for each launch that started, if `record` asked the cycle engine for them. */
+  readonly recordings: readonly Recording[];
+  /** Those that each launch ended up with. */
+  readonly hints: readonly Hints[];
+}
+
+export interface JobOptions extends RunOptions {
+  /** Leaves the device open, and gives views of its memory in place of copies. For a process that is about to end. */
+  readonly lendsMemory?: boolean;
+}
+
+/** Runs launches until one does not finish. */
+async function launchAll(loaded: LoadedJob, options: JobOptions, given: Partial<Hints>): Promise<Outcome> {
+  const { dispatches } = loaded.job;
+  const groups = dispatches.reduce((total, dispatch) => total + groupCount(dispatch), 0);
+  const recordings: Recording[] = [];
+  const hints: Hints[] = [];
+  let last: LaunchOutcome = { findings: [], stats: NO_WORK, finished: true };
+  let [stats, groupsDone] = [NO_WORK, 0];
+  const onProgress = (progress: Progress): void =>
+    options.onProgress?.({
+      groups,
+      groupsDone: groupsDone + progress.groupsDone,
+      instructions: stats.instructions + progress.instructions,
+    });
+  const start = performance.now();
+  for (const dispatch of dispatches) {
+    const launch = loaded.prepare(dispatch);
+    launch.hints = { ...launch.hints, ...given };
+    last = await launch.run({
+      maxInstructions: options.maxInstructions - stats.instructions,
+      signal: options.signal,
+      onProgress,
+    });
+    stats = addStatistics(stats, last.stats);
+    groupsDone += groupCount(dispatch);
+    hints.push(launch.hints);
+    if (last.recording) recordings.push(last.recording);
+    if (!last.finished) break;
+  }
+  return {
+    findings: loaded.device.findings,
+    stats: { ...stats, seconds: (performance.now() - start) / 1000 },
+    finished: last.finished,
+    error: last.error,
+    buffers: finalBuffers(loaded, options.lendsMemory ?? false),
+    executed: loaded.code.executed,
+    recordings,
+    hints,
+  };
+}
+
+/**
+ * Only the end of a job shows which unset bits are compared, and only a run that traces values knows who stored them.
+ * So a job that fails in this way runs again.
+ */
+function lessonOfComparison({ finished, buffers }: Outcome, given: Partial<Hints>): Partial<Hints> | undefined {
+  const unset = [...buffers.values()].flatMap((buffer) => (buffer.unset?.isCompared ? buffer.unset : []));
+  if (!finished || unset.length === 0) return undefined;
+  if (!given.tracesValues) return { tracesValues: true };
+  const comparedStores = new Set([...(given.comparedStores ?? []), ...unset.flatMap((one) => one.comparedStores)]);
+  return comparedStores.size > (given.comparedStores?.size ?? 0) ? { ...given, comparedStores } : undefined;
+}
+
+/** Runs a job on a device of its own. A tool that must watch each machine passes its own `engine`, and asks for one thread. */
+export async function runJob(job: Job, options: JobOptions, engine?: EngineKind): Promise<Outcome> {
+  const [instructionSet, kind] = await Promise.all([
+    loadInstructionSet(job.code.target),
+    engine ?? loadEngine(options.engine),
+  ]);
+  let hints: Partial<Hints> = {};
+  for (let seconds = 0; ; ) {
+    const device = new Device(options, kind);
+    let isLent = false;
+    try {
+      const outcome = await launchAll(new LoadedJob(device, job, instructionSet), options, hints);
+      seconds += outcome.stats.seconds;
+      const lesson = lessonOfComparison(outcome, hints);
+      isLent = !lesson && options.lendsMemory === true;
+      if (!lesson) return { ...outcome, stats: { ...outcome.stats, seconds } };
+      hints = lesson;
+    } finally {
+      if (isLent) device.stopThreads();
+      else device.close();
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import type { LaunchParameters } from "../code/launch-parameters.js";
+import type { Region } from "../memory/address-space.js";
+import { wholeOf } from "../memory/address-space.js";
+import type { Memory } from "../memory/memory.js";
+import type { AddressOf, Dispatch } from "../state/dispatch.js";
+import { kernargSize, PACKET_BYTES, writeHiddenArguments, writePacket } from "./kernarg.js";
+
+/** The regions that a runtime gives to a launch. Each launch has its own, at the same addresses. */
+export class RuntimeRegions {
+  private readonly kernargIndex: number;
+  private readonly packetIndex: number;
+  private readonly present: Region[] = [];
+  private readonly services = new Map<string, Region>();
+
+  constructor(private readonly memory: Memory) {
+    this.kernargIndex = memory.regions.reserveIndex();
+    this.packetIndex = memory.regions.reserveIndex();
+  }
+
+  write(
+    number: number,
+    dispatch: Dispatch,
+    image: Region,
+    addressOf: AddressOf,
+  ): Pick<LaunchParameters, "kernargs" | "packet"> {
+    const { memory } = this;
+    const explicit = dispatch.argumentBytes(addressOf);
+    for (const region of this.present.splice(0)) memory.remove(region);
+    const kernargs = this.add(
+      `the kernel arguments of launch ${number + 1}`,
+      kernargSize(dispatch, explicit),
+      this.kernargIndex,
+    );
+    const packet = this.add(`the dispatch packet of launch ${number + 1}`, PACKET_BYTES, this.packetIndex);
+    const bytes = memory.bytesOf(wholeOf(kernargs));
+    bytes.set(explicit);
+    writeHiddenArguments(bytes, dispatch, packet.address, (kind) => this.refusedService(kind).address);
+    writePacket(memory.bytesOf(wholeOf(packet)), dispatch, kernargs.address, image.address);
+    return { kernargs, packet };
+  }
+
+  private add(name: string, size: number, index: number): Region {
+    const region = this.memory.allocateAt(index, name, "runtime", size);
+    this.present.push(region);
+    return region;
+  }
+
+  /**
+   * Compilers list services such as `printf` and the heap in many kernels that never use them. So each points to an empty
+   * region of its name, and only an access to that is refused.
+   */
+  private refusedService(kind: string): Region {
+    const region = this.services.get(kind) ?? this.memory.allocate(kind, "refused", 0);
+    this.services.set(kind, region);
+    return region;
+  }
+}

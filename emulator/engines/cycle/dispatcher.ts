@@ -1,0 +1,139 @@
+import { groupCount, wavesPerGroup } from "../../state/dispatch.js";
+import type { Launcher } from "../groups/launcher.js";
+import type { Machine } from "../machine.js";
+import { Counters } from "./counters.js";
+import { LateRegisters } from "./late-registers.js";
+import type { Parameters } from "./parameters.js";
+import type { Recorder } from "./recorder.js";
+import type { TimedGroup, TimedWave, Unit } from "./residents.js";
+import { Simd } from "./simd.js";
+import { DeviceMemory, UnitMemory } from "./unit-memory.js";
+import type { DevicePlan } from "./units.js";
+import { WaveClock } from "./wave-clock.js";
+
+// Work-groups are dealt to the units in turn. The waves of a whole device would not fit in memory, so units are
+// simulated a batch at a time, each batch from cycle 0. If the groups of a batch wait for others, those start early.
+
+const WAVES_IN_BATCH = 64;
+
+export class Dispatcher {
+  resident: TimedGroup[] = [];
+  /** The SIMDs of the units that hold a group. */
+  simds: Simd<TimedWave>[] = [];
+  waves = 0;
+  groupsDone = 0;
+  private readonly groups: number;
+  /** If the slots cannot hold every group, half of them are kept for groups that others wait for. */
+  private readonly mostInBatch: number;
+  private readonly units = new Map<number, Unit>();
+  private readonly memory: DeviceMemory;
+  private readonly spareRows: Int32Array[][] = [];
+  private nextUnit = 0;
+  private batch: Unit[] = [];
+  /** Every group before this place in the dispatch has started. */
+  private firstUnstarted = 0;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly launcher: Launcher,
+    private readonly parameters: Parameters,
+    private readonly plan: DevicePlan,
+    private readonly recorder: Recorder | undefined,
+    /** Gives a new wave its first instruction. */
+    private readonly begin: (wave: TimedWave) => void,
+  ) {
+    this.groups = groupCount(machine.launch.dispatch);
+    const slots = launcher.slots.most;
+    this.mostInBatch = slots >= this.groups ? slots : Math.ceil(slots / 2);
+    this.memory = new DeviceMemory(parameters, plan.busyUnits);
+  }
+
+  /** Called when no group is resident. Tells whether there were any left. */
+  startBatch(): boolean {
+    const { busyUnits, groupsPerUnit } = this.plan;
+    const groupsAtOnce = Math.min(groupsPerUnit, Math.ceil(this.groups / busyUnits));
+    const size = Math.max(1, Math.floor(WAVES_IN_BATCH / (groupsAtOnce * wavesPerGroup(this.machine.launch.dispatch))));
+    for (const unit of this.batch) this.fill(unit);
+    while (this.resident.length === 0 && this.nextUnit < busyUnits) {
+      const length = Math.min(size, busyUnits - this.nextUnit);
+      this.batch = Array.from({ length }, () => this.unitAt(this.nextUnit++));
+      for (const unit of this.batch) this.fill(unit);
+    }
+    return this.resident.length > 0;
+  }
+
+  /** Starts the first groups that have not started, even on units that are full. Tells whether there was one. */
+  admitWaitedFor(cycle: number): boolean {
+    const before = this.resident.length;
+    for (; this.firstUnstarted < this.groups && this.launcher.slots.hasRoom; this.firstUnstarted++) {
+      if (this.resident.length >= 2 * before) break;
+      const unit = this.unitAt(this.firstUnstarted % this.plan.busyUnits);
+      if (unit.nextGroup > this.firstUnstarted) continue;
+      if (unit.residentGroups > 0) unit.startsAt = Math.max(unit.startsAt, cycle);
+      this.startGroup(unit);
+    }
+    return this.resident.length > before;
+  }
+
+  retire(timed: TimedGroup): void {
+    const { group, unit, lastArrival } = timed;
+    this.launcher.retire(group);
+    this.resident = this.resident.filter((other) => other !== timed);
+    this.groupsDone++;
+    unit.startsAt = Math.max(unit.startsAt, lastArrival);
+    if (--unit.residentGroups === 0) this.simds = this.simds.filter((simd) => !unit.simds.includes(simd));
+    if (this.batch.includes(unit)) this.fill(unit);
+  }
+
+  private unitAt(index: number): Unit {
+    const { parameters, plan } = this;
+    const unit = this.units.get(index) ?? {
+      index,
+      simds: Array.from({ length: plan.simdsPerUnit }, () => new Simd<TimedWave>(parameters)),
+      memory: new UnitMemory(parameters, this.memory, plan.width),
+      residentGroups: 0,
+      nextGroup: index,
+      startsAt: parameters.launchLatency,
+    };
+    this.units.set(index, unit);
+    return unit;
+  }
+
+  private fill(unit: Unit): void {
+    while (unit.nextGroup < this.groups && unit.residentGroups < this.plan.groupsPerUnit) {
+      if (this.resident.length >= this.mostInBatch) return;
+      this.startGroup(unit);
+    }
+  }
+
+  private startGroup(unit: Unit): void {
+    const { parameters } = this;
+    const start = unit.startsAt;
+    const group = this.launcher.start(this.machine.launch.dispatch.onlyGroups?.[unit.nextGroup] ?? unit.nextGroup);
+    const timed: TimedGroup = { group, unit, waves: [], lastArrival: start, barriersReleased: 0, releasedAt: 0 };
+    unit.nextGroup += this.plan.busyUnits;
+    unit.startsAt += parameters.groupInterval;
+    if (unit.residentGroups++ === 0) this.simds = [...this.simds, ...unit.simds];
+    this.resident.push(timed);
+    this.waves += group.waves.length;
+    for (const wave of group.waves) {
+      const simd = unit.simds.reduce((best, other) => (other.waves.length < best.waves.length ? other : best));
+      const recorder = this.recorder?.startWave(wave, unit.index, unit.simds.indexOf(simd), start);
+      const clock = new WaveClock(parameters, start, recorder);
+      const registers = new LateRegisters(this.spareRows);
+      const member = {
+        wave,
+        group: timed,
+        simd,
+        clock,
+        counters: new Counters(),
+        registers,
+        recorder,
+        next: undefined,
+      };
+      timed.waves.push(member);
+      simd.waves.push(member);
+      this.begin(member);
+    }
+  }
+}

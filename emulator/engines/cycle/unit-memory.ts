@@ -1,0 +1,145 @@
+import type { LaneAccesses } from "../../code/lane-accesses.js";
+import type { AccessStep } from "../../code/steps.js";
+import { Space } from "../../state/in-flight.js";
+import { Cache, NearCache } from "./cache.js";
+import { LdsBanks } from "./lds-banks.js";
+import type { Parameters } from "./parameters.js";
+
+/** The most that a lane can move in an LDS access that does not count as wide. */
+const NARROW_BYTES = 8;
+
+/** What the accesses of one instruction cost. One object is filled again for each. */
+export class Traffic {
+  /** The `Space` bits of the memories that they addressed. */
+  spaces = 0;
+  /** When the last line and the last LDS pass are done. Zero if there is none. */
+  linesDoneAt = 0;
+  ldsDoneAt = 0;
+  /** When the queues have room for the wave to go on. */
+  acceptedAt = 0;
+  lines = 0;
+  firstLevelHits = 0;
+  secondLevelHits = 0;
+  bankConflictCycles = 0;
+
+  reset(): void {
+    this.spaces = this.linesDoneAt = this.ldsDoneAt = this.acceptedAt = 0;
+    this.lines = this.firstLevelHits = this.secondLevelHits = this.bankConflictCycles = 0;
+  }
+}
+
+/** What all units share. */
+export class DeviceMemory {
+  readonly secondLevel: Cache;
+  readonly banks: LdsBanks;
+  /** Each busy unit gets an equal share of the bandwidth. */
+  readonly cyclesPerLine: number;
+
+  constructor({ secondLevelBytes, lineBytes, ldsBanks, memoryBandwidth }: Parameters, busyUnits: number) {
+    this.secondLevel = new Cache(Math.floor(secondLevelBytes / lineBytes));
+    this.banks = new LdsBanks(ldsBanks);
+    this.cyclesPerLine = (lineBytes * busyUnits) / memoryBandwidth;
+  }
+}
+
+/** The LDS and the caches of one compute unit, as far as they decide time. */
+export class UnitMemory {
+  private readonly vectorCache: NearCache;
+  private readonly scalarCache: NearCache;
+  private accessCount = 0;
+  private ldsFree = 0;
+  private vectorCacheFree = 0;
+  private memoryFree = 0;
+
+  /** `width` is 2 for a pair of compute units, which has two of everything. */
+  constructor(
+    private readonly parameters: Parameters,
+    private readonly device: DeviceMemory,
+    private readonly width: number,
+  ) {
+    const { firstLevelBytes, scalarCacheBytes, lineBytes } = parameters;
+    this.vectorCache = new NearCache(Math.floor((width * firstLevelBytes) / lineBytes));
+    this.scalarCache = new NearCache(Math.floor(scalarCacheBytes / lineBytes));
+  }
+
+  access(step: AccessStep, accesses: LaneAccesses, waveSize: number, cycle: number, traffic: Traffic): void {
+    traffic.spaces |= accesses.spaces;
+    if (accesses.spaces & ~Space.lds) this.accessLines(step, accesses, cycle, traffic);
+    if (!(accesses.spaces & Space.lds)) return;
+    const conflicts = this.device.banks.conflicts(accesses.lanes, step.bytes, step.kind === "atomic");
+    traffic.bankConflictCycles += conflicts;
+    this.accessLds(step.bytes, waveSize, conflicts, cycle, traffic);
+  }
+
+  accessLds(bytes: number, waveSize: number, conflicts: number, cycle: number, traffic: Traffic): void {
+    const { ldsLatency, ldsWidePasses, memoryQueue } = this.parameters;
+    const passes = this.device.banks.passes(bytes, waveSize) + conflicts + (bytes > NARROW_BYTES ? ldsWidePasses : 0);
+    const start = Math.max(this.ldsFree, cycle);
+    this.ldsFree = start + passes / this.width;
+    traffic.ldsDoneAt = Math.ceil(start + passes + ldsLatency);
+    traffic.acceptedAt = Math.max(traffic.acceptedAt, Math.ceil(start - memoryQueue));
+  }
+
+  private accessLines(step: AccessStep, accesses: LaneAccesses, cycle: number, traffic: Traffic): void {
+    const { lineBytes, firstLevelBandwidth, memoryQueue } = this.parameters;
+    const isScalar = step.file === "scalar";
+    const start = isScalar ? cycle : Math.max(this.vectorCacheFree, cycle);
+    const linesBefore = traffic.lines;
+    this.accessCount = (this.accessCount + 1) | 0;
+    // The heap addresses of the line that was asked for last, which the next lane is likely to share.
+    let lineStart = 0;
+    let lineEnd = 0;
+    for (const access of accesses.lanes) {
+      const { space, host, bytesInside } = access;
+      if (space === Space.lds || bytesInside === 0) continue;
+      // The dwords of a scratch access lie a row apart.
+      const pieceBytes = space === Space.scratch ? Math.min(bytesInside, 4) : bytesInside;
+      for (let byte = 0; byte < bytesInside; byte += pieceBytes) {
+        const first = byte === 0 ? host : accesses.hostOf(access, byte);
+        if (first >= lineStart && first + pieceBytes <= lineEnd) continue;
+        for (let line = Math.floor(first / lineBytes); line * lineBytes < first + pieceBytes; line++) {
+          this.request(line, step, start, traffic);
+          lineStart = line * lineBytes;
+          lineEnd = lineStart + lineBytes;
+        }
+      }
+    }
+    if (isScalar) return;
+    const cycles = Math.max(traffic.lines - linesBefore, (accesses.lanes.length * step.bytes) / firstLevelBandwidth);
+    this.vectorCacheFree = start + cycles / this.width;
+    traffic.linesDoneAt = Math.ceil(traffic.linesDoneAt + cycles);
+    traffic.acceptedAt = Math.max(traffic.acceptedAt, Math.ceil(start - memoryQueue));
+  }
+
+  /** Stores, atomics and coherent loads go through to the second level. */
+  private request(line: number, step: AccessStep, start: number, traffic: Traffic): void {
+    const isScalar = step.file === "scalar";
+    const cache = isScalar ? this.scalarCache : this.vectorCache;
+    const place = cache.placeOf(line);
+    const hits = cache.fetch(line, place);
+    if (hits && cache.askedBy[place] === this.accessCount) return;
+    cache.askedBy[place] = this.accessCount;
+    traffic.lines++;
+    let doneAt: number;
+    if (hits && step.kind === "load" && !step.coherent) {
+      traffic.firstLevelHits++;
+      const { scalarLatency, firstLevelLatency } = this.parameters;
+      doneAt = Math.max(start + (isScalar ? scalarLatency : firstLevelLatency), cache.arrivals[place]);
+    } else {
+      doneAt = this.requestFar(line, step, start, traffic);
+      cache.arrivals[place] = doneAt;
+    }
+    traffic.linesDoneAt = Math.max(traffic.linesDoneAt, Math.ceil(doneAt));
+  }
+
+  private requestFar(line: number, step: AccessStep, start: number, traffic: Traffic): number {
+    const { secondLevelLatency, memoryLatency } = this.parameters;
+    if (this.device.secondLevel.fetch(line)) {
+      traffic.secondLevelHits++;
+      return start + secondLevelLatency;
+    }
+    const turn = Math.max(this.memoryFree, start);
+    this.memoryFree = turn + this.device.cyclesPerLine;
+    return turn + (step.kind === "store" ? secondLevelLatency : memoryLatency);
+  }
+}

@@ -1,0 +1,36 @@
+import { type Occupancy, occupancyOf } from "../../../isa/occupancy.js";
+import { groupCount, ldsBytesOf, wavesPerGroup } from "../../state/dispatch.js";
+import type { Machine } from "../machine.js";
+import type { Parameters } from "./parameters.js";
+
+/** How a dispatch spreads over the device. A *unit* is a compute unit, or a pair of them that shares work-groups. */
+export interface DevicePlan {
+  readonly units: number;
+  /** Those that get a work-group. */
+  readonly busyUnits: number;
+  /** The compute units in a unit. */
+  readonly width: number;
+  readonly simdsPerUnit: number;
+  readonly groupsPerUnit: number;
+  readonly occupancy: Occupancy;
+}
+
+export function planDevice({ target, launch: { dispatch }, waveSize }: Machine, parameters: Parameters): DevicePlan {
+  const { descriptor, metadata } = dispatch.kernel;
+  const [ldsBytes, waves] = [ldsBytesOf(dispatch), wavesPerGroup(dispatch)];
+  const isPaired = target.hasWorkGroupProcessors && descriptor.workGroupProcessorMode;
+  const use = {
+    vgprs: descriptor.vgprs,
+    sgprs: metadata?.sgprCount ?? descriptor.sgprs,
+    ldsBytes,
+    groupSize: waves * waveSize,
+    cuMode: !isPaired,
+  };
+  const occupancy = occupancyOf(use, target, waveSize);
+  const width = isPaired ? 2 : 1;
+  const units = Math.ceil(parameters.computeUnits / width);
+  const simdsPerUnit = parameters.simds * width;
+  const groups = Math.min((occupancy.wavesPerSimd * simdsPerUnit) / waves, (width * target.ldsBytes) / ldsBytes);
+  const busyUnits = Math.min(units, groupCount(dispatch));
+  return { units, busyUnits, width, simdsPerUnit, groupsPerUnit: Math.max(1, Math.floor(groups)), occupancy };
+}

@@ -1,0 +1,163 @@
+import type { UserSgpr } from "../../../isa/code-object/types.js";
+import { unsupported } from "../../../isa/errors.js";
+import { EXEC, FLAT_SCRATCH, MODE, SCC, TTMP0, XNACK_MASK } from "../../../isa/registers.js";
+import { firstInstructionOf } from "../../../isa/rules/preload.js";
+import { CLOCK, WAVE_SCRATCH_BASE } from "../../../isa/semantics/operation.js";
+import type { KernelCode } from "../../code/kernel-code.js";
+import { QUEUE_OFFSET } from "../../code/launch-parameters.js";
+import { addressOfExtent, highWord, SCRATCH_ADDRESS } from "../../memory/address-space.js";
+import type { ShaderState, Triple } from "../../state/dispatch.js";
+import { firstLanes, intersect, type Lanes, NO_LANES } from "../../state/lanes.js";
+import { shadowOf, unsetLanesOf } from "../../state/layout.js";
+import type { Wave } from "../../state/wave.js";
+import type { Machine } from "../machine.js";
+
+// The registers that hardware sets at launch ("Initial Kernel Execution State" in LLVM's AMDGPUUsage).
+
+const SWIZZLE_ENABLE = 1 << 31;
+const ADD_THREAD_ID = 1 << 23;
+const INDEX_STRIDE_SHIFT = 21;
+/** Channels x, y, z, w, and a 32-bit format. */
+const SCRATCH_FORMAT = { split: 0x24fac, unified: 0x21014fac };
+const FIRST_WAVE_OF_GROUP = 1 << 31;
+const WAVE_ID_SHIFT = { inGroupInfo: 20, inTtmp8: 25 };
+const WORK_ITEM_ID_BITS = 10;
+
+const pair = (address: number): number[] => [address, highWord(address)];
+
+function scratchDescriptor({ target, waveSize }: Machine): number[] {
+  const format = target.hasUnifiedFormats ? SCRATCH_FORMAT.unified : SCRATCH_FORMAT.split;
+  const indexStride = (Math.log2(waveSize) - 3) << INDEX_STRIDE_SHIFT;
+  return [SCRATCH_ADDRESS, highWord(SCRATCH_ADDRESS) | SWIZZLE_ENABLE, -1, format | indexStride | ADD_THREAD_ID];
+}
+
+/** The user SGPRs from s0 on, which are the same in every wave. */
+export function userSgprValues(machine: Machine): number[] {
+  const { heap, slotPlan, launch } = machine;
+  const { userSgprs, kernargPreload } = machine.kernel.descriptor;
+  const { kernargs, packet } = launch;
+  const values: Record<UserSgpr, number[]> = {
+    scratchDescriptor: scratchDescriptor(machine),
+    dispatchPointer: pair(packet.address),
+    queuePointer: pair(packet.address + QUEUE_OFFSET),
+    kernargPointer: pair(kernargs.address),
+    dispatchId: pair(launch.number),
+    flatScratchInit: pair(SCRATCH_ADDRESS),
+    privateSegmentSize: [slotPlan.scratchBytes],
+  };
+  const dwords = heap.words.subarray(kernargs.host >>> 2, (kernargs.host + kernargs.size) >>> 2);
+  const preloaded = dwords.subarray(kernargPreload.offset, kernargPreload.offset + kernargPreload.length);
+  return [...userSgprs.flatMap((name) => values[name]), ...preloaded];
+}
+
+/** A register that holds the work-group's id along some axes, each shifted left. */
+export interface GroupIdRegister {
+  readonly register: number;
+  readonly parts: readonly { readonly axis: number; readonly shift: number }[];
+}
+
+export function groupIdRegisters({ target, kernel }: KernelCode): GroupIdRegister[] {
+  const { descriptor, shader } = kernel;
+  if (!target.architectedSgprs) {
+    const axes = [0, 1, 2].filter((axis) => descriptor.groupIds[axis]);
+    return axes.map((axis, index) => ({ register: descriptor.userSgprCount + index, parts: [{ axis, shift: 0 }] }));
+  }
+  // A kernel that does not ask for z reads y with no mask. What a shader asks for is up to its driver.
+  const z = descriptor.groupIds[2] || shader ? [{ axis: 2, shift: 16 }] : [];
+  return [
+    { register: TTMP0 + 9, parts: [{ axis: 0, shift: 0 }] },
+    { register: TTMP0 + 7, parts: [{ axis: 1, shift: 0 }, ...z] },
+  ];
+}
+
+function setSystemSgprs(machine: Machine, wave: Wave): void {
+  const { target, kernel, slotPlan } = machine;
+  const { descriptor, shader } = kernel;
+  const { waves } = wave.group;
+  const ids = groupIdRegisters(machine);
+  for (const { register } of ids) wave.define(register, 0);
+  let next = descriptor.userSgprCount + (target.architectedSgprs ? 0 : ids.length);
+  if (target.architectedSgprs) wave.define(TTMP0 + 8, wave.index << WAVE_ID_SHIFT.inTtmp8);
+  if (descriptor.groupInfo) {
+    const first = wave.index === 0 ? FIRST_WAVE_OF_GROUP : 0;
+    wave.define(
+      next++,
+      first | (target.hasWaveIdInGroupInfo ? wave.index << WAVE_ID_SHIFT.inGroupInfo : 0) | waves.length,
+    );
+  }
+
+  const waveOffset = wave.index * slotPlan.scratchCapacity * wave.size;
+  wave.define(WAVE_SCRATCH_BASE, SCRATCH_ADDRESS + waveOffset);
+  if (target.scratch === "architected") {
+    wave.define(FLAT_SCRATCH, SCRATCH_ADDRESS + waveOffset);
+    wave.define(FLAT_SCRATCH + 1, highWord(SCRATCH_ADDRESS));
+  } else if (descriptor.enablesScratch) {
+    if (shader) {
+      throw unsupported(
+        `${kernel.name} uses scratch, which a PAL shader finds through its driver's table before gfx11`,
+      );
+    }
+    wave.define(next, waveOffset);
+  }
+}
+
+function workItemOf(wave: Wave, lane: number): Triple {
+  const { 0: width, 1: height } = wave.group.size;
+  const flat = wave.index * wave.size + lane;
+  return [flat % width, Math.floor(flat / width) % height, Math.floor(flat / (width * height))];
+}
+
+function setWorkItemIds({ target, kernel }: Machine, wave: Wave): void {
+  const { workItemIds } = kernel.descriptor;
+  for (let axis = 0; axis < workItemIds; axis++) {
+    const register = target.packedWorkItemIds ? 0 : axis;
+    const shift = target.packedWorkItemIds ? axis * WORK_ITEM_ID_BITS : 0;
+    const row = wave.indexOf("vector", register, 0);
+    for (let lane = 0; lane < wave.size; lane++) wave.words[row + lane] |= workItemOf(wave, lane)[axis] << shift;
+    wave.setMask(unsetLanesOf(register), NO_LANES);
+  }
+}
+
+function setShaderRegisters(machine: Machine, shader: ShaderState, wave: Wave): void {
+  const addressOf = (name: string): number => addressOfExtent(machine.launch.extentOf(name));
+  for (const { file, register, value } of shader.registers) {
+    for (let lane = 0; lane < (file === "scalar" ? 1 : wave.size); lane++) {
+      wave.write(file, register, lane, value(wave.group.id, workItemOf(wave, lane), addressOf));
+      wave.setUnsetBits(file, register, lane, 0);
+    }
+  }
+}
+
+function activeLanes(wave: Wave, exec: bigint | undefined): Lanes {
+  const [width, height, depth] = wave.group.size;
+  const present = firstLanes(Math.min(wave.size, width * height * depth - wave.index * wave.size));
+  if (exec === undefined) return present;
+  return intersect(present, { low: Number(BigInt.asIntN(32, exec)), high: Number(BigInt.asIntN(32, exec >> 32n)) });
+}
+
+/** Sets in a blank wave what depends only on its place in the group and on the group's size. */
+export function setWaveRegisters(machine: Machine, wave: Wave, userSgprs: readonly number[]): void {
+  const { kernel, shader } = machine.launch.dispatch;
+  for (let register = 0; register < userSgprs.length; register++) wave.define(register, userSgprs[register]);
+  setSystemSgprs(machine, wave);
+  setWorkItemIds(machine, wave);
+
+  const exec = activeLanes(wave, shader?.exec);
+  wave.define(EXEC, exec.low);
+  wave.define(EXEC + 1, exec.high);
+  wave.define(MODE, kernel.descriptor.mode);
+  for (const register of [CLOCK, CLOCK + 1, XNACK_MASK, XNACK_MASK + 1]) wave.define(register, 0);
+  wave.setScalar(shadowOf("scalar", SCC), 1);
+  wave.pc = firstInstructionOf(kernel);
+}
+
+/** Sets what differs from group to group. */
+export function setGroupRegisters(machine: Machine, wave: Wave, ids: readonly GroupIdRegister[]): void {
+  const { shader } = machine.launch.dispatch;
+  for (const { register, parts } of ids) {
+    let value = 0;
+    for (const { axis, shift } of parts) value |= wave.group.id[axis] << shift;
+    wave.setScalar(register, value);
+  }
+  if (shader) setShaderRegisters(machine, shader, wave);
+}

@@ -1,0 +1,150 @@
+import type { Triple } from "../../state/dispatch.js";
+import { groupCount, ldsBytesOf, wavesPerGroup } from "../../state/dispatch.js";
+import { Group } from "../../state/group.js";
+import { Field, waveBytes } from "../../state/layout.js";
+import { LDS_PLANES, LdsPlane } from "../../state/slot-plan.js";
+import { Wave } from "../../state/wave.js";
+import type { Batch } from "../engine.js";
+import type { LastingMachine, Machine } from "../machine.js";
+import type { GroupIdRegister } from "./initial-registers.js";
+import { groupIdRegisters, setGroupRegisters, setWaveRegisters, userSgprValues } from "./initial-registers.js";
+import { Slots } from "./slots.js";
+import type { Fill } from "./wave-images.js";
+import { blankingFills, WaveImages } from "./wave-images.js";
+
+/** Making the code for images costs about as much as starting this many waves without them. */
+const WAVES_WORTH_IMAGES = 32;
+
+/** The offsets in a slot of what a group's start clears. With checks on, the planes that follow LDS are among them. */
+export const ldsPlanesToClear = ({ rules, slotPlan }: LastingMachine): number[] =>
+  Array.from({ length: rules.size > 0 ? LDS_PLANES : 1 }, (_, plane) => plane * slotPlan.ldsPlane);
+
+/** Starts work-groups. Nothing of an earlier group shows in a slot, so results do not depend on which thread ran what. */
+export class Launcher {
+  readonly slots: Slots;
+  private readonly idRegisters: readonly GroupIdRegister[];
+  private readonly ldsPlanes: readonly number[];
+  private readonly fills: readonly Fill[];
+  private wavesExpected = 0;
+  private images: WaveImages | undefined;
+  // The rest is for one launch.
+  private hasImages = false;
+  private userSgprs: readonly number[] = [];
+  private ordinals: ReadonlyMap<number, number> | undefined;
+
+  constructor(private readonly machine: Machine) {
+    this.slots = new Slots(machine);
+    this.idRegisters = groupIdRegisters(machine);
+    this.ldsPlanes = ldsPlanesToClear(machine);
+    this.fills = blankingFills(machine);
+  }
+
+  startLaunch(): void {
+    const { dispatch } = this.machine.launch;
+    this.slots.startLaunch();
+    this.wavesExpected += groupCount(dispatch) * wavesPerGroup(dispatch);
+    this.hasImages = false;
+    this.userSgprs = userSgprValues(this.machine);
+    this.ordinals = dispatch.onlyGroups && new Map(dispatch.onlyGroups.map((number, ordinal) => [number, ordinal]));
+  }
+
+  /** Where an engine may run groups by itself, if they all start alike and one has ended. */
+  get placeForBatch(): Pick<Batch, "slot" | "restoreWaves"> | undefined {
+    const { lastGroupSize, groupSize, onlyGroups, shader } = this.machine.launch.dispatch;
+    const slot = this.slots.nextFree;
+    if (!this.hasImages || !this.images || slot === undefined || onlyGroups || shader) return undefined;
+    const areAlike = (lastGroupSize ?? groupSize).every((one, axis) => one === groupSize[axis]);
+    return areAlike ? { slot, restoreWaves: this.images.restoreWaves } : undefined;
+  }
+
+  /** Needs `slots.hasRoom`. */
+  start(number: number): Group {
+    const { machine } = this;
+    const group = this.adopt(number);
+    const isFullSize = group.size === machine.launch.dispatch.groupSize;
+    this.resetLds(group);
+    if (isFullSize && this.hasImages) this.images?.restoreWaves(group.waves[0].base, group.waves.length);
+    else for (const wave of group.waves) this.resetWave(wave);
+    for (const wave of group.waves) this.placeWave(wave);
+    for (const check of machine.checks.startGroup) check.startGroup(group);
+    if (isFullSize && !this.hasImages && this.wavesExpected >= WAVES_WORTH_IMAGES) {
+      this.images ??= new WaveImages(machine, this.fills);
+      this.images.capture(group.waves);
+      this.hasImages = true;
+    }
+    return group;
+  }
+
+  /** Makes the objects for a group in the next free slot, and leaves the slot as it is. */
+  adopt(number: number): Group {
+    const { heap, slotPlan, waveSize, launch } = this.machine;
+    const { groups } = launch.dispatch;
+    const row = Math.floor(number / groups[0]);
+    const id: Triple = [number % groups[0], row % groups[1], Math.floor(row / groups[1])];
+    const size = this.sizeOfGroup(id);
+    const group = new Group(number, id, size, this.slots.take());
+
+    group.liveWaves = Math.ceil((size[0] * size[1] * size[2]) / waveSize);
+    for (let index = 0; index < group.liveWaves; index++) {
+      const base = group.slot + slotPlan.firstWave + index * slotPlan.waveStride;
+      group.waves.push(new Wave(heap, base, waveSize, group, index));
+    }
+    return group;
+  }
+
+  retire(group: Group): void {
+    const { heap, slotPlan, checks } = this.machine;
+    for (const check of checks.endGroup) check.endGroup(group);
+    for (const wave of group.waves) {
+      const used = Math.max(wave.scalar(Field.scratchUsed), wave.scalar(Field.storeTop));
+      if (used === 0) continue;
+      const scratch = wave.scalar(Field.scratch) >>> 0;
+      const bytes = Math.min(used + 8, slotPlan.scratchCapacity) * wave.size;
+      heap.fill(scratch, bytes, 0);
+      heap.fill(scratch + slotPlan.scratchPlane, bytes, 0);
+    }
+    this.slots.giveBack(group.slot);
+  }
+
+  /** Gives the dispatch's own `groupSize` for a group of the full size. */
+  private sizeOfGroup(id: Triple): Triple {
+    const { groups, groupSize, lastGroupSize } = this.machine.launch.dispatch;
+    if (!lastGroupSize) return groupSize;
+    const extent = (axis: number): number => (id[axis] === groups[axis] - 1 ? lastGroupSize : groupSize)[axis];
+    const size: Triple = [extent(0), extent(1), extent(2)];
+    return size.every((one, axis) => one === groupSize[axis]) ? groupSize : size;
+  }
+
+  private resetLds({ slot, id }: Group): void {
+    const { heap, slotPlan, launch } = this.machine;
+    const ldsBytes = ldsBytesOf(launch.dispatch);
+    if (ldsBytes === 0) return;
+    for (const plane of this.ldsPlanes) heap.fill(slot + plane, ldsBytes, 0);
+    const attributes = launch.dispatch.shader?.lds?.(id).subarray(0, ldsBytes);
+    if (!attributes) return;
+    heap.bytes.set(attributes, slot);
+    heap.fill(slot + LdsPlane.written * slotPlan.ldsPlane, attributes.length, -1);
+  }
+
+  /** Sets all that is the same in every group of a size. */
+  private resetWave(wave: Wave): void {
+    const { heap, slotPlan, launch } = this.machine;
+    for (const { start, end, word } of this.fills) heap.fill(wave.base + start, end - start, word);
+    wave.setScalar(Field.waveIndex, wave.index);
+    wave.setScalar(Field.ldsBytes, ldsBytesOf(launch.dispatch));
+    wave.setScalar(Field.ldsLimit, ldsBytesOf(launch.dispatch));
+    wave.setScalar(Field.scratchLimit, slotPlan.scratchBytes);
+    setWaveRegisters(this.machine, wave, this.userSgprs);
+  }
+
+  private placeWave(wave: Wave): void {
+    const { machine } = this;
+    const { slot, number } = wave.group;
+    wave.setScalar(Field.lds, slot);
+    wave.setScalar(Field.scratch, wave.base + waveBytes(wave.size));
+    wave.setScalar(Field.groupOrdinal, this.ordinals?.get(number) ?? number);
+    wave.dynamicVgprs = machine.kernel.shader?.dynamicVgprBlock;
+    wave.isWatched = wave.dynamicVgprs !== undefined;
+    setGroupRegisters(machine, wave, this.idRegisters);
+  }
+}

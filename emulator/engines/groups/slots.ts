@@ -1,0 +1,54 @@
+import { groupCount, wavesPerGroup } from "../../state/dispatch.js";
+import type { Machine } from "../machine.js";
+
+/** For the slots of all threads together. */
+const SLOT_BUDGET = 384 << 20;
+const MOST_RESIDENT_GROUPS = 1024;
+
+/** The places in the heap where one thread runs the work-groups of one kernel. */
+export class Slots {
+  /** How many there may be in this launch. */
+  most = 1;
+  private bytes = 0;
+  private readonly all: number[] = [];
+  private free: number[] = [];
+
+  constructor(private readonly machine: Machine) {}
+
+  get hasRoom(): boolean {
+    return this.free.length > 0 || this.all.length < this.most;
+  }
+
+  /** The one that `take` will give, if it has been used before. */
+  get nextFree(): number | undefined {
+    return this.free.at(-1);
+  }
+
+  startLaunch(): void {
+    const { slotPlan, launch } = this.machine;
+    const bytes = slotPlan.firstWave + wavesPerGroup(launch.dispatch) * slotPlan.waveStride;
+    if (bytes !== this.bytes) this.keep(0);
+    this.bytes = bytes;
+    const inBudget = Math.floor(SLOT_BUDGET / launch.threads / bytes);
+    this.most = Math.max(1, Math.min(inBudget, groupCount(launch.dispatch), MOST_RESIDENT_GROUPS));
+  }
+
+  take(): number {
+    const free = this.free.pop();
+    if (free !== undefined) return free;
+    const slot = this.machine.memory.allocator.allocate(this.bytes, "a work-group");
+    this.all.push(slot);
+    return slot;
+  }
+
+  /** Its scratch must be clear. */
+  giveBack(slot: number): void {
+    this.free.push(slot);
+  }
+
+  /** Between launches: frees all but so many. A slot may be kept only if its last group has ended. */
+  keep(count: number): void {
+    for (const slot of this.all.splice(count)) this.machine.memory.allocator.free(slot);
+    this.free = [...this.all];
+  }
+}

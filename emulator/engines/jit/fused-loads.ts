@@ -1,0 +1,103 @@
+import { apply, constant, type Expr, scalar, vector } from "../../../isa/semantics/expr.js";
+import { LOADED_VECTOR, type Write } from "../../../isa/semantics/operation.js";
+import type { Site } from "../../code/site.js";
+import { type AccessStep, Pattern } from "../../code/steps.js";
+import { Field } from "../../state/layout.js";
+import { WAVE } from "../../state/wave-code.js";
+import type { Local } from "../../wasm/code.js";
+import { I32, Type } from "../../wasm/opcodes.js";
+import { type LdsAddress, plainLdsAddress } from "./access-plan.js";
+import type { Emission } from "./emission.js";
+import { CHUNK_LIST_BYTES, LISTED_TESTS_SIGNATURE, SUMMARY_SIGNATURE } from "./memory/patterns.js";
+import { LOAD_NEIGHBOURS, LOAD_ONE_ADDRESS } from "./pseudo-primitives.js";
+
+interface FusedLoad extends LdsAddress {
+  readonly step: AccessStep;
+  readonly pattern: Pattern;
+}
+
+/** Of an address register that has not changed since. */
+interface Summary {
+  readonly pattern: Pattern;
+  readonly highest: Local;
+  readonly chunkList: number;
+  /** The largest distance beyond an address that is known to be inside LDS. */
+  reach: number;
+}
+
+function fusedLoadOf(step: AccessStep): FusedLoad | undefined {
+  const { patterns: pattern, loadedUnset } = step;
+  if (loadedUnset || (pattern !== Pattern.oneAddress && pattern !== Pattern.neighbours)) return undefined;
+  const address = plainLdsAddress(step);
+  return address && { ...address, step, pattern };
+}
+
+/** Turns LDS loads whose addresses have a pattern (`memory/patterns.ts`) into values of a run. */
+export class FusedLoads {
+  private readonly summaries = new Map<number, Summary>();
+
+  constructor(private readonly emission: Emission) {}
+
+  /** The writes of a site in terms of memory, if all its accesses can fuse. Their tests are emitted. */
+  fuse({ steps }: Site): Write[] | undefined {
+    const { fuser } = this.emission;
+    const loads = steps.accesses.flatMap((step) => fusedLoadOf(step) ?? []);
+    if (loads.length === 0 || loads.length < steps.accesses.length || !fuser.hasFullExec) return undefined;
+    const loaded = new Map(loads.flatMap(valuesOf));
+    const writes = steps.result.writes.flatMap((write) => {
+      const value = write.value.kind === "vector" ? loaded.get(write.value.register) : undefined;
+      return value ? [{ ...write, value }] : [];
+    });
+    if (writes.length < steps.result.writes.length) return undefined;
+    for (const load of loads) this.emitTests(load);
+    return writes;
+  }
+
+  noteWrites(writes: readonly Write[]): void {
+    if (this.summaries.size === 0) return;
+    for (const { kind, register } of writes) if (kind === "vector") this.summaries.delete(register);
+  }
+
+  /** They come before the pending run, which changes nothing that they read. */
+  private emitTests({ row, displacement, pattern, step }: FusedLoad): void {
+    const { code, module, fuser, functions, stopBefore } = this.emission;
+    const start = fuser.startOfRunThatKeeps(row);
+    const summary = this.summaryOf(row, pattern);
+    const reach = displacement + step.bytes;
+    if (reach > summary.reach) {
+      stopBefore(start, () => code.get(summary.highest).i32(reach).op(I32.add).scalar(Field.ldsLimit).op(I32.gtU));
+      summary.reach = reach;
+    }
+    const tests = functions.listedTests(step.bytes, pattern);
+    if (!tests) return;
+    stopBefore(start, () => {
+      code.get(WAVE).base().i32(summary.chunkList).op(I32.add).i32(displacement);
+      code.call(module.import(tests, LISTED_TESTS_SIGNATURE)).op(I32.eqz);
+    });
+  }
+
+  private summaryOf(row: number, pattern: Pattern): Summary {
+    const { code, module, functions, tables } = this.emission;
+    const known = this.summaries.get(row);
+    if (known?.pattern === pattern) return known;
+    const chunkList = tables.take(CHUNK_LIST_BYTES);
+    code
+      .rowAddress(row)
+      .base()
+      .i32(chunkList)
+      .op(I32.add)
+      .call(module.import(functions.summary(pattern), SUMMARY_SIGNATURE));
+    const summary = { pattern, highest: code.keep(Type.i32), chunkList, reach: 0 };
+    this.summaries.set(row, summary);
+    return summary;
+  }
+}
+
+/** By the unnamed register that the interpreter would load. */
+function valuesOf({ row, displacement, pattern, step }: FusedLoad): [number, Expr][] {
+  const primitive = pattern === Pattern.neighbours ? LOAD_NEIGHBOURS : LOAD_ONE_ADDRESS;
+  return Array.from({ length: step.bytes / 4 }, (_, dword) => [
+    (step.into ?? LOADED_VECTOR) + dword,
+    apply(primitive, [vector(row), scalar(Field.lds), constant(displacement + 4 * dword)]),
+  ]);
+}

@@ -1,0 +1,103 @@
+import type { Expr } from "../../../../isa/semantics/expr.js";
+import { vector } from "../../../../isa/semantics/expr.js";
+import type { Access } from "../../../../isa/semantics/operation.js";
+import type { WordTags, WordTest, WordTests } from "../../../checks/stand-ins.js";
+import type { Space } from "../../../state/in-flight.js";
+import type { WaveCode } from "../../../state/wave-code.js";
+import type { Label, Local } from "../../../wasm/code.js";
+import { I32, I32x4, Op, Type } from "../../../wasm/opcodes.js";
+import { vectorFormOf } from "../primitive-code.js";
+import { UniformCode } from "../uniform-code.js";
+import { argumentsOf } from "../value-plan.js";
+import type { AccessContext } from "./access-shape.js";
+import type { Plane, SolidSpan, Span } from "./spans.js";
+import { loadSpan, pushInPlane, storeSpan } from "./spans.js";
+
+const SYSTEM_PAGE = 4096;
+/** They stand for the tags of the words at hand, and name no register. */
+const TAGS: WordTags = { writer: vector(0), reader: vector(1) };
+
+/** How far a word's tags are from it. */
+export type TagPlanes = Readonly<Record<keyof WordTags, Plane>>;
+
+/** Emits a check's `WordTest` for up to four words at once. */
+export class WordTestCode {
+  private readonly code: WaveCode;
+  private readonly test: WordTest;
+  /** The parts of the test that are the same for all words, as vectors. */
+  private readonly uniforms = new Map<Expr, Local>();
+
+  /** Emits the code that reads the wave's fields. */
+  constructor(
+    { code, module }: AccessContext,
+    tests: WordTests,
+    space: Space,
+    kind: Access["kind"],
+    private readonly planes: TagPlanes,
+  ) {
+    this.code = code;
+    this.test = tests.testOf(space, kind, TAGS);
+    const hoist = (expr: Expr): void => {
+      if (expr.kind === "constant" || this.uniforms.has(expr)) return;
+      if (!expr.uniform) argumentsOf(expr).forEach(hoist);
+      else this.uniforms.set(expr, new UniformCode(code, module).push(expr).op(I32x4.splat).keep(Type.v128));
+    };
+    hoist(this.test.passes);
+    hoist(this.test.next);
+  }
+
+  /** The span must be whole words. It fails before it changes a tag. */
+  emit(span: Span, fail: Label): void {
+    const { code, planes, test } = this;
+    const values = new Map([
+      [TAGS.writer, loadSpan(code, span, planes.writer).keep(Type.v128)],
+      [TAGS.reader, loadSpan(code, span, planes.reader).keep(Type.v128)],
+    ]);
+    this.push(test.passes, values).op(I32x4.allTrue).op(I32.eqz).brIf(fail);
+    const next = this.push(test.next, values).keep(Type.v128);
+    storeSpan(code, span, planes[test.changes], next);
+    for (const local of [next, ...values.values()]) code.release(local);
+  }
+
+  /**
+   * Makes the first touch of a page of tags a write, if the page starts within these bytes. After a read, the system
+   * would have to replace its shared page of zeros, which takes a second fault and interrupts every other thread.
+   */
+  emitPageClaim({ host, offset, bytes }: SolidSpan): void {
+    const { code, planes } = this;
+    for (const plane of new Set([planes.writer, planes[this.test.changes]])) {
+      const rest = pushInPlane(code, host, plane) + offset + bytes - 4;
+      const lastWord = code.i32(rest).op(I32.add).keep(Type.i32);
+      code
+        .get(lastWord)
+        .i32(SYSTEM_PAGE - 1)
+        .op(I32.and)
+        .i32(bytes)
+        .op(I32.ltU);
+      // It swaps 0 for 0. V8 starts the other atomics with a read.
+      code.if(() => code.get(lastWord).i32(0).i32(0).memory(I32.compareExchange, 0, 2).op(Op.drop));
+      code.release(lastWord);
+    }
+  }
+
+  private push(expr: Expr, values: Map<Expr, Local>): WaveCode {
+    const { code } = this;
+    const known = values.get(expr) ?? this.uniforms.get(expr);
+    if (known !== undefined) return code.get(known);
+    if (expr.kind === "constant") return code.i32(expr.value).op(I32x4.splat);
+    const form = expr.kind === "apply" && vectorFormOf(expr);
+    if (!form) throw new Error("a word test has a primitive with no vector form");
+    const args = argumentsOf(expr);
+    form(
+      code,
+      {
+        push: (at) => this.push(args[at], values),
+        pushUniform: (at) => this.push(args[at], values).op(I32x4.extractLane).lane(0),
+      },
+      0,
+    );
+    const local = code.local(Type.v128);
+    values.set(expr, local);
+    return code.tee(local);
+  }
+}

@@ -1,0 +1,18 @@
+import type { Control } from "../../../isa/semantics/operation.js";
+import type { Site } from "../../code/site.js";
+
+/** Whether a control does no more than test a condition, and so needs no control unit while that is defined. */
+export const isDecision = (control: Control | undefined): boolean =>
+  control?.kind === "branch" || control?.kind === "skip-vectors";
+
+/** Whether translated code can do all that a site does. */
+export function isTranslatable({ watchers, readsClock, operation, steps }: Site): boolean {
+  const { matrix, control } = operation;
+  if (watchers.length > 0 || readsClock || matrix || (control && !isDecision(control))) return false;
+  // Only a load or store can be repeated if a later access of its instruction fails.
+  return steps.accesses.every(({ kind, file, bytes }) =>
+    file === "scalar"
+      ? kind === "load"
+      : bytes <= 16 && (kind !== "atomic" || (steps.accesses.length === 1 && bytes <= 8)),
+  );
+}

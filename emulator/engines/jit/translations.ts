@@ -1,0 +1,135 @@
+import type { Site } from "../../code/site.js";
+import type { Wave } from "../../state/wave.js";
+import type { Callable } from "../../wasm/module.js";
+import type { LastingMachine } from "../machine.js";
+import type { JitMode } from "../runner.js";
+import { Callbacks } from "./callbacks.js";
+import { AccessFunctions } from "./memory/access-functions.js";
+import { RegionServices } from "./memory/region-services.js";
+import { PathTable } from "./path-table.js";
+import { Tables } from "./tables.js";
+import { profileOf, selectTrace, type Trace } from "./trace.js";
+import { translate } from "./translate.js";
+
+/** How many visits make an address hot. Translating costs as much as interpreting about this many times. */
+const HOT = 24;
+/** With this many waves in the launches so far, whatever one of them runs will be hot. */
+const MANY_WAVES = 128;
+const HOT_WITH_MANY_WAVES = 3;
+const LAST_GENERATION = 20;
+const LONGEST_TRACE = 4096;
+/** With no profile, guards fail often, and each failure translates the rest again. */
+const LONGEST_EAGER_TRACE = 96;
+const LONG_TRACE = 512;
+/** At most one instruction in this many touches memory. Code with more is often spilling unset registers. */
+const FEW_ACCESSES = 16;
+
+export interface Translation {
+  readonly trace: Trace;
+  readonly run: Callable;
+  readonly pathTable: PathTable | undefined;
+  readonly profile: number;
+  /** How many more stops pass before the profile is looked at again, and how many did last time. */
+  stopsToReview: number;
+  reviewInterval: number;
+}
+
+/** An address at which a trace starts, or may. */
+interface Head {
+  visits: number;
+  /** How many translations it has had. Each waits longer than the last. */
+  generation: number;
+  translation: Translation | undefined;
+}
+
+/** Decides what is translated and when, and keeps the results. */
+export class Translations {
+  /** By the address of their first site. */
+  readonly endings = new Map<number, readonly Site[]>();
+  private readonly heads = new Map<number, Head>();
+  private readonly callbacks = new Callbacks();
+  private readonly functions: AccessFunctions;
+  private wavesExpected = 0;
+
+  constructor(
+    private readonly machine: LastingMachine,
+    private readonly mode: JitMode | undefined,
+  ) {
+    this.functions = new AccessFunctions(machine, new RegionServices(machine, this.callbacks));
+  }
+
+  /** Before a launch. */
+  expect(waves: number): void {
+    this.wavesExpected += waves;
+  }
+
+  private get threshold(): number {
+    if (this.mode) return 0;
+    return this.wavesExpected >= MANY_WAVES ? HOT_WITH_MANY_WAVES : HOT;
+  }
+
+  at(address: number): Translation | undefined {
+    return this.heads.get(address)?.translation;
+  }
+
+  /** Counts the wave's visit to where it is, and gives the translation that starts there, which may be a new one. */
+  visit(wave: Wave, mayBeHead: boolean): Translation | undefined {
+    let head = this.heads.get(wave.pc);
+    if (head?.translation || (!head && !mayBeHead)) return head?.translation;
+    if (!head) {
+      head = { visits: 0, generation: 0, translation: undefined };
+      this.heads.set(wave.pc, head);
+    }
+    const isHot = head.visits++ >= (this.threshold << head.generation) + head.generation;
+    const trace = isHot ? this.traceAt(wave, this.mode !== undefined) : this.longFreshTrace(wave, head);
+    if (!trace) return undefined;
+    head.translation = this.translationOf(trace);
+    head.visits = 0;
+    head.generation = Math.min(head.generation + 1, LAST_GENERATION);
+    return head.translation;
+  }
+
+  /** Drops a translation that keeps stopping, if a new one would know better. Tells whether it did. */
+  review(translation: Translation): boolean {
+    if (translation.stopsToReview-- > 0) return false;
+    translation.reviewInterval *= 2;
+    translation.stopsToReview = translation.reviewInterval;
+    const head = this.heads.get(translation.trace.sites[0].address);
+    if (!head || profileOf(this.machine, translation.trace) === translation.profile) return false;
+    head.translation = undefined;
+    return true;
+  }
+
+  /** Long straight code that many waves will run is not worth interpreting even once, if it needs no profile. */
+  private longFreshTrace(wave: Wave, { visits, generation }: Head): Trace | undefined {
+    if (visits > 1 || generation > 0 || this.threshold !== HOT_WITH_MANY_WAVES || wave.calls.length > 0)
+      return undefined;
+    const trace = this.traceAt(wave, true);
+    const accesses = trace.sites.filter(({ steps }) => steps.accesses.length > 0).length;
+    return trace.sites.length >= LONG_TRACE && accesses * FEW_ACCESSES < trace.sites.length ? trace : undefined;
+  }
+
+  private traceAt(wave: Wave, looksAhead: boolean): Trace {
+    return selectTrace(this.machine, wave, {
+      traceFrom: (address) => this.at(address)?.trace,
+      looksAhead,
+      longest: this.mode ? LONGEST_EAGER_TRACE : LONGEST_TRACE,
+    });
+  }
+
+  private translationOf(trace: Trace): Translation | undefined {
+    const { machine, functions, callbacks } = this;
+    if (trace.sites.length === 0) return undefined;
+    for (const { ending } of trace.exits) if (ending) this.endings.set(ending.sites[0].address, ending.sites);
+    const tables = new Tables(machine.memory);
+    const pathTable = machine.paths.isActive ? new PathTable(machine, trace, tables) : undefined;
+    const run = translate(machine, trace, {
+      functions,
+      tables,
+      callbacks,
+      pathTable,
+      handsOverMemory: this.mode === "hand-over",
+    });
+    return { trace, run, pathTable, profile: profileOf(machine, trace), stopsToReview: 1, reviewInterval: 1 };
+  }
+}

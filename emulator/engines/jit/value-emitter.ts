@@ -1,0 +1,271 @@
+import type { Application, CrossLaneRead, Expr } from "../../../isa/semantics/expr.js";
+import { constantValue } from "../../../isa/semantics/logic.js";
+import type { PrimitiveName } from "../../../isa/semantics/primitives.js";
+import { WAVE, type WaveCode } from "../../state/wave-code.js";
+import { type Local, signature } from "../../wasm/code.js";
+import type { ModuleBuilder } from "../../wasm/module.js";
+import { F64x2, I32, I32x4, I64, Type, V128 } from "../../wasm/opcodes.js";
+import { type Chunks, NeighbourChunks } from "./chunks.js";
+import { fixedValuesOf, type Windows, windowsOf } from "./fixed-rows.js";
+import { type Arguments, SCALAR_FORMS, vectorFormOf } from "./primitive-code.js";
+import { isFusedLoad, LANE_FLAG, LOAD_NEIGHBOURS } from "./pseudo-primitives.js";
+import { isGuess } from "./shortcuts.js";
+import type { Tables } from "./tables.js";
+import { argumentsOf, type Slot, type ValuePlan } from "./value-plan.js";
+
+const isOneWord = (expr: Expr): boolean => expr.uniform && expr.type === "word";
+
+/**
+ * Computes expressions into locals: uniform words once, and the rest for a chunk of four lanes. A local is used
+ * again as soon as its last reader has been emitted.
+ */
+export class ValueEmitter {
+  private readonly kept: Local[] = [];
+
+  constructor(
+    private readonly code: WaveCode,
+    private readonly module: ModuleBuilder,
+    readonly plan: ValuePlan,
+    /** Needed only for values that differ between lanes. */
+    private readonly tables?: Tables,
+  ) {}
+
+  /**
+   * Emits all that does not depend on the chunk. `rowAddress` pushes where a row that other lanes read is, and `given`
+   * has the words that are in locals already.
+   */
+  emitUniform(rowAddress: (register: number) => void, given?: ReadonlyMap<Expr, Local>): void {
+    const { code } = this;
+    for (const expr of this.plan.inOrder) {
+      const slot = this.slotOf(expr);
+      const local = given?.get(expr);
+      if (local !== undefined) slot.locals = [local];
+      else if (expr.uniform) {
+        slot.locals = expr.type === "word" ? [this.computeWord(expr)] : this.computeVector(expr);
+        this.kept.push(...slot.locals);
+      } else if (expr.kind === "vectorAt") {
+        rowAddress(expr.register);
+        slot.source = this.keepToEnd(Type.i32);
+      } else if (expr.kind === "maskBit") {
+        code.mask(expr.register);
+        slot.source = this.keepToEnd(Type.i64);
+      } else if (expr.kind === "apply" && expr.primitive === LANE_FLAG) {
+        this.pushMask(expr.args[0], expr.args[1]);
+        slot.source = this.keepToEnd(Type.i64);
+      }
+    }
+  }
+
+  /** If any value was guessed, gives a local with a flag for each lane in which all guesses are right. */
+  emitChunk(chunks: Chunks): Local | undefined {
+    const { code } = this;
+    let areRight: Local | undefined;
+    for (const expr of this.plan.inOrder) {
+      if (expr.uniform) continue;
+      if (isGuess(expr)) {
+        this.pushVector(expr.args[1]);
+        if (areRight === undefined) areRight = code.keep(Type.v128);
+        else code.get(areRight).op(V128.and).set(areRight);
+      }
+      this.slotOf(expr).locals = this.loadVector(expr, chunks) ? [code.keep(Type.v128)] : this.computeVector(expr);
+      for (const arg of argumentsOf(expr)) this.finishUse(arg);
+    }
+    return areRight;
+  }
+
+  pushWord(expr: Expr): void {
+    if (expr.kind === "constant") this.code.i32(expr.value);
+    else this.code.get(this.localOf(expr, 0));
+  }
+
+  pushVector(expr: Expr, half = 0): void {
+    const { code } = this;
+    if (isOneWord(expr)) {
+      this.pushWord(expr);
+      code.op(I32x4.splat);
+    } else if (expr.kind === "constant") code.f64(expr.value).op(F64x2.splat);
+    else code.get(this.localOf(expr, expr.type === "double" ? half : 0));
+  }
+
+  /** Gives back every local that is still held. */
+  finish(): void {
+    for (const local of this.kept) this.code.release(local);
+    for (const [expr, { usesLeft, locals = [] }] of this.plan.slots) {
+      if (usesLeft > 0 && !expr.uniform) for (const local of locals) this.code.release(local);
+    }
+  }
+
+  private finishUse(expr: Expr): void {
+    if (expr.uniform) return;
+    const slot = this.slotOf(expr);
+    if (--slot.usesLeft === 0) for (const local of slot.locals ?? []) this.code.release(local);
+  }
+
+  private computeWord(expr: Expr): Local {
+    const { code } = this;
+    if (expr.kind === "scalar") code.scalar(expr.register);
+    else if (expr.kind === "vectorAt") {
+      this.pushWord(expr.lane);
+      this.toLaneOffset().get(WAVE).op(I32.add).memory(I32.load, code.rowOffset(expr.register));
+    } else if (expr.kind === "apply") {
+      const args: Arguments = { push: (index) => this.pushWord(expr.args[index]), pushUniform: () => {} };
+      const vectorForm = vectorFormOf(expr);
+      if (vectorForm && !SCALAR_FORMS[expr.primitive.name as PrimitiveName]) {
+        vectorForm(code, this.vectorArguments(expr), 0);
+        code.op(I32x4.extractLane).lane(0);
+      } else this.applyToOneLane(expr, args);
+    }
+    return code.keep(Type.i32);
+  }
+
+  /** Pushes a value that comes from the wave or from memory, and tells whether it is one. */
+  private loadVector(expr: Expr, chunks: Chunks): boolean {
+    const { source } = this.slotOf(expr);
+    if (expr.kind === "vector") chunks.loadRegister(expr.register);
+    else if (expr.kind === "laneId") chunks.loadTable(this.tableOf([...Array(this.code.waveSize).keys()]));
+    else if (expr.kind === "vectorAt") this.permute(expr, source ?? WAVE, chunks);
+    else if (source !== undefined) chunks.flagsOf(source);
+    else if (expr.kind === "apply" && expr.args.length === 0) chunks.loadTable(this.tableOf(fixedValuesOf(expr) ?? []));
+    else if (expr.kind === "apply" && isFusedLoad(expr.primitive)) this.loadFromHeap(expr);
+    else return false;
+    return true;
+  }
+
+  private computeVector(expr: Expr): Local[] {
+    if (expr.kind !== "apply") throw new Error(`a ${expr.kind} node cannot be computed`);
+    this.applyToVector(expr, 0);
+    const first = this.code.keep(Type.v128);
+    if (expr.type === "word") return [first];
+    this.applyToVector(expr, 1);
+    return [first, this.code.keep(Type.v128)];
+  }
+
+  private tableOf(row: readonly number[]): number {
+    return this.tables?.constantRow(row) ?? 0;
+  }
+
+  private loadFromHeap({ primitive, args: [row, base, offset] }: Application): void {
+    this.pushVector(row);
+    this.code.op(I32x4.extractLane).lane(0);
+    this.pushWord(base);
+    this.code.op(I32.add).memory(primitive === LOAD_NEIGHBOURS ? V128.load : V128.load32Splat, constantValue(offset));
+  }
+
+  private permute(read: CrossLaneRead, row: Local, chunks: Chunks): void {
+    const sources = fixedValuesOf(read.lane);
+    const windows: Windows | undefined = sources && windowsOf(sources);
+    if (!windows || !(chunks instanceof NeighbourChunks)) {
+      this.gather(read, row);
+      return;
+    }
+    chunks.pushColumnInTables().memory(I32.load, this.tableOf(windows.starts)).get(row).op(I32.add).memory(V128.load);
+    chunks.loadTable(this.tableOf(windows.shuffles));
+    this.code.op(V128.swizzle);
+  }
+
+  private gather({ lane }: CrossLaneRead, row: Local): void {
+    const { code } = this;
+    this.pushVector(lane);
+    code
+      .i32(code.waveSize - 1)
+      .op(I32x4.splat)
+      .op(V128.and)
+      .i32(2)
+      .op(I32x4.shl)
+      .get(row)
+      .op(I32x4.splat)
+      .op(I32x4.add);
+    const addresses = code.keep(Type.v128);
+    for (const index of [3, 2, 1, 0]) code.get(addresses).op(I32x4.extractLane).lane(index);
+    code.memory(V128.load32Zero);
+    for (const index of [1, 2, 3]) code.memory(V128.load32Lane).lane(index);
+    code.release(addresses);
+  }
+
+  private applyToVector(expr: Application, half: number): void {
+    const { code } = this;
+    const form = vectorFormOf(expr);
+    if (form) {
+      form(code, this.vectorArguments(expr), half);
+      return;
+    }
+    const [shape, lanes] = expr.type === "word" ? [I32x4, 4] : [F64x2, 2];
+    for (let lane = 0; lane < lanes; lane++) {
+      const push = (index: number): void => this.pushLane(expr.args[index], 2 * half + lane);
+      this.applyToOneLane(expr, { push, pushUniform: push });
+      if (lane === 0) code.op(shape.splat);
+      else code.op(shape.replaceLane).lane(lane);
+    }
+  }
+
+  private pushLane(expr: Expr, lane: number): void {
+    if (isOneWord(expr)) {
+      this.pushWord(expr);
+      return;
+    }
+    this.pushVector(expr, lane >> 1);
+    if (expr.type === "word") this.code.op(I32x4.extractLane).lane(lane);
+    else this.code.op(F64x2.extractLane).lane(lane & 1);
+  }
+
+  /** A primitive with no WebAssembly of its own is its JavaScript, called from WebAssembly. */
+  private applyToOneLane({ primitive, args, type }: Application, values: Arguments): void {
+    const form = SCALAR_FORMS[primitive.name as PrimitiveName];
+    if (form) {
+      form(this.code, values, 0);
+      return;
+    }
+    const wasmType = (of: Expr["type"]): Type => (of === "word" ? Type.i32 : Type.f64);
+    for (const index of args.keys()) values.push(index);
+    this.code.call(
+      this.module.import(
+        primitive.lane,
+        signature(
+          args.map((arg) => wasmType(arg.type)),
+          wasmType(type),
+        ),
+      ),
+    );
+  }
+
+  private vectorArguments({ args }: Application): Arguments {
+    return {
+      push: (index, half) => this.pushVector(args[index], half),
+      pushUniform: (index) => this.pushWord(args[index]),
+    };
+  }
+
+  private pushMask(low: Expr, high: Expr): void {
+    this.pushWord(low);
+    this.code.op(I64.extendU);
+    if (this.code.waveSize === 32) return;
+    this.pushWord(high);
+    this.code.op(I64.extendU).i64(32).op(I64.shl).op(I64.or);
+  }
+
+  private toLaneOffset(): WaveCode {
+    return this.code
+      .i32(this.code.waveSize - 1)
+      .op(I32.and)
+      .i32(2)
+      .op(I32.shl);
+  }
+
+  private keepToEnd(type: Type): Local {
+    const local = this.code.keep(type);
+    this.kept.push(local);
+    return local;
+  }
+
+  private slotOf(expr: Expr): Slot {
+    const slot = this.plan.slots.get(expr);
+    if (!slot) throw new Error(`a ${expr.kind} node was not planned`);
+    return slot;
+  }
+
+  private localOf(expr: Expr, half: number): Local {
+    const local = this.slotOf(expr).locals?.[half];
+    if (local === undefined) throw new Error(`a ${expr.kind} node is used before it is computed`);
+    return local;
+  }
+}

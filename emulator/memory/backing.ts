@@ -1,0 +1,30 @@
+import { Heap, reserveMemory } from "../state/heap.js";
+
+// V8 counts a shared memory as no memory, so it feels no need to collect one, however much of it is resident.
+
+/** A device that has used more than this gives its memory back to the system, and not to the next device. */
+const MOST_BYTES_KEPT = 64 << 20;
+
+/** The two WebAssembly memories of a device. */
+export interface Backing {
+  readonly heap: Heap;
+  readonly log: WebAssembly.Memory;
+  /** How much of each an earlier device has used. */
+  readonly touched: { readonly heap: number; readonly log: number };
+}
+
+let spare: Backing | undefined;
+
+export function takeBacking(): Backing {
+  const backing = spare ?? { heap: new Heap(reserveMemory()), log: reserveMemory(), touched: { heap: 0, log: 0 } };
+  spare = undefined;
+  return backing;
+}
+
+/** No thread may use it any more. */
+export function giveBackBacking(backing: Backing): void {
+  const bytes = backing.touched.heap + backing.touched.log;
+  if (bytes <= MOST_BYTES_KEPT && !spare) spare = backing;
+  // V8 does count an array, whose untouched pages cost nothing. So it collects about when it should have.
+  else new ArrayBuffer(Math.min(bytes, 4 * MOST_BYTES_KEPT));
+}

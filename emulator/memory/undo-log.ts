@@ -1,0 +1,153 @@
+import type { Heap } from "../state/heap.js";
+import { DeviceWord } from "../state/heap-map.js";
+import type { Region } from "./address-space.js";
+import type { RegionTable } from "./region-table.js";
+import { RegionEntry } from "./region-table.js";
+import type { Shadows } from "./shadows.js";
+import { LASTING_SHADOWS } from "./shadows.js";
+
+// Lets a launch be taken back. Before an attempt first writes to a block of a region, the block and its shadows are
+// copied to the log. A region that is still as it was made needs no copy, since it can be made again.
+//
+// The log has a memory of its own, so it takes no room from buffers. It cannot overflow: all that it copies lies in a
+// heap of the same size.
+
+export const UNDO_BLOCK_SHIFT = 14;
+const BLOCK_BYTES = 1 << UNDO_BLOCK_SHIFT;
+
+/** A record is these words, then the block's bytes, and then those of each shadow that has its bit in `shadows`. */
+const Header = { region: 0, block: 1, shadows: 2, bytes: 16 } as const;
+/** In place of a block: the whole of a pristine region, with no bytes. */
+const PRISTINE = -1;
+
+interface SavedBlock {
+  readonly region: Region;
+  readonly block: number;
+  readonly shadows: number;
+  /** Where its bytes start in the log. */
+  readonly start: number;
+}
+
+const sizeOfBlock = ({ size }: Region, block: number): number =>
+  block === PRISTINE ? 0 : Math.min((size - block * BLOCK_BYTES + 3) & ~3, BLOCK_BYTES);
+
+export class UndoLog {
+  private readonly bytes: Uint8Array;
+  private readonly words: Int32Array;
+  /** On the main thread, by the index of each pristine region: makes it again. */
+  private readonly makers = new Map<number, () => void>();
+  /** The most that the log has held. */
+  touchedBytes = 0;
+
+  constructor(
+    private readonly heap: Heap,
+    log: WebAssembly.Memory,
+    private readonly regions: RegionTable,
+    private readonly shadows: Shadows,
+  ) {
+    this.bytes = new Uint8Array(log.buffer);
+    this.words = new Int32Array(log.buffer);
+  }
+
+  /** `remake` gives the region the contents that it has now. With none, the region is no longer pristine. */
+  setPristine({ index, entry }: Region, remake: (() => void) | undefined): void {
+    if (remake) this.makers.set(index, remake);
+    else this.makers.delete(index);
+    this.heap.words[entry + RegionEntry.isPristine] = Number(remake !== undefined);
+  }
+
+  /** Must come before an attempt changes these bytes, or their shadows. They span at most two blocks. */
+  beforeWrite(region: Region, offset: number, bytes: number): void {
+    const { words } = this.heap;
+    const savedIn = region.entry + RegionEntry.savedIn;
+    if (words[savedIn] === words[DeviceWord.stamp]) return;
+    if (words[region.entry + RegionEntry.isPristine]) this.saveOnce(savedIn, region, PRISTINE);
+    else if (region.size <= BLOCK_BYTES) this.saveOnce(savedIn, region, 0);
+    else {
+      const stampBytes = 4 * Math.ceil(region.size / BLOCK_BYTES);
+      const stamps = (region.host + this.shadows.need(region, "blockStamps", stampBytes)) >>> 2;
+      const [first, last] = [offset >> UNDO_BLOCK_SHIFT, (offset + bytes - 1) >> UNDO_BLOCK_SHIFT];
+      for (let block = first; block <= last; block++) this.saveOnce(stamps + block, region, block);
+    }
+  }
+
+  /** Keeps what the attempt wrote. */
+  commit(): void {
+    for (const { region, block } of this.takeRecords()) if (block === PRISTINE) this.setPristine(region, undefined);
+  }
+
+  rollBack(): void {
+    for (const saved of this.takeRecords()) {
+      if (saved.block === PRISTINE) this.makers.get(saved.region.index)?.();
+      else this.restore(saved);
+    }
+  }
+
+  /** `stampAt` is the word that tells whether this attempt has saved the block. */
+  private saveOnce(stampAt: number, region: Region, block: number): void {
+    const { heap } = this;
+    const stamp = heap.words[DeviceWord.stamp];
+    if (heap.words[stampAt] === stamp) return;
+    heap.locked(DeviceWord.undoLock, () => {
+      if (heap.words[stampAt] !== stamp) this.save(region, block);
+      Atomics.store(heap.words, stampAt, stamp);
+    });
+  }
+
+  private save(region: Region, block: number): void {
+    const { heap } = this;
+    const [host, size] = [region.host + block * BLOCK_BYTES, sizeOfBlock(region, block)];
+    const header = heap.words[DeviceWord.undoBytes] >>> 0;
+    let end = header + Header.bytes;
+    const append = (distance: number): void => {
+      this.bytes.set(heap.bytes.subarray(host + distance, host + distance + size), end);
+      end += size;
+    };
+    let shadows = 0;
+    if (block !== PRISTINE) {
+      append(0);
+      for (const [bit, shadow] of LASTING_SHADOWS.entries()) {
+        const distance = this.shadows.find(region, shadow);
+        if (distance === 0) continue;
+        append(distance);
+        shadows |= 1 << bit;
+      }
+    }
+    this.words[header / 4 + Header.region] = region.index;
+    this.words[header / 4 + Header.block] = block;
+    this.words[header / 4 + Header.shadows] = shadows;
+    heap.words[DeviceWord.undoBytes] = end;
+  }
+
+  private restore({ region, block, shadows, start }: SavedBlock): void {
+    const { heap } = this;
+    const [host, size] = [region.host + block * BLOCK_BYTES, sizeOfBlock(region, block)];
+    let next = start;
+    const copyBack = (distance: number): void => {
+      heap.bytes.set(this.bytes.subarray(next, next + size), host + distance);
+      next += size;
+    };
+    copyBack(0);
+    for (const [bit, shadow] of LASTING_SHADOWS.entries()) {
+      const distance = this.shadows.find(region, shadow);
+      if (shadows & (1 << bit)) copyBack(distance);
+      else if (distance !== 0) heap.fill(host + distance, size, 0);
+    }
+  }
+
+  /** Empties the log. The records stay readable until the next attempt. */
+  private takeRecords(): SavedBlock[] {
+    const end = this.heap.words[DeviceWord.undoBytes] >>> 0;
+    this.heap.words[DeviceWord.undoBytes] = 0;
+    this.touchedBytes = Math.max(this.touchedBytes, end);
+    const records: SavedBlock[] = [];
+    for (let next = 0; next < end; ) {
+      const region = this.regions.at(this.words[next / 4 + Header.region]) as Region;
+      const [block, shadows] = [this.words[next / 4 + Header.block], this.words[next / 4 + Header.shadows]];
+      const copies = 1 + LASTING_SHADOWS.filter((_, bit) => shadows & (1 << bit)).length;
+      records.push({ region, block, shadows, start: next + Header.bytes });
+      next += Header.bytes + copies * sizeOfBlock(region, block);
+    }
+    return records;
+  }
+}

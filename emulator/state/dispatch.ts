@@ -1,0 +1,54 @@
+import type { Kernel } from "../../isa/code-object/types.js";
+
+export type Triple = readonly [number, number, number];
+
+/** The guest address of a buffer, by name. */
+export type AddressOf = (buffer: string) => number;
+
+export interface RegisterValue {
+  readonly file: "scalar" | "vector";
+  readonly register: number;
+  /** For a scalar register, `workItem` is the first of the wave. */
+  value(group: Triple, workItem: Triple, addressOf: AddressOf): number;
+}
+
+/** What a graphics driver would set up for a shader. */
+export interface ShaderState {
+  readonly registers: readonly RegisterValue[];
+  /** The lanes that start active, in every wave. */
+  readonly exec?: bigint;
+  /** The first bytes of LDS in each work-group, which hold a pixel shader's attributes. */
+  lds?(group: Triple): Uint8Array;
+  /** The buffers that take exports, by export target: four dwords for each work-item of the grid. */
+  readonly exports?: ReadonlyMap<number, string>;
+}
+
+/** What to launch. */
+export interface Dispatch {
+  readonly kernel: Kernel;
+  readonly groups: Triple;
+  readonly groupSize: Triple;
+  /** The size of the last group in each dimension, where the grid is not a whole number of groups. */
+  readonly lastGroupSize?: Triple;
+  /** LDS bytes after the kernel's own, `__local` arguments included. */
+  readonly dynamicLds: number;
+  /** Scratch bytes for each lane that are added if the kernel has a dynamic stack. */
+  readonly dynamicStack: number;
+  /** The explicit arguments at their offsets. The emulator adds the hidden ones. */
+  argumentBytes(addressOf: AddressOf): Uint8Array;
+  /** Runs only these work-groups, numbered with x changing fastest. */
+  readonly onlyGroups?: readonly number[];
+  readonly shader?: ShaderState;
+}
+
+export const groupCount = ({ groups, onlyGroups }: Pick<Dispatch, "groups" | "onlyGroups">): number =>
+  onlyGroups?.length ?? groups[0] * groups[1] * groups[2];
+
+export const wavesPerGroup = ({ groupSize, kernel }: Dispatch): number =>
+  Math.ceil((groupSize[0] * groupSize[1] * groupSize[2]) / kernel.waveSize);
+
+export const ldsBytesOf = ({ kernel, dynamicLds }: Dispatch): number => kernel.descriptor.ldsBytes + dynamicLds;
+
+/** For each lane. */
+export const scratchBytesOf = ({ kernel: { descriptor }, dynamicStack }: Dispatch): number =>
+  descriptor.scratchBytes + (descriptor.usesDynamicStack ? dynamicStack : 0);
