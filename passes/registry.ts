@@ -1,3 +1,5 @@
+// A pass is a pure function from `MachineModule` to `MachineModule`, with a line here. `ir/` has the immutable IR and
+// its edits. `mir/`, `llvm-ir/` and `assembly/` read and write it, and a new pseudo is a row in `expand/pseudos.ts`.
 import type { Pass } from "./ir/pass.js";
 
 /** Every pass by name, in the order in which a compiler runs them. Each is loaded when it is asked for. */

@@ -1,4 +1,12 @@
-// Tests the checks by taking waits out of correct code. `docs/rules.md` has the method and the figures.
+// Tests the checks by taking waits out of correct code: node tools/mutate-waits.js FOLDER --mode full
+//
+// A mutant has one executed wait deleted, or one of its counts raised by one, and is caught if any rule reports it.
+// Many rightly survive, since the run did not need the wait: it is for a function's entry, another path, a volatile
+// access, or a barrier across which no wave touches those bytes. So the survivors also run unchecked on the cycle
+// engine, with the latest and with random completions, and one that changes a result there fails the tool.
+//
+// One run for each mutant would take days, so those that cannot disturb each other share one. There a mutant counts as
+// caught only if a finding names the expected read and load at the expected moment. Otherwise it is tried again.
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Command, Option } from "commander";

@@ -1,3 +1,10 @@
+// One target's decoder, printer, encoder and parser. All four work from the same rows: `layouts/` says where each
+// encoding keeps its fields, and tools/encodings/generate.js writes `tables/`. They differ from LLVM 22 in these ways:
+// - gfx12 always takes `v1.l` and `v1.h`, and prints them only where LLVM's text would lose a high half.
+// - The parser also takes `dfmt:` and `nfmt:` after gfx9, `format:` before `soffset` on gfx9, other generations' names
+//   for hardware registers, `_dpp` for `_e64_dpp`, and `op_sel_hi` on gfx950's dot products.
+// - It refuses a buffer offset that is too large, `v_mul_lo_i32` on gfx9, and internal names such as `v_cos_f16_t16`.
+// - The decoder refuses reserved DPP and SDWA controls, and operands that LLVM decodes but would not assemble.
 import { emptyScope, whyUnknown } from "../assembler/expression.js";
 import { LineError, Tokens } from "../assembler/tokens.js";
 import type { Family, Target } from "../targets.js";

@@ -1,4 +1,10 @@
 // Addresses whose sum is right, but which the hardware does not reach because of how they are split into parts.
+//
+// These are no faults:
+// - a negative LDS base that the offset brings back, since the sum wraps at 32 bits on every supported target;
+// - a negative scratch offset with only a VGPR on gfx9. The bug needs an SGPR, though LLVM avoids both forms;
+// - a negative VGPR of a buffer access to scratch, whose range is not checked from gfx9 on;
+// - LLVM's `negative-unaligned-scratch-offset-bug`, `flat-segment-offset-bug` and `lds-misaligned-bug`, of gfx101x.
 import type { Format, Instruction } from "../instruction.js";
 import { constant, type Expr, OPS } from "../semantics/expr.js";
 import { constantValue, signFlag, testBit } from "../semantics/logic.js";
@@ -101,6 +107,7 @@ const ROWS: readonly Row[] = [
     fix: "add the SGPR to the VGPR first",
   },
   { kind: "scalar-offset-negative", isOn: (target) => !target.shipsNegativeScalarOffsets, ...BELOW_SCALAR_BASE },
+  // Debian's rocSPARSE 5.3 has `s_load_dwordx2 s[18:19], s[16:17], -0x4` for gfx90a, and its like for gfx1030.
   { kind: "scalar-offset-tolerated", isOn: (target) => target.shipsNegativeScalarOffsets, ...BELOW_SCALAR_BASE },
 ];
 

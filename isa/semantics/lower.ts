@@ -1,3 +1,7 @@
+// Turns a decoded instruction into an `Operation`, from which alone engines and checks work. A new scalar instruction
+// is a `salu` row in `scalar/`, but a scalar float one takes the meaning of its twin in `vector/families/`. A row of
+// `memory/transfers.ts` or `memory/atomics.ts` serves every memory. A matrix instruction's shape is read from its
+// mnemonic, and its element types are in `matrix/elements.ts`.
 import { unsupported } from "../errors.js";
 import type { Instruction } from "../instruction.js";
 import { lowerMatrix } from "./matrix/index.js";

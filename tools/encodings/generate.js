@@ -1,4 +1,6 @@
 // Writes isa/encoding/tables/*.generated.ts from what llvm-mc-22 decodes and assembles. Run `npx tsc` first.
+// It decodes every opcode of every layout, changes one field at a time to see which word of the text follows, and
+// assembles variants to learn what each operand accepts. A new family needs layouts, and a line in isa/encoding/index.ts.
 // Usage: node tools/encodings/generate.js [FAMILY...]
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { TARGETS } from "#isa/targets.js";

@@ -1,5 +1,14 @@
-// Prints the table of docs/timing.md: how far the cycle engine is from each thread trace in a folder.
+// Prints how far the cycle engine is from each SQ thread trace in a folder. docs/timing.md quotes the range.
 //   node tools/timing/calibrate.js ../shared/timing
+//
+// `GPU` and `model` are median spans in cycles, from a wave's first timed instruction to its last, and errors are of
+// each wave's span. `fit only` uses no value that was read from an `other` file. `pauses left in` replays nothing but
+// waits and barriers: the model has no instruction cache, and predicts no long stall of the memory queue.
+//
+// The `fit` files give the costs of issue, interlocks, LDS and branches not taken. The `other` files are no independent
+// test, since they give those that FIT_ONLY replaces, and gfx1100's latencies of barriers and memory. Transcendentals
+// and multiplication are from LLVM's SISchedule.td, `s_sleep` is the middle of the RDNA4 guide's range, and WMMA is
+// from https://gpuopen.com/learn/using_matrix_core_amd_rdna4. No trace says which cache served an access.
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { targetNamed } from "#isa/targets.js";

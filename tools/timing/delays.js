@@ -28,7 +28,10 @@ function withWaits(path) {
   });
 }
 
-/** What the trace shows of a long pause before a step, and when it was over if memory explains it. */
+/**
+ * What the trace shows of a long pause before a step, and when it was over if memory explains it. Traces do not label
+ * pauses, so each cause is an inference, and "after a wait" is the least certain.
+ */
 function explainPause(step, before, all, target) {
   const { stamp, since, timing } = step;
   if (timing.pipe === Pipe.vectorMemory) return { cause: "memory issue", until: stamp };

@@ -62,7 +62,10 @@ function resultOf({ path, stamps }) {
   };
 }
 
-/** A trace of RDNA shows one SIMD of a compute unit. The other shares its LDS, and is taken to run the same waves. */
+/**
+ * A trace of RDNA shows one SIMD of a compute unit. The other shares its LDS, and is taken to run the same waves.
+ * `ldsWidePasses` is fitted under that assumption.
+ */
 function replayUnit(traced, code, target, parameters, replaysPauses) {
   const simds = Array.from({ length: parameters.simds }, () => new Simd(parameters));
   const memory = new UnitMemory(parameters, new DeviceMemory(parameters, 1), 1);

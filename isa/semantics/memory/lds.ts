@@ -89,7 +89,10 @@ function lowerAtomicFromLds(atomic: Atomic, instruction: Instruction, context: L
   };
 }
 
-/** One lane moves a counter by the number of active lanes, and all of them get its old value. Only GDS adds M0. */
+/**
+ * One lane moves a counter by the number of active lanes, and all of them get its old value. Only GDS adds M0, as AMD's
+ * descriptions say and MIOpen's Winograd kernels need, though LLVM puts a pointer there.
+ */
 function lowerCounter(move: typeof add, instruction: Instruction, context: LoweringContext): Operation {
   const { low, high } = laneMask(EXEC, context);
   const firstLane = firstActiveLane(context);

@@ -31,7 +31,10 @@ function withinSixteen(elementBits: number, count: number): Transpose {
   return { elementBits, fetched: count, received: count, source };
 }
 
-/** gfx950's, by what follows `ds_` in the mnemonic. */
+/**
+ * gfx950's, by what follows `ds_` in the mnemonic. AMD's manuals do not give the routes between lanes, and those of
+ * `b4` and `b6` are inferred from the wider forms.
+ */
 export const LDS_TRANSPOSES: ReadonlyMap<string, Transpose> = new Map([
   ["load_b64_tr_b16", withinSixteen(16, 4)],
   ["load_b64_tr_b8", withinSixteen(8, 8)],

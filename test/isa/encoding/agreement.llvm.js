@@ -29,7 +29,7 @@ for (const target of TARGETS.filter(({ name, family }) => name === family)) {
     const set = await loadInstructionSet(target);
     const waveSize = target.defaultWaveSize;
     const found = differences(set, new Llvm(target.name), waveSize, randomEncodings(set, waveSize, ENCODINGS, 1));
-    // wavesan accepts a few things that LLVM refuses; docs/encodings.md lists them.
+    // wavesan accepts a few things that LLVM refuses; isa/encoding/index.ts lists them.
     assert.equal(
       found.filter(({ kind }) => !kind.endsWith("too much")),
       [],

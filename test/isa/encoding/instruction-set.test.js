@@ -8,7 +8,10 @@ import { assembled } from "./random-encodings.js";
 const load = (name) => loadInstructionSet(targetNamed(name));
 const recorded = readFileSync(new URL("fixtures/typed.generated.tsv", import.meta.url), "utf8");
 
-/** Lines on which wavesan means to differ from LLVM; docs/encodings.md says why. */
+/**
+ * Lines on which wavesan means to differ from LLVM. It takes more spellings, which `isa/encoding/index.ts` lists, and
+ * refuses a buffer offset whose top bits LLVM would drop.
+ */
 const DIFFERENT = [
   /^gfx1200\t.*(?:v\d+\.[lh]|FLAT_SCR_LO|_dpp v0, v1, s2)/,
   /^gfx9.*(?:HW_ID1|format:22)/,

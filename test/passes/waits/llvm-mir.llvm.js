@@ -23,9 +23,12 @@ function outlines(mir) {
 const LGKMCNT_0 = 0xc07f;
 const LGKMCNT_1 = 0xc17f;
 
-/** Where we follow the rule and LLVM 22 does not; docs/wait-passes.md says why. */
+/** Where we follow the rule and LLVM 22 does not. */
 const EXCEPTIONS = {
+  // A callable function never releases its callers' VGPRs.
   callable_after_wait: (outline) => outline.filter((line) => !/^S_(NOP|SENDMSG)/.test(line)),
+  // LDS reads complete in order. If the first were pending, so would the second be, and the count would be at least 2,
+  // whatever the scalar load does.
   lds_and_scalar: (outline) => outline.map((line) => line.replace(`S_WAITCNT ${LGKMCNT_0}`, `S_WAITCNT ${LGKMCNT_1}`)),
 };
 

@@ -1,4 +1,14 @@
-// The rules of docs/arithmetic.md, each applied to operands other than those that were recorded on cards.
+// The corners that IEEE 754 leaves open, or where cards depart from it, each on operands other than the recorded ones.
+//
+// The evidence is what gfx1100 and gfx1201 cards gave, as AMD's rocjitsu (`emulation/rocjitsu` in ROCm/rocm-systems)
+// records it in its tests and its `shared/` headers. Its minimum and maximum atomics are from LDS, on gfx1100, MI300A
+// and MI350X. `v_min` and `v_max` follow the manuals, but for gfx11's packed f16. These are inferred from neighbours:
+// - which NaN subtraction, `v_mad` and an atomic addition pass on, and gfx950's NaNs of 8 bits;
+// - that before gfx12 `v_fract`, `v_frexp_mant` and rounding to a whole number make a NaN quiet only in IEEE mode.
+//   One row of rocjitsu expects otherwise of gfx1100's `v_frexp_mant_f32`, but was recorded only on gfx1201;
+// - rounding before flushing, except in `v_mul_f32`, `v_fma_f16`, `v_fma_dx9_zero_f32` and `v_ldexp`;
+// - that `v_mad` and `v_mac` always flush, since LLVM selects them only where denormals are flushed;
+// - that a dot product obeys the denormal mode before gfx11.
 //
 // A row is [behaviour, operation, sources, result, options]. The options are those of `modeOf`, the targets to run `on`,
 // `vcc` to set it before, and the `carry` that it must hold after.
