@@ -3,9 +3,13 @@ import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { blocksOf, PROGRAM, scratchDirectory } from "./support.js";
+import { blocksIn } from "../docs/pages.js";
+import { PROGRAM, scratchDirectory } from "./support.js";
 
-const [interesting, reduce, bisectScript, bisect, litConfig, litTest] = blocksOf("llvm-recipes.md");
+const GUIDE = "docs/guides/llvm.md";
+const [interesting, reduce, bisectScript, bisect] = blocksIn(GUIDE, "bash");
+const [litConfig] = blocksIn(GUIDE, "python");
+const [litTest] = blocksIn(GUIDE, "llvm");
 const LLVM_BIN = dirname(realpathSync(execFileSync("which", ["llc-22"], { encoding: "utf8" }).trim()));
 
 function directoryWith(files) {

@@ -7,8 +7,8 @@ import * as assert from "uvu/assert";
 import { PROGRAM, scratchDirectory } from "../cli/support.js";
 import { blocksIn, PAGES } from "./pages.js";
 
-/** Its blocks need a project around them, which test/cli/recipes.llvm.js makes. */
-const RECIPES = "docs/llvm-recipes.md";
+/** These have tests of their own, which check the output too. */
+const GUIDES = "docs/guides/";
 const TIMEOUT_MS = 120_000;
 
 // npx takes longer to start than most examples take to run. npm's commands would install, or start these tests again:
@@ -27,7 +27,7 @@ function linkedRoot(parent) {
   return root;
 }
 
-for (const page of PAGES.filter((page) => page !== RECIPES && blocksIn(page, "sh").length > 0)) {
+for (const page of PAGES.filter((page) => !page.startsWith(GUIDES) && blocksIn(page, "sh").length > 0)) {
   test(`the commands of ${page} work`, () => {
     const scratch = scratchDirectory("wavesan-");
     const script = blocksIn(page, "sh")

@@ -1,23 +1,18 @@
 import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { KINDS } from "#isa/rules/kinds.js";
+import { RULES } from "#isa/finding.js";
+import { kindsPage, PAGE } from "../../tools/kinds-page.js";
+import { proseOf } from "./pages.js";
 
-const sections = readFileSync("docs/rules.md", "utf8").split(/^#+ /m);
+test("the page of kinds is up to date; node tools/kinds-page.js mends it", () => {
+  assert.fixture(readFileSync(PAGE, "utf8"), kindsPage());
+});
 
-for (const rule of new Set(KINDS.map((kind) => kind.rule))) {
-  test(`docs/rules.md lists the kinds of ${rule}, with their evidence`, () => {
-    const section = sections.find((text) => text.startsWith(`${rule}\n`));
-    const listed = [...section.matchAll(/^\| `([\w-]+)` \| (\w+(?:, strict)?) \|/gm)].map(([, name, evidence]) => [
-      name,
-      evidence,
-    ]);
-    const kinds = KINDS.filter((kind) => kind.rule === rule);
-    assert.equal(
-      listed,
-      kinds.map(({ name, evidence, strict }) => [name, strict ? `${evidence}, strict` : evidence]),
-    );
-  });
-}
+test("docs/rules.md has a section for each rule", () => {
+  const page = proseOf("docs/rules.md");
+  const missing = RULES.filter((rule) => !page.includes(`\n### ${rule}\n`));
+  assert.equal(missing, []);
+});
 
 test.run();

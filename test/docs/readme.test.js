@@ -1,9 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { blocksIn } from "./pages.js";
-
-const withoutTime = (report) => report.replace(/[\d.]+ s\)/, "");
+import { blocksIn, withoutTime } from "./pages.js";
 
 test("the README's first example prints what the README shows", () => {
   const [command] = /^npx .*/m.exec(blocksIn("README.md", "sh")[0]);

@@ -1,13 +1,10 @@
 // One fault of each kind, which lint, the three engines, fix and insert-wait-states must all treat alike.
-import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { fix, lint, load, runPasses } from "#api/index.js";
 import { HAZARD_KINDS } from "#isa/wait-states/index.js";
-import { PAGE, withTables } from "../../../tools/hazard-kinds.js";
 import { ENGINES, runOn } from "../../emulator/checks/engines.js";
 import { program } from "../../passes/waits/support.js";
-import { ALARMS, MISSES } from "./exceptions.js";
 
 /** s[0:1] points at the arguments, and s[8:11] is a buffer of no bytes. */
 const PROLOGUE = "s_mov_b64 s[8:9], 0; s_mov_b64 s[10:11], 0; s_mov_b32 m0, 0; v_mov_b32 v2, 0; s_nop 7";
@@ -153,14 +150,6 @@ test("on gfx11, a dot product may not take low halves for high ones", async () =
 
 test("v_mad_u64_u32 may put its low result over the high word of its addend, as LLVM does", async () => {
   assert.equal(await linted(program("gfx1100", "v_mad_u64_u32 v[1:2], null, v3, 5, v[0:1]; s_endpgm"), true), []);
-});
-
-test("docs/hazards.md has the kinds as the table has them; node tools/hazard-kinds.js mends it", () => {
-  const page = readFileSync(PAGE, "utf8");
-  assert.fixture(page, withTables(page));
-  const names = [...HAZARD_KINDS.map(({ name }) => `\`${name}\``), ...Object.keys({ ...ALARMS, ...MISSES })];
-  const missing = names.filter((name) => !page.includes(`| ${name} |`));
-  assert.equal(missing, []);
 });
 
 test.run();
