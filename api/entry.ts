@@ -2,7 +2,9 @@ import type { Dispatch } from "../emulator/state/dispatch.js";
 import { plainName } from "../isa/code-object/demangle.js";
 import type { CodeObject, CodeSymbol, Kernel } from "../isa/code-object/types.js";
 import { kernelsNamed, listKernels } from "../isa/containers/kernel-match.js";
+import { loadInstructionSet } from "../isa/encoding/index.js";
 import { badInput, WavesanError } from "../isa/errors.js";
+import { missingHeader } from "../isa/rules/preload.js";
 import type { Blob } from "./launch/values.js";
 import { codeObjectsOf, type Program, waveSizeOf } from "./program.js";
 
@@ -53,5 +55,14 @@ export async function findEntry(program: Program, wanted: string | undefined): P
     if (!found) throw error;
     const { code, callee } = found;
     return (await import("./caller/index.js")).callableEntry(code, callee, waveSizeOf(program, code));
+  }
+}
+
+/** Refuses a kernel that preloads arguments, and lacks the header that loads them where the hardware does not. */
+export async function requireHeaders(code: CodeObject, kernels: readonly Kernel[]): Promise<void> {
+  const instructionSet = await loadInstructionSet(code.target);
+  for (const kernel of new Set(kernels)) {
+    const fault = missingHeader(code, kernel, instructionSet);
+    if (fault) throw badInput(`${code.name}: ${kernel.name} cannot start: ${fault}`);
   }
 }

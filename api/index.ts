@@ -7,6 +7,16 @@ export { type FailureKind, WavesanError } from "../isa/errors.js";
 export { type Finding, type Location, RULES, type Rule } from "../isa/finding.js";
 export { assemble } from "./assemble.js";
 export { type CodeObjectInfo, describe, type KernelInfo } from "./describe.js";
+export type { CopyOptions, DeviceBuffer } from "./device/buffers.js";
+export type {
+  Device,
+  DeviceKernel,
+  DeviceLaunch,
+  DeviceOptions,
+  LaunchOptions,
+  LaunchResult,
+} from "./device/device.js";
+export { openDevice } from "./device/index.js";
 export { type DisassembleOptions, disassemble } from "./disassemble.js";
 export type { Dtype } from "./elements/types.js";
 export type { FileReader } from "./files.js";

@@ -1,11 +1,8 @@
 import type { Job } from "../emulator/device/job.js";
 import type { JobOptions } from "../emulator/device/run-job.js";
 import { kernelIn } from "../isa/containers/select.js";
-import { loadInstructionSet } from "../isa/encoding/index.js";
-import { badInput } from "../isa/errors.js";
-import { missingHeader } from "../isa/rules/preload.js";
 import { withConstructors } from "./constructors.js";
-import { type Entry, findEntry } from "./entry.js";
+import { type Entry, findEntry, requireHeaders } from "./entry.js";
 import { type JsonDocument, readDocument } from "./json/document.js";
 import { guessCall, guessLaunch } from "./launch/guess.js";
 import { planLaunch } from "./launch/plan.js";
@@ -13,7 +10,7 @@ import { type Launch, launchSchema } from "./launch/schema.js";
 import { type TritonMetadata, tritonSchema } from "./launch/triton.js";
 import type { Program } from "./program.js";
 import { BufferTransfer } from "./results.js";
-import { emulatorOptions, type RunOptions } from "./run-options.js";
+import { jobOptionsOf, type RunOptions } from "./run-options.js";
 
 /** Everything that the emulator needs, for each command that runs code. */
 export interface PreparedRun {
@@ -27,12 +24,6 @@ export interface PreparedRun {
 
 function tritonOf({ triton }: RunOptions): TritonMetadata | undefined {
   return triton === undefined ? undefined : readDocument(tritonSchema, triton, "Triton's metadata").value;
-}
-
-async function timingOf({ timing, timingName, engine }: RunOptions): Promise<JobOptions["timing"]> {
-  if (timing === undefined) return undefined;
-  if (engine !== "cycle") throw badInput("timing parameters apply only to the cycle engine");
-  return (await import("./timing.js")).readTiming(timing, timingName);
 }
 
 function guessFor({ kernel, call }: Entry, options: RunOptions): Launch {
@@ -50,7 +41,7 @@ function kernelNames({ launches = [{}], kernel }: Launch, chosen: string | undef
 }
 
 export async function prepareRun(program: Program, given: RunOptions): Promise<PreparedRun> {
-  const options = { ...emulatorOptions(given), timing: await timingOf(given) };
+  const options = await jobOptionsOf(given);
   const { launch, groups, launchName = launch === undefined ? "the guessed launch" : "launch" } = given;
   const read = (source: unknown): JsonDocument<Launch> => readDocument(launchSchema, source, launchName);
   const written = launch === undefined ? undefined : read(launch);
@@ -64,11 +55,7 @@ export async function prepareRun(program: Program, given: RunOptions): Promise<P
     throw document.place.at("launches").error("a callable function cannot share a launch file with other code");
   }
 
-  const instructionSet = await loadInstructionSet(code.target);
-  for (const kernel of new Set(kernels)) {
-    const fault = missingHeader(code, kernel, instructionSet);
-    if (fault) throw badInput(`${code.name}: ${kernel.name} cannot start: ${fault}`);
-  }
+  await requireHeaders(code, kernels);
 
   const readFile = given.readFile ?? program.options.readFile;
   const triton = call ? undefined : tritonOf(given);
@@ -86,8 +73,7 @@ export async function prepareRun(program: Program, given: RunOptions): Promise<P
   const dispatches = withConstructors(call ? plan.dispatches.map(call.finish) : plan.dispatches, code, document);
   return {
     job: { code, buffers: transfer.specs(), dispatches },
-    // A worker would load the file's own bytes, which lack the generated caller.
-    options: call ? { ...options, threads: 1 } : options,
+    options,
     entry,
     transfer,
     guessed: written ? undefined : document.value,

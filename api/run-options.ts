@@ -1,4 +1,4 @@
-import type { Progress } from "../emulator/device/options.js";
+import type { Progress, Settings } from "../emulator/device/options.js";
 import type { JobOptions } from "../emulator/device/run-job.js";
 import type { Completion, EngineName } from "../emulator/engines/runner.js";
 import { badInput } from "../isa/errors.js";
@@ -79,21 +79,37 @@ export function rulesOffForGuess({ checks = "all" }: RunOptions): readonly Rule[
   return checks === "all" ? RULES_THAT_NEED_REAL_INPUT : [];
 }
 
-export function emulatorOptions(options: RunOptions): JobOptions {
-  const isGuess = options.launch === undefined;
-  const { engine = "jit", completion = "random", seed = 0, jitMode, lendsMemory, signal, onProgress } = options;
-  const { maxInstructions = isGuess ? GUESS_MAX_INSTRUCTIONS : DEFAULT_MAX_INSTRUCTIONS } = options;
-  const checks = rulesOf(options.checks);
-  if (isGuess) for (const rule of rulesOffForGuess(options)) checks.delete(rule);
+async function timingOf({ timing, timingName, engine }: RunOptions): Promise<Settings["timing"]> {
+  if (timing === undefined) return undefined;
+  if (engine !== "cycle") throw badInput("timing parameters apply only to the cycle engine");
+  return (await import("./timing.js")).readTiming(timing, timingName);
+}
+
+/** What holds for a whole device. */
+export async function settingsOf(options: RunOptions): Promise<Settings> {
+  const { engine = "jit", completion = "random", seed = 0, strict, jitMode } = options;
   return {
-    checks,
-    strict: options.strict,
+    checks: rulesOf(options.checks),
+    strict,
     engine: known("engine", engine, ENGINES),
     completion: known("completion", completion, COMPLETIONS),
     seed: wholeNumber("the seed", seed, 0),
     threads: wholeNumber("the number of threads", options.threads, 1),
-    maxInstructions: wholeNumber("the limit on instructions", maxInstructions, 1),
     jitMode,
+    timing: await timingOf(options),
+  };
+}
+
+export async function jobOptionsOf(options: RunOptions): Promise<JobOptions> {
+  const isGuess = options.launch === undefined;
+  const { maxInstructions = isGuess ? GUESS_MAX_INSTRUCTIONS : DEFAULT_MAX_INSTRUCTIONS } = options;
+  const { lendsMemory, signal, onProgress } = options;
+  const settings = await settingsOf(options);
+  const rulesOff = isGuess ? rulesOffForGuess(options) : [];
+  return {
+    ...settings,
+    checks: new Set([...settings.checks].filter((rule) => !rulesOff.includes(rule))),
+    maxInstructions: wholeNumber("the limit on instructions", maxInstructions, 1),
     lendsMemory,
     signal,
     onProgress,

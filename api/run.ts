@@ -1,4 +1,4 @@
-import type { Statistics } from "../emulator/device/outcome.js";
+import type { LaunchOutcome, Statistics } from "../emulator/device/outcome.js";
 import type { Outcome } from "../emulator/device/run-job.js";
 import { limitReached, unsupported, type WavesanError } from "../isa/errors.js";
 import { type Finding, findingKey, type Rule } from "../isa/finding.js";
@@ -33,7 +33,7 @@ export interface RunResult extends Judgement {
   readonly listing?: readonly ListedFunction[];
 }
 
-function unfinished({ finished, error }: Outcome, { signal }: RunOptions): WavesanError | undefined {
+export function unfinished({ finished, error }: LaunchOutcome, { signal }: RunOptions): WavesanError | undefined {
   if (finished || error) return error;
   return limitReached(
     signal?.aborted ? "interrupted" : "the run did not finish, as every wave that is left is blocked",

@@ -26,6 +26,13 @@ export interface PlannedBuffer extends BufferRole {
   readonly reference?: Reference;
 }
 
+/** A buffer of a device, which a launch can point to without declaring it. */
+export interface LastingBuffer {
+  readonly size: number;
+  /** That of the array from which it was made. */
+  readonly type: ElementType | undefined;
+}
+
 /** All the buffers of a launch file, by name. */
 export class BufferTable implements Pointees {
   readonly reader: ContentsReader;
@@ -33,7 +40,11 @@ export class BufferTable implements Pointees {
   private readonly required = new Map<string, Place>();
   private totalBytes = 0;
 
-  constructor(launchName: string, readFile: FileReader | undefined) {
+  constructor(
+    launchName: string,
+    readFile: FileReader | undefined,
+    private readonly lasting: ReadonlyMap<string, LastingBuffer> = new Map(),
+  ) {
     this.reader = new ContentsReader(launchName, readFile, this);
   }
 
@@ -42,12 +53,12 @@ export class BufferTable implements Pointees {
   }
 
   sizeOf(name: string): number {
-    return this.buffers.get(name)?.contents.size ?? 0;
+    return this.buffers.get(name)?.contents.size ?? this.lasting.get(name)?.size ?? 0;
   }
 
   impliedTypeOf(name: string): ElementType | undefined {
     const contents = this.buffers.get(name)?.contents;
-    return contents?.hasImpliedType ? contents.type : undefined;
+    return contents?.hasImpliedType ? contents.type : this.lasting.get(name)?.type;
   }
 
   async declare(name: string, entry: BufferEntry, place: Place, role: BufferRole = {}): Promise<void> {
@@ -95,7 +106,8 @@ export class BufferTable implements Pointees {
   /** All buffers, once every pointer is known to have one. */
   finish(): PlannedBuffer[] {
     for (const [name, place] of this.required) {
-      if (!this.buffers.has(name)) throw place.error(unknownName("buffer", name, [...this.buffers.keys()]));
+      if (this.buffers.has(name) || this.lasting.has(name)) continue;
+      throw place.error(unknownName("buffer", name, [...this.buffers.keys(), ...this.lasting.keys()]));
     }
     return [...this.buffers.values()];
   }

@@ -5,7 +5,7 @@ import type { JsonDocument } from "../json/document.js";
 import type { Place } from "../json/place.js";
 import { MAX_DYNAMIC_STACK } from "../limits.js";
 import { type ArgumentContext, planArguments } from "./arguments.js";
-import { BufferTable, type PlannedBuffer } from "./buffers.js";
+import { BufferTable, type LastingBuffer, type PlannedBuffer } from "./buffers.js";
 import { type GroupChoice, planGrid } from "./grid.js";
 import { Picture } from "./pixels.js";
 import type { DispatchEntry, Launch } from "./schema.js";
@@ -24,6 +24,7 @@ export interface PlanOptions {
   readonly triton?: TritonMetadata;
   readonly groups?: readonly GroupChoice[];
   readonly layOut?: ArgumentContext["layOut"];
+  readonly lasting?: ReadonlyMap<string, LastingBuffer>;
 }
 
 /** A launch file, checked against the code and with its files read. */
@@ -80,7 +81,7 @@ async function planDispatch(given: DispatchEntry, context: ArgumentContext, opti
 }
 
 export async function planLaunch({ value: launch, place }: JsonDocument<Launch>, options: PlanOptions): Promise<Plan> {
-  const buffers = new BufferTable(options.launchName, options.readFile);
+  const buffers = new BufferTable(options.launchName, options.readFile, options.lasting);
   for (const [name, entry] of Object.entries(launch.buffers ?? {})) {
     await buffers.declare(name, entry, place.at("buffers", name));
   }

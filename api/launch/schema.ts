@@ -139,6 +139,10 @@ const dispatchKeys = {
 };
 const dispatch = closedObject(dispatchKeys);
 
+const { kernel: _kernel, exports: _exports, ...deviceLaunchKeys } = dispatchKeys;
+/** A launch on a device, which has its kernel and its buffers already. */
+export const deviceLaunchSchema = closedObject(deviceLaunchKeys);
+
 export const launchSchema = closedObject({
   $schema: z.optional(z.string()),
   ...dispatchKeys,

@@ -1,7 +1,6 @@
 import { type Finding, findingKey, withKindsOf } from "../../isa/finding.js";
 import type { Verdict } from "../../isa/rules/kinds.js";
-import type { KernelCode } from "../code/kernel-code.js";
-import { wantsFault } from "../code/kernel-code.js";
+import { type KernelCode, wantsFault } from "../code/kernel-code.js";
 import { isEmpty, type Lanes, listLanes } from "../state/lanes.js";
 import type { Wave } from "../state/wave.js";
 

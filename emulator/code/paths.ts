@@ -11,8 +11,7 @@ import {
 import { applyWait } from "../state/in-flight.js";
 import { Field } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
-import type { KernelCode } from "./kernel-code.js";
-import { checksAny } from "./kernel-code.js";
+import { checksAny, type KernelCode } from "./kernel-code.js";
 import {
   afterIssue,
   afterWait,

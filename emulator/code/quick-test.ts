@@ -1,5 +1,4 @@
-import type { Expr } from "../../isa/semantics/expr.js";
-import { OPS } from "../../isa/semantics/expr.js";
+import { type Expr, OPS } from "../../isa/semantics/expr.js";
 import type { MaskWrite } from "../../isa/semantics/operation.js";
 import type { Lanes } from "../state/lanes.js";
 import { SUSPECT_LANES } from "../state/layout.js";

@@ -4,8 +4,7 @@ import { addressFaultsOf } from "../../isa/rules/addressing.js";
 import { lower } from "../../isa/semantics/lower.js";
 import { isSkipped, skippedForm } from "../../isa/semantics/vector-skip.js";
 import type { Wave } from "../state/wave.js";
-import type { KernelCode } from "./kernel-code.js";
-import { wantsFault } from "./kernel-code.js";
+import { type KernelCode, wantsFault } from "./kernel-code.js";
 import { type Assumption, Site } from "./site.js";
 
 /** The instructions that have run. Each is decoded when a wave first reaches it, so data and padding never are. */

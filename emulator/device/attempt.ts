@@ -1,18 +1,15 @@
 import { limitReached } from "../../isa/errors.js";
 import { findingsOfLaunch } from "../checks/finding-log.js";
-import type { ContestedBlocks } from "../checks/hints.js";
-import { Restart, uniteBlocks } from "../checks/hints.js";
+import { type ContestedBlocks, Restart, uniteBlocks } from "../checks/hints.js";
 import { SLICE } from "../engines/runner.js";
 import { groupCount } from "../state/dispatch.js";
 import type { Shift } from "./core.js";
 import type { Launch } from "./launch.js";
 import type { Controls } from "./options.js";
-import type { Failure, LaunchOutcome, Share } from "./outcome.js";
-import { failureOf } from "./outcome.js";
+import { type Failure, failureOf, type LaunchOutcome, type Share } from "./outcome.js";
 import type { Board } from "./threads/board.js";
 import type { Crew } from "./threads/crew.js";
-import type { Pace } from "./threads/policy.js";
-import { Forecast, threadsFor } from "./threads/policy.js";
+import { Forecast, type Pace, threadsFor } from "./threads/policy.js";
 import { StandstillTimer } from "./threads/standstill.js";
 
 export interface AttemptOutcome extends Omit<LaunchOutcome, "error"> {

@@ -1,7 +1,7 @@
 import type { Location } from "../../isa/finding.js";
 import { Decided } from "../checks/values/decided-bytes.js";
-import type { Extent } from "../memory/address-space.js";
-import { hostOfExtent } from "../memory/address-space.js";
+import { type Extent, hostOfExtent } from "../memory/address-space.js";
+import { copyOf, forEachUsedChunk } from "../memory/sparse.js";
 import type { BufferSpec, LoadedJob } from "./job.js";
 
 // What a job's buffers hold at its end. `at` is an offset in a buffer.
@@ -24,22 +24,6 @@ export interface FinalBuffer {
   readonly unset: FinalUnset | undefined;
   /** If only some work-groups ran: whether they alone decide the byte. */
   isDecided(at: number): boolean;
-}
-
-const CHUNK = new Uint8Array(1 << 16);
-
-/** Visits the chunks that are not all zeros. Most of a shadow is, and so is all of an idle buffer. */
-function forEachUsedChunk(bytes: Uint8Array, visit: (chunk: Uint8Array, start: number) => void): void {
-  for (let start = 0; start < bytes.length; start += CHUNK.length) {
-    const chunk = bytes.subarray(start, start + CHUNK.length);
-    if (Buffer.compare(chunk, CHUNK.subarray(0, chunk.length)) !== 0) visit(chunk, start);
-  }
-}
-
-function copyOf(bytes: Uint8Array): Uint8Array {
-  const copy = new Uint8Array(bytes.length);
-  forEachUsedChunk(bytes, (chunk, start) => copy.set(chunk, start));
-  return copy;
 }
 
 /** No store can be to blame, so nothing need be traced. */

@@ -1,7 +1,6 @@
 import { WavesanError } from "../../isa/errors.js";
 import { mergeFindings } from "../checks/finding-log.js";
-import type { ContestedBlocks, Hints } from "../checks/hints.js";
-import { habitsIn, NO_HINTS, uniteBlocks } from "../checks/hints.js";
+import { type ContestedBlocks, type Hints, habitsIn, NO_HINTS, uniteBlocks } from "../checks/hints.js";
 import type { LaunchParameters } from "../code/launch-parameters.js";
 import { DeviceWord } from "../state/heap-map.js";
 import { Attempt } from "./attempt.js";

@@ -1,9 +1,7 @@
-import type { FailureKind } from "../../isa/errors.js";
-import { WavesanError } from "../../isa/errors.js";
+import { type FailureKind, WavesanError } from "../../isa/errors.js";
 import type { Finding } from "../../isa/finding.js";
 import type { LoggedFinding } from "../checks/finding-log.js";
-import type { ContestedBlocks, Hints } from "../checks/hints.js";
-import { Restart } from "../checks/hints.js";
+import { type ContestedBlocks, type Hints, Restart } from "../checks/hints.js";
 import type { Recording } from "../engines/cycle/recording.js";
 import { OutOfRoom } from "../memory/allocator.js";
 

@@ -1,17 +1,13 @@
 import { loadInstructionSet } from "../../isa/encoding/index.js";
 import type { Hints } from "../checks/hints.js";
 import type { Recording } from "../engines/cycle/recording.js";
-import type { EngineKind } from "../engines/index.js";
-import { loadEngine } from "../engines/index.js";
+import { type EngineKind, loadEngine } from "../engines/index.js";
 import { groupCount } from "../state/dispatch.js";
 import { Device } from "./device.js";
-import type { FinalBuffer } from "./final-state.js";
-import { finalBuffers } from "./final-state.js";
-import type { Job } from "./job.js";
-import { LoadedJob } from "./job.js";
+import { type FinalBuffer, finalBuffers } from "./final-state.js";
+import { type Job, LoadedJob } from "./job.js";
 import type { Progress, RunOptions } from "./options.js";
-import type { LaunchOutcome } from "./outcome.js";
-import { addStatistics, NO_WORK } from "./outcome.js";
+import { addStatistics, type LaunchOutcome, NO_WORK } from "./outcome.js";
 
 export interface Outcome extends Omit<LaunchOutcome, "recording"> {
   readonly buffers: ReadonlyMap<string, FinalBuffer>;

@@ -1,6 +1,5 @@
 import type { LaunchParameters } from "../code/launch-parameters.js";
-import type { Region } from "../memory/address-space.js";
-import { wholeOf } from "../memory/address-space.js";
+import { type Region, wholeOf } from "../memory/address-space.js";
 import type { Memory } from "../memory/memory.js";
 import type { AddressOf, Dispatch } from "../state/dispatch.js";
 import { kernargSize, PACKET_BYTES, writeHiddenArguments, writePacket } from "./kernarg.js";

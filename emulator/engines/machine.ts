@@ -3,13 +3,10 @@ import type { Rule } from "../../isa/finding.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import type { Check } from "../checks/check.js";
 import { FindingLog } from "../checks/finding-log.js";
-import type { AllStandIns, Hooks } from "../checks/hooks.js";
-import { hooksOf, standInsOf } from "../checks/hooks.js";
+import { type AllStandIns, type Hooks, hooksOf, standInsOf } from "../checks/hooks.js";
 import { createChecks } from "../checks/index.js";
-import type { LaunchView, MemoryView } from "../checks/view.js";
-import { scrutinyOf } from "../checks/view.js";
-import type { KernelCode } from "../code/kernel-code.js";
-import { followsUnsetBits } from "../code/kernel-code.js";
+import { type LaunchView, type MemoryView, scrutinyOf } from "../checks/view.js";
+import { followsUnsetBits, type KernelCode } from "../code/kernel-code.js";
 import type { Locator, RunnableCode } from "../code/locator.js";
 import { Paths } from "../code/paths.js";
 import type { Site } from "../code/site.js";
@@ -18,8 +15,7 @@ import type { Memory } from "../memory/memory.js";
 import type { Shadows } from "../memory/shadows.js";
 import { scratchBytesOf } from "../state/dispatch.js";
 import type { Heap } from "../state/heap.js";
-import type { SlotPlan } from "../state/slot-plan.js";
-import { planSlot } from "../state/slot-plan.js";
+import { planSlot, type SlotPlan } from "../state/slot-plan.js";
 import { Origins } from "../unset/origins.js";
 
 /** What generated code may depend on, since it serves every launch. */

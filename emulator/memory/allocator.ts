@@ -1,9 +1,8 @@
 import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { WavesanError } from "../../isa/errors.js";
-import type { Heap } from "../state/heap.js";
-import { HEAP_BYTES } from "../state/heap.js";
+import { HEAP_BYTES, type Heap } from "../state/heap.js";
 import { DeviceWord } from "../state/heap-map.js";
-import { REGION_TABLE_END } from "./region-table.js";
+import { REGION_TABLE_END } from "./region-entry.js";
 
 // Any thread may need a block in the middle of a launch, so the list of free ranges lies in the heap, under a lock. It
 // is sorted by address, and neighbours are joined. Blocks go by first fit, which keeps the touched part of the heap small.

@@ -4,6 +4,8 @@ import { Heap, reserveMemory } from "../state/heap.js";
 
 /** A device that has used more than this gives its memory back to the system, and not to the next device. */
 const MOST_BYTES_KEPT = 64 << 20;
+/** Roughly what a device leaves behind in compiled code, which V8 does not count either. */
+const CODE_BYTES_OF_DEVICE = 1 << 20;
 
 /** The two WebAssembly memories of a device. */
 export interface Backing {
@@ -14,6 +16,7 @@ export interface Backing {
 }
 
 let spare: Backing | undefined;
+let unseenGarbage = 0;
 
 export function takeBacking(): Backing {
   const backing = spare ?? { heap: new Heap(reserveMemory()), log: reserveMemory(), touched: { heap: 0, log: 0 } };
@@ -25,6 +28,10 @@ export function takeBacking(): Backing {
 export function giveBackBacking(backing: Backing): void {
   const bytes = backing.touched.heap + backing.touched.log;
   if (bytes <= MOST_BYTES_KEPT && !spare) spare = backing;
-  // V8 does count an array, whose untouched pages cost nothing. So it collects about when it should have.
-  else new ArrayBuffer(Math.min(bytes, 4 * MOST_BYTES_KEPT));
+  else unseenGarbage += bytes;
+  unseenGarbage += CODE_BYTES_OF_DEVICE;
+  if (unseenGarbage < MOST_BYTES_KEPT) return;
+  // V8 does count an array, whose untouched pages cost nothing. One of this size makes it collect.
+  new ArrayBuffer(2 * MOST_BYTES_KEPT);
+  unseenGarbage = 0;
 }

@@ -1,13 +1,12 @@
 import { limitReached } from "../../isa/errors.js";
 import type { Heap } from "../state/heap.js";
 import { writeFirstPage } from "../state/heap-map.js";
-import type { Extent, Region, RegionKind } from "./address-space.js";
-import { hostOfExtent, wholeOf } from "./address-space.js";
+import { type Extent, hostOfExtent, type Region, type RegionKind, wholeOf } from "./address-space.js";
 import { Allocator, OutOfRoom } from "./allocator.js";
 import { giveBackBacking, takeBacking } from "./backing.js";
 import { RegionTable } from "./region-table.js";
-import type { Shadow } from "./shadows.js";
-import { SHADOWS, Shadows, TAG_SHADOWS } from "./shadows.js";
+import { SHADOWS, type Shadow, Shadows, TAG_SHADOWS } from "./shadows.js";
+import { isAllZeros } from "./sparse.js";
 import { UndoLog } from "./undo-log.js";
 
 /** An offset into a region is a signed 32-bit number. */
@@ -124,10 +123,10 @@ export class Memory {
     else this.shadowOf(extent, "unset")?.fill(0);
   }
 
-  /** The extents have one size, and may overlap. */
-  copy(to: Extent, from: Extent): void {
-    const unset = this.shadowOf(from, "unset");
-    this.write(to, this.bytesOf(from), unset?.some(Boolean) ? unset.slice() : undefined);
+  /** A copy of the marks of an extent's unset bits, if it has any. */
+  unsetIn(extent: Extent): Uint8Array | undefined {
+    const unset = this.shadowOf(extent, "unset");
+    return unset && !isAllZeros(unset) ? unset.slice() : undefined;
   }
 
   /** Makes room. No launch needs the tags of another. */

@@ -2,7 +2,7 @@ import type { Heap } from "../state/heap.js";
 import { DeviceWord } from "../state/heap-map.js";
 import type { Region } from "./address-space.js";
 import type { Allocator } from "./allocator.js";
-import { RegionEntry } from "./region-table.js";
+import { RegionEntry } from "./region-entry.js";
 
 /**
  * What is kept beside a region's bytes. Few regions need them all, so each is made on first use.

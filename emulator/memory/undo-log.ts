@@ -1,10 +1,9 @@
 import type { Heap } from "../state/heap.js";
 import { DeviceWord } from "../state/heap-map.js";
 import type { Region } from "./address-space.js";
+import { RegionEntry } from "./region-entry.js";
 import type { RegionTable } from "./region-table.js";
-import { RegionEntry } from "./region-table.js";
-import type { Shadows } from "./shadows.js";
-import { LASTING_SHADOWS } from "./shadows.js";
+import { LASTING_SHADOWS, type Shadows } from "./shadows.js";
 
 // Lets a launch be taken back. Before an attempt first writes to a block of a region, the block and its shadows are
 // copied to the log. A region that is still as it was made needs no copy, since it can be made again.

@@ -83,7 +83,8 @@ function detached(wave) {
  * - `scalars` and `vectors`, by the numbers of `isa/registers.ts`. A vector value is a number, a list or a function of
  *   the lane. Either may be a function of `addressOf(bufferName)`;
  * - `buffers` (typed arrays by name), `lds` (bytes), `scratchBytes` and `userSgprs`;
- * - `profiles`, to let the JIT translate only what the interpreter has run often.
+ * - `profiles`, to let the JIT translate only what the interpreter has run often;
+ * - `afterwards(wave, engine)`, to go on with the wave before its device closes.
  * Registers come back unsigned.
  */
 export async function execute(test) {
@@ -121,6 +122,7 @@ function runWave(loaded, test) {
   if (test.lds) memory.heap.bytes.set(test.lds, slot);
   setRegisters(waves[0], test, addressOf);
   runner.engine.run(waves[0], 100_000);
+  test.afterwards?.(waves[0], runner.engine);
 
   const wave = detached(waves[0]);
   const contents = new Map([...loaded.buffers].map(([name, extent]) => [name, memory.bytesOf(extent).slice()]));

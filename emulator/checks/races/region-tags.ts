@@ -1,5 +1,5 @@
 import type { Region } from "../../memory/address-space.js";
-import { RegionEntry } from "../../memory/region-table.js";
+import { RegionEntry } from "../../memory/region-entry.js";
 import { TAG_SHADOWS } from "../../memory/shadows.js";
 import { DeviceWord } from "../../state/heap-map.js";
 import { CONTESTED_BLOCK, Restart } from "../hints.js";

@@ -1,13 +1,10 @@
 import { LDS_COUNTER } from "../../../isa/counters/index.js";
-import type { Expr } from "../../../isa/semantics/expr.js";
-import { OPS, scalar } from "../../../isa/semantics/expr.js";
+import { type Expr, OPS, scalar } from "../../../isa/semantics/expr.js";
 import type { Access, ScalarWrite } from "../../../isa/semantics/operation.js";
-import type { KernelCode } from "../../code/kernel-code.js";
-import { barrierOrdersPendingGlobals } from "../../code/kernel-code.js";
+import { barrierOrdersPendingGlobals, type KernelCode } from "../../code/kernel-code.js";
 import { counterOfTrack, memoryTracks, Space } from "../../state/in-flight.js";
 import { completedOn, Field, issuedOn } from "../../state/layout.js";
-import type { BarrierStandIn, WordTags, WordTest } from "../stand-ins.js";
-import { scalarWrite } from "../stand-ins.js";
+import { type BarrierStandIn, scalarWrite, type WordTags, type WordTest } from "../stand-ins.js";
 
 // The quick test for races, which never misses one. Each word has a tag for its last writer and one for its readers.
 // Where two tags are not plainly ordered, the block is contested, and the next attempt judges it exactly.

@@ -5,8 +5,7 @@ import { Field } from "../../state/layout.js";
 import { PerWave } from "../../state/per-wave.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
-import type { StandIns } from "../stand-ins.js";
-import { NOTHING_AT_START } from "../stand-ins.js";
+import { NOTHING_AT_START, type StandIns } from "../stand-ins.js";
 import type { View } from "../view.js";
 
 /** A callable function releases the VGPRs. */

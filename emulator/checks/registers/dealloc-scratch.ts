@@ -4,8 +4,7 @@ import type { Site } from "../../code/site.js";
 import { pendingOn, Space } from "../../state/in-flight.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
-import type { StandIns } from "../stand-ins.js";
-import { NOTHING_AT_START } from "../stand-ins.js";
+import { NOTHING_AT_START, type StandIns } from "../stand-ins.js";
 import type { View } from "../view.js";
 
 /** The wave releases its VGPRs, and its scratch with them, while a scratch store may be pending. */

@@ -2,8 +2,7 @@ import { useAfterRelease } from "../../../isa/rules/release.js";
 import type { Site } from "../../code/site.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
-import type { StandIns } from "../stand-ins.js";
-import { NOTHING_AT_START } from "../stand-ins.js";
+import { NOTHING_AT_START, type StandIns } from "../stand-ins.js";
 import type { View } from "../view.js";
 
 /** A VGPR is touched after the wave has released them. */

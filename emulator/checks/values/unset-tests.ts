@@ -1,6 +1,5 @@
 import { EXEC } from "../../../isa/registers.js";
-import type { Expr } from "../../../isa/semantics/expr.js";
-import { OPS, scalar } from "../../../isa/semantics/expr.js";
+import { type Expr, OPS, scalar } from "../../../isa/semantics/expr.js";
 import type { Use } from "../../../isa/semantics/footprint.js";
 import { QuickTest } from "../../code/quick-test.js";
 import type { Site } from "../../code/site.js";

@@ -1,5 +1,4 @@
-import type { Dispatch } from "../../state/dispatch.js";
-import { groupCount } from "../../state/dispatch.js";
+import { type Dispatch, groupCount } from "../../state/dispatch.js";
 
 const Cell = { groupsTaken: 0, groupsDone: 1, stop: 2, firstSeat: 3 } as const;
 /** An open seat holds the stamp of the attempt that it is open for. */

@@ -1,6 +1,5 @@
 import { once } from "node:events";
-import type { Worker } from "node:worker_threads";
-import { MessageChannel, type MessagePort } from "node:worker_threads";
+import { MessageChannel, type MessagePort, type Worker } from "node:worker_threads";
 import type { Finding } from "../../../isa/finding.js";
 import type { WaveSize } from "../../../isa/targets.js";
 import type { LaunchView } from "../../checks/view.js";

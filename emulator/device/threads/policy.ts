@@ -1,7 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { Hints } from "../../checks/hints.js";
-import type { Dispatch } from "../../state/dispatch.js";
-import { groupCount } from "../../state/dispatch.js";
+import { type Dispatch, groupCount } from "../../state/dispatch.js";
 import type { Settings } from "../options.js";
 import { MOST_THREADS } from "./board.js";
 

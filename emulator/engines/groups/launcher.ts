@@ -1,16 +1,19 @@
-import type { Triple } from "../../state/dispatch.js";
-import { groupCount, ldsBytesOf, wavesPerGroup } from "../../state/dispatch.js";
+import { groupCount, ldsBytesOf, type Triple, wavesPerGroup } from "../../state/dispatch.js";
 import { Group } from "../../state/group.js";
 import { Field, waveBytes } from "../../state/layout.js";
 import { LDS_PLANES, LdsPlane } from "../../state/slot-plan.js";
 import { Wave } from "../../state/wave.js";
 import type { Batch } from "../engine.js";
 import type { LastingMachine, Machine } from "../machine.js";
-import type { GroupIdRegister } from "./initial-registers.js";
-import { groupIdRegisters, setGroupRegisters, setWaveRegisters, userSgprValues } from "./initial-registers.js";
+import {
+  type GroupIdRegister,
+  groupIdRegisters,
+  setGroupRegisters,
+  setWaveRegisters,
+  userSgprValues,
+} from "./initial-registers.js";
 import { Slots } from "./slots.js";
-import type { Fill } from "./wave-images.js";
-import { blankingFills, WaveImages } from "./wave-images.js";
+import { blankingFills, type Fill, WaveImages } from "./wave-images.js";
 
 /** Making the code for images costs about as much as starting this many waves without them. */
 const WAVES_WORTH_IMAGES = 32;

@@ -1,6 +1,5 @@
 import { Code, signature } from "../../wasm/code.js";
-import type { Callable } from "../../wasm/module.js";
-import { ModuleBuilder } from "../../wasm/module.js";
+import { type Callable, ModuleBuilder } from "../../wasm/module.js";
 import { Op, Type } from "../../wasm/opcodes.js";
 
 /** A function's number, and its arguments. */

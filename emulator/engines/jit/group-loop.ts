@@ -1,21 +1,17 @@
 import { alignUp } from "../../../isa/code-object/byte-reader.js";
 import type { GroupStandIn } from "../../checks/stand-ins.js";
-import type { Dispatch } from "../../state/dispatch.js";
-import { ldsBytesOf, wavesPerGroup } from "../../state/dispatch.js";
+import { type Dispatch, ldsBytesOf, wavesPerGroup } from "../../state/dispatch.js";
 import { Field, waveBytes } from "../../state/layout.js";
 import { WAVE, WaveCode } from "../../state/wave-code.js";
-import type { Label, Local } from "../../wasm/code.js";
-import { signature } from "../../wasm/code.js";
-import type { Callable } from "../../wasm/module.js";
-import { ModuleBuilder } from "../../wasm/module.js";
+import { type Label, type Local, signature } from "../../wasm/code.js";
+import { type Callable, ModuleBuilder } from "../../wasm/module.js";
 import { I32, Op, Type } from "../../wasm/opcodes.js";
 import type { Batch, BatchOutcome } from "../engine.js";
 import { groupIdRegisters } from "../groups/initial-registers.js";
 import { ldsPlanesToClear } from "../groups/launcher.js";
 import { RESTORE_SIGNATURE } from "../groups/wave-images.js";
 import type { LastingMachine } from "../machine.js";
-import type { Rounds } from "./rounds.js";
-import { ROUNDS_SIGNATURE } from "./rounds.js";
+import { ROUNDS_SIGNATURE, type Rounds } from "./rounds.js";
 import { UniformCode } from "./uniform-code.js";
 
 /** After room for a wave: the slot, the number of the first group and that after the last, and the fuel of a wave. */

@@ -44,28 +44,6 @@ function withAnyNan(expr: Expr): Expr {
   return inner === value ? expr : apply(expr.primitive, [inner, mask]);
 }
 
-const COMPARISONS: ReadonlySet<string> = new Set([
-  "eq",
-  "ltS",
-  "ltU",
-  "eqF",
-  "ltF",
-  "leF",
-  "eqD",
-  "ltD",
-  "leD",
-  "laneFlag",
-]);
-const BITWISE: ReadonlySet<string> = new Set(["and", "or", "xor"]);
-
-/** Whether a word is plainly all ones or all zeros. */
-export function isFlag(expr: Expr, depth = 3): boolean {
-  if (expr.kind === "constant") return expr.value === 0 || expr.value === -1;
-  if (expr.kind !== "apply") return expr.kind === "maskBit";
-  if (COMPARISONS.has(expr.primitive.name)) return true;
-  return depth > 0 && BITWISE.has(expr.primitive.name) && expr.args.every((arg) => isFlag(arg, depth - 1));
-}
-
 /** The result whose word this is, if it is one's with its NaN passed on. */
 function doubleOfWord(word: Expr, pass: Primitive): Expr | undefined {
   return isGuess(word) && word.original.primitive === pass ? word.original.args[0] : undefined;

@@ -1,14 +1,11 @@
 import { EXEC } from "../../../isa/registers.js";
 import { constant, OPS, scalar } from "../../../isa/semantics/expr.js";
-import type { CallStandIn } from "../../checks/stand-ins.js";
-import { CHECKSUM_SIGNATURE } from "../../checks/stand-ins.js";
+import { type CallStandIn, CHECKSUM_SIGNATURE } from "../../checks/stand-ins.js";
 import { highWord } from "../../memory/address-space.js";
 import { Field, JUMP_TARGET, MOST_QUIET_CALLS, QUIET_CALLS, QuietCall } from "../../state/layout.js";
 import { WAVE, WaveCode } from "../../state/wave-code.js";
-import type { Label, Local } from "../../wasm/code.js";
-import { signature } from "../../wasm/code.js";
-import type { Callable } from "../../wasm/module.js";
-import { ModuleBuilder } from "../../wasm/module.js";
+import { type Label, type Local, signature } from "../../wasm/code.js";
+import { type Callable, ModuleBuilder } from "../../wasm/module.js";
 import { I32, Op, Type } from "../../wasm/opcodes.js";
 import type { LastingMachine } from "../machine.js";
 import { Stop } from "./translate.js";

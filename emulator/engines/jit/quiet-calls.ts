@@ -5,8 +5,7 @@ import type { Wave } from "../../state/wave.js";
 import type { Callable } from "../../wasm/module.js";
 import type { ControlUnit } from "../interpreter/control.js";
 import type { LastingMachine } from "../machine.js";
-import type { QuietTables } from "./quiet-call-code.js";
-import { entryOfCallee, QUIET_ENTRIES, QuietCallCode, recordedBy } from "./quiet-call-code.js";
+import { entryOfCallee, QUIET_ENTRIES, QuietCallCode, type QuietTables, recordedBy } from "./quiet-call-code.js";
 
 const UNLISTED = -1;
 const LIST_BYTES = 4 * QUIET_ENTRIES;

@@ -1,7 +1,7 @@
 import type { Application, Expr } from "../../../isa/semantics/expr.js";
 import type { Code, Local } from "../../wasm/code.js";
 import { I32x4, Type } from "../../wasm/opcodes.js";
-import { vectorFormOf } from "../jit/primitive-code.js";
+import { vectorFormOf } from "../../wasm/primitive-code.js";
 
 /** Pushes an expression's value in four lanes. `push` supplies its VGPRs, whose numbers mean what the caller likes. */
 export function emitFourLanes(code: Code, root: Expr, push: (register: number) => void): void {

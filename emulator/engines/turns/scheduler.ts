@@ -5,8 +5,7 @@ import type { Engine } from "../engine.js";
 import type { Launcher } from "../groups/launcher.js";
 import type { Interpreter } from "../interpreter/interpreter.js";
 import type { Machine } from "../machine.js";
-import type { GroupQueue, Runner, Standing } from "../runner.js";
-import { instructionLimitReached, PATIENCE, SLICE } from "../runner.js";
+import { type GroupQueue, instructionLimitReached, PATIENCE, type Runner, SLICE, type Standing } from "../runner.js";
 import { SpinProbe } from "./spin-probe.js";
 
 /** How many instructions a wave runs before the next has its turn. */

@@ -11,7 +11,7 @@ import * as assert from "uvu/assert";
 import { lint, load } from "#api/index.js";
 import { KINDS } from "#isa/rules/kinds.js";
 import { descriptorText } from "../../support/descriptor.js";
-import { ENGINES, runOn } from "./engines.js";
+import { ENGINES, findingsOfTwoLaunches, runOn } from "./engines.js";
 
 const STATIC_RULES = /^(missing-wait|\w+-in-flight|callee-saved|.*dealloc.*|stack-.*|register-budget)$/;
 const BUFFER_WORDS = 1024;
@@ -89,6 +89,8 @@ export function linesOf({ target = "gfx1100", code, functions = "", fields, mend
     .map((line) => line.replace(/^[+-] /, ""));
 }
 
+const countsOf = (findings, times) => findings.map(({ kind, at, count }) => [kind, at.line, times * count]);
+
 async function check(row, isFaulty) {
   const { groups = 1, groupSize = 64, rule, message } = row;
   const lines = linesOf(row, isFaulty);
@@ -100,12 +102,12 @@ async function check(row, isFaulty) {
   const kinds = new Set();
   // The seed picks the wave that runs first.
   for (const [seed, engine] of ENGINES.entries()) {
-    const { findings, error } = await runOn(
-      engine,
-      program,
-      { launch, seed, checks: row.checks, strict: row.strict },
-      row.profiles,
-    );
+    const options = { launch, seed, checks: row.checks, strict: row.strict };
+    const { findings, error } = await runOn(engine, program, options, row.profiles);
+    if (engine === "jit" && !error) {
+      const twice = await findingsOfTwoLaunches(program, options, row.profiles);
+      assert.equal(countsOf(twice, 1), countsOf(findings, 2), "a second launch finds the same again");
+    }
     const found = findings.map(({ rule, at }) => `${rule} at ${lines[at.line - 1]}`);
     assert.equal(found, wanted, `${engine}: ${findings.map((one) => one.message).join("; ") || "no finding"}`);
     for (const { kind } of findings) kinds.add(kind);

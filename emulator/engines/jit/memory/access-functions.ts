@@ -7,8 +7,15 @@ import { type Label, signature } from "../../../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../../../wasm/module.js";
 import { I32, I32x4, I64, Op, Type, V128 } from "../../../wasm/opcodes.js";
 import type { LastingMachine } from "../../machine.js";
-import type { AccessContext } from "./access-shape.js";
-import { ACCESS_SIGNATURE, type AccessShape, DONE, isTagged, Parameter, writtenPlaneOf } from "./access-shape.js";
+import {
+  ACCESS_SIGNATURE,
+  type AccessContext,
+  type AccessShape,
+  DONE,
+  isTagged,
+  Parameter,
+  writtenPlaneOf,
+} from "./access-shape.js";
 import { emitLocate, emitLocateContiguous, pushFirstAddress } from "./locate.js";
 import { MoveEmitter } from "./move.js";
 import { emitListedTests, emitSummary, LISTED_TESTS_SIGNATURE, SUMMARY_SIGNATURE } from "./patterns.js";

@@ -5,10 +5,8 @@ import { Field, HOSTS, WAVE_OFFSET } from "../../../state/layout.js";
 import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../../../state/wave-code.js";
 import type { Label, Local } from "../../../wasm/code.js";
 import { I32, I32x4, I64, Type, V128 } from "../../../wasm/opcodes.js";
-import type { AccessContext } from "./access-shape.js";
-import { type AccessShape, Parameter } from "./access-shape.js";
-import type { RegionLocals } from "./region-code.js";
-import { emitRegionLookup } from "./region-code.js";
+import { type AccessContext, type AccessShape, Parameter } from "./access-shape.js";
+import { emitRegionLookup, type RegionLocals } from "./region-code.js";
 
 /** A memory, as vectors that hold one value four times. An address plus `start` is an offset into it. */
 interface Window {

@@ -1,11 +1,10 @@
 import { FIRST_REGION_HIGH_WORD, MOST_REGIONS } from "../../../memory/address-space.js";
-import { REGION_TABLE, RegionEntry } from "../../../memory/region-table.js";
+import { REGION_TABLE, RegionEntry } from "../../../memory/region-entry.js";
 import { DeviceWord } from "../../../state/heap-map.js";
 import type { WaveCode } from "../../../state/wave-code.js";
 import type { Label, Local } from "../../../wasm/code.js";
 import { I32, Type } from "../../../wasm/opcodes.js";
-import type { AccessContext, AccessShape } from "./access-shape.js";
-import { isTagged } from "./access-shape.js";
+import { type AccessContext, type AccessShape, isTagged } from "./access-shape.js";
 import type { Plane } from "./spans.js";
 import type { TagPlanes } from "./word-tests.js";
 

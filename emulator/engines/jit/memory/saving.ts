@@ -1,13 +1,11 @@
-import { RegionEntry } from "../../../memory/region-table.js";
+import { RegionEntry } from "../../../memory/region-entry.js";
 import { UNDO_BLOCK_SHIFT } from "../../../memory/undo-log.js";
 import { HOSTS } from "../../../state/layout.js";
 import { WAVE } from "../../../state/wave-code.js";
 import type { Local } from "../../../wasm/code.js";
 import { I32, I64, Type } from "../../../wasm/opcodes.js";
-import type { AccessContext } from "./access-shape.js";
-import { Parameter } from "./access-shape.js";
-import type { RegionLocals } from "./region-code.js";
-import { pushEntryWord, pushStamp } from "./region-code.js";
+import { type AccessContext, Parameter } from "./access-shape.js";
+import { pushEntryWord, pushStamp, type RegionLocals } from "./region-code.js";
 
 // Before a store to global memory: calls `UndoLog.beforeWrite`, unless stamps show that it would do nothing.
 

@@ -1,17 +1,15 @@
-import type { Expr } from "../../../../isa/semantics/expr.js";
-import { vector } from "../../../../isa/semantics/expr.js";
+import { type Expr, vector } from "../../../../isa/semantics/expr.js";
 import type { Access } from "../../../../isa/semantics/operation.js";
 import type { WordTags, WordTest, WordTests } from "../../../checks/stand-ins.js";
 import type { Space } from "../../../state/in-flight.js";
 import type { WaveCode } from "../../../state/wave-code.js";
 import type { Label, Local } from "../../../wasm/code.js";
 import { I32, I32x4, Op, Type } from "../../../wasm/opcodes.js";
-import { vectorFormOf } from "../primitive-code.js";
+import { vectorFormOf } from "../../../wasm/primitive-code.js";
 import { UniformCode } from "../uniform-code.js";
 import { argumentsOf } from "../value-plan.js";
 import type { AccessContext } from "./access-shape.js";
-import type { Plane, SolidSpan, Span } from "./spans.js";
-import { loadSpan, pushInPlane, storeSpan } from "./spans.js";
+import { loadSpan, type Plane, pushInPlane, type SolidSpan, type Span, storeSpan } from "./spans.js";
 
 const SYSTEM_PAGE = 4096;
 /** They stand for the tags of the words at hand, and name no register. */

@@ -24,7 +24,8 @@ function withKnownRegisters(sample, immediate) {
 const parse = (hex) => BigInt(`0x${hex}`);
 const pairAt = (register, value) =>
   [register, register + 1].map((at, half) => [at, Number(BigInt.asUintN(32, value >> BigInt(32 * half)))]);
-const readPair = (after, register) => BigInt(after.scalar(register)) | (BigInt(after.scalar(register + 1)) << 32n);
+const readPair = (wave, register) =>
+  BigInt(wave.scalar(register) >>> 0) | (BigInt(wave.scalar(register + 1) >>> 0) << 32n);
 
 /** Any NaN will do for another. */
 function canonical(mnemonic, value) {
@@ -34,7 +35,7 @@ function canonical(mnemonic, value) {
 }
 
 /** Runs the one instruction again, since a fresh machine for every case would be slow. */
-function again({ wave, engine }, scalars) {
+function again(wave, engine, scalars) {
   for (const [register, value] of scalars) wave.define(register, value);
   Object.assign(wave, { pc: 0, status: "ready" });
   engine.run(wave, 2);
@@ -43,24 +44,33 @@ function again({ wave, engine }, scalars) {
 const rowFor = (mnemonic) => RECORDED.scalar.find(({ names }) => names.includes(mnemonic));
 
 forEachOpcode(rowFor, "gives what LLVM folds", async (run, { mnemonic, sample }, row) => {
-  const hasImmediate = row.types[1] === "i16";
-  const machines = new Map();
-  for (const [index, inputs] of RECORDED.inputs[row.types].entries()) {
+  const cases = RECORDED.inputs[row.types].map((inputs, index) => {
     const [a, b, old] = inputs.split(",").map(parse);
-    const immediate = hasImmediate ? b : undefined;
-    if (!machines.has(immediate)) {
-      machines.set(immediate, await run({ waveSize: 64, code: [withKnownRegisters(sample, immediate)] }));
-    }
-    const after = machines.get(immediate);
-    again(after, [...pairAt(A, a), ...pairAt(B, b), ...pairAt(DST, old), ...pairAt(EXEC, old), [SCC, index % 2]]);
+    return { inputs, index, a, b, old, immediate: row.types[1] === "i16" ? b : undefined };
+  });
 
+  function check(wave, engine, { inputs, index, a, b, old }) {
+    again(wave, engine, [
+      ...pairAt(A, a),
+      ...pairAt(B, b),
+      ...pairAt(DST, old),
+      ...pairAt(EXEC, old),
+      [SCC, index % 2],
+    ]);
     const recorded = (name, otherwise) => (row[name] ? parse(row[name].split(" ")[index]) : otherwise);
     const bits = 32 * (sample.operands.dst?.count ?? 2);
     const shown = (...values) => values.map((value) => canonical(mnemonic, BigInt.asUintN(bits, value)));
     assert.equal(
-      shown(readPair(after, DST), BigInt(after.scalar(SCC)), readPair(after, EXEC)),
+      shown(readPair(wave, DST), BigInt(wave.scalar(SCC)), readPair(wave, EXEC)),
       shown(recorded("dst", old), recorded("scc", BigInt(index % 2)), recorded("exec", old)),
       `dst, scc and exec for ${inputs}`,
     );
+  }
+
+  for (const immediate of new Set(cases.map((one) => one.immediate))) {
+    const afterwards = (wave, engine) => {
+      for (const one of cases) if (one.immediate === immediate) check(wave, engine, one);
+    };
+    await run({ waveSize: 64, code: [withKnownRegisters(sample, immediate)], afterwards });
   }
 });

@@ -1,7 +1,7 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { load, run } from "#api/index.js";
-import { assertClean } from "../api/support.js";
+import { assertClean } from "../../api/support.js";
 
 const kernel = (target, directives, body) => `
   .amdgcn_target "amdgcn-amd-amdhsa--${target}"

@@ -1,11 +1,10 @@
-import type { Application } from "../../../isa/semantics/expr.js";
-import { DOUBLE_NAN_HIGH_WORD, FLOAT_NAN } from "../../../isa/semantics/float-bits.js";
-import type { PrimitiveName } from "../../../isa/semantics/primitives.js";
-import { SINGLE } from "../../../isa/semantics/vector/float/format.js";
-import type { Code } from "../../wasm/code.js";
-import { hasFusedMultiplyAdd } from "../../wasm/fma.js";
-import { F32x4, F64x2, I8x16, I16x8, I32, I32x4, I64, I64x2, Op, V128 } from "../../wasm/opcodes.js";
-import { isFlag } from "./pseudo-primitives.js";
+import type { Application, Expr } from "../../isa/semantics/expr.js";
+import { DOUBLE_NAN_HIGH_WORD, FLOAT_NAN } from "../../isa/semantics/float-bits.js";
+import type { PrimitiveName } from "../../isa/semantics/primitives.js";
+import { SINGLE } from "../../isa/semantics/vector/float/format.js";
+import type { Code } from "./code.js";
+import { hasFusedMultiplyAdd } from "./fma.js";
+import { F32x4, F64x2, I8x16, I16x8, I32, I32x4, I64, I64x2, Op, V128 } from "./opcodes.js";
 
 // The WebAssembly for each primitive. One that has no entry is computed lane by lane.
 
@@ -230,6 +229,28 @@ const SHIFT_FORMS: Forms = {
   shrU: shiftAllLanes(I32x4.shrU),
   shrS: shiftAllLanes(I32x4.shrS),
 };
+
+const COMPARISONS: ReadonlySet<string> = new Set([
+  "eq",
+  "ltS",
+  "ltU",
+  "eqF",
+  "ltF",
+  "leF",
+  "eqD",
+  "ltD",
+  "leD",
+  "laneFlag",
+]);
+const BITWISE: ReadonlySet<string> = new Set(["and", "or", "xor"]);
+
+/** Whether a word is plainly all ones or all zeros. */
+function isFlag(expr: Expr, depth = 3): boolean {
+  if (expr.kind === "constant") return expr.value === 0 || expr.value === -1;
+  if (expr.kind !== "apply") return expr.kind === "maskBit";
+  if (COMPARISONS.has(expr.primitive.name)) return true;
+  return depth > 0 && BITWISE.has(expr.primitive.name) && expr.args.every((arg) => isFlag(arg, depth - 1));
+}
 
 export function vectorFormOf({ primitive, args }: Application): Form | undefined {
   const name = primitive.name as PrimitiveName;
