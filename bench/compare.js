@@ -4,6 +4,7 @@ import { cpus } from "node:os";
 import { Command, Option } from "commander";
 import { Measurements } from "./compare/measurements.js";
 import { ROWS } from "./compare/rows.js";
+import { commandIn } from "./compare/wavesan.js";
 import { WORKLOADS } from "./compare/workloads.js";
 
 const ROW_NAMES = Object.keys(ROWS);
@@ -13,11 +14,13 @@ const options = new Command("bench")
   .addOption(new Option("--rows <names...>", "the rows to measure").choices(ROW_NAMES).default(ROW_NAMES, "all"))
   .addOption(new Option("--workloads <names...>", "what to run").choices(WORKLOAD_NAMES).default(WORKLOAD_NAMES, "all"))
   .option("--repeats <n>", "each time is the best of this many rounds", Number, 3)
+  .option("--baseline <checkout>", "another built checkout, for the rows that compare with one", commandIn)
   .option("--small", "use the small launches, to try the benchmark itself")
   .parse()
   .opts();
 
-const measured = new Measurements(options.small ? "small" : "large");
+const measured = new Measurements(options.small ? "small" : "large", options.baseline);
+const rows = options.rows.filter((name) => options.baseline || !ROWS[name].needsBaseline);
 const totals = { met: 0, MISSED: 0, FAILED: 0 };
 
 function verdictOn(ratio, { atMost = Infinity, atLeast = 0 }) {
@@ -70,9 +73,9 @@ function measureRow(name, row) {
 console.log(`${cpus()[0].model}, Node ${process.version}, ${measured.size} launches, best of ${options.repeats}`);
 for (let round = 1; round < options.repeats; round++) {
   console.log(`round ${round}`);
-  for (const name of options.rows) sampleRow(ROWS[name]);
+  for (const name of rows) sampleRow(ROWS[name]);
   measured.startRound();
 }
-for (const name of options.rows) measureRow(name, ROWS[name]);
+for (const name of rows) measureRow(name, ROWS[name]);
 console.log(`\n${totals.met} met, ${totals.MISSED} missed, ${totals.FAILED} failed`);
 process.exitCode = totals.MISSED + totals.FAILED > 0 ? 1 : 0;

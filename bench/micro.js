@@ -3,7 +3,6 @@
 import { readFileSync } from "node:fs";
 import { bench, do_not_optimize, group, run as runBenchmarks, summary } from "mitata";
 import { load, run } from "#api/index.js";
-import { afterIssue, afterWait, conflictsOf } from "#emulator/code/scoreboard.js";
 import { Site } from "#emulator/code/site.js";
 import { loadInstructionSet } from "#isa/encoding/index.js";
 import { lower } from "#isa/semantics/lower.js";
@@ -43,7 +42,7 @@ function sitesOf(opened) {
   const { waveSize } = opened.kernel;
   return decodeKernel(opened).map(({ address, instruction }, id) => {
     const operation = lower(instruction, { target, waveSize, address, loadAddress: 0, assume: () => 0 });
-    return new Site(id, address, instruction, operation, [], target, waveSize);
+    return new Site(id, address, instruction, operation, [], target, waveSize, false);
   });
 }
 
@@ -52,25 +51,6 @@ for (const target of TARGETS) {
   const { length } = decodeKernel(opened);
   bench(`decoder: ${length} instructions of ${target}`, () => do_not_optimize(decodeKernel(opened)));
 }
-
-const sgemm = await open("sgemm");
-const sites = sitesOf(sgemm);
-bench(`scoreboard: ${sites.length} new steps`, () => {
-  let board = [];
-  for (const site of sites) {
-    if (site.wait) board = afterWait(board, site.wait);
-    do_not_optimize(conflictsOf(board, site));
-    board = afterIssue(board, site, sgemm.code.target);
-  }
-});
-// The hot loop follows steps that are known already. Its cost is the difference between these two.
-summary(() => {
-  for (const checks of ["none", ["missing-wait"]]) {
-    bench(`scoreboard: sgemm, ${checks}`, () =>
-      runClean(sgemm, { engine: "interpreter", checks, groups: [0, 1, 2, 3] }),
-    );
-  }
-});
 
 // One work-group does so little that translating all of its code takes most of the time.
 const sha256 = await open("sha256");

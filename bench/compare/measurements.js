@@ -11,8 +11,10 @@ export class Measurements {
   #known = new Map();
   #takenInThisRound = new Set();
 
-  constructor(size) {
+  /** `baseline` is the command of another build. */
+  constructor(size, baseline) {
     this.size = size;
+    this.baseline = baseline;
   }
 
   startRound() {
@@ -45,10 +47,11 @@ export class Measurements {
     return workload.launch(size, target);
   }
 
-  wavesan(workload, { checks = "all", threads = 1, engine = "jit", size = this.size, target = TARGETS[0] } = {}) {
+  wavesan(workload, options = {}) {
+    const { checks = "all", threads = 1, engine = "jit", size = this.size, target = TARGETS[0], command } = options;
     const flags = ["--checks", checks, "--threads", `${threads}`, "--engine", engine];
-    return this.best(["wavesan", workload.name, size, target, ...flags], () =>
-      runWavesan(workload.code(target), this.#launch(workload, size, target), flags),
+    return this.best(["wavesan", workload.name, size, target, command, ...flags], () =>
+      runWavesan(workload.code(target), this.#launch(workload, size, target), flags, { command }),
     );
   }
 

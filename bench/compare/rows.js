@@ -50,6 +50,18 @@ const callsRow = (checks) => ({
   },
 });
 
+const baselineRow = (checks, threads) => ({
+  title: `against the build of --baseline, --checks ${checks} --threads ${threads}`,
+  kinds: ALL_KINDS,
+  atMost: 1,
+  ofMean: true,
+  needsBaseline: true,
+  measure(measured, workload) {
+    const seconds = (command) => measured.wavesan(workload, { checks, threads, command }).seconds;
+    return ofSeconds(seconds(undefined), seconds(measured.baseline));
+  },
+});
+
 /** Both runs must be free of findings, so they have the same ones. */
 function twoThreads(measured, workload) {
   const [one, two] = [1, 2].map((threads) => measured.wavesan(workload, { size: "tenfold", threads }).seconds);
@@ -153,6 +165,9 @@ export const ROWS = {
     atMost: 1,
     measure: peakMemory,
   },
+  "baseline-unchecked": baselineRow("none", 1),
+  "baseline-checked": baselineRow("all", 1),
+  "baseline-threads": baselineRow("all", 2),
   "start-up": { title: "the whole process on a small case, against node -e 0", atMost: 5, measure: startUp },
   lint: { title: "lint on a large code object, against llvm-objdump-22 -d", atMost: 2, measure: lintTime },
   output: {

@@ -6,13 +6,14 @@ import { join } from "node:path";
 import { saved, scratchPath } from "./scratch.js";
 import { fromRoot } from "./workloads.js";
 
-export const COMMAND = fromRoot("dist/bin/wavesan.js");
+export const commandIn = (checkout) => join(checkout, "dist/bin/wavesan.js");
+export const COMMAND = commandIn(fromRoot());
 const PEAK_MEMORY = new URL("peak-memory.js", import.meta.url).href;
 
 /** Gives the report's `stats` and the peak memory. A finding or a wrong result throws. */
-export function runWavesan(code, launch, flags, nodeFlags = []) {
+export function runWavesan(code, launch, flags, { nodeFlags = [], command = COMMAND } = {}) {
   const launchFile = saved("launch.json", JSON.stringify(launch));
-  const args = [COMMAND, "run", code, "--launch", launchFile, "--format", "json", ...flags];
+  const args = [command, "run", code, "--launch", launchFile, "--format", "json", ...flags];
   const { status, stdout, stderr, output } = spawnSync(
     process.execPath,
     [...nodeFlags, "--import", PEAK_MEMORY, ...args],
@@ -27,7 +28,7 @@ export function runWavesan(code, launch, flags, nodeFlags = []) {
 /** Runs once, and gives the size and a digest of all buffers afterwards. */
 export function wholeOutput(code, launch, flags, nodeFlags) {
   const folder = scratchPath("out");
-  runWavesan(code, launch, [...flags, "--out", folder], nodeFlags);
+  runWavesan(code, launch, [...flags, "--out", folder], { nodeFlags });
   const files = readdirSync(folder).map((name) => readFileSync(join(folder, name)));
   rmSync(folder, { recursive: true });
   const all = Buffer.concat(files);

@@ -12,6 +12,8 @@ import { EXEC, MODE } from "#isa/registers.js";
 import { targetNamed } from "#isa/targets.js";
 
 export const ENGINES = ["interpreter", "jit"];
+/** What `addressOf` calls the code. */
+export const CODE = "the code object";
 /** What compilers ask for: denormals kept, IEEE mode and DX10 clamp on. */
 export const DEFAULT_MODE = 0x3f0;
 
@@ -114,7 +116,7 @@ export async function execute(test) {
 
 function runWave(loaded, test) {
   const { memory } = loaded.device;
-  const addressOf = (name) => addressOfExtent(loaded.extentOf(name));
+  const addressOf = (name) => (name === CODE ? loaded.code.image.address : addressOfExtent(loaded.extentOf(name)));
   const launch = loaded.prepare(loaded.job.dispatches[0]);
   launch.hints = { ...launch.hints, ...test.hints };
   const { machine, runner } = launch.begin(1);

@@ -8,7 +8,7 @@ import { counterOfTrack, isOrdered, memoryTracks, spacesCounted, trackOf } from 
 import { completedOn, issuedOn, RING_LENGTH, RingEntry, ringOf } from "../../state/layout.js";
 import type { WordStore } from "./run.js";
 
-// `applyWait` and `recordIssue` of `path/in-flight.ts`, as writes that fuse with their neighbours.
+// `applyWait` and `recordIssue` of `state/in-flight.ts`, as writes that fuse with their neighbours.
 
 const { add, sub, and, mul, maxS } = OPS;
 

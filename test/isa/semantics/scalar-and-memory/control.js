@@ -2,10 +2,10 @@ import * as assert from "uvu/assert";
 import { EXEC, FLAT_SCRATCH, M0, MODE, SCC, VCC } from "#isa/registers.js";
 import { lower } from "#isa/semantics/lower.js";
 import { targetNamed } from "#isa/targets.js";
+import { CODE } from "../../../support/execute.js";
 import { from } from "../../../support/lists.js";
 import { covering, forEachOpcode, worked } from "./suite.js";
 
-const CODE = "the code object";
 const low = (address) => address % 2 ** 32;
 const high = (address) => Math.floor(address / 2 ** 32);
 
