@@ -53,8 +53,10 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
     assert.equal(complaints, []);
     assert.is(JSON.parse(readFileSync(join(directory, "trace.json"), "utf8")).metadata.format, "wavesan-trace");
 
-    writeFileSync(join(directory, "example.js"), blocksOf("library.md")[0]);
-    assert.is(inProject(process.execPath, "example.js"), "0 findings: 1.5,0.5\n");
+    for (const example of blocksOf("library.md")) {
+      writeFileSync(join(directory, "example.js"), example);
+      assert.is(inProject(process.execPath, "example.js"), /; \/\/ (.*\n)/.exec(example)[1]);
+    }
     writeFileSync(join(directory, "typed.ts"), TYPED_USE);
     const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
     assert.is(inProject(resolve("node_modules/.bin/tsc"), ...flags, "typed.ts"), "");
