@@ -12,6 +12,7 @@ const SAMPLE_RUNS = [
   "run programs/kernels/missing-wait.s --launch programs/kernels/add.json --engine cycle",
   "run programs/kernels/saxpy-gfx1100.hsaco --launch programs/kernels/saxpy.json --jit-mode eager --format json",
   "run programs/kernels/block-sum-gfx942.hsaco --launch programs/kernels/block-sum.json --jit-mode eager",
+  "run programs/rules/callee-saved/mended.s --launch programs/rules/callee-saved/launch.json --jit-mode eager",
 ];
 
 /** Generated tables are most of the code, and a run needs one or two. They stay files of their own. */

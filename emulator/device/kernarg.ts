@@ -25,23 +25,21 @@ function dimensions(dispatch: Dispatch): number {
 /** HIP and OpenCL start a grid at its origin unless they are told otherwise. */
 const isZero = (kind: string): boolean => kind === "hidden_none" || kind.startsWith("hidden_global_offset_");
 
+type HiddenValue = (dispatch: Dispatch, packetAddress: number) => number;
+
 /** Hidden arguments by their `.value_kind`. */
-function hiddenValues(dispatch: Dispatch, packetAddress: number): Map<string, number> {
-  const values = new Map([
-    ["hidden_grid_dims", dimensions(dispatch)],
-    ["hidden_dynamic_lds_size", dispatch.dynamicLds],
-    ["hidden_private_base", PRIVATE_APERTURE],
-    ["hidden_shared_base", SHARED_APERTURE],
-    ["hidden_queue_ptr", packetAddress + QUEUE_OFFSET],
-  ]);
-  for (const [axis, name] of AXES.entries()) {
-    const size = dispatch.groupSize[axis];
-    values.set(`hidden_block_count_${name}`, Math.floor(gridSize(dispatch, axis) / size));
-    values.set(`hidden_group_size_${name}`, size);
-    values.set(`hidden_remainder_${name}`, gridSize(dispatch, axis) % size);
-  }
-  return values;
-}
+const HIDDEN_VALUES = new Map<string, HiddenValue>([
+  ["hidden_grid_dims", dimensions],
+  ["hidden_dynamic_lds_size", ({ dynamicLds }) => dynamicLds],
+  ["hidden_private_base", () => PRIVATE_APERTURE],
+  ["hidden_shared_base", () => SHARED_APERTURE],
+  ["hidden_queue_ptr", (_, packetAddress) => packetAddress + QUEUE_OFFSET],
+  ...AXES.flatMap((name, axis): [string, HiddenValue][] => [
+    [`hidden_block_count_${name}`, (dispatch) => Math.floor(gridSize(dispatch, axis) / dispatch.groupSize[axis])],
+    [`hidden_group_size_${name}`, ({ groupSize }) => groupSize[axis]],
+    [`hidden_remainder_${name}`, (dispatch) => gridSize(dispatch, axis) % dispatch.groupSize[axis]],
+  ]),
+]);
 
 /** One that has no known value leads to a service of the runtime, whose address `serviceOf` gives. */
 export function writeHiddenArguments(
@@ -50,10 +48,9 @@ export function writeHiddenArguments(
   packetAddress: number,
   serviceOf: AddressOf,
 ): void {
-  const values = hiddenValues(dispatch, packetAddress);
   for (const { kind, offset, size } of dispatch.kernel.metadata?.args ?? []) {
     if (!kind.startsWith("hidden_") || isZero(kind) || offset + size > bytes.length) continue;
-    const value = values.get(kind) ?? serviceOf(kind);
+    const value = HIDDEN_VALUES.get(kind)?.(dispatch, packetAddress) ?? serviceOf(kind);
     for (let byte = 0; byte < Math.min(size, 8); byte++) bytes[offset + byte] = value / 2 ** (8 * byte);
   }
 }

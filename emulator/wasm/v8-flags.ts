@@ -5,9 +5,10 @@
 import { setFlagsFromString } from "node:v8";
 
 const RELAXED_SIMD = "--experimental-wasm-relaxed-simd";
-const LESS_OPTIMIZATION = "--interrupt-budget=270000 --max-inlined-bytecode-size-cumulative=200";
+const LESS_OPTIMIZATION =
+  "--interrupt-budget=270000 --max-inlined-bytecode-size-cumulative=200 --semi-space-growth-factor=16";
 const DEFAULTS =
-  "--no-experimental-wasm-relaxed-simd --interrupt-budget=67584 --max-inlined-bytecode-size-cumulative=920";
+  "--no-experimental-wasm-relaxed-simd --interrupt-budget=67584 --max-inlined-bytecode-size-cumulative=920 --semi-space-growth-factor=2";
 
 function setFlags(flags: string): void {
   if (process.version.startsWith("v20.")) setFlagsFromString(flags);

@@ -3,7 +3,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { M0 } from "#isa/registers.js";
 import { lower } from "#isa/semantics/lower.js";
-import { traitsOf } from "#isa/semantics/traits/index.js";
+import { TRAIT_NAMES, traitsOf } from "#isa/semantics/traits/index.js";
 import { FAMILIES, opcodeStatus } from "../../tools/opcode-status.js";
 
 const accesses = (kind) => (operation) => (operation.accesses ?? []).some((access) => access.kind === kind);
@@ -43,7 +43,7 @@ for (const [target, opcodes] of opcodesByTarget) {
 
 test("some opcode has each trait", () => {
   const all = opcodesByTarget.flatMap(([, opcodes]) => opcodes.map(({ sample }) => traitsOf(sample)));
-  const unused = Object.keys(all[0]).filter((trait) => !all.some((traits) => traits[trait]));
+  const unused = TRAIT_NAMES.filter((trait) => !all.some((traits) => traits[trait]));
   assert.equal(unused, []);
 });
 

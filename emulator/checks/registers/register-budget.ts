@@ -18,9 +18,11 @@ import type { Check } from "../check.js";
 import type { View } from "../view.js";
 
 /** What a site names, and what it reaches through M0. */
-function countsAt({ named, reads, writes }: Site): RegisterCounts {
-  const reached = reads.concat(writes).map(({ file, register }) => ({ file, register, count: 1 }));
-  return countsOf([...named.reads, ...named.writes, ...reached]);
+function countsAt(site: Site): RegisterCounts {
+  const ranges = site.named.reads.concat(site.named.writes);
+  if (site.assumptions.length === 0) return countsOf(ranges);
+  const reached = site.reads.concat(site.writes).map(({ file, register }) => ({ file, register, count: 1 }));
+  return countsOf(ranges.concat(reached));
 }
 
 /** An instruction uses a register beyond what the kernel declared. */
@@ -34,7 +36,8 @@ export class RegisterBudget implements Check {
   }
 
   watches(site: Site): boolean {
-    return this.excessesAt(site, undefined).length > 0;
+    const counts = countsAt(site);
+    return this.tightest.some(({ bank, count }) => counts[bank] > count) && this.excessesAt(site, undefined).length > 0;
   }
 
   instruction(wave: Wave, site: Site): void {

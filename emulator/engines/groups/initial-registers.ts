@@ -136,9 +136,8 @@ function activeLanes(wave: Wave, exec: bigint | undefined): Lanes {
 }
 
 /** Sets in a blank wave what depends only on its place in the group and on the group's size. */
-export function setWaveRegisters(machine: Machine, wave: Wave, userSgprs: readonly number[]): void {
+export function setWaveRegisters(machine: Machine, wave: Wave): void {
   const { kernel, shader } = machine.launch.dispatch;
-  for (let register = 0; register < userSgprs.length; register++) wave.define(register, userSgprs[register]);
   setSystemSgprs(machine, wave);
   setWorkItemIds(machine, wave);
 

@@ -30,7 +30,10 @@ export class Launcher {
   private readonly fills: readonly Fill[];
   private wavesExpected = 0;
   private images: WaveImages | undefined;
+  /** That of the launch that made the images. They suit any other of that shape, but for its user SGPRs. */
+  private shapeOfImages: string | undefined;
   // The rest is for one launch.
+  private shape = "";
   private hasImages = false;
   private userSgprs: readonly number[] = [];
   private ordinals: ReadonlyMap<number, number> | undefined;
@@ -43,9 +46,11 @@ export class Launcher {
   }
 
   startLaunch(): void {
-    const { dispatch } = this.machine.launch;
+    const { dispatch, number } = this.machine.launch;
     this.slots.startLaunch();
     this.wavesExpected += groupCount(dispatch) * wavesPerGroup(dispatch);
+    // A shader's launch sets registers of its own choice.
+    this.shape = [dispatch.groupSize, ldsBytesOf(dispatch), dispatch.shader && number].join();
     this.hasImages = false;
     this.userSgprs = userSgprValues(this.machine);
     this.ordinals = dispatch.onlyGroups && new Map(dispatch.onlyGroups.map((number, ordinal) => [number, ordinal]));
@@ -66,13 +71,15 @@ export class Launcher {
     const group = this.adopt(number);
     const isFullSize = group.size === machine.launch.dispatch.groupSize;
     this.resetLds(group);
-    if (isFullSize && this.hasImages) this.images?.restoreWaves(group.waves[0].base, group.waves.length);
+    if (isFullSize && this.shapeOfImages === this.shape)
+      this.images?.restoreWaves(group.waves[0].base, group.waves.length);
     else for (const wave of group.waves) this.resetWave(wave);
     for (const wave of group.waves) this.placeWave(wave);
     for (const check of machine.checks.startGroup) check.startGroup(group);
     if (isFullSize && !this.hasImages && this.wavesExpected >= WAVES_WORTH_IMAGES) {
       this.images ??= new WaveImages(machine, this.fills);
       this.images.capture(group.waves);
+      this.shapeOfImages = this.shape;
       this.hasImages = true;
     }
     return group;
@@ -137,12 +144,13 @@ export class Launcher {
     wave.setScalar(Field.ldsBytes, ldsBytesOf(launch.dispatch));
     wave.setScalar(Field.ldsLimit, ldsBytesOf(launch.dispatch));
     wave.setScalar(Field.scratchLimit, slotPlan.scratchBytes);
-    setWaveRegisters(this.machine, wave, this.userSgprs);
+    setWaveRegisters(this.machine, wave);
   }
 
   private placeWave(wave: Wave): void {
-    const { machine } = this;
+    const { machine, userSgprs } = this;
     const { slot, number } = wave.group;
+    for (let register = 0; register < userSgprs.length; register++) wave.define(register, userSgprs[register]);
     wave.setScalar(Field.lds, slot);
     wave.setScalar(Field.scratch, wave.base + waveBytes(wave.size));
     wave.setScalar(Field.groupOrdinal, this.ordinals?.get(number) ?? number);

@@ -55,7 +55,7 @@ export function blankingFills(machine: LastingMachine): Fill[] {
 const rows = (waveSize: WaveSize, first: number, count: number): Stretch =>
   words(VECTOR_FILE + first * waveSize, VECTOR_FILE + (first + count) * waveSize);
 
-/** Copies of the waves of one group as they start, from which those of later groups of the launch start in one call. */
+/** Copies of the waves of one group as they start, from which those of later groups start in one call. */
 export class WaveImages {
   readonly restoreWaves: Callable;
   /** The parts of a wave that a launch sets. */

@@ -11,7 +11,25 @@ import { WAITS } from "./waits.js";
 
 const PATTERNS = { ...CONTROL, ...HAZARDS, ...MEMORY, ...REGISTERS, ...TIMING, ...VALUES, ...WAITS };
 
+export const TRAIT_NAMES = Object.keys(PATTERNS);
+
 export type Traits = { readonly [Name in keyof typeof PATTERNS]: boolean };
+
+/** Matches a pattern when it is first asked for, since compiling them all takes longer than a small run. */
+class LazyTraits {
+  readonly known: (boolean | undefined)[] = [];
+
+  constructor(readonly mnemonic: string) {}
+}
+
+for (const [index, [name, pattern]] of Object.entries(PATTERNS).entries()) {
+  Object.defineProperty(LazyTraits.prototype, name, {
+    get(this: LazyTraits): boolean {
+      this.known[index] ??= pattern.test(this.mnemonic);
+      return this.known[index];
+    },
+  });
+}
 
 const traitsByMnemonic = new Map<string, Traits>();
 
@@ -19,8 +37,7 @@ const traitsByMnemonic = new Map<string, Traits>();
 export function traitsOf({ mnemonic }: Pick<Instruction, "mnemonic">): Traits {
   let traits = traitsByMnemonic.get(mnemonic);
   if (!traits) {
-    const tests = Object.entries(PATTERNS).map(([name, pattern]) => [name, pattern.test(mnemonic)]);
-    traits = Object.fromEntries(tests) as Traits;
+    traits = new LazyTraits(mnemonic) as LazyTraits & Traits;
     traitsByMnemonic.set(mnemonic, traits);
   }
   return traits;

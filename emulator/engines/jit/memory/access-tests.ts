@@ -47,11 +47,11 @@ export class AccessTests {
     return needsTags === undefined ? code : code.get(needsTags).op(I32.mul);
   }
 
-  /** Before the tests of a whole wave's global access, if its lanes follow one another. */
-  prepareContiguous(first: Place): void {
+  /** For a whole wave's global access, if its lanes follow one another. */
+  emitContiguous(first: Place): void {
     const { code, shape, tags, needsTags } = this;
     if (!tags || needsTags === undefined) return;
-    code.get(needsTags).if(() => tags.emitPageClaim({ ...first, bytes: code.waveSize * shape.bytes }));
+    code.get(needsTags).if(() => tags.emitStretch({ ...first, bytes: code.waveSize * shape.bytes }, this.fail));
   }
 
   /** For `lanes` lanes that follow one another in memory. */

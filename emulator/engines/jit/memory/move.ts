@@ -30,9 +30,9 @@ export class MoveEmitter {
 
   /** The whole of an access whose lanes follow one another from the heap address `host`. */
   emitContiguous(host: Local): void {
-    this.tests.prepareContiguous({ host, offset: 0 });
+    this.tests.emitContiguous({ host, offset: 0 });
     for (let lane = 0; lane < this.code.waveSize; lane += CHUNK_LANES)
-      this.emitNeighbours({ host, offset: lane * this.copies.laneStride }, { bytes: 4 * lane });
+      this.copies.emitNeighbours({ host, offset: lane * this.copies.laneStride }, { bytes: 4 * lane });
   }
 
   /** The whole of an access whose addresses are in the `HOSTS` row. */

@@ -2,14 +2,14 @@ import { type Expr, vector } from "../../../../isa/semantics/expr.js";
 import type { Access } from "../../../../isa/semantics/operation.js";
 import type { WordTags, WordTest, WordTests } from "../../../checks/stand-ins.js";
 import type { Space } from "../../../state/in-flight.js";
-import type { WaveCode } from "../../../state/wave-code.js";
+import { CHUNK_BYTES, type WaveCode } from "../../../state/wave-code.js";
 import type { Label, Local } from "../../../wasm/code.js";
-import { I32, I32x4, Op, Type } from "../../../wasm/opcodes.js";
+import { I32, I32x4, Op, Type, V128 } from "../../../wasm/opcodes.js";
 import { vectorFormOf } from "../../../wasm/primitive-code.js";
 import { UniformCode } from "../uniform-code.js";
 import { argumentsOf } from "../value-plan.js";
 import type { AccessContext } from "./access-shape.js";
-import { loadSpan, type Plane, pushInPlane, type SolidSpan, type Span, storeSpan } from "./spans.js";
+import { loadSpan, type Plane, pushInPlane, type SolidSpan, type Span, spansOf, storeSpan } from "./spans.js";
 
 const SYSTEM_PAGE = 4096;
 /** They stand for the tags of the words at hand, and name no register. */
@@ -17,6 +17,8 @@ const TAGS: WordTags = { writer: vector(0), reader: vector(1) };
 
 /** How far a word's tags are from it. */
 export type TagPlanes = Readonly<Record<keyof WordTags, Plane>>;
+
+type TagLocals = Readonly<Record<keyof WordTags, Local>>;
 
 /** Emits a check's `WordTest` for up to four words at once. */
 export class WordTestCode {
@@ -46,14 +48,50 @@ export class WordTestCode {
 
   /** The span must be whole words. It fails before it changes a tag. */
   emit(span: Span, fail: Label): void {
+    this.emitTest(this.tagsOf(span), [span], fail);
+  }
+
+  /** For whole vectors of words. Mostly one wave came last to all of them, so that one test stands for all. */
+  emitStretch(stretch: SolidSpan, fail: Label): void {
+    const { code, planes } = this;
+    this.emitPageClaim(stretch);
+    const spans = spansOf(stretch, stretch.bytes);
+    const first = this.tagsOf({ ...stretch, bytes: 4 });
+    code.i32(0).op(I32x4.splat);
+    for (const span of spans) {
+      loadSpan(code, span, planes.writer).get(first.writer).op(V128.xor).op(V128.or);
+      loadSpan(code, span, planes.reader).get(first.reader).op(V128.xor).op(V128.or);
+    }
+    code.op(V128.anyTrue).if(
+      () => this.emitEachVector(stretch, fail),
+      () => this.emitTest(first, spans, fail),
+    );
+  }
+
+  private emitEachVector({ host: start, offset, bytes }: SolidSpan, fail: Label): void {
+    const { code } = this;
+    const host = code.get(start).keep(Type.i32);
+    code.loop((again) => {
+      this.emit({ host, offset, bytes: CHUNK_BYTES }, fail);
+      code.increase(host, CHUNK_BYTES).get(host).get(start).op(I32.sub).i32(bytes).op(I32.ne).brIf(again);
+    });
+  }
+
+  private tagsOf(span: Span): TagLocals {
+    const load = (plane: Plane): Local => loadSpan(this.code, span, plane).keep(Type.v128);
+    return { writer: load(this.planes.writer), reader: load(this.planes.reader) };
+  }
+
+  /** All the spans have these tags. */
+  private emitTest({ writer, reader }: TagLocals, spans: readonly Span[], fail: Label): void {
     const { code, planes, test } = this;
     const values = new Map([
-      [TAGS.writer, loadSpan(code, span, planes.writer).keep(Type.v128)],
-      [TAGS.reader, loadSpan(code, span, planes.reader).keep(Type.v128)],
+      [TAGS.writer, writer],
+      [TAGS.reader, reader],
     ]);
     this.push(test.passes, values).op(I32x4.allTrue).op(I32.eqz).brIf(fail);
     const next = this.push(test.next, values).keep(Type.v128);
-    storeSpan(code, span, planes[test.changes], next);
+    for (const span of spans) storeSpan(code, span, planes[test.changes], next);
     for (const local of [next, ...values.values()]) code.release(local);
   }
 
@@ -61,7 +99,7 @@ export class WordTestCode {
    * Makes the first touch of a page of tags a write, if the page starts within these bytes. After a read, the system
    * would have to replace its shared page of zeros, which takes a second fault and interrupts every other thread.
    */
-  emitPageClaim({ host, offset, bytes }: SolidSpan): void {
+  private emitPageClaim({ host, offset, bytes }: SolidSpan): void {
     const { code, planes } = this;
     for (const plane of new Set([planes.writer, planes[this.test.changes]])) {
       const rest = pushInPlane(code, host, plane) + offset + bytes - 4;
