@@ -1,24 +1,31 @@
-export const RULES = [
-  "missing-wait",
-  "overwrite-in-flight",
-  "return-in-flight",
-  "callee-saved",
-  "use-after-dealloc",
-  "dealloc-scratch",
-  "dealloc-in-callee",
-  "stack-pointer",
-  "stack-overlap",
-  "stack-overflow",
-  "register-budget",
-  "uninitialized",
-  "out-of-bounds",
-  "lds-race",
-  "global-race",
-  "wait-states",
-  "deadlock",
-] as const;
+// biome-ignore format: a table
+const RULE_TABLE = {
+  "missing-wait":        [2, "A register, or LDS filled by a direct load, is read before a wait guarantees its load."],
+  "overwrite-in-flight": [2, "A register is written while a pending operation can still write or read it."],
+  "return-in-flight":    [2, "A callable function returns with a counter other than the store counter possibly non-zero."],
+  "callee-saved":        [1, "A function returns with a callee-saved register changed."],
+  "use-after-dealloc":   [2, "A VGPR is touched after MSG_DEALLOC_VGPRS."],
+  "dealloc-scratch":     [2, "MSG_DEALLOC_VGPRS is sent while a scratch store may be pending."],
+  "dealloc-in-callee":   [2, "A callable function sends MSG_DEALLOC_VGPRS without waiting for stores and ending the wave."],
+  "stack-pointer":       [1, "The stack or frame pointer is used unset or misaligned, or is not restored."],
+  "stack-overlap":       [1, "A callee's frame or a dynamic allocation lies over a live frame."],
+  "stack-overflow":      [1, "Scratch is accessed outside the declared private segment."],
+  "register-budget":     [3, "A register is used beyond what the descriptor or metadata declares."],
+  "uninitialized":       [1, "A value that was never written decides an address, a branch or a stored result."],
+  "out-of-bounds":       [1, "Global memory is accessed outside every buffer, or LDS outside its allocation."],
+  "lds-race":            [0, "Two waves make conflicting LDS accesses that no wait and barrier order."],
+  "global-race":         [0, "Two waves make conflicting global accesses that no wait, barrier or atomic orders."],
+  "wait-states":         [4, "Wait states that the hardware does not interlock are missing."],
+  "deadlock":            [1, "Every unfinished wave is blocked."],
+} as const satisfies Record<string, readonly [rank: number, description: string]>;
 
-export type Rule = (typeof RULES)[number];
+export type Rule = keyof typeof RULE_TABLE;
+
+export const RULES = Object.keys(RULE_TABLE) as readonly Rule[];
+
+/** A reader should meet the lower first. Races and values that went wrong lead, and what only comes too close in time is last. */
+export const rankOf = (rule: Rule): number => RULE_TABLE[rule][0];
+export const descriptionOf = (rule: Rule): string => RULE_TABLE[rule][1];
 
 /** Why a pattern counts as a fault. */
 export type Evidence =

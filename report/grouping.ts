@@ -1,27 +1,6 @@
 // The order in which a reader should meet findings, and the groups in which the text report shows them.
 import { kindNamed } from "../isa/all-kinds.js";
-import type { Finding, Rule } from "../isa/finding.js";
-
-/** Lower comes first. Races and values that went wrong lead, and what only comes too close in time is last. */
-const RANKS: Readonly<Record<Rule, number>> = {
-  "lds-race": 0,
-  "global-race": 0,
-  deadlock: 1,
-  "out-of-bounds": 1,
-  "stack-overflow": 1,
-  "stack-overlap": 1,
-  "stack-pointer": 1,
-  "callee-saved": 1,
-  uninitialized: 1,
-  "use-after-dealloc": 2,
-  "dealloc-scratch": 2,
-  "dealloc-in-callee": 2,
-  "missing-wait": 2,
-  "overwrite-in-flight": 2,
-  "return-in-flight": 2,
-  "register-budget": 3,
-  "wait-states": 4,
-};
+import { type Finding, rankOf } from "../isa/finding.js";
 
 const cautionOf = ({ kind }: Finding): number => Number(kindNamed(kind)?.strict === true);
 const doubtOf = ({ certain }: Finding): number => Number(certain === false);
@@ -29,7 +8,7 @@ const doubtOf = ({ certain }: Finding): number => Number(certain === false);
 /** Findings of equal weight keep their order, in which a cause comes before its effects. */
 export function byImportance<One extends Finding>(findings: readonly One[]): One[] {
   return findings.toSorted(
-    (a, b) => cautionOf(a) - cautionOf(b) || RANKS[a.rule] - RANKS[b.rule] || doubtOf(a) - doubtOf(b),
+    (a, b) => cautionOf(a) - cautionOf(b) || rankOf(a.rule) - rankOf(b.rule) || doubtOf(a) - doubtOf(b),
   );
 }
 

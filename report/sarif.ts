@@ -2,18 +2,17 @@
 import type * as Sarif from "sarif";
 import { type Expectation, hasFailed } from "../api/results.js";
 import { plainName } from "../isa/code-object/demangle.js";
-import { type Location, RULES, UNKNOWN_FUNCTION } from "../isa/finding.js";
+import { descriptionOf, type Location, RULES, UNKNOWN_FUNCTION } from "../isa/finding.js";
 import { fingerprintOf } from "./fingerprints.js";
 import { codePlace, mismatchLines, notesOf, occurrenceOf, severityOf } from "./phrases.js";
 import { errorsOf, type RenderOptions, type Report, type ReportedFinding, skipErrorsOf } from "./report.js";
-import { RULE_DESCRIPTIONS } from "./rules.js";
 import { artifactAt, uriBases } from "./sarif-uris.js";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const MISMATCH_RULE = "wrong-result";
 
 const DESCRIPTORS: Sarif.ReportingDescriptor[] = [
-  ...RULES.map((id) => ({ id, shortDescription: { text: RULE_DESCRIPTIONS[id] } })),
+  ...RULES.map((id) => ({ id, shortDescription: { text: descriptionOf(id) } })),
   { id: MISMATCH_RULE, shortDescription: { text: "A buffer differs from the values that the launch file expects." } },
 ];
 

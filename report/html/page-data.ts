@@ -3,11 +3,10 @@ import type { ListedFunction } from "../../api/listing.js";
 import { hasFailed } from "../../api/results.js";
 import type { Profile, Timeline } from "../../emulator/engines/cycle/recording.js";
 import { plainName } from "../../isa/code-object/demangle.js";
-import type { Finding, Location } from "../../isa/finding.js";
+import { descriptionOf, type Finding, type Location } from "../../isa/finding.js";
 import { isClean, mismatchLines, notesOf, occurrenceOf, placeOf, sourceLine, verdictText } from "../phrases.js";
 import type { Recorded } from "../recorded.js";
 import type { Report } from "../report.js";
-import { RULE_DESCRIPTIONS } from "../rules.js";
 import { sightingOf, tracksOf } from "../tracks.js";
 import type { PackedTable, PageData, PageEnd, PageFinding, PageFunction, PageLaunch, PageTimeline } from "./data.js";
 
@@ -19,7 +18,7 @@ function findingOf(finding: Finding, timelines: readonly Timeline[]): PageFindin
   const { rule, message, at, related, stack = [], fix } = finding;
   return {
     rule,
-    description: RULE_DESCRIPTIONS[rule],
+    description: descriptionOf(rule),
     message,
     ends: [endOf("at", at), ...related.map((end) => endOf(end.role, end))],
     callers: stack.map((call) => endOf("called from", call)),
