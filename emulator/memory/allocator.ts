@@ -18,12 +18,14 @@ const HEADER_BYTES = 256;
 const SKEW = 1024;
 const LARGE_BLOCK = 1 << 16;
 
+const inMiB = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;
+
 export class OutOfRoom extends WavesanError {
-  constructor(purpose: string, bytes: number) {
-    const size = Math.ceil(bytes / 2 ** 20);
+  constructor(purpose: string, bytes: number, heapBytes: number) {
+    const limit = heapBytes === HEAP_BYTES ? "4 GiB" : `${inMiB(heapBytes)}, since the process may take no more memory`;
     super(
       "limit",
-      `${purpose} would take ${size} MiB more, and the limit for buffers and the checks' records is 4 GiB`,
+      `${purpose} would take ${inMiB(bytes)} more, and the limit for buffers and the checks' records is ${limit}`,
     );
   }
 }
@@ -41,7 +43,7 @@ export class Allocator {
     const { words } = this.heap;
     words[DeviceWord.firstUntouched] = FIRST_BLOCK + touchedBytes;
     words[DeviceWord.freeRanges] = 1;
-    words.set([FIRST_BLOCK, HEAP_BYTES], FREE_LIST);
+    words.set([FIRST_BLOCK, this.heap.bytes.length], FREE_LIST);
   }
 
   /** Gives the heap address of so many zeros. `purpose` is for the message if they do not fit. */
@@ -50,7 +52,7 @@ export class Allocator {
     const size = HEADER_BYTES + alignUp(bytes, HEADER_BYTES) + (bytes >= LARGE_BLOCK ? SKEW : 0);
     const [start, firstUntouched] = heap.locked(DeviceWord.allocatorLock, () => {
       const [start, firstUntouched] = [this.take(size), this.wordAt(DeviceWord.firstUntouched)];
-      if (start === undefined) throw new OutOfRoom(purpose, bytes);
+      if (start === undefined) throw new OutOfRoom(purpose, bytes, heap.bytes.length);
       heap.words[DeviceWord.firstUntouched] = Math.max(start + size, firstUntouched);
       return [start, firstUntouched];
     });

@@ -1,4 +1,4 @@
-import { Heap, reserveMemory } from "../state/heap.js";
+import { Heap, reserveMemory, sharedMemory } from "../state/heap.js";
 
 // V8 counts a shared memory as no memory, so it feels no need to collect one, however much of it is resident.
 
@@ -19,7 +19,7 @@ let spare: Backing | undefined;
 let unseenGarbage = 0;
 
 export function takeBacking(): Backing {
-  const backing = spare ?? { heap: new Heap(reserveMemory()), log: reserveMemory(), touched: { heap: 0, log: 0 } };
+  const backing = spare ?? { heap: new Heap(reserveMemory()), log: sharedMemory(0), touched: { heap: 0, log: 0 } };
   spare = undefined;
   return backing;
 }

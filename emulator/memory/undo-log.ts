@@ -1,4 +1,5 @@
-import type { Heap } from "../state/heap.js";
+import { alignUp } from "../../isa/code-object/byte-reader.js";
+import { HEAP_BYTES, type Heap, PAGE_BYTES } from "../state/heap.js";
 import { DeviceWord } from "../state/heap-map.js";
 import type { Region } from "./address-space.js";
 import { RegionEntry } from "./region-entry.js";
@@ -13,6 +14,7 @@ import { LASTING_SHADOWS, type Shadows } from "./shadows.js";
 
 export const UNDO_BLOCK_SHIFT = 14;
 const BLOCK_BYTES = 1 << UNDO_BLOCK_SHIFT;
+const GROWTH_BYTES = 1 << 24;
 
 /** A record is these words, then the block's bytes, and then those of each shadow that has its bit in `shadows`. */
 const Header = { region: 0, block: 1, shadows: 2, bytes: 16 } as const;
@@ -31,8 +33,8 @@ const sizeOfBlock = ({ size }: Region, block: number): number =>
   block === PRISTINE ? 0 : Math.min((size - block * BLOCK_BYTES + 3) & ~3, BLOCK_BYTES);
 
 export class UndoLog {
-  private readonly bytes: Uint8Array;
-  private readonly words: Int32Array;
+  private bytes: Uint8Array;
+  private words: Int32Array;
   /** On the main thread, by the index of each pristine region: makes it again. */
   private readonly makers = new Map<number, () => void>();
   /** The most that the log has held. */
@@ -40,7 +42,7 @@ export class UndoLog {
 
   constructor(
     private readonly heap: Heap,
-    log: WebAssembly.Memory,
+    private readonly log: WebAssembly.Memory,
     private readonly regions: RegionTable,
     private readonly shadows: Shadows,
   ) {
@@ -98,6 +100,7 @@ export class UndoLog {
     const [host, size] = [region.host + block * BLOCK_BYTES, sizeOfBlock(region, block)];
     const header = heap.words[DeviceWord.undoBytes] >>> 0;
     let end = header + Header.bytes;
+    this.reach(Math.min(end + (1 + LASTING_SHADOWS.length) * size, HEAP_BYTES));
     const append = (distance: number): void => {
       this.bytes.set(heap.bytes.subarray(host + distance, host + distance + size), end);
       end += size;
@@ -116,6 +119,16 @@ export class UndoLog {
     this.words[header / 4 + Header.block] = block;
     this.words[header / 4 + Header.shadows] = shadows;
     heap.words[DeviceWord.undoBytes] = end;
+  }
+
+  /** Makes the views at least so long. Another thread may have grown the log already. */
+  private reach(bytes: number): void {
+    if (bytes <= this.bytes.length) return;
+    const pages = this.log.grow(0);
+    const wanted = Math.min(alignUp(bytes, GROWTH_BYTES), HEAP_BYTES) / PAGE_BYTES;
+    if (wanted > pages) this.log.grow(wanted - pages);
+    this.bytes = new Uint8Array(this.log.buffer);
+    this.words = new Int32Array(this.log.buffer);
   }
 
   private restore({ region, block, shadows, start }: SavedBlock): void {
@@ -139,6 +152,7 @@ export class UndoLog {
     const end = this.heap.words[DeviceWord.undoBytes] >>> 0;
     this.heap.words[DeviceWord.undoBytes] = 0;
     this.touchedBytes = Math.max(this.touchedBytes, end);
+    this.reach(end);
     const records: SavedBlock[] = [];
     for (let next = 0; next < end; ) {
       const region = this.regions.at(this.words[next / 4 + Header.region]) as Region;

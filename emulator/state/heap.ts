@@ -3,14 +3,27 @@ import { Code } from "../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../wasm/module.js";
 import { Op, Type } from "../wasm/opcodes.js";
 
-const PAGE_BYTES = 65536;
+export const PAGE_BYTES = 65536;
 /** WebAssembly addresses are 32 bits. The last page stays free, so that no end address wraps to zero. */
 export const HEAP_BYTES = 2 ** 32 - PAGE_BYTES;
 
-/** All of it at once, since growing would spoil every view. Untouched pages cost nothing. */
-export function reserveMemory(): WebAssembly.Memory {
-  const pages = HEAP_BYTES / PAGE_BYTES;
-  return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
+const MOST_PAGES = HEAP_BYTES / PAGE_BYTES;
+const LEAST_PAGES = 1024;
+
+export const sharedMemory = (pages: number): WebAssembly.Memory =>
+  new WebAssembly.Memory({ initial: pages, maximum: MOST_PAGES, shared: true });
+
+/**
+ * All of it at once, since growing would spoil every view. Untouched pages cost nothing, but they count against a cap on
+ * the process's memory, under which the heap is smaller.
+ */
+export function reserveMemory(pages = MOST_PAGES): WebAssembly.Memory {
+  try {
+    return sharedMemory(pages);
+  } catch (error) {
+    if (pages <= LEAST_PAGES) throw error;
+    return reserveMemory(Math.ceil(pages / 2));
+  }
 }
 
 /** A mask of the low `count` bytes of a word. */

@@ -71,8 +71,11 @@ const CASES = [
   ["a huge device global", () => kernel("s_endpgm\n.bss\n.zero 3000000000"), /over 1073741824 bytes/],
   ["a huge buffer", () => saxpy({}, { dtype: "f32", count: 2 ** 40 }), /1.5 GiB/],
   ["a huge buffer file", () => saxpy({}, saved("huge.bin", "", 8 * GIB)), /1.5 GiB/],
-  ["buffers whose shadows do not fit", () => saxpy({}, { dtype: "u8", count: 1500 * MIB }), /4096 MiB/],
-  ["buffers that the process may not allocate", () => saxpy({}, { dtype: "u8", count: 0.75 * GIB }), /memory/],
+  [
+    "buffers that the process may not allocate",
+    () => saxpy({}, { dtype: "u8", count: 1.25 * GIB }),
+    /may take no more memory/,
+  ],
   ["a huge grid", () => saxpy({ groups: [65536, 65536, 65536] }), /--groups/],
   ["a loop that changes nothing", () => kernel("again: s_branch again"), /0x[\da-f]+.*s_branch/],
   ["a loop that counts", () => kernel(COUNTING_LOOP, "--max-instructions", "1000000"), /0x[\da-f]+.*1000000 instr/],
