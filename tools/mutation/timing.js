@@ -9,7 +9,8 @@ const SCHEDULES = [
 /** A mutant that reads stale values may loop for ever. */
 const MOST_SLOWDOWN = 4;
 
-const haveSameBuffers = (a, b) => [...a.buffers].every(([name, bytes]) => !Buffer.compare(bytes, b.buffers.get(name)));
+const haveSameBuffers = (a, b) =>
+  [...a.buffers].every(([name, { bytes }]) => !Buffer.compare(bytes, b.buffers.get(name).bytes));
 
 /** Those whose results differ from the `original` outcome under some schedule of the cycle engine, with no check on. */
 export function changingResults(subject, original, mutants) {

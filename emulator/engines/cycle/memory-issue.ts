@@ -66,7 +66,7 @@ export class MemoryIssue implements Check {
   access(wave: Wave, _site: Site, step: AccessStep, accesses: LaneAccesses): void {
     if (!this.running) return;
     const cycle = this.running.clock.readyAt;
-    this.running.group.unit.memory.access(step, accesses, wave.size, cycle, this.traffic);
+    this.running.group.unit.memory.access(step, accesses, wave, cycle, this.traffic);
     if (!this.policy.delaysData) return;
     if (step.kind === "load") this.stores.beforeRead(wave, accesses, cycle);
     else this.stores.beforeWrite(accesses, step.kind === "store" ? this.operation : undefined);

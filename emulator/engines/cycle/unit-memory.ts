@@ -1,12 +1,17 @@
-import type { LaneAccesses } from "../../code/lane-accesses.js";
+import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
 import type { AccessStep } from "../../code/steps.js";
+import { MOST_REGIONS } from "../../memory/address-space.js";
 import { Space } from "../../state/in-flight.js";
+import { Field } from "../../state/layout.js";
+import type { Wave } from "../../state/wave.js";
 import { Cache, NearCache } from "./cache.js";
 import { LdsBanks } from "./lds-banks.js";
 import type { Parameters } from "./parameters.js";
 
 /** The most that a lane can move in an LDS access that does not count as wide. */
 const NARROW_BYTES = 8;
+/** Its multiples lie far apart. */
+const SPREAD = 0x9e3779b1;
 
 /** What the accesses of one instruction cost. One object is filled again for each. */
 export class Traffic {
@@ -34,11 +39,24 @@ export class DeviceMemory {
   readonly banks: LdsBanks;
   /** Each busy unit gets an equal share of the bandwidth. */
   readonly cyclesPerLine: number;
+  private readonly lineBytes: number;
+  /** A number for each place at which waves have their scratch, in the order of first use. */
+  private readonly stacks = new Map<number, number>();
 
   constructor({ secondLevelBytes, lineBytes, ldsBanks, memoryBandwidth }: Parameters, busyUnits: number) {
     this.secondLevel = new Cache(Math.floor(secondLevelBytes / lineBytes));
     this.banks = new LdsBanks(ldsBanks);
     this.cyclesPerLine = (lineBytes * busyUnits) / memoryBandwidth;
+    this.lineBytes = lineBytes;
+  }
+
+  /** Renumbers a line of the heap, so that no time depends on where the allocator has put things. */
+  nameOf(line: number, { space, region }: LaneAccess, wave: Wave): number {
+    const inRegion = space === Space.global && region !== undefined;
+    const start = inRegion ? region.host : wave.scalar(Field.scratch) >>> 0;
+    if (!inRegion && !this.stacks.has(start)) this.stacks.set(start, MOST_REGIONS + this.stacks.size);
+    const owner = inRegion ? region.index : (this.stacks.get(start) as number);
+    return ((Math.imul(owner + 1, SPREAD) >>> 2) + line - Math.floor(start / this.lineBytes) + 1) | 0;
   }
 }
 
@@ -62,13 +80,13 @@ export class UnitMemory {
     this.scalarCache = new NearCache(Math.floor(scalarCacheBytes / lineBytes));
   }
 
-  access(step: AccessStep, accesses: LaneAccesses, waveSize: number, cycle: number, traffic: Traffic): void {
+  access(step: AccessStep, accesses: LaneAccesses, wave: Wave, cycle: number, traffic: Traffic): void {
     traffic.spaces |= accesses.spaces;
-    if (accesses.spaces & ~Space.lds) this.accessLines(step, accesses, cycle, traffic);
+    if (accesses.spaces & ~Space.lds) this.accessLines(step, accesses, wave, cycle, traffic);
     if (!(accesses.spaces & Space.lds)) return;
     const conflicts = this.device.banks.conflicts(accesses.lanes, step.bytes, step.kind === "atomic");
     traffic.bankConflictCycles += conflicts;
-    this.accessLds(step.bytes, waveSize, conflicts, cycle, traffic);
+    this.accessLds(step.bytes, wave.size, conflicts, cycle, traffic);
   }
 
   accessLds(bytes: number, waveSize: number, conflicts: number, cycle: number, traffic: Traffic): void {
@@ -80,7 +98,7 @@ export class UnitMemory {
     traffic.acceptedAt = Math.max(traffic.acceptedAt, Math.ceil(start - memoryQueue));
   }
 
-  private accessLines(step: AccessStep, accesses: LaneAccesses, cycle: number, traffic: Traffic): void {
+  private accessLines(step: AccessStep, accesses: LaneAccesses, wave: Wave, cycle: number, traffic: Traffic): void {
     const { lineBytes, firstLevelBandwidth, memoryQueue } = this.parameters;
     const isScalar = step.file === "scalar";
     const start = isScalar ? cycle : Math.max(this.vectorCacheFree, cycle);
@@ -98,7 +116,7 @@ export class UnitMemory {
         const first = byte === 0 ? host : accesses.hostOf(access, byte);
         if (first >= lineStart && first + pieceBytes <= lineEnd) continue;
         for (let line = Math.floor(first / lineBytes); line * lineBytes < first + pieceBytes; line++) {
-          this.request(line, step, start, traffic);
+          this.request(this.device.nameOf(line, access, wave), step, start, traffic);
           lineStart = line * lineBytes;
           lineEnd = lineStart + lineBytes;
         }
