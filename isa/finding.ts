@@ -14,7 +14,8 @@ const RULE_TABLE = {
   "uninitialized":       [1, "A value that was never written decides an address, a branch or a stored result."],
   "out-of-bounds":       [1, "Global memory is accessed outside every buffer, or LDS outside its allocation."],
   "lds-race":            [0, "Two waves make conflicting LDS accesses that no wait and barrier order."],
-  "global-race":         [0, "Two waves make conflicting global accesses that no wait, barrier or atomic orders."],
+  "global-race":         [0, "Two waves make conflicting global accesses that no wait, barrier or atomic orders, or lanes of one store clash."],
+  "stale-cache":         [0, "A write of another wave is read through a cache that may hold an older value, or that the write may not have left."],
   "wait-states":         [4, "Wait states that the hardware does not interlock are missing."],
   "deadlock":            [1, "Every unfinished wave is blocked."],
 } as const satisfies Record<string, readonly [rank: number, description: string]>;

@@ -1,6 +1,7 @@
 import { unsupported } from "./errors.js";
 import { ADDRESSING } from "./targets/addressing.js";
 import { ARITHMETIC } from "./targets/arithmetic.js";
+import { CACHES } from "./targets/caches.js";
 import { ENCODING } from "./targets/encoding.js";
 import { EXECUTION } from "./targets/execution.js";
 import { HAZARDS } from "./targets/hazards.js";
@@ -19,6 +20,7 @@ const FEATURES = {
   ...REGISTERS,
   ...EXECUTION,
   ...MEMORY,
+  ...CACHES,
   ...ADDRESSING,
   ...WAITS,
   ...ARITHMETIC,

@@ -1,5 +1,5 @@
 import type { Wait } from "../../isa/counters/index.js";
-import type { Control } from "../../isa/semantics/operation.js";
+import type { Control, ScalarWrite } from "../../isa/semantics/operation.js";
 import type { LaneAccesses } from "../code/lane-accesses.js";
 import type { PathStep } from "../code/paths.js";
 import type { QuickTest } from "../code/quick-test.js";
@@ -13,7 +13,7 @@ import type { StandIns } from "./stand-ins.js";
  * A check observes the events that it has methods for, and reports to the `findings` of its view.
  *
  * Translated code leaves an instruction to the interpreter only where something looks wrong. So `access` and `control`
- * are sure to see only that, and whatever a check asks for through `quickTestsOf`, `watches`, `Wave.isWatched` or the
+ * are sure to see only that, and whatever a check asks for through `quickTestsOf`, `watches`, `Wave.watchers` or the
  * limits in `Field`. The other events always arrive, unless the check has `standIns` for them.
  */
 export interface Check {
@@ -24,6 +24,8 @@ export interface Check {
   /** Asked once for each site: whether the interpreter must run it, and when it must if not always. */
   watches?(site: Site): boolean;
   quickTestsOf?(site: Site): readonly QuickTest[];
+  /** Asked once for each site too: the `Field`s that every engine sets before it. */
+  notesOf?(site: Site): readonly ScalarWrite[];
   /** Before a watched site, and before every instruction of a watched wave. */
   instruction?(wave: Wave, site: Site): void;
   /** The path suggests a fault. Returns the wait that the wave should be taken to have made, if any. */

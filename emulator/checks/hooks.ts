@@ -14,6 +14,7 @@ export function hooksOf(checks: readonly Check[]): Hooks {
     startGroup: having("startGroup"),
     watches: having("watches"),
     quickTestsOf: having("quickTestsOf"),
+    notesOf: having("notesOf"),
     instruction: having("instruction"),
     suspectStep: having("suspectStep"),
     access: having("access"),

@@ -6,6 +6,7 @@ import { addNamed, type Use, usesOfRange } from "../../isa/semantics/footprint.j
 import { CLOCK, type Control, type Operation } from "../../isa/semantics/operation.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import type { Wave } from "../state/wave.js";
+import type { Computation } from "./computation.js";
 import type { QuickTest } from "./quick-test.js";
 import { type Steps, stepsOf } from "./steps.js";
 
@@ -43,6 +44,8 @@ export class Site {
   watchers: readonly Watcher[] = [];
   /** What translated code tests before it. */
   quickTests: readonly QuickTest[] = [];
+  /** What checks have it write to the wave's `Field`s first. */
+  notes: Computation | undefined;
   /** The ways in which its address can go astray, of those that are checked. */
   addressFaults: readonly AddressFault[] = [];
   /** How often the interpreter has run it, and how often it then branched. */

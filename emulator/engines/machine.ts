@@ -6,6 +6,7 @@ import { FindingLog } from "../checks/finding-log.js";
 import { type AllStandIns, type Hooks, hooksOf, standInsOf } from "../checks/hooks.js";
 import { createChecks } from "../checks/index.js";
 import { type LaunchView, type MemoryView, scrutinyOf } from "../checks/view.js";
+import { Computation } from "../code/computation.js";
 import { followsUnsetBits, type KernelCode } from "../code/kernel-code.js";
 import type { Locator, RunnableCode } from "../code/locator.js";
 import { Paths } from "../code/paths.js";
@@ -94,6 +95,8 @@ export class Machine implements MemoryView {
   showSite(site: Site): void {
     site.watchers = this.checks.watches.filter((check) => check.watches(site));
     site.quickTests = this.checks.quickTestsOf.flatMap((check) => check.quickTestsOf(site));
+    const notes = this.checks.notesOf.flatMap((check) => check.notesOf(site));
+    site.notes = notes.length > 0 ? new Computation(notes, this.waveSize) : undefined;
   }
 
   private setObservers(observers: readonly Check[]): void {

@@ -32,8 +32,8 @@ export class Wave {
   /** The barrier that it waits at, and the load that it spins on. */
   waitsAt = 0;
   spinsAt = 0;
-  /** Makes the interpreter run every instruction, and show each to every check. */
-  isWatched = false;
+  /** How many reasons there are to watch it. */
+  watchers = 0;
   /** The message by which it has released its VGPRs. */
   releasedAt: number | undefined;
   /** The VGPRs that a shader has allocated, if it does so as it runs. */
@@ -52,6 +52,11 @@ export class Wave {
     this.words = heap.words;
     this.scalars = base >>> 2;
     this.vectors = this.scalars + VECTOR_FILE;
+  }
+
+  /** Makes the interpreter run every instruction, and show each to every check. */
+  get isWatched(): boolean {
+    return this.watchers > 0;
   }
 
   get pc(): number {

@@ -90,6 +90,15 @@ const TABLE = {
     "global-no-barrier":       ["abi",     "two waves of a group make conflicting global accesses with no barrier between them"],
     "global-no-wait":          ["abi",     "a global access is still pending at the barrier or flag that should order it"],
     "between-groups":          ["abi",     "two work-groups make conflicting accesses that no atomic or flag orders"],
+    "lanes-clash":             ["abi",     "lanes of one instruction store different values to the same bytes"],
+  },
+  "stale-cache": {
+    "no-invalidate":           ["abi",     "a load may hit in a cache that nothing has invalidated since another wave's write"],
+    "invalidates-out-of-order": ["abi",    "a near cache is invalidated while the outer one can still refill it with an old line"],
+    "stale-scalar-load":       ["abi",     "a scalar load reads what the launch has written, through a cache that no fence reaches"],
+    "poll-hits-cache":         ["abi",     "a load of a flag may find its old value in a cache for ever"],
+    "no-write-back":           ["abi",     "a store may still be dirty in a cache that the other wave does not share"],
+    "write-back-not-awaited":  ["abi",     "a flag can rise while the write-back before it is still under way"],
   },
   deadlock: {
     "blocked-at-barrier":      ["guide",   "waves wait at a barrier that is never complete"],

@@ -5,7 +5,7 @@ const K160 = 160 * 1024;
 const BUF = "buffer" as const;
 const ARCH = "architected" as const;
 
-/** LDS, scratch, caches and buffer resources. */
+/** LDS, scratch and buffer resources. */
 // biome-ignore format: a table
 export const MEMORY = {
   //                       900   906   908   90a   942   950   1030  1100  1150  1200
@@ -21,10 +21,6 @@ export const MEMORY = {
   hasXnack:               [yes,  yes,  yes,  yes,  yes,  yes,  no,   no,   no,   no],
   /** Whether a d16 load keeps the other half of its register. With SRAM ECC, which is the default, it does not. */
   d16PreservesHalf:       [yes,  no,   no,   no,   no,   no,   yes,  yes,  yes,  yes],
-  /** Whether a group's waves share a cache, so that LLVM raises a flag for them without a wait for global accesses. */
-  groupSharesCache:       [yes,  yes,  yes,  yes,  yes,  yes,  no,   no,   no,   no],
-  /** Whether that cache is ordered, so that a barrier orders global accesses that are still pending. */
-  barrierOrdersGlobals:   [no,   no,   no,   yes,  yes,  yes,  no,   no,   no,   no],
   hasMemoryOrderedBit:    [no,   no,   no,   no,   no,   no,   yes,  yes,  yes,  yes],
   /** Whether a buffer resource chooses how its range is checked. */
   hasOutOfBoundsSelect:   [no,   no,   no,   no,   no,   no,   yes,  yes,  yes,  yes],

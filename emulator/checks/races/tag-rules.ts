@@ -1,7 +1,7 @@
 import { LDS_COUNTER } from "../../../isa/counters/index.js";
 import { type Expr, OPS, scalar } from "../../../isa/semantics/expr.js";
 import type { Access, ScalarWrite } from "../../../isa/semantics/operation.js";
-import { barrierOrdersPendingGlobals, type KernelCode } from "../../code/kernel-code.js";
+import { groupSharesCache, type KernelCode } from "../../code/kernel-code.js";
 import { counterOfTrack, memoryTracks, Space } from "../../state/in-flight.js";
 import { completedOn, Field, issuedOn } from "../../state/layout.js";
 import { type BarrierStandIn, scalarWrite, type WordTags, type WordTest } from "../stand-ins.js";
@@ -90,7 +90,7 @@ export const TAGS_AT_START: readonly ScalarWrite[] = [
 /** A tag that has run out of epochs stays as it is, which is safe: it orders less. */
 function tagsAfterBarrier(code: KernelCode): ScalarWrite[] {
   const orders = (space: Space): Expr => eq(and(scalar(Field.unorderedSpaces), space), 0);
-  const ordersGlobal = barrierOrdersPendingGlobals(code) ? -1 : orders(Space.global);
+  const ordersGlobal = groupSharesCache(code) ? -1 : orders(Space.global);
   const hasGlobalEpoch = ltU(sub(GLOBAL_TAG, GROUP_TAG), sub(scalar(Field.tagsPerGroup), EPOCH));
   return [
     scalarWrite(Field.ldsTag, add(LDS_TAG, and(and(orders(Space.lds), ltU(LDS_TAG, EPOCHS * EPOCH)), EPOCH))),

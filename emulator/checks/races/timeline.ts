@@ -1,4 +1,4 @@
-import { barrierOrdersPendingGlobals } from "../../code/kernel-code.js";
+import { groupSharesCache } from "../../code/kernel-code.js";
 import type { Site } from "../../code/site.js";
 import { pendingCount, Space, spacesCounted, trackOf } from "../../state/in-flight.js";
 import { issuedOn, TRACK_COUNT } from "../../state/layout.js";
@@ -22,8 +22,6 @@ export interface MemoryEvent {
   /** Set on a plain load once it turns out to have made the first guess for a compare-and-swap. */
   seedsExchange?: boolean;
 }
-
-const groupSharesCache = ({ target, kernel }: View): boolean => target.groupSharesCache && !kernel.descriptor.tgSplit;
 
 /** What one wave has done, and what it knows that other waves have done. */
 export class Timeline {
@@ -87,7 +85,6 @@ export class Timeline {
     for (let id = firstOfGroup; id < firstOfGroup + this.wave.group.waves.length; id++) {
       const progress = progressIn(this.known, id);
       if (!progress || progress.cachedTick === progress.latest.tick) continue;
-      if (progress.latest.isBarrier && !barrierOrdersPendingGlobals(this.view)) continue;
       this.known = join(this.known, clockOf(id, { latest: progress.latest, cachedTick: progress.latest.tick }));
     }
   }

@@ -14,7 +14,7 @@ export class UseAfterDealloc implements Check {
 
   releaseVgprs(wave: Wave, site: Site): void {
     wave.releasedAt = site.address;
-    wave.isWatched = true;
+    wave.watchers++;
   }
 
   /** A function that returns after the message has a finding of its own, and its callers are not at fault. */

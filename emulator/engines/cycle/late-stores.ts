@@ -1,4 +1,4 @@
-import { barrierOrdersPendingGlobals } from "../../code/kernel-code.js";
+import { groupSharesCache } from "../../code/kernel-code.js";
 import type { LaneAccesses } from "../../code/lane-accesses.js";
 import { Space } from "../../state/in-flight.js";
 import { Field } from "../../state/layout.js";
@@ -26,7 +26,7 @@ export class LateStores {
   readonly groupSharesCache: boolean;
 
   constructor(private readonly machine: Machine) {
-    this.groupSharesCache = barrierOrdersPendingGlobals(machine);
+    this.groupSharesCache = groupSharesCache(machine);
   }
 
   /** Before a store, or before an atomic, which has no `operation` since it acts on memory itself. */

@@ -155,7 +155,7 @@ export class Launcher {
     wave.setScalar(Field.scratch, wave.base + waveBytes(wave.size));
     wave.setScalar(Field.groupOrdinal, this.ordinals?.get(number) ?? number);
     wave.dynamicVgprs = machine.kernel.shader?.dynamicVgprBlock;
-    wave.isWatched = wave.dynamicVgprs !== undefined;
+    if (wave.dynamicVgprs !== undefined) wave.watchers++;
     setGroupRegisters(machine, wave, this.idRegisters);
   }
 }

@@ -52,7 +52,8 @@ export class Computer {
     return meets;
   }
 
-  private runPlain(wave: Wave, computation: Computation, firstLane: number, endLane: number): void {
+  /** With no regard to unset bits. */
+  runPlain(wave: Wave, computation: Computation, firstLane: number, endLane: number): void {
     computation.plainLoop ??= new LaneLoop(computation.writes, wave.size);
     computation.plainLoop.run(wave, firstLane, endLane);
   }

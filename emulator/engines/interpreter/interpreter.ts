@@ -42,6 +42,7 @@ export class Interpreter implements Engine {
     if (machine.paths.isActive) this.followPath(wave, site);
     if (wave.isWatched || site.watchers.length > 0) this.showToChecks(wave, site);
     if (site.quickTests.length > 0) this.runQuickTests(wave, site);
+    if (site.notes) this.computer.runPlain(wave, site.notes, 0, wave.size);
     if (!site.isPlain) this.runEffects(wave, site);
     this.computer.run(wave, site, site.steps.result);
 

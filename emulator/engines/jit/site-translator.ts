@@ -63,6 +63,7 @@ export class SiteTranslator {
     const { accesses, result } = site.steps;
     this.emitGuards(site);
     this.emitLaneTests(site);
+    if (site.notes) fuser.add(site.notes.writes);
     if (site.wait && machine.tracksCounters) fuser.add(writesOfWait(site.wait, machine.target));
 
     const fused = accesses.length > 0 && this.followed.length === 0 ? this.fusedLoads.fuse(site) : undefined;

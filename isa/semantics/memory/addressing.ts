@@ -1,5 +1,6 @@
 import type { Instruction } from "../../instruction.js";
 import { M0 } from "../../registers.js";
+import { markedScopeOf } from "../../rules/caches.js";
 import { type Expr, OPS, type Pair, scalar } from "../expr.js";
 import { add64, constant64, sub64 } from "../int64.js";
 import type { Access, LoweringContext } from "../operation.js";
@@ -33,13 +34,9 @@ export const inLds = (address: Expr, immediate: number): Addressing => ({
 export const ldsAddressInM0 = ({ target }: LoweringContext): Expr =>
   OPS.and(scalar(M0), -1 >>> Math.clz32(target.ldsBytes - 1));
 
-const SCOPE_DEVICE = 2;
-
 /** Whether the cache bits are those of an atomic load or store at device scope or wider. */
-export function isCoherent({ modifiers }: Instruction, kind: "load" | "store"): boolean {
-  const { glc, scc, sc1, scope = 0 } = modifiers;
-  return Boolean(sc1 || scc || scope >= SCOPE_DEVICE || (kind === "load" && glc));
-}
+export const isCoherent = (instruction: Instruction, kind: "load" | "store"): boolean =>
+  markedScopeOf(instruction, kind) === "device";
 
 function pieces(addressing: Addressing, bytes: number): { dword: number; bytes: number }[] {
   if (!addressing.checksEachDword || bytes <= DWORD) return [{ dword: 0, bytes }];

@@ -6,7 +6,7 @@ import { lowerDirectLoad, lowerExport, lowerParameterLoad } from "./graphics.js"
 import { lowerLds } from "./lds.js";
 import { lowerScalarMemory } from "./scalar-memory.js";
 
-/** Memory is modelled without caches, so these change nothing. */
+/** These change no register and no memory. `rules/caches.ts` says what they do to caches. */
 const CACHE_CONTROLS: ReadonlySet<string> = new Set([
   ...["inv", "inv_vol", "wb", "wb_vol", "discard", "discard_x2"].map((action) => `s_dcache_${action}`),
   ...["s_gl1_inv", "s_atc_probe", "s_atc_probe_buffer", "s_buffer_prefetch_data"],

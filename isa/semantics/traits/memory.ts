@@ -13,6 +13,12 @@ export const MEMORY = {
   /** It passes through the LDS unit, and touches no LDS. */
   bypassesLds: /^ds_(b?permute|swizzle|nop)/,
   alwaysUsesGds: /^ds_(gws_|ordered_count|(add|sub)_gs_reg_rtn)/,
+  invalidatesNearCache: /^buffer_(wbinvl1|gl0_inv)/,
+  invalidatesOuterCache: /^(buffer|s)_gl1_inv/,
+  invalidatesScalarCache: /^s_dcache_inv/,
+  /** Its bits say which of the vector caches it invalidates. */
+  invalidatesByScope: /^(buffer_inv|global_(wb)?inv)$/,
+  writesBackScalarCache: /^s_dcache_wb/,
   /** With the `lds` modifier, its data goes to LDS. */
   canLoadIntoLds: /^(buffer|global|scratch)_load_/,
   alwaysLoadsIntoLds: /^(buffer|global|scratch)_load_lds_/,
