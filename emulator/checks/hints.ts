@@ -2,18 +2,20 @@
 // the launch is taken back, and starts again with hints that say what to follow exactly. A correct program seldom needs
 // a second attempt.
 
-/** Memory is marked as contested in blocks of this many bytes. */
-export const CONTESTED_BLOCK = 64;
+/** Memory is marked as contested in blocks of 64 bytes. */
+export const CONTESTED_SHIFT = 6;
 /** Stands for LDS among the indices of regions. */
 export const IN_LDS = -1;
 
-/** By the index of their region: the blocks in which accesses of two waves may be unordered. */
-export type ContestedBlocks = ReadonlyMap<number, ReadonlySet<number>>;
+/** By the index of their region: a one for each block in which an access may be unordered, or miss a write. */
+export type ContestedBlocks = ReadonlyMap<number, Uint8Array>;
+
+export const blocksFor = (bytes: number): Uint8Array => new Uint8Array((bytes >> CONTESTED_SHIFT) + 1);
 
 export function uniteBlocks(parts: readonly ContestedBlocks[]): ContestedBlocks {
-  const united = new Map<number, ReadonlySet<number>>();
+  const united = new Map<number, Uint8Array>();
   for (const [region, blocks] of parts.flatMap((part) => [...part]))
-    united.set(region, new Set([...(united.get(region) ?? []), ...blocks]));
+    united.set(region, united.get(region)?.map((marked, block) => marked | blocks[block]) ?? blocks);
   return united;
 }
 
@@ -25,6 +27,8 @@ export interface Habits {
   readonly takesAllEpochs: boolean;
   /** Memory ran out, so make no tags for a buffer until it is written. */
   readonly isFrugal: boolean;
+  /** Keep the addresses of LDS accesses, since they stay pending. See `lds-log.ts`. */
+  readonly logsLds: boolean;
 }
 
 export interface Hints extends Habits {
@@ -36,26 +40,25 @@ export interface Hints extends Habits {
   readonly rewritten: ReadonlySet<number>;
   readonly oneThread: boolean;
   readonly contested: ContestedBlocks;
-  /** Treat all memory as contested, since each attempt found more of it. */
-  readonly allContested: boolean;
 }
 
 export const NO_HINTS: Hints = {
   tagsAllReads: false,
   takesAllEpochs: false,
   isFrugal: false,
+  logsLds: false,
   tracesValues: false,
   comparedStores: new Set(),
   rewritten: new Set(),
   oneThread: false,
   contested: new Map(),
-  allContested: false,
 };
 
-export const habitsIn = ({ tagsAllReads, takesAllEpochs, isFrugal }: Hints): Habits => ({
+export const habitsIn = ({ tagsAllReads, takesAllEpochs, isFrugal, logsLds }: Hints): Habits => ({
   tagsAllReads,
   takesAllEpochs,
   isFrugal,
+  logsLds,
 });
 
 /** Thrown to start the launch again at once. */

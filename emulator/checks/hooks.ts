@@ -33,7 +33,8 @@ export function hooksOf(checks: readonly Check[]): Hooks {
 }
 
 /** The stand-ins of all checks. A list is absent if some check has such events, and nothing to stand in for them. */
-export interface AllStandIns extends Pick<StandIns, "words" | "unset"> {
+export interface AllStandIns extends Pick<StandIns, "unset"> {
+  readonly accessTests: readonly NonNullable<StandIns["accessTestOf"]>[];
   readonly barriers?: readonly BarrierStandIn[];
   readonly calls?: readonly CallStandIn[];
   readonly groups?: readonly GroupStandIn[];
@@ -48,7 +49,7 @@ export function standInsOf(checks: readonly Check[]): AllStandIns {
     barriers: forAll("barrier", ["signalBarrier", "releaseBarrier", "passBarrier"]),
     calls: forAll("call", ["call", "return"]),
     groups: forAll("group", ["startGroup", "releaseVgprs", "endWave", "endGroup"]),
-    words: given("words")[0],
+    accessTests: given("accessTestOf"),
     unset: given("unset")[0],
   };
 }

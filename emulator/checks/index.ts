@@ -3,7 +3,9 @@ import { checksAny } from "../code/kernel-code.js";
 import { AddressParts } from "./bounds/address-parts.js";
 import { OutOfBounds } from "./bounds/out-of-bounds.js";
 import type { Check } from "./check.js";
+import { LdsLog } from "./lds-log.js";
 import { Deadlock } from "./races/deadlock.js";
+import { LaneClash } from "./races/lane-clash.js";
 import { RaceDetector } from "./races/race-detector.js";
 import { RaceTags } from "./races/race-tags.js";
 import { CalleeSaved } from "./registers/callee-saved.js";
@@ -40,8 +42,10 @@ const CHECKS: readonly [new (view: MemoryView) => Check, ...Rule[]][] = [
   [StackOverflow, "stack-overflow"],
   [StackOverlap, "stack-overlap"],
   [OutOfBounds, "out-of-bounds"],
-  [DirectLoads, "missing-wait", "lds-race"],
-  [RaceTags, "lds-race", "global-race"],
+  [DirectLoads, "missing-wait"],
+  [LdsLog, "missing-wait", "lds-race", "global-race", "stale-cache"],
+  [RaceTags, "lds-race", "global-race", "stale-cache"],
+  [LaneClash, "global-race"],
   [Deadlock, "deadlock"],
 ];
 

@@ -1,13 +1,14 @@
 import type { Expr } from "../../isa/semantics/expr.js";
 import type { Use } from "../../isa/semantics/footprint.js";
-import type { Access, ScalarWrite } from "../../isa/semantics/operation.js";
+import type { ScalarWrite } from "../../isa/semantics/operation.js";
 import type { PathState } from "../code/paths.js";
+import type { Site } from "../code/site.js";
 import type { AccessStep } from "../code/steps.js";
-import type { Region } from "../memory/address-space.js";
 import type { Space } from "../state/in-flight.js";
 import { signature } from "../wasm/code.js";
 import type { Callable } from "../wasm/module.js";
 import { Type } from "../wasm/opcodes.js";
+import type { AccessTest } from "./access-test.js";
 
 // Translated code calls no check. It can take a group through barriers, make calls and returns, and run whole groups,
 // all without leaving WebAssembly. It does each only if every check that has such events says what stands in for them.
@@ -68,34 +69,6 @@ export interface GroupStandIn {
 /** For a check whose events can show nothing in such a group. */
 export const NOTHING_AT_START: GroupStandIn = { atStart: [] };
 
-/** The two tags of a word of memory. */
-export interface WordTags {
-  readonly writer: Expr;
-  readonly reader: Expr;
-}
-
-export interface WordTest {
-  /** A flag. Where it is not set, `access` arrives, and no tag has changed. */
-  readonly passes: Expr;
-  readonly changes: keyof WordTags;
-  readonly next: Expr;
-}
-
-/** Stands in for `access`, as a test of each word that a lane touches. */
-export interface WordTests {
-  /** The `Space` bits of the memories whose words have tags. */
-  readonly spaces: number;
-  /** Whether they fail so often that no other work should depend on one. */
-  readonly failOften: boolean;
-  /** It may read the wave's scalar registers too. */
-  testOf(space: Space, kind: Access["kind"], tags: WordTags): WordTest;
-  /**
-   * Called before an access while the region's `loadsOpenIn` or `storesOpenIn` is not the present stamp. It sets that
-   * word and `testsLoads`, and makes the tags that are then needed.
-   */
-  open(region: Region, isLoad: boolean): void;
-}
-
 /** Stands in for `access` and `control`, where translated code follows unset bits. */
 export interface UnsetTests {
   /** Whether an access merely carries the unset bits of a source. If not, they must be seen. */
@@ -110,7 +83,8 @@ export interface StandIns {
   readonly barrier?: BarrierStandIn;
   readonly call?: CallStandIn;
   readonly group?: GroupStandIn;
-  /** At most one check has each of these. */
-  readonly words?: WordTests;
+  /** For each of global memory and LDS that an access may reach. */
+  accessTestOf?(site: Site, step: AccessStep, space: Space): AccessTest | undefined;
+  /** At most one check has them. */
   readonly unset?: UnsetTests;
 }

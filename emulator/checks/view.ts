@@ -1,13 +1,16 @@
 import type { KernelCode } from "../code/kernel-code.js";
 import type { LaunchParameters } from "../code/launch-parameters.js";
 import type { Paths } from "../code/paths.js";
+import type { Sites } from "../code/sites.js";
+import type { RegionTable } from "../memory/region-table.js";
 import type { Shadows } from "../memory/shadows.js";
 import type { Dispatch } from "../state/dispatch.js";
 import type { Heap } from "../state/heap.js";
 import type { SlotPlan } from "../state/slot-plan.js";
 import type { Origins } from "../unset/origins.js";
+import type { Callbacks } from "../wasm/callbacks.js";
 import type { FindingLog } from "./finding-log.js";
-import type { Hints } from "./hints.js";
+import { type Hints, IN_LDS } from "./hints.js";
 
 // What checks can see. None of it reaches an engine, a thread or the device.
 
@@ -15,15 +18,20 @@ import type { Hints } from "./hints.js";
 export interface Scrutiny {
   /** See `Hints`. */
   readonly tracesValues: boolean;
+  readonly logsLds: boolean;
   /** Whether an earlier attempt found memory contested. */
   readonly judgesRaces: boolean;
+  /** Whether some of that is LDS. */
+  readonly judgesLds: boolean;
   /** Whether only some work-groups run. */
   readonly isPartial: boolean;
 }
 
-export const scrutinyOf = ({ onlyGroups }: Dispatch, { tracesValues, contested }: Hints): Scrutiny => ({
+export const scrutinyOf = ({ onlyGroups }: Dispatch, { tracesValues, logsLds, contested }: Hints): Scrutiny => ({
   tracesValues,
+  logsLds,
   judgesRaces: contested.size > 0,
+  judgesLds: contested.has(IN_LDS),
   isPartial: onlyGroups !== undefined,
 });
 
@@ -35,7 +43,7 @@ export interface LaunchView extends LaunchParameters {
   /** How many may take part. */
   readonly threads: number;
   /** The blocks that this thread finds contested, beyond those in the hints. */
-  readonly newlyContested: Map<number, Set<number>>;
+  readonly newlyContested: Map<number, Uint8Array>;
 }
 
 /** A check serves every launch of one kernel. `launch` and `findings` are those of the present attempt. */
@@ -52,4 +60,7 @@ export interface View extends KernelCode, Scrutiny {
 export interface MemoryView extends View {
   readonly heap: Heap;
   readonly shadows: Shadows;
+  readonly regions: RegionTable;
+  readonly sites: Sites;
+  readonly callbacks: Callbacks;
 }

@@ -5,7 +5,7 @@ import type { Region } from "../memory/address-space.js";
 import type { RegionTable } from "../memory/region-table.js";
 import { Space } from "../state/in-flight.js";
 import { type Lanes, NO_LANES, oneLane, unite } from "../state/lanes.js";
-import { ACCESS_LANES, Field, STAGING, WAVE_OFFSET } from "../state/layout.js";
+import { ACCESS_LANES, Field, HOSTS, STAGING, WAVE_OFFSET } from "../state/layout.js";
 import type { SlotPlan } from "../state/slot-plan.js";
 import type { Wave } from "../state/wave.js";
 import type { AccessStep } from "./steps.js";
@@ -74,6 +74,18 @@ export class LaneAccesses {
     let lanes = NO_LANES;
     for (const access of this.lanes) if (test(access)) lanes = unite(lanes, oneLane(access.lane));
     return lanes;
+  }
+
+  /** Puts the heap addresses of some lanes in the `HOSTS` row, as translated code does, and gives those lanes. */
+  stageHosts(wave: Wave, test: (access: LaneAccess) => boolean): Lanes {
+    let [low, high] = [0, 0];
+    for (const access of this.lanes) {
+      if (!test(access)) continue;
+      wave.write("vector", HOSTS, access.lane, access.host);
+      if (access.lane < 32) low |= 1 << access.lane;
+      else high |= 1 << access.lane;
+    }
+    return { low, high };
   }
 
   private add(wave: Wave, { space, file, bytes, kind }: AccessStep, lane: number): void {

@@ -8,7 +8,7 @@ import type { Target, WaveSize } from "../../isa/targets.js";
 import type { Wave } from "../state/wave.js";
 import type { Computation } from "./computation.js";
 import type { QuickTest } from "./quick-test.js";
-import { type Steps, stepsOf } from "./steps.js";
+import { type AccessStep, type Steps, stepsOf } from "./steps.js";
 
 /** Bits of a scalar register that were taken as constant when an instruction was lowered. */
 export interface Assumption {
@@ -25,6 +25,8 @@ interface RealUses {
   readonly reads: readonly Use[];
   readonly writes: readonly Use[];
 }
+
+export const MOST_ACCESSES = 64;
 
 const isClock = ({ file, register }: Use): boolean => file === "scalar" && register >> 1 === CLOCK >> 1;
 
@@ -114,6 +116,11 @@ export class Site {
     }
     this.uses = { reads, writes };
     return this.uses;
+  }
+
+  /** A number for one of its accesses, which `Sites.accessWithId` takes. */
+  idOf(step: AccessStep): number {
+    return this.id * MOST_ACCESSES + this.steps.accesses.indexOf(step);
   }
 
   suits(wave: Wave): boolean {

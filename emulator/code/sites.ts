@@ -5,12 +5,13 @@ import { lower } from "../../isa/semantics/lower.js";
 import { isSkipped, skippedForm } from "../../isa/semantics/vector-skip.js";
 import type { Wave } from "../state/wave.js";
 import { type KernelCode, wantsFault } from "./kernel-code.js";
-import { type Assumption, Site } from "./site.js";
+import { type Assumption, MOST_ACCESSES, Site } from "./site.js";
+import type { AccessStep } from "./steps.js";
 
 /** The instructions that have run. Each is decoded when a wave first reaches it, so data and padding never are. */
 export class Sites {
   private readonly sites = new Map<number, Site[]>();
-  private siteCount = 0;
+  private readonly byId: Site[] = [];
 
   constructor(
     private readonly code: KernelCode,
@@ -34,6 +35,11 @@ export class Sites {
   /** The sites that have run at an address. */
   sitesAt(address: number): readonly Site[] {
     return this.sites.get(address) ?? [];
+  }
+
+  accessWithId(id: number): { site: Site; step: AccessStep } | undefined {
+    const site = this.byId[Math.floor(id / MOST_ACCESSES)];
+    return site && { site, step: site.steps.accesses[id % MOST_ACCESSES] };
   }
 
   private decodeAt(address: number): Instruction {
@@ -61,11 +67,12 @@ export class Sites {
     const instruction = isSkipped(decoded, context) ? skippedForm(decoded) : decoded;
     try {
       const operation = lower(instruction, context);
-      const site = new Site(this.siteCount++, address, instruction, operation, assumptions, target, waveSize, tgSplit);
+      const site = new Site(this.byId.length, address, instruction, operation, assumptions, target, waveSize, tgSplit);
       if (operation.accesses)
         site.addressFaults = addressFaultsOf(instruction, context).filter(({ verdict }) =>
           wantsFault(this.code, verdict),
         );
+      this.byId.push(site);
       this.onSite(site);
       return site;
     } catch (error) {

@@ -3,6 +3,7 @@ import { findingsOfLaunch } from "../checks/finding-log.js";
 import { type ContestedBlocks, Restart, uniteBlocks } from "../checks/hints.js";
 import { SLICE } from "../engines/runner.js";
 import { groupCount } from "../state/dispatch.js";
+import { DeviceWord } from "../state/heap-map.js";
 import type { Shift } from "./core.js";
 import type { Launch } from "./launch.js";
 import type { Controls } from "./options.js";
@@ -94,6 +95,7 @@ export class Attempt {
     const { device, code, parameters, hints } = this.launch;
     if (this.threads === 1) return;
     this.crew = await device.callCrew();
+    Atomics.store(device.memory.heap.words, DeviceWord.hasWorkers, 1);
     this.crew.assign(code, { ...parameters, hints, threads: this.threads }, this.controls.maxInstructions);
   }
 

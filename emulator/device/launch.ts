@@ -10,7 +10,7 @@ import type { LoadedCode } from "./loaded-code.js";
 import type { Controls } from "./options.js";
 import type { Failure, LaunchOutcome } from "./outcome.js";
 
-/** A racy program may take another path each time. After this many attempts found new blocks, all memory is watched. */
+/** A racy program may take another path each time. After this many attempts found new blocks, their whole regions are judged. */
 const MOST_ATTEMPTS_AT_RACES = 3;
 
 /** One kernel on one grid. It makes as many attempts as its checks need (see `hints.ts`), and only the last one shows. */
@@ -53,6 +53,7 @@ export class Launch {
   begin(threads: number): Shift {
     const { memory, core, board } = this.device;
     memory.heap.words[DeviceWord.stamp]++;
+    memory.heap.words[DeviceWord.hasWorkers] = 0;
     board.open(this.parameters.dispatch);
     const view = { ...this.parameters, hints: this.hints, thread: 0, threads, newlyContested: new Map() };
     return core.begin(this.code, view, board.nextGroup);
@@ -70,10 +71,8 @@ export class Launch {
 
   private lessonOfRaces(newlyContested: ContestedBlocks): Partial<Hints> | undefined {
     if (newlyContested.size === 0) return undefined;
-    return {
-      contested: uniteBlocks([this.hints.contested, newlyContested]),
-      allContested: ++this.attemptsAtRaces >= MOST_ATTEMPTS_AT_RACES,
-      oneThread: true,
-    };
+    const contested = uniteBlocks([this.hints.contested, newlyContested]);
+    if (++this.attemptsAtRaces >= MOST_ATTEMPTS_AT_RACES) for (const blocks of contested.values()) blocks.fill(1);
+    return { contested, oneThread: true };
   }
 }

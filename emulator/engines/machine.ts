@@ -13,11 +13,13 @@ import { Paths } from "../code/paths.js";
 import type { Site } from "../code/site.js";
 import { Sites } from "../code/sites.js";
 import type { Memory } from "../memory/memory.js";
+import type { RegionTable } from "../memory/region-table.js";
 import type { Shadows } from "../memory/shadows.js";
 import { scratchBytesOf } from "../state/dispatch.js";
 import type { Heap } from "../state/heap.js";
 import { planSlot, type SlotPlan } from "../state/slot-plan.js";
 import { Origins } from "../unset/origins.js";
+import { Callbacks } from "../wasm/callbacks.js";
 
 /** What generated code may depend on, since it serves every launch. */
 export type LastingMachine = Omit<Machine, "launch" | "findings">;
@@ -32,10 +34,14 @@ export class Machine implements MemoryView {
   readonly rules: ReadonlySet<Rule>;
   readonly strict: boolean;
   readonly tracesValues: boolean;
+  readonly logsLds: boolean;
   readonly judgesRaces: boolean;
+  readonly judgesLds: boolean;
   readonly isPartial: boolean;
   readonly heap: Heap;
   readonly shadows: Shadows;
+  readonly regions: RegionTable;
+  readonly callbacks = new Callbacks();
   readonly slotPlan: SlotPlan;
   /** Whether unset bits are followed. */
   readonly tracksUnset: boolean;
@@ -64,11 +70,14 @@ export class Machine implements MemoryView {
     this.rules = code.rules;
     this.strict = code.strict;
     this.tracesValues = scrutiny.tracesValues;
+    this.logsLds = scrutiny.logsLds;
     this.judgesRaces = scrutiny.judgesRaces;
+    this.judgesLds = scrutiny.judgesLds;
     this.isPartial = scrutiny.isPartial;
     this.heap = memory.heap;
     this.shadows = memory.shadows;
-    this.slotPlan = planSlot(code.target, code.waveSize, scratchBytesOf(launch.dispatch));
+    this.regions = memory.regions;
+    this.slotPlan = planSlot(code.target, code.waveSize, scratchBytesOf(launch.dispatch), this.logsLds);
     this.tracksUnset = followsUnsetBits(code);
     this.tracksCounters = code.rules.size > 0 || scrutiny.isPartial;
     this.origins = this.tracksUnset && scrutiny.tracesValues ? new Origins() : undefined;

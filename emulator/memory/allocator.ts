@@ -2,15 +2,15 @@ import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { WavesanError } from "../../isa/errors.js";
 import { HEAP_BYTES, type Heap } from "../state/heap.js";
 import { DeviceWord } from "../state/heap-map.js";
-import { REGION_TABLE_END } from "./region-entry.js";
+import { PAGE_LOCKS_END } from "./page-locks.js";
 
 // Any thread may need a block in the middle of a launch, so the list of free ranges lies in the heap, under a lock. It
 // is sorted by address, and neighbours are joined. Blocks go by first fit, which keeps the touched part of the heap small.
 
 /** A range is two words: its start and its end. */
-const FREE_LIST = REGION_TABLE_END / 4;
+const FREE_LIST = PAGE_LOCKS_END / 4;
 const MOST_RANGES = 1 << 19;
-const FIRST_BLOCK = REGION_TABLE_END + 8 * MOST_RANGES;
+const FIRST_BLOCK = PAGE_LOCKS_END + 8 * MOST_RANGES;
 
 /** The first word of a block's header is the size of both. */
 const HEADER_BYTES = 256;

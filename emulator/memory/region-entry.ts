@@ -1,5 +1,7 @@
-import { FIRST_PAGE_BYTES } from "../state/heap-map.js";
-import { MOST_REGIONS } from "./address-space.js";
+import { DeviceWord, FIRST_PAGE_BYTES } from "../state/heap-map.js";
+import type { Code, Local } from "../wasm/code.js";
+import { I32 } from "../wasm/opcodes.js";
+import { MOST_REGIONS, type Region } from "./address-space.js";
 
 // The table in the heap that tells every thread, and translated code, what regions there are.
 
@@ -21,13 +23,14 @@ export const RegionEntry = {
   /** See `undo-log.ts`: the stamp of the attempt that needs no more of it saved, and whether it is as it was made. */
   savedIn: 10,
   isPristine: 11,
-  /** See `WordTests.open` in `checks/quick-tests.ts`. */
-  loadsOpenIn: 12,
-  storesOpenIn: 13,
-  testsLoads: 14,
+  /** The stamp of the attempt in which no check needs to see its plain loads. */
+  quietIn: 12,
   /** See `checks/races/region-tags.ts`. */
+  loadsOpenIn: 13,
+  storesOpenIn: 14,
   tagGeneration: 15,
-  taggedIn: 16,
+  /** The stamp of the attempt that judges some of its blocks exactly. */
+  judgedIn: 16,
   /** The index of its kind. Its name follows its data. */
   kind: 17,
   nameBytes: 18,
@@ -40,3 +43,16 @@ export const REGION_TABLE_END = REGION_TABLE + 2 * MOST_REGIONS * ENTRY_BYTES;
 
 /** The index in the heap's words. */
 export const entryOf = (index: number): number => (REGION_TABLE + 2 * index * ENTRY_BYTES) / 4;
+
+/** How generated code names a region: by the distance of its entry from the start of the table. */
+export const offsetOfEntry = ({ index }: Region): number => 2 * index * ENTRY_BYTES;
+
+export const pushEntryWord = <Writer extends Code>(code: Writer, entry: Local, word: number): Writer =>
+  code.get(entry).memory(I32.load, REGION_TABLE + 4 * word);
+
+export const pushStamp = <Writer extends Code>(code: Writer): Writer =>
+  code.i32(0).memory(I32.load, 4 * DeviceWord.stamp);
+
+/** Pushes whether a word of an entry is the stamp of the present attempt. */
+export const pushIsStamped = <Writer extends Code>(code: Writer, entry: Local, word: number): Writer =>
+  pushStamp(pushEntryWord(code, entry, word)).op(I32.eq);

@@ -32,6 +32,11 @@ export class RegionTable {
     return this.known[index];
   }
 
+  /** Takes `offsetOfEntry`. */
+  ofEntry(offset: number): Region {
+    return this.at(offset / (2 * ENTRY_BYTES)) as Region;
+  }
+
   near(low: number, high: number): Region | undefined {
     const index = regionIndexNear(low, high);
     return index === undefined || this.heap.words[entryOf(index) + RegionEntry.host] === 0 ? undefined : this.at(index);

@@ -25,6 +25,8 @@ export const DeviceWord = {
   tagGeneration: 264,
   epochsUsed: 265,
   launchTag: 266,
+  /** Whether workers have joined the attempt. */
+  hasWorkers: 267,
 } as const;
 
 export const FIRST_PAGE_BYTES = 4096;

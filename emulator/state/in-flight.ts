@@ -38,6 +38,9 @@ const COUNTER_OF_TRACK: Readonly<Record<number, number>> = {
 export const counterOfTrack = (track: number): number => COUNTER_OF_TRACK[track] ?? EXPORT_COUNTER;
 export const isOrdered = (track: number): boolean => track < STREAM_COUNT;
 
+/** Those on which accesses to global memory are counted. */
+export const VECTOR_TRACKS: readonly number[] = [Stream.vectorLoad, Stream.vectorStore, STREAM_COUNT + LOAD_COUNTER];
+
 /** Scalar loads and messages have no track: they have no lanes, and only a wait for 0 covers them. */
 export function trackOf(event: CounterEvent): number | undefined {
   if (event.stream !== undefined) return event.stream;

@@ -61,8 +61,9 @@ export const Field = {
   /** Heap addresses. */
   lds: FIELDS + 3,
   scratch: FIELDS + 4,
-  /** Translated code leaves accesses beyond these offsets to the interpreter. */
-  ldsLimit: FIELDS + 5,
+  /** The bytes of LDS that the group has. */
+  ldsBytes: FIELDS + 5,
+  /** Translated code leaves accesses beyond this offset to the interpreter. */
   scratchLimit: FIELDS + 6,
   /** The end of the highest scratch store that the current function has made, for each lane. */
   storeTop: FIELDS + 7,
@@ -79,16 +80,18 @@ export const Field = {
   /** See `quiet-calls.ts`: whether the wave may make such calls, and how many have not returned. */
   mayCallQuietly: FIELDS + 14,
   quietCalls: FIELDS + 15,
-  /** The group's place among those that run, the wave's place in the group, and the bytes of LDS that the group has. */
+  /** The group's place among those that run, and the wave's place in the group. */
   groupOrdinal: FIELDS + 16,
   waveIndex: FIELDS + 17,
-  ldsBytes: FIELDS + 18,
-  /** More for `tag-rules.ts`: the tags of the launch, what a barrier does not order, and the tags of one word. */
-  launchTag: FIELDS + 19,
-  tagsPerGroup: FIELDS + 20,
-  unorderedSpaces: FIELDS + 21,
-  writer: FIELDS + 22,
-  reader: FIELDS + 23,
+  /** More for `tag-rules.ts`: the tags of the launch, what a barrier does not order, and what its tests compare with. */
+  launchTag: FIELDS + 18,
+  tagsPerGroup: FIELDS + 19,
+  unorderedSpaces: FIELDS + 20,
+  freshTag: FIELDS + 21,
+  ownHalfTag: FIELDS + 22,
+  otherHalfTag: FIELDS + 23,
+  /** The `Site.idOf` of the access that an `AccessTest` is called for. */
+  accessId: FIELDS + 24,
 } as const;
 
 const TRACKS = FIELDS + Object.keys(Field).length;

@@ -1,6 +1,6 @@
 import { alignUp } from "../../isa/code-object/byte-reader.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
-import { waveBytes } from "./layout.js";
+import { RING_LENGTH, waveBytes } from "./layout.js";
 
 /** Scratch that a lane has beyond what it declared, so that a run can go on after an overflow. */
 const SPARE_SCRATCH = 2048;
@@ -21,12 +21,29 @@ export interface SlotPlan {
   readonly scratchCapacity: number;
   /** A wave's registers are followed by its scratch, and then by a plane of written bits. */
   readonly scratchPlane: number;
+  /** From the start of a wave, after those: the two rings of `checks/lds-log.ts`, if it has them. */
+  readonly ldsLog: number;
 }
 
-export function planSlot(target: Target, waveSize: WaveSize, scratchBytes: number): SlotPlan {
+/** The words of an entry in those rings. `lowest` and `end` bound the heap addresses in the row `hosts`. */
+export const LogEntry = { id: 0, number: 1, lowest: 2, end: 3, lanes: 4, hosts: 8 } as const;
+/** How many accesses to LDS an instruction may make, as `ds_read2` does. */
+export const LOGGED_PARTS = 2;
+export const logEntryBytes = (waveSize: WaveSize): number => 4 * (LogEntry.hosts + waveSize);
+
+export function planSlot(target: Target, waveSize: WaveSize, scratchBytes: number, logsLds: boolean): SlotPlan {
   const ldsPlane = target.ldsBytes + PLANE_SKEW;
   const scratchCapacity = alignUp(scratchBytes, 16) + SPARE_SCRATCH;
   const scratchPlane = scratchCapacity * waveSize + PLANE_SKEW;
-  const waveStride = waveBytes(waveSize) + 2 * scratchPlane;
-  return { ldsPlane, firstWave: LDS_PLANES * ldsPlane, waveStride, scratchBytes, scratchCapacity, scratchPlane };
+  const ldsLog = waveBytes(waveSize) + 2 * scratchPlane;
+  const waveStride = ldsLog + (logsLds ? 2 * RING_LENGTH * LOGGED_PARTS * logEntryBytes(waveSize) : 0);
+  return {
+    ldsPlane,
+    firstWave: LDS_PLANES * ldsPlane,
+    waveStride,
+    scratchBytes,
+    scratchCapacity,
+    scratchPlane,
+    ldsLog,
+  };
 }

@@ -108,6 +108,11 @@ export class Wave {
     return file === "scalar" ? this.scalars + register : this.vectors + register * this.size + lane;
   }
 
+  /** The heap address of a vector register. */
+  addressOfRow(register: number): number {
+    return 4 * this.indexOf("vector", register, 0);
+  }
+
   read(file: RegisterFile, register: number, lane: number): number {
     return this.words[this.indexOf(file, register, lane)];
   }

@@ -17,7 +17,7 @@ function renew(site, machine) {
 export class SiteCache {
   /** By address, or by address and wait. */
   sites = new Map();
-  count = 0;
+  byId = [];
   /** The automaton over these sites, for the runs that have checks. */
   paths;
 
@@ -25,6 +25,7 @@ export class SiteCache {
   lendTo(machine, changedWaits) {
     if (machine.paths.isActive) machine.paths = this.paths ??= machine.paths;
     const { sites } = machine;
+    sites.byId = this.byId;
     const [decodeAt, lowerAt] = [sites.decodeAt.bind(sites), sites.lowerAt.bind(sites)];
     const variantsAt = (address) => {
       const key = changedWaits.has(address) ? `${address} ${changedWaits.get(address)}` : address;
@@ -37,7 +38,6 @@ export class SiteCache {
       const known = variants.find((site) => site.suits(wave));
       if (known) return renew(known, machine);
       const site = lowerAt(address, instruction, wave);
-      site.id = this.count++;
       variants.push(site);
       return site;
     };

@@ -53,7 +53,13 @@ export class Subject {
     const create = kind ?? (await loadEngine(options.engine));
     const waits = changedWaits(mutants);
     return runJob({ ...this.job, code: this.codeWith(waits) }, options, (machine, ...rest) => {
-      const key = [machine.kernel.name, machine.tracesValues, machine.judgesRaces].join();
+      const key = [
+        machine.kernel.name,
+        machine.tracesValues,
+        machine.judgesRaces,
+        machine.judgesLds,
+        machine.logsLds,
+      ].join();
       if (!this.caches.has(key)) this.caches.set(key, new SiteCache());
       this.caches.get(key).lendTo(machine, waits);
       const start = create(machine, ...rest);

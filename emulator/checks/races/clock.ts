@@ -1,7 +1,20 @@
 // A vector clock with an entry for each wave of a dispatch. It is an immutable tree, so clocks share what they agree
 // on, and a join costs only what differs: a lock that passes through a million waves stays cheap.
 
-/** A wave at a barrier signal or a store, which another wave may come to know of. */
+/** What a wave knew when it invalidated a cache, and when it had last invalidated the outer cache that refills that one. */
+export interface Invalidate {
+  readonly known: Clock;
+  readonly outer: Clock;
+}
+
+/** A wave's latest invalidate of each cache. */
+export interface Invalidates {
+  readonly outer: Clock;
+  readonly near?: Invalidate;
+  readonly scalar?: Invalidate;
+}
+
+/** A wave at a barrier signal, a store or an invalidate, which another wave may come to know of. */
 export interface Moment {
   /** Rises with each access and each moment of the wave. */
   readonly tick: number;
@@ -9,13 +22,16 @@ export interface Moment {
   readonly completed: readonly number[];
   readonly address: number;
   readonly isBarrier: boolean;
+  readonly invalidates: Invalidates;
+  /** Its scalar stores up to this tick have left the scalar cache. */
+  readonly scalarCleanTick: number;
 }
 
 /** What is known of one wave. */
 export interface Progress {
   readonly latest: Moment;
-  /** Its global accesses up to this tick are ordered by its group's cache, complete or not. */
-  readonly cachedTick: number;
+  /** A write-back by its group has covered its global accesses up to this tick. */
+  readonly cleanTick: number;
 }
 
 interface Branch {
@@ -70,5 +86,5 @@ function joinChildren(a: Child, b: Child): Child {
 
 function later(a: Progress, b: Progress): Progress {
   const [older, newer] = a.latest.tick > b.latest.tick ? [b, a] : [a, b];
-  return newer.cachedTick >= older.cachedTick ? newer : { latest: newer.latest, cachedTick: older.cachedTick };
+  return newer.cleanTick >= older.cleanTick ? newer : { latest: newer.latest, cleanTick: older.cleanTick };
 }

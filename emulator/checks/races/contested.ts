@@ -1,17 +1,29 @@
-import type { LaneAccess } from "../../code/lane-accesses.js";
-import { Space } from "../../state/in-flight.js";
-import { CONTESTED_BLOCK, IN_LDS } from "../hints.js";
-import type { LaunchView } from "../view.js";
+import type { Region } from "../../memory/address-space.js";
+import { blocksFor, CONTESTED_SHIFT, type ContestedBlocks, IN_LDS } from "../hints.js";
+import type { View } from "../view.js";
 
-const regionOf = ({ space, region }: LaneAccess): number => (space === Space.global && region ? region.index : IN_LDS);
-const blockOf = ({ offset }: LaneAccess, byte: number): number => Math.floor((offset + byte) / CONTESTED_BLOCK);
+/** Those of a region, or of LDS, that an earlier attempt found contested. */
+export const blocksOf = (blocks: ContestedBlocks, region: Region | undefined): Uint8Array | undefined =>
+  blocks.get(region?.index ?? IN_LDS);
 
-/** Whether an earlier attempt found a byte of an access contested. */
-export function isContested({ hints }: LaunchView, access: LaneAccess, byte: number): boolean {
-  return hints.allContested || (hints.contested.get(regionOf(access))?.has(blockOf(access, byte)) ?? false);
-}
-
-export function noteContested({ newlyContested }: LaunchView, access: LaneAccess, byte: number): void {
-  const blocks = newlyContested.get(regionOf(access)) ?? new Set();
-  newlyContested.set(regionOf(access), blocks.add(blockOf(access, byte)));
+/** Tells whether any of these bytes are newly contested. */
+export function noteContested(
+  { launch, target }: View,
+  region: Region | undefined,
+  offset: number,
+  bytes: number,
+): boolean {
+  const known = blocksOf(launch.hints.contested, region);
+  let isNew = false;
+  for (let block = offset >> CONTESTED_SHIFT; block <= (offset + bytes - 1) >> CONTESTED_SHIFT; block++) {
+    if (known?.[block]) continue;
+    let found = blocksOf(launch.newlyContested, region);
+    if (!found) {
+      found = blocksFor(region?.size ?? target.ldsBytes);
+      launch.newlyContested.set(region?.index ?? IN_LDS, found);
+    }
+    found[block] = 1;
+    isNew = true;
+  }
+  return isNew;
 }

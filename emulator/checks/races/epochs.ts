@@ -2,8 +2,6 @@ import { limitReached } from "../../../isa/errors.js";
 import { groupCount } from "../../state/dispatch.js";
 import type { Heap } from "../../state/heap.js";
 import { DeviceWord } from "../../state/heap-map.js";
-import { Field } from "../../state/layout.js";
-import type { Wave } from "../../state/wave.js";
 import type { LaunchView } from "../view.js";
 import { EPOCH, EPOCHS } from "./tag-rules.js";
 
@@ -35,7 +33,7 @@ export function takeEpochs({ words }: Heap, launch: LaunchView): void {
 }
 
 /** Whether a wave has used up its group's epochs, and could have had more. */
-export function lacksEpochs(wave: Wave, launch: LaunchView): boolean {
-  const used = 1 + ((wave.scalar(Field.globalTag) - wave.scalar(Field.groupTag)) >>> 0) / EPOCH;
+export function lacksEpochs(tagsUsed: number, launch: LaunchView): boolean {
+  const used = 1 + tagsUsed / EPOCH;
   return used >= epochsPerGroup(launch) && epochsPerGroup(launch) < mostEpochsPerGroup(launch);
 }

@@ -3,21 +3,25 @@ import type { Group } from "../../state/group.js";
 import type { Wave } from "../../state/wave.js";
 import type { View } from "../view.js";
 import { type Clock, join } from "./clock.js";
-import { Timeline } from "./timeline.js";
+import { ShadowMemory } from "./shadow-memory.js";
+import { type Progression, Timeline } from "./timeline.js";
 
 /** The timelines of a group's waves, and what its barriers pass between them. Barriers pair by count. */
 export class GroupOrder {
-  private readonly timelines: readonly Timeline[];
+  readonly lds = new ShadowMemory();
+  private readonly timelines: Timeline[] = [];
   /** What the waves have brought to each barrier that is yet to be released, the next one first. */
   private readonly arrivals: Clock[] = [];
   private released: Clock;
 
   constructor(
     view: View,
+    progression: Progression,
     private readonly group: Group,
     firstId: number,
   ) {
-    this.timelines = group.waves.map((wave) => new Timeline(view, wave, firstId + wave.index));
+    for (const wave of group.waves)
+      this.timelines.push(new Timeline(view, progression, wave, firstId + wave.index, this.timelines));
   }
 
   timelineOf(wave: Wave): Timeline {
@@ -25,7 +29,7 @@ export class GroupOrder {
   }
 
   signal(wave: Wave, site: Site): void {
-    this.arrive(wave, this.timelineOf(wave).release(site.address, true));
+    this.arrive(wave, this.timelineOf(wave).releaseAtBarrier(site.address));
   }
 
   /** A wave that has ended counts as arrived. */
@@ -38,7 +42,8 @@ export class GroupOrder {
   }
 
   pass(wave: Wave): void {
-    this.timelineOf(wave).acquire(this.released);
+    const timeline = this.timelineOf(wave);
+    timeline.acquire(this.released, timeline.barriers.last);
   }
 
   private arrive(wave: Wave, clock: Clock): void {

@@ -11,6 +11,12 @@ export interface Placed {
   readonly instruction: Instruction;
 }
 
+export function branchTarget({ address, instruction }: Placed): number | undefined {
+  if (!traitsOf(instruction).branches) return undefined;
+  const words = ((instruction.modifiers.simm16 ?? 0) << 16) >> 16;
+  return address + instruction.size + 4 * words;
+}
+
 function endsSearch(instruction: Instruction): boolean {
   const { usesBarrier, endsWave, jumpsToRegister, calls } = traitsOf(instruction);
   return usesBarrier || endsWave || jumpsToRegister || calls;

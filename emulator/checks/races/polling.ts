@@ -2,7 +2,7 @@ import type { Instruction, Operand } from "../../../isa/instruction.js";
 import { isSameOpcode, traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { Site } from "../../code/site.js";
 import type { View } from "../view.js";
-import { codeFrom, decidesBranch, type Placed } from "./nearby-code.js";
+import { branchTarget, codeFrom, decidesBranch, type Placed } from "./nearby-code.js";
 
 // A polling loop reads one address again and again, branches on what it finds, and stores nothing. The loop is found in
 // the code, since a wave that comes late leaves it on the first trip.
@@ -19,12 +19,6 @@ function codeWithoutStores(view: View, start: number): Placed[] {
 }
 
 const instructionsOf = (code: readonly Placed[]): Instruction[] => code.map(({ instruction }) => instruction);
-
-function branchTarget({ address, instruction }: Placed): number | undefined {
-  if (!traitsOf(instruction).branches) return undefined;
-  const words = ((instruction.modifiers.simm16 ?? 0) << 16) >> 16;
-  return address + instruction.size + 4 * words;
-}
 
 function overlap(a: Operand | undefined, b: Operand | undefined): boolean {
   if (!a || !b || !("register" in a) || !("register" in b) || a.kind !== b.kind) return false;

@@ -1,69 +1,94 @@
+import { cachesInvalidatedBy, cachesWrittenBackBy } from "../../../isa/rules/caches.js";
+import { constant } from "../../../isa/semantics/expr.js";
 import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
 import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
 import type { Group } from "../../state/group.js";
-import { lowBytes } from "../../state/heap.js";
+import { Space } from "../../state/in-flight.js";
 import { STAGING } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
-import type { View } from "../view.js";
-import { type Clock, join } from "./clock.js";
-import { isContested } from "./contested.js";
-import { GlobalRace } from "./global-race.js";
+import type { StandIns } from "../stand-ins.js";
+import type { MemoryView } from "../view.js";
+import { AccessJudge, isContested } from "./access-judge.js";
+import { FlagUse } from "./flag-use.js";
 import { GroupOrder } from "./group-order.js";
-import { guessesForAtomic } from "./guessing.js";
-import { LdsRace } from "./lds-race.js";
-import { type Race, RaceReporter } from "./race-reporter.js";
-import type { RaceRule } from "./race-rule.js";
-import { type Role, roleOf } from "./roles.js";
-import type { MemoryEvent } from "./timeline.js";
-import type { Touch } from "./word-history.js";
+import { JudgeCalls } from "./judge-calls.js";
+import { type Role, Roles } from "./roles.js";
+import { ShadowMemory } from "./shadow-memory.js";
 
 // The exact judge of the blocks that `race-tags.ts` found contested. An access happens before another wave's if it was
 // complete at a release (a barrier signal, a store or an atomic) that the other wave has acquired, directly or through
-// others. Two accesses to one byte race if one writes and neither happens before the other.
+// others.
 
-/** A race of a plain load with an atomic is none if the load turns out to seed a compare-and-swap. */
-interface Doubt {
-  readonly load: MemoryEvent;
-  readonly race: Race;
+const hasEnded = ({ status }: Wave): boolean => status === "ended";
+
+/** All that the detector knows of one attempt. */
+class Case {
+  readonly orders = new Map<Group, GroupOrder>();
+  readonly waves = new Map<number, Wave>();
+  readonly global = new ShadowMemory();
+  readonly judge: AccessJudge;
+  readonly flagUse: FlagUse;
+  /** See `Progression`. */
+  order = 0;
+  wavesStarted = 0;
+
+  constructor(view: MemoryView, { mode }: Roles) {
+    this.judge = new AccessJudge(view, mode);
+    const { doubts } = this.judge;
+    this.flagUse = new FlagUse(
+      (role) => doubts.has(role),
+      () => doubts.settle(hasEnded),
+    );
+  }
 }
 
 export class RaceDetector implements Check {
-  private readonly roles = new Map<AccessStep, Role>();
-  private readonly guesses = new Map<Site, boolean>();
-  // The rest is for one attempt.
-  private lds = new LdsRace();
-  private rules: readonly RaceRule[] = [];
-  private reporter: RaceReporter;
-  private readonly orders = new Map<Group, GroupOrder>();
-  private doubts: Doubt[] = [];
-  private wavesStarted = 0;
+  readonly standIns: StandIns;
+  private readonly roles: Roles;
+  private readonly calls: JudgeCalls;
+  private case: Case;
 
-  constructor(private readonly view: View) {
-    this.reporter = new RaceReporter(view);
+  constructor(private readonly view: MemoryView) {
+    this.roles = new Roles(view);
+    this.case = new Case(view, this.roles);
+    this.calls = new JudgeCalls(view, {
+      waveAt: (base) => this.case.waves.get(base) as Wave,
+      judge: (wave, site, step, lanes, data) => this.judge(wave, this.roles.of(site, step), lanes, data, false),
+    });
+    this.standIns = {
+      accessTestOf: (site, step, space) => this.calls.testOf(space, this.roles.of(site, step).scope !== "none"),
+      // A finding needs the calls that led to it.
+      call: { suspectCall: constant(1) },
+    };
   }
 
   startLaunch(): void {
-    this.lds = new LdsRace();
-    this.rules = [this.lds, new GlobalRace()];
-    this.reporter = new RaceReporter(this.view);
-    this.orders.clear();
-    this.doubts = [];
-    this.wavesStarted = 0;
+    this.case = new Case(this.view, this.roles);
+    this.calls.startLaunch();
   }
 
-  /** With one rule off, no tag tells which stores of its memory are flags for the other. */
-  watches(site: Site): boolean {
-    const seesFlags = this.rules.every(({ rule }) => this.view.rules.has(rule));
-    return site.steps.accesses.some(
-      (step) => this.roleOf(site, step).scope !== "none" || (step.kind === "store" && !seesFlags),
-    );
+  watches({ instruction }: Site): boolean {
+    const { mode } = this.roles;
+    return (cachesInvalidatedBy(instruction, mode) | cachesWrittenBackBy(instruction, mode.target)) !== 0;
+  }
+
+  instruction(wave: Wave, site: Site): void {
+    this.case.flagUse.instruction(wave, site);
+    if (!site.watchers.includes(this)) return;
+    const { mode } = this.roles;
+    const timeline = this.orderOf(wave.group).timelineOf(wave);
+    const invalidated = cachesInvalidatedBy(site.instruction, mode);
+    if (invalidated !== 0) timeline.invalidate(invalidated, site.address);
+    else timeline.writeBack(cachesWrittenBackBy(site.instruction, mode.target), site);
   }
 
   startGroup(group: Group): void {
-    this.orders.set(group, new GroupOrder(this.view, group, this.wavesStarted));
-    this.wavesStarted += group.waves.length;
+    const { orders, waves, wavesStarted } = this.case;
+    orders.set(group, new GroupOrder(this.view, this.case, group, wavesStarted));
+    for (const wave of group.waves) waves.set(wave.base | 0, wave);
+    this.case.wavesStarted += group.waves.length;
   }
 
   signalBarrier(wave: Wave, site: Site): void {
@@ -80,117 +105,45 @@ export class RaceDetector implements Check {
 
   endWave(wave: Wave): void {
     this.orderOf(wave.group).end(wave);
-    this.settleDoubts((loader) => loader === wave || loader.status === "ended");
+    this.case.flagUse.finish(wave);
+    this.case.judge.doubts.settle((other) => other === wave || hasEnded(other));
   }
 
   endGroup(group: Group): void {
-    this.orders.delete(group);
-    this.lds.forget(group);
+    this.case.orders.delete(group);
   }
 
-  standstill(): void {
-    this.settleDoubts(() => true);
+  standstill(groups: readonly Group[]): void {
+    for (const { waves } of groups) for (const wave of waves) this.case.flagUse.finish(wave);
+    this.case.judge.doubts.settle(() => true);
   }
 
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
-    for (const rule of this.rules) {
-      if (!(accesses.spaces & rule.space)) continue;
-      const role = this.roleOf(site, step);
-      const isChecked = this.view.rules.has(rule.rule);
-      const lanes = accesses.lanes.filter(({ space, bytesInside }) => space === rule.space && bytesInside > 0);
-      const contested = isChecked ? lanes.filter((access) => this.touchesContested(access)) : [];
-      const mayBeFlags = role.scope !== "none" || !isChecked ? lanes : contested;
-      if (mayBeFlags.length === 0) continue;
-      const event = this.orderOf(wave.group).timelineOf(wave).begin(site, role, rule.space);
-      if (contested.length > 0) this.judge(rule, event, step, contested);
-      this.synchronise(rule, event, mayBeFlags);
+    this.case.flagUse.access(wave, site, step, accesses);
+    const data = wave.indexOf(step.file, STAGING[step.file].data, 0);
+    for (const space of [Space.lds, Space.global]) {
+      if (!(accesses.spaces & space)) continue;
+      const lanes = accesses.lanes.filter((access) => access.space === space && access.bytesInside > 0);
+      this.judge(wave, this.roles.of(site, step), lanes, data, true);
     }
   }
 
-  private touchesContested(access: LaneAccess): boolean {
-    const { launch } = this.view;
-    return isContested(launch, access, 0) || isContested(launch, access, access.bytesInside - 1);
-  }
-
-  private judge(rule: RaceRule, event: MemoryEvent, step: AccessStep, lanes: readonly LaneAccess[]): void {
-    const { timeline } = event;
-    const shadow = rule.shadowFor(timeline.wave.group);
-    const reported = new Set<Site>();
-    timeline.noteRecorded();
-    for (const access of lanes) {
-      for (let byte = -(access.host & 3); byte < access.bytesInside; byte += 4) {
-        const touch = touchOf(event, step, access, byte);
-        shadow.historyOf((access.host + byte) >>> 2).add(touch, (earlier) => {
-          const load = doubtfulLoad(earlier.event, event);
-          if (reported.has(earlier.event.site) || (load && this.isGuess(load))) return;
-          reported.add(earlier.event.site);
-          const place = rule.describe(access, byte + firstByteOf(earlier.mask & touch.mask));
-          const unawaitedAt = timeline.momentAfter(earlier.event);
-          const race = { rule: rule.rule, earlier: earlier.event, later: event, place, unawaitedAt };
-          if (load) this.doubts.push({ load, race });
-          else this.reporter.report(race);
-        });
-      }
-    }
-  }
-
-  /** A store starts a release sequence, and an atomic adds to it. */
-  private synchronise(rule: RaceRule, event: MemoryEvent, lanes: readonly LaneAccess[]): void {
-    const { timeline, role, site } = event;
-    if (role.kind === "load" && !role.acquires) return;
-    const shadow = rule.shadowFor(timeline.wave.group);
-    const released = role.kind === "load" ? undefined : timeline.release(site.address, false);
-    let acquired: Clock;
-    for (const { host, bytesInside } of lanes) {
-      for (let word = host >>> 2; word <= (host + bytesInside - 1) >>> 2; word++) {
-        const found = shadow.releasedAt(word);
-        if (role.acquires) acquired = join(acquired, found);
-        if (role.kind === "store") shadow.setReleased(word, released);
-        else if (released) shadow.setReleased(word, join(found, released));
-      }
-    }
-    timeline.acquireAfter(event, acquired);
-  }
-
-  private isGuess({ site, seedsExchange }: MemoryEvent): boolean {
-    const guesses = this.guesses.get(site) ?? guessesForAtomic(this.view, site);
-    this.guesses.set(site, guesses);
-    return seedsExchange || guesses;
-  }
-
-  private settleDoubts(isOver: (loader: Wave) => boolean): void {
-    const open = this.doubts.filter(({ load }) => !load.seedsExchange);
-    this.doubts = [];
-    for (const doubt of open) {
-      if (isOver(doubt.load.timeline.wave)) this.reporter.report(doubt.race);
-      else this.doubts.push(doubt);
-    }
-  }
-
-  private roleOf(site: Site, step: AccessStep): Role {
-    const role = this.roles.get(step) ?? roleOf(this.view, site, step);
-    this.roles.set(step, role);
-    return role;
+  /** The lanes are in one memory. Tells whether it is done; if not, the interpreter must make the access. */
+  private judge(wave: Wave, role: Role, lanes: readonly LaneAccess[], data: number, isInterpreted: boolean): boolean {
+    const { judge, flagUse, global } = this.case;
+    const isAnyContested = lanes.some((access) => isContested(this.view, access));
+    if (lanes.length === 0 || (!isAnyContested && role.scope === "none")) return true;
+    const isFollowed = isAnyContested && flagUse.wants(role);
+    if (isFollowed && !isInterpreted) return false;
+    const order = this.orderOf(wave.group);
+    const { space } = lanes[0];
+    const event = order.timelineOf(wave).begin(role, space);
+    judge.judge({ event, shadow: space === Space.lds ? order.lds : global, lanes, data }, isAnyContested);
+    if (isFollowed) flagUse.start(wave, role, lanes);
+    return true;
   }
 
   private orderOf(group: Group): GroupOrder {
-    return this.orders.get(group) as GroupOrder;
+    return this.case.orders.get(group) as GroupOrder;
   }
-}
-
-const firstByteOf = (mask: number): number => (31 - Math.clz32(mask & -mask)) >> 3;
-
-function doubtfulLoad(a: MemoryEvent, b: MemoryEvent): MemoryEvent | undefined {
-  const [load, other] = a.role.kind === "load" ? [a, b] : [b, a];
-  return load.role.kind === "load" && other.role.kind === "atomic" ? load : undefined;
-}
-
-/** The part of a lane's access in the word that starts at `byte`, which is negative if the access is not aligned. */
-function touchOf(event: MemoryEvent, { kind, file }: AccessStep, access: LaneAccess, byte: number): Touch {
-  const mask = lowBytes(access.bytesInside - byte) & ~lowBytes(Math.max(-byte, 0));
-  const dataAt = (dword: number): number => event.timeline.wave.read(file, STAGING[file].data + dword, access.lane);
-  const shift = 8 * (byte & 3);
-  let value: number | undefined;
-  if (kind === "store") value = (dataAt(byte >> 2) >>> shift) | (shift && dataAt((byte >> 2) + 1) << (32 - shift));
-  return { event, mask, value, scope: event.role.scope, wasObserved: false };
 }

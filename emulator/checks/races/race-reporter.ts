@@ -16,11 +16,11 @@ export interface Race {
   readonly unawaitedAt: Moment | undefined;
 }
 
-const NOUN = { load: "read", store: "write", atomic: "atomic" } as const;
+export const NOUN = { load: "read", store: "write", atomic: "atomic" } as const;
 const LDS_KINDS = { noBarrier: "lds-no-barrier", noWait: "lds-no-wait" } as const;
 const GLOBAL_KINDS = { noBarrier: "global-no-barrier", noWait: "global-no-wait" } as const;
 
-function partyOf({ role, timeline: { wave } }: MemoryEvent, namesGroup: boolean): string {
+export function partyOf({ role, timeline: { wave } }: MemoryEvent, namesGroup: boolean): string {
   const group = namesGroup ? ` of work-group ${wave.group.id.join(",")}` : "";
   return `the ${NOUN[role.kind]} by wave ${wave.index}${group}`;
 }
@@ -33,7 +33,11 @@ export class RaceReporter {
 
   report(race: Race): void {
     const { rule, earlier, later, unawaitedAt } = race;
-    const addresses = [earlier.site.address, later.site.address, ...(unawaitedAt ? [unawaitedAt.address] : [])];
+    const addresses = [
+      earlier.role.site.address,
+      later.role.site.address,
+      ...(unawaitedAt ? [unawaitedAt.address] : []),
+    ];
     const causes = addresses.map((address) => `${rule} ${address}`);
     const fault = causes.map((cause) => this.faultOfCause.get(cause)).find(Boolean) ?? this.word(race);
     for (const cause of causes) if (!this.faultOfCause.has(cause)) this.faultOfCause.set(cause, fault);
@@ -46,9 +50,9 @@ export class RaceReporter {
     const kinds = rule === "lds-race" ? LDS_KINDS : GLOBAL_KINDS;
     const [at, other] = inReportOrder(race);
     const spansGroups = earlier.timeline.group !== later.timeline.group;
-    const related = [{ role: `racing ${NOUN[other.role.kind]}`, address: other.site.address }];
+    const related = [{ role: `racing ${NOUN[other.role.kind]}`, address: other.role.site.address }];
     const both = `${partyOf(at, spansGroups)} races with ${partyOf(other, spansGroups)} at ${place}`;
-    const fault = { address: at.site.address, related };
+    const fault = { address: at.role.site.address, related };
     if (!unawaitedAt || earlier.track === undefined) {
       const [between, fix] = spansGroups
         ? ["no atomic or flag", "give each work-group its own addresses, or use atomics"]
@@ -74,5 +78,5 @@ export class RaceReporter {
 
 /** A race is reported at the access that is later in the code, whichever wave ran first. */
 function inReportOrder({ earlier, later }: Race): [at: MemoryEvent, other: MemoryEvent] {
-  return earlier.site.address > later.site.address ? [earlier, later] : [later, earlier];
+  return earlier.role.site.address > later.role.site.address ? [earlier, later] : [later, earlier];
 }

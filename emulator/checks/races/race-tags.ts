@@ -1,56 +1,75 @@
-import { scalar } from "../../../isa/semantics/expr.js";
+import { loadsIntoLds } from "../../../isa/counters/index.js";
+import {
+  Cache,
+  type CacheMode,
+  cacheModeOf,
+  cachesHitBy,
+  cachesHolding,
+  cachesInvalidatedBy,
+} from "../../../isa/rules/caches.js";
+import type { ScalarWrite } from "../../../isa/semantics/operation.js";
 import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
 import { LaneLoop } from "../../code/lane-loop.js";
 import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
 import type { Region } from "../../memory/address-space.js";
-import { ldsBytesOf } from "../../state/dispatch.js";
 import type { Group } from "../../state/group.js";
 import { DeviceWord } from "../../state/heap-map.js";
-import { issuedOperation, memoryTracks, pendingCount, Space } from "../../state/in-flight.js";
-import { Field, RING_LENGTH } from "../../state/layout.js";
-import { LdsPlane } from "../../state/slot-plan.js";
+import { memoryTracks, pendingCount, pendingOn, Space } from "../../state/in-flight.js";
+import { type Lanes, listLanes, oneLane } from "../../state/lanes.js";
+import { Field, HOSTS, RING_LENGTH } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
+import { passes } from "../access-test.js";
 import type { Check } from "../check.js";
-import { CONTESTED_BLOCK, IN_LDS, Restart } from "../hints.js";
-import { type StandIns, scalarWrite, type WordTags } from "../stand-ins.js";
+import { Restart } from "../hints.js";
+import { type LoggedAccess, pendingInLds } from "../lds-log.js";
+import type { StandIns } from "../stand-ins.js";
 import type { MemoryView } from "../view.js";
-import { isContested, noteContested } from "./contested.js";
+import { noteContested } from "./contested.js";
 import { epochsPerGroup, lacksEpochs, takeEpochs } from "./epochs.js";
+import { type Arrival, findHalves, newArrival, setHalfTags, useOfPending } from "./pending-lds.js";
 import { RegionTags } from "./region-tags.js";
-import { ANYONE_IN_LDS, barrierStandIn, EPOCH, TAGS_AT_START, tagTest } from "./tag-rules.js";
+import { barrierStandIn, EPOCH, isLoad, NO_TAG, TAGS_AT_INVALIDATE, TAGS_AT_START, type TagUse } from "./tag-rules.js";
+import { TagTests } from "./tag-tests.js";
 
-const TAG_FIELDS: WordTags = { writer: scalar(Field.writer), reader: scalar(Field.reader) };
-
-/** A `WordTest` for the interpreter. It leaves the next tag in `Field.writer`, and whether it passed in `Field.reader`. */
-interface WordStep {
-  readonly loop: LaneLoop;
-  readonly changesWriter: boolean;
+/** What the waves of a group have brought to its next barrier. */
+interface Meeting {
+  /** The `Space` bits of the memories that it will not order. */
+  unordered: number;
+  readonly arrivals: readonly Arrival[];
 }
 
 /** Keeps the tags of `tag-rules.ts`, and notes where they clash. */
 export class RaceTags implements Check {
   readonly standIns: StandIns;
-  private readonly spaces: number;
+  private readonly mode: CacheMode;
   private readonly tracks: readonly number[];
   private readonly regionTags: RegionTags;
+  private readonly tests: TagTests;
   private readonly atStart: LaneLoop;
   private readonly atRelease: LaneLoop;
-  private readonly steps = new Map<string, WordStep>();
-  /** By group: the `Space` bits of the memories that its next barrier will not order. */
-  private readonly unordered = new WeakMap<Group, number>();
+  private readonly uses = new Map<AccessStep, TagUse>();
+  private readonly meetings = new WeakMap<Group, Meeting>();
+  /** Whether some barrier has not ordered LDS for want of a log. */
+  private missesLog = false;
 
   constructor(private readonly view: MemoryView) {
-    const { rules, target, waveSize, judgesRaces } = view;
+    const { target, kernel, waveSize } = view;
     const barrier = barrierStandIn(view);
-    this.spaces = (rules.has("lds-race") ? Space.lds : 0) | (rules.has("global-race") ? Space.global : 0);
+    this.mode = cacheModeOf(target, kernel);
     this.tracks = memoryTracks(target);
     this.regionTags = new RegionTags(view);
+    this.tests = new TagTests(view, {
+      open: (region, isLoad) => this.regionTags.open(region, isLoad),
+      clash: (wave, region, host, bytes) => this.clash(wave >>> 2, region, host, bytes),
+    });
     this.atStart = new LaneLoop(TAGS_AT_START, waveSize);
     this.atRelease = new LaneLoop(barrier.atRelease, waveSize);
-    const open = (region: Region, isLoad: boolean): boolean => this.regionTags.open(region, isLoad);
-    const words = { spaces: this.spaces, failOften: judgesRaces, testOf: tagTest, open };
-    this.standIns = { barrier, words, group: { atStart: TAGS_AT_START } };
+    this.standIns = {
+      barrier: view.logsLds ? undefined : barrier,
+      group: { atStart: TAGS_AT_START },
+      accessTestOf: (site, step, space) => this.tests.testOf(this.useOf(site, step, space), step.bytes),
+    };
   }
 
   startLaunch(): void {
@@ -60,87 +79,146 @@ export class RaceTags implements Check {
   }
 
   startGroup(group: Group): void {
-    const { heap, launch, slotPlan } = this.view;
-    const writers = group.slot + LdsPlane.writers * slotPlan.ldsPlane;
-    if (launch.hints.allContested) heap.fill(writers, ldsBytesOf(launch.dispatch), ANYONE_IN_LDS);
-    for (const block of launch.hints.contested.get(IN_LDS) ?? [])
-      heap.fill(writers + block * CONTESTED_BLOCK, CONTESTED_BLOCK, ANYONE_IN_LDS);
+    const { heap, launch } = this.view;
     const tagsPerGroup = epochsPerGroup(launch) * EPOCH;
     for (const wave of group.waves) {
       wave.setScalar(Field.launchTag, heap.words[DeviceWord.launchTag]);
       wave.setScalar(Field.tagsPerGroup, tagsPerGroup);
+      wave.setScalar(Field.otherHalfTag, NO_TAG);
       this.atStart.run(wave);
     }
   }
 
-  signalBarrier(wave: Wave): void {
-    let spaces = this.unordered.get(wave.group) ?? 0;
+  notesOf({ instruction }: Site): readonly ScalarWrite[] {
+    return this.mode.splitsGroups && cachesInvalidatedBy(instruction, this.mode) & Cache.near ? TAGS_AT_INVALIDATE : [];
+  }
+
+  signalBarrier(wave: Wave, site: Site): void {
+    const { view } = this;
+    const meeting = this.meetingOf(wave.group);
+    const arrival = meeting.arrivals[wave.index];
+    const pending: LoggedAccess[] = [];
     for (const track of this.tracks) {
-      const pending = pendingCount(wave, track, this.view.target);
-      if (pending > RING_LENGTH) spaces = Space.lds | Space.global;
-      for (let younger = Math.min(pending, RING_LENGTH) - 1; younger >= 0; younger--)
-        spaces |= issuedOperation(wave, track, younger).spaces;
+      const count = pendingCount(wave, track, view.target);
+      if (count === 0) continue;
+      const mayBeGlobal =
+        count > RING_LENGTH || pendingOn(wave, track, view.target).some(({ spaces }) => spaces & Space.global);
+      if (mayBeGlobal) meeting.unordered |= Space.global;
+      const inLds = pendingInLds(view, wave, track);
+      if (inLds) pending.push(...inLds);
+      else meeting.unordered |= Space.lds;
     }
-    this.unordered.set(wave.group, spaces);
+    this.missesLog ||= !view.logsLds && (meeting.unordered & Space.lds) !== 0;
+    arrival.trail.add(site.address);
+    arrival.pending = pending;
   }
 
   releaseBarrier(group: Group): void {
-    for (const wave of group.waves) {
-      wave.setScalar(Field.unorderedSpaces, this.unordered.get(group) ?? 0);
-      this.atRelease.run(wave);
-    }
-    this.unordered.set(group, 0);
+    const meeting = this.meetingOf(group);
+    for (const wave of group.waves) wave.setScalar(Field.unorderedSpaces, meeting.unordered);
+    meeting.unordered = 0;
+    if (this.view.logsLds) findHalves(group, meeting.arrivals);
+  }
+
+  passBarrier(wave: Wave): void {
+    this.atRelease.run(wave);
+    if (!this.view.logsLds) return;
+    const arrival = this.meetingOf(wave.group).arrivals[wave.index];
+    setHalfTags(wave, arrival);
+    for (const access of arrival.pending)
+      this.tag(wave, useOfPending(access, arrival), access.step.bytes, access.hosts, access.lanes, undefined);
+    arrival.pending = [];
   }
 
   endGroup(): void {
     this.regionTags.endGroup();
   }
 
-  access(wave: Wave, _site: Site, { kind }: AccessStep, accesses: LaneAccesses): void {
-    for (const space of [Space.lds, Space.global]) {
-      if (!(accesses.spaces & this.spaces & space)) continue;
-      const step = this.stepOf(space, kind);
-      for (const access of accesses.lanes) {
-        if (access.space !== space || access.bytesInside === 0) continue;
-        if (space === Space.lds || this.regionTags.open(access.region as Region, kind === "load"))
-          this.tagLane(wave, access, step);
+  access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
+    // The lanes of most instructions go to one memory, and have one size.
+    let last: LaneAccess | undefined;
+    for (const access of accesses.lanes) {
+      if (access.space === Space.scratch || access.bytesInside === 0 || (last && isAlike(last, access))) continue;
+      last = access;
+      const region = access.space === Space.global ? access.region : undefined;
+      const use = this.useOf(site, step, access.space);
+      if (region && !this.regionTags.open(region, isLoad(use))) continue;
+      const lanes = accesses.stageHosts(wave, (other) => isAlike(access, other));
+      const hosts = wave.addressOfRow(HOSTS);
+      // What lies between the two halves of a split barrier belongs to neither epoch.
+      if (wave.barriersSignalled > wave.barriersPassed) this.contest(wave, access.bytesInside, lanes, region);
+      else if (access.bytesInside === step.bytes) this.tag(wave, use, step.bytes, hosts, lanes, region);
+      else this.tagEachWord(wave, use, access.bytesInside, hosts, lanes, region);
+    }
+  }
+
+  private tag(wave: Wave, use: TagUse, bytes: number, hosts: number, lanes: Lanes, region: Region | undefined): void {
+    if (!passes(this.tests.testOf(use, bytes), wave, hosts, lanes, region))
+      this.tagEachWord(wave, use, bytes, hosts, lanes, region);
+  }
+
+  /** For lanes that are not whole words. It spoils the `HOSTS` row. */
+  private tagEachWord(
+    wave: Wave,
+    use: TagUse,
+    bytes: number,
+    hosts: number,
+    lanes: Lanes,
+    region: Region | undefined,
+  ): void {
+    const test = this.tests.testOf(use === "global store" && this.mode.splitsGroups ? "partial store" : use, 4);
+    for (const host of listLanes(lanes).map((lane) => wave.words[(hosts >>> 2) + lane] >>> 0)) {
+      for (let word = host - (host & 3); word < host + bytes; word += 4) {
+        wave.write("vector", HOSTS, 0, word);
+        passes(test, wave, wave.addressOfRow(HOSTS), oneLane(0), region);
       }
     }
   }
 
-  private tagLane(wave: Wave, access: LaneAccess, { loop, changesWriter }: WordStep): void {
-    const { launch, judgesRaces } = this.view;
-    const { words } = wave;
-    const [writers, readers] = [this.tagsOf(access, "writers"), this.tagsOf(access, "readers")];
-    // What lies between the two halves of a split barrier belongs to neither epoch.
-    const hasEpoch = wave.barriersSignalled <= wave.barriersPassed;
-    for (let byte = -(access.host & 3); byte < access.bytesInside; byte += 4) {
-      if (judgesRaces && isContested(launch, access, byte)) continue;
-      if (hasEpoch) {
-        wave.setScalar(Field.writer, words[(writers + byte) >>> 2]);
-        wave.setScalar(Field.reader, words[(readers + byte) >>> 2]);
-        loop.run(wave);
-        words[((changesWriter ? writers : readers) + byte) >>> 2] = wave.scalar(Field.writer);
-        if (wave.scalar(Field.reader) !== 0) continue;
-      }
-      if (access.space === Space.global && lacksEpochs(wave, launch)) throw new Restart({ takesAllEpochs: true });
-      noteContested(launch, access, byte);
+  private contest(wave: Wave, bytes: number, lanes: Lanes, region: Region | undefined): void {
+    for (const lane of listLanes(lanes)) this.clash(wave.scalars, region, wave.read("vector", HOSTS, lane), bytes);
+  }
+
+  /** The wave goes by the index of its scalar registers. */
+  private clash(scalars: number, region: Region | undefined, host: number, bytes: number): void {
+    const { view } = this;
+    const { words } = view.heap;
+    const offset = (host - (region?.host ?? words[scalars + Field.lds])) | 0;
+    if (!noteContested(view, region, offset, bytes)) return;
+    if (!region && this.missesLog) throw new Restart({ logsLds: true });
+    const tagsUsed = (words[scalars + Field.globalTag] - words[scalars + Field.groupTag]) >>> 0;
+    if (region && lacksEpochs(tagsUsed, view.launch)) throw new Restart({ takesAllEpochs: true });
+  }
+
+  private meetingOf(group: Group): Meeting {
+    const meeting = this.meetings.get(group) ?? { unordered: 0, arrivals: group.waves.map(newArrival) };
+    this.meetings.set(group, meeting);
+    return meeting;
+  }
+
+  private useOf(site: Site, step: AccessStep, space: Space): TagUse {
+    if (space === Space.lds) {
+      const isQueued =
+        this.view.logsLds && step.kind === "store" && step.space === "lds" && !loadsIntoLds(site.instruction);
+      return isQueued ? "lds queued store" : `lds ${step.kind}`;
     }
+    const use = this.uses.get(step) ?? this.globalUseOf(site, step);
+    this.uses.set(step, use);
+    return use;
   }
 
-  /** Where the tags of an access's first byte are. */
-  private tagsOf({ space, region, host }: LaneAccess, tags: "writers" | "readers"): number {
-    const { slotPlan, shadows } = this.view;
-    return host + (space === Space.lds ? LdsPlane[tags] * slotPlan.ldsPlane : shadows.find(region as Region, tags));
-  }
-
-  private stepOf(space: Space, kind: AccessStep["kind"]): WordStep {
-    const known = this.steps.get(kind + space);
-    if (known) return known;
-    const { passes, changes, next } = tagTest(space, kind, TAG_FIELDS);
-    const writes = [scalarWrite(Field.writer, next), scalarWrite(Field.reader, passes)];
-    const step = { loop: new LaneLoop(writes, this.view.waveSize), changesWriter: changes === "writer" };
-    this.steps.set(kind + space, step);
-    return step;
+  private globalUseOf({ instruction }: Site, { kind, bytes }: AccessStep): TagUse {
+    const { mode } = this;
+    if (kind === "atomic" || !this.view.rules.has("stale-cache")) return `global ${kind}`;
+    if (kind === "store") {
+      if (cachesHolding(instruction, mode.target) & Cache.scalar) return "scalar store";
+      return bytes < 4 && mode.splitsGroups ? "partial store" : "global store";
+    }
+    const hits = cachesHitBy(instruction, mode);
+    if (hits & Cache.scalar) return "scalar load";
+    return hits & Cache.near && mode.splitsGroups ? "cached load" : "global load";
   }
 }
+
+const isAlike = (a: LaneAccess, b: LaneAccess): boolean =>
+  a.space === b.space && a.bytesInside === b.bytesInside && (a.space !== Space.global || a.region === b.region);

@@ -2,7 +2,7 @@ import type { Region } from "../../memory/address-space.js";
 import { RegionEntry } from "../../memory/region-entry.js";
 import { TAG_SHADOWS } from "../../memory/shadows.js";
 import { DeviceWord } from "../../state/heap-map.js";
-import { CONTESTED_BLOCK, Restart } from "../hints.js";
+import { Restart } from "../hints.js";
 import type { MemoryView } from "../view.js";
 
 /**
@@ -24,8 +24,7 @@ export class RegionTags {
     const { words } = heap;
     for (const { entry } of this.onTrial ?? []) {
       heap.locked(DeviceWord.tagLock, () => {
-        const isWritten = words[entry + RegionEntry.storesOpenIn] === words[DeviceWord.stamp];
-        if (!isWritten && words[entry + RegionEntry.testsLoads]) words[entry + RegionEntry.loadsOpenIn] = 0;
+        if (!this.isStamped(entry, RegionEntry.storesOpenIn)) words[entry + RegionEntry.loadsOpenIn] = 0;
       });
     }
     this.onTrial = undefined;
@@ -33,51 +32,56 @@ export class RegionTags {
 
   /** Tells whether such an access is tagged. */
   open(region: Region, isLoad: boolean): boolean {
-    const { heap } = this.view;
-    const { words } = heap;
-    if (words[region.entry + (isLoad ? RegionEntry.loadsOpenIn : RegionEntry.storesOpenIn)] !== words[DeviceWord.stamp])
-      heap.locked(DeviceWord.tagLock, () => (isLoad ? this.openLoads(region) : this.openStores(region)));
-    return words[region.entry + RegionEntry.testsLoads] !== 0;
+    const { entry } = region;
+    if (this.isStamped(entry, isLoad ? RegionEntry.loadsOpenIn : RegionEntry.storesOpenIn)) return true;
+    if (isLoad && this.isStamped(entry, RegionEntry.quietIn)) return false;
+    return this.view.heap.locked(DeviceWord.tagLock, () => (isLoad ? this.openLoads(region) : this.openStores(region)));
   }
 
-  private openLoads(region: Region): void {
+  private isStamped(entry: number, word: number): boolean {
     const { words } = this.view.heap;
-    if (words[region.entry + RegionEntry.loadsOpenIn] === words[DeviceWord.stamp]) return;
-    const isTagged = this.tagsLoads(region);
+    return words[entry + word] === words[DeviceWord.stamp];
+  }
+
+  private stamp(entry: number, word: number): void {
+    const { words } = this.view.heap;
+    Atomics.store(words, entry + word, words[DeviceWord.stamp]);
+  }
+
+  private openLoads(region: Region): boolean {
+    const { entry } = region;
+    if (this.isStamped(entry, RegionEntry.loadsOpenIn)) return true;
+    const isTagged = !this.isStamped(entry, RegionEntry.quietIn) && this.tagsLoads(region);
     if (isTagged) this.prepare(region);
-    words[region.entry + RegionEntry.testsLoads] = Number(isTagged);
-    Atomics.store(words, region.entry + RegionEntry.loadsOpenIn, words[DeviceWord.stamp]);
+    this.stamp(entry, isTagged ? RegionEntry.loadsOpenIn : RegionEntry.quietIn);
+    return isTagged;
   }
 
   private tagsLoads(region: Region): boolean {
-    const { launch, shadows, judgesRaces } = this.view;
-    const { rewritten, isFrugal, tagsAllReads } = launch.hints;
-    if (rewritten.has(region.index)) return true;
+    const { launch, shadows } = this.view;
+    const { rewritten, isFrugal, tagsAllReads, contested } = launch.hints;
+    if (rewritten.has(region.index) || contested.has(region.index)) return true;
     if (isFrugal && shadows.find(region, "readers") === 0) return false;
-    if (tagsAllReads || judgesRaces) return true;
+    if (tagsAllReads) return true;
     if (region.kind === "runtime" || !this.onTrial) return false;
     this.onTrial.push(region);
     return true;
   }
 
-  private openStores(region: Region): void {
-    const { words } = this.view.heap;
+  private openStores(region: Region): true {
     const { entry, index } = region;
-    const stamp = words[DeviceWord.stamp];
-    if (words[entry + RegionEntry.loadsOpenIn] === stamp && !words[entry + RegionEntry.testsLoads])
+    if (this.isStamped(entry, RegionEntry.quietIn))
       throw new Restart({ tagsAllReads: true, rewritten: new Set(this.view.launch.hints.rewritten).add(index) });
     this.prepare(region);
-    words[entry + RegionEntry.testsLoads] = 1;
-    Atomics.store(words, entry + RegionEntry.loadsOpenIn, stamp);
-    Atomics.store(words, entry + RegionEntry.storesOpenIn, stamp);
+    this.stamp(entry, RegionEntry.loadsOpenIn);
+    this.stamp(entry, RegionEntry.storesOpenIn);
+    return true;
   }
 
-  /** A contested block gets a writer that is ordered with nothing, which sends each access to the interpreter. */
   private prepare(region: Region): void {
-    const { heap, shadows, launch } = this.view;
+    const { heap, shadows } = this.view;
     const { words } = heap;
-    const { entry, host, size, index } = region;
-    if (words[entry + RegionEntry.taggedIn] === words[DeviceWord.stamp]) return;
+    const { entry, host, size } = region;
     const isStale = words[entry + RegionEntry.tagGeneration] !== words[DeviceWord.tagGeneration];
     for (const shadow of TAG_SHADOWS) {
       const distance = shadows.find(region, shadow);
@@ -85,11 +89,5 @@ export class RegionTags {
       else if (isStale) heap.fill(host + distance, size, 0);
     }
     words[entry + RegionEntry.tagGeneration] = words[DeviceWord.tagGeneration];
-    words[entry + RegionEntry.taggedIn] = words[DeviceWord.stamp];
-
-    const [writers, anyone] = [host + shadows.find(region, "writers"), words[DeviceWord.launchTag]];
-    if (launch.hints.allContested) heap.fill(writers, size, anyone);
-    for (const block of launch.hints.contested.get(index) ?? [])
-      heap.fill(writers + block * CONTESTED_BLOCK, CONTESTED_BLOCK, anyone);
   }
 }

@@ -1,44 +1,114 @@
 import type { Instruction } from "../../../isa/instruction.js";
+import {
+  type CacheMode,
+  cacheModeOf,
+  cachesHitBy,
+  cachesHolding,
+  cachesInvalidatedBy,
+  markedScopeOf,
+} from "../../../isa/rules/caches.js";
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
 import type { View } from "../view.js";
+import { guessesForAtomic } from "./guessing.js";
+import { WaitingLoops } from "./loops.js";
 import { pollsMemory } from "./polling.js";
 
-/** The part that an access can play between waves. Atomic loads and stores are ordinary opcodes, so this is inferred. */
-export interface Role {
+export type Scope = "none" | "group" | "device";
+
+/**
+ * The part that an access can play between waves. Atomic loads and stores are ordinary opcodes, and `volatile` gives the
+ * same bits, so this is inferred.
+ */
+export class Role {
   readonly kind: AccessStep["kind"];
-  /** Among which waves it is atomic. */
-  readonly scope: "none" | "group" | "device";
-  /** Whether the wave learns from it what the writer of the value knew. */
-  readonly acquires: boolean;
-  /** Whether it looks at a flag: a marked load, or an atomic that polls. Any store that it meets counts as atomic. */
-  readonly observes: boolean;
+  /** Among which waves its bits make it atomic. */
+  readonly scope: Scope;
+  readonly returnsValue: boolean;
   /** A swap or a compare-and-swap, of which locks and emulated atomics are made. */
   readonly exchanges: boolean;
+  /** The caches in which a load may hit, and those in which a store may stay. */
+  readonly hits: number;
+  readonly holds: number;
+  /** What `FlagUse` has seen become of the value. */
+  seenAs: "flag" | "data" | undefined;
+  /** Set once a load has turned out to make the first guess for a compare-and-swap. */
+  seedsExchange = false;
+  // These take a search of the code, which most accesses never need.
+  private polls: boolean | undefined;
+  private guesses: boolean | undefined;
+  private instructionsAround: ReadonlyMap<number, Instruction> | undefined;
+
+  constructor(
+    private readonly roles: Roles,
+    readonly site: Site,
+    readonly step: AccessStep,
+  ) {
+    const { instruction } = site;
+    const { kind } = step;
+    this.kind = kind;
+    this.scope = kind === "atomic" ? "device" : markedScopeOf(instruction, kind);
+    this.returnsValue = kind !== "store" && instruction.operands.dst !== undefined;
+    this.exchanges = traitsOf(instruction).exchanges;
+    this.hits = kind === "load" ? cachesHitBy(instruction, roles.mode) : 0;
+    this.holds = kind === "store" ? cachesHolding(instruction, roles.mode.target) : 0;
+  }
+
+  get isMarkedLoad(): boolean {
+    return this.kind === "load" && this.scope !== "none";
+  }
+
+  /** The loop in which it may wait for another wave. */
+  get loop(): ReadonlyMap<number, Instruction> {
+    this.instructionsAround ??= this.roles.loops.around(this.site.address);
+    return this.instructionsAround;
+  }
+
+  /** Whether it looks at a flag, so that whatever write it meets counts as atomic. Absent while that is not known. */
+  get isFlag(): boolean | undefined {
+    if (!this.returnsValue) return false;
+    this.polls ??= pollsMemory(this.roles.view, this.site);
+    if (this.polls || this.seenAs) return this.polls || this.seenAs === "flag";
+    return this.isMarkedLoad || this.loop.size > 0 ? undefined : false;
+  }
+
+  /** Whether the wave learns from it what the writer of the value knew. */
+  get acquires(): boolean {
+    return this.kind === "atomic" ? this.returnsValue : this.isFlag !== false;
+  }
+
+  /** Whether a load only makes a guess for an atomic. */
+  get isGuess(): boolean {
+    this.guesses ??= this.kind === "load" && guessesForAtomic(this.roles.view, this.site);
+    return this.guesses || this.seedsExchange;
+  }
+
+  /** The caches in which a poll may hit on every trip. */
+  get hitsForEver(): number {
+    let caches = this.hits;
+    if (caches !== 0)
+      for (const instruction of this.loop.values()) caches &= ~cachesInvalidatedBy(instruction, this.roles.mode);
+    return caches;
+  }
 }
 
-/** gfx12's `scope:SCOPE_SE`. */
-const SCOPE_SHADER_ENGINE = 1;
+export class Roles {
+  readonly mode: CacheMode;
+  readonly loops: WaitingLoops;
+  private readonly byStep = new Map<AccessStep, Role>();
 
-const hasGroupScope = ({ modifiers }: Instruction): boolean =>
-  modifiers.sc0 === 1 || modifiers.scope === SCOPE_SHADER_ENGINE;
+  constructor(readonly view: View) {
+    this.mode = cacheModeOf(view.target, view.kernel);
+    this.loops = new WaitingLoops(view);
+  }
 
-function scopeOf(view: View, site: Site, { kind, coherent }: AccessStep): Role["scope"] {
-  if (kind === "atomic" || coherent) return "device";
-  return hasGroupScope(site.instruction) || (kind === "load" && pollsMemory(view, site)) ? "group" : "none";
-}
-
-export function roleOf(view: View, site: Site, step: AccessStep): Role {
-  const { kind } = step;
-  const { operands } = site.instruction;
-  const scope = scopeOf(view, site, step);
-  const acquires = kind !== "store" && scope !== "none" && operands.dst !== undefined;
-  return {
-    kind,
-    scope,
-    acquires,
-    observes: acquires && (kind === "load" || pollsMemory(view, site)),
-    exchanges: traitsOf(site.instruction).exchanges,
-  };
+  of(site: Site, step: AccessStep): Role {
+    let role = this.byStep.get(step);
+    if (!role) {
+      role = new Role(this, site, step);
+      this.byStep.set(step, role);
+    }
+    return role;
+  }
 }

@@ -1,35 +1,33 @@
-import type { Clock } from "./clock.js";
-import { WordHistory } from "./word-history.js";
+import { NO_HISTORY, type WordHistory } from "./word-history.js";
 
-/** Histories are kept for this many of the first words, and as many of the latest. */
-const MOST_WORDS = 1 << 18;
 const PAGE_BITS = 8;
 const PAGE_WORDS = 1 << PAGE_BITS;
 
-/** What the race detector knows of each word of one memory. */
+/** The history of each word of one memory. Words with the same past share one, so nothing need be forgotten. */
 export class ShadowMemory {
-  private readonly first = new Map<number, WordHistory>();
-  private readonly recent = new Map<number, WordHistory>();
-  /** Never forgotten, since that would make ordered accesses look like a race. */
-  private readonly releases = new Map<number, Clock[]>();
+  private readonly pages = new Map<number, WordHistory[]>();
+  private lastNumber = -1;
+  private last: WordHistory[] = [];
 
+  /** Words go by their index in the heap. */
   historyOf(word: number): WordHistory {
-    const known = this.first.get(word) ?? this.recent.get(word);
-    if (known) return known;
-    if (this.recent.size >= MOST_WORDS) this.recent.clear();
-    const history = new WordHistory();
-    (this.first.size < MOST_WORDS ? this.first : this.recent).set(word, history);
-    return history;
+    return this.pageOf(word)[word % PAGE_WORDS];
   }
 
-  /** What the writers of the word's present value knew. */
-  releasedAt(word: number): Clock {
-    return this.releases.get(word >>> PAGE_BITS)?.[word % PAGE_WORDS];
+  setHistory(word: number, history: WordHistory): void {
+    this.pageOf(word)[word % PAGE_WORDS] = history;
   }
 
-  setReleased(word: number, clock: Clock): void {
-    const page = this.releases.get(word >>> PAGE_BITS) ?? new Array<Clock>(PAGE_WORDS);
-    this.releases.set(word >>> PAGE_BITS, page);
-    page[word % PAGE_WORDS] = clock;
+  private pageOf(word: number): WordHistory[] {
+    const number = word >>> PAGE_BITS;
+    if (number === this.lastNumber) return this.last;
+    let page = this.pages.get(number);
+    if (!page) {
+      page = new Array<WordHistory>(PAGE_WORDS).fill(NO_HISTORY);
+      this.pages.set(number, page);
+    }
+    this.lastNumber = number;
+    this.last = page;
+    return page;
   }
 }

@@ -1,20 +1,19 @@
 import { LDS_COUNTER } from "../../../isa/counters/index.js";
-import { type Expr, OPS, scalar } from "../../../isa/semantics/expr.js";
-import type { Access, ScalarWrite } from "../../../isa/semantics/operation.js";
+import { constant, type Expr, OPS, scalar } from "../../../isa/semantics/expr.js";
+import type { ScalarWrite } from "../../../isa/semantics/operation.js";
 import { groupSharesCache, type KernelCode } from "../../code/kernel-code.js";
 import { counterOfTrack, memoryTracks, Space } from "../../state/in-flight.js";
 import { completedOn, Field, issuedOn } from "../../state/layout.js";
-import { type BarrierStandIn, scalarWrite, type WordTags, type WordTest } from "../stand-ins.js";
+import { type BarrierStandIn, scalarWrite } from "../stand-ins.js";
 
-// The quick test for races, which never misses one. Each word has a tag for its last writer and one for its readers.
-// Where two tags are not plainly ordered, the block is contested, and the next attempt judges it exactly.
+// The quick test for races and stale caches, which never misses one. Each word has a tag for its last writer and one for
+// its readers. Where an access is not plainly safe after them, the block is contested, and the next attempt judges it
+// exactly.
 //
 // A tag is: epoch << 7 | wave << 1 | whether the access was atomic. An epoch ends at a barrier that every wave reached
-// with nothing pending in that memory. In LDS, zero means no access yet. In global memory each launch has a range of
-// epochs (`epochs.ts`), and a lower tag means none in this launch. The first of the range stands for accesses by several
-// groups, and each group has a part of the rest.
-//
-// All of it is expressions over a wave's fields, so that every engine runs the one text.
+// with nothing pending in that memory, or with nothing that cannot be tagged again in the next (`pending-lds.ts`). In
+// LDS, zero means no access yet. In global memory each launch has a range of epochs (`epochs.ts`), and a lower tag means
+// none in this launch. The first of the range stands for accesses by several groups, and each group has a part of the rest.
 
 const { add, and, eq, ltU, mul, or, select, shl, sub, xor } = OPS;
 
@@ -23,13 +22,28 @@ export const EPOCHS = 2 ** 25 - 2;
 const ATOMIC = 1;
 /** In place of the wave: several waves of the epoch. */
 const SEVERAL_WAVES = EPOCH - 2;
-/** A writer in LDS that is ordered with nothing. */
-export const ANYONE_IN_LDS = -2;
+/** The same for the reads that one half of a ping-pong schedule has left pending. No group has these waves. */
+export const tagOfHalf = (ldsTag: number, half: number): number => (ldsTag & -EPOCH) | ((32 + half) << 1);
+/** No access has this tag. */
+export const NO_TAG = -1;
 
 const LAUNCH_TAG = scalar(Field.launchTag);
 const GROUP_TAG = scalar(Field.groupTag);
 const GLOBAL_TAG = scalar(Field.globalTag);
 const LDS_TAG = scalar(Field.ldsTag);
+
+/** The two tags of a word of memory. */
+export interface WordTags {
+  readonly writer: Expr;
+  readonly reader: Expr;
+}
+
+export interface WordTest {
+  /** A flag. */
+  readonly passes: Expr;
+  readonly changes: keyof WordTags;
+  readonly next: Expr;
+}
 
 const isAtomic = (tag: Expr): Expr => eq(and(tag, ATOMIC), ATOMIC);
 
@@ -44,7 +58,7 @@ interface Ordering {
   letsAtomicsPass(writer: Expr): Expr;
 }
 
-const LDS_ORDERING: Ordering = {
+const LDS: Ordering = {
   own: LDS_TAG,
   isEarlier: (tag) => ltU(tag, and(LDS_TAG, -EPOCH)),
   shared: () => or(LDS_TAG, SEVERAL_WAVES),
@@ -52,40 +66,86 @@ const LDS_ORDERING: Ordering = {
 };
 
 const GLOBAL_EPOCH = and(GLOBAL_TAG, -EPOCH);
-const GLOBAL_ORDERING: Ordering = {
+const GLOBAL: Ordering = {
   own: GLOBAL_TAG,
   isEarlier: (tag) => or(ltU(tag, LAUNCH_TAG), ltU(sub(tag, GROUP_TAG), sub(GLOBAL_EPOCH, GROUP_TAG))),
   shared: (tag) => select(eq(and(tag, -EPOCH), GLOBAL_EPOCH), or(GLOBAL_TAG, SEVERAL_WAVES), LAUNCH_TAG),
   letsAtomicsPass: (writer) => or(ltU(writer, LAUNCH_TAG), isAtomic(writer)),
 };
 
-/** It passes if the access is plainly ordered after all earlier ones that it conflicts with. */
-export function tagTest(space: Space, kind: Access["kind"], { writer, reader }: WordTags): WordTest {
-  const { own, isEarlier, shared, letsAtomicsPass } = space === Space.lds ? LDS_ORDERING : GLOBAL_ORDERING;
-  const isOrdered = (tag: Expr): Expr => or(eq(and(tag, ~ATOMIC), own), isEarlier(tag));
-  const [afterWriter, afterReaders] = [isOrdered(writer), isOrdered(reader)];
-  switch (kind) {
-    case "load":
-      return { passes: afterWriter, changes: "reader", next: select(afterReaders, own, shared(reader)) };
-    case "store":
-      return { passes: and(afterWriter, afterReaders), changes: "writer", next: own };
-    case "atomic":
-      return {
-        passes: and(afterReaders, or(afterWriter, isAtomic(writer))),
-        changes: "writer",
-        next: or(select(afterWriter, own, shared(writer)), and(letsAtomicsPass(writer), ATOMIC)),
-      };
-  }
+const isOrdered = ({ own, isEarlier }: Ordering, tag: Expr): Expr => or(eq(and(tag, ~ATOMIC), own), isEarlier(tag));
+
+function load(ordering: Ordering, { writer, reader }: WordTags): WordTest {
+  const next = select(isOrdered(ordering, reader), ordering.own, ordering.shared(reader));
+  return { passes: isOrdered(ordering, writer), changes: "reader", next };
 }
+
+function store(ordering: Ordering, { writer, reader }: WordTags): WordTest {
+  const passes = and(isOrdered(ordering, writer), isOrdered(ordering, reader));
+  return { passes, changes: "writer", next: ordering.own };
+}
+
+function atomic(ordering: Ordering, { writer, reader }: WordTags): WordTest {
+  const { own, shared, letsAtomicsPass } = ordering;
+  const afterWriter = isOrdered(ordering, writer);
+  return {
+    passes: and(isOrdered(ordering, reader), or(afterWriter, isAtomic(writer))),
+    changes: "writer",
+    next: or(select(afterWriter, own, shared(writer)), and(letsAtomicsPass(writer), ATOMIC)),
+  };
+}
+
+const onlyIf = (test: WordTest, condition: Expr): WordTest => ({ ...test, passes: and(test.passes, condition) });
+
+/** Of a writer that is ordered: whether it is this wave, or came before this wave last invalidated its near cache. */
+const isFresh = (writer: Expr): Expr =>
+  or(ltU(writer, scalar(Field.freshTag)), eq(and(writer, SEVERAL_WAVES), and(GLOBAL_TAG, SEVERAL_WAVES)));
+
+const TESTS = {
+  "global load": (tags) => load(GLOBAL, tags),
+  "global store": (tags) => store(GLOBAL, tags),
+  "global atomic": (tags) => atomic(GLOBAL, tags),
+  /** It may hit in a near cache that the other waves of its group do not share. */
+  "cached load": (tags) => onlyIf(load(GLOBAL, tags), isFresh(tags.writer)),
+  /** In such a group, a store to a part of a word hides the writer of the rest. */
+  "partial store": (tags) => onlyIf(store(GLOBAL, tags), isFresh(tags.writer)),
+  "scalar load": (tags) => onlyIf(load(GLOBAL, tags), ltU(tags.writer, LAUNCH_TAG)),
+  /** It stays in the scalar cache, so nothing is plainly safe after it. */
+  "scalar store": (tags) => ({ ...store(GLOBAL, tags), next: LAUNCH_TAG }),
+  "lds load": (tags) => load(LDS, tags),
+  "lds store": (tags) => store(LDS, tags),
+  "lds atomic": (tags) => atomic(LDS, tags),
+  /** It joins the queue behind the reads that the other half of a ping-pong schedule has left pending. */
+  "lds queued store": ({ writer, reader }) =>
+    store(LDS, { writer, reader: select(eq(reader, scalar(Field.otherHalfTag)), constant(0), reader) }),
+  /** Such a read, as it enters the next epoch. */
+  "lds pending load": ({ writer, reader }) => {
+    const half = scalar(Field.ownHalfTag);
+    const next = select(or(LDS.isEarlier(reader), eq(reader, half)), half, LDS.shared(reader));
+    return { passes: isOrdered(LDS, writer), changes: "reader", next };
+  },
+} satisfies Record<string, (tags: WordTags) => WordTest>;
+
+/** The kinds of access that tags tell apart. */
+export type TagUse = keyof typeof TESTS;
+
+export const isInLds = (use: TagUse): boolean => use.startsWith("lds");
+export const isLoad = (use: TagUse): boolean => use.endsWith("load");
+
+/** It passes if the access is plainly ordered after all earlier ones that it conflicts with, and sure to see them. */
+export const tagTest = (use: TagUse, tags: WordTags): WordTest => TESTS[use](tags);
 
 const WAVE_BITS = shl(scalar(Field.waveIndex), 1);
 const FIRST_OF_GROUP = add(add(LAUNCH_TAG, EPOCH), mul(scalar(Field.groupOrdinal), scalar(Field.tagsPerGroup)));
 
 export const TAGS_AT_START: readonly ScalarWrite[] = [
   scalarWrite(Field.groupTag, FIRST_OF_GROUP),
+  scalarWrite(Field.freshTag, FIRST_OF_GROUP),
   scalarWrite(Field.globalTag, add(FIRST_OF_GROUP, WAVE_BITS)),
   scalarWrite(Field.ldsTag, add(WAVE_BITS, EPOCH)),
 ];
+
+export const TAGS_AT_INVALIDATE: readonly ScalarWrite[] = [scalarWrite(Field.freshTag, GLOBAL_EPOCH)];
 
 /** A tag that has run out of epochs stays as it is, which is safe: it orders less. */
 function tagsAfterBarrier(code: KernelCode): ScalarWrite[] {
@@ -105,10 +165,8 @@ export function barrierStandIn(code: KernelCode): BarrierStandIn {
       .filter((track) => (counterOfTrack(track) === LDS_COUNTER) === isLds)
       .map((track) => xor(scalar(issuedOn(track)), scalar(completedOn(track))))
       .reduce((any, pending) => or(any, pending));
-  // A pending direct load lowers this limit.
-  const fillsLds = xor(scalar(Field.ldsLimit), scalar(Field.ldsBytes));
   return {
-    suspect: or(pendingOn(true), fillsLds),
+    suspect: pendingOn(true),
     gathers: { register: Field.unorderedSpaces, value: select(eq(pendingOn(false), 0), 0, Space.global) },
     atRelease: tagsAfterBarrier(code),
   };

@@ -1,57 +1,76 @@
+import { Cache } from "../../../isa/rules/caches.js";
 import { groupSharesCache } from "../../code/kernel-code.js";
 import type { Site } from "../../code/site.js";
-import { pendingCount, Space, spacesCounted, trackOf } from "../../state/in-flight.js";
+import { pendingCount, Space, spacesCounted, trackOf, VECTOR_TRACKS } from "../../state/in-flight.js";
 import { issuedOn, TRACK_COUNT } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
 import type { View } from "../view.js";
-import { type Clock, clockOf, join, type Moment, progressIn } from "./clock.js";
+import { type Clock, clockOf, type Invalidates, join, type Moment, progressIn } from "./clock.js";
+import { BarrierTrail } from "./pending-lds.js";
 import type { Role } from "./roles.js";
 
-/** One execution of a memory instruction, in one memory. */
-export interface MemoryEvent {
-  readonly timeline: Timeline;
-  readonly tick: number;
-  readonly site: Site;
-  readonly role: Role;
-  readonly space: Space;
-  /** Where it is counted. A scalar access has no track, and is taken to complete at once. */
+/** An operation by its place on a track. A scalar one has no track, and is taken to complete at once. */
+interface Counted {
   readonly track: number | undefined;
   readonly number: number;
-  /** How many barriers its wave had signalled. */
-  readonly phase: number;
-  /** Set on a plain load once it turns out to have made the first guess for a compare-and-swap. */
-  seedsExchange?: boolean;
 }
+
+/** One execution of a memory instruction, in one memory. */
+export interface MemoryEvent extends Counted {
+  readonly timeline: Timeline;
+  readonly tick: number;
+  /** Rises with each event of the attempt, from 1. */
+  readonly order: number;
+  readonly role: Role;
+  readonly space: Space;
+}
+
+/** What the timelines of an attempt share. */
+export interface Progression {
+  order: number;
+}
+
+const NO_INVALIDATES: Invalidates = { outer: undefined };
 
 /** What one wave has done, and what it knows that other waves have done. */
 export class Timeline {
-  private known: Clock;
-  private tick = 0;
-  private hasEvents = false;
-  /** What its loads of flags will tell it, once a wait covers them. */
-  private awaited: { readonly load: MemoryEvent; readonly clock: Clock }[] = [];
-
-  /** The addresses of the barriers that it has signalled, and of the last one. */
-  private readonly barriers = new Set<number>();
-  private lastBarrier: number | undefined;
+  known: Clock;
+  invalidates = NO_INVALIDATES;
+  scalarCleanTick = 0;
   /** The number of its work-group. */
   readonly group: number;
+  readonly barriers = new BarrierTrail();
+  /** The `order` at which it started, and at which it last signalled a barrier. */
+  readonly startedAt: number;
+  phaseStartedAt: number;
+  /** The barrier or flag from which it last learnt something. */
+  acquiredAt: number | undefined;
+  lastWriteBack: { readonly address: number; readonly tick: number; readonly order: number } | undefined;
+
+  private tick = 0;
+  private hasEvents = false;
+  /** What its loads of flags and its write-backs will tell it, once a wait covers them. */
+  private awaited: (Counted & { readonly clock: Clock; readonly flagAt?: number })[] = [];
+  /** What it had issued when it last learnt something, unless a release has covered its group since. */
+  private issuedAtAcquire: readonly number[] | undefined;
 
   constructor(
     private readonly view: View,
+    private readonly progression: Progression,
     readonly wave: Wave,
-    /** Its entry in clocks. The waves of a group have consecutive ones. */
-    private readonly id: number,
+    /** Its entry in clocks. */
+    readonly id: number,
+    /** The timelines of its group. */
+    readonly mates: readonly Timeline[],
   ) {
     this.group = wave.group.number;
+    this.startedAt = this.phaseStartedAt = progression.order + 1;
   }
 
-  begin(site: Site, role: Role, space: Space): MemoryEvent {
-    this.learnFromCompletedLoads();
-    const counted = site.events.find((event) => spacesCounted(event) & space);
-    const track = counted && trackOf(counted);
-    const number = track === undefined ? 0 : this.wave.scalar(issuedOn(track));
-    return { timeline: this, tick: ++this.tick, site, role, space, track, number, phase: this.wave.barriersSignalled };
+  begin(role: Role, space: Space): MemoryEvent {
+    this.learnFromCompleted();
+    const { track, number } = this.counted(role.site, space);
+    return { timeline: this, tick: ++this.tick, order: ++this.progression.order, role, space, track, number };
   }
 
   /** From now on other waves have reason to know of this one. */
@@ -59,34 +78,59 @@ export class Timeline {
     this.hasEvents = true;
   }
 
-  /** What a wave learns if it synchronises with this one here. */
-  release(address: number, isBarrier: boolean): Clock {
-    if (isBarrier) {
-      this.barriers.add(address);
-      this.lastBarrier = address;
-    }
-    return this.clockAt(address, isBarrier, (track) => this.completedOn(track));
+  /** What a wave learns if it reads what this one writes here. */
+  release(address: number): Clock {
+    this.coverGroup();
+    return this.clockAt(address, false);
+  }
+
+  releaseAtBarrier(address: number): Clock {
+    this.barriers.add(address);
+    this.phaseStartedAt = this.progression.order + 1;
+    return this.clockAt(address, true);
   }
 
   /** The hardware finishes a wave's accesses before it counts the wave as ended. */
   releaseAtEnd(): Clock {
-    return this.clockAt(this.wave.pc, false, (track) => this.wave.scalar(issuedOn(track)));
+    for (const { clock } of this.awaited.splice(0)) this.known = join(this.known, clock);
+    return this.clockAt(this.wave.pc, false, true);
   }
 
-  acquireAfter(load: MemoryEvent, clock: Clock): void {
-    if (clock) this.awaited.push({ load, clock });
+  acquireAfter({ track, number, role }: MemoryEvent, clock: Clock): void {
+    if (clock) this.awaited.push({ track, number, clock, flagAt: role.site.address });
   }
 
-  acquire(clock: Clock): void {
+  acquire(clock: Clock, address: number | undefined): void {
     const before = this.known;
     this.known = join(before, clock);
-    if (this.known === before || !groupSharesCache(this.view)) return;
-    const firstOfGroup = this.id - this.wave.index;
-    for (let id = firstOfGroup; id < firstOfGroup + this.wave.group.waves.length; id++) {
-      const progress = progressIn(this.known, id);
-      if (!progress || progress.cachedTick === progress.latest.tick) continue;
-      this.known = join(this.known, clockOf(id, { latest: progress.latest, cachedTick: progress.latest.tick }));
-    }
+    if (this.known === before) return;
+    this.acquiredAt = address;
+    if (this.view.target.releaseCoversGroup && groupSharesCache(this.view))
+      this.issuedAtAcquire = VECTOR_TRACKS.map((track) => this.wave.scalar(issuedOn(track)));
+  }
+
+  /** It needs no wait, but covers only what the wave knows by now. */
+  invalidate(caches: number, address: number): void {
+    const known = this.clockAt(address, false);
+    if (!known) return;
+    this.hasEvents = true;
+    const { near, scalar, outer: outerBefore } = this.invalidates;
+    const outer = caches & Cache.outer ? known : outerBefore;
+    this.invalidates = {
+      outer,
+      near: caches & Cache.near ? { known, outer } : near,
+      scalar: caches & Cache.scalar ? { known, outer } : scalar,
+    };
+  }
+
+  writeBack(caches: number, site: Site): void {
+    if (caches & Cache.scalar) this.scalarCleanTick = this.tick;
+    if (!(caches & Cache.outer)) return;
+    const clock = this.cleanedIn(this.clockAt(site.address, false));
+    if (!clock) return;
+    this.hasEvents = true;
+    this.lastWriteBack = { address: site.address, tick: this.tick, order: this.progression.order };
+    this.awaited.push({ ...this.counted(site, Space.global), clock });
   }
 
   /** The latest moment of an event's wave that this one knows of, if the event had been issued by then. */
@@ -97,35 +141,65 @@ export class Timeline {
 
   /** Whether an event is sure to have taken effect before anything that this wave does next. */
   follows(event: MemoryEvent): boolean {
-    if (event.timeline === this) return true;
-    const progress = progressIn(this.known, event.timeline.id);
-    if (!progress || progress.latest.tick < event.tick) return false;
-    if (event.track === undefined || progress.latest.completed[event.track] > event.number) return true;
-    return event.space === Space.global && progress.cachedTick >= event.tick;
+    if (event.timeline === this || this.isCompleteIn(this.known, event)) return true;
+    const sharesCache =
+      event.space === Space.global && event.timeline.group === this.group && groupSharesCache(this.view);
+    return sharesCache && this.momentAfter(event) !== undefined;
   }
 
-  /** Whether another wave met this one at a barrier instruction that this one has already left behind. */
-  runsAheadOf({ address, isBarrier }: Moment): boolean {
-    return isBarrier && address !== this.lastBarrier && this.barriers.has(address);
+  /** Where a group's accesses go through one ordered cache, a write-back completes those before it. */
+  isCompleteIn(clock: Clock, event: MemoryEvent): boolean {
+    const progress = progressIn(clock, event.timeline.id);
+    if (!progress || progress.latest.tick < event.tick) return false;
+    if (event.track === undefined || progress.latest.completed[event.track] > event.number) return true;
+    return event.space === Space.global && progress.cleanTick >= event.tick && groupSharesCache(this.view);
+  }
+
+  private counted({ events }: Site, space: Space): Counted {
+    const event = events.find((one) => spacesCounted(one) & space);
+    const track = event && trackOf(event);
+    return { track, number: track === undefined ? 0 : this.wave.scalar(issuedOn(track)) };
   }
 
   private completedOn(track: number): number {
     return this.wave.scalar(issuedOn(track)) - pendingCount(this.wave, track, this.view.target);
   }
 
-  private clockAt(address: number, isBarrier: boolean, completedOn: (track: number) => number): Clock {
-    this.learnFromCompletedLoads();
-    if (!this.hasEvents) return this.known;
-    const completed = Array.from({ length: TRACK_COUNT }, (_, track) => completedOn(track));
-    const latest = { tick: ++this.tick, completed, address, isBarrier };
-    return join(this.known, clockOf(this.id, { latest, cachedTick: 0 }));
+  /** The clock that says that all of the group's accesses in another have been written back. */
+  private cleanedIn(clock: Clock): Clock {
+    let cleaned: Clock;
+    for (const { id } of this.mates) {
+      const progress = progressIn(clock, id);
+      if (progress && progress.cleanTick < progress.latest.tick)
+        cleaned = join(cleaned, clockOf(id, { latest: progress.latest, cleanTick: progress.latest.tick }));
+    }
+    return cleaned;
   }
 
-  private learnFromCompletedLoads(): void {
+  /** See `releaseCoversGroup`. LLVM drops that wait where the wave has nothing pending, so that is all that can be asked. */
+  private coverGroup(): void {
+    this.learnFromCompleted();
+    if (!this.issuedAtAcquire?.every((issued, index) => this.completedOn(VECTOR_TRACKS[index]) >= issued)) return;
+    this.issuedAtAcquire = undefined;
+    this.known = join(this.known, this.cleanedIn(this.known));
+  }
+
+  private clockAt(address: number, isBarrier: boolean, hasEnded = false): Clock {
+    this.learnFromCompleted();
+    if (!this.hasEvents) return this.known;
+    const completed: number[] = [];
+    for (let track = 0; track < TRACK_COUNT; track++)
+      completed.push(hasEnded ? this.wave.scalar(issuedOn(track)) : this.completedOn(track));
+    const { invalidates, scalarCleanTick } = this;
+    const latest = { tick: ++this.tick, completed, address, isBarrier, invalidates, scalarCleanTick };
+    return join(this.known, clockOf(this.id, { latest, cleanTick: 0 }));
+  }
+
+  private learnFromCompleted(): void {
     if (this.awaited.length === 0) return;
-    this.awaited = this.awaited.filter(({ load, clock }) => {
-      const isPending = load.track !== undefined && this.completedOn(load.track) <= load.number;
-      if (!isPending) this.acquire(clock);
+    this.awaited = this.awaited.filter(({ track, number, clock, flagAt }) => {
+      const isPending = track !== undefined && this.completedOn(track) <= number;
+      if (!isPending) this.acquire(clock, flagAt ?? this.acquiredAt);
       return isPending;
     });
   }

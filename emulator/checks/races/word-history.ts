@@ -1,102 +1,114 @@
-import { Stream } from "../../../isa/counters/index.js";
+import type { Clock } from "./clock.js";
+import type { Role, Scope } from "./roles.js";
 import type { MemoryEvent } from "./timeline.js";
 
-/** What an event did to one word. */
-export interface Touch {
+// All of these are immutable. The lanes of an instruction mostly find one history, and so leave one.
+
+/** Newest first. */
+export interface Chain {
   readonly event: MemoryEvent;
+  readonly older: Chain | undefined;
+}
+
+export function findIn(
+  chain: Chain | undefined,
+  test: (event: MemoryEvent) => boolean,
+  since = 0,
+): MemoryEvent | undefined {
+  for (let link = chain; link && link.event.order >= since; link = link.older) if (test(link.event)) return link.event;
+  return undefined;
+}
+
+/** How an access touched a word. That alone mostly decides whether two conflict. */
+export interface Manner {
+  readonly role: Role;
   /** The bits of the bytes that it touched. */
   readonly mask: number;
-  /** What a store wrote, or what a load's own wave had stored there. Absent if that is not one known value. */
-  value: number | undefined;
-  scope: MemoryEvent["role"]["scope"];
-  /** A write whose value an acquiring load has seen, so that it needs no wait to be complete. */
-  wasObserved: boolean;
+  /** Among which waves a write is atomic. */
+  readonly scope: Scope;
+  /** Whether the value is known: a store's, or what a load's own wave had just stored there. */
+  readonly hasValue: boolean;
 }
 
-/** More than a group has waves. Beyond it, the oldest touch of a word is forgotten. */
-const MOST_TOUCHES = 40;
-
-const isLoad = ({ event }: Touch): boolean => event.role.kind === "load";
-const covers = (a: Touch, b: Touch): boolean => (b.mask & ~a.mask) === 0;
-
-function isAtomicWith({ scope, event }: Touch, other: Touch): boolean {
-  return scope === "device" || (scope === "group" && event.timeline.group === other.event.timeline.group);
+/** The accesses of one manner that a later one could still race with. */
+export interface Bundle extends Manner {
+  readonly events: Chain;
+  readonly size: number;
+  /** The `order` of the oldest. */
+  readonly oldest: number;
+  /** The size at which all of it is next searched for what can be dropped. */
+  readonly sweepAt: number;
 }
 
-function areCompatible(a: Touch, b: Touch): boolean {
-  const shared = a.mask & b.mask;
-  if (shared === 0) return true;
-  if (a.value !== undefined && b.value !== undefined && ((a.value ^ b.value) & shared) === 0) return true;
-  const [aIsAtomic, bIsAtomic] = [isAtomicWith(a, b), isAtomicWith(b, a)];
-  // An atomic store may have no mark, so whatever store a marked load meets is taken to be one.
-  return (aIsAtomic && (bIsAtomic || a.event.role.observes)) || (bIsAtomic && b.event.role.observes);
+export interface WordHistory {
+  readonly loads: readonly Bundle[];
+  readonly writes: readonly Bundle[];
+  /** For each byte, the `order` of the last write that changed it. Later stores all have its present value. */
+  readonly changedAt: readonly number[];
+  /** That of the last acquiring read. Earlier writes have been seen, so they need no wait to be complete. */
+  readonly observedAt: number;
+  /** The loads since the last write that passed some cache. */
+  readonly refreshers: Chain | undefined;
+  /** What the writers of the present value knew. */
+  readonly released: Clock;
 }
 
-function isOrdered(earlier: Touch, { event }: Touch): boolean {
-  const { timeline } = event;
-  if (timeline.follows(earlier.event)) return true;
-  const moment = timeline.momentAfter(earlier.event);
-  if (!moment) return false;
-  // Ping-pong schedules stagger the waves by a barrier and leave LDS reads pending across it on purpose: the write that
-  // follows joins the same queue.
-  const sharesQueue = isLoad(earlier) && earlier.event.track === Stream.lds && event.track === Stream.lds;
-  return earlier.wasObserved || (sharesQueue && timeline.runsAheadOf(moment));
+export const NO_HISTORY: WordHistory = {
+  loads: [],
+  writes: [],
+  changedAt: [0, 0, 0, 0],
+  observedAt: 0,
+  refreshers: undefined,
+  released: undefined,
+};
+
+export const hasByte = (mask: number, byte: number): boolean => ((mask >>> (8 * byte)) & 1) === 1;
+
+/** When any of some bytes last changed. */
+export function lastChange({ changedAt }: WordHistory, mask: number): number {
+  let last = 0;
+  for (let byte = 0; byte < 4; byte++) if (hasByte(mask, byte)) last = Math.max(last, changedAt[byte]);
+  return last;
 }
 
-/** The accesses to one word that a later access could still race with. */
-export class WordHistory {
-  private loads: Touch[] = [];
-  private writes: Touch[] = [];
-  /** The groups that have made an exchange here. Those of rivals for a lock push the holder's out of `writes`. */
-  private lockers: Set<number> | undefined;
+export const isSameManner = (a: Manner, b: Manner): boolean =>
+  a.role === b.role && a.mask === b.mask && a.scope === b.scope && a.hasValue === b.hasValue;
 
-  /** Records an access, and tells `onRace` of each earlier one that it races with. */
-  add(touch: Touch, onRace: (earlier: Touch) => void): void {
-    this.infer(touch);
-    for (const rivals of isLoad(touch) ? [this.writes] : [this.writes, this.loads]) {
-      for (const earlier of rivals) if (!isOrdered(earlier, touch) && !areCompatible(earlier, touch)) onRace(earlier);
-    }
-    if (touch.event.role.acquires) for (const write of this.writes) write.wasObserved = true;
-    if (isLoad(touch)) this.loads = withTouch(this.loads, touch);
-    else this.writes = withTouch(this.writes, touch);
-  }
+const FIRST_SWEEP = 16;
 
-  /** Fills in what the word's past says of an access, and what the access says of the past. */
-  private infer(touch: Touch): void {
-    const { role, timeline } = touch.event;
-    const isOwn = ({ event }: Touch): boolean => event.timeline === timeline;
-    if (role.kind === "load") {
-      const stored = this.writes.findLast(isOwn);
-      if (stored && covers(stored, touch) && stored.event.phase === touch.event.phase) touch.value = stored.value;
-    } else if (role.exchanges) {
-      const guess = this.loads.findLast(isOwn);
-      if (guess) guess.event.seedsExchange = true;
-      this.lockers = (this.lockers ?? new Set<number>()).add(timeline.group);
-    } else if (role.kind === "store" && touch.scope === "none") {
-      const unlocks =
-        this.lockers?.has(timeline.group) ||
-        this.writes.some((write) => write.event.role.exchanges && isOrdered(write, touch));
-      const flagLoad = this.loads.find(({ event }) => event.role.observes);
-      touch.scope = unlocks ? "device" : (flagLoad?.scope ?? "none");
-    }
-  }
+function bundleOf(
+  { role, mask, scope, hasValue }: Manner,
+  events: Chain,
+  size: number,
+  oldest: number,
+  sweepAt: number,
+): Bundle {
+  return { role, mask, scope, hasValue, events, size, oldest, sweepAt };
 }
 
-/** Whether whatever races with the earlier touch must race with the later one too. */
-function supersedes(later: Touch, earlier: Touch): boolean {
-  const isAlike = earlier.scope === later.scope && earlier.event.role.kind === later.event.role.kind;
-  return (later.scope === "none" || isAlike) && covers(later, earlier) && isOrdered(earlier, later);
+export function withEvent(bundles: readonly Bundle[], manner: Manner, event: MemoryEvent): Bundle[] {
+  const alike = bundles.find((bundle) => isSameManner(bundle, manner));
+  const events = { event, older: alike?.events };
+  if (!alike) return [...bundles, bundleOf(manner, events, 1, event.order, FIRST_SWEEP)];
+  const grown = bundleOf(manner, events, alike.size + 1, alike.oldest, alike.sweepAt);
+  return bundles.map((bundle) => (bundle === alike ? grown : bundle));
 }
 
-/** A store of the later value by another wave would race with the earlier store alone. */
-function changesOwnStore(later: Touch, earlier: Touch): boolean {
-  const { timeline, phase } = later.event;
-  return earlier.event.timeline === timeline && earlier.event.phase === phase && earlier.value !== later.value;
+/** Drops the newest events that pass a test, and from time to time all that do, so that the cost for each is constant. */
+export function without(bundle: Bundle, isDropped: (event: MemoryEvent) => boolean): Bundle | undefined {
+  if (bundle.size >= bundle.sweepAt) return swept(bundle, isDropped);
+  let events: Chain | undefined = bundle.events;
+  let { size } = bundle;
+  for (; events && isDropped(events.event); events = events.older) size--;
+  if (size === bundle.size) return bundle;
+  return events && bundleOf(bundle, events, size, bundle.oldest, bundle.sweepAt);
 }
 
-function withTouch(touches: readonly Touch[], touch: Touch): Touch[] {
-  const overwritten = touches.findLast((earlier) => changesOwnStore(touch, earlier));
-  const kept = touches.filter((earlier) => earlier === overwritten || !supersedes(touch, earlier));
-  if (kept.length >= MOST_TOUCHES) kept.shift();
-  return kept.concat(touch);
+function swept(bundle: Bundle, isDropped: (event: MemoryEvent) => boolean): Bundle | undefined {
+  const kept: MemoryEvent[] = [];
+  for (let link: Chain | undefined = bundle.events; link; link = link.older)
+    if (!isDropped(link.event)) kept.push(link.event);
+  let events: Chain | undefined;
+  for (const event of kept.toReversed()) events = { event, older: events };
+  return events && bundleOf(bundle, events, kept.length, kept[kept.length - 1].order, 2 * kept.length + FIRST_SWEEP);
 }

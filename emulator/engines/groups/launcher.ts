@@ -142,7 +142,6 @@ export class Launcher {
     for (const { start, end, word } of this.fills) heap.fill(wave.base + start, end - start, word);
     wave.setScalar(Field.waveIndex, wave.index);
     wave.setScalar(Field.ldsBytes, ldsBytesOf(launch.dispatch));
-    wave.setScalar(Field.ldsLimit, ldsBytesOf(launch.dispatch));
     wave.setScalar(Field.scratchLimit, slotPlan.scratchBytes);
     setWaveRegisters(this.machine, wave);
   }

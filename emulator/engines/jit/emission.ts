@@ -1,7 +1,6 @@
 import type { WaveCode } from "../../state/wave-code.js";
 import type { ModuleBuilder } from "../../wasm/module.js";
 import type { LastingMachine } from "../machine.js";
-import type { Callbacks } from "./callbacks.js";
 import type { Fuser } from "./fuser.js";
 import type { AccessFunctions } from "./memory/access-functions.js";
 import type { Tables } from "./tables.js";
@@ -12,7 +11,6 @@ export interface TraceContext {
   readonly code: WaveCode;
   readonly module: ModuleBuilder;
   readonly tables: Tables;
-  readonly callbacks: Callbacks;
 }
 
 /** What the stages that translate one trace share. */

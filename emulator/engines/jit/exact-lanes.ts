@@ -2,7 +2,7 @@ import type { Expr } from "../../../isa/semantics/expr.js";
 import { WAVE, WaveCode } from "../../state/wave-code.js";
 import { type Local, signature } from "../../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../../wasm/module.js";
-import { I32, I64, Type } from "../../wasm/opcodes.js";
+import { I32, I64, Op, Type } from "../../wasm/opcodes.js";
 import type { Chunks } from "./chunks.js";
 import type { TraceContext } from "./emission.js";
 import { type LaneWrites, storeChunk, valuesOf } from "./lane-writes.js";
@@ -43,7 +43,8 @@ export class ExactLanes {
   }
 
   emitCall(): void {
-    const { code, module, tables, callbacks } = this.context;
+    const { code, module, tables, machine } = this.context;
+    const { callbacks } = machine;
     const { values, chunks, gathered } = this.loop;
     code.base();
     chunks.pushPosition();
@@ -60,12 +61,14 @@ export class ExactLanes {
     });
     // The number differs between threads, so it is data.
     const numberAt = tables.add([number]);
-    callbacks.emitCall(
-      code,
-      module,
-      () => code.base().memory(I32.load, numberAt),
-      () => code.get(WAVE),
-    );
+    callbacks
+      .emitCall(
+        code,
+        module,
+        () => code.base().memory(I32.load, numberAt),
+        () => code.get(WAVE),
+      )
+      .op(Op.drop);
     for (const [index, mask] of gathered.entries())
       code.base().memory(I64.load, this.slotOfMask(index)).get(mask).op(I64.or).set(mask);
   }

@@ -6,14 +6,17 @@ import { Field } from "../../state/layout.js";
 import { WAVE } from "../../state/wave-code.js";
 import type { Local } from "../../wasm/code.js";
 import { I32, Type } from "../../wasm/opcodes.js";
+import type { LastingMachine } from "../machine.js";
 import { type LdsAddress, plainLdsAddress } from "./access-plan.js";
 import type { Emission } from "./emission.js";
+import { type AccessTests, accessTestsOf } from "./memory/access-tests.js";
 import { CHUNK_LIST_BYTES, LISTED_TESTS_SIGNATURE, SUMMARY_SIGNATURE } from "./memory/patterns.js";
 import { LOAD_NEIGHBOURS, LOAD_ONE_ADDRESS } from "./pseudo-primitives.js";
 
 interface FusedLoad extends LdsAddress {
   readonly step: AccessStep;
   readonly pattern: Pattern;
+  readonly tests: AccessTests;
 }
 
 /** Of an address register that has not changed since. */
@@ -25,11 +28,12 @@ interface Summary {
   reach: number;
 }
 
-function fusedLoadOf(step: AccessStep): FusedLoad | undefined {
+function fusedLoadOf(machine: LastingMachine, site: Site, step: AccessStep): FusedLoad | undefined {
   const { patterns: pattern, loadedUnset } = step;
   if (loadedUnset || (pattern !== Pattern.oneAddress && pattern !== Pattern.neighbours)) return undefined;
   const address = plainLdsAddress(step);
-  return address && { ...address, step, pattern };
+  const tests = accessTestsOf(machine, site, step);
+  return address && tests.lds.every(({ inline }) => inline) ? { ...address, step, pattern, tests } : undefined;
 }
 
 /** Turns LDS loads whose addresses have a pattern (`memory/patterns.ts`) into values of a run. */
@@ -39,9 +43,10 @@ export class FusedLoads {
   constructor(private readonly emission: Emission) {}
 
   /** The writes of a site in terms of memory, if all its accesses can fuse. Their tests are emitted. */
-  fuse({ steps }: Site): Write[] | undefined {
-    const { fuser } = this.emission;
-    const loads = steps.accesses.flatMap((step) => fusedLoadOf(step) ?? []);
+  fuse(site: Site): Write[] | undefined {
+    const { steps } = site;
+    const { fuser, machine } = this.emission;
+    const loads = steps.accesses.flatMap((step) => fusedLoadOf(machine, site, step) ?? []);
     if (loads.length === 0 || loads.length < steps.accesses.length || !fuser.hasFullExec) return undefined;
     const loaded = new Map(loads.flatMap(valuesOf));
     const writes = steps.result.writes.flatMap((write) => {
@@ -59,24 +64,25 @@ export class FusedLoads {
   }
 
   /** They come before the pending run, which changes nothing that they read. */
-  private emitTests({ row, displacement, pattern, step }: FusedLoad): void {
-    const { code, module, fuser, functions, stopBefore } = this.emission;
+  private emitTests({ row, displacement, pattern, step, tests }: FusedLoad): void {
+    const { code, module, fuser, functions, stopBefore, machine } = this.emission;
     const start = fuser.startOfRunThatKeeps(row);
-    const summary = this.summaryOf(row, pattern);
+    const isTested = machine.tracksUnset || tests.lds.length > 0;
+    const summary = this.summaryOf(row, pattern, isTested);
     const reach = displacement + step.bytes;
     if (reach > summary.reach) {
-      stopBefore(start, () => code.get(summary.highest).i32(reach).op(I32.add).scalar(Field.ldsLimit).op(I32.gtU));
+      stopBefore(start, () => code.get(summary.highest).i32(reach).op(I32.add).scalar(Field.ldsBytes).op(I32.gtU));
       summary.reach = reach;
     }
-    const tests = functions.listedTests(step.bytes, pattern);
-    if (!tests) return;
+    if (!isTested) return;
+    const listedTests = functions.listedTests(tests, step.bytes, pattern);
     stopBefore(start, () => {
       code.get(WAVE).base().i32(summary.chunkList).op(I32.add).i32(displacement);
-      code.call(module.import(tests, LISTED_TESTS_SIGNATURE)).op(I32.eqz);
+      code.call(module.import(listedTests, LISTED_TESTS_SIGNATURE)).op(I32.eqz);
     });
   }
 
-  private summaryOf(row: number, pattern: Pattern): Summary {
+  private summaryOf(row: number, pattern: Pattern, listsChunks: boolean): Summary {
     const { code, module, functions, tables } = this.emission;
     const known = this.summaries.get(row);
     if (known?.pattern === pattern) return known;
@@ -86,7 +92,7 @@ export class FusedLoads {
       .base()
       .i32(chunkList)
       .op(I32.add)
-      .call(module.import(functions.summary(pattern), SUMMARY_SIGNATURE));
+      .call(module.import(functions.summary(pattern, listsChunks), SUMMARY_SIGNATURE));
     const summary = { pattern, highest: code.keep(Type.i32), chunkList, reach: 0 };
     this.summaries.set(row, summary);
     return summary;

@@ -37,8 +37,7 @@ export class Jit implements Engine {
     mode: JitMode | undefined,
   ) {
     this.translations = new Translations(machine, mode);
-    // Where the tests of a fused load fail, the whole run is interpreted.
-    if (!machine.standIns.words?.failOften) machine.observe(PATTERN_PROFILER);
+    machine.observe(PATTERN_PROFILER);
   }
 
   startLaunch(): void {

@@ -29,6 +29,7 @@ import type { Emission } from "./emission.js";
 import { FusedLoads } from "./fused-loads.js";
 import { SCALAR_LOAD_SIGNATURE } from "./memory/access-functions.js";
 import { ACCESS_SIGNATURE, type AccessShape } from "./memory/access-shape.js";
+import { type AccessTests, accessTestsOf } from "./memory/access-tests.js";
 import { emitAtomic } from "./memory/atomic-code.js";
 import { isDecision } from "./translatable.js";
 
@@ -85,12 +86,15 @@ export class SiteTranslator {
 
   /** Tells whether the accesses have made the site's writes too. */
   private emitAccesses(site: Site): boolean {
+    const { code, machine } = this.emission;
     const { accesses } = site.steps;
     if (accesses.length === 0) return false;
     const destinations = accesses.some((step) => this.movesWrittenBits(step)) ? undefined : directDestinations(site);
     for (const [index, step] of accesses.entries()) {
-      if (step.file === "scalar") this.emitScalarLoad(step);
-      else this.emitVectorAccess(step, destinations?.get(step), index > 0);
+      const tests = accessTestsOf(machine, site, step);
+      if (tests.global.length + tests.lds.length > 0) code.setScalar(Field.accessId, () => code.i32(site.idOf(step)));
+      if (step.file === "scalar") this.emitScalarLoad(step, tests);
+      else this.emitVectorAccess(step, tests, destinations?.get(step), index > 0);
     }
     return destinations !== undefined;
   }
@@ -154,7 +158,7 @@ export class SiteTranslator {
     else fuser.add([...shadowWrites(writes, machine.waveSize, this.mayBeUnset), ...writes]);
   }
 
-  private emitScalarLoad(step: AccessStep): void {
+  private emitScalarLoad(step: AccessStep, tests: AccessTests): void {
     const { code, fuser } = this.emission;
     fuser.add(step.staging.writes);
     fuser.flush();
@@ -163,14 +167,22 @@ export class SiteTranslator {
       code
         .get(WAVE)
         .call(
-          this.emission.module.import(this.emission.functions.scalarLoad(step.bytes, step.into), SCALAR_LOAD_SIGNATURE),
+          this.emission.module.import(
+            this.emission.functions.scalarLoad(tests, step.bytes, step.into),
+            SCALAR_LOAD_SIGNATURE,
+          ),
         )
         .op(I32.eqz),
     );
     fuser.noteEffect();
   }
 
-  private emitVectorAccess(step: AccessStep, destination: number | undefined, addsToSpaces: boolean): void {
+  private emitVectorAccess(
+    step: AccessStep,
+    tests: AccessTests,
+    destination: number | undefined,
+    addsToSpaces: boolean,
+  ): void {
     const { code, fuser, module, machine } = this.emission;
     const { kind, bytes, lanes } = step;
     const space = step.space === "scalar" ? "global" : step.space;
@@ -192,6 +204,7 @@ export class SiteTranslator {
       isUniform: addressRow === undefined,
       movesWrittenBits,
       part: movesWrittenBits && step.metUnsetRegion ? "data" : "defined",
+      tests,
     };
     const access = this.emission.functions.vectorAccess(shape);
     code.get(WAVE);

@@ -4,7 +4,6 @@ import { type Label, type Local, signature } from "../../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../../wasm/module.js";
 import { I32, Op, Type } from "../../wasm/opcodes.js";
 import type { LastingMachine } from "../machine.js";
-import type { Callbacks } from "./callbacks.js";
 import { Fuser } from "./fuser.js";
 import type { AccessFunctions } from "./memory/access-functions.js";
 import type { PathTable } from "./path-table.js";
@@ -31,7 +30,6 @@ export const POSITION_SHIFT = 3;
 export interface TranslationOptions {
   readonly functions: AccessFunctions;
   readonly tables: Tables;
-  readonly callbacks: Callbacks;
   readonly pathTable: PathTable | undefined;
   readonly handsOverMemory: boolean;
 }
@@ -60,9 +58,9 @@ class TraceEmitter {
 
   emit(): void {
     const { machine, code, module, trace } = this;
-    const { functions, tables, callbacks, pathTable, handsOverMemory } = this.options;
+    const { functions, tables, pathTable, handsOverMemory } = this.options;
     this.pathRow = pathTable?.emitLookup(code, (pushCondition) => this.stopIf(Stop.unknownPath, 0, pushCondition));
-    const context = { machine, code, module, tables, callbacks };
+    const context = { machine, code, module, tables };
     const runs = new RunEmitter(context);
     const stopBefore = (start: number, pushCondition: () => void): void =>
       this.stopIf(Stop.guard, start, pushCondition);

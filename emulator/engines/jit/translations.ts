@@ -3,9 +3,7 @@ import type { Wave } from "../../state/wave.js";
 import type { Callable } from "../../wasm/module.js";
 import type { LastingMachine } from "../machine.js";
 import type { JitMode } from "../runner.js";
-import { Callbacks } from "./callbacks.js";
 import { AccessFunctions } from "./memory/access-functions.js";
-import { RegionServices } from "./memory/region-services.js";
 import { PathTable } from "./path-table.js";
 import { Tables } from "./tables.js";
 import { profileOf, selectTrace, type Trace } from "./trace.js";
@@ -47,7 +45,6 @@ export class Translations {
   /** By the address of their first site. */
   readonly endings = new Map<number, readonly Site[]>();
   private readonly heads = new Map<number, Head>();
-  private readonly callbacks = new Callbacks();
   private readonly functions: AccessFunctions;
   private wavesExpected = 0;
 
@@ -55,7 +52,7 @@ export class Translations {
     private readonly machine: LastingMachine,
     private readonly mode: JitMode | undefined,
   ) {
-    this.functions = new AccessFunctions(machine, new RegionServices(machine, this.callbacks));
+    this.functions = new AccessFunctions(machine);
   }
 
   /** Before a launch. */
@@ -118,7 +115,7 @@ export class Translations {
   }
 
   private translationOf(trace: Trace): Translation | undefined {
-    const { machine, functions, callbacks } = this;
+    const { machine, functions } = this;
     if (trace.sites.length === 0) return undefined;
     for (const { ending } of trace.exits) if (ending) this.endings.set(ending.sites[0].address, ending.sites);
     const tables = new Tables(machine.memory);
@@ -126,7 +123,6 @@ export class Translations {
     const run = translate(machine, trace, {
       functions,
       tables,
-      callbacks,
       pathTable,
       handsOverMemory: this.mode === "hand-over",
     });

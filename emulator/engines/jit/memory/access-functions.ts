@@ -1,55 +1,36 @@
 import { LOADED_SCALAR, PRIVATE_APERTURE, SHARED_APERTURE } from "../../../../isa/semantics/operation.js";
 import type { Pattern } from "../../../code/steps.js";
 import { Space } from "../../../state/in-flight.js";
-import { STAGING, UNSET_STORE_LANES, WRITTEN_BITS } from "../../../state/layout.js";
+import { HOSTS, STAGING, UNSET_STORE_LANES, WRITTEN_BITS } from "../../../state/layout.js";
+import { loadSpan, spansOf, storeSpan } from "../../../state/spans.js";
 import { CHUNK_BYTES, WAVE, WaveCode } from "../../../state/wave-code.js";
 import { type Label, signature } from "../../../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../../../wasm/module.js";
 import { I32, I32x4, I64, Op, Type, V128 } from "../../../wasm/opcodes.js";
 import type { LastingMachine } from "../../machine.js";
-import {
-  ACCESS_SIGNATURE,
-  type AccessContext,
-  type AccessShape,
-  DONE,
-  isTagged,
-  Parameter,
-  writtenPlaneOf,
-} from "./access-shape.js";
+import { ACCESS_SIGNATURE, type AccessContext, type AccessShape, DONE, Parameter } from "./access-shape.js";
+import { type AccessTests, NO_TESTS, namesOfTests, TestCalls } from "./access-tests.js";
 import { emitLocate, emitLocateContiguous, pushFirstAddress } from "./locate.js";
 import { MoveEmitter } from "./move.js";
 import { emitListedTests, emitSummary, LISTED_TESTS_SIGNATURE, SUMMARY_SIGNATURE } from "./patterns.js";
-import { emitRegionLookup } from "./region-code.js";
-import type { RegionServices } from "./region-services.js";
-import { emitSaveLanes, emitSaveStretch } from "./saving.js";
+import { emitRegionLookup, type RegionLocals } from "./region-code.js";
+import { addSaveCallback, emitSaveLanes, emitSaveStretch } from "./saving.js";
 import { emitSlotAccess } from "./slot-code.js";
-import { loadSpan, spansOf, storeSpan } from "./spans.js";
-import { WordTestCode } from "./word-tests.js";
 
 export const SCALAR_LOAD_SIGNATURE = signature([Type.i32]);
-
-const LDS_LOAD: AccessShape = {
-  space: "lds",
-  viaFlat: false,
-  kind: "load",
-  bytes: 4,
-  hasAllLanes: true,
-  isUniform: false,
-  movesWrittenBits: false,
-  part: "defined",
-};
 
 /** The WebAssembly functions that make memory accesses, each built when a trace first needs it. */
 export class AccessFunctions {
   private readonly built = new Map<string, Callable>();
+  private readonly save: number;
 
-  constructor(
-    private readonly machine: LastingMachine,
-    private readonly services: RegionServices,
-  ) {}
+  constructor(private readonly machine: LastingMachine) {
+    this.save = addSaveCallback(machine);
+  }
 
   vectorAccess(shape: AccessShape): Callable {
-    return this.cached(Object.values(shape).join(" "), ACCESS_SIGNATURE, (context, fail) => {
+    const key = Object.values({ ...shape, tests: namesOfTests(shape.tests) }).join(" ");
+    return this.cached(key, ACCESS_SIGNATURE, (context, fail) => {
       const { code, module } = context;
       if (!shape.hasAllLanes)
         code
@@ -62,42 +43,32 @@ export class AccessFunctions {
     });
   }
 
-  summary(pattern: Pattern): Callable {
-    return this.cached(`summary ${pattern}`, SUMMARY_SIGNATURE, ({ code }) =>
-      emitSummary(code, pattern, this.testsLds),
+  summary(pattern: Pattern, listsChunks: boolean): Callable {
+    return this.cached(`summary ${pattern} ${listsChunks}`, SUMMARY_SIGNATURE, ({ code }) =>
+      emitSummary(code, pattern, listsChunks),
     );
   }
 
-  /** Absent if no check concerns an LDS load. */
-  listedTests(bytes: number, pattern: Pattern): Callable | undefined {
-    if (!this.testsLds) return undefined;
-    return this.cached(`listed tests ${bytes} ${pattern}`, LISTED_TESTS_SIGNATURE, (context, fail) =>
-      emitListedTests(context, { ...LDS_LOAD, bytes }, pattern, fail),
+  listedTests(tests: AccessTests, bytes: number, pattern: Pattern): Callable {
+    const key = `listed tests ${bytes} ${pattern} ${namesOfTests(tests)}`;
+    return this.cached(key, LISTED_TESTS_SIGNATURE, (context, fail) =>
+      emitListedTests(context, tests.lds, bytes, pattern, fail),
     );
-  }
-
-  private get testsLds(): boolean {
-    return isTagged(this.machine, LDS_LOAD) || writtenPlaneOf(this.machine, LDS_LOAD) !== 0;
   }
 
   /** Loads from the staged address into `LOADED_SCALAR`. It returns as an access function does. */
-  scalarLoad(bytes: number, into = LOADED_SCALAR): Callable {
-    return this.cached(`scalar load ${bytes} ${into}`, SCALAR_LOAD_SIGNATURE, (context, fail) => {
-      const { code } = context;
+  scalarLoad(tests: AccessTests, bytes: number, into = LOADED_SCALAR): Callable {
+    const key = `scalar load ${bytes} ${into} ${namesOfTests(tests)}`;
+    return this.cached(key, SCALAR_LOAD_SIGNATURE, ({ code, module }, fail) => {
       const { address } = STAGING.scalar;
       const words = { pushLow: () => code.scalar(address), pushHigh: () => code.scalar(address + 1) };
-      const region = emitRegionLookup(context, words, { bytes, kind: "load", part: "defined" }, fail);
+      const region = emitRegionLookup(code, words, { bytes, part: "defined" }, fail);
       const offset = code.scalar(address).get(region.lowWord).op(I32.sub).keep(Type.i32);
       code.get(offset).get(region.lastOffset).op(I32.gtU).brIf(fail);
       const host = code.get(offset).get(region.host).op(I32.add).keep(Type.i32);
-      const [{ tags: planes }, tests] = [region, this.machine.standIns.words];
-      if (planes && tests) {
-        code.get(planes.areNeeded).if(() => {
-          const tags = new WordTestCode(context, tests, Space.global, "load", planes);
-          const word = code.get(host).i32(~3).op(I32.and).keep(Type.i32);
-          for (const span of spansOf({ host: word, offset: 0 }, Math.max(bytes, 4))) tags.emit(span, fail);
-        });
-      }
+      code.get(WAVE).get(host).memory(I32.store, code.rowOffset(HOSTS));
+      const calls = new TestCalls(code, module, tests.global, true, region.entry);
+      calls.emitForLanes("before", () => code.i32(0).i64(1), fail);
       if (bytes < 4) code.setScalar(into, () => code.i32(0));
       for (const span of spansOf({ host, offset: 0 }, bytes))
         storeSpan(code, { ...span, host: WAVE }, 4 * into, loadSpan(code, span, 0).keep(Type.v128));
@@ -116,7 +87,7 @@ export class AccessFunctions {
     const module = new ModuleBuilder(this.machine.heap.memory);
     const code = new WaveCode(type, this.machine.waveSize);
     code.block((fail) => {
-      write({ machine: this.machine, code, module, services: this.services }, fail);
+      write({ machine: this.machine, code, module, save: this.save }, fail);
       code.op(Op.return);
     });
     const built = module.build(code.i32(0), key);
@@ -146,7 +117,7 @@ export class AccessFunctions {
 
   /** The shadow is laid out as its region is, so the same access moves the unset bits, which are the inverse rows. */
   private emitUnsetBits(code: WaveCode, module: ModuleBuilder, shape: AccessShape, fail: Label): void {
-    const access = this.vectorAccess({ ...shape, part: "unset", movesWrittenBits: false });
+    const access = this.vectorAccess({ ...shape, part: "unset", movesWrittenBits: false, tests: NO_TESTS });
     const result = code.keep(Type.i32);
     changeWrittenBits(code, shape.bytes, "invert");
     code.get(WAVE).get(Parameter.addressRow).get(Parameter.displacement).rowAddress(WRITTEN_BITS).get(Parameter.lanes);
@@ -156,7 +127,7 @@ export class AccessFunctions {
   }
 
   private emitAccess(context: AccessContext, shape: AccessShape, space: Space, fail: Label): void {
-    const { code } = context;
+    const { code, module } = context;
     const { kind, bytes } = shape;
     // The unset bits of a block are saved with its data.
     const needsSaving = kind !== "load" && shape.part !== "unset";
@@ -164,8 +135,10 @@ export class AccessFunctions {
       if (kind === "store") code.mask(UNSET_STORE_LANES).get(Parameter.lanes).op(I64.and).i64(0).op(I64.ne).brIf(fail);
       else changeWrittenBits(code, bytes, "set");
     }
-    const needsWholeWords = shape.space === "scratch" || isTagged(this.machine, shape);
-    const alignment = kind === "atomic" ? bytes : needsWholeWords ? Math.min(bytes, 4) : 1;
+    const alignment = kind === "atomic" ? bytes : shape.space === "scratch" ? Math.min(bytes, 4) : 1;
+    const tests = shape.space === "global" || shape.space === "lds" ? shape.tests[shape.space] : [];
+    const callsIn = (region: RegionLocals | undefined): TestCalls =>
+      new TestCalls(code, module, tests, kind === "load", region?.entry);
     code.block((done) => {
       if (shape.space === "scratch" && shape.isUniform && bytes >= 4 && kind !== "atomic") {
         code.block((otherwise) => {
@@ -176,14 +149,18 @@ export class AccessFunctions {
       if (shape.space === "global" && kind !== "atomic") {
         code.block((otherwise) => {
           const { host, region } = emitLocateContiguous(context, shape, otherwise);
+          callsIn(region).emitForStretch(host, otherwise);
           if (needsSaving) emitSaveStretch(context, region, host, code.waveSize * bytes);
-          new MoveEmitter(context, shape, region.tags, fail).emitContiguous(host);
+          new MoveEmitter(context, shape, fail).emitContiguous(host);
           code.br(done);
         });
       }
       const region = emitLocate(context, shape, alignment, fail);
+      const pushDataAndLanes = (): WaveCode => code.get(Parameter.dataRow).get(Parameter.lanes);
+      callsIn(region).emitForLanes("before", pushDataAndLanes, fail);
       if (region && needsSaving) emitSaveLanes(context, region, bytes);
-      new MoveEmitter(context, shape, region?.tags, fail).emitLocated();
+      new MoveEmitter(context, shape, fail).emitLocated();
+      callsIn(region).emitForLanes("after", pushDataAndLanes, fail);
     });
     code.i32(DONE | space);
   }

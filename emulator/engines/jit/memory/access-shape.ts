@@ -1,11 +1,10 @@
 import type { Access } from "../../../../isa/semantics/operation.js";
-import { Space } from "../../../state/in-flight.js";
 import type { WaveCode } from "../../../state/wave-code.js";
 import { signature } from "../../../wasm/code.js";
 import type { ModuleBuilder } from "../../../wasm/module.js";
 import { Type } from "../../../wasm/opcodes.js";
 import type { LastingMachine } from "../../machine.js";
-import type { RegionServices } from "./region-services.js";
+import type { AccessTests } from "./access-tests.js";
 
 export type RegionPart = "defined" | "data" | "unset";
 
@@ -23,6 +22,7 @@ export interface AccessShape {
   readonly movesWrittenBits: boolean;
   /** For global memory: the data of a region with no unset bits, or the data or the unset bits of one with a shadow. */
   readonly part: RegionPart;
+  readonly tests: AccessTests;
 }
 
 /**
@@ -41,14 +41,15 @@ export interface AccessContext {
   readonly machine: LastingMachine;
   readonly code: WaveCode;
   readonly module: ModuleBuilder;
-  readonly services: RegionServices;
+  /** The number of the callback for `saving.ts`. */
+  readonly save: number;
 }
 
-export const isTagged = ({ standIns }: LastingMachine, { space, part }: Pick<AccessShape, "space" | "part">): boolean =>
-  space !== "flat" && part !== "unset" && ((standIns.words?.spaces ?? 0) & Space[space]) !== 0;
-
 /** The distance from a byte to its written bits, or zero if translated code meets none. */
-export function writtenPlaneOf({ tracksUnset, slotPlan }: LastingMachine, { space }: AccessShape): number {
+export function writtenPlaneOf(
+  { tracksUnset, slotPlan }: LastingMachine,
+  { space }: Pick<AccessShape, "space">,
+): number {
   if (!tracksUnset || space === "global") return 0;
   return space === "lds" ? slotPlan.ldsPlane : slotPlan.scratchPlane;
 }

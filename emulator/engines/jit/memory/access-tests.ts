@@ -1,96 +1,75 @@
+import { type AccessTest, LANES_SIGNATURE, STRETCH_SIGNATURE } from "../../../checks/access-test.js";
+import type { Site } from "../../../code/site.js";
+import type { AccessStep } from "../../../code/steps.js";
+import { pushIsStamped, RegionEntry } from "../../../memory/region-entry.js";
 import { Space } from "../../../state/in-flight.js";
-import { LdsPlane } from "../../../state/slot-plan.js";
-import { CHUNK_LANES, type WaveCode } from "../../../state/wave-code.js";
+import { HOSTS } from "../../../state/layout.js";
+import { WAVE, type WaveCode } from "../../../state/wave-code.js";
 import type { Label, Local } from "../../../wasm/code.js";
-import { I32, I32x4, Type, V128 } from "../../../wasm/opcodes.js";
-import { type AccessContext, type AccessShape, dwordsOf, isTagged, writtenPlaneOf } from "./access-shape.js";
-import type { RegionTagLocals } from "./region-code.js";
-import { beyond, loadSpan, type Place, type Span, spansOf, storeSpan } from "./spans.js";
-import { WordTestCode } from "./word-tests.js";
+import type { ModuleBuilder } from "../../../wasm/module.js";
+import { I32 } from "../../../wasm/opcodes.js";
+import type { LastingMachine } from "../../machine.js";
 
-/** What the checks add to an access: a load needs written bytes and a store writes them, and both are tagged. */
-export class AccessTests {
-  private readonly code: WaveCode;
-  private readonly tags: WordTestCode | undefined;
-  /** For global memory: whether this region is tagged. */
-  private readonly needsTags: Local | undefined;
-  /** Zero if written bits are not kept, or move with the data. */
-  private readonly writtenPlane: number;
-  private readonly value: Local;
-  private readonly word: Local;
+/** The calls that checks add to an access, for each memory that it may reach. */
+export interface AccessTests {
+  readonly global: readonly AccessTest[];
+  readonly lds: readonly AccessTest[];
+}
 
+export const NO_TESTS: AccessTests = { global: [], lds: [] };
+
+export function accessTestsOf({ standIns }: LastingMachine, site: Site, step: AccessStep): AccessTests {
+  const testsIn = (space: "global" | "lds"): AccessTest[] => {
+    const mayReach = step.space === "flat" || space === (step.space === "scalar" ? "global" : step.space);
+    return mayReach ? standIns.accessTests.flatMap((testOf) => testOf(site, step, Space[space]) ?? []) : [];
+  };
+  return { global: testsIn("global"), lds: testsIn("lds") };
+}
+
+export const namesOfTests = ({ global, lds }: AccessTests): string =>
+  [...global, ...lds].map(({ name }) => name).join();
+
+/** Emits the calls of the tests for one memory. */
+export class TestCalls {
   constructor(
-    context: AccessContext,
-    private readonly shape: AccessShape,
-    regionTags: RegionTagLocals | undefined,
-    private readonly fail: Label,
-  ) {
-    const { code, machine } = context;
-    const { words } = machine.standIns;
-    const { ldsPlane } = machine.slotPlan;
-    const planes = regionTags ?? { writer: LdsPlane.writers * ldsPlane, reader: LdsPlane.readers * ldsPlane };
-    const space = regionTags ? Space.global : Space.lds;
-    this.code = code;
-    this.tags =
-      words && isTagged(machine, shape) ? new WordTestCode(context, words, space, shape.kind, planes) : undefined;
-    this.needsTags = regionTags?.areNeeded;
-    this.writtenPlane = shape.movesWrittenBits ? 0 : writtenPlaneOf(machine, shape);
-    this.value = code.local(Type.v128);
-    this.word = code.local(Type.i32);
-  }
+    private readonly code: WaveCode,
+    private readonly module: ModuleBuilder,
+    private readonly tests: readonly AccessTest[],
+    private readonly isLoad: boolean,
+    /** That of the region, in global memory. */
+    private readonly entry: Local | undefined,
+  ) {}
 
-  /** Pushes zero if bytes that follow one another from here can be tested together. Tags are for whole words. */
-  pushMisalignment({ host }: Place): WaveCode {
-    const { code, tags, needsTags } = this;
-    if (!tags) return code.i32(0);
-    code.get(host).i32(3).op(I32.and);
-    return needsTags === undefined ? code : code.get(needsTags).op(I32.mul);
-  }
-
-  /** For a whole wave's global access, if its lanes follow one another. */
-  emitContiguous(first: Place): void {
-    const { code, shape, tags, needsTags } = this;
-    if (!tags || needsTags === undefined) return;
-    code.get(needsTags).if(() => tags.emitStretch({ ...first, bytes: code.waveSize * shape.bytes }, this.fail));
-  }
-
-  /** For `lanes` lanes that follow one another in memory. */
-  emitNeighbours(first: Place, lanes: number): void {
-    const { space, bytes } = this.shape;
-    if (space !== "scratch") {
-      this.emit(spansOf(first, lanes * bytes));
-      return;
+  emitForStretch(host: Local, otherwise: Label): void {
+    const { module } = this;
+    for (const test of this.tests) {
+      if (!test.ofStretch) continue;
+      const callee = module.import(test.ofStretch(), STRETCH_SIGNATURE);
+      this.unlessQuiet(test, () => this.pushFirstArguments().get(host).call(callee).op(I32.eqz).brIf(otherwise));
     }
-    const width = Math.min(bytes, 4);
-    this.emit(dwordsOf(bytes).flatMap((dword) => spansOf(beyond(first, dword * this.code.rowBytes), lanes * width)));
   }
 
-  /** For a chunk whose lanes lie anywhere. */
-  emitScattered(places: readonly Place[]): void {
-    const { space, bytes } = this.shape;
-    if (bytes === 4 || (space === "scratch" && bytes > 4)) {
-      const inRow = (dword: number): Span => ({ words: places.map((at) => beyond(at, dword * this.code.rowBytes)) });
-      this.emit(dwordsOf(bytes).map(inRow));
-    } else for (let lane = 0; lane < CHUNK_LANES; lane++) this.emitNeighbours(places[lane], 1);
+  /** For addresses that are in the `HOSTS` row. `pushRest` pushes the row of data and the lanes. */
+  emitForLanes(when: "before" | "after", pushRest: () => void, fail: Label): void {
+    const { code, module } = this;
+    for (const test of this.tests) {
+      if (when !== (test.comesAfter ? "after" : "before")) continue;
+      this.unlessQuiet(test, () => {
+        this.pushFirstArguments().rowAddress(HOSTS);
+        pushRest();
+        code.call(module.import(test.ofLanes(), LANES_SIGNATURE)).op(I32.eqz).brIf(fail);
+      });
+    }
   }
 
-  private emit(spans: readonly Span[]): void {
-    const { code, shape, tags, writtenPlane, value } = this;
-    if (writtenPlane !== 0 && shape.kind !== "store")
-      for (const span of spans) loadSpan(code, span, writtenPlane).op(V128.not).op(V128.anyTrue).brIf(this.fail);
-    const emitTags = (): void => {
-      for (const span of spans) tags?.emit(this.inWholeWords(span), this.fail);
-    };
-    if (tags && this.needsTags !== undefined) code.get(this.needsTags).if(emitTags);
-    else if (tags) emitTags();
-    if (writtenPlane === 0 || shape.kind !== "store") return;
-    code.i32(-1).op(I32x4.splat).set(value);
-    for (const span of spans) storeSpan(code, span, writtenPlane, value);
+  private pushFirstArguments(): WaveCode {
+    const { code, entry } = this;
+    return entry === undefined ? code.get(WAVE).i32(0) : code.get(WAVE).get(entry);
   }
 
-  private inWholeWords(span: Span): Span {
-    if ("words" in span || span.bytes >= 4) return span;
-    this.code.get(span.host).i32(span.offset).op(I32.add).i32(~3).op(I32.and).set(this.word);
-    return { host: this.word, offset: 0, bytes: 4 };
+  private unlessQuiet({ seesQuietLoads }: AccessTest, emit: () => void): void {
+    const { code, entry, isLoad } = this;
+    if (entry === undefined || !isLoad || seesQuietLoads) emit();
+    else pushIsStamped(code, entry, RegionEntry.quietIn).op(I32.eqz).if(emit);
   }
 }

@@ -1,10 +1,10 @@
 import { WRITTEN_BITS } from "../../../state/layout.js";
+import { beyond, loadSpan, type Place } from "../../../state/spans.js";
 import { CHUNK_LANES, type WaveCode } from "../../../state/wave-code.js";
 import type { Local } from "../../../wasm/code.js";
 import { I16x8, I32, I32x4, Type, V128 } from "../../../wasm/opcodes.js";
 import type { LastingMachine } from "../../machine.js";
 import { type AccessShape, dwordsOf, Parameter, writtenPlaneOf } from "./access-shape.js";
-import { beyond, loadSpan, type Place } from "./spans.js";
 
 const WORD_LOADS: Readonly<Record<number, number>> = { 1: I32.load8U, 2: I32.load16U, 4: I32.load };
 const CHUNK_LOADS: Readonly<Record<number, number>> = { 1: V128.load32Zero, 2: V128.load16x4U, 4: V128.load };

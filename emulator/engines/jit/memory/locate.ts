@@ -32,7 +32,7 @@ export function pushFirstAddress(code: WaveCode, row: number): WaveCode {
 function globalWindow(context: AccessContext, shape: AccessShape, fail: Label): Window {
   const { code } = context;
   const address = { pushLow: () => pushFirstAddress(code, 0), pushHigh: () => pushFirstAddress(code, 1) };
-  const region = emitRegionLookup(context, address, shape, fail);
+  const region = emitRegionLookup(code, address, shape, fail);
   return {
     start: splatted(code.i32(0).get(region.lowWord).op(I32.sub)),
     lastOffset: splatted(code.get(region.lastOffset)),
@@ -50,7 +50,7 @@ export function emitLocalWindow(
 ): Pick<Window, "start" | "lastOffset"> {
   const inLds = space === "lds";
   const lastOffset = code
-    .scalar(inLds ? Field.ldsLimit : Field.scratchLimit)
+    .scalar(inLds ? Field.ldsBytes : Field.scratchLimit)
     .i32(bytes)
     .op(I32.sub)
     .keep(Type.i32);
@@ -140,7 +140,7 @@ export function emitLocate(
  */
 export function emitLocateContiguous(
   context: AccessContext,
-  { bytes, kind, hasAllLanes, part }: AccessShape,
+  { bytes, hasAllLanes, part }: AccessShape,
   otherwise: Label,
 ): { host: Local; region: RegionLocals } {
   const { code } = context;
@@ -177,11 +177,9 @@ export function emitLocateContiguous(
   const length = code.waveSize * bytes;
   code.get(first).i32(-length).op(I32.gtU).brIf(otherwise);
   const address = { pushLow: () => code.get(first), pushHigh: () => word(1) };
-  const region = emitRegionLookup(context, address, { bytes: length, kind, part }, otherwise);
+  const region = emitRegionLookup(code, address, { bytes: length, part }, otherwise);
   const offset = code.get(first).get(region.lowWord).op(I32.sub).keep(Type.i32);
   code.get(offset).get(region.lastOffset).op(I32.gtU).brIf(otherwise);
-  // Tags are for whole words.
-  if (region.tags) code.get(first).i32(3).op(I32.and).get(region.tags.areNeeded).op(I32.mul).brIf(otherwise);
   return { host: code.get(offset).get(region.host).op(I32.add).keep(Type.i32), region };
 }
 

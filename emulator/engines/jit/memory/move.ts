@@ -1,36 +1,33 @@
 import { LANE_IDS } from "../../../state/heap-map.js";
 import { HOSTS } from "../../../state/layout.js";
+import type { Place } from "../../../state/spans.js";
 import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../../../state/wave-code.js";
 import type { Label, Local } from "../../../wasm/code.js";
 import { I32, I32x4, Type, V128 } from "../../../wasm/opcodes.js";
 import { type AccessContext, type AccessShape, Parameter } from "./access-shape.js";
-import { AccessTests } from "./access-tests.js";
 import { type Column, Copies } from "./copies.js";
-import type { RegionTagLocals } from "./region-code.js";
-import type { Place } from "./spans.js";
+import { WrittenBytes } from "./written-bytes.js";
 
 const WHOLE_CHUNK = (1 << CHUNK_LANES) - 1;
 
-/** The second half of an access: tests and copies its lanes, four at a time where all four take part. */
+/** The second half of an access: copies its lanes, four at a time where all four take part. */
 export class MoveEmitter {
   private readonly code: WaveCode;
-  private readonly tests: AccessTests;
+  private readonly written: WrittenBytes;
   private readonly copies: Copies;
 
   constructor(
     context: AccessContext,
     private readonly shape: AccessShape,
-    tags: RegionTagLocals | undefined,
     fail: Label,
   ) {
     this.code = context.code;
-    this.tests = new AccessTests(context, shape, tags, fail);
+    this.written = new WrittenBytes(context, shape, fail);
     this.copies = new Copies(context.code, context.machine, shape);
   }
 
   /** The whole of an access whose lanes follow one another from the heap address `host`. */
   emitContiguous(host: Local): void {
-    this.tests.emitContiguous({ host, offset: 0 });
     for (let lane = 0; lane < this.code.waveSize; lane += CHUNK_LANES)
       this.copies.emitNeighbours({ host, offset: lane * this.copies.laneStride }, { bytes: 4 * lane });
   }
@@ -57,15 +54,13 @@ export class MoveEmitter {
   }
 
   private emitChunk(chunk: Local, steps: Local, done: Label): void {
-    const { code, shape, tests, copies } = this;
+    const { code, shape, written, copies } = this;
     const column: Column = { local: chunk, bytes: 0 };
     const first = this.placeOfLane(chunk, 0);
     code.get(chunk).get(WAVE).op(I32.add).memory(V128.load, code.rowOffset(HOSTS)).get(first.host).op(I32x4.splat);
     const distances = code.op(I32x4.sub).keep(Type.v128);
-    const fillsWords = shape.bytes >= 4;
-    if (fillsWords || shape.space !== "scratch") {
+    if (shape.bytes >= 4 || shape.space !== "scratch") {
       code.get(distances).get(steps).op(V128.xor).op(V128.anyTrue);
-      if (!fillsWords) tests.pushMisalignment(first).op(I32.or);
       code.op(I32.eqz).if(() => {
         this.emitNeighbours(first, column);
         code.br(done);
@@ -74,18 +69,18 @@ export class MoveEmitter {
     if (shape.kind === "load") {
       code.get(distances).op(V128.anyTrue).op(I32.eqz);
       code.if(() => {
-        tests.emitNeighbours(first, 1);
+        written.emitNeighbours(first, 1);
         copies.emitBroadcast(first, column);
         code.br(done);
       });
     }
     const places = [first, ...[1, 2, 3].map((lane) => this.placeOfLane(chunk, lane))];
-    tests.emitScattered(places);
+    written.emitScattered(places);
     copies.emitScattered(places, column);
   }
 
   private emitNeighbours(first: Place, column: Column): void {
-    this.tests.emitNeighbours(first, CHUNK_LANES);
+    this.written.emitNeighbours(first, CHUNK_LANES);
     this.copies.emitNeighbours(first, column);
   }
 
@@ -95,7 +90,7 @@ export class MoveEmitter {
       code.get(bits).op(I32.eqz).brIf(done);
       const local = code.get(bits).op(I32.ctz).i32(2).op(I32.shl).get(chunk).op(I32.add).keep(Type.i32);
       const place = this.placeOfLane(local, 0);
-      this.tests.emitNeighbours(place, 1);
+      this.written.emitNeighbours(place, 1);
       this.copies.emitLane(place, { local, bytes: 0 });
       code.get(bits).get(bits).i32(1).op(I32.sub).op(I32.and).set(bits).br(again);
     });

@@ -1,16 +1,18 @@
+import type { AccessTest } from "../../../checks/access-test.js";
 import type { Check } from "../../../checks/check.js";
 import type { LaneAccesses } from "../../../code/lane-accesses.js";
 import type { Site } from "../../../code/site.js";
 import { type AccessStep, Pattern } from "../../../code/steps.js";
 import { LANE_IDS } from "../../../state/heap-map.js";
 import { Field } from "../../../state/layout.js";
+import { spansOf } from "../../../state/spans.js";
 import type { Wave } from "../../../state/wave.js";
 import { CHUNK_BYTES, CHUNK_LANES, type WaveCode } from "../../../state/wave-code.js";
 import { type Label, type Local, signature } from "../../../wasm/code.js";
 import { I32, I32x4, Op, Type, V128 } from "../../../wasm/opcodes.js";
 import { plainLdsAddress } from "../access-plan.js";
-import type { AccessContext, AccessShape } from "./access-shape.js";
-import { AccessTests } from "./access-tests.js";
+import type { AccessContext } from "./access-shape.js";
+import { WrittenBytes } from "./written-bytes.js";
 
 // A tiled kernel makes many LDS loads through one address register, with different offsets. One summary of that
 // register shows that they are all safe and regular, and they then fuse with the arithmetic around them.
@@ -31,7 +33,7 @@ export const PATTERN_PROFILER: Check = {
       step.patterns = 0;
       return;
     }
-    const lastOffset = wave.scalar(Field.ldsLimit) - step.bytes;
+    const lastOffset = wave.scalar(Field.ldsBytes) - step.bytes;
     for (const { lane, offset } of lanes) {
       const distance = offset - lanes[lane & -CHUNK_LANES].offset;
       if (distance !== 0) step.patterns &= ~Pattern.oneAddress;
@@ -93,14 +95,24 @@ function emitChunkList(code: WaveCode): void {
 export const LISTED_TESTS_SIGNATURE = signature([Type.i32, Type.i32, Type.i32]);
 const DISPLACEMENT = 2;
 
-export function emitListedTests(context: AccessContext, shape: AccessShape, pattern: Pattern, fail: Label): void {
-  const { code } = context;
-  const tests = new AccessTests(context, shape, undefined, fail);
+/** The tests must all be inline. */
+export function emitListedTests(
+  context: AccessContext,
+  tests: readonly AccessTest[],
+  bytes: number,
+  pattern: Pattern,
+  fail: Label,
+): void {
+  const { code, module } = context;
+  const written = new WrittenBytes(context, { space: "lds", kind: "load", bytes, movesWrittenBits: false }, fail);
+  const emitters = tests.flatMap((test) => test.inline?.(code, module) ?? []);
+  const lanes = pattern === Pattern.neighbours ? CHUNK_LANES : 1;
   const start = code.scalar(Field.lds).get(DISPLACEMENT).op(I32.add).keep(Type.i32);
   const address = code.get(LIST).memory(I32.load).keep(Type.i32);
   code.loop((again) => {
-    const host = code.get(address).get(start).op(I32.add).keep(Type.i32);
-    tests.emitNeighbours({ host, offset: 0 }, pattern === Pattern.neighbours ? CHUNK_LANES : 1);
+    const first = { host: code.get(address).get(start).op(I32.add).keep(Type.i32), offset: 0 };
+    written.emitNeighbours(first, lanes);
+    for (const emit of emitters) spansOf(first, lanes * bytes).forEach(emit);
     code.increase(LIST, 4).get(LIST).memory(I32.load).tee(address).i32(0).op(I32.geS).brIf(again);
   });
   code.i32(1);

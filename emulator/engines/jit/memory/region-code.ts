@@ -1,12 +1,9 @@
 import { FIRST_REGION_HIGH_WORD, MOST_REGIONS } from "../../../memory/address-space.js";
-import { REGION_TABLE, RegionEntry } from "../../../memory/region-entry.js";
-import { DeviceWord } from "../../../state/heap-map.js";
+import { pushEntryWord, RegionEntry } from "../../../memory/region-entry.js";
 import type { WaveCode } from "../../../state/wave-code.js";
 import type { Label, Local } from "../../../wasm/code.js";
 import { I32, Type } from "../../../wasm/opcodes.js";
-import { type AccessContext, type AccessShape, isTagged } from "./access-shape.js";
-import type { Plane } from "./spans.js";
-import type { TagPlanes } from "./word-tests.js";
+import type { AccessShape } from "./access-shape.js";
 
 export interface RegionLocals {
   /** The rounded high word that picks the region, and the offset of its entry in the table. */
@@ -16,28 +13,15 @@ export interface RegionLocals {
   /** The highest offset at which the access fits. */
   readonly lastOffset: Local;
   readonly host: Local;
-  /** Absent if no such access is tagged. */
-  readonly tags: RegionTagLocals | undefined;
 }
-
-export interface RegionTagLocals extends TagPlanes {
-  /** Whether this region is tagged: 1 or 0. */
-  readonly areNeeded: Local;
-}
-
-export const pushEntryWord = (code: WaveCode, entry: Local, word: number): WaveCode =>
-  code.get(entry).memory(I32.load, REGION_TABLE + 4 * word);
-
-export const pushStamp = (code: WaveCode): WaveCode => code.i32(0).memory(I32.load, 4 * DeviceWord.stamp);
 
 /** Finds the region near an address, as `RegionTable.near` does, or fails. */
 export function emitRegionLookup(
-  context: AccessContext,
+  code: WaveCode,
   address: { pushLow(): void; pushHigh(): void },
-  { bytes, kind, part }: Pick<AccessShape, "bytes" | "kind" | "part">,
+  { bytes, part }: Pick<AccessShape, "bytes" | "part">,
   fail: Label,
 ): RegionLocals {
-  const { code, machine } = context;
   address.pushLow();
   code.i32(31).op(I32.shrU);
   address.pushHigh();
@@ -61,20 +45,5 @@ export function emitRegionLookup(
   code.get(lastOffset).i32(0).op(I32.ltS).brIf(fail);
   const lowWord = field(RegionEntry.lowWord).keep(Type.i32);
   const host = field(part === "unset" ? RegionEntry.unset : RegionEntry.host).keep(Type.i32);
-  const region = { highWord, entry, lowWord, lastOffset, host, tags: undefined };
-  return isTagged(machine, { space: "global", part }) ? { ...region, tags: emitOpen(context, region, kind) } : region;
-}
-
-function emitOpen(context: AccessContext, region: RegionLocals, kind: AccessShape["kind"]): RegionTagLocals {
-  const { code, module, services } = context;
-  const field = (word: number): WaveCode => pushEntryWord(code, region.entry, word);
-  field(kind === "load" ? RegionEntry.loadsOpenIn : RegionEntry.storesOpenIn);
-  pushStamp(code).op(I32.ne);
-  code.if(() => services.emitOpen(code, module, region.highWord, kind === "load"));
-  const planeAt = (word: number): Plane => ({ distance: field(word).get(region.host).op(I32.sub).keep(Type.i32) });
-  return {
-    areNeeded: (kind === "load" ? field(RegionEntry.testsLoads) : code.i32(1)).keep(Type.i32),
-    writer: planeAt(RegionEntry.writers),
-    reader: planeAt(RegionEntry.readers),
-  };
+  return { highWord, entry, lowWord, lastOffset, host };
 }

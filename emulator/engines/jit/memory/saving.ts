@@ -1,13 +1,18 @@
-import { RegionEntry } from "../../../memory/region-entry.js";
+import { pushEntryWord, pushIsStamped, pushStamp, RegionEntry } from "../../../memory/region-entry.js";
 import { UNDO_BLOCK_SHIFT } from "../../../memory/undo-log.js";
 import { HOSTS } from "../../../state/layout.js";
 import { WAVE } from "../../../state/wave-code.js";
 import type { Local } from "../../../wasm/code.js";
-import { I32, I64, Type } from "../../../wasm/opcodes.js";
+import { I32, I64, Op, Type } from "../../../wasm/opcodes.js";
+import type { LastingMachine } from "../../machine.js";
 import { type AccessContext, Parameter } from "./access-shape.js";
-import { pushEntryWord, pushStamp, type RegionLocals } from "./region-code.js";
+import type { RegionLocals } from "./region-code.js";
 
 // Before a store to global memory: calls `UndoLog.beforeWrite`, unless stamps show that it would do nothing.
+
+/** Gives the number of the callback. */
+export const addSaveCallback = ({ callbacks, memory }: LastingMachine): number =>
+  callbacks.add((entry, offset, bytes) => memory.undo.beforeWrite(memory.regions.ofEntry(entry), offset, bytes));
 
 /** For bytes that follow one another from a heap address. */
 export function emitSaveStretch(context: AccessContext, region: RegionLocals, host: Local, bytes: number): void {
@@ -28,12 +33,11 @@ export function emitSaveLanes(context: AccessContext, region: RegionLocals, byte
 }
 
 function unlessAllSaved({ code }: AccessContext, { entry }: RegionLocals, emit: () => void): void {
-  pushEntryWord(code, entry, RegionEntry.savedIn);
-  pushStamp(code).op(I32.ne).if(emit);
+  pushIsStamped(code, entry, RegionEntry.savedIn).op(I32.eqz).if(emit);
 }
 
 function emitSaveBlocks(context: AccessContext, region: RegionLocals, host: Local, bytes: number): void {
-  const { code, module, services } = context;
+  const { code, module, machine } = context;
   const offset = code.get(host).get(region.host).op(I32.sub).keep(Type.i32);
   const stamps = pushEntryWord(code, region.entry, RegionEntry.blockStamps).keep(Type.i32);
   code.block((done) => {
@@ -46,6 +50,7 @@ function emitSaveBlocks(context: AccessContext, region: RegionLocals, host: Loca
       }
       code.br(done);
     });
-    services.emitSave(code, module, region.highWord, offset, bytes);
+    const length = code.i32(bytes).keep(Type.i32);
+    machine.callbacks.emitCallWith(code, module, context.save, region.entry, offset, length).op(Op.drop);
   });
 }

@@ -1,4 +1,5 @@
 import { Field } from "../../../state/layout.js";
+import type { Place } from "../../../state/spans.js";
 import { CHUNK_BYTES, type WaveCode } from "../../../state/wave-code.js";
 import type { Label, Local } from "../../../wasm/code.js";
 import { I32, I32x4, Type, V128 } from "../../../wasm/opcodes.js";
@@ -6,7 +7,6 @@ import type { LastingMachine } from "../../machine.js";
 import { type AccessShape, dwordsOf, Parameter, writtenPlaneOf } from "./access-shape.js";
 import { transfersOf } from "./copies.js";
 import { emitLocalWindow, raiseStoreTop } from "./locate.js";
-import type { Place } from "./spans.js";
 
 /**
  * A scratch access at one offset in all lanes, as spills and unoptimized code make. Such a slot is laid out like a

@@ -1,6 +1,6 @@
-import type { WaveCode } from "../../../state/wave-code.js";
-import type { Local } from "../../../wasm/code.js";
-import { I32, V128 } from "../../../wasm/opcodes.js";
+import type { Local } from "../wasm/code.js";
+import { I32, V128 } from "../wasm/opcodes.js";
+import type { WaveCode } from "./wave-code.js";
 
 // A span is 1, 2, 4, 8 or 16 bytes, held in a vector. A short one is repeated to fill it, so that any lane can be tested.
 

@@ -1,0 +1,176 @@
+import { loadsIntoLds, Stream } from "../../isa/counters/index.js";
+import type { LaneAccesses } from "../code/lane-accesses.js";
+import type { Site } from "../code/site.js";
+import type { AccessStep } from "../code/steps.js";
+import { issuedOperation, pendingCount, Space, spacesCounted, trackOf } from "../state/in-flight.js";
+import type { Lanes } from "../state/lanes.js";
+import { completedOn, Field, HOSTS, issuedOn, RING_LENGTH } from "../state/layout.js";
+import { LOGGED_PARTS, LogEntry, logEntryBytes } from "../state/slot-plan.js";
+import type { Wave } from "../state/wave.js";
+import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../state/wave-code.js";
+import type { Label, Local } from "../wasm/code.js";
+import { I32, I32x4, I64, Op, Type, V128 } from "../wasm/opcodes.js";
+import { type AccessTest, LANES_SIGNATURE, LanesParameter, lazyTest, passes, type TestCode } from "./access-test.js";
+import type { Check } from "./check.js";
+import { Restart } from "./hints.js";
+import type { StandIns } from "./stand-ins.js";
+import type { MemoryView } from "./view.js";
+
+// Pipelined loops leave LDS accesses pending across barriers. For such a kernel, each wave keeps the addresses of its
+// latest ones in two rings, one for the LDS queue and one for direct loads, by their numbers on their tracks.
+
+const TRACKS: readonly number[] = [Stream.lds, Stream.vectorLoad];
+
+/** An access that may be pending. */
+export interface LoggedAccess {
+  readonly site: Site;
+  readonly step: AccessStep;
+  readonly track: number;
+  /** How many operations its track has had since. */
+  readonly younger: number;
+  readonly lanes: Lanes;
+  /** The heap address of a row with each lane's own. */
+  readonly hosts: number;
+}
+
+const partsOf = ({ steps }: Site): AccessStep[] => steps.accesses.filter(({ space }) => space === "lds");
+
+function ldsTrackOf({ events }: Site): number | undefined {
+  const event = events.find((one) => spacesCounted(one) & Space.lds);
+  return event && trackOf(event);
+}
+
+/** From the start of the wave. An operation's first part is followed by its others. */
+function entryOffset({ slotPlan, waveSize }: MemoryView, track: number, number: number): number {
+  const index = TRACKS.indexOf(track) * RING_LENGTH + (number & (RING_LENGTH - 1));
+  return slotPlan.ldsLog + index * LOGGED_PARTS * logEntryBytes(waveSize);
+}
+
+/** What may be pending in LDS on a track, youngest first. Absent if the log does not have it all. */
+export function pendingInLds(view: MemoryView, wave: Wave, track: number): LoggedAccess[] | undefined {
+  const pending = pendingCount(wave, track, view.target);
+  if (pending > RING_LENGTH) return undefined;
+  const accesses: LoggedAccess[] = [];
+  for (let younger = 0; younger < pending; younger++) {
+    const { spaces, address } = issuedOperation(wave, track, younger);
+    if (!(spaces & Space.lds)) continue;
+    if (!view.logsLds || !TRACKS.includes(track)) return undefined;
+    const first = wave.base + entryOffset(view, track, wave.scalar(issuedOn(track)) - 1 - younger);
+    const site = view.sites.accessWithId(wave.words[(first >>> 2) + LogEntry.id])?.site;
+    if (site?.address !== address) return undefined;
+    const parts = partsOf(site);
+    if (parts.length === 0 || parts.length > LOGGED_PARTS) return undefined;
+    for (const [part, step] of parts.entries()) {
+      const entry = first + part * logEntryBytes(wave.size);
+      const [low, high] = [0, 1].map((half) => wave.words[(entry >>> 2) + LogEntry.lanes + half]);
+      accesses.push({ site, step, track, younger, lanes: { low, high }, hosts: entry + 4 * LogEntry.hosts });
+    }
+  }
+  return accesses;
+}
+
+/** Keeps the log. Its test fails where an access comes near the bytes that a direct load of the wave may be filling. */
+export class LdsLog implements Check {
+  readonly standIns: StandIns;
+  private readonly tests = new Map<string, AccessTest>();
+
+  constructor(private readonly view: MemoryView) {
+    this.standIns = view.logsLds ? { accessTestOf: (site, step, space) => this.testOf(site, step, space) } : {};
+  }
+
+  watches(site: Site): boolean {
+    return !this.view.logsLds && loadsIntoLds(site.instruction);
+  }
+
+  instruction(_wave: Wave, site: Site): void {
+    if (this.watches(site)) throw new Restart({ logsLds: true });
+  }
+
+  access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
+    const test = this.view.logsLds && accesses.spaces & Space.lds ? this.testOf(site, step, Space.lds) : undefined;
+    if (!test) return;
+    wave.setScalar(Field.accessId, site.idOf(step));
+    const lanes = accesses.stageHosts(wave, ({ space, bytesInside }) => space === Space.lds && bytesInside > 0);
+    passes(test, wave, wave.addressOfRow(HOSTS), lanes);
+  }
+
+  private testOf(site: Site, step: AccessStep, space: Space): AccessTest | undefined {
+    if (space !== Space.lds) return undefined;
+    const [track = -1, part] = [ldsTrackOf(site), partsOf(site).indexOf(step)];
+    const isLogged = TRACKS.includes(track) && part >= 0 && part < LOGGED_PARTS;
+    const name = isLogged ? `log ${track} ${part} ${step.bytes}` : `unlogged ${step.bytes}`;
+    const write = (test: TestCode): void => {
+      const { code, fail } = test;
+      const hull = emitHull(code, step.bytes);
+      if (isLogged) this.emitEntry(code, track, part, hull);
+      if (track !== Stream.vectorLoad) this.emitDirectLoadTest(code, hull, fail);
+    };
+    const test = this.tests.get(name) ?? { name, ofLanes: lazyTest(this.view, name, LANES_SIGNATURE, write) };
+    this.tests.set(name, test);
+    return test;
+  }
+
+  /** Takes the operation's number from the stack. */
+  private entryOfNumber(code: WaveCode, track: number, part: number): Local {
+    const entryBytes = logEntryBytes(code.waveSize);
+    code.i32(RING_LENGTH - 1).op(I32.and);
+    code.i32(LOGGED_PARTS * entryBytes).op(I32.mul);
+    code.i32(entryOffset(this.view, track, 0) + part * entryBytes).op(I32.add);
+    return code.get(WAVE).op(I32.add).keep(Type.i32);
+  }
+
+  private emitEntry(code: WaveCode, track: number, part: number, { lowest, end }: Hull): void {
+    const entry = this.entryOfNumber(code.scalar(issuedOn(track)), track, part);
+    const field = (word: number, push: () => WaveCode, opcode: number = I32.store): void => {
+      code.get(entry);
+      push().memory(opcode, 4 * word);
+    };
+    field(LogEntry.id, () => code.scalar(Field.accessId));
+    field(LogEntry.number, () => code.scalar(issuedOn(track)));
+    field(LogEntry.lowest, () => code.get(lowest));
+    field(LogEntry.end, () => code.get(end));
+    field(LogEntry.lanes, () => code.get(LanesParameter.lanes), I64.store);
+    for (let at = 0; at < code.rowBytes; at += CHUNK_BYTES)
+      field(LogEntry.hosts + at / 4, () => code.get(LanesParameter.hosts).memory(V128.load, at), V128.store);
+  }
+
+  /** A direct load has one part in LDS. */
+  private emitDirectLoadTest(code: WaveCode, { lowest, end }: Hull, fail: Label): void {
+    const track = Stream.vectorLoad;
+    const issued = code.scalar(issuedOn(track)).keep(Type.i32);
+    const pending = code.get(issued).scalar(completedOn(track)).op(I32.sub).keep(Type.i32);
+    code.i32(RING_LENGTH).get(pending).get(pending).i32(RING_LENGTH).op(I32.gtU).op(Op.select).tee(pending);
+    code.if(() =>
+      code.loop((again) => {
+        const number = code.get(issued).get(pending).op(I32.sub).keep(Type.i32);
+        const entry = this.entryOfNumber(code.get(number), track, 0);
+        const field = (word: number): WaveCode => code.get(entry).memory(I32.load, 4 * word);
+        field(LogEntry.number).get(number).op(I32.eq);
+        field(LogEntry.lowest).get(end).op(I32.ltU).op(I32.and);
+        field(LogEntry.end).get(lowest).op(I32.gtU).op(I32.and).brIf(fail);
+        code.increase(pending, -1).get(pending).brIf(again);
+      }),
+    );
+  }
+}
+
+/** The heap addresses between which all active lanes lie. */
+interface Hull {
+  readonly lowest: Local;
+  readonly end: Local;
+}
+
+function emitHull(code: WaveCode, bytes: number): Hull {
+  const [highest, highestInverse] = [0, 0].map((zero) => code.i32(zero).op(I32x4.splat).keep(Type.v128));
+  const [hosts, active] = [code.local(Type.v128), code.local(Type.v128)];
+  for (let lane = 0; lane < code.waveSize; lane += CHUNK_LANES) {
+    code.get(LanesParameter.lanes).i64(lane).op(I64.shrU).flagsOfLowBits().set(active);
+    code.get(LanesParameter.hosts).memory(V128.load, 4 * lane);
+    code.tee(hosts).get(active).op(V128.and).get(highest).op(I32x4.maxU).set(highest);
+    code.get(active).get(hosts).op(V128.andNot).get(highestInverse).op(I32x4.maxU).set(highestInverse);
+  }
+  return {
+    lowest: code.highestOf(highestInverse).i32(-1).op(I32.xor).keep(Type.i32),
+    end: code.highestOf(highest).i32(bytes).op(I32.add).keep(Type.i32),
+  };
+}

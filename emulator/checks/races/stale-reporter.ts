@@ -1,0 +1,73 @@
+import { LOAD_COUNTER, STORE_COUNTER, waitFix, waitFor } from "../../../isa/counters/index.js";
+import { Cache, cacheName, invalidatesFor, marksToPass, writeBackFor } from "../../../isa/rules/caches.js";
+import { verdict } from "../../../isa/rules/kinds.js";
+import type { Target } from "../../../isa/targets.js";
+import type { View } from "../view.js";
+import { NOUN, partyOf } from "./race-reporter.js";
+import type { Staleness } from "./stale-cache.js";
+import type { MemoryEvent } from "./timeline.js";
+
+export interface StaleAccess extends Staleness {
+  readonly write: MemoryEvent;
+  readonly access: MemoryEvent;
+  readonly place: string;
+}
+
+function explain({ kind, caches, access }: StaleAccess, target: Target): [cause: string, fix: string] {
+  const names = Object.values(Cache)
+    .flatMap((cache) => (caches & cache ? cacheName(cache, target) : []))
+    .join(" and ");
+  const invalidates = invalidatesFor(caches, target).join(" and then ");
+  const marks = marksToPass(target);
+  const effect = access.role.kind === "store" ? ", and overwrite this one later" : "";
+  switch (kind) {
+    case "no-invalidate":
+      return [
+        `the load may hit an older line in the ${names}, which nothing has invalidated since`,
+        `put ${invalidates} after the wait for the flag or after the barrier, or give the load ${marks}`,
+      ];
+    case "invalidates-out-of-order":
+      return [
+        `the ${names} was invalidated before the ${cacheName(Cache.outer, target)}, from which another wave may have refilled it`,
+        `invalidate with ${invalidatesFor(Cache.near | Cache.outer, target).join(" and then ")}`,
+      ];
+    case "stale-scalar-load":
+      return [
+        `the load may hit an older line in the ${names}`,
+        `use a vector load, or put ${invalidates} before this one`,
+      ];
+    case "poll-hits-cache":
+      return [`the load may hit the old value in the ${names} for ever`, `give the load ${marks}`];
+    case "no-write-back":
+      return [
+        `it may still be dirty in the writer's ${names}${effect}`,
+        `put ${writeBackFor(caches)} and a wait before the release, or give the store ${caches & Cache.scalar ? "glc" : marks}`,
+      ];
+    case "write-back-not-awaited": {
+      const wait = waitFix(waitFor(target.hasStoreCounter ? STORE_COUNTER : LOAD_COUNTER, 0), target);
+      return [
+        `no wait completes the write-back of the writer's ${names} before the release${effect}`,
+        `${wait} after the write-back`,
+      ];
+    }
+  }
+}
+
+export function reportStale({ findings, target }: View, stale: StaleAccess): void {
+  const { kind, write, access, place, writeBack } = stale;
+  const { wave, group, acquiredAt } = access.timeline;
+  const spansGroups = write.timeline.group !== group;
+  const writer =
+    write.timeline === access.timeline ? `the wave's own ${NOUN[write.role.kind]}` : partyOf(write, spansGroups);
+  const [cause, fix] = explain(stale, target);
+  findings.report(wave, {
+    ...verdict(kind, `${partyOf(access, spansGroups)} may miss ${writer} at ${place}: ${cause}`, fix),
+    address: access.role.site.address,
+    related: [
+      { role: NOUN[write.role.kind], address: write.role.site.address },
+      ...(writeBack === undefined ? [] : [{ role: "write-back", address: writeBack }]),
+    ],
+    // One missing fence spoils every access until the next.
+    cause: kind === "poll-hits-cache" ? undefined : `${kind} ${acquiredAt}`,
+  });
+}

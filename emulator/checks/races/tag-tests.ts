@@ -1,0 +1,159 @@
+import type { Region } from "../../memory/address-space.js";
+import { buildHold } from "../../memory/page-locks.js";
+import { pushIsStamped, RegionEntry } from "../../memory/region-entry.js";
+import { LANE_IDS } from "../../state/heap-map.js";
+import { type Place, spansOf } from "../../state/spans.js";
+import { CHUNK_BYTES, CHUNK_LANES, type WaveCode } from "../../state/wave-code.js";
+import type { Label, Local } from "../../wasm/code.js";
+import type { Callable } from "../../wasm/module.js";
+import { I32, I32x4, Op, Type, V128 } from "../../wasm/opcodes.js";
+import {
+  type AccessTest,
+  LANES_SIGNATURE,
+  LanesParameter,
+  lazyTest,
+  STRETCH_SIGNATURE,
+  StretchParameter,
+  type TestCode,
+} from "../access-test.js";
+import type { MemoryView } from "../view.js";
+import { TagCode, type TagServices } from "./tag-code.js";
+import { isInLds, isLoad, type TagUse } from "./tag-rules.js";
+
+const WHOLE_CHUNK = (1 << CHUNK_LANES) - 1;
+
+/** What the tests ask of their check. Waves go by their heap address. */
+export interface TagEvents {
+  /** Must set the region's `quietIn`, `loadsOpenIn` or `storesOpenIn`. */
+  open(region: Region, isLoad: boolean): void;
+  clash(wave: number, region: Region | undefined, host: number, bytes: number): void;
+}
+
+/** The functions that keep tags, for every engine. They fail only for an access that is not aligned. */
+export class TagTests implements TagServices {
+  readonly clashInLds: number;
+  readonly clashInRegion: number;
+  private readonly opens: Readonly<Record<"loads" | "stores", number>>;
+  private readonly tests = new Map<string, AccessTest>();
+  private holds: Callable | undefined;
+
+  constructor(
+    readonly view: MemoryView,
+    { open, clash }: TagEvents,
+  ) {
+    const { callbacks, regions } = view;
+    this.clashInLds = callbacks.add((wave, _, host, bytes) => clash(wave, undefined, host, bytes));
+    this.clashInRegion = callbacks.add((wave, entry, host, bytes) => clash(wave, regions.ofEntry(entry), host, bytes));
+    this.opens = {
+      loads: callbacks.add((entry) => open(regions.ofEntry(entry), true)),
+      stores: callbacks.add((entry) => open(regions.ofEntry(entry), false)),
+    };
+  }
+
+  hold(): Callable {
+    this.holds ??= buildHold(this.view.heap.memory);
+    return this.holds;
+  }
+
+  /** For lanes of so many bytes. Less than a word counts as the word. */
+  testOf(use: TagUse, bytes: number): AccessTest {
+    const name = `tags of ${use} ${bytes}`;
+    const test = this.tests.get(name) ?? {
+      name,
+      ofLanes: lazyTest(this.view, name, LANES_SIGNATURE, (test) => {
+        emitLanes(test, this.start(test, use, LanesParameter.entry), bytes);
+      }),
+      ofStretch: lazyTest(this.view, `${name} in a row`, STRETCH_SIGNATURE, (test) => {
+        emitStretch(test, this.start(test, use, StretchParameter.entry), bytes);
+      }),
+      inline: (code, module) => {
+        const tags = new TagCode(code, module, this, use);
+        return (span) => tags.emit(span);
+      },
+    };
+    this.tests.set(name, test);
+    return test;
+  }
+
+  private start({ code, module }: TestCode, use: TagUse, entry: Local): TagCode {
+    if (isInLds(use)) return new TagCode(code, module, this, use);
+    const accesses = isLoad(use) ? "loads" : "stores";
+    pushIsStamped(code, entry, RegionEntry[`${accesses}OpenIn`]).op(I32.eqz);
+    code.if(() => {
+      this.view.callbacks.emitCallWith(code, module, this.opens[accesses], entry).op(Op.drop);
+      pushIsStamped(code, entry, RegionEntry.quietIn).if(() => code.i32(1).op(Op.return));
+    });
+    return new TagCode(code, module, this, use, entry);
+  }
+}
+
+function emitStretch({ code, fail }: TestCode, tags: TagCode, bytes: number): void {
+  const { host } = StretchParameter;
+  code.get(host).i32(3).op(I32.and).brIf(fail);
+  tags.emitStretch({ host, offset: 0, bytes: code.waveSize * bytes });
+  tags.emitRelease();
+}
+
+/** Four lanes at a time, where all four take part and have a common shape, and otherwise one by one. */
+function emitLanes({ code, fail }: TestCode, tags: TagCode, bytes: number): void {
+  const { hosts, lanes } = LanesParameter;
+  const bits = code.local(Type.i32);
+  code.block((done) => {
+    code.block((misaligned) => {
+      code.loop((nextChunk) => {
+        code.get(lanes).op(I32.wrap).i32(WHOLE_CHUNK).op(I32.and).tee(bits).i32(WHOLE_CHUNK).op(I32.eq);
+        code.if(() => emitChunk(code, tags, bytes, bits));
+        emitEachLane(code, tags, bytes, bits, misaligned);
+        code.increase(hosts, CHUNK_BYTES).dropChunk(lanes).brIf(nextChunk);
+      });
+      code.br(done);
+    });
+    tags.emitRelease();
+    code.br(fail);
+  });
+  tags.emitRelease();
+}
+
+const wordOf = (code: WaveCode): Place => ({ host: code.i32(~3).op(I32.and).keep(Type.i32), offset: 0 });
+
+/** Clears the `bits` of the lanes that it has done. */
+function emitChunk(code: WaveCode, tags: TagCode, bytes: number, bits: Local): void {
+  const pushHost = (lane: number): WaveCode => code.get(LanesParameter.hosts).memory(I32.load, 4 * lane);
+  const first = pushHost(0).keep(Type.i32);
+  const hosts = code.get(LanesParameter.hosts).memory(V128.load).keep(Type.v128);
+  const distances = code.get(hosts).get(first).op(I32x4.splat).op(I32x4.sub).keep(Type.v128);
+  code.block((done) => {
+    code.i32(0).memory(V128.load, LANE_IDS).i32(bytes).op(I32x4.splat).op(I32x4.mul).get(distances).op(V128.xor);
+    code.op(V128.anyTrue).get(first).i32(3).op(I32.and).op(I32.or).op(I32.eqz);
+    code.if(() => {
+      const neighbours = { host: first, offset: 0, bytes: CHUNK_LANES * bytes };
+      if (bytes > 4) tags.emitVectors(neighbours);
+      else tags.emit(neighbours);
+      code.i32(0).set(bits).br(done);
+    });
+    code.get(distances).op(V128.anyTrue).op(I32.eqz);
+    code.if(() => code.i32(1).set(bits).br(done));
+    if (bytes > 4) return;
+    if (tags.region) code.get(tags.region.isShared).brIf(done);
+    code
+      .get(hosts)
+      .i32(bytes - 1)
+      .op(I32x4.splat);
+    code.op(V128.and).op(V128.anyTrue).brIf(done);
+    tags.emit({ words: [0, 1, 2, 3].map((lane) => wordOf(pushHost(lane))) });
+    code.i32(0).set(bits);
+  });
+}
+
+function emitEachLane(code: WaveCode, tags: TagCode, bytes: number, bits: Local, misaligned: Label): void {
+  code.get(bits).if(() =>
+    code.loop((again) => {
+      code.get(bits).op(I32.ctz).i32(2).op(I32.shl).get(LanesParameter.hosts).op(I32.add);
+      const host = code.memory(I32.load).keep(Type.i32);
+      code.get(host).i32(Math.min(bytes, 4) - 1);
+      code.op(I32.and).brIf(misaligned);
+      for (const span of spansOf(wordOf(code.get(host)), Math.max(bytes, 4))) tags.emit(span);
+      code.get(bits).get(bits).i32(1).op(I32.sub).op(I32.and).tee(bits).brIf(again);
+    }),
+  );
+}
