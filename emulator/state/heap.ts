@@ -57,6 +57,16 @@ export class Heap {
     }
   }
 
+  /** Reads 8 aligned bytes at once, as their low and high words. */
+  loadPair(address: number): number[] {
+    const long = Atomics.load(this.longs, address / 8);
+    return [Number(BigInt.asIntN(32, long)), Number(long >> 32n)];
+  }
+
+  storePair(address: number, words: readonly number[]): void {
+    Atomics.store(this.longs, address / 8, toLong(words));
+  }
+
   /** Replaces 4 or 8 aligned bytes if they are as expected, and tells whether they were. Values are low and high words. */
   compareAndSwap(address: number, bytes: number, expected: readonly number[], next: readonly number[]): boolean {
     if (bytes === 4) return Atomics.compareExchange(this.words, address / 4, expected[0], next[0]) === expected[0];

@@ -4,7 +4,7 @@ import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
 import { lowBytes } from "../../state/heap.js";
 import { Space } from "../../state/in-flight.js";
-import { oneLane, unite } from "../../state/lanes.js";
+import { listLanes, oneLane, unite } from "../../state/lanes.js";
 import { Field, STAGING } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
 import { I32, I64, Op, Type } from "../../wasm/opcodes.js";
@@ -32,9 +32,10 @@ export class LaneClash implements Check {
   }
 
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
-    if (step.kind !== "store" || !(accesses.spaces & Space.global) || this.reports.isFull(site.idOf(step))) return;
+    if (step.kind !== "store" || step.file !== "vector" || !(accesses.spaces & Space.global)) return;
+    if (this.reports.isFull(site.idOf(step))) return;
     const lanes = accesses.lanes.filter(({ space, bytesInside }) => space === Space.global && bytesInside > 0);
-    const clash = firstClash(wave, lanes, step.bytes);
+    const clash = firstClash(this.view, lanes, wave.addressOfRow(STAGING.vector.data), step.bytes);
     if (!clash) return;
     const [first, second] = clash;
     const message = `lanes ${first.lane} and ${second.lane} store different values at offset ${second.offset} of ${second.region?.name}`;
@@ -58,9 +59,14 @@ export class LaneClash implements Check {
     return test;
   }
 
-  /** If memory has what each lane stored, no two of them differ. */
+  /**
+   * If memory has what each lane stored, no two of them differ. If not, another thread may have stored since, and then
+   * the interpreter must not store again.
+   */
   private emitReadBack({ code, module, fail }: TestCode, bytes: number): void {
     const { hosts, data, lanes } = LanesParameter;
+    const { callbacks } = this.view;
+    const allLanes = code.get(lanes).keep(Type.i64);
     const differences = code.i32(0).keep(Type.i32);
     code.loop((again) => {
       const column = code.get(lanes).op(I64.ctz).op(I32.wrap).i32(2).op(I32.shl).keep(Type.i32);
@@ -76,14 +82,36 @@ export class LaneClash implements Check {
     code.get(differences).i32(lowBytes(bytes)).op(I32.and).op(I32.eqz);
     code.if(() => code.i32(1).op(Op.return));
     const id = code.scalar(Field.accessId).keep(Type.i32);
-    this.view.callbacks.emitCallWith(code, module, this.hasEnough, id).op(I32.eqz).brIf(fail);
+    callbacks.emitCallWith(code, module, this.hasEnough, id).if(() => code.i32(1).op(Op.return));
+    const [low, high] = [0, 32].map((shift) => code.get(allLanes).i64(shift).op(I64.shrU).op(I32.wrap).keep(Type.i32));
+    callbacks.emitCallWith(code, module, this.addClashTest(bytes), hosts, data, low, high).brIf(fail);
+  }
+
+  private addClashTest(bytes: number): number {
+    const { view } = this;
+    return view.callbacks.add((hosts, data, low, high) => {
+      const lanes = listLanes({ low, high }).map((lane) => ({
+        lane,
+        host: view.heap.words[(hosts >>> 2) + lane] >>> 0,
+      }));
+      return firstClash(view, lanes, data >>> 0, bytes) !== undefined;
+    });
   }
 }
 
-function firstClash(wave: Wave, lanes: readonly LaneAccess[], bytes: number): [LaneAccess, LaneAccess] | undefined {
+/** Where a lane stores, as a heap address. */
+type Destination = Pick<LaneAccess, "lane" | "host">;
+
+/** `data` is the heap address of the first row of values. */
+function firstClash<Lane extends Destination>(
+  { heap, waveSize }: MemoryView,
+  lanes: readonly Lane[],
+  data: number,
+  bytes: number,
+): [Lane, Lane] | undefined {
   if (lanes.every(({ host }, index) => index === 0 || host >= lanes[index - 1].host + bytes)) return undefined;
-  const byteOf = ({ lane }: LaneAccess, byte: number): number =>
-    (wave.read("vector", STAGING.vector.data + (byte >> 2), lane) >>> (8 * byte)) & 0xff;
+  const byteOf = ({ lane }: Lane, byte: number): number =>
+    heap.bytes[data + 4 * (lane + waveSize * (byte >> 2)) + (byte & 3)];
   const sorted = lanes.toSorted((a, b) => a.host - b.host);
   // Lanes that agree with their neighbours in memory agree with all.
   for (let index = 1; index < sorted.length; index++) {

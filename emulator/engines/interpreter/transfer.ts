@@ -41,12 +41,13 @@ export class Transfer {
   private load(wave: Wave, site: Site, step: AccessStep, access: LaneAccess): void {
     const { file, into, bytes } = step;
     if (into === undefined) return;
-    const { tracksUnset, origins } = this.machine;
+    const { tracksUnset, origins, heap } = this.machine;
+    const pair = this.isSharedPair(step, access) ? heap.loadPair(access.host) : undefined;
     for (let byte = 0; byte < bytes; byte += 4) {
       const register = into + byte / 4;
       const width = Math.min(bytes - byte, 4);
       const inside = Math.max(Math.min(access.bytesInside - byte, width), 0);
-      wave.write(file, register, access.lane, this.read(access, byte, inside, 0));
+      wave.write(file, register, access.lane, pair ? pair[byte / 4] : this.read(access, byte, inside, 0));
       if (!tracksUnset) continue;
       const excess = access.bytesInside > 0 ? lowBytes(width) & ~lowBytes(inside) : 0;
       const unset = this.accesses.isExplained ? 0 : this.readUnset(step, access, byte, inside) | excess;
@@ -59,13 +60,22 @@ export class Transfer {
 
   private store(wave: Wave, site: Site, step: AccessStep, access: LaneAccess): void {
     const { file, bytes } = step;
+    const pair: number[] | undefined = this.isSharedPair(step, access) ? [] : undefined;
     for (let byte = 0; byte < access.bytesInside; byte += 4) {
       const value = wave.read(file, STAGING[file].data + byte / 4, access.lane);
       const width = Math.min(bytes - byte, 4);
       if (this.read(access, byte, width, 0) !== (value & lowBytes(width))) this.changes++;
-      this.write(access, byte, width, 0, value);
+      if (pair) pair.push(value);
+      else this.write(access, byte, width, 0, value);
     }
+    if (pair) this.machine.heap.storePair(access.host, pair);
     this.noteStore(wave, site, step, access);
+  }
+
+  /** It may be a 64-bit atomic load or store, which no other thread must see in halves. */
+  private isSharedPair({ bytes }: AccessStep, { space, host, bytesInside }: LaneAccess): boolean {
+    if (bytes !== 8 || bytesInside !== 8 || space !== Space.global || host % 8 !== 0) return false;
+    return this.machine.launch.threads > 1;
   }
 
   /** An atomic. Other threads may be at the same word, so the new value goes in by compare-and-swap. */

@@ -1,8 +1,8 @@
 import { EXEC } from "../../../isa/registers.js";
+import { loadSpan, type Span, storeSpan } from "../../state/spans.js";
 import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../../state/wave-code.js";
 import type { Local } from "../../wasm/code.js";
 import { I32, I32x4, I64, Op, Type, V128 } from "../../wasm/opcodes.js";
-import { loadSpan, type Span, storeSpan } from "../../state/spans.js";
 
 /** A way to go through the lanes of a wave, four at a time. All but `forEach` concern the present four. */
 export interface Chunks {

@@ -316,11 +316,14 @@ testTwins("LDS races", [
   },
 ]);
 
-const exchangeThroughGlobal = (wait) => `${OTHER_WAVE64}
+const exchangeThroughGlobal = (wait, invalidate = "") => `${OTHER_WAVE64}
   global_store_dword v1, v0, s[10:11]
   ${wait}
   s_barrier
+  ${invalidate}
   global_load_dword v3, v2, s[10:11] <-`;
+
+const INVALIDATE = "buffer_gl1_inv\nbuffer_gl0_inv";
 
 const SPIN_ON_FLAG = `1: global_load_b32 v4, v3, s[10:11] offset:1024 glc
   s_waitcnt vmcnt(0)
@@ -338,11 +341,10 @@ const TAKE_LOCK = `s_mov_b32 exec_lo, 1
 
 testTwins("global races", [
   {
-    rule: "global-race",
-    name: "a store is pending at the barrier on gfx900",
+    name: "the barrier alone orders a group on gfx900",
     target: "gfx900",
     groupSize: 128,
-    code: exchangeThroughGlobal("+ s_waitcnt vmcnt(0)"),
+    code: exchangeThroughGlobal(""),
   },
   {
     name: "the barrier alone orders a group on gfx942",
@@ -356,7 +358,7 @@ testTwins("global races", [
     target: "gfx90a",
     groupSize: 128,
     fields: { tg_split: 1 },
-    code: exchangeThroughGlobal("+ s_waitcnt vmcnt(0)"),
+    code: exchangeThroughGlobal("+ s_waitcnt vmcnt(0)", "buffer_wbinvl1_vol"),
   },
   {
     rule: "global-race",
@@ -410,6 +412,7 @@ testTwins("global races", [
       global_store_b32 v3, v4, s[10:11] offset:1024
       s_endpgm
       ${SPIN_ON_FLAG}
+      ${INVALIDATE}
       global_load_b32 v5, v1, s[10:11] <-`,
   },
   {
@@ -426,6 +429,7 @@ testTwins("global races", [
       1: s_sleep 100
       global_load_b32 v4, v3, s[10:11] offset:1024 glc
     + s_waitcnt vmcnt(0)
+      ${INVALIDATE}
       global_load_b32 v5, v1, s[10:11] <-`,
   },
   {
@@ -433,6 +437,7 @@ testTwins("global races", [
     name: "a lock is given back before the store under it is complete",
     groups: 20,
     code: `${TAKE_LOCK}
+      ${INVALIDATE}
       global_load_b32 v7, v3, s[10:11]
       s_waitcnt vmcnt(0)
       v_add_nc_u32 v7, 1, v7
@@ -454,6 +459,7 @@ testTwins("global races", [
       s_waitcnt vmcnt(0)
       v_cmp_ne_u32 vcc_lo, 19, v4
       s_cbranch_vccnz 1f
+      ${INVALIDATE}
       global_load_b128 v[4:7], v3, s[10:11] <-
       global_store_b32 v3, v3, s[10:11] offset:1024
       1:`,

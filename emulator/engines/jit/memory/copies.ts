@@ -2,7 +2,7 @@ import { WRITTEN_BITS } from "../../../state/layout.js";
 import { beyond, loadSpan, type Place } from "../../../state/spans.js";
 import { CHUNK_LANES, type WaveCode } from "../../../state/wave-code.js";
 import type { Local } from "../../../wasm/code.js";
-import { I16x8, I32, I32x4, Type, V128 } from "../../../wasm/opcodes.js";
+import { I16x8, I32, I32x4, I64, Type, V128 } from "../../../wasm/opcodes.js";
 import type { LastingMachine } from "../../machine.js";
 import { type AccessShape, dwordsOf, Parameter, writtenPlaneOf } from "./access-shape.js";
 
@@ -37,6 +37,8 @@ export class Copies {
   private readonly dwords: readonly number[];
   private readonly width: number;
   private readonly isLoad: boolean;
+  /** Whether each lane has 64 bits in one piece. They move at once, since they may be an atomic load or store. */
+  private readonly isPair: boolean;
   private readonly transfers: readonly Transfer[];
 
   constructor(
@@ -50,6 +52,7 @@ export class Copies {
     this.dwords = dwordsOf(bytes);
     this.width = Math.min(bytes, 4);
     this.isLoad = kind === "load";
+    this.isPair = bytes === 8 && space !== "scratch";
     this.transfers = transfersOf(code, machine, shape);
   }
 
@@ -69,6 +72,13 @@ export class Copies {
 
   /** A chunk whose lanes all load from one place. */
   emitBroadcast({ host, offset }: Place, column: Column): void {
+    if (this.isPair) {
+      this.forEachPair(column, (rows, plane) => {
+        const pair = loadSpan(this.code, { host, offset, bytes: 8 }, plane).keep(Type.v128);
+        this.splitPairs(pair, pair, rows);
+      });
+      return;
+    }
     this.forEachRow(column, (register, inMemory) => {
       this.code
         .get(register.host)
@@ -82,6 +92,7 @@ export class Copies {
   emitScattered(places: readonly Place[], column: Column): void {
     const { code } = this;
     if (this.dwords.length === CHUNK_LANES && this.dwordStride === 4) this.emitTransposed(places, column);
+    else if (this.isPair && this.isLoad) this.loadPairs(places, column);
     else if (this.isLoad && this.width === 4) {
       this.forEachRow(column, (register, inMemory) => {
         loadSpan(code.get(register.host), { words: places }, inMemory).memory(V128.store, register.offset);
@@ -92,6 +103,10 @@ export class Copies {
   }
 
   emitLane(place: Place, column: Column): void {
+    if (this.isPair) {
+      this.copyPair(place, column);
+      return;
+    }
     this.forEachRow(column, (register, inMemory) => {
       if (this.isLoad) this.copy(register, beyond(place, inMemory), WORD_LOADS[this.width], I32.store);
       else this.copy(beyond(place, inMemory), register, I32.load, WORD_STORES[this.width]);
@@ -121,6 +136,59 @@ export class Copies {
         code.shuffle(half, half + 1, half + 4, half + 5).memory(V128.store, offset);
       }
       for (const local of [a, b, c, d]) code.release(local);
+    }
+  }
+
+  private copyPair({ host, offset }: Place, column: Column): void {
+    const { code } = this;
+    this.forEachPair(column, ([low, high], plane) => {
+      if (this.isLoad) {
+        const pair = code
+          .get(host)
+          .memory(I64.load, offset + plane)
+          .keep(Type.i64);
+        code.get(low.host).get(pair).op(I32.wrap).memory(I32.store, low.offset);
+        code.get(high.host).get(pair).i64(32).op(I64.shrU).op(I32.wrap).memory(I32.store, high.offset);
+        code.release(pair);
+        return;
+      }
+      code.get(host).get(high.host).get(low.host).memory(V128.load32Zero, low.offset);
+      code.memory(V128.load32Lane, high.offset).lane(1);
+      code.memory(V128.store64Lane, offset + plane).lane(0);
+    });
+  }
+
+  private loadPairs(places: readonly Place[], column: Column): void {
+    const { code } = this;
+    this.forEachPair(column, (rows, plane) => {
+      const loadTwo = (first: Place, second: Place): Local => {
+        code
+          .get(second.host)
+          .get(first.host)
+          .memory(V128.load64Zero, first.offset + plane);
+        return code
+          .memory(V128.load64Lane, second.offset + plane)
+          .lane(1)
+          .keep(Type.v128);
+      };
+      this.splitPairs(loadTwo(places[0], places[1]), loadTwo(places[2], places[3]), rows);
+    });
+  }
+
+  /** Each vector has the pairs of two lanes. */
+  private splitPairs(first: Local, second: Local, rows: readonly Place[]): void {
+    const { code } = this;
+    for (const [dword, { host, offset }] of rows.entries()) {
+      code.get(host).get(first).get(second);
+      code.shuffle(dword, dword + 2, dword + 4, dword + 6).memory(V128.store, offset);
+    }
+    for (const local of new Set([first, second])) code.release(local);
+  }
+
+  private forEachPair(column: Column, emit: (rows: readonly Place[], plane: number) => void): void {
+    for (const transfer of this.transfers) {
+      const low = this.registerAt(transfer, column);
+      emit([low, beyond(low, this.code.rowBytes)], transfer.plane);
     }
   }
 
