@@ -134,3 +134,25 @@ export function invalidatesFor(caches: number, { invalidateNear, invalidateOuter
 }
 
 export const writeBackFor = (cache: number): string => (cache & Cache.scalar ? "s_dcache_wb" : "buffer_wbl2 sc1");
+
+export const cacheNames = (caches: number, target: Target): string =>
+  Object.values(Cache)
+    .flatMap((cache) => (caches & cache ? cacheName(cache, target) : []))
+    .join(" and ");
+
+type Explanation = [cause: string, fix: string];
+
+export function explainInvalidateOrder(target: Target): Explanation {
+  const { nearCacheName, outerCacheName } = target;
+  return [
+    `the ${nearCacheName} was invalidated before the ${outerCacheName}, from which another wave may have refilled it`,
+    `invalidate with ${invalidatesFor(VECTOR_CACHES, target).join(" and then ")}`,
+  ];
+}
+
+export function explainCachedPoll(load: Instruction, caches: number, target: Target): Explanation {
+  return [
+    `the load may hit the old value in the ${cacheNames(caches, target)} for ever`,
+    `${isScalar(load) ? "use a vector load with" : "give the load"} ${marksToPass(target)}`,
+  ];
+}

@@ -8,6 +8,7 @@ import type { FlowGraph, Node } from "../dataflow/graph.js";
 import { type HazardNote, hazardFlow } from "../dataflow/hazard-flow.js";
 import { describeNeeds } from "../dataflow/needs.js";
 import { solve } from "../dataflow/solve.js";
+import { unawaitedWriteBacksIn } from "../lint/caches/index.js";
 import type { CallGraph } from "../lint/call-graph.js";
 import type { Skipped } from "../lint/code/read.js";
 import { counterNotesOf } from "../lint/counters.js";
@@ -121,6 +122,14 @@ function waitFor(placed: readonly Placed<CounterNote>[]): Insertion {
 const addWaits = (text: AssemblyText, round: Round, strict: boolean): boolean =>
   insertFor(text, round, (graph) => counterNotesOf(graph, strict).filter(({ needs }) => needs.length > 0), waitFor);
 
+const awaitWriteBacks = (text: AssemblyText, round: Round): boolean =>
+  insertFor(
+    text,
+    round,
+    (graph) => unawaitedWriteBacksIn(graph, round.calls),
+    ([{ note, graph }]) => ({ instructions: waitText(note.wait, graph.mode.target), reason: note.message }),
+  );
+
 /** As a compiler would, since on gfx12 a hazard can cross a call. */
 const hazardsOf = (graph: FlowGraph, { calls }: Round, strict: boolean): HazardNote[] =>
   solve(graph, hazardFlow(graph, { ...hazardOptionsOf(graph, calls, strict), inserts: true }));
@@ -147,7 +156,8 @@ export async function fixAssembly(source: string, options: AssembleOptions, sett
   for (let rounds = 0; rounds < MOST_ROUNDS; rounds++) {
     const round = await readRound(text, options);
     // A wait is a wait state too, so waits come first.
-    if (addWaits(text, round, settings.strict) || addWaitStates(text, round, settings.strict)) continue;
+    if (addWaits(text, round, settings.strict) || awaitWriteBacks(text, round)) continue;
+    if (addWaitStates(text, round, settings.strict)) continue;
     if (hasRelaxed) {
       return {
         text: text.toString(),

@@ -9,6 +9,7 @@ import type { FlowGraph } from "../dataflow/graph.js";
 import { jumpsThroughPointer } from "../ir/instruction.js";
 import { ADDRESS_PARTS } from "./address-parts.js";
 import { BUDGET } from "./budget.js";
+import { CACHES } from "./caches/index.js";
 import { CallGraph } from "./call-graph.js";
 import { CALLEE_SAVED } from "./calls/callee-saved.js";
 import { CachingDecoder } from "./code/decoder.js";
@@ -32,6 +33,7 @@ const CHECKS: readonly Check[] = [
   STACK_OVERLAP,
   CALLEE_SAVED,
   BUDGET,
+  CACHES,
   WAIT_STATES,
 ];
 

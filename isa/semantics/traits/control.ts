@@ -20,6 +20,7 @@ export const CONTROL = {
   startsClause: /^s_clause$/,
   usesBarrier: /^s_barrier/,
   signalsBarrier: /^s_barrier(_signal|$)/,
+  sleeps: /^s_sleep/,
   sendsMessage: /^s_sendmsg$/,
   allocatesVgprs: /^s_alloc_vgpr$/,
   /** It deals with other waves, the host or a clock, which may depend on what has completed. */

@@ -10,6 +10,8 @@ export const VALUES = {
   /** The upper half of a 64-bit sum or difference. */
   takesScalarCarry: /^s_(addc|subb|(add|sub)_co_ci)_u32$/,
   masksScalar: /^s_and_b32$/,
+  /** The logic by which compilers keep track of the lanes that have left a loop. */
+  combinesMasks: /^s_(and|or|andn2|and_not1)_b(32|64)$/,
   readsOneLane: /^v_readlane_b32$/,
   writesOneLane: /^v_writelane_b32$/,
   /** It may undo an earlier change, or fetch what was put aside. */

@@ -31,7 +31,7 @@ function waysOut(wave: KnownValues, block: number, before: Beliefs): [number, Be
 }
 
 /** Something that is carried along each path. Its states must be few. */
-interface Walk<State> {
+export interface Walk<State> {
   readonly entry: State;
   through(block: number, state: State): State;
   keyOf(state: State): string;
