@@ -20,8 +20,8 @@ import { sampleWaveOf } from "../waves/waves.js";
 const CACHE_CONTROL_FORMATS = new Set(["mubuf", "global", "smem"]);
 
 /** A quick test, which spares most instructions the question of their traits. */
-const mayControlCaches = ({ facts: { instruction } }: Node): boolean =>
-  !instruction.operands.dst && !instruction.operands.data0 && CACHE_CONTROL_FORMATS.has(instruction.format);
+const mayControlCaches = ({ facts: { writes, instruction } }: Node): boolean =>
+  writes.length === 0 && CACHE_CONTROL_FORMATS.has(instruction.format) && !instruction.operands.data0;
 
 /** The event that says when an access to global memory, or a write-back, is complete. */
 export const memoryEventOf = ({ facts }: Node): CounterEvent | undefined =>

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { fix, lint, load } from "#api/index.js";
-import { foldersWith } from "./corpus.js";
+import { foldersWith, SHARED } from "./corpus.js";
 
 const STATIC_RULES = /wait|in-flight|dealloc|register-budget|stack-|callee-saved/;
 const KNOWN_BUGS = { bug_gluon_wait: ["direct-load-bytes"] };
@@ -38,6 +38,22 @@ for (const folder of ["cases", "regressions", "hazards", "shipped"].flatMap((nam
     assert.is(remaining.length, left.length);
   });
 }
+
+/** The other faults there need data, or could be right for another launch. */
+const STATIC_CACHE_FAULTS = {
+  "gfx942-write-back-not-awaited": ["write-back-not-awaited"],
+  "invalidates-in-wrong-order": ["invalidates-out-of-order"],
+  "poll-hits-own-cache": ["poll-hits-cache"],
+  "write-back-not-awaited": ["write-back-not-awaited"],
+};
+
+test("every good.s of memory-model is clean, and the faults that the code alone shows are found", async () => {
+  const kindsIn = async (file) => (await findingsIn(readFileSync(file, "utf8"))).map(({ kind }) => kind);
+  for (const folder of foldersWith("memory-model", "good.s"))
+    assert.equal(await kindsIn(`${folder}good.s`), [], folder);
+  for (const [name, kinds] of Object.entries(STATIC_CACHE_FAULTS))
+    assert.equal(await kindsIn(`${SHARED}memory-model/${name}/bad.s`), kinds, name);
+});
 
 for (const collection of ["corpus", "triton"]) {
   test(`every code object of ${collection} is checked, and clean but for known bugs`, async () => {
