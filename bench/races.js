@@ -14,7 +14,10 @@ const GOALS = { overTwin: 5, tenfold: 12 };
 
 function seconds(kernel, groups, isRacy) {
   const count = groups * GROUP_SIZE;
-  const buffers = [{ count, fill: "random" }, { count: count + 1, fill: 0 }];
+  const buffers = [
+    { count, fill: "random" },
+    { count: count + 1, fill: 0 },
+  ];
   const args = buffers.map((buffer) => ({ buffer: { dtype: "u32", ...buffer } }));
   const launch = saved("launch.json", JSON.stringify({ kernel, groups, groupSize: GROUP_SIZE, args }));
   const flags = ["--target", "gfx1100", "--launch", launch, "--threads", "1", "--format", "json"];
@@ -32,7 +35,9 @@ for (const kernel of process.argv.length > 2 ? process.argv.slice(2) : KERNELS) 
     seconds(kernel, 10 * GROUPS, false),
     seconds(kernel, 10 * GROUPS, true),
   ]);
-  const [mended, racy, largeMended, largeRacy] = rounds[0].map((_, index) => Math.min(...rounds.map((round) => round[index])));
+  const [mended, racy, largeMended, largeRacy] = rounds[0].map((_, index) =>
+    Math.min(...rounds.map((round) => round[index])),
+  );
   const [overTwin, largeOverTwin, tenfold] = [racy / mended, largeRacy / largeMended, largeRacy / racy];
   missesGoal ||= Math.max(overTwin, largeOverTwin) > GOALS.overTwin || tenfold > GOALS.tenfold;
   console.log(

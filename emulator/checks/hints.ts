@@ -1,23 +1,8 @@
+import { type Contests, noContests } from "./contests.js";
+
 // The first attempt at a launch uses cheap tests that never miss a fault but cannot word one. When one of them trips,
 // the launch is taken back, and starts again with hints that say what to follow exactly. A correct program seldom needs
 // a second attempt.
-
-/** Memory is marked as contested in blocks of 64 bytes. */
-export const CONTESTED_SHIFT = 6;
-/** Stands for LDS among the indices of regions. */
-export const IN_LDS = -1;
-
-/** By the index of their region: a one for each block in which an access may be unordered, or miss a write. */
-export type ContestedBlocks = ReadonlyMap<number, Uint8Array>;
-
-export const blocksFor = (bytes: number): Uint8Array => new Uint8Array((bytes >> CONTESTED_SHIFT) + 1);
-
-export function uniteBlocks(parts: readonly ContestedBlocks[]): ContestedBlocks {
-  const united = new Map<number, Uint8Array>();
-  for (const [region, blocks] of parts.flatMap((part) => [...part]))
-    united.set(region, united.get(region)?.map((marked, block) => marked | blocks[block]) ?? blocks);
-  return united;
-}
 
 /** The hints that cost little and change no finding. A kernel that has needed one keeps it for its later launches. */
 export interface Habits {
@@ -39,7 +24,7 @@ export interface Hints extends Habits {
   /** The indices of the regions that were written after they had been read without tags. */
   readonly rewritten: ReadonlySet<number>;
   readonly oneThread: boolean;
-  readonly contested: ContestedBlocks;
+  readonly contested: Contests;
 }
 
 export const NO_HINTS: Hints = {
@@ -51,7 +36,7 @@ export const NO_HINTS: Hints = {
   comparedStores: new Set(),
   rewritten: new Set(),
   oneThread: false,
-  contested: new Map(),
+  contested: noContests(),
 };
 
 export const habitsIn = ({ tagsAllReads, takesAllEpochs, isFrugal, logsLds }: Hints): Habits => ({

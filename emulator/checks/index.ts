@@ -5,9 +5,8 @@ import { OutOfBounds } from "./bounds/out-of-bounds.js";
 import type { Check } from "./check.js";
 import { LdsLog } from "./lds-log.js";
 import { Deadlock } from "./races/deadlock.js";
+import { raceChecks } from "./races/index.js";
 import { LaneClash } from "./races/lane-clash.js";
-import { RaceDetector } from "./races/race-detector.js";
-import { RaceTags } from "./races/race-tags.js";
 import { CalleeSaved } from "./registers/callee-saved.js";
 import { DeallocInCallee } from "./registers/dealloc-in-callee.js";
 import { DeallocScratch } from "./registers/dealloc-scratch.js";
@@ -44,14 +43,13 @@ const CHECKS: readonly [new (view: MemoryView) => Check, ...Rule[]][] = [
   [OutOfBounds, "out-of-bounds"],
   [DirectLoads, "missing-wait"],
   [LdsLog, "missing-wait", "lds-race", "global-race", "stale-cache"],
-  [RaceTags, "lds-race", "global-race", "stale-cache"],
   [LaneClash, "global-race"],
   [Deadlock, "deadlock"],
 ];
 
 export function createChecks(view: MemoryView): Check[] {
   const checks = CHECKS.filter(([, ...rules]) => checksAny(view, ...rules)).map(([Kind]) => new Kind(view));
-  if (view.judgesRaces) checks.push(new RaceDetector(view));
+  if (checksAny(view, "lds-race", "global-race", "stale-cache")) checks.push(...raceChecks(view));
   if (view.isPartial) checks.push(new DecidedBytes(view));
   return checks;
 }

@@ -56,7 +56,8 @@ export function pendingInLds(view: MemoryView, wave: Wave, track: number): Logge
     if (!(spaces & Space.lds)) continue;
     if (!view.logsLds || !TRACKS.includes(track)) return undefined;
     const first = wave.base + entryOffset(view, track, wave.scalar(issuedOn(track)) - 1 - younger);
-    const site = view.sites.accessWithId(wave.words[(first >>> 2) + LogEntry.id])?.site;
+    // An entry that this operation did not write may hold anything.
+    const site: Site | undefined = view.sites.withAccessId(wave.words[(first >>> 2) + LogEntry.id]);
     if (site?.address !== address) return undefined;
     const parts = partsOf(site);
     if (parts.length === 0 || parts.length > LOGGED_PARTS) return undefined;

@@ -21,7 +21,7 @@ export const scalarWrite = (register: number, value: Expr): ScalarWrite => ({ ki
 export interface BarrierStandIn {
   readonly suspect: Expr;
   /** What the waves bring is or-ed together, and put in this register of each. */
-  readonly gathers: { readonly register: number; readonly value: Expr };
+  readonly gathers?: { readonly register: number; readonly value: Expr };
   /** Made in each wave after that. */
   readonly atRelease: readonly ScalarWrite[];
 }

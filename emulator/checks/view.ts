@@ -9,8 +9,9 @@ import type { Heap } from "../state/heap.js";
 import type { SlotPlan } from "../state/slot-plan.js";
 import type { Origins } from "../unset/origins.js";
 import type { Callbacks } from "../wasm/callbacks.js";
+import { type Contests, hasContests, IN_LDS, isContestedArea } from "./contests.js";
 import type { FindingLog } from "./finding-log.js";
-import { type Hints, IN_LDS } from "./hints.js";
+import type { Hints } from "./hints.js";
 
 // What checks can see. None of it reaches an engine, a thread or the device.
 
@@ -30,8 +31,8 @@ export interface Scrutiny {
 export const scrutinyOf = ({ onlyGroups }: Dispatch, { tracesValues, logsLds, contested }: Hints): Scrutiny => ({
   tracesValues,
   logsLds,
-  judgesRaces: contested.size > 0,
-  judgesLds: contested.has(IN_LDS),
+  judgesRaces: hasContests(contested),
+  judgesLds: isContestedArea(contested, IN_LDS),
   isPartial: onlyGroups !== undefined,
 });
 
@@ -42,8 +43,8 @@ export interface LaunchView extends LaunchParameters {
   readonly thread: number;
   /** How many may take part. */
   readonly threads: number;
-  /** The blocks that this thread finds contested, beyond those in the hints. */
-  readonly newlyContested: Map<number, Uint8Array>;
+  /** What this thread finds contested, beyond what is in the hints. */
+  readonly newlyContested: Contests;
 }
 
 /** A check serves every launch of one kernel. `launch` and `findings` are those of the present attempt. */

@@ -118,9 +118,13 @@ export class Site {
     return this.uses;
   }
 
-  /** A number for one of its accesses, which `Sites.accessWithId` takes. */
+  /** A number for one of its accesses, which generated code can hold. */
   idOf(step: AccessStep): number {
     return this.id * MOST_ACCESSES + this.steps.accesses.indexOf(step);
+  }
+
+  stepWithId(id: number): AccessStep {
+    return this.steps.accesses[id % MOST_ACCESSES];
   }
 
   suits(wave: Wave): boolean {

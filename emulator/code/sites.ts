@@ -6,7 +6,6 @@ import { isSkipped, skippedForm } from "../../isa/semantics/vector-skip.js";
 import type { Wave } from "../state/wave.js";
 import { type KernelCode, wantsFault } from "./kernel-code.js";
 import { type Assumption, MOST_ACCESSES, Site } from "./site.js";
-import type { AccessStep } from "./steps.js";
 
 /** The instructions that have run. Each is decoded when a wave first reaches it, so data and padding never are. */
 export class Sites {
@@ -37,9 +36,9 @@ export class Sites {
     return this.sites.get(address) ?? [];
   }
 
-  accessWithId(id: number): { site: Site; step: AccessStep } | undefined {
-    const site = this.byId[Math.floor(id / MOST_ACCESSES)];
-    return site && { site, step: site.steps.accesses[id % MOST_ACCESSES] };
+  /** The site whose `idOf` gave a number. */
+  withAccessId(id: number): Site {
+    return this.byId[Math.floor(id / MOST_ACCESSES)];
   }
 
   private decodeAt(address: number): Instruction {

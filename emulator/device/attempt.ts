@@ -1,6 +1,7 @@
 import { limitReached } from "../../isa/errors.js";
+import { type Contests, uniteContests } from "../checks/contests.js";
 import { findingsOfLaunch } from "../checks/finding-log.js";
-import { type ContestedBlocks, Restart, uniteBlocks } from "../checks/hints.js";
+import { Restart } from "../checks/hints.js";
 import { SLICE } from "../engines/runner.js";
 import { groupCount } from "../state/dispatch.js";
 import { DeviceWord } from "../state/heap-map.js";
@@ -15,7 +16,7 @@ import { StandstillTimer } from "./threads/standstill.js";
 
 export interface AttemptOutcome extends Omit<LaunchOutcome, "error"> {
   readonly failure: Failure | undefined;
-  readonly newlyContested: ContestedBlocks;
+  readonly newlyContested: Contests;
 }
 
 /** One try at a launch. The main thread starts on it alone, and calls in workers if it turns out to be long. */
@@ -64,7 +65,7 @@ export class Attempt {
       recording: shift.runner.recording?.(),
       finished: !board.isStopped && !failure,
       failure,
-      newlyContested: uniteBlocks(shares.map(({ newlyContested }) => newlyContested)),
+      newlyContested: uniteContests(shares.map(({ newlyContested }) => newlyContested)),
     };
   }
 

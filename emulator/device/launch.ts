@@ -1,6 +1,7 @@
 import { WavesanError } from "../../isa/errors.js";
+import { type Contests, hasContests, noContests, uniteContests } from "../checks/contests.js";
 import { mergeFindings } from "../checks/finding-log.js";
-import { type ContestedBlocks, type Hints, habitsIn, NO_HINTS, uniteBlocks } from "../checks/hints.js";
+import { type Hints, habitsIn, NO_HINTS } from "../checks/hints.js";
 import type { LaunchParameters } from "../code/launch-parameters.js";
 import { DeviceWord } from "../state/heap-map.js";
 import { Attempt } from "./attempt.js";
@@ -11,7 +12,7 @@ import type { Controls } from "./options.js";
 import type { Failure, LaunchOutcome } from "./outcome.js";
 
 /** A racy program may take another path each time. After this many attempts found new blocks, their whole regions are judged. */
-const MOST_ATTEMPTS_AT_RACES = 3;
+const MOST_ATTEMPTS_AT_RACES = 4;
 
 /** One kernel on one grid. It makes as many attempts as its checks need (see `hints.ts`), and only the last one shows. */
 export class Launch {
@@ -55,7 +56,7 @@ export class Launch {
     memory.heap.words[DeviceWord.stamp]++;
     memory.heap.words[DeviceWord.hasWorkers] = 0;
     board.open(this.parameters.dispatch);
-    const view = { ...this.parameters, hints: this.hints, thread: 0, threads, newlyContested: new Map() };
+    const view = { ...this.parameters, hints: this.hints, thread: 0, threads, newlyContested: noContests() };
     return core.begin(this.code, view, board.nextGroup);
   }
 
@@ -69,10 +70,11 @@ export class Launch {
     return { isFrugal: true };
   }
 
-  private lessonOfRaces(newlyContested: ContestedBlocks): Partial<Hints> | undefined {
-    if (newlyContested.size === 0) return undefined;
-    const contested = uniteBlocks([this.hints.contested, newlyContested]);
-    if (++this.attemptsAtRaces >= MOST_ATTEMPTS_AT_RACES) for (const blocks of contested.values()) blocks.fill(1);
+  private lessonOfRaces(newlyContested: Contests): Partial<Hints> | undefined {
+    if (!hasContests(newlyContested)) return undefined;
+    const contested = uniteContests([this.hints.contested, newlyContested]);
+    if (++this.attemptsAtRaces >= MOST_ATTEMPTS_AT_RACES)
+      for (const blocks of contested.blocks.values()) blocks.fill(1);
     return { contested, oneThread: true };
   }
 }

@@ -1,7 +1,8 @@
 import { type FailureKind, WavesanError } from "../../isa/errors.js";
 import type { Finding } from "../../isa/finding.js";
+import type { Contests } from "../checks/contests.js";
 import type { LoggedFinding } from "../checks/finding-log.js";
-import { type ContestedBlocks, type Hints, Restart } from "../checks/hints.js";
+import { type Hints, Restart } from "../checks/hints.js";
 import type { Recording } from "../engines/cycle/recording.js";
 import { OutOfRoom } from "../memory/allocator.js";
 
@@ -52,7 +53,7 @@ export function failureOf(thrown: unknown): Failure {
 /** What one thread did in one attempt. */
 export interface Share {
   readonly findings: readonly LoggedFinding[];
-  readonly newlyContested: ContestedBlocks;
+  readonly newlyContested: Contests;
   readonly instructions: number;
   readonly waves: number;
   readonly failure?: Failure;

@@ -20,20 +20,21 @@ export const RegionEntry = {
   writers: 7,
   readers: 8,
   blockStamps: 9,
+  judged: 10,
   /** See `undo-log.ts`: the stamp of the attempt that needs no more of it saved, and whether it is as it was made. */
-  savedIn: 10,
-  isPristine: 11,
-  /** The stamp of the attempt in which no check needs to see its plain loads. */
-  quietIn: 12,
+  savedIn: 11,
+  isPristine: 12,
+  /** The stamp of the attempt in which no check needs to see its loads. */
+  quietIn: 13,
   /** See `checks/races/region-tags.ts`. */
-  loadsOpenIn: 13,
-  storesOpenIn: 14,
-  tagGeneration: 15,
-  /** The stamp of the attempt that judges some of its blocks exactly. */
-  judgedIn: 16,
+  loadsOpenIn: 14,
+  storesOpenIn: 15,
+  tagGeneration: 16,
+  /** The stamp of the attempt that its `judged` shadow is for. */
+  judgedIn: 17,
   /** The index of its kind. Its name follows its data. */
-  kind: 17,
-  nameBytes: 18,
+  kind: 18,
+  nameBytes: 19,
   words: 32,
 } as const;
 

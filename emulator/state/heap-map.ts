@@ -29,7 +29,12 @@ export const DeviceWord = {
   hasWorkers: 267,
 } as const;
 
-export const FIRST_PAGE_BYTES = 4096;
+/** Tables of the race checks, which only the main thread writes. See `clash-log.ts` and `docket.ts` in `checks/races/`. */
+export const MUTED_ACCESSES = { start: 2048, bytes: 1024 } as const;
+export const JUDGED_GROUPS = { start: 3072, bytes: 1024 } as const;
+export const JUDGED_LDS = 4096;
+
+export const FIRST_PAGE_BYTES = 12288;
 
 export function writeFirstPage(words: Int32Array): void {
   words.fill(0, 0, FIRST_PAGE_BYTES / 4);

@@ -92,6 +92,8 @@ export const Field = {
   otherHalfTag: FIELDS + 23,
   /** The `Site.idOf` of the access that an `AccessTest` is called for. */
   accessId: FIELDS + 24,
+  /** Whether the exact judge of races follows the group. */
+  isFollowed: FIELDS + 25,
 } as const;
 
 const TRACKS = FIELDS + Object.keys(Field).length;

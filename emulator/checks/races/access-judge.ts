@@ -1,18 +1,18 @@
+import type { Rule } from "../../../isa/finding.js";
 import type { CacheMode } from "../../../isa/rules/caches.js";
 import type { LaneAccess } from "../../code/lane-accesses.js";
 import { lowBytes } from "../../state/heap.js";
 import { Space } from "../../state/in-flight.js";
-import { CONTESTED_SHIFT } from "../hints.js";
+import { Field } from "../../state/layout.js";
 import type { View } from "../view.js";
 import { type Clock, join } from "./clock.js";
-import { blocksOf } from "./contested.js";
+import { type Docket, Mark } from "./docket.js";
 import { Doubts } from "./doubts.js";
 import { RaceReporter } from "./race-reporter.js";
 import type { Role } from "./roles.js";
 import type { ShadowMemory } from "./shadow-memory.js";
 import type { Staleness } from "./stale-cache.js";
 import { reportStale } from "./stale-reporter.js";
-import { Tally } from "./tally.js";
 import type { MemoryEvent } from "./timeline.js";
 import type { WordHistory } from "./word-history.js";
 import { type Verdicts, WordJudge } from "./word-judge.js";
@@ -26,22 +26,12 @@ export interface Touches {
   readonly data: number;
 }
 
-export function isContested({ launch }: View, { space, region, offset, bytesInside }: LaneAccess): boolean {
-  const blocks = blocksOf(launch.hints.contested, space === Space.global ? region : undefined);
-  return (
-    blocks !== undefined &&
-    (blocks[offset >> CONTESTED_SHIFT] | blocks[(offset + bytesInside - 1) >> CONTESTED_SHIFT]) !== 0
-  );
-}
-
-const idOf = ({ site, step }: Role): number => site.idOf(step);
 const firstByteOf = (mask: number): number => (31 - Math.clz32(mask & -mask)) >> 3;
 
 /** Takes the accesses of one attempt through the histories of their words. */
 export class AccessJudge implements Verdicts {
   readonly doubts = new Doubts();
   private readonly reporter: RaceReporter;
-  private readonly reports = new Tally();
   // The rest is for the present instruction.
   private event!: MemoryEvent;
   private access!: LaneAccess;
@@ -52,26 +42,28 @@ export class AccessJudge implements Verdicts {
   constructor(
     private readonly view: View,
     private readonly mode: CacheMode,
+    private readonly docket: Docket,
   ) {
     this.reporter = new RaceReporter(view);
   }
 
   /** A store starts a release sequence, and an atomic adds to it. Words that are not contested may still be flags. */
-  judge(touches: Touches, isAnyContested: boolean): void {
+  judge(touches: Touches, isJudged: boolean): void {
     const { event, shadow, lanes } = touches;
     const { role, timeline } = event;
-    const isJudged = isAnyContested && !this.reports.isFull(idOf(role));
     const { acquires } = role;
     if (!isJudged && !acquires && role.kind === "load") return;
     if (isJudged) timeline.noteRecorded();
     const released = role.kind === "load" ? undefined : timeline.release(role.site.address);
     this.event = event;
     this.reported.clear();
+    const group = timeline.wave.scalar(Field.groupOrdinal);
     let acquired: Clock;
     let last: { before: WordHistory; mask: number; changed: number; after: WordHistory } | undefined;
     for (const access of lanes) {
       this.access = access;
-      const judgesLane = isJudged && isContested(this.view, access);
+      const judgesLane = isJudged && (this.docket.marksAt(access, group) & Mark.holders) !== 0;
+      if (released) this.docket.noteRelease(access);
       for (let byte = -(access.host & 3); byte < access.bytesInside; byte += 4) {
         const word = (access.host + byte) >>> 2;
         const before = shadow.historyOf(word);
@@ -105,7 +97,7 @@ export class AccessJudge implements Verdicts {
       unawaitedAt: later.timeline.momentAfter(earlier),
     } as const;
     const report = (): void => {
-      for (const { role } of [earlier, later]) this.reports.add(idOf(role));
+      this.noteReport(rule, earlier, later);
       this.reporter.report(race);
     };
     if (!unless) {
@@ -128,7 +120,10 @@ export class AccessJudge implements Verdicts {
     if (this.reported.has(access.role)) return;
     this.reported.add(access.role);
     const stale = { ...staleness, write, access, place: this.placeOf(mask) };
-    const report = (): void => reportStale(view, stale);
+    const report = (): void => {
+      this.noteReport("stale-cache", access);
+      reportStale(view, stale);
+    };
     if (!ifFlag) report();
     else
       this.doubts.add(write.role.site.address, {
@@ -138,6 +133,10 @@ export class AccessJudge implements Verdicts {
         unlessGuess: false,
         report,
       });
+  }
+
+  private noteReport(rule: Rule, ...events: MemoryEvent[]): void {
+    if (this.view.rules.has(rule)) for (const { role } of events) this.docket.noteReport(role.site.address);
   }
 
   /** Ones in each byte of the present word that the lane changes. Memory is still as it was. */

@@ -8,6 +8,7 @@ const LONGEST_SEARCH = 1024;
 
 interface Step {
   readonly instruction: Instruction;
+  /** The next instruction comes first. */
   readonly successors: readonly number[];
 }
 
@@ -35,6 +36,22 @@ export class WaitingLoops {
     const loop = new Set(predecessors.get(start));
     for (const address of loop) for (const predecessor of predecessors.get(address) ?? []) loop.add(predecessor);
     return new Map([...loop].map((address) => [address, (this.stepAt(address) as Step).instruction]));
+  }
+
+  /** Whether some lane can get back to an address without meeting such an instruction. A skip is taken by no lane. */
+  hasWayAround(start: number, isAvoided: (instruction: Instruction) => boolean): boolean {
+    const loop = this.around(start);
+    const reached = new Set([start]);
+    for (const address of reached) {
+      const { instruction, successors } = this.stepAt(address) as Step;
+      if (isAvoided(instruction)) continue;
+      const isSkip = traitsOf(instruction).skipsIfNoLanes && successors.every((successor) => successor > address);
+      for (const successor of isSkip ? successors.slice(0, 1) : successors) {
+        if (successor === start) return true;
+        if (loop.has(successor)) reached.add(successor);
+      }
+    }
+    return false;
   }
 
   private stepAt(address: number): Step | undefined {

@@ -1,16 +1,17 @@
 import { cachesInvalidatedBy, cachesWrittenBackBy } from "../../../isa/rules/caches.js";
-import { constant } from "../../../isa/semantics/expr.js";
+import { scalar } from "../../../isa/semantics/expr.js";
 import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
 import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
 import type { Group } from "../../state/group.js";
 import { Space } from "../../state/in-flight.js";
-import { STAGING } from "../../state/layout.js";
+import { Field, STAGING } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
-import type { StandIns } from "../stand-ins.js";
+import { NOTHING_AT_START, type StandIns } from "../stand-ins.js";
 import type { MemoryView } from "../view.js";
-import { AccessJudge, isContested } from "./access-judge.js";
+import { AccessJudge } from "./access-judge.js";
+import { type Docket, Mark } from "./docket.js";
 import { FlagUse } from "./flag-use.js";
 import { GroupOrder } from "./group-order.js";
 import { JudgeCalls } from "./judge-calls.js";
@@ -19,7 +20,7 @@ import { ShadowMemory } from "./shadow-memory.js";
 
 // The exact judge of the blocks that `race-tags.ts` found contested. An access happens before another wave's if it was
 // complete at a release (a barrier signal, a store or an atomic) that the other wave has acquired, directly or through
-// others.
+// others. Until a group touches such a block, or a flag, it has nothing to pass on. So it is followed only from then on.
 
 const hasEnded = ({ status }: Wave): boolean => status === "ended";
 
@@ -34,8 +35,8 @@ class Case {
   order = 0;
   wavesStarted = 0;
 
-  constructor(view: MemoryView, { mode }: Roles) {
-    this.judge = new AccessJudge(view, mode);
+  constructor(view: MemoryView, { mode }: Roles, docket: Docket) {
+    this.judge = new AccessJudge(view, mode, docket);
     const { doubts } = this.judge;
     this.flagUse = new FlagUse(
       (role) => doubts.has(role),
@@ -50,23 +51,29 @@ export class RaceDetector implements Check {
   private readonly calls: JudgeCalls;
   private case: Case;
 
-  constructor(private readonly view: MemoryView) {
+  constructor(
+    private readonly view: MemoryView,
+    private readonly docket: Docket,
+  ) {
     this.roles = new Roles(view);
-    this.case = new Case(view, this.roles);
+    this.case = new Case(view, this.roles, docket);
     this.calls = new JudgeCalls(view, {
       waveAt: (base) => this.case.waves.get(base) as Wave,
       judge: (wave, site, step, lanes, data) => this.judge(wave, this.roles.of(site, step), lanes, data, false),
     });
+    const isFollowed = scalar(Field.isFollowed);
     this.standIns = {
-      accessTestOf: (site, step, space) => this.calls.testOf(space, this.roles.of(site, step).scope !== "none"),
+      accessTestOf: (site, step, space) =>
+        this.calls.testOf({ space, bytes: step.bytes, isMarked: this.roles.of(site, step).scope !== "none" }),
+      barrier: { suspect: isFollowed, atRelease: [] },
+      group: NOTHING_AT_START,
       // A finding needs the calls that led to it.
-      call: { suspectCall: constant(1) },
+      call: { suspectCall: isFollowed },
     };
   }
 
   startLaunch(): void {
-    this.case = new Case(this.view, this.roles);
-    this.calls.startLaunch();
+    this.case = new Case(this.view, this.roles, this.docket);
   }
 
   watches({ instruction }: Site): boolean {
@@ -76,35 +83,34 @@ export class RaceDetector implements Check {
 
   instruction(wave: Wave, site: Site): void {
     this.case.flagUse.instruction(wave, site);
-    if (!site.watchers.includes(this)) return;
+    const timeline = site.watchers.includes(this) && this.orderOf(wave.group)?.timelineOf(wave);
+    if (!timeline) return;
     const { mode } = this.roles;
-    const timeline = this.orderOf(wave.group).timelineOf(wave);
     const invalidated = cachesInvalidatedBy(site.instruction, mode);
     if (invalidated !== 0) timeline.invalidate(invalidated, site.address);
     else timeline.writeBack(cachesWrittenBackBy(site.instruction, mode.target), site);
   }
 
   startGroup(group: Group): void {
-    const { orders, waves, wavesStarted } = this.case;
-    orders.set(group, new GroupOrder(this.view, this.case, group, wavesStarted));
-    for (const wave of group.waves) waves.set(wave.base | 0, wave);
-    this.case.wavesStarted += group.waves.length;
+    for (const wave of group.waves) wave.setScalar(Field.isFollowed, 0);
+    // Ping-pong schedules are told by all of their barriers.
+    if (this.view.logsLds) this.follow(group);
   }
 
   signalBarrier(wave: Wave, site: Site): void {
-    this.orderOf(wave.group).signal(wave, site);
+    this.orderOf(wave.group)?.signal(wave, site);
   }
 
   releaseBarrier(group: Group): void {
-    this.orderOf(group).release();
+    this.orderOf(group)?.release();
   }
 
   passBarrier(wave: Wave): void {
-    this.orderOf(wave.group).pass(wave);
+    this.orderOf(wave.group)?.pass(wave);
   }
 
   endWave(wave: Wave): void {
-    this.orderOf(wave.group).end(wave);
+    this.orderOf(wave.group)?.end(wave);
     this.case.flagUse.finish(wave);
     this.case.judge.doubts.settle((other) => other === wave || hasEnded(other));
   }
@@ -131,19 +137,35 @@ export class RaceDetector implements Check {
   /** The lanes are in one memory. Tells whether it is done; if not, the interpreter must make the access. */
   private judge(wave: Wave, role: Role, lanes: readonly LaneAccess[], data: number, isInterpreted: boolean): boolean {
     const { judge, flagUse, global } = this.case;
-    const isAnyContested = lanes.some((access) => isContested(this.view, access));
-    if (lanes.length === 0 || (!isAnyContested && role.scope === "none")) return true;
-    const isFollowed = isAnyContested && flagUse.wants(role);
-    if (isFollowed && !isInterpreted) return false;
-    const order = this.orderOf(wave.group);
+    const group = wave.scalar(Field.groupOrdinal);
+    let marks = 0;
+    for (const access of lanes) marks |= this.docket.marksAt(access, group);
+    const isJudged = (marks & Mark.holders) !== 0;
+    const mayOrder = role.scope !== "none" && (marks !== 0 || this.orderOf(wave.group) !== undefined);
+    if (lanes.length === 0 || !(isJudged || mayOrder)) return true;
+    const startsTrail = isJudged && flagUse.wants(role);
+    if (startsTrail && !isInterpreted) return false;
+    const order = this.orderOf(wave.group) ?? this.follow(wave.group);
     const { space } = lanes[0];
     const event = order.timelineOf(wave).begin(role, space);
-    judge.judge({ event, shadow: space === Space.lds ? order.lds : global, lanes, data }, isAnyContested);
-    if (isFollowed) flagUse.start(wave, role, lanes);
+    judge.judge({ event, shadow: space === Space.lds ? order.lds : global, lanes, data }, isJudged);
+    if (startsTrail) flagUse.start(wave, role, lanes);
     return true;
   }
 
-  private orderOf(group: Group): GroupOrder {
-    return this.case.orders.get(group) as GroupOrder;
+  private follow(group: Group): GroupOrder {
+    const { orders, waves, wavesStarted } = this.case;
+    const order = new GroupOrder(this.view, this.case, group, wavesStarted);
+    orders.set(group, order);
+    for (const wave of group.waves) {
+      waves.set(wave.base | 0, wave);
+      wave.setScalar(Field.isFollowed, 1);
+    }
+    this.case.wavesStarted += group.waves.length;
+    return order;
+  }
+
+  private orderOf(group: Group): GroupOrder | undefined {
+    return this.case.orders.get(group);
   }
 }

@@ -21,11 +21,13 @@ import { Field, HOSTS, RING_LENGTH } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
 import { passes } from "../access-test.js";
 import type { Check } from "../check.js";
+import { IN_LDS } from "../contests.js";
 import { Restart } from "../hints.js";
 import { type LoggedAccess, pendingInLds } from "../lds-log.js";
 import type { StandIns } from "../stand-ins.js";
 import type { MemoryView } from "../view.js";
-import { noteContested } from "./contested.js";
+import { ClashLog } from "./clash-log.js";
+import type { Docket } from "./docket.js";
 import { epochsPerGroup, lacksEpochs, takeEpochs } from "./epochs.js";
 import { type Arrival, findHalves, newArrival, setHalfTags, useOfPending } from "./pending-lds.js";
 import { RegionTags } from "./region-tags.js";
@@ -46,6 +48,7 @@ export class RaceTags implements Check {
   private readonly tracks: readonly number[];
   private readonly regionTags: RegionTags;
   private readonly tests: TagTests;
+  private readonly clashes: ClashLog;
   private readonly atStart: LaneLoop;
   private readonly atRelease: LaneLoop;
   private readonly uses = new Map<AccessStep, TagUse>();
@@ -53,12 +56,16 @@ export class RaceTags implements Check {
   /** Whether some barrier has not ordered LDS for want of a log. */
   private missesLog = false;
 
-  constructor(private readonly view: MemoryView) {
+  constructor(
+    private readonly view: MemoryView,
+    docket: Docket,
+  ) {
     const { target, kernel, waveSize } = view;
     const barrier = barrierStandIn(view);
     this.mode = cacheModeOf(target, kernel);
     this.tracks = memoryTracks(target);
     this.regionTags = new RegionTags(view);
+    this.clashes = new ClashLog(view, docket);
     this.tests = new TagTests(view, {
       open: (region, isLoad) => this.regionTags.open(region, isLoad),
       clash: (wave, region, host, bytes) => this.clash(wave >>> 2, region, host, bytes),
@@ -76,6 +83,7 @@ export class RaceTags implements Check {
     const { heap, launch } = this.view;
     if (launch.thread === 0) takeEpochs(heap, launch);
     this.regionTags.startLaunch();
+    this.clashes.startLaunch();
   }
 
   startGroup(group: Group): void {
@@ -125,8 +133,11 @@ export class RaceTags implements Check {
     if (!this.view.logsLds) return;
     const arrival = this.meetingOf(wave.group).arrivals[wave.index];
     setHalfTags(wave, arrival);
-    for (const access of arrival.pending)
-      this.tag(wave, useOfPending(access, arrival), access.step.bytes, access.hosts, access.lanes, undefined);
+    for (const access of arrival.pending) {
+      const { site, step, hosts, lanes } = access;
+      wave.setScalar(Field.accessId, site.idOf(step));
+      this.tag(wave, useOfPending(access, arrival), step.bytes, hosts, lanes, undefined);
+    }
     arrival.pending = [];
   }
 
@@ -135,6 +146,7 @@ export class RaceTags implements Check {
   }
 
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
+    wave.setScalar(Field.accessId, site.idOf(step));
     // The lanes of most instructions go to one memory, and have one size.
     let last: LaneAccess | undefined;
     for (const access of accesses.lanes) {
@@ -184,7 +196,8 @@ export class RaceTags implements Check {
     const { view } = this;
     const { words } = view.heap;
     const offset = (host - (region?.host ?? words[scalars + Field.lds])) | 0;
-    if (!noteContested(view, region, offset, bytes)) return;
+    const [id, group] = [words[scalars + Field.accessId], words[scalars + Field.groupOrdinal]];
+    if (!this.clashes.note({ id, group, area: region?.index ?? IN_LDS, offset, bytes })) return;
     if (!region && this.missesLog) throw new Restart({ logsLds: true });
     const tagsUsed = (words[scalars + Field.globalTag] - words[scalars + Field.groupTag]) >>> 0;
     if (region && lacksEpochs(tagsUsed, view.launch)) throw new Restart({ takesAllEpochs: true });

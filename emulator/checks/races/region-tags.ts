@@ -2,6 +2,7 @@ import type { Region } from "../../memory/address-space.js";
 import { RegionEntry } from "../../memory/region-entry.js";
 import { TAG_SHADOWS } from "../../memory/shadows.js";
 import { DeviceWord } from "../../state/heap-map.js";
+import { isContestedArea } from "../contests.js";
 import { Restart } from "../hints.js";
 import type { MemoryView } from "../view.js";
 
@@ -60,7 +61,7 @@ export class RegionTags {
   private tagsLoads(region: Region): boolean {
     const { launch, shadows } = this.view;
     const { rewritten, isFrugal, tagsAllReads, contested } = launch.hints;
-    if (rewritten.has(region.index) || contested.has(region.index)) return true;
+    if (rewritten.has(region.index) || isContestedArea(contested, region.index)) return true;
     if (isFrugal && shadows.find(region, "readers") === 0) return false;
     if (tagsAllReads) return true;
     if (region.kind === "runtime" || !this.onTrial) return false;

@@ -1,5 +1,6 @@
 import type { Instruction } from "../../../isa/instruction.js";
 import {
+  Cache,
   type CacheMode,
   cacheModeOf,
   cachesHitBy,
@@ -38,6 +39,7 @@ export class Role {
   // These take a search of the code, which most accesses never need.
   private polls: boolean | undefined;
   private guesses: boolean | undefined;
+  private staleCaches: number | undefined;
   private instructionsAround: ReadonlyMap<number, Instruction> | undefined;
 
   constructor(
@@ -86,10 +88,14 @@ export class Role {
 
   /** The caches in which a poll may hit on every trip. */
   get hitsForEver(): number {
-    let caches = this.hits;
-    if (caches !== 0)
-      for (const instruction of this.loop.values()) caches &= ~cachesInvalidatedBy(instruction, this.roles.mode);
-    return caches;
+    const { loops, mode } = this.roles;
+    const isNeverInvalidated = (cache: Cache): boolean =>
+      this.loop.size === 0 ||
+      loops.hasWayAround(this.site.address, (instruction) => (cachesInvalidatedBy(instruction, mode) & cache) !== 0);
+    this.staleCaches ??= Object.values(Cache)
+      .filter((cache) => this.hits & cache && isNeverInvalidated(cache))
+      .reduce((all: number, cache) => all | cache, 0);
+    return this.staleCaches;
   }
 }
 

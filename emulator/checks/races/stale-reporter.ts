@@ -1,5 +1,13 @@
 import { LOAD_COUNTER, STORE_COUNTER, waitFix, waitFor } from "../../../isa/counters/index.js";
-import { Cache, cacheName, invalidatesFor, marksToPass, writeBackFor } from "../../../isa/rules/caches.js";
+import {
+  Cache,
+  cacheNames,
+  explainCachedPoll,
+  explainInvalidateOrder,
+  invalidatesFor,
+  marksToPass,
+  writeBackFor,
+} from "../../../isa/rules/caches.js";
 import { verdict } from "../../../isa/rules/kinds.js";
 import type { Target } from "../../../isa/targets.js";
 import type { View } from "../view.js";
@@ -14,9 +22,7 @@ export interface StaleAccess extends Staleness {
 }
 
 function explain({ kind, caches, access }: StaleAccess, target: Target): [cause: string, fix: string] {
-  const names = Object.values(Cache)
-    .flatMap((cache) => (caches & cache ? cacheName(cache, target) : []))
-    .join(" and ");
+  const names = cacheNames(caches, target);
   const invalidates = invalidatesFor(caches, target).join(" and then ");
   const marks = marksToPass(target);
   const effect = access.role.kind === "store" ? ", and overwrite this one later" : "";
@@ -27,17 +33,14 @@ function explain({ kind, caches, access }: StaleAccess, target: Target): [cause:
         `put ${invalidates} after the wait for the flag or after the barrier, or give the load ${marks}`,
       ];
     case "invalidates-out-of-order":
-      return [
-        `the ${names} was invalidated before the ${cacheName(Cache.outer, target)}, from which another wave may have refilled it`,
-        `invalidate with ${invalidatesFor(Cache.near | Cache.outer, target).join(" and then ")}`,
-      ];
+      return explainInvalidateOrder(target);
     case "stale-scalar-load":
       return [
         `the load may hit an older line in the ${names}`,
         `use a vector load, or put ${invalidates} before this one`,
       ];
     case "poll-hits-cache":
-      return [`the load may hit the old value in the ${names} for ever`, `give the load ${marks}`];
+      return explainCachedPoll(access.role.site.instruction, caches, target);
     case "no-write-back":
       return [
         `it may still be dirty in the writer's ${names}${effect}`,

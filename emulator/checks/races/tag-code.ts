@@ -10,6 +10,7 @@ import type { Callable, ModuleBuilder } from "../../wasm/module.js";
 import { I32, I32x4, Op, Type, V128 } from "../../wasm/opcodes.js";
 import { vectorFormOf } from "../../wasm/primitive-code.js";
 import type { MemoryView } from "../view.js";
+import { pushIsHeard } from "./clash-log.js";
 import { type TagUse, tagTest, type WordTags, type WordTest } from "./tag-rules.js";
 
 const SYSTEM_PAGE = 4096;
@@ -192,7 +193,6 @@ export class TagCode {
     bytes: number,
   ): void {
     const { code, module, services, region } = this;
-    this.emitRelease();
     const pushAll = [
       () => code.i32(region ? services.clashInRegion : services.clashInLds),
       () => code.get(WAVE),
@@ -200,7 +200,10 @@ export class TagCode {
       () => pushMore().get(host).op(I32.add).i32(offset).op(I32.add),
       () => code.i32(bytes),
     ];
-    services.view.callbacks.emitCall(code, module, ...pushAll).op(Op.drop);
+    pushIsHeard(code).if(() => {
+      this.emitRelease();
+      services.view.callbacks.emitCall(code, module, ...pushAll).op(Op.drop);
+    });
   }
 
   /**

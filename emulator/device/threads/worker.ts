@@ -5,6 +5,7 @@ import { on } from "node:events";
 import { parentPort, workerData } from "node:worker_threads";
 import type { CodeSymbol } from "../../../isa/code-object/types.js";
 import { loadInstructionSet } from "../../../isa/encoding/index.js";
+import { noContests } from "../../checks/contests.js";
 import { loadEngine } from "../../engines/index.js";
 import { SLICE } from "../../engines/runner.js";
 import type { Region } from "../../memory/address-space.js";
@@ -47,7 +48,7 @@ class Helper {
       dispatch: { ...dispatch, argumentBytes },
       extentOf: noBuffers,
       thread,
-      newlyContested: new Map(),
+      newlyContested: noContests(),
     };
     const shift = this.core.begin(known.code, view, this.board.nextGroup);
     const share = this.work(shift, assignment.maxInstructions);

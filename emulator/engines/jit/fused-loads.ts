@@ -54,7 +54,7 @@ export class FusedLoads {
       return value ? [{ ...write, value }] : [];
     });
     if (writes.length < steps.result.writes.length) return undefined;
-    for (const load of loads) this.emitTests(load);
+    for (const load of loads) this.emitTests(load, site.idOf(load.step));
     return writes;
   }
 
@@ -64,7 +64,7 @@ export class FusedLoads {
   }
 
   /** They come before the pending run, which changes nothing that they read. */
-  private emitTests({ row, displacement, pattern, step, tests }: FusedLoad): void {
+  private emitTests({ row, displacement, pattern, step, tests }: FusedLoad, id: number): void {
     const { code, module, fuser, functions, stopBefore, machine } = this.emission;
     const start = fuser.startOfRunThatKeeps(row);
     const isTested = machine.tracksUnset || tests.lds.length > 0;
@@ -75,6 +75,7 @@ export class FusedLoads {
       summary.reach = reach;
     }
     if (!isTested) return;
+    if (tests.lds.length > 0) code.setScalar(Field.accessId, () => code.i32(id));
     const listedTests = functions.listedTests(tests, step.bytes, pattern);
     stopBefore(start, () => {
       code.get(WAVE).base().i32(summary.chunkList).op(I32.add).i32(displacement);

@@ -73,10 +73,10 @@ export class Rounds {
     const gathered = standIns.map(() => code.local(Type.i32));
     const arrive = ({ suspect, gathers }: BarrierStandIn, check: number): void => {
       uniform.push(suspect).get(isLastRound).op(I32.or).set(isLastRound);
-      uniform.push(gathers.value).get(gathered[check]).op(I32.or).set(gathered[check]);
+      if (gathers) uniform.push(gathers.value).get(gathered[check]).op(I32.or).set(gathered[check]);
     };
     const release = ({ gathers, atRelease }: BarrierStandIn, check: number): void => {
-      code.setScalar(gathers.register, () => code.get(gathered[check]));
+      if (gathers) code.setScalar(gathers.register, () => code.get(gathered[check]));
       uniform.write(atRelease);
     };
     code.block((leave) =>

@@ -6,6 +6,7 @@ export const CONTROL = {
   jumpsByOffset: /^s_(branch$|cbranch_(?!g_fork|join)|call_b64|subvector_loop_)/,
   branches: /^s_c?branch/,
   branchesOnCondition: /^s_cbranch/,
+  skipsIfNoLanes: /^s_cbranch_execz/,
   /** A return, a tail call or a long branch. */
   jumpsToRegister: /^s_setpc_/,
   calls: /^s_(swappc|call)_/,
