@@ -48,14 +48,13 @@ export class Visibility {
     if (stale.length === 0) return undefined;
     const caches = stale.reduce((all: number, cache) => all | cache, 0);
     if (caches & Cache.scalar) return { kind: "stale-scalar-load", caches };
-    const wasEarly =
-      caches === Cache.near &&
-      this.someInvalidate(this.reader.known, Cache.near, ({ near }) => this.isAvailableIn(near?.known));
-    const isOutOfOrder = wasEarly && this.hasFreshOuter(this.reader.known, this.reader.invalidates.outer);
-    return {
-      kind: isOutOfOrder ? "invalidates-out-of-order" : "no-invalidate",
-      caches: wasEarly && !isOutOfOrder ? Cache.outer : caches,
-    };
+    const { known, invalidates } = this.reader;
+    const wasNearInvalidated =
+      caches & Cache.near && this.someInvalidate(known, Cache.near, ({ near }) => this.isAvailableIn(near?.known));
+    if (!wasNearInvalidated) return { kind: "no-invalidate", caches };
+    return this.hasFreshOuter(known, invalidates.outer)
+      ? { kind: "invalidates-out-of-order", caches }
+      : { kind: "no-invalidate", caches: Cache.outer };
   }
 
   /** For a flag or an atomic that the write is not before. */

@@ -23,7 +23,8 @@ export interface StaleAccess extends Staleness {
 
 function explain({ kind, caches, access }: StaleAccess, target: Target): [cause: string, fix: string] {
   const names = cacheNames(caches, target);
-  const invalidates = invalidatesFor(caches, target).join(" and then ");
+  // What the outer cache refills must be invalidated after it.
+  const invalidates = invalidatesFor(caches & Cache.outer ? access.role.hits : caches, target).join(" and then ");
   const marks = marksToPass(target);
   const effect = access.role.kind === "store" ? ", and overwrite this one later" : "";
   switch (kind) {
