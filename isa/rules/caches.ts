@@ -24,7 +24,7 @@ export const cacheModeOf = (target: Target, { descriptor }: Pick<Kernel, "descri
 const VECTOR_CACHES = Cache.near | Cache.outer;
 const ALL_CACHES = VECTOR_CACHES | Cache.scalar;
 /** gfx12's `scope`. */
-const Scope = { shaderEngine: 1, device: 2 } as const;
+const Scope = { shaderEngine: 1, device: 2, system: 3 } as const;
 
 type Modifiers = Instruction["modifiers"];
 
@@ -114,6 +114,10 @@ export function markedScopeOf({ modifiers }: Instruction, kind: "load" | "store"
   if (sc1 || scc || scope >= Scope.device || (kind === "load" && glc)) return "device";
   return sc0 || scope === Scope.shaderEngine ? "group" : "none";
 }
+
+/** Whether a store has the bits that `volatile` gives, which are those of system scope. */
+export const mayBeVolatile = ({ modifiers: { sc0, sc1, scope } }: Instruction): boolean =>
+  Boolean(sc0 && sc1) || scope === Scope.system;
 
 export function cacheName(cache: Cache, { nearCacheName, outerCacheName }: Target): string {
   if (cache === Cache.scalar) return "scalar cache";

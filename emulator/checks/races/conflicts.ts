@@ -33,8 +33,8 @@ export function conflictOf(a: Manner, b: Manner): Conflict {
     if (b.role.kind !== "atomic") return ifFlag(a.role);
     return a.role.isGuess || a.role.isFlag ? "none" : a.role;
   }
-  if (a.scope !== "none" && b.scope !== "none")
-    return a.scope === "device" && b.scope === "device" ? "none" : "in-group";
+  if (a.scope === "volatile" && b.scope === "volatile") return "race";
+  if (a.scope !== "none" && b.scope !== "none") return a.scope === "group" || b.scope === "group" ? "in-group" : "none";
   // An atomic store may have no mark, so whatever store an atomic polls is taken to be one.
   const atomic = [a, b].find(({ role }) => role.kind === "atomic");
   return atomic ? ifFlag(atomic.role) : "race";

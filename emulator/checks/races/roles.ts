@@ -16,7 +16,8 @@ import { guessesForAtomic } from "./guessing.js";
 import { WaitingLoops } from "./loops.js";
 import { pollsMemory } from "./polling.js";
 
-export type Scope = "none" | "group" | "device";
+/** `volatile` is for a store that counts as `device`, except against another like it. */
+export type Scope = "none" | "group" | "device" | "volatile";
 
 /**
  * The part that an access can play between waves. Atomic loads and stores are ordinary opcodes, and `volatile` gives the

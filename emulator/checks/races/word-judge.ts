@@ -1,4 +1,4 @@
-import type { CacheMode } from "../../../isa/rules/caches.js";
+import { type CacheMode, mayBeVolatile } from "../../../isa/rules/caches.js";
 import { Space } from "../../state/in-flight.js";
 import { type Conflict, conflictOf, isOrdered } from "./conflicts.js";
 import type { Role, Scope } from "./roles.js";
@@ -83,16 +83,18 @@ export class WordJudge {
     );
   }
 
-  /** A store with no mark is atomic if it opens a lock, or raises a flag that some wave looks at. */
+  /** A store with no sure mark is atomic if it opens a lock, or raises a flag that some wave looks at. */
   private scopeOfStore(): Scope {
     const { before, event } = this;
-    if (event.role.scope !== "none") return event.role.scope;
+    const { scope, site } = event.role;
+    const isMarked = scope !== "none";
+    if (isMarked && !mayBeVolatile(site.instruction)) return scope;
     const isHeld = (exchange: MemoryEvent): boolean =>
       exchange.timeline.group === event.timeline.group || this.isOrdered(exchange);
     if (before.writes.some(({ role, events }) => role.exchanges && findIn(events, isHeld))) return "device";
     const flag = before.loads.find(({ role }) => role.isFlag);
-    if (!flag) return "none";
-    return flag.scope === "device" ? "device" : "group";
+    if (!flag) return isMarked ? "volatile" : "none";
+    return isMarked || flag.scope === "device" ? "device" : "group";
   }
 
   private noteGuess(): void {

@@ -172,6 +172,15 @@ testTwins("flags and lanes", [
     + s_cbranch_vccz 1f`),
   },
   {
+    rule: "global-race",
+    name: "two stores have the bits of volatile, and not those of agent scope",
+    target: "gfx942",
+    groups: 2,
+    code: `v_mov_b32 v2, s12
+    - global_store_dword v1, v2, s[10:11] sc0 sc1 <-
+    + global_store_dword v1, v2, s[10:11] sc1`,
+  },
+  {
     name: "an unmarked poll of LDS counts its tries in scratch",
     code: `v_mov_b32 v3, 0
       ds_store_b32 v3, v3
