@@ -32,6 +32,11 @@ export class CompletionPolicy {
     return loadsRegisters ? Infinity : finish + LONGEST_STORE_DELAY;
   }
 
+  /** Nothing says how long a write-back takes, so under any policy it lands late unless a wait covers it. */
+  writeBackLanding(issue: number): number {
+    return issue + LONGEST_STORE_DELAY;
+  }
+
   /** From 0 up to 1: a Weyl sequence through MurmurHash3's finalizer. */
   private random(): number {
     this.state = (this.state + 0x9e3779b9) | 0;

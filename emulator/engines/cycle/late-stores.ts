@@ -31,7 +31,6 @@ export class LateStores {
 
   /** Before a store, or before an atomic, which has no `operation` since it acts on memory itself. */
   beforeWrite(accesses: LaneAccesses, operation: Operation | undefined): void {
-    this.showFinal();
     const heapWords = this.machine.heap.words;
     for (const access of accesses.lanes) {
       const store = access.space === Space.lds ? operation?.ldsPart : operation;
@@ -63,7 +62,7 @@ export class LateStores {
     }
   }
 
-  /** After each memory instruction. */
+  /** After each access. */
   showFinal(): void {
     if (this.swapped.size === 0) return;
     for (const place of this.swapped) this.swap(place);

@@ -1,9 +1,10 @@
 import type { CounterEvent } from "../../../isa/counters/index.js";
 import type { Check } from "../../checks/check.js";
+import { checksAny } from "../../code/kernel-code.js";
 import type { LaneAccesses } from "../../code/lane-accesses.js";
 import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
-import { spacesCounted } from "../../state/in-flight.js";
+import { Space, spacesCounted } from "../../state/in-flight.js";
 import type { Wave } from "../../state/wave.js";
 import type { Interpreter } from "../interpreter/interpreter.js";
 import type { Machine } from "../machine.js";
@@ -12,23 +13,30 @@ import { Operation } from "./counters.js";
 import { LateStores } from "./late-stores.js";
 import type { Parameters } from "./parameters.js";
 import type { TimedSite, TimedWave } from "./residents.js";
+import { StaleLines } from "./stale-lines.js";
 import { Traffic } from "./unit-memory.js";
+
+const isVectorStore = ({ memory, guards }: CounterEvent): boolean => memory === "vector" && guards === "nothing";
 
 /** Runs instructions on the interpreter, and makes their memory operations complete later. */
 export class MemoryIssue implements Check {
   readonly stores: LateStores;
+  /** Absent where checks judge what waves see of each other: a wave then goes on as if its caches were fresh. */
+  readonly staleLines: StaleLines | undefined;
   readonly traffic = new Traffic();
   /** The instruction that the interpreter is in the middle of. */
   private running: TimedWave | undefined;
   private operation: Operation | undefined;
 
   constructor(
-    machine: Machine,
+    private readonly machine: Machine,
     private readonly interpreter: Interpreter,
     private readonly parameters: Parameters,
     private readonly policy: CompletionPolicy,
   ) {
     this.stores = new LateStores(machine);
+    const showsStaleLines = policy.delaysData && !checksAny(machine, "stale-cache", "global-race");
+    this.staleLines = showsStaleLines ? new StaleLines(machine) : undefined;
     // After a finding the wave goes on as if it had waited, as in the other engines, so that they report the same.
     const { onFault } = machine.findings;
     machine.findings.onFault = (wave, fault) => {
@@ -46,7 +54,7 @@ export class MemoryIssue implements Check {
   }
 
   /** Runs an instruction that raises a counter, at the cycle at which the wave's clock stands. */
-  run(timed: TimedWave, { site, registerKeys, loadsRegisters }: TimedSite): void {
+  run(timed: TimedWave, { site, registerKeys, loadsRegisters, caches }: TimedSite): void {
     const { wave, registers } = timed;
     const cycle = timed.clock.readyAt;
     this.running = timed;
@@ -57,19 +65,31 @@ export class MemoryIssue implements Check {
     this.operation = operation;
     this.traffic.reset();
     this.interpreter.step(wave, site);
-    this.stores.showFinal();
+    this.showFinalMemory();
     this.raiseCounters(timed, operation, loadsRegisters);
+    if (caches.writesBack) this.writeBack(timed, caches.writesBack, operation);
     if (load) registers.add(load);
     registers.showFinal();
   }
 
   access(wave: Wave, _site: Site, step: AccessStep, accesses: LaneAccesses): void {
-    if (!this.running) return;
-    const cycle = this.running.clock.readyAt;
-    this.running.group.unit.memory.access(step, accesses, wave, cycle, this.traffic);
+    const { running, stores, staleLines } = this;
+    if (!running?.next) return;
+    const cycle = running.clock.readyAt;
+    running.group.unit.memory.access(step, accesses, wave, cycle, this.traffic);
     if (!this.policy.delaysData) return;
-    if (step.kind === "load") this.stores.beforeRead(wave, accesses, cycle);
-    else this.stores.beforeWrite(accesses, step.kind === "store" ? this.operation : undefined);
+    const isGlobal = (accesses.spaces & Space.global) !== 0;
+    this.showFinalMemory();
+    if (step.kind === "load") {
+      stores.beforeRead(wave, accesses, cycle);
+      if (isGlobal) staleLines?.beforeRead(running, running.next.caches, step, accesses);
+      return;
+    }
+    stores.beforeWrite(accesses, step.kind === "store" ? this.operation : undefined);
+    if (!isGlobal) return;
+    staleLines?.beforeWrite(running, running.next.caches, step, accesses);
+    // Any write may be a release there.
+    if (this.machine.target.releaseCoversGroup) this.landStoresOfMates(running);
   }
 
   releaseVgprs(wave: Wave): void {
@@ -78,8 +98,25 @@ export class MemoryIssue implements Check {
 
   /** Where a group shares an ordered cache, a barrier publishes the global stores that are still pending. */
   signalBarrier(): void {
+    if (this.stores.groupSharesCache) this.running?.counters.landEarly(isVectorStore);
+  }
+
+  /** Stale lines go into the heap over late stores, so they come out first. */
+  private showFinalMemory(): void {
+    this.staleLines?.showFinal();
+    this.stores.showFinal();
+  }
+
+  private writeBack(timed: TimedWave, caches: number, operation: Operation): void {
+    operation.landsAt = this.policy.writeBackLanding(timed.clock.readyAt);
+    this.staleLines?.writeBack(timed, caches, operation);
+    this.landStoresOfMates(timed);
+  }
+
+  /** Where a group shares an ordered cache, one wave can release the stores that the others still have pending. */
+  private landStoresOfMates(timed: TimedWave): void {
     if (!this.stores.groupSharesCache) return;
-    this.running?.counters.landEarly(({ memory, guards }) => memory === "vector" && guards === "nothing");
+    for (const mate of timed.group.waves) if (mate !== timed) mate.counters.landEarly(isVectorStore);
   }
 
   private raiseCounters({ clock, counters, recorder }: TimedWave, operation: Operation, loadsRegisters: boolean): void {

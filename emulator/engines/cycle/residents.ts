@@ -1,6 +1,7 @@
 import type { Site } from "../../code/site.js";
 import type { Group } from "../../state/group.js";
 import type { Wave } from "../../state/wave.js";
+import type { CacheUse } from "./cache-path.js";
 import type { Counters } from "./counters.js";
 import type { InstructionTiming } from "./instruction-timing.js";
 import type { LateRegisters } from "./late-registers.js";
@@ -26,7 +27,8 @@ export interface TimedSite {
   readonly waits: readonly CounterWait[];
   /** Whether it is a barrier or the end of the wave. */
   readonly meetsGroup: boolean;
-  /** Whether it has nothing to do with counters or barriers. */
+  readonly caches: CacheUse;
+  /** Whether it has nothing to do with counters, barriers or invalidates. */
   readonly isPlain: boolean;
   readonly loadsRegisters: boolean;
   /** Whether it reads global memory in a way that shows what other work-groups store. */

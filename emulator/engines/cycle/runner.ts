@@ -1,4 +1,3 @@
-import type { Check } from "../../checks/check.js";
 import type { Group } from "../../state/group.js";
 import type { Wave } from "../../state/wave.js";
 import type { Launcher } from "../groups/launcher.js";
@@ -45,7 +44,7 @@ export function cycleEngine(machine: Machine, launcher: Launcher, options: Cycle
 class CycleRunner implements Runner {
   instructions = 0;
   cycles = 0;
-  readonly observer: Check;
+  readonly observer: MemoryIssue;
   private readonly dispatcher: Dispatcher;
   private readonly sequencer: Sequencer;
   private readonly standstill: StandstillDetector;
@@ -98,6 +97,7 @@ class CycleRunner implements Runner {
       const canGoOn = this.runWindow(limit);
       const isOverdue = this.patienceUsed > PATIENCE * dispatcher.resident.length;
       if (dispatcher.resident.length === 0 || (canGoOn && !isOverdue) || this.admit() || canGoOn) continue;
+      if (this.evictLines()) continue;
       for (const wave of this.residentWaves()) if (wave.status === "ready") wave.status = "spinning";
       return "stuck";
     }
@@ -118,6 +118,12 @@ class CycleRunner implements Runner {
     if (!this.dispatcher.admitWaitedFor(this.horizon)) return false;
     this.standstill.reset();
     this.horizon = 0;
+    return true;
+  }
+
+  private evictLines(): boolean {
+    if (!this.observer.staleLines?.evictAll()) return false;
+    this.standstill.reset();
     return true;
   }
 

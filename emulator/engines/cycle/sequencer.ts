@@ -1,7 +1,9 @@
 import { type CounterEvent, countersOf, NO_WAIT } from "../../../isa/counters/index.js";
+import { cacheModeOf } from "../../../isa/rules/caches.js";
 import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
 import type { Machine } from "../machine.js";
+import { cacheUseOf } from "./cache-path.js";
 import type { Count } from "./counters.js";
 import { timingOf } from "./instruction-timing.js";
 import { registerKeys } from "./late-registers.js";
@@ -59,6 +61,7 @@ export class Sequencer {
     for (const { counter, level } of next.waits) counters.cover(counter, level);
     if (site.events.length > 0) this.memory.run(timed, next);
     else this.memory.runWithoutEvents(timed, next);
+    if (next.caches.invalidates) this.memory.staleLines?.invalidate(timed, next.caches.invalidates);
     clock.issue(timing, wave.pc !== site.next);
     if (site.events.length > 0) clock.stallUntil(this.memory.traffic.acceptedAt, "memory-busy");
 
@@ -80,13 +83,15 @@ export class Sequencer {
     const waits = this.waitsOf(site);
     const control = site.operation.control?.kind;
     const meetsGroup = control === "barrier" || control === "end";
+    const caches = cacheUseOf(site.instruction, cacheModeOf(this.machine.target, this.machine.kernel));
     const timed = {
       site,
       timing: timingOf(site.instruction, this.machine, this.parameters),
       registerKeys: registerKeys(site),
       waits,
       meetsGroup,
-      isPlain: waits.length === 0 && !meetsGroup,
+      caches,
+      isPlain: waits.length === 0 && !meetsGroup && caches.invalidates === 0,
       loadsRegisters,
       mayPoll: loadsRegisters && site.steps.accesses.some(isShared),
       follower: undefined,

@@ -1,0 +1,130 @@
+import { Cache, cacheModeOf, cachesSharedBy } from "../../../isa/rules/caches.js";
+import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
+import type { AccessStep } from "../../code/steps.js";
+import { Space } from "../../state/in-flight.js";
+import type { Machine } from "../machine.js";
+import { CachePath, type CacheUse, DataCache, type DirtyLines, type Write } from "./cache-path.js";
+import type { Operation } from "./counters.js";
+import { OldWords } from "./old-words.js";
+import type { TimedGroup, TimedWave } from "./residents.js";
+
+// The heap always has the newest data, so nothing is left dirty when a launch ends. A load that cannot see the last write
+// to a word runs with the value before that write put back. No earlier write is ever hidden, so groups that share a line
+// or a word cannot undo each other's bytes. The hardware may evict at any time, so a write can always be forgotten.
+
+const firstWordOf = ({ host }: LaneAccess): number => host >>> 2;
+
+/** One past the last word of global memory that an access touches. */
+const endWordOf = ({ space, host, bytesInside }: LaneAccess): number =>
+  space === Space.global && bytesInside > 0 ? (host + bytesInside + 3) >>> 2 : 0;
+
+/** Gives loads the old data that caches may hold. Waves share only the caches that they are sure to. */
+export class StaleLines {
+  private readonly oldWords = new OldWords<Write>();
+  private readonly groupPaths = new WeakMap<TimedGroup, CachePath>();
+  private readonly wavePaths = new WeakMap<TimedWave, CachePath>();
+  private readonly groupSharesNear: boolean;
+  private writeBacks: { readonly operation: Operation; readonly lines: DirtyLines }[] = [];
+  /** What the heap had at the words that are old for the present instruction. */
+  private readonly newest = new Map<number, number>();
+  /** Whether a load has got old data that a later try might not: from a dirty line, or a cache that gets invalidated. */
+  private mayGetFresher = false;
+  private now = 0;
+
+  constructor(private readonly machine: Machine) {
+    const shared = cachesSharedBy("one group", cacheModeOf(machine.target, machine.kernel));
+    this.groupSharesNear = (shared & Cache.near) !== 0;
+  }
+
+  /** Before a store or an atomic. */
+  beforeWrite(timed: TimedWave, { holds }: CacheUse, { kind, file }: AccessStep, accesses: LaneAccesses): void {
+    const { words } = this.machine.heap;
+    const path = this.pathOf(timed);
+    const dirty = kind === "store" ? path.dirtyLinesIn(holds) : undefined;
+    const write = { path, isScalar: file === "scalar", issuedAt: ++this.now, dirty };
+    for (const access of accesses.lanes) {
+      const end = endWordOf(access);
+      for (let word = firstWordOf(access); word < end; word++) this.oldWords.record(word, words[word], write);
+    }
+  }
+
+  beforeRead(timed: TimedWave, { hits }: CacheUse, { file }: AccessStep, accesses: LaneAccesses): void {
+    this.finishWriteBacks(timed.clock.readyAt);
+    // Most words have the same last write as the one before.
+    let judged: Write | undefined;
+    let isHidden = false;
+    let mayBeShown = false;
+    for (const access of accesses.lanes) {
+      const end = endWordOf(access);
+      for (let word = firstWordOf(access); word < end; word++) {
+        const write = this.oldWords.lastWriteTo(word);
+        if (!write) continue;
+        if (write !== judged) {
+          const path = this.pathOf(timed);
+          const staleCache = path.load(write, hits, file === "scalar");
+          const isDirty = path.availableAt(write) === Infinity;
+          judged = write;
+          isHidden = isDirty || staleCache !== undefined;
+          mayBeShown = staleCache?.filledAt !== 0;
+        }
+        if (isHidden && this.showOld(word) && mayBeShown) this.mayGetFresher = true;
+      }
+    }
+  }
+
+  /** After each access. */
+  showFinal(): void {
+    if (this.newest.size === 0) return;
+    for (const [word, value] of this.newest) this.machine.heap.words[word] = value;
+    this.newest.clear();
+  }
+
+  invalidate(timed: TimedWave, caches: number): void {
+    this.finishWriteBacks(timed.clock.readyAt);
+    this.pathOf(timed).invalidate(caches, ++this.now);
+  }
+
+  /** That of the outer cache is done when its operation lands. That of the scalar cache is done at once. */
+  writeBack(timed: TimedWave, caches: number, operation: Operation): void {
+    const { outer, scalar } = this.pathOf(timed);
+    this.finishWriteBacks(timed.clock.readyAt);
+    if (caches & Cache.scalar) scalar.beginWriteBack().clean(++this.now);
+    if (outer && caches & Cache.outer) this.writeBacks.push({ operation, lines: outer.beginWriteBack() });
+  }
+
+  /** At a standstill. Tells whether that may let a wave go on. A poll that nothing invalidates keeps its line for ever. */
+  evictAll(): boolean {
+    if (!this.mayGetFresher) return false;
+    this.mayGetFresher = false;
+    this.oldWords.forgetAll();
+    return true;
+  }
+
+  /** Tells whether the value is another. */
+  private showOld(word: number): boolean {
+    const { words } = this.machine.heap;
+    const old = this.oldWords.oldValueOf(word);
+    if (words[word] === old) return false;
+    this.newest.set(word, words[word]);
+    words[word] = old;
+    return true;
+  }
+
+  private finishWriteBacks(cycle: number): void {
+    if (this.writeBacks.length === 0) return;
+    for (const { operation, lines } of this.writeBacks) if (operation.landsAt <= cycle) lines.clean(++this.now);
+    this.writeBacks = this.writeBacks.filter(({ lines }) => lines.cleanedAt === Infinity);
+  }
+
+  private pathOf(timed: TimedWave): CachePath {
+    let path = this.wavePaths.get(timed);
+    if (path) return path;
+    const ofMate = this.groupPaths.get(timed.group);
+    const near = ofMate && this.groupSharesNear ? ofMate.near : new DataCache();
+    const outer = this.machine.target.outerCacheName ? (ofMate?.outer ?? new DataCache()) : undefined;
+    path = new CachePath(near, outer);
+    this.wavePaths.set(timed, path);
+    this.groupPaths.set(timed.group, path);
+    return path;
+  }
+}
