@@ -10,7 +10,7 @@ import {
 
 // A cache here is as warm as it can be: it has every line from the start of the launch, and fills itself again straight
 // after an invalidate. So its contents follow from the time of that, and it needs no lines of its own. Times count
-// writes, write-backs and invalidates in the order in which they run, since the cycles of two waves may not compare.
+// instructions in the order in which they run, since the cycles of two waves may not compare.
 
 /** What an instruction has to do with caches, in `Cache` bits. */
 export interface CacheUse {

@@ -58,6 +58,8 @@ export class Sequencer {
     const { wave, clock, counters } = timed;
     const { site, timing } = next;
     timed.simd.grant(clock, timing);
+    const endsGroup = site.control?.kind === "end" && wave.group.liveWaves === 1;
+    if (endsGroup) this.memory.staleLines?.writeBacks.outlive(wave);
     for (const { counter, level } of next.waits) counters.cover(counter, level);
     if (site.events.length > 0) this.memory.run(timed, next);
     else this.memory.runWithoutEvents(timed, next);

@@ -3,10 +3,11 @@ import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
 import type { AccessStep } from "../../code/steps.js";
 import { Space } from "../../state/in-flight.js";
 import type { Machine } from "../machine.js";
-import { CachePath, type CacheUse, DataCache, type DirtyLines, type Write } from "./cache-path.js";
+import { CachePath, type CacheUse, DataCache, type Write } from "./cache-path.js";
 import type { Operation } from "./counters.js";
 import { OldWords } from "./old-words.js";
 import type { TimedGroup, TimedWave } from "./residents.js";
+import { WriteBacks } from "./write-backs.js";
 
 // The heap always has the newest data, so nothing is left dirty when a launch ends. A load that cannot see the last write
 // to a word runs with the value before that write put back. No earlier write is ever hidden, so groups that share a line
@@ -20,11 +21,11 @@ const endWordOf = ({ space, host, bytesInside }: LaneAccess): number =>
 
 /** Gives loads the old data that caches may hold. Waves share only the caches that they are sure to. */
 export class StaleLines {
+  readonly writeBacks = new WriteBacks();
   private readonly oldWords = new OldWords<Write>();
   private readonly groupPaths = new WeakMap<TimedGroup, CachePath>();
   private readonly wavePaths = new WeakMap<TimedWave, CachePath>();
   private readonly groupSharesNear: boolean;
-  private writeBacks: { readonly operation: Operation; readonly lines: DirtyLines }[] = [];
   /** What the heap had at the words that are old for the present instruction. */
   private readonly newest = new Map<number, number>();
   /** Whether a load has got old data that a later try might not: from a dirty line, or a cache that gets invalidated. */
@@ -49,7 +50,7 @@ export class StaleLines {
   }
 
   beforeRead(timed: TimedWave, { hits }: CacheUse, { file }: AccessStep, accesses: LaneAccesses): void {
-    this.finishWriteBacks(timed.clock.readyAt);
+    this.writeBacks.finishLanded(timed.clock.readyAt, ++this.now);
     // Most words have the same last write as the one before.
     let judged: Write | undefined;
     let isHidden = false;
@@ -80,16 +81,15 @@ export class StaleLines {
   }
 
   invalidate(timed: TimedWave, caches: number): void {
-    this.finishWriteBacks(timed.clock.readyAt);
+    this.writeBacks.finishLanded(timed.clock.readyAt, ++this.now);
     this.pathOf(timed).invalidate(caches, ++this.now);
   }
 
   /** That of the outer cache is done when its operation lands. That of the scalar cache is done at once. */
   writeBack(timed: TimedWave, caches: number, operation: Operation): void {
     const { outer, scalar } = this.pathOf(timed);
-    this.finishWriteBacks(timed.clock.readyAt);
     if (caches & Cache.scalar) scalar.beginWriteBack().clean(++this.now);
-    if (outer && caches & Cache.outer) this.writeBacks.push({ operation, lines: outer.beginWriteBack() });
+    if (outer && caches & Cache.outer) this.writeBacks.begin(operation, outer.beginWriteBack(), ++this.now);
   }
 
   /** At a standstill. Tells whether that may let a wave go on. A poll that nothing invalidates keeps its line for ever. */
@@ -108,12 +108,6 @@ export class StaleLines {
     this.newest.set(word, words[word]);
     words[word] = old;
     return true;
-  }
-
-  private finishWriteBacks(cycle: number): void {
-    if (this.writeBacks.length === 0) return;
-    for (const { operation, lines } of this.writeBacks) if (operation.landsAt <= cycle) lines.clean(++this.now);
-    this.writeBacks = this.writeBacks.filter(({ lines }) => lines.cleanedAt === Infinity);
   }
 
   private pathOf(timed: TimedWave): CachePath {
