@@ -166,6 +166,7 @@ for (const target of ["gfx90a", "gfx942"]) {
     v_and_b32 v1, 255, v1
     ${WRITE} ${TARGETS[target].flagBits ?? ""}
     ds_write_b32 v3, v4
+    s_waitcnt lgkmcnt(0)
     s_sleep 127
     s_endpgm
   2:
