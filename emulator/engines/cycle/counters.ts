@@ -5,6 +5,8 @@ import type { Wave } from "../../state/wave.js";
 /** One run of a memory instruction. Its data has *landed* once registers hold it, or once every wave can see it. */
 export class Operation {
   landsAt = Infinity;
+  /** When it lowers its counter. */
+  endsAt = 0;
   /** How many of its counts must yet be covered by a wait before its data is sure to have landed. */
   uncovered = 0;
   /** The lanes of a flat store that go to LDS land apart from the others, under their own counter. */

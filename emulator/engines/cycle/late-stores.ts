@@ -47,8 +47,13 @@ export class LateStores {
     }
   }
 
-  beforeRead(wave: Wave, accesses: LaneAccesses, cycle: number): void {
-    if (accesses.spaces === Space.scratch) return;
+  /**
+   * Gives the cycle at which the load can start. The race detector takes a load to read the last store, and to learn what
+   * its wave knew. So while that runs, a global load waits for the store where it would get the old word.
+   */
+  beforeRead(wave: Wave, accesses: LaneAccesses, cycle: number): number {
+    let startsAt = cycle;
+    if (accesses.spaces === Space.scratch) return startsAt;
     for (const access of accesses.lanes) {
       for (let byte = 0; byte < access.bytesInside; byte += 4) {
         const word = accesses.hostOf(access, byte) >>> 2;
@@ -56,10 +61,15 @@ export class LateStores {
         if (this.words[place] !== word) continue;
         const store = this.stores[place];
         if (!store || store.landsAt <= cycle || this.sees(wave, store, access.space)) continue;
+        if (this.machine.judgesRaces && access.space === Space.global) {
+          startsAt = Math.max(startsAt, store.endsAt);
+          continue;
+        }
         if (!this.swapped.has(place)) this.swap(place);
         this.swapped.add(place);
       }
     }
+    return startsAt;
   }
 
   /** After each access. */

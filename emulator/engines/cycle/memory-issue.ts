@@ -81,7 +81,7 @@ export class MemoryIssue implements Check {
     const isGlobal = (accesses.spaces & Space.global) !== 0;
     this.showFinalMemory();
     if (step.kind === "load") {
-      stores.beforeRead(wave, accesses, cycle);
+      this.traffic.linesDoneAt += stores.beforeRead(wave, accesses, cycle) - cycle;
       if (isGlobal) staleLines?.beforeRead(running, running.next.caches, step, accesses);
       return;
     }
@@ -131,6 +131,7 @@ export class MemoryIssue implements Check {
       const carriesData = !isFlatHalf || (traffic.spaces & spacesCounted(event)) !== 0;
       const finish = policy.finish(cycle, this.modelledFinish(event, cycle));
       const end = counters.raise(part, event, finish, carriesData);
+      part.endsAt = Math.max(part.endsAt, end);
       const dataAt = loadsRegisters && event.writeOrder === undefined ? finish : end;
       if (carriesData) part.landsAt = Math.max(part.landsAt, policy.landing(dataAt, loadsRegisters));
       lastEnd = Math.max(lastEnd, end);
