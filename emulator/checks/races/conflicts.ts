@@ -1,7 +1,7 @@
 import { Stream } from "../../../isa/counters/index.js";
 import type { Role } from "./roles.js";
 import type { MemoryEvent } from "./timeline.js";
-import type { Manner, WordHistory } from "./word-history.js";
+import { type Manner, observedAt, type WordHistory } from "./word-history.js";
 
 /** Whether an earlier access to a word happens before a later one. */
 export function isOrdered(history: WordHistory, earlier: MemoryEvent, later: MemoryEvent): boolean {
@@ -9,7 +9,7 @@ export function isOrdered(history: WordHistory, earlier: MemoryEvent, later: Mem
   if (timeline.follows(earlier)) return true;
   const moment = timeline.momentAfter(earlier);
   if (!moment) return false;
-  if (earlier.role.kind !== "load") return earlier.order < history.observedAt;
+  if (earlier.role.kind !== "load") return earlier.order < observedAt(history);
   const sharesQueue = earlier.track === Stream.lds && later.track === Stream.lds;
   return sharesQueue && moment.isBarrier && timeline.barriers.runsAheadOf(moment.address);
 }

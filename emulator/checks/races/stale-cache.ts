@@ -2,7 +2,7 @@ import { Cache, type CacheMode, cachesSharedBy } from "../../../isa/rules/caches
 import type { KindOf } from "../../../isa/rules/kinds.js";
 import { type Clock, type Invalidates, progressIn } from "./clock.js";
 import type { MemoryEvent, Timeline } from "./timeline.js";
-import { findIn, type WordHistory } from "./word-history.js";
+import { findIn, observedAt, type WordHistory } from "./word-history.js";
 
 // The rule `stale-cache`, for a write and an access that comes after it. The write must have left every cache that the two
 // waves do not share, and each such cache on the way of a load must have been passed, or invalidated since.
@@ -87,7 +87,7 @@ export class Visibility {
   private isAvailableIn(clock: Clock): boolean {
     const { write, reader, history } = this;
     const wasSeen =
-      write.order < history.observedAt && (progressIn(clock, write.timeline.id)?.latest.tick ?? 0) >= write.tick;
+      write.order < observedAt(history) && (progressIn(clock, write.timeline.id)?.latest.tick ?? 0) >= write.tick;
     return (wasSeen || reader.isCompleteIn(clock, write)) && (this.held === 0 || this.isCleanIn(clock));
   }
 

@@ -45,8 +45,9 @@ export interface WordHistory {
   readonly writes: readonly Bundle[];
   /** For each byte, the `order` of the last write that changed it. Later stores all have its present value. */
   readonly changedAt: readonly number[];
-  /** That of the last acquiring read. Earlier writes have been seen, so they need no wait to be complete. */
-  readonly observedAt: number;
+  /** The last read that may be of a flag, and `observedAt` as it was before. */
+  readonly observer: MemoryEvent | undefined;
+  readonly observedBefore: number;
   /** The loads since the last write that passed some cache. */
   readonly refreshers: Chain | undefined;
   /** What the writers of the present value knew. */
@@ -57,10 +58,15 @@ export const NO_HISTORY: WordHistory = {
   loads: [],
   writes: [],
   changedAt: [0, 0, 0, 0],
-  observedAt: 0,
+  observer: undefined,
+  observedBefore: 0,
   refreshers: undefined,
   released: undefined,
 };
+
+/** The `order` of the last read of a flag. Earlier writes have been seen, so they need no wait to be complete. */
+export const observedAt = ({ observer, observedBefore }: WordHistory): number =>
+  observer && (observer.role.kind === "atomic" || observer.role.isFlag) ? observer.order : observedBefore;
 
 export const hasByte = (mask: number, byte: number): boolean => ((mask >>> (8 * byte)) & 1) === 1;
 

@@ -11,6 +11,7 @@ import {
   isSameManner,
   lastChange,
   type Manner,
+  observedAt,
   type WordHistory,
   withEvent,
   without,
@@ -57,18 +58,17 @@ export class WordJudge {
     if (role.kind !== "load") for (const bundle of history.loads) this.findRace(bundle);
     if (event.space === Space.global) this.findStale();
 
-    const observedAt = role.acquires ? event.order : history.observedAt;
+    const seen = role.acquires ? { ...history, observer: event, observedBefore: observedAt(history) } : history;
     if (role.kind !== "load")
       return {
-        ...history,
-        observedAt,
+        ...seen,
         writes: withEvent(this.pruned(history.writes), manner, event),
         refreshers: undefined,
       };
     const older = history.refreshers;
     const refreshes = role.isMarkedLoad && history.writes.length > 0 && older?.event.timeline !== event.timeline;
     const refreshers = refreshes ? { event, older } : older;
-    return { ...history, observedAt, loads: withEvent(this.pruned(history.loads), manner, event), refreshers };
+    return { ...seen, loads: withEvent(this.pruned(history.loads), manner, event), refreshers };
   }
 
   private readonly isOrdered = (earlier: MemoryEvent): boolean => isOrdered(this.before, earlier, this.event);

@@ -181,6 +181,18 @@ testTwins("flags and lanes", [
     + global_store_dword v1, v2, s[10:11] sc1`,
   },
   {
+    rule: "global-race",
+    name: "a marked load whose value goes nowhere does not complete the store that it meets",
+    code: `v_xor_b32 v2, 128, v1
+      global_store_b32 v1, v0, s[10:11]
+    + ${VSCNT}
+      s_barrier
+      buffer_gl0_inv
+      global_load_b32 v3, v2, s[10:11] glc
+      ${VMCNT}
+      global_load_b32 v4, v2, s[10:11] <-`,
+  },
+  {
     name: "an unmarked poll of LDS counts its tries in scratch",
     code: `v_mov_b32 v3, 0
       ds_store_b32 v3, v3
