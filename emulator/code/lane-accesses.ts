@@ -46,21 +46,26 @@ export class LaneAccesses {
 
   /** Reads the addresses from the staging registers. */
   resolve(wave: Wave, step: AccessStep): void {
+    this.clear(
+      step.space === "flat"
+        ? (wave.scalar(FLAT_SCRATCH) - wave.scalar(WAVE_SCRATCH_BASE)) | 0
+        : wave.scalar(WAVE_OFFSET),
+    );
+    if (step.file === "scalar") {
+      if (step.lanes !== ACCESS_LANES || wave.scalar(ACCESS_LANES) !== 0) this.addStaged(wave, step, 0);
+      return;
+    }
+    for (let lane = 0; lane < wave.size; lane++) {
+      if ((wave.scalar(step.lanes + (lane >> 5)) >>> lane) & 1) this.addStaged(wave, step, lane);
+    }
+  }
+
+  clear(waveOffset: number): void {
     this.lanes.length = 0;
     this.spaces = 0;
     this.isExplained = false;
     this.refused = undefined;
-    this.waveOffset =
-      step.space === "flat"
-        ? (wave.scalar(FLAT_SCRATCH) - wave.scalar(WAVE_SCRATCH_BASE)) | 0
-        : wave.scalar(WAVE_OFFSET);
-    if (step.file === "scalar") {
-      if (step.lanes !== ACCESS_LANES || wave.scalar(ACCESS_LANES) !== 0) this.add(wave, step, 0);
-      return;
-    }
-    for (let lane = 0; lane < wave.size; lane++) {
-      if ((wave.scalar(step.lanes + (lane >> 5)) >>> lane) & 1) this.add(wave, step, lane);
-    }
+    this.waveOffset = waveOffset;
   }
 
   /** The heap address of a later byte of an access. Scratch interleaves the lanes dword by dword. */
@@ -88,10 +93,15 @@ export class LaneAccesses {
     return { low, high };
   }
 
-  private add(wave: Wave, { space, file, bytes, kind }: AccessStep, lane: number): void {
+  private addStaged(wave: Wave, step: AccessStep, lane: number): void {
+    const { file } = step;
+    const { address } = STAGING[file];
+    this.add(wave, step, lane, wave.read(file, address, lane), wave.read(file, address + 1, lane));
+  }
+
+  /** Adds a lane, with the two words of its address. */
+  add(wave: Wave, { space, bytes, kind }: AccessStep, lane: number, low: number, high: number): void {
     const access = this.pool[lane];
-    const low = wave.read(file, STAGING[file].address, lane);
-    const high = wave.read(file, STAGING[file].address + 1, lane);
     access.lane = lane;
     if (space === "lds" || (space === "flat" && high === SHARED_APERTURE)) this.inLds(access, wave, low >>> 0, bytes);
     else if (space === "scratch" || (space === "flat" && high === PRIVATE_APERTURE))

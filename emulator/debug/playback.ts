@@ -12,6 +12,7 @@ import { type Job, LoadedJob } from "../device/job.js";
 import type { RunOptions } from "../device/options.js";
 import { Interpreter } from "../engines/interpreter/interpreter.js";
 import type { Machine } from "../engines/machine.js";
+import { PollWatch } from "../engines/turns/poll-watch.js";
 import { Scheduler } from "../engines/turns/scheduler.js";
 import type { Wave } from "../state/wave.js";
 
@@ -86,7 +87,8 @@ export class Playback {
     const device = new Device(setup.options, (machine, launcher) => {
       const interpreter = new ObservedInterpreter(machine, (wave) => this.beforeStep(wave));
       this.interpreters.set(machine, interpreter);
-      return (nextGroup) => new Scheduler(machine, launcher, interpreter, interpreter, nextGroup, setup.options.seed);
+      const polls = new PollWatch(machine);
+      return (nextGroup) => new Scheduler(machine, launcher, interpreter, polls, nextGroup, setup.options.seed);
     });
     this.loaded = new LoadedJob(device, setup.job, setup.instructionSet);
     this.shift = this.startLaunch(0);

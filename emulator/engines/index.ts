@@ -4,6 +4,7 @@ import type { Launcher } from "./groups/launcher.js";
 import { Interpreter } from "./interpreter/interpreter.js";
 import type { Machine } from "./machine.js";
 import type { EngineName, GroupQueue, JitMode, Runner } from "./runner.js";
+import { PollWatch } from "./turns/poll-watch.js";
 import { Scheduler } from "./turns/scheduler.js";
 
 export interface EngineOptions extends CycleOptions {
@@ -27,6 +28,7 @@ export async function loadEngine(name: EngineName): Promise<EngineKind> {
   return (machine, launcher, { seed, jitMode }) => {
     const interpreter = new Interpreter(machine);
     const engine = jit ? new jit.Jit(machine, interpreter, jitMode) : interpreter;
-    return (nextGroup) => new Scheduler(machine, launcher, engine, interpreter, nextGroup, seed);
+    const polls = new PollWatch(machine);
+    return (nextGroup) => new Scheduler(machine, launcher, engine, polls, nextGroup, seed);
   };
 }

@@ -14,7 +14,7 @@ export interface Call {
   readonly checksum: number | undefined;
 }
 
-/** `spinning`: it repeats a loop that changes nothing, and goes on only if another wave changes memory. */
+/** `spinning`: it polls memory in a loop, and gets no turns while that stays as it is and other waves can run. */
 export type WaveStatus = "ready" | "at-barrier" | "spinning" | "ended";
 
 /** A view of one wave's state in the heap (`layout.ts`), with what translated code never needs. */

@@ -1,6 +1,7 @@
 // Gives each mutant its verdict, from runs of changed code on a real engine with every check on.
 import { Interpreter } from "#emulator/engines/interpreter/interpreter.js";
 import { Jit } from "#emulator/engines/jit/jit.js";
+import { PollWatch } from "#emulator/engines/turns/poll-watch.js";
 import { Scheduler } from "#emulator/engines/turns/scheduler.js";
 import { batchesOfFaulty, batchesOfHarmless, culprits } from "./batches.js";
 import { momentOf } from "./forecast.js";
@@ -92,6 +93,7 @@ export class Judge {
       }
     };
     const runTogether = ends.length === 0 ? (...turn) => jit.runTogether(...turn) : undefined;
-    return (nextGroup) => new Scheduler(machine, launcher, { run, runTogether }, interpreter, nextGroup, seed);
+    const polls = new PollWatch(machine);
+    return (nextGroup) => new Scheduler(machine, launcher, { run, runTogether }, polls, nextGroup, seed);
   }
 }

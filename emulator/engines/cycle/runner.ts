@@ -4,6 +4,7 @@ import type { Launcher } from "../groups/launcher.js";
 import { Interpreter } from "../interpreter/interpreter.js";
 import type { Machine } from "../machine.js";
 import { type Completion, instructionLimitReached, PATIENCE, type Runner, type Standing } from "../runner.js";
+import { PollWatch } from "../turns/poll-watch.js";
 import { CompletionPolicy } from "./completion.js";
 import { Dispatcher } from "./dispatcher.js";
 import { MemoryIssue } from "./memory-issue.js";
@@ -31,9 +32,10 @@ export interface CycleOptions {
 
 /** Each launch starts with empty caches, at cycle 0. */
 export function cycleEngine(machine: Machine, launcher: Launcher, options: CycleOptions): () => CycleRunner {
+  const polls = new PollWatch(machine);
   let stopObserving: (() => void) | undefined;
   return () => {
-    const runner = new CycleRunner(machine, launcher, options);
+    const runner = new CycleRunner(machine, launcher, polls, options);
     stopObserving?.();
     stopObserving = machine.observe(runner.observer);
     return runner;
@@ -51,13 +53,13 @@ class CycleRunner implements Runner {
   private readonly recorder: Recorder | undefined;
   /** The end of the present window. */
   private horizon = 0;
-  private isStill = false;
   /** The instructions since a group last came or went. */
   private patienceUsed = 0;
 
   constructor(
     private readonly machine: Machine,
     launcher: Launcher,
+    polls: PollWatch,
     { seed, completion, timing, record }: CycleOptions,
   ) {
     const parameters = parametersOf(machine.target.family, timing);
@@ -71,7 +73,7 @@ class CycleRunner implements Runner {
     this.dispatcher = new Dispatcher(machine, launcher, parameters, plan, this.recorder, (wave) =>
       this.sequencer.approach(wave),
     );
-    this.standstill = new StandstillDetector(machine, interpreter.transfer, memory.stores, () => this.residentWaves());
+    this.standstill = new StandstillDetector(polls, () => memory.stores.landAll());
   }
 
   get resident(): Group[] {
@@ -94,7 +96,8 @@ class CycleRunner implements Runner {
         if (!dispatcher.startBatch()) return "finished";
         this.horizon = 0;
       }
-      const canGoOn = this.runWindow(limit);
+      const canGoOn = this.runWindow(limit) && !this.standstill.finds(this);
+      for (let doublings = this.standstill.takeDoublings(); doublings > 0; doublings--) this.admit();
       const isOverdue = this.patienceUsed > PATIENCE * dispatcher.resident.length;
       if (dispatcher.resident.length === 0 || (canGoOn && !isOverdue) || this.admit() || canGoOn) continue;
       if (this.evictLines()) continue;
@@ -114,9 +117,8 @@ class CycleRunner implements Runner {
 
   private admit(): boolean {
     this.patienceUsed = 0;
-    this.isStill = false;
     if (!this.dispatcher.admitWaitedFor(this.horizon)) return false;
-    this.standstill.reset();
+    this.standstill.noteProgress(this.instructions);
     this.horizon = 0;
     return true;
   }
@@ -138,7 +140,7 @@ class CycleRunner implements Runner {
     if (this.instructions > before) this.horizon += WINDOW;
     else if (soonest < Infinity) this.horizon = soonest + WINDOW;
     else return false;
-    return !this.isStill;
+    return true;
   }
 
   /** Tells whether it has a wave left that can issue after the window. */
@@ -151,7 +153,6 @@ class CycleRunner implements Runner {
       this.sequencer.issue(timed, next);
       this.cycles = Math.max(this.cycles, timed.clock.readyAt);
       if (this.instructions > limit) throw instructionLimitReached(this.machine, wave, limit);
-      if (this.standstill.saw(wave, next.site)) this.isStill = true;
       if (wave.status === "ended") this.endWave(timed);
     }
     return false;
@@ -165,7 +166,7 @@ class CycleRunner implements Runner {
     for (;;) {
       const timed = simd.pick();
       if (!timed?.next?.isPlain || simd.pickedAt >= this.horizon) return timed;
-      if (this.instructions >= limit || !this.standstill.skipsNext()) return timed;
+      if (this.instructions >= limit) return timed;
       this.instructions++;
       this.patienceUsed++;
       this.sequencer.issuePlain(timed, timed.next);
@@ -179,6 +180,7 @@ class CycleRunner implements Runner {
     registers.landAll();
     if (group.group.liveWaves > 0) return;
     this.patienceUsed = 0;
+    this.standstill.noteProgress(this.instructions);
     this.dispatcher.retire(group);
   }
 }

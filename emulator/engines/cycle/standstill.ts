@@ -1,66 +1,46 @@
-import type { Site } from "../../code/site.js";
-import type { Wave } from "../../state/wave.js";
-import type { Transfer } from "../interpreter/transfer.js";
-import type { Machine } from "../machine.js";
-import { endlessLoop } from "../turns/spin-probe.js";
-import { SpinWatch, type Verdict } from "../turns/spin-watch.js";
-import type { LateStores } from "./late-stores.js";
+import type { Runner } from "../runner.js";
+import { Lookout } from "../turns/lookout.js";
+import type { PollWatch } from "../turns/poll-watch.js";
 
-/** Instructions between looks. Looks that find progress grow rarer, so that long loops do not pay for them. */
-const SHORTEST_INTERVAL = 1 << 10;
-const INTERVAL_GROWTH = 8;
-const LONGEST_INTERVAL = 1 << 18;
+/** Short waits are usual among the groups of a batch. To step in for them would only blur the timing. */
+const WAITS_IGNORED = 3;
+const DOUBLINGS_PER_WAIT = 3;
 
-/** Finds out when every wave that can issue is in a spin loop, and no store is left that could end one. */
+/** Finds out when waves wait for a group that has not started, or can never end. Under a clock they go on polling. */
 export class StandstillDetector {
-  /** Set during a look. */
-  private watch: SpinWatch | undefined;
-  private changes = -1;
-  private interval = SHORTEST_INTERVAL;
-  private untilLook = SHORTEST_INTERVAL;
+  private readonly lookout: Lookout;
+  private hasLongWait = false;
+  private doublings = 0;
 
   constructor(
-    private readonly machine: Machine,
-    private readonly transfer: Transfer,
-    private readonly stores: LateStores,
-    private readonly liveWaves: () => Wave[],
-  ) {}
-
-  /** Tells whether it has no need to see the next instruction, which it then counts. */
-  skipsNext(): boolean {
-    if (this.watch || this.untilLook <= 1) return false;
-    this.untilLook--;
-    return true;
+    polls: PollWatch,
+    /** Lets every wave see memory as it really is, since one may be waiting for a store that is held back. */
+    private readonly showLatest: () => void,
+  ) {
+    this.lookout = new Lookout(polls);
+    polls.onWait = (_wave, { isBeyondGroup }, times) => {
+      this.hasLongWait ||= times > WAITS_IGNORED;
+      if (isBeyondGroup) this.doublings = Math.max(this.doublings, DOUBLINGS_PER_WAIT * (times - WAITS_IGNORED));
+    };
   }
 
-  /** After each other instruction. Tells whether the waves have come to a standstill. */
-  saw(wave: Wave, site: Site): boolean {
-    if (this.watch) return this.judge(wave, this.watch.saw(wave, site));
-    if (--this.untilLook > 0) return false;
-    this.untilLook = this.interval;
-    if (this.changes === this.transfer.changes) {
-      this.stores.landAll();
-      this.watch = new SpinWatch(this.liveWaves().filter(({ status }) => status !== "ended"));
-    }
-    this.changes = this.transfer.changes;
-    return false;
+  /** When a group comes or goes. */
+  noteProgress(instructions: number): void {
+    this.lookout.noteProgress(instructions);
   }
 
-  /** Starts afresh, since other waves have arrived. */
-  reset(): void {
-    this.watch = undefined;
-    this.interval = this.untilLook = SHORTEST_INTERVAL;
+  /** How often the resident groups should be doubled now, so that no wait runs out for want of a group. */
+  takeDoublings(): number {
+    const { doublings } = this;
+    this.doublings = 0;
+    return doublings;
   }
 
-  private judge(wave: Wave, verdict: Verdict | undefined): boolean {
-    if (verdict === "progressing" || this.changes !== this.transfer.changes) {
-      this.watch = undefined;
-      this.interval = Math.min(INTERVAL_GROWTH * this.interval, LONGEST_INTERVAL);
-      this.untilLook = this.interval;
-      return false;
-    }
-    if (verdict === "endless") throw endlessLoop(this.machine, wave);
-    if (verdict) this.watch = undefined;
-    return verdict === "waiting";
+  /** Between instructions. Tells whether no resident wave can end. */
+  finds(runner: Pick<Runner, "resident" | "instructions">): boolean {
+    const isDue = this.lookout.isDue(runner.instructions);
+    if (isDue || this.hasLongWait) this.showLatest();
+    this.hasLongWait = false;
+    return isDue && this.lookout.look(runner.resident, runner.instructions) !== undefined;
   }
 }

@@ -10,9 +10,6 @@ import type { Computer } from "./computer.js";
 
 /** Moves the data of an access, and its unset bits, between registers and memory. What lies outside reads as zero. */
 export class Transfer {
-  /** How many stores have changed memory. A loop that leaves it alone cannot be helping another wave. */
-  changes = 0;
-
   constructor(
     private readonly machine: Machine,
     private readonly computer: Computer,
@@ -64,7 +61,6 @@ export class Transfer {
     for (let byte = 0; byte < access.bytesInside; byte += 4) {
       const value = wave.read(file, STAGING[file].data + byte / 4, access.lane);
       const width = Math.min(bytes - byte, 4);
-      if (this.read(access, byte, width, 0) !== (value & lowBytes(width))) this.changes++;
       if (pair) pair.push(value);
       else this.write(access, byte, width, 0, value);
     }
@@ -93,7 +89,6 @@ export class Transfer {
       if (!isShared) break;
       const [found, next] = [wordsAt(into), wordsAt(STAGING[file].data)];
       if (!this.machine.heap.compareAndSwap(host, bytes, found, next)) continue;
-      if (found[0] !== next[0] || found[1] !== next[1]) this.changes++;
       this.noteStore(wave, site, step, access);
       return;
     }

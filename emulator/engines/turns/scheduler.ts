@@ -1,61 +1,103 @@
+import { Restart } from "../../checks/hints.js";
 import { groupCount, wavesPerGroup } from "../../state/dispatch.js";
 import type { Group } from "../../state/group.js";
+import { DeviceWord } from "../../state/heap-map.js";
 import type { Wave } from "../../state/wave.js";
 import type { Engine } from "../engine.js";
 import type { Launcher } from "../groups/launcher.js";
-import type { Interpreter } from "../interpreter/interpreter.js";
 import type { Machine } from "../machine.js";
 import { type GroupQueue, instructionLimitReached, PATIENCE, type Runner, SLICE, type Standing } from "../runner.js";
-import { SpinProbe } from "./spin-probe.js";
+import { Lookout } from "./lookout.js";
+import { Parking } from "./parking.js";
+import type { PollWatch } from "./poll-watch.js";
+import { SpotChecks } from "./spot-checks.js";
 
 /** How many instructions a wave runs before the next has its turn. */
 const TURN = 1 << 14;
 /** The same in a batch, whose group leaves it if a wave needs another turn. */
 const BATCH_TURN = 1 << 17;
-/** Until some wave has been seen to spin, only one that has run this long is suspected of it. */
-const LONG_RUNNING = 4 * TURN;
 const MOST_SLICES_RESERVED = 16;
-const LONGEST_PROBE_INTERVAL = 4096;
 
-/** Runs one work-group at a time, and more only when they wait for each other. Every wave gets its turn. */
+/** Runs one work-group at a time, and more only when they wait for each other. A wave that waits lets all others go first. */
 export class Scheduler implements Runner {
   resident: Group[] = [];
   instructions = 0;
   waves = 0;
   groupsDone = 0;
-  private readonly probe: SpinProbe;
+  private readonly parking = new Parking();
+  private readonly lookout: Lookout;
+  private readonly spotChecks: SpotChecks;
   /** Groups that this thread has reserved and not started: from the first number up to the second. */
   private nextReserved = 0;
   private endOfReserved = 0;
   private lastAdmission = 0;
-  /** Probes that find no spin grow rarer, so that ordinary long loops do not pay for them. */
-  private probeInterval = 1;
-  private turnsToProbe = 0;
 
   constructor(
     private readonly machine: Machine,
     private readonly launcher: Launcher,
     private readonly engine: Engine,
-    interpreter: Interpreter,
+    private readonly polls: PollWatch,
     private readonly nextGroup: GroupQueue,
     private readonly seed: number,
   ) {
     engine.startLaunch?.();
-    this.probe = new SpinProbe(machine, interpreter);
+    this.lookout = new Lookout(polls);
+    this.spotChecks = new SpotChecks(polls);
+    polls.onWait = (wave, wait) => {
+      this.parking.park(wave, wait);
+      this.spotChecks.noteWait(wave.group);
+    };
   }
 
   advance(instructions: number, limit: number): Standing {
     const end = this.instructions + instructions;
     while (this.instructions < end) {
       if (this.resident.length === 0 && this.runBatch(limit) && this.resident.length === 0) continue;
-      const isOverdue = this.instructions - this.lastAdmission > PATIENCE * this.resident.length;
-      if ((this.resident.length === 0 || isOverdue) && !this.admit() && this.resident.length === 0) return "finished";
-      let progressed = false;
-      for (const group of this.resident) progressed = this.runGroup(group, limit) || progressed;
+      if (this.resident.length === 0 && !this.admit()) return "finished";
+      if (this.instructions - this.lastAdmission > PATIENCE * this.resident.length) {
+        this.admit();
+        this.parking.wakeAll();
+      }
+      let hasRun = false;
+      for (const group of this.resident) hasRun = this.runGroup(group, limit) || hasRun;
       this.retireFinished();
-      if (!progressed && !this.admit()) return "stuck";
+      if (this.lookout.isDue(this.instructions) && this.findsStandstill()) {
+        if (!this.admitMore()) return "stuck";
+      } else if (!hasRun && !this.endStall()) return "stuck";
     }
     return "running";
+  }
+
+  private findsStandstill(): boolean {
+    const standstill = this.lookout.look(this.resident, this.instructions);
+    for (const [wave, words] of standstill ?? []) this.parking.park(wave, { words, isBeyondGroup: true });
+    return standstill !== undefined;
+  }
+
+  /** No wave would run. Tells whether one will now: in a further group, or a waiting one, whose time may then run out. */
+  private endStall(): boolean {
+    const { parking } = this;
+    if (parking.isEmpty) return this.admitMore();
+    if (parking.waitsBeyondGroups) {
+      if (this.admitMore()) return true;
+      if (this.hasWorkers) return false;
+    }
+    parking.wakeAll();
+    return true;
+  }
+
+  private get hasWorkers(): boolean {
+    return Atomics.load(this.machine.heap.words, DeviceWord.hasWorkers) !== 0;
+  }
+
+  /** Doubles the resident groups, as far as it can. Tells whether it let any in. */
+  private admitMore(): boolean {
+    const before = this.resident.length;
+    while (this.resident.length < 2 * before && this.admit());
+    if (this.resident.length > before) return true;
+    // One thread has room for more groups.
+    if (this.machine.launch.threads > 1 && !this.hasWorkers && this.reserve(1)) throw new Restart({ oneThread: true });
+    return false;
   }
 
   private admit(): boolean {
@@ -86,6 +128,7 @@ export class Scheduler implements Runner {
   private makeResident(group: Group): void {
     this.resident.push(group);
     this.waves += group.waves.length;
+    this.lookout.noteProgress(this.instructions);
   }
 
   /** Lets the engine run about a slice of groups by itself. Tells whether it did. */
@@ -95,7 +138,7 @@ export class Scheduler implements Runner {
     const isNearLimit = limit - this.instructions < 4 * SLICE + 2 * BATCH_TURN * waves;
     const place = engine.runBatch && !isNearLimit ? launcher.placeForBatch : undefined;
     if (!place || !this.reserve(this.batchSize())) return false;
-    const fuel = this.probeInterval === 0 ? TURN : BATCH_TURN;
+    const fuel = Math.min(BATCH_TURN, this.spotChecks.longestTurn);
     const batch = { ...place, first: this.nextReserved, end: this.endOfReserved, firstTurn: this.seed, fuel };
     const outcome = engine.runBatch?.(batch);
     if (!outcome) return false;
@@ -132,32 +175,33 @@ export class Scheduler implements Runner {
     }
     this.resident = this.resident.filter(({ liveWaves }) => liveWaves > 0);
     this.lastAdmission = this.instructions;
+    this.lookout.noteProgress(this.instructions);
   }
 
-  /** Gives each wave one turn, starting at one that the seed picks. Tells whether any got further. */
+  private get turn(): number {
+    return Math.min(TURN, this.spotChecks.longestTurn);
+  }
+
+  /** Gives each wave one turn, starting at one that the seed picks. Tells whether any ran. */
   private runGroup(group: Group, limit: number): boolean {
     const { waves } = group;
-    if (this.probe.suspects(group) && this.spinsTogether(group)) return false;
-    let progressed = this.runTogether(group, limit);
+    this.spotChecks.beforeTurns(group);
+    let hasRun = this.runTogether(group, limit);
+    this.spotChecks.beforeTurns(group);
     for (let turn = 0; turn < waves.length; turn++) {
       const wave = waves[(turn + this.seed) % waves.length];
-      if (wave.status !== "ready" && wave.status !== "spinning") continue;
+      if (wave.status === "spinning" && this.parking.wakeIfChanged(wave)) this.polls.attend(wave);
+      if (wave.status !== "ready") continue;
       const before = wave.instructions;
       try {
-        progressed = this.runTurn(wave, Math.min(TURN, limit - this.instructions + 1)) || progressed;
+        this.engine.run(wave, Math.min(this.turn, limit - this.instructions + 1));
       } finally {
         this.instructions += wave.instructions - before;
       }
       if (this.instructions > limit) throw instructionLimitReached(this.machine, wave, limit);
+      hasRun = true;
     }
-    return progressed;
-  }
-
-  private spinsTogether(group: Group): boolean {
-    const before = instructionsOf(group.waves);
-    const spins = this.probe.findsGroupSpin(group);
-    this.instructions += instructionsOf(group.waves) - before;
-    return spins;
+    return hasRun;
   }
 
   private runTogether(group: Group, limit: number): boolean {
@@ -166,23 +210,10 @@ export class Scheduler implements Runner {
     for (const wave of live)
       if (wave.status !== "ready" || wave.barriersSignalled !== group.barriersReleased) return false;
     const before = instructionsOf(live);
-    this.engine.runTogether(live, TURN);
+    this.engine.runTogether(live, this.turn);
     const ran = instructionsOf(live) - before;
     this.instructions += ran;
     return ran > 0;
-  }
-
-  private runTurn(wave: Wave, instructions: number): boolean {
-    if (wave.status === "spinning") return !this.probe.findsSpin([wave]);
-    this.engine.run(wave, instructions);
-    const mayBeSpinning = wave.status === "ready" && (this.probeInterval === 0 || wave.instructions >= LONG_RUNNING);
-    if (mayBeSpinning && this.turnsToProbe-- <= 0) {
-      this.probeInterval = this.probe.findsSpin([wave])
-        ? 0
-        : Math.min(2 * this.probeInterval + 1, LONGEST_PROBE_INTERVAL);
-      this.turnsToProbe = this.probeInterval;
-    }
-    return true;
   }
 }
 

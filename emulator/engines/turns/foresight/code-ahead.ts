@@ -1,0 +1,47 @@
+import { meaningOf } from "../../../../isa/semantics/evaluate.js";
+import { isSkipped, skippedForm } from "../../../../isa/semantics/vector-skip.js";
+import type { KernelCode } from "../../../code/kernel-code.js";
+import { type Assumption, Site } from "../../../code/site.js";
+import type { Future } from "./future.js";
+
+function suits({ assumptions }: Site, future: Future): boolean {
+  return assumptions.every(({ register, mask, value }) => {
+    const word = future.scalar(register);
+    return word !== undefined && (word & mask) === value;
+  });
+}
+
+/** Lowers the instructions that a wave may come to. They stay out of `Sites`, which counts its own as having run. */
+export class CodeAhead {
+  private readonly latest = new Map<number, Site>();
+
+  constructor(private readonly code: KernelCode) {}
+
+  /** Absent if the instruction cannot run, or its meaning rests on something unknown. */
+  siteFor(future: Future): Site | undefined {
+    const known = this.latest.get(future.pc);
+    if (known && suits(known, future)) return known;
+    const site = this.lower(future);
+    if (!site || !suits(site, future)) return undefined;
+    this.latest.set(future.pc, site);
+    return site;
+  }
+
+  private lower(future: Future): Site | undefined {
+    const { target, waveSize, locator, kernel } = this.code;
+    const address = future.pc;
+    const decoded = locator.isCode(address) && address % 4 === 0 ? locator.instructionAt(address) : undefined;
+    if (!decoded) return undefined;
+    const assumptions: Assumption[] = [];
+    const assume = (register: number, mask: number): number => {
+      const value = (future.scalar(register) ?? 0) & mask;
+      assumptions.push({ register, mask, value });
+      return value;
+    };
+    const context = { target, waveSize, address, loadAddress: locator.loadAddress, assume };
+    const instruction = isSkipped(decoded, context) ? skippedForm(decoded) : decoded;
+    const operation = meaningOf(instruction, context);
+    const { tgSplit } = kernel.descriptor;
+    return operation && new Site(0, address, instruction, operation, assumptions, target, waveSize, tgSplit);
+  }
+}

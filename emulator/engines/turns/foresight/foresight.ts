@@ -1,0 +1,133 @@
+import { limitReached } from "../../../../isa/errors.js";
+import type { Group } from "../../../state/group.js";
+import type { Wave } from "../../../state/wave.js";
+import type { Machine } from "../../machine.js";
+import { CodeAhead } from "./code-ahead.js";
+import { Exploration, likelierPoll, type Poll } from "./exploration.js";
+import { Future } from "./future.js";
+import { SharedWords } from "./shared-words.js";
+import { Stepper } from "./stepper.js";
+
+// Foresight runs waves ahead on copies of their state, in which counters, the clock and memory that some wave may change
+// are unknown. It takes every way that those leave open. If none leads to the end of a wave, the real one cannot either.
+
+/** How many values of a word are told apart: few at first, and then enough for a loop over some flags or lanes. */
+const PRECISIONS = [4, 72];
+/** How far a loaded value is followed in search of a branch. */
+const LONGEST_TRAIL = 2048;
+
+/** The shared words on which each running wave waits, by their index in the heap, with their values. */
+export type Standstill = ReadonlyMap<Wave, ReadonlyMap<number, number>>;
+
+type Explorations = Map<Wave, Exploration>;
+
+const liveWavesOf = ({ waves }: Group): Wave[] => waves.filter(({ status }) => status !== "ended");
+
+export class Foresight {
+  private readonly code: CodeAhead;
+
+  constructor(private readonly machine: Machine) {
+    this.code = new CodeAhead(machine);
+  }
+
+  /** Shows, in so many steps for each wave, that no wave can end unless one outside these groups stores. Sets `spinsAt`. */
+  findStandstill(groups: readonly Group[], mostSteps: number): Standstill | undefined {
+    const shared = new SharedWords(this.machine.heap);
+    const stepper = new Stepper(this.machine, shared);
+    const explore = (wave: Wave, passesBarriers: boolean): Exploration | undefined =>
+      this.explore(wave, stepper, shared, passesBarriers, mostSteps);
+    for (;;) {
+      const changing = shared.changing.size;
+      const found: Explorations[] = [];
+      for (const group of groups) {
+        const explorations = exploreGroup(group, explore);
+        if (!explorations) return undefined;
+        found.push(explorations);
+      }
+      // Otherwise a word may have been read before it was known to change.
+      if (shared.changing.size === changing) return this.judge(found);
+    }
+  }
+
+  /** Whether the wave goes on to decide something by these words, which its next instruction reads. */
+  isSteeredBy(wave: Wave, words: Iterable<number>): boolean {
+    const shared = new SharedWords(this.machine.heap);
+    for (const word of words) shared.changing.add(word);
+    let [future, steps, trips] = [new Future(wave), 0, 0];
+    const stepper = new Stepper(this.machine, shared, () => (wave.instructions + steps) | 0);
+    // A value may be tested on the trip after the one that loads it.
+    for (; steps < LONGEST_TRAIL && trips < 2; steps++) {
+      const site = this.code.siteFor(future);
+      const following = site && stepper.step(future, site, new Map());
+      if (!following) return future.lanesIn() === undefined;
+      if (following.length > 1) return true;
+      [future] = following;
+      if (future.pc === wave.pc) trips++;
+    }
+    return false;
+  }
+
+  private explore(
+    wave: Wave,
+    stepper: Stepper,
+    { changing }: SharedWords,
+    passesBarriers: boolean,
+    mostSteps: number,
+  ): Exploration | undefined {
+    const known = changing.size;
+    let stepsLeft = mostSteps;
+    for (const precision of PRECISIONS) {
+      const exploration = new Exploration(this.code, stepper, precision, passesBarriers);
+      if (exploration.run(wave, stepsLeft)) return exploration;
+      if (!exploration.counts) break;
+      stepsLeft -= exploration.steps;
+      // A more precise try may show that these stores cannot happen.
+      for (const word of [...changing].slice(known)) changing.delete(word);
+    }
+    return undefined;
+  }
+
+  private judge(groups: readonly Explorations[]): Standstill | undefined {
+    const standstill = new Map<Wave, ReadonlyMap<number, number>>();
+    for (const explorations of groups) {
+      for (const [wave, own] of explorations) {
+        if (wave.status === "at-barrier") continue;
+        // In a loop with a barrier, one wave usually polls for its whole group, and passes the value on through LDS.
+        const team = own.signalsBarrier ? [...explorations.values()] : [own];
+        const poll = team.reduce<Poll | undefined>((best, one) => likelierPoll(best, one.poll), undefined);
+        if (!poll && team.some(({ counts }) => counts)) return undefined;
+        if (!poll) throw this.endlessLoop(wave);
+        wave.spinsAt = poll.address;
+        standstill.set(wave, new Map(team.flatMap(({ words }) => [...words])));
+      }
+    }
+    return standstill;
+  }
+
+  private endlessLoop({ pc }: Wave): Error {
+    const { locator } = this.machine;
+    const place = `${locator.describe(pc)} (${locator.textAt(pc)})`;
+    return limitReached(`${place}: the wave is in a loop that never ends, so it would pass any limit on instructions`);
+  }
+}
+
+/** Barriers hold waves up, unless every wave can signal the next one. Gives nothing if some wave may end. */
+function exploreGroup(
+  group: Group,
+  explore: (wave: Wave, passesBarriers: boolean) => Exploration | undefined,
+): Explorations | undefined {
+  const live = liveWavesOf(group);
+  const explorations: Explorations = new Map();
+  const neverEnds = (wave: Wave, passesBarriers: boolean): boolean => {
+    const exploration = explore(wave, passesBarriers);
+    if (exploration) explorations.set(wave, exploration);
+    return exploration !== undefined;
+  };
+  const isReleased = (wave: Wave): boolean => group.waves.length === 1 || group.barriersReleased > wave.barriersPassed;
+  const maySignal = (wave: Wave): boolean =>
+    wave.barriersSignalled > group.barriersReleased || explorations.get(wave)?.signalsBarrier === true;
+
+  if (!live.every((wave) => wave.status === "at-barrier" || neverEnds(wave, isReleased(wave)))) return undefined;
+  if (live.every(maySignal) && !live.every((wave) => neverEnds(wave, true))) return undefined;
+  return explorations;
+}

@@ -1,0 +1,81 @@
+import type { LaneAccesses } from "../../code/lane-accesses.js";
+import type { Site } from "../../code/site.js";
+import type { Wave } from "../../state/wave.js";
+
+const MOST_PLACES = 1024;
+
+/** What a wave last found at one place in global memory or LDS. */
+export interface Reading {
+  site: Site;
+  /** Whether it is an atomic, or a load that bypasses caches, in global memory. */
+  isMarked: boolean;
+  /** Of the addresses and the values in all lanes. */
+  checksum: number;
+  barriersPassed: number;
+  /** How often it has found the same since the wave last touched a new place. */
+  repeats: number;
+  /** Once it repeats: the words, by their index in the heap. */
+  words: Map<number, number>;
+}
+
+/** `new`: the wave has not been there, so it is at work. `changed`: a value that had repeated is another now. */
+export type Novelty = "new" | "changed" | "repeated" | "none";
+
+function forEachWord(wave: Wave, { lanes }: LaneAccesses, visit: (index: number, word: number) => void): void {
+  for (const { host, bytesInside } of lanes)
+    for (let byte = 0; byte < bytesInside; byte += 4) visit((host + byte) >>> 2, wave.words[(host + byte) >>> 2]);
+}
+
+function checksumOf(wave: Wave, accesses: LaneAccesses): number {
+  let checksum = 0;
+  forEachWord(wave, accesses, (index, word) => {
+    checksum = (Math.imul(checksum ^ word, 0x01000193) + index) | 0;
+  });
+  return checksum;
+}
+
+/** The places that one wave has lately touched, each known by the address in the first lane. */
+export class RecentReads {
+  readonly repeating = new Set<Reading>();
+  private readonly places = new Map<number, Reading | undefined>();
+
+  constructor(private readonly wave: Wave) {}
+
+  at({ lanes }: LaneAccesses): Reading | undefined {
+    return this.places.get(lanes[0].host);
+  }
+
+  /** A wave does not wait for a word that it writes itself. */
+  noteWrite(accesses: LaneAccesses): Novelty {
+    const reading = this.at(accesses);
+    if (reading) this.repeating.delete(reading);
+    return this.visit(accesses, undefined) ? "new" : "none";
+  }
+
+  noteRead(site: Site, isMarked: boolean, accesses: LaneAccesses): Novelty {
+    const { wave } = this;
+    const { barriersPassed } = wave;
+    const checksum = checksumOf(wave, accesses);
+    const last = this.at(accesses);
+    // Across a barrier, a plain read takes what the group has to say, and waits for nothing.
+    if (last?.checksum === checksum && (isMarked || last.barriersPassed === barriersPassed)) {
+      last.repeats = this.repeating.has(last) ? last.repeats + 1 : 1;
+      [last.site, last.isMarked] = [site, isMarked];
+      if (last.words.size === 0) forEachWord(wave, accesses, (index, word) => last.words.set(index, word));
+      this.repeating.add(last);
+      return "repeated";
+    }
+    if (this.visit(accesses, { site, isMarked, checksum, barriersPassed, repeats: 0, words: new Map() })) return "new";
+    return last && this.repeating.delete(last) && last.checksum !== checksum ? "changed" : "none";
+  }
+
+  /** Tells whether the place is new. */
+  private visit({ lanes }: LaneAccesses, reading: Reading | undefined): boolean {
+    const { places } = this;
+    const isNew = !places.has(lanes[0].host);
+    if (isNew && places.size >= MOST_PLACES) places.clear();
+    if (isNew && this.repeating.size > 0) this.repeating.clear();
+    places.set(lanes[0].host, reading);
+    return isNew;
+  }
+}
