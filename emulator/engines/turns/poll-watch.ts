@@ -14,8 +14,15 @@ const FIRST_TRIES = 8;
 const TRIES_AT_KNOWN_POLL = 2;
 /** For how many instructions a wave that has repeated a read stays in the interpreter, so that it is seen to go on. */
 const ATTENTION = 4096;
+/** The same for a wave that may be at a poll: enough for two trips of most loops. */
+const GLANCE = 768;
 /** A wave that touches this many new places is at work, and needs no more attention. */
 const SIGNS_OF_WORK = 8;
+/** A marked read counts for less, since the wave may be going through a list of flags. */
+const MARKED_SIGN = 1 / 8;
+/** How many trips round its loop may pass before a value is tested: as a rule, and in such a list. */
+const TRIPS_TO_TEST = 2;
+const MOST_FLAGS_LISTED = 64;
 
 /** A wave seems to wait: it keeps finding the same in memory, decides by it, and touches nothing new. */
 export interface Wait {
@@ -63,7 +70,7 @@ export class PollWatch implements Check {
   }
 
   /** Keeps a wave out of translated code for a while, since only the interpreter shows its accesses. */
-  attend(wave: Wave, instructions = ATTENTION): void {
+  attend(wave: Wave, instructions = GLANCE): void {
     const watched = this.waves.of(wave);
     if (watched.attendedUntil === undefined) wave.watchers++;
     watched.attendedUntil = Math.max(watched.attendedUntil ?? 0, wave.instructions + instructions);
@@ -83,28 +90,34 @@ export class PollWatch implements Check {
     this.hasMarkedReads ||= isMarked;
     const novelty = reads ? watched.reads.noteRead(site, isMarked, accesses) : watched.reads.noteWrite(accesses);
     if (novelty === "repeated") this.noteRepeat(wave, watched, watched.reads.at(accesses) as Reading);
-    else if (novelty === "changed") this.noteChange(wave, watched);
-    else if (novelty === "new") {
-      watched.waits = 0;
-      if (++watched.signsOfWork >= SIGNS_OF_WORK) this.endAttention(wave, watched);
-    }
+    else if (novelty === "changed") this.noteChange(watched);
+    else if (novelty === "new") this.noteNewPlace(wave, watched, isMarked);
   }
 
-  private noteChange(wave: Wave, watched: Watched): void {
+  private noteNewPlace(wave: Wave, watched: Watched, isMarked: boolean): void {
+    watched.waits = 0;
+    if (watched.attendedUntil === undefined) return;
+    watched.signsOfWork += isMarked ? MARKED_SIGN : 1;
+    if (watched.signsOfWork >= SIGNS_OF_WORK) this.endAttention(wave, watched);
+    else if (isMarked) watched.attendedUntil = Math.max(watched.attendedUntil, wave.instructions + GLANCE);
+  }
+
+  private noteChange(watched: Watched): void {
     if (watched.waits > 0 && watched.waitsAt) this.setRepute(watched.waitsAt, "known");
     watched.waits = 0;
     watched.reads.repeating.clear();
-    this.endAttention(wave, watched);
   }
 
   private noteRepeat(wave: Wave, watched: Watched, { site, repeats, words, isMarked }: Reading): void {
     const repute = this.reputes.get(site);
     if (repute === "data") return;
     if (repeats < (repute === "known" ? TRIES_AT_KNOWN_POLL : FIRST_TRIES) * 2 ** watched.waits) {
-      if (watched.waits === 0 && repute !== "doubted") this.attend(wave);
+      // Unless it was translated before it came under suspicion, a watched site shows itself.
+      const mayVanish = !repute || watched.attendedUntil !== undefined;
+      if (watched.waits === 0 && mayVanish) this.attend(wave, ATTENTION);
       return;
     }
-    if (!repute && !this.foresight.isSteeredBy(wave, words.keys())) {
+    if (!repute && !this.foresight.isSteeredBy(wave, words.keys(), isMarked ? MOST_FLAGS_LISTED : TRIPS_TO_TEST)) {
       this.setRepute(site, "data");
       return;
     }

@@ -61,17 +61,18 @@ export class Scheduler implements Runner {
       let hasRun = false;
       for (const group of this.resident) hasRun = this.runGroup(group, limit) || hasRun;
       this.retireFinished();
-      if (this.lookout.isDue(this.instructions) && this.findsStandstill()) {
-        if (!this.admitMore()) return "stuck";
-      } else if (!hasRun && !this.endStall()) return "stuck";
+      if (!hasRun && !this.endStall()) return "stuck";
+      if (this.lookout.isDue(this.instructions) && !this.lookAhead()) return "stuck";
     }
     return "running";
   }
 
-  private findsStandstill(): boolean {
+  /** No group has come or gone for long. Tells whether one still may. */
+  private lookAhead(): boolean {
+    if (this.parking.waitsBeyondGroups && this.admitMore()) return true;
     const standstill = this.lookout.look(this.resident, this.instructions);
     for (const [wave, words] of standstill ?? []) this.parking.park(wave, { words, isBeyondGroup: true });
-    return standstill !== undefined;
+    return !standstill || this.admitMore();
   }
 
   /** No wave would run. Tells whether one will now: in a further group, or a waiting one, whose time may then run out. */

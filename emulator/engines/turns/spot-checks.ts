@@ -4,7 +4,6 @@ import type { PollWatch } from "./poll-watch.js";
 /** How many instructions a wave runs between checks, at first. */
 const SHORTEST_STRIDE = 1 << 10;
 const STRIDE_GROWTH = 4;
-const CHECK_LENGTH = 768;
 
 /**
  * A poll may have been translated before any wave had to wait at it. So in a kernel that could poll, groups that run long
@@ -30,7 +29,7 @@ export class SpotChecks {
     this.checkedAt.set(group, furthest);
     this.checked = group;
     this.stride *= STRIDE_GROWTH;
-    for (const wave of group.waves) if (wave.status !== "ended") this.polls.attend(wave, CHECK_LENGTH);
+    for (const wave of group.waves) if (wave.status !== "ended") this.polls.attend(wave);
   }
 
   noteWait(group: Group): void {

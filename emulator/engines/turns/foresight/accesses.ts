@@ -23,7 +23,7 @@ interface Piece {
 const rowOf = ({ host, lane }: Piece): number => (host >>> 2) - lane;
 const shiftOf = ({ host }: Piece): number => 8 * (host & 3);
 
-function lanesOf(future: Future, { file, lanes }: AccessStep): number[] | undefined {
+function lanesOf(future: Future, { file, lanes }: AccessStep): readonly number[] | undefined {
   if (file === "vector") return future.lanesIn(lanes);
   const flag = lanes === ACCESS_LANES ? future.scalar(lanes) : -1;
   if (flag === undefined) return undefined;

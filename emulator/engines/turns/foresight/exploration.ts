@@ -6,6 +6,10 @@ import { Future } from "./future.js";
 import { LoopHead } from "./loop-head.js";
 import type { Stepper } from "./stepper.js";
 
+/** How many values of a word are told apart in a loop: as a rule, and if it is followed closely. */
+const FEW_VALUES = 3;
+const MANY_VALUES = 136;
+
 /** A read of memory that does not change. The higher its rank, the likelier it is what the wave waits on. */
 export interface Poll {
   readonly address: number;
@@ -38,14 +42,18 @@ export class Exploration {
   constructor(
     private readonly code: CodeAhead,
     private readonly stepper: Stepper,
-    /** See `LoopHead`. */
-    private readonly mostValues: number,
+    /** The addresses of the loops that are followed closely. */
+    private readonly closeHeads: ReadonlySet<number>,
     private readonly passesBarriers: boolean,
   ) {}
 
-  /** Whether some word keeps changing. */
-  get counts(): boolean {
-    return [...this.heads.values()].some(({ hasForgotten }) => hasForgotten);
+  /** The addresses of the loops in which some word keeps changing. */
+  get forgetfulHeads(): number[] {
+    return [...this.heads].filter(([, { hasForgotten }]) => hasForgotten).map(([address]) => address);
+  }
+
+  restsOnAny(words: ReadonlySet<number>): boolean {
+    return [...this.words.keys()].some((word) => words.has(word));
   }
 
   /** Tells whether it has shown, in so many steps, that the wave can never end. */
@@ -78,7 +86,8 @@ export class Exploration {
     const loops = future.pc <= from.address && from.control?.kind !== "call";
     if (!loops && !hasForked) return true;
     if (loops) {
-      const head = this.heads.get(future.pc) ?? new LoopHead(this.mostValues);
+      const mostValues = this.closeHeads.has(future.pc) ? MANY_VALUES : FEW_VALUES;
+      const head = this.heads.get(future.pc) ?? new LoopHead(mostValues);
       this.heads.set(future.pc, head);
       head.visit(future);
     }

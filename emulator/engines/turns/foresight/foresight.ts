@@ -11,10 +11,8 @@ import { Stepper } from "./stepper.js";
 // Foresight runs waves ahead on copies of their state, in which counters, the clock and memory that some wave may change
 // are unknown. It takes every way that those leave open. If none leads to the end of a wave, the real one cannot either.
 
-/** How many values of a word are told apart: few at first, and then enough for a loop over some flags or lanes. */
-const PRECISIONS = [4, 72];
 /** How far a loaded value is followed in search of a branch. */
-const LONGEST_TRAIL = 2048;
+const LONGEST_TRAIL = 4096;
 
 /** The shared words on which each running wave waits, by their index in the heap, with their values. */
 export type Standstill = ReadonlyMap<Wave, ReadonlyMap<number, number>>;
@@ -36,27 +34,29 @@ export class Foresight {
     const stepper = new Stepper(this.machine, shared);
     const explore = (wave: Wave, passesBarriers: boolean): Exploration | undefined =>
       this.explore(wave, stepper, shared, passesBarriers, mostSteps);
-    for (;;) {
-      const changing = shared.changing.size;
-      const found: Explorations[] = [];
-      for (const group of groups) {
+    const found = new Map<Group, Explorations>();
+    // A word may have been read before some wave was found to change it.
+    const isSettled = (group: Group): boolean => {
+      const explorations = found.get(group);
+      return explorations !== undefined && ![...explorations.values()].some((one) => one.restsOnAny(shared.changing));
+    };
+    for (let open = groups; open.length > 0; open = groups.filter((group) => !isSettled(group))) {
+      for (const group of open) {
         const explorations = exploreGroup(group, explore);
         if (!explorations) return undefined;
-        found.push(explorations);
+        found.set(group, explorations);
       }
-      // Otherwise a word may have been read before it was known to change.
-      if (shared.changing.size === changing) return this.judge(found);
     }
+    return this.judge([...found.values()]);
   }
 
   /** Whether the wave goes on to decide something by these words, which its next instruction reads. */
-  isSteeredBy(wave: Wave, words: Iterable<number>): boolean {
+  isSteeredBy(wave: Wave, words: Iterable<number>, mostTrips: number): boolean {
     const shared = new SharedWords(this.machine.heap);
     for (const word of words) shared.changing.add(word);
     let [future, steps, trips] = [new Future(wave), 0, 0];
     const stepper = new Stepper(this.machine, shared, () => (wave.instructions + steps) | 0);
-    // A value may be tested on the trip after the one that loads it.
-    for (; steps < LONGEST_TRAIL && trips < 2; steps++) {
+    for (; steps < LONGEST_TRAIL && trips < mostTrips; steps++) {
       const site = this.code.siteFor(future);
       const following = site && stepper.step(future, site, new Map());
       if (!following) return future.lanesIn() === undefined;
@@ -75,14 +75,16 @@ export class Foresight {
     mostSteps: number,
   ): Exploration | undefined {
     const known = changing.size;
-    let stepsLeft = mostSteps;
-    for (const precision of PRECISIONS) {
-      const exploration = new Exploration(this.code, stepper, precision, passesBarriers);
+    const closeHeads = new Set<number>();
+    for (let stepsLeft = mostSteps; stepsLeft > 0; ) {
+      const exploration = new Exploration(this.code, stepper, closeHeads, passesBarriers);
       if (exploration.run(wave, stepsLeft)) return exploration;
-      if (!exploration.counts) break;
-      stepsLeft -= exploration.steps;
-      // A more precise try may show that these stores cannot happen.
+      // What was forgotten may have been the place in a short list of flags, so those loops are followed more closely.
+      const heads = exploration.forgetfulHeads.filter((head) => !closeHeads.has(head));
+      if (heads.length === 0) break;
+      for (const head of heads) closeHeads.add(head);
       for (const word of [...changing].slice(known)) changing.delete(word);
+      stepsLeft -= exploration.steps;
     }
     return undefined;
   }
@@ -95,7 +97,7 @@ export class Foresight {
         // In a loop with a barrier, one wave usually polls for its whole group, and passes the value on through LDS.
         const team = own.signalsBarrier ? [...explorations.values()] : [own];
         const poll = team.reduce<Poll | undefined>((best, one) => likelierPoll(best, one.poll), undefined);
-        if (!poll && team.some(({ counts }) => counts)) return undefined;
+        if (!poll && team.some(({ forgetfulHeads }) => forgetfulHeads.length > 0)) return undefined;
         if (!poll) throw this.endlessLoop(wave);
         wave.spinsAt = poll.address;
         standstill.set(wave, new Map(team.flatMap(({ words }) => [...words])));

@@ -9,6 +9,8 @@ export class Future implements Known {
   /** The registers that no program can name. They last for one instruction. */
   private readonly stagedScalars = new Map<number, number>();
   private readonly stagedRows = new Map<number, Row>();
+  /** EXEC seldom changes. */
+  private lastMask = { low: 0, high: 0, lanes: [] as readonly number[] };
 
   constructor(
     readonly wave: Wave,
@@ -35,8 +37,8 @@ export class Future implements Known {
   }
 
   endInstruction(): void {
-    this.stagedScalars.clear();
-    this.stagedRows.clear();
+    if (this.stagedScalars.size > 0) this.stagedScalars.clear();
+    if (this.stagedRows.size > 0) this.stagedRows.clear();
   }
 
   scalar(register: number): number | undefined {
@@ -56,9 +58,13 @@ export class Future implements Known {
   }
 
   /** The lanes of a mask, if it is known. */
-  lanesIn(register = EXEC): number[] | undefined {
-    const [low, high] = [this.scalarWord(register), this.wave.size === 64 ? this.scalarWord(register + 1) : 0];
-    return isKnown(low) && isKnown(high) ? listLanes({ low, high }) : undefined;
+  lanesIn(register = EXEC): readonly number[] | undefined {
+    const low = this.scalarWord(register);
+    const high = this.wave.size === 64 ? this.scalarWord(register + 1) : 0;
+    if (!isKnown(low) || !isKnown(high)) return undefined;
+    if (low !== this.lastMask.low || high !== this.lastMask.high)
+      this.lastMask = { low, high, lanes: listLanes({ low, high }) };
+    return this.lastMask.lanes;
   }
 
   vectorRow(register: number): Row {
