@@ -3,6 +3,8 @@ import type { Machine } from "../machine.js";
 
 /** For the slots of all threads together. */
 const SLOT_BUDGET = 384 << 20;
+/** A launch whose groups wait for each other ends up on one thread, and may need a group on each unit of a large card. */
+const SHARE_OF_HEAP_ALONE = 1 / 4;
 const MOST_RESIDENT_GROUPS = 1024;
 
 /** The places in the heap where one thread runs the work-groups of one kernel. */
@@ -25,11 +27,13 @@ export class Slots {
   }
 
   startLaunch(): void {
-    const { slotPlan, launch } = this.machine;
+    const { heap, slotPlan, launch } = this.machine;
     const bytes = slotPlan.firstWave + wavesPerGroup(launch.dispatch) * slotPlan.waveStride;
     if (bytes !== this.bytes) this.keep(0);
     this.bytes = bytes;
-    const inBudget = Math.floor(SLOT_BUDGET / launch.threads / bytes);
+    const alone = Math.max(SLOT_BUDGET, SHARE_OF_HEAP_ALONE * heap.bytes.length);
+    const budget = launch.threads === 1 ? alone : SLOT_BUDGET / launch.threads;
+    const inBudget = Math.floor(budget / bytes);
     this.most = Math.max(1, Math.min(inBudget, groupCount(launch.dispatch), MOST_RESIDENT_GROUPS));
   }
 

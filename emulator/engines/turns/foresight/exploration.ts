@@ -36,6 +36,8 @@ export class Exploration {
   poll: Poll | undefined;
   signalsBarrier = false;
   steps = 0;
+  /** The addresses of the loops in which some word keeps changing. Inner loops tend to come first. */
+  readonly forgetfulHeads = new Set<number>();
   private readonly heads = new Map<number, LoopHead>();
   private readonly visited = new Set<string>();
 
@@ -46,11 +48,6 @@ export class Exploration {
     private readonly closeHeads: ReadonlySet<number>,
     private readonly passesBarriers: boolean,
   ) {}
-
-  /** The addresses of the loops in which some word keeps changing. */
-  get forgetfulHeads(): number[] {
-    return [...this.heads].filter(([, { hasForgotten }]) => hasForgotten).map(([address]) => address);
-  }
 
   restsOnAny(words: ReadonlySet<number>): boolean {
     return [...this.words.keys()].some((word) => words.has(word));
@@ -90,6 +87,7 @@ export class Exploration {
       const head = this.heads.get(future.pc) ?? new LoopHead(mostValues);
       this.heads.set(future.pc, head);
       head.visit(future);
+      if (head.hasForgotten) this.forgetfulHeads.add(future.pc);
     }
     const before = this.visited.size;
     return this.visited.add(future.text).size > before;

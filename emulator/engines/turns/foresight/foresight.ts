@@ -79,10 +79,10 @@ export class Foresight {
     for (let stepsLeft = mostSteps; stepsLeft > 0; ) {
       const exploration = new Exploration(this.code, stepper, closeHeads, passesBarriers);
       if (exploration.run(wave, stepsLeft)) return exploration;
-      // What was forgotten may have been the place in a short list of flags, so those loops are followed more closely.
-      const heads = exploration.forgetfulHeads.filter((head) => !closeHeads.has(head));
-      if (heads.length === 0) break;
-      for (const head of heads) closeHeads.add(head);
+      // What was forgotten may have been the place in a short list of flags, so that loop is followed more closely.
+      const head = [...exploration.forgetfulHeads].find((address) => !closeHeads.has(address));
+      if (head === undefined) break;
+      closeHeads.add(head);
       for (const word of [...changing].slice(known)) changing.delete(word);
       stepsLeft -= exploration.steps;
     }
@@ -97,7 +97,7 @@ export class Foresight {
         // In a loop with a barrier, one wave usually polls for its whole group, and passes the value on through LDS.
         const team = own.signalsBarrier ? [...explorations.values()] : [own];
         const poll = team.reduce<Poll | undefined>((best, one) => likelierPoll(best, one.poll), undefined);
-        if (!poll && team.some(({ forgetfulHeads }) => forgetfulHeads.length > 0)) return undefined;
+        if (!poll && team.some(({ forgetfulHeads }) => forgetfulHeads.size > 0)) return undefined;
         if (!poll) throw this.endlessLoop(wave);
         wave.spinsAt = poll.address;
         standstill.set(wave, new Map(team.flatMap(({ words }) => [...words])));
