@@ -6,8 +6,11 @@ import { Space } from "../../state/in-flight.js";
 import { PerWave } from "../../state/per-wave.js";
 import type { Wave } from "../../state/wave.js";
 import type { Machine } from "../machine.js";
+import { CodeAhead } from "./foresight/code-ahead.js";
 import { Foresight } from "./foresight/foresight.js";
+import { NextTrips } from "./foresight/next-trips.js";
 import { type Reading, RecentReads } from "./recent-reads.js";
+import { SpotChecks } from "./spot-checks.js";
 
 /** How often a read must find the same to count as a wait: at first, and where a wait has been seen to end. */
 const FIRST_TRIES = 8;
@@ -47,10 +50,10 @@ interface Watched {
 /** Notices waves that poll. That is a guess, which decides only who runs next: `Foresight` proves a deadlock. */
 export class PollWatch implements Check {
   readonly foresight: Foresight;
+  readonly spotChecks = new SpotChecks((wave) => this.attend(wave));
   /** Hears of a wave during its read. `times` counts from 1 while nothing changes. */
   onWait: ((wave: Wave, wait: Wait, times: number) => void) | undefined;
-  /** Whether the kernel has made a read that could poll another group. */
-  hasMarkedReads = false;
+  private readonly nextTrips: NextTrips;
   private readonly reputes = new Map<Site, Repute>();
   private readonly waves = new PerWave<Watched>((wave) => ({
     reads: new RecentReads(wave),
@@ -61,7 +64,9 @@ export class PollWatch implements Check {
   }));
 
   constructor(machine: Machine) {
-    this.foresight = new Foresight(machine);
+    const code = new CodeAhead(machine);
+    this.foresight = new Foresight(machine, code);
+    this.nextTrips = new NextTrips(machine, code);
     machine.observe(this);
   }
 
@@ -87,7 +92,7 @@ export class PollWatch implements Check {
     const watched = this.waves.of(wave);
     const reads = step.kind !== "store" && site.writes.length > 0;
     const isMarked = reads && (accesses.spaces & Space.global) !== 0 && (step.coherent || step.kind === "atomic");
-    this.hasMarkedReads ||= isMarked;
+    this.spotChecks.areNeeded ||= isMarked;
     const novelty = reads ? watched.reads.noteRead(site, isMarked, accesses) : watched.reads.noteWrite(accesses);
     if (novelty === "repeated") this.noteRepeat(wave, watched, watched.reads.at(accesses) as Reading);
     else if (novelty === "changed") this.noteChange(watched);
@@ -117,7 +122,7 @@ export class PollWatch implements Check {
       if (watched.waits === 0 && mayVanish) this.attend(wave, ATTENTION);
       return;
     }
-    if (!repute && !this.foresight.isSteeredBy(wave, words.keys(), isMarked ? MOST_FLAGS_LISTED : TRIPS_TO_TEST)) {
+    if (!repute && !this.isPoll(wave, words.keys(), isMarked)) {
       this.setRepute(site, "data");
       return;
     }
@@ -130,6 +135,12 @@ export class PollWatch implements Check {
     this.endAttention(wave, watched);
     const wait = { words: new Map(polls.flatMap((poll) => [...poll.words])), isBeyondGroup: isMarked };
     this.onWait?.(wave, wait, watched.waits);
+    this.spotChecks.noteWait(wave);
+  }
+
+  private isPoll(wave: Wave, words: Iterable<number>, isMarked: boolean): boolean {
+    const trips = isMarked ? MOST_FLAGS_LISTED : TRIPS_TO_TEST;
+    return this.nextTrips.areSteeredBy(wave, words, trips) && !this.nextTrips.doWork(wave);
   }
 
   /** A site where waves wait is kept from being translated, so that each wait there is seen at once. */

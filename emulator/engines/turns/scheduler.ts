@@ -10,7 +10,6 @@ import { type GroupQueue, instructionLimitReached, PATIENCE, type Runner, SLICE,
 import { Lookout } from "./lookout.js";
 import { Parking } from "./parking.js";
 import type { PollWatch } from "./poll-watch.js";
-import { SpotChecks } from "./spot-checks.js";
 
 /** How many instructions a wave runs before the next has its turn. */
 const TURN = 1 << 14;
@@ -26,7 +25,6 @@ export class Scheduler implements Runner {
   groupsDone = 0;
   private readonly parking = new Parking();
   private readonly lookout: Lookout;
-  private readonly spotChecks: SpotChecks;
   /** Groups that this thread has reserved and not started: from the first number up to the second. */
   private nextReserved = 0;
   private endOfReserved = 0;
@@ -42,11 +40,7 @@ export class Scheduler implements Runner {
   ) {
     engine.startLaunch?.();
     this.lookout = new Lookout(polls);
-    this.spotChecks = new SpotChecks(polls);
-    polls.onWait = (wave, wait) => {
-      this.parking.park(wave, wait);
-      this.spotChecks.noteWait(wave.group);
-    };
+    polls.onWait = (wave, wait) => this.parking.park(wave, wait);
   }
 
   advance(instructions: number, limit: number): Standing {
@@ -139,7 +133,7 @@ export class Scheduler implements Runner {
     const isNearLimit = limit - this.instructions < 4 * SLICE + 2 * BATCH_TURN * waves;
     const place = engine.runBatch && !isNearLimit ? launcher.placeForBatch : undefined;
     if (!place || !this.reserve(this.batchSize())) return false;
-    const fuel = Math.min(BATCH_TURN, this.spotChecks.longestTurn);
+    const fuel = Math.min(BATCH_TURN, this.polls.spotChecks.longestTurn);
     const batch = { ...place, first: this.nextReserved, end: this.endOfReserved, firstTurn: this.seed, fuel };
     const outcome = engine.runBatch?.(batch);
     if (!outcome) return false;
@@ -180,15 +174,16 @@ export class Scheduler implements Runner {
   }
 
   private get turn(): number {
-    return Math.min(TURN, this.spotChecks.longestTurn);
+    return Math.min(TURN, this.polls.spotChecks.longestTurn);
   }
 
   /** Gives each wave one turn, starting at one that the seed picks. Tells whether any ran. */
   private runGroup(group: Group, limit: number): boolean {
     const { waves } = group;
-    this.spotChecks.beforeTurns(group);
+    this.polls.spotChecks.beforeTurns(group);
     let hasRun = this.runTogether(group, limit);
-    this.spotChecks.beforeTurns(group);
+    // Waves that ran together may have used up their stride.
+    this.polls.spotChecks.beforeTurns(group);
     for (let turn = 0; turn < waves.length; turn++) {
       const wave = waves[(turn + this.seed) % waves.length];
       if (wave.status === "spinning" && this.parking.wakeIfChanged(wave)) this.polls.attend(wave);

@@ -160,19 +160,30 @@ test("a wave is not blocked if another will store after its own time-out", async
   assertFinishes(await runRow(barrier(3, raiseFlagLate), { threads: 1 }, { groups: 2 }));
 });
 
-test("a long loop that decides nothing by its marked read lets no other group in", async () => {
-  // Each group takes a ticket before its loop and one after, and marks itself only if no other came between.
-  const code = `global_atomic_add_u32 v8, v3, v4, s[10:11] glc
-    1: global_load_b32 v2, v3, s[8:9] glc
-    s_waitcnt vmcnt(0)
-    v_add_nc_u32 v7, v7, v2
-    s_add_u32 s20, s20, 1
-    s_cmp_lt_u32 s20, 20000
-    s_cbranch_scc1 1b
-    global_atomic_add_u32 v4, v3, v4, s[10:11] glc
-    s_waitcnt vmcnt(0)
-    v_sub_nc_u32 v4, v4, v8`;
-  assertFinishes(await runRow(code, { threads: 1 }));
-});
+// Each group takes a ticket before its loop and one after, and marks itself only if no other group came between.
+const BUSY_LOOPS = {
+  "decides nothing by its marked read": "v_add_nc_u32 v7, v7, v2",
+  "computes, and looks at a flag in passing": `v_cmp_ne_u32 vcc_lo, 0, v2
+    s_cbranch_vccnz 2f
+    .rept 10
+      v_mad_u32_u24 v7, v7, 5, v0
+    .endr`,
+};
+
+for (const [name, body] of Object.entries(BUSY_LOOPS)) {
+  test(`a long loop that ${name} lets no other group in`, async () => {
+    const code = `global_atomic_add_u32 v8, v1, v4, s[10:11] offset:2048 glc
+      1: global_load_b32 v2, v3, s[8:9] glc
+      s_waitcnt vmcnt(0)
+      ${body}
+      s_add_u32 s20, s20, 1
+      s_cmp_lt_u32 s20, 20000
+      s_cbranch_scc1 1b
+      2: global_atomic_add_u32 v4, v1, v4, s[10:11] offset:2048 glc
+      s_waitcnt vmcnt(0)
+      v_sub_nc_u32 v4, v4, v8`;
+    assertFinishes(await runRow(code, { threads: 1 }, { groupSize: 32 }));
+  });
+}
 
 test.run();

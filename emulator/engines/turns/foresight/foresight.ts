@@ -2,17 +2,13 @@ import { limitReached } from "../../../../isa/errors.js";
 import type { Group } from "../../../state/group.js";
 import type { Wave } from "../../../state/wave.js";
 import type { Machine } from "../../machine.js";
-import { CodeAhead } from "./code-ahead.js";
+import type { CodeAhead } from "./code-ahead.js";
 import { Exploration, likelierPoll, type Poll } from "./exploration.js";
-import { Future } from "./future.js";
 import { SharedWords } from "./shared-words.js";
 import { Stepper } from "./stepper.js";
 
 // Foresight runs waves ahead on copies of their state, in which counters, the clock and memory that some wave may change
 // are unknown. It takes every way that those leave open. If none leads to the end of a wave, the real one cannot either.
-
-/** How far a loaded value is followed in search of a branch. */
-const LONGEST_TRAIL = 4096;
 
 /** The shared words on which each running wave waits, by their index in the heap, with their values. */
 export type Standstill = ReadonlyMap<Wave, ReadonlyMap<number, number>>;
@@ -22,11 +18,10 @@ type Explorations = Map<Wave, Exploration>;
 const liveWavesOf = ({ waves }: Group): Wave[] => waves.filter(({ status }) => status !== "ended");
 
 export class Foresight {
-  private readonly code: CodeAhead;
-
-  constructor(private readonly machine: Machine) {
-    this.code = new CodeAhead(machine);
-  }
+  constructor(
+    private readonly machine: Machine,
+    private readonly code: CodeAhead,
+  ) {}
 
   /** Shows, in so many steps for each wave, that no wave can end unless one outside these groups stores. Sets `spinsAt`. */
   findStandstill(groups: readonly Group[], mostSteps: number): Standstill | undefined {
@@ -48,23 +43,6 @@ export class Foresight {
       }
     }
     return this.judge([...found.values()]);
-  }
-
-  /** Whether the wave goes on to decide something by these words, which its next instruction reads. */
-  isSteeredBy(wave: Wave, words: Iterable<number>, mostTrips: number): boolean {
-    const shared = new SharedWords(this.machine.heap);
-    for (const word of words) shared.changing.add(word);
-    let [future, steps, trips] = [new Future(wave), 0, 0];
-    const stepper = new Stepper(this.machine, shared, () => (wave.instructions + steps) | 0);
-    for (; steps < LONGEST_TRAIL && trips < mostTrips; steps++) {
-      const site = this.code.siteFor(future);
-      const following = site && stepper.step(future, site, new Map());
-      if (!following) return future.lanesIn() === undefined;
-      if (following.length > 1) return true;
-      [future] = following;
-      if (future.pc === wave.pc) trips++;
-    }
-    return false;
   }
 
   private explore(

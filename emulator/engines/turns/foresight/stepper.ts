@@ -34,8 +34,8 @@ export class Stepper {
   }
 
   /**
-   * Gives every future that may follow, or nothing if the wave may end or cannot be followed. `seen` takes the shared
-   * words that it reads and that do not change.
+   * Moves a future on, and gives it with any forks, or nothing if the wave may end or cannot be followed. `seen` takes
+   * the shared words that it reads and that do not change.
    */
   step(future: Future, site: Site, seen: Map<number, number>): Future[] | undefined {
     const following: Future[] = [];
