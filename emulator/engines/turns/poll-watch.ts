@@ -55,6 +55,8 @@ export class PollWatch implements Check {
   onWait: ((wave: Wave, wait: Wait, times: number) => void) | undefined;
   private readonly nextTrips: NextTrips;
   private readonly reputes = new Map<Site, Repute>();
+  /** The polls that have been seen in a wave that could have run translated code. */
+  private readonly untranslated = new Set<Site>();
   private readonly waves = new PerWave<Watched>((wave) => ({
     reads: new RecentReads(wave),
     waits: 0,
@@ -95,7 +97,7 @@ export class PollWatch implements Check {
     this.spotChecks.areNeeded ||= isMarked;
     const novelty = reads ? watched.reads.noteRead(site, isMarked, accesses) : watched.reads.noteWrite(accesses);
     if (novelty === "repeated") this.noteRepeat(wave, watched, watched.reads.at(accesses) as Reading);
-    else if (novelty === "changed") this.noteChange(watched);
+    else if (novelty === "changed") this.noteChange(wave, watched);
     else if (novelty === "new") this.noteNewPlace(wave, watched, isMarked);
   }
 
@@ -107,19 +109,20 @@ export class PollWatch implements Check {
     else if (isMarked) watched.attendedUntil = Math.max(watched.attendedUntil, wave.instructions + GLANCE);
   }
 
-  private noteChange(watched: Watched): void {
+  private noteChange(wave: Wave, watched: Watched): void {
     if (watched.waits > 0 && watched.waitsAt) this.setRepute(watched.waitsAt, "known");
     watched.waits = 0;
     watched.reads.repeating.clear();
+    if (watched.waitsAt && this.untranslated.has(watched.waitsAt)) this.endAttention(wave, watched);
   }
 
   private noteRepeat(wave: Wave, watched: Watched, { site, repeats, words, isMarked }: Reading): void {
     const repute = this.reputes.get(site);
     if (repute === "data") return;
+    if (site.watchers.includes(this) && !wave.isWatched) this.untranslated.add(site);
     if (repeats < (repute === "known" ? TRIES_AT_KNOWN_POLL : FIRST_TRIES) * 2 ** watched.waits) {
-      // Unless it was translated before it came under suspicion, a watched site shows itself.
-      const mayVanish = !repute || watched.attendedUntil !== undefined;
-      if (watched.waits === 0 && mayVanish) this.attend(wave, ATTENTION);
+      const showsItself = site.watchers.includes(this) && this.untranslated.has(site);
+      if (watched.waits === 0 && repute !== "doubted" && !showsItself) this.attend(wave, ATTENTION);
       return;
     }
     if (!repute && !this.isPoll(wave, words.keys(), isMarked)) {
