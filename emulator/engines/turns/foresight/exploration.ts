@@ -80,9 +80,10 @@ export class Exploration {
 
   /** Futures are compared only where they fork or loop, since that is costly. */
   private isNew(future: Future, from: Site, hasForked: boolean): boolean {
-    const loops = future.pc <= from.address && from.control?.kind !== "call";
-    if (!loops && !hasForked) return true;
-    if (loops) {
+    const goesBack = future.pc <= from.address;
+    if (!goesBack && !hasForked) return true;
+    // A function with many callers must not forget its return address.
+    if (goesBack && from.control?.kind !== "call") {
       const mostValues = this.closeHeads.has(future.pc) ? MANY_VALUES : FEW_VALUES;
       const head = this.heads.get(future.pc) ?? new LoopHead(mostValues);
       this.heads.set(future.pc, head);

@@ -1,4 +1,3 @@
-import { traitsOf } from "../../../../isa/semantics/traits/index.js";
 import type { Site } from "../../../code/site.js";
 import type { Wave } from "../../../state/wave.js";
 import type { Machine } from "../../machine.js";
@@ -12,9 +11,10 @@ const LONGEST_WALK = 4096;
 const LEAST_WORK = 8;
 
 /** What an instruction has computed, if that differs from lane to lane. */
-function ownValuesOf(future: Future, { instruction, steps, writes }: Site): string | undefined {
+function ownValuesOf(future: Future, { steps, writes }: Site): string | undefined {
   const result = writes.find(({ file, lanes }) => file === "vector" && lanes === "active");
-  if (!result || steps.accesses.length > 0 || traitsOf(instruction).moves) return undefined;
+  const computes = steps.accesses.length === 0 && steps.result.writes.some(({ value }) => value.kind === "apply");
+  if (!result || !computes) return undefined;
   const { words } = future.vectorRow(result.register);
   const values = future.lanesIn()?.map((lane) => words[lane]);
   return values?.some((value) => value !== values[0]) ? values.join() : undefined;
