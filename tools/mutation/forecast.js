@@ -43,7 +43,7 @@ class Forecaster {
 
   startGroup({ waves }) {
     for (const wave of waves) {
-      wave.isWatched = true;
+      wave.watchers++;
       this.courses.set(wave, { state: this.machine.paths.stateOf(wave), waits: [], ghosts: [] });
     }
   }

@@ -73,7 +73,7 @@ class CycleRunner implements Runner {
     this.dispatcher = new Dispatcher(machine, launcher, parameters, plan, this.recorder, (wave) =>
       this.sequencer.approach(wave),
     );
-    this.standstill = new StandstillDetector(polls, () => memory.stores.landAll());
+    this.standstill = new StandstillDetector(polls, memory);
   }
 
   get resident(): Group[] {
@@ -100,7 +100,6 @@ class CycleRunner implements Runner {
       for (let doublings = this.standstill.takeDoublings(); doublings > 0; doublings--) this.admit();
       const isOverdue = this.patienceUsed > PATIENCE * dispatcher.resident.length;
       if (dispatcher.resident.length === 0 || (canGoOn && !isOverdue) || this.admit() || canGoOn) continue;
-      if (this.evictLines()) continue;
       for (const wave of this.residentWaves()) if (wave.status === "ready") wave.status = "spinning";
       return "stuck";
     }
@@ -120,12 +119,6 @@ class CycleRunner implements Runner {
     if (!this.dispatcher.admitWaitedFor(this.horizon)) return false;
     this.standstill.noteProgress(this.instructions);
     this.horizon = 0;
-    return true;
-  }
-
-  private evictLines(): boolean {
-    if (!this.observer.staleLines?.evictAll()) return false;
-    this.standstill.reset();
     return true;
   }
 

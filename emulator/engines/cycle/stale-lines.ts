@@ -2,6 +2,7 @@ import { Cache, cacheModeOf, cachesSharedBy } from "../../../isa/rules/caches.js
 import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
 import type { AccessStep } from "../../code/steps.js";
 import { Space } from "../../state/in-flight.js";
+import type { Wave } from "../../state/wave.js";
 import type { Machine } from "../machine.js";
 import { CachePath, type CacheUse, DataCache, type Write } from "./cache-path.js";
 import type { Operation } from "./counters.js";
@@ -30,6 +31,8 @@ export class StaleLines {
   private readonly newest = new Map<number, number>();
   /** Whether a load has got old data that a later try might not: from a dirty line, or a cache that gets invalidated. */
   private mayGetFresher = false;
+  /** The words that each wave's last load got from a cache that nothing invalidates. */
+  private readonly stuckWords = new WeakMap<Wave, number[]>();
   private now = 0;
 
   constructor(private readonly machine: Machine) {
@@ -55,6 +58,7 @@ export class StaleLines {
     let judged: Write | undefined;
     let isHidden = false;
     let mayBeShown = false;
+    const stuck: number[] = [];
     for (const access of accesses.lanes) {
       const end = endWordOf(access);
       for (let word = firstWordOf(access); word < end; word++) {
@@ -68,9 +72,12 @@ export class StaleLines {
           isHidden = isDirty || staleCache !== undefined;
           mayBeShown = staleCache?.filledAt !== 0;
         }
-        if (isHidden && this.showOld(word) && mayBeShown) this.mayGetFresher = true;
+        if (!isHidden || !this.showOld(word)) continue;
+        if (mayBeShown) this.mayGetFresher = true;
+        else stuck.push(word);
       }
     }
+    this.stuckWords.set(timed.wave, stuck);
   }
 
   /** After each access. */
@@ -92,12 +99,16 @@ export class StaleLines {
     if (outer && caches & Cache.outer) this.writeBacks.begin(operation, outer.beginWriteBack(), ++this.now);
   }
 
-  /** At a standstill. Tells whether that may let a wave go on. A poll that nothing invalidates keeps its line for ever. */
-  evictAll(): boolean {
-    if (!this.mayGetFresher) return false;
+  /** After a long wait, if that may let a wave go on. */
+  evictAll(): void {
+    if (this.mayGetFresher) this.oldWords.forgetAll();
     this.mayGetFresher = false;
-    this.oldWords.forgetAll();
-    return true;
+  }
+
+  /** A poll that nothing invalidates keeps its line for ever. Shows memory so, until `showFinal`. */
+  showStuckWords(waves: readonly Wave[]): void {
+    for (const word of waves.flatMap((wave) => this.stuckWords.get(wave) ?? []))
+      if (this.oldWords.lastWriteTo(word)) this.showOld(word);
   }
 
   /** Tells whether the value is another. */

@@ -1,6 +1,7 @@
 import type { Runner } from "../runner.js";
 import { Lookout } from "../turns/lookout.js";
 import type { PollWatch } from "../turns/poll-watch.js";
+import type { MemoryIssue } from "./memory-issue.js";
 
 /** Short waits are usual among the groups of a batch. To step in for them would only blur the timing. */
 const WAITS_IGNORED = 3;
@@ -14,8 +15,7 @@ export class StandstillDetector {
 
   constructor(
     polls: PollWatch,
-    /** Lets every wave see memory as it really is, since one may be waiting for a store that is held back. */
-    private readonly showLatest: () => void,
+    private readonly memory: Pick<MemoryIssue, "stores" | "staleLines">,
   ) {
     this.lookout = new Lookout(polls);
     polls.onWait = (_wave, { isBeyondGroup }, times) => {
@@ -39,8 +39,17 @@ export class StandstillDetector {
   /** Between instructions. Tells whether no resident wave can end. */
   finds(runner: Pick<Runner, "resident" | "instructions">): boolean {
     const isDue = this.lookout.isDue(runner.instructions);
-    if (isDue || this.hasLongWait) this.showLatest();
+    const { stores, staleLines } = this.memory;
+    // A wave may be waiting for a store that is held back.
+    if (isDue || this.hasLongWait) {
+      stores.landAll();
+      staleLines?.evictAll();
+    }
     this.hasLongWait = false;
-    return isDue && this.lookout.look(runner.resident, runner.instructions) !== undefined;
+    if (!isDue) return false;
+    staleLines?.showStuckWords(runner.resident.flatMap(({ waves }) => waves));
+    const isStuck = this.lookout.look(runner.resident, runner.instructions) !== undefined;
+    staleLines?.showFinal();
+    return isStuck;
   }
 }
