@@ -115,6 +115,10 @@ export function markedScopeOf({ modifiers }: Instruction, kind: "load" | "store"
   return sc0 || scope === Scope.shaderEngine ? "group" : "none";
 }
 
+/** Among which waves those bits do make it atomic. On one GPU, `SCOPE_SE` passes the only cache that groups do not share. */
+export const workingScopeOf = (instruction: Instruction, kind: "load" | "store"): ReturnType<typeof markedScopeOf> =>
+  instruction.modifiers.scope === Scope.shaderEngine ? "device" : markedScopeOf(instruction, kind);
+
 /** Whether a store has the bits that `volatile` gives, which are those of system scope. */
 export const mayBeVolatile = ({ modifiers: { sc0, sc1, scope } }: Instruction): boolean =>
   Boolean(sc0 && sc1) || scope === Scope.system;

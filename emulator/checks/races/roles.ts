@@ -6,7 +6,7 @@ import {
   cachesHitBy,
   cachesHolding,
   cachesInvalidatedBy,
-  markedScopeOf,
+  workingScopeOf,
 } from "../../../isa/rules/caches.js";
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { Site } from "../../code/site.js";
@@ -51,7 +51,7 @@ export class Role {
     const { instruction } = site;
     const { kind } = step;
     this.kind = kind;
-    this.scope = kind === "atomic" ? "device" : markedScopeOf(instruction, kind);
+    this.scope = kind === "atomic" ? "device" : workingScopeOf(instruction, kind);
     this.returnsValue = kind !== "store" && instruction.operands.dst !== undefined;
     this.exchanges = traitsOf(instruction).exchanges;
     this.hits = kind === "load" ? cachesHitBy(instruction, roles.mode) : 0;

@@ -193,6 +193,13 @@ testTwins("flags and lanes", [
       global_load_b32 v4, v2, s[10:11] <-`,
   },
   {
+    name: "stores of SCOPE_SE are atomic between groups",
+    target: "gfx1200",
+    groups: 2,
+    code: `v_mov_b32 v2, s12
+      global_store_b32 v1, v2, s[10:11] scope:SCOPE_SE`,
+  },
+  {
     name: "an unmarked poll of LDS counts its tries in scratch",
     code: `v_mov_b32 v3, 0
       ds_store_b32 v3, v3
