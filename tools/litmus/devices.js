@@ -1,0 +1,60 @@
+// The lasting devices on which litmus kernels run.
+import { openDevice } from "#api/index.js";
+
+/** Far more than any kernel needs, so that only a wait that never ends gets here. */
+const MAX_INSTRUCTIONS = 200_000;
+
+const CHECKED = {
+  "the default engine": {},
+  "the interpreter": { engine: "interpreter" },
+  // These kernels are too short for the default engine to translate much.
+  "eager translation": { jitMode: "eager" },
+};
+
+const UNCHECKED = {
+  "cycle, latest, seed 1": { engine: "cycle", checks: "none", completion: "latest", seed: 1 },
+  "cycle, random, seed 2": { engine: "cycle", checks: "none", completion: "random", seed: 2 },
+  "cycle, random, seed 3": { engine: "cycle", checks: "none", completion: "random", seed: 3 },
+};
+
+function holdsExpected(device, buffer, expected = new Uint8Array()) {
+  const actual = new Uint8Array(buffer.size);
+  device.copy(actual, buffer);
+  return expected.every((byte, index) => actual[index] === byte);
+}
+
+async function launch(device, program, { grid, buffers }) {
+  const args = buffers.map(({ name, contents }) => device.allocate(contents, name));
+  const kernel = await device.load(program);
+  const { findings, error } = await device.launch(kernel, { ...grid, args }, { maxInstructions: MAX_INSTRUCTIONS });
+  const isRight = buffers.every(({ expected }, index) => holdsExpected(device, args[index], expected));
+  for (const buffer of args) device.free(buffer);
+  return { findings, error, isRight };
+}
+
+export class Devices {
+  #open = new Map();
+
+  async #runOnEach(settings, program, kernel) {
+    const runs = [];
+    for (const [engine, options] of Object.entries(settings)) {
+      if (!this.#open.has(engine)) this.#open.set(engine, await openDevice({ ...options, threads: 1 }));
+      runs.push({ engine, ...(await launch(this.#open.get(engine), program, kernel)) });
+    }
+    return runs;
+  }
+
+  /** Each run has its `engine`, `findings`, `error` and `isRight`. */
+  runChecked(program, kernel) {
+    return this.#runOnEach(CHECKED, program, kernel);
+  }
+
+  runUnchecked(program, kernel) {
+    return this.#runOnEach(UNCHECKED, program, kernel);
+  }
+
+  close() {
+    for (const device of this.#open.values()) device.close();
+    this.#open.clear();
+  }
+}

@@ -1,0 +1,139 @@
+// Says whether assembly still makes its kernel's hand-offs, from the caches of targets.js and the text alone.
+//
+// It follows each write to its signal, and each observation to its read. A barrier on the way passes the work to
+// another wave of the team. Where paths disagree, or the memory model does not say, the verdict is "open".
+import { instructionsOf } from "./instructions.js";
+import { advance, COMPLETE, outcomesFrom } from "./paths.js";
+
+const SOUND = "sound";
+const OPEN = "open";
+
+class Oracle {
+  constructor(lines, recipe) {
+    this.instructions = instructionsOf(lines);
+    this.recipe = recipe;
+    this.family = recipe.family;
+    this.mode = recipe.mode;
+    this.betweenGroups = recipe.betweenGroups;
+  }
+
+  #withRole(role) {
+    const found = this.instructions.filter((instruction) => instruction.role === role);
+    if (found.length === 0) throw new Error(`llc left no access with the role ${role}`);
+    return found;
+  }
+
+  /** The vector caches that two parties are not sure to share. */
+  get #unshared() {
+    if (this.betweenGroups) return this.family.caches;
+    return this.mode.splitsGroups ? ["near"] : [];
+  }
+
+  /** The caches in which a load may find an old line, unless they are invalidated. */
+  #risksOf(load) {
+    if (load.isScalarLoad) return [...this.#unshared.filter((cache) => cache === "outer"), "scalar"];
+    if (load.access === "atomic") return [];
+    const passed = this.family.passes(load, this.mode);
+    return this.#unshared.filter((cache) => !passed.includes(cache));
+  }
+
+  #staysDirty({ access, bits }) {
+    return Boolean(this.betweenGroups && this.family.holdsDirtyLines && access === "store" && !bits.includes("sc1"));
+  }
+
+  #judgeSignal = (signal) => [this.#staysDirty(signal) ? "the flag stays in a dirty line" : SOUND];
+
+  #judgeObservation = (load) => [this.#risksOf(load).length > 0 ? "the flag is read through a cache" : SOUND];
+
+  #judgeReleased({ store, dirty, writeBack, orphaned }, read) {
+    if (!this.betweenGroups) {
+      if (store === COMPLETE) return SOUND;
+      if (this.mode.splitsGroups) return "the write is pending at the signal";
+      // One ordered cache keeps a group's vector accesses in order, but a scalar load goes another way.
+      return read.isScalarLoad ? OPEN : SOUND;
+    }
+    if (writeBack === COMPLETE) return SOUND;
+    if (dirty)
+      return writeBack === undefined ? "nothing writes the data back" : "the write-back is pending at the signal";
+    if (orphaned) {
+      // LLVM always waits before the barrier on the gfx9 targets that have no tgsplit, so its code tells nothing there.
+      return this.family.modes.length === 1 ? OPEN : "another wave's write is pending at the signal";
+    }
+    return store === COMPLETE ? SOUND : "the write is pending at the signal";
+  }
+
+  #stepRelease(state, instruction) {
+    const { family } = this;
+    const next = { ...state, store: advance(state.store, family.storeCounter, instruction, family) };
+    if (state.writeBack !== undefined) next.writeBack = advance(state.writeBack, "vmcnt", instruction, family);
+    else if (family.holdsDirtyLines && instruction.isWriteBack && instruction.bits.includes("sc1")) next.writeBack = 0;
+    if (!instruction.isBarrier || state.store === COMPLETE) return next;
+    if (this.mode.splitsGroups) return "the write is pending at the barrier";
+    return { ...next, store: 0, orphaned: !family.waitCoversGroup };
+  }
+
+  #judgeRelease(write, { signal, read }) {
+    const first = { store: 0, dirty: this.#staysDirty(write) };
+    const outcomes = outcomesFrom(write, first, this.instructions, (state, instruction) => {
+      if (instruction.role === signal) return this.#judgeReleased(state, this.#withRole(read)[0]);
+      return this.#stepRelease(state, instruction);
+    });
+    return outcomes.length > 0 ? outcomes : ["the signal comes before the write"];
+  }
+
+  /** A cache that fills from a stale outer one does not stay fresh. */
+  #freshAfter(fresh, invalidate) {
+    const caches = invalidate.mnemonic === "s_dcache_inv" ? ["scalar"] : this.family.invalidates(invalidate, this.mode);
+    const outerIsFresh = !this.#unshared.includes("outer") || [...fresh, ...caches].includes("outer");
+    return outerIsFresh ? [...new Set([...fresh, ...caches])] : fresh;
+  }
+
+  #stepAcquire({ flag, fresh }, instruction) {
+    const next = { flag: advance(flag, this.family.loadCounter, instruction, this.family), fresh };
+    if (instruction.isInvalidate && flag === COMPLETE) next.fresh = this.#freshAfter(fresh, instruction);
+    if (instruction.isBarrier && this.mode.splitsGroups) next.fresh = fresh.filter((cache) => cache === "outer");
+    return next;
+  }
+
+  #judgeAcquire(observation, { read }) {
+    const outcomes = outcomesFrom(observation, { flag: 0, fresh: [] }, this.instructions, (state, instruction) => {
+      if (instruction.role !== read) return this.#stepAcquire(state, instruction);
+      const stale = this.#risksOf(instruction).find((cache) => !state.fresh.includes(cache));
+      return stale ? `the ${stale} cache may be stale at the read` : SOUND;
+    });
+    return outcomes.length > 0 ? outcomes : ["the read comes before the flag"];
+  }
+
+  /** A wait may also guard a register. Only a load with a role is sure to run. */
+  #judgeRegisters = (load) => {
+    const { family } = this;
+    const fault = load.role ? "a register is used before its load is complete" : OPEN;
+    return outcomesFrom(load, { younger: 0 }, this.instructions, ({ younger }, instruction) => {
+      if (younger === COMPLETE) return SOUND;
+      if (instruction.used.some((register) => load.loaded.includes(register))) return fault;
+      return { younger: advance(younger, family.loadCounter, instruction, family) };
+    });
+  };
+
+  /** For each thing that must hold, its outcomes on all paths and in all copies of the code. */
+  outcomes(handOffs) {
+    const ofHandOff = (handOff) => {
+      const judge = (role, method) => this.#withRole(handOff[role]).flatMap(method);
+      const flags = [judge("signal", this.#judgeSignal), judge("observe", this.#judgeObservation)];
+      if (this.recipe.style === "packed") return flags;
+      const release = judge("write", (write) => this.#judgeRelease(write, handOff));
+      const acquire = judge("observe", (observation) => this.#judgeAcquire(observation, handOff));
+      return [...flags, release, acquire];
+    };
+    const loads = this.instructions.filter(({ loaded }) => loaded.length > 0);
+    return [...handOffs.flatMap(ofHandOff), ...loads.map(this.#judgeRegisters)];
+  }
+}
+
+/** Gives a `verdict` of "sound", "broken" or "open", and for broken code a `reason`. */
+export function judge(lines, recipe, handOffs) {
+  const conditions = new Oracle(lines, recipe).outcomes(handOffs).filter((outcomes) => outcomes.length > 0);
+  const failed = conditions.find((outcomes) => outcomes.every((outcome) => outcome !== SOUND && outcome !== OPEN));
+  if (failed) return { verdict: "broken", reason: failed[0] };
+  return { verdict: conditions.flat().every((outcome) => outcome === SOUND) ? SOUND : OPEN };
+}
