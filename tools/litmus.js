@@ -30,11 +30,12 @@ const options = new Command("litmus")
   .option("--count <number>", "how many kernels", wholeNumber, 100)
   .option("--targets <list>", "targets to take in turn, with commas between", targetList, TARGETS)
   .option("--mutants <number>", "the most mutants of one kernel (default: all)", wholeNumber)
+  .option("--jit-mode <mode>", "eager has the default engine translate even such short kernels")
   .option("--keep <folder>", "where to save each surprise (default: a new temporary folder)")
   .parse()
   .opts();
 
-const devices = new Devices();
+const devices = new Devices({ jitMode: options.jitMode });
 const totals = new Totals();
 let surprises = 0;
 

@@ -4,13 +4,6 @@ import { openDevice } from "#api/index.js";
 /** Far more than any kernel needs, so that only a wait that never ends gets here. */
 const MAX_INSTRUCTIONS = 200_000;
 
-const CHECKED = {
-  "the default engine": {},
-  "the interpreter": { engine: "interpreter" },
-  // These kernels are too short for the default engine to translate much.
-  "eager translation": { jitMode: "eager" },
-};
-
 const UNCHECKED = {
   "cycle, latest, seed 1": { engine: "cycle", checks: "none", completion: "latest", seed: 1 },
   "cycle, random, seed 2": { engine: "cycle", checks: "none", completion: "random", seed: 2 },
@@ -34,6 +27,11 @@ async function launch(device, program, { grid, buffers }) {
 
 export class Devices {
   #open = new Map();
+  #checked;
+
+  constructor({ jitMode } = {}) {
+    this.#checked = { "the default engine": { jitMode }, "the interpreter": { engine: "interpreter" } };
+  }
 
   async #runOnEach(settings, program, kernel) {
     const runs = [];
@@ -46,7 +44,7 @@ export class Devices {
 
   /** Each run has its `engine`, `findings`, `error` and `isRight`. */
   runChecked(program, kernel) {
-    return this.#runOnEach(CHECKED, program, kernel);
+    return this.#runOnEach(this.#checked, program, kernel);
   }
 
   runUnchecked(program, kernel) {

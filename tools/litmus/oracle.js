@@ -43,7 +43,17 @@ class Oracle {
 
   #judgeSignal = (signal) => [this.#staysDirty(signal) ? "the flag stays in a dirty line" : SOUND];
 
-  #judgeObservation = (load) => [this.#risksOf(load).length > 0 ? "the flag is read through a cache" : SOUND];
+  /** A poll must pass its caches, lest it spin for ever. That reason is gone if each trip invalidates them. */
+  #judgeObservation = (load) => {
+    const risks = this.#risksOf(load);
+    if (risks.length === 0) return [SOUND];
+    const fault = "the flag is read through a cache";
+    const outcomes = outcomesFrom(load, { flag: 0, fresh: [] }, this.instructions, (state, instruction) => {
+      if (instruction === load) return risks.every((cache) => state.fresh.includes(cache)) ? OPEN : fault;
+      return this.#stepAcquire(state, instruction);
+    });
+    return outcomes.includes(fault) || outcomes.length === 0 ? [fault] : [OPEN];
+  };
 
   #judgeReleased({ store, dirty, writeBack, orphaned }, read) {
     if (!this.betweenGroups) {

@@ -7,8 +7,8 @@ const MOST_YOUNGER = 64;
 export const COMPLETE = -1;
 
 /**
- * Gives the outcomes of all paths from `start` that do not come back to it. `step` takes a state and an instruction,
- * and gives the next state, or a string that is the path's outcome.
+ * Gives the outcomes of all paths from `start`, each as far as its return there. `step` takes a state and an
+ * instruction, and gives the next state, or a string that is the path's outcome.
  */
 export function outcomesFrom(start, firstState, instructions, step) {
   const outcomes = new Set();
@@ -17,11 +17,11 @@ export function outcomesFrom(start, firstState, instructions, step) {
   for (const [from, state] of work) {
     for (const instruction of successorsOf(from, instructions)) {
       const key = `${instruction.index} ${JSON.stringify(state)}`;
-      if (instruction === start || visited.has(key)) continue;
+      if (visited.has(key)) continue;
       visited.add(key);
       const next = step(state, instruction);
       if (typeof next === "string") outcomes.add(next);
-      else work.push([instruction, next]);
+      else if (instruction !== start) work.push([instruction, next]);
     }
   }
   return [...outcomes];
