@@ -20,8 +20,10 @@ export class Party {
     const wave = this.fromFirstLane(ir.value(`udiv i32 ${item}, ${recipe.waveSize}`));
     this.lane = ir.value(`urem i32 ${item}, ${recipe.waveSize}`);
     this.index = recipe.betweenGroups ? ir.value("call i32 @llvm.amdgcn.workgroup.id.x()") : wave;
-    // A constant keeps a lone lane's addresses uniform, which invites scalar loads.
-    this.member = { lane: "0", wave: this.lane, group: item }[recipe.team];
+    // A constant keeps a lone lane's addresses uniform, which invites scalar loads. But SelectionDAG loses the line
+    // number, and so the role, of a uniform load of less than a word.
+    const losesRole = recipe.selector === "SelectionDAG" && recipe.element.bytes < 4;
+    this.member = { lane: losesRole ? this.lane : "0", wave: this.lane, group: item }[recipe.team];
   }
 
   fromFirstLane(value) {
