@@ -132,11 +132,25 @@ export class Party {
     else this.ir.emit(withRole(`store atomic ${type} ${value}, ${flag} ${order}`, signal));
   }
 
+  /** Gives what the flag held. */
+  compareAndSwap(flag, expected, replacement, type = "i32") {
+    const operands = `${flag}, ${type} ${expected}, ${type} ${replacement}`;
+    const pair = this.ir.value(withRole(`cmpxchg ${operands} ${this.ordered("acquire")} monotonic`, HAND_OFF.observe));
+    return this.ir.value(`extractvalue { ${type}, i1 } ${pair}, 0`);
+  }
+
+  #observe(flag, type) {
+    // llc would make a load of any other update that changes nothing.
+    if (this.recipe.observesByUpdate) return this.compareAndSwap(flag, 0, 0, type);
+    return this.ir.value(
+      withRole(`load atomic ${type}, ${flag} ${this.ordered("acquire")}, align 8`, HAND_OFF.observe),
+    );
+  }
+
   /** Waits until a flag is not zero, acquires, and gives its value. */
   awaitFlag(flag, type = "i32") {
-    const access = this.recipe.observesByUpdate ? `atomicrmw umax ${flag}, ${type} 0` : `load atomic ${type}, ${flag}`;
     const { seen } = this.ir.loop([], () => {
-      const seen = this.ir.value(withRole(`${access} ${this.ordered("acquire")}, align 8`, HAND_OFF.observe));
+      const seen = this.#observe(flag, type);
       return { seen, done: this.ir.value(`icmp ne ${type} ${seen}, 0`) };
     });
     this.fence("acquire");

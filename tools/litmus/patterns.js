@@ -29,13 +29,10 @@ const message = {
   },
 };
 
+/** Gives 0 if the lock was free. */
 function tryLock(party, ir, flag) {
-  const order = party.ordered("acquire");
-  if (party.recipe.observesByUpdate) {
-    return party.equals(ir.value(withRole(`atomicrmw xchg ${flag}, i32 1 ${order}`, HAND_OFF.observe)), 0);
-  }
-  const pair = ir.value(withRole(`cmpxchg ${flag}, i32 0, i32 1 ${order} monotonic`, HAND_OFF.observe));
-  return ir.value(`extractvalue { i32, i1 } ${pair}, 1`);
+  if (party.recipe.observesByUpdate) return party.compareAndSwap(flag, 0, 1);
+  return ir.value(withRole(`atomicrmw xchg ${flag}, i32 1 ${party.ordered("acquire")}`, HAND_OFF.observe));
 }
 
 const lock = {
@@ -43,7 +40,7 @@ const lock = {
   build(party, ir) {
     const [flag, slot, own] = [party.flag(0), party.slotOf(0), party.input()];
     party.asLeader(() => {
-      ir.loop([], () => ({ done: tryLock(party, ir, flag) }));
+      ir.loop([], () => ({ done: party.equals(tryLock(party, ir, flag), 0) }));
       party.fence("acquire");
     });
     party.meet();

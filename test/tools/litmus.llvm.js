@@ -1,0 +1,49 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { Devices } from "../../tools/litmus/devices.js";
+import { LLVM_FAULTS } from "../../tools/litmus/llvm-faults.js";
+import { describeRecipe, PATTERNS, recipeFor, SCOPES } from "../../tools/litmus/recipe.js";
+import { FAMILIES, TARGETS } from "../../tools/litmus/targets.js";
+import { CORRECT, casesOf } from "../../tools/litmus/trial.js";
+
+const FIRST_SEED = 1;
+const KERNELS = 40;
+const MUTANTS_OF_EACH = 6;
+
+const seeds = Array.from({ length: KERNELS }, (_, index) => FIRST_SEED + index);
+const recipes = seeds.map((seed) => recipeFor(seed, TARGETS[seed % TARGETS.length]));
+const devices = new Devices();
+const cases = [];
+
+const distinct = (values) => [...new Set(values)].sort();
+
+test.after(() => devices.close());
+
+test("the sample has every pattern at every scope, and every target in every mode", () => {
+  const uses = PATTERNS.flatMap((pattern) => SCOPES.map((scope) => `${pattern} ${scope}`));
+  assert.equal(distinct(recipes.map(({ pattern, scope }) => `${pattern} ${scope}`)), uses.sort());
+  const builds = TARGETS.flatMap((target) => FAMILIES[target].modes.map((mode) => `${target} ${mode.name}`));
+  assert.equal(distinct(recipes.map(({ target, mode }) => `${target} ${mode.name}`)), builds.sort());
+});
+
+for (const recipe of recipes) {
+  test(`wavesan and the oracle agree on seed ${recipe.seed}, ${describeRecipe(recipe)}`, async () => {
+    const own = [];
+    for await (const outcome of casesOf(recipe, devices, MUTANTS_OF_EACH)) own.push(outcome);
+    cases.push(...own);
+    const surprises = own.filter(({ surprise }) => surprise).map(({ name, surprise }) => `${name}: ${surprise}`);
+    assert.equal(surprises, []);
+  });
+}
+
+test("each kind of mutation, and each of LLVM's faults, broke some kernel and was flagged", () => {
+  const flagged = cases.filter(({ verdict, flagged }) => verdict === "broken" && flagged);
+  const kinds = [...cases.map(({ kind }) => kind), ...LLVM_FAULTS.map((fault) => `LLVM: ${fault}`)];
+  assert.equal(distinct(flagged.map(({ kind }) => kind)), distinct(kinds.filter((kind) => kind !== CORRECT)));
+});
+
+test("some mutants were harmless, and so ran on the cycle engine", () => {
+  assert.ok(cases.some(({ kind, verdict }) => verdict === "sound" && kind !== CORRECT));
+});
+
+test.run();
