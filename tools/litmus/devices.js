@@ -4,6 +4,9 @@ import { openDevice } from "#api/index.js";
 /** Far more than any kernel needs, so that only a wait that never ends gets here. */
 const MAX_INSTRUCTIONS = 200_000;
 
+/** A device keeps all code that it has loaded, a few megabytes for each kernel, so the devices are renewed. */
+const PROGRAMS_PER_DEVICE = 20;
+
 const UNCHECKED = {
   "cycle, latest, seed 1": { engine: "cycle", checks: "none", completion: "latest", seed: 1 },
   "cycle, random, seed 2": { engine: "cycle", checks: "none", completion: "random", seed: 2 },
@@ -28,6 +31,7 @@ async function launch(device, program, { grid, buffers }) {
 export class Devices {
   #open = new Map();
   #checked;
+  #programs = 0;
 
   constructor({ jitMode } = {}) {
     this.#checked = { "the default engine": { jitMode }, "the interpreter": { engine: "interpreter" } };
@@ -44,6 +48,7 @@ export class Devices {
 
   /** Each run has its `engine`, `findings`, `error` and `isRight`. */
   runChecked(program, kernel) {
+    if (++this.#programs % PROGRAMS_PER_DEVICE === 0) this.close();
     return this.#runOnEach(this.#checked, program, kernel);
   }
 
