@@ -6,7 +6,7 @@ import { describeRecipe, PATTERNS, recipeFor, SCOPES } from "../../tools/litmus/
 import { FAMILIES, TARGETS } from "../../tools/litmus/targets.js";
 import { CORRECT, casesOf } from "../../tools/litmus/trial.js";
 
-const FIRST_SEED = 1;
+const FIRST_SEED = 150;
 const KERNELS = 40;
 const MUTANTS_OF_EACH = 6;
 

@@ -1,6 +1,5 @@
 // Mutants of llc's assembly. Each has a `kind`, a `name` and its `lines`. Whether a change matters is left to the oracle.
 import { instructionsOf } from "./instructions.js";
-import { HAND_OFF } from "./roles.js";
 
 /** What is deleted leaves its wait state behind, so that no hazard gives the mutant away. */
 const NOTHING = "\ts_nop 0";
@@ -54,12 +53,13 @@ class Mutator {
     });
   }
 
-  /** A wait is part of a fence if the next thing to touch memory is a flag, a cache control or a barrier. */
-  #isFenceWait(instruction) {
-    if (!isVectorWait(instruction, this.family)) return false;
-    const later = this.instructions.slice(instruction.index + 1);
-    const next = later.find((other) => other.role || other.isBarrier || isCacheControl(other));
-    return next !== undefined && next.role !== HAND_OFF.write;
+  /** Other waits only guard registers, as after each reload at -O0. */
+  #isFenceWait(wait) {
+    if (!isVectorWait(wait, this.family)) return false;
+    const events = this.instructions.filter((other) => other.access || other.isBarrier || isCacheControl(other));
+    const previous = events.findLast(({ index }) => index < wait.index);
+    const next = events.find(({ index }) => index > wait.index);
+    return [previous, next].some((event) => event && (event.role || !event.access));
   }
 
   waitDeletions() {

@@ -8,7 +8,8 @@ export function llcFlags({ target, mode, waveSize, level, selector }) {
   const features = [`+wavefrontsize${waveSize}`, mode.feature].filter(Boolean);
   // Where GlobalISel cannot select, llc falls back to SelectionDAG.
   const selection = selector === "GlobalISel" ? ["-global-isel", "-global-isel-abort=0"] : [];
-  const output = ["-use-unknown-locations=Enable", "-asm-verbose=false"];
+  // Each access needs a line number of its own, and a clause has only one.
+  const output = ["-use-unknown-locations=Enable", "-amdgpu-hard-clause-length-limit=1", "-asm-verbose=false"];
   return ["-mtriple=amdgcn-amd-amdhsa", `-mcpu=${target}`, `-mattr=${features}`, level, ...selection, ...output];
 }
 

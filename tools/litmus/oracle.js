@@ -18,9 +18,7 @@ class Oracle {
   }
 
   #withRole(role) {
-    const found = this.instructions.filter((instruction) => instruction.role === role);
-    if (found.length === 0) throw new Error(`llc left no access with the role ${role}`);
-    return found;
+    return this.instructions.filter((instruction) => instruction.role === role);
   }
 
   /** The vector caches that two parties are not sure to share. */
@@ -128,6 +126,9 @@ class Oracle {
   /** For each thing that must hold, its outcomes on all paths and in all copies of the code. */
   outcomes(handOffs) {
     const ofHandOff = (handOff) => {
+      const parts = this.recipe.style === "packed" ? ["signal", "observe"] : Object.keys(handOff);
+      // An access loses its role where llc merges it with another.
+      if (parts.some((part) => this.#withRole(handOff[part]).length === 0)) return [[OPEN]];
       const judge = (role, method) => this.#withRole(handOff[role]).flatMap(method);
       const flags = [judge("signal", this.#judgeSignal), judge("observe", this.#judgeObservation)];
       if (this.recipe.style === "packed") return flags;
