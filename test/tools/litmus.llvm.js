@@ -8,7 +8,9 @@ import { CORRECT, casesOf } from "../../tools/litmus/trial.js";
 
 const FIRST_SEED = 150;
 const KERNELS = 40;
-const MUTANTS_OF_EACH = 6;
+const MUTANTS_OF_EACH = 5;
+/** Few kernels need a write-back, so one that does gets all its mutants. */
+const SEED_WITH_WRITE_BACK = 185;
 
 const seeds = Array.from({ length: KERNELS }, (_, index) => FIRST_SEED + index);
 const recipes = seeds.map((seed) => recipeFor(seed, TARGETS[seed % TARGETS.length]));
@@ -28,8 +30,9 @@ test("the sample has every pattern at every scope, and every target in every mod
 
 for (const recipe of recipes) {
   test(`wavesan and the oracle agree on seed ${recipe.seed}, ${describeRecipe(recipe)}`, async () => {
+    const mutants = recipe.seed === SEED_WITH_WRITE_BACK ? Infinity : MUTANTS_OF_EACH;
     const own = [];
-    for await (const outcome of casesOf(recipe, devices, MUTANTS_OF_EACH)) own.push(outcome);
+    for await (const outcome of casesOf(recipe, devices, mutants)) own.push(outcome);
     cases.push(...own);
     const surprises = own.filter(({ surprise }) => surprise).map(({ name, surprise }) => `${name}: ${surprise}`);
     assert.equal(surprises, []);

@@ -20,6 +20,13 @@ function complaintOf({ engine, findings: [finding], error, isRight }) {
   return isRight ? undefined : `${engine} gives a wrong result`;
 }
 
+/** Takes from each kind in turn, so that the common kinds do not crowd out the rare. */
+function sampleOf(mutants, count, seed) {
+  const shuffled = mutants.toSorted((left, right) => seededNumber(seed, left.name) - seededNumber(seed, right.name));
+  const turnOf = (mutant) => shuffled.filter(({ kind }) => kind === mutant.kind).indexOf(mutant);
+  return shuffled.toSorted((left, right) => turnOf(left) - turnOf(right)).slice(0, count);
+}
+
 class Trial {
   constructor(recipe, devices) {
     this.recipe = recipe;
@@ -55,16 +62,11 @@ class Trial {
     return { lines, ...mendLlvmFaults(lines, this.recipe.family) };
   }
 
-  #sample(mutants, count) {
-    const rankOf = ({ name }) => seededNumber(this.recipe.seed, name);
-    return mutants.toSorted((left, right) => rankOf(left) - rankOf(right)).slice(0, count);
-  }
-
   async *#mutantCases(lines, count) {
     const { recipe, kernel } = this;
     const mutants = [...irMutantsOf(kernel.ir), ...assemblyMutantsOf(lines, recipe.family, kernel.handOffs)];
     const tried = new Set([lines.join("\n")]);
-    for (const mutant of this.#sample(mutants, count)) {
+    for (const mutant of sampleOf(mutants, count, recipe.seed)) {
       // Unmended, a mutant could be flagged for LLVM's fault rather than its own.
       const mutantLines = mutant.lines ?? this.#compile(mutant.ir).mended;
       const text = mutantLines.join("\n");
