@@ -47,7 +47,7 @@ export type Clock = Branch | undefined;
 const BITS = 3;
 const WIDTH = 1 << BITS;
 const slotOf = (wave: number, height: number): number => (wave >>> (BITS * height)) % WIDTH;
-const reaches = (height: number, wave: number): boolean => wave < WIDTH ** (height + 1);
+const reaches = (height: number, wave: number): boolean => wave >>> (BITS * height) < WIDTH;
 
 export function progressIn(clock: Clock, wave: number): Progress | undefined {
   if (!clock || !reaches(clock.height, wave)) return undefined;

@@ -34,7 +34,8 @@ export class TagTests implements TagServices {
   readonly clashInLds: number;
   readonly clashInRegion: number;
   private readonly opens: Readonly<Record<"loads" | "stores", number>>;
-  private readonly tests = new Map<string, AccessTest>();
+  /** By their bytes. */
+  private readonly tests = new Map<TagUse, AccessTest[]>();
   private holds: Callable | undefined;
 
   constructor(
@@ -57,8 +58,17 @@ export class TagTests implements TagServices {
 
   /** For lanes of so many bytes. Less than a word counts as the word. */
   testOf(use: TagUse, bytes: number): AccessTest {
+    const tests = this.tests.get(use) ?? [];
+    if (!tests[bytes]) {
+      tests[bytes] = this.newTest(use, bytes);
+      this.tests.set(use, tests);
+    }
+    return tests[bytes];
+  }
+
+  private newTest(use: TagUse, bytes: number): AccessTest {
     const name = `tags of ${use} ${bytes}`;
-    const test = this.tests.get(name) ?? {
+    return {
       name,
       ofLanes: lazyTest(this.view, name, LANES_SIGNATURE, (test) => {
         emitLanes(test, this.start(test, use, LanesParameter.entry), bytes);
@@ -71,8 +81,6 @@ export class TagTests implements TagServices {
         return (span) => tags.emit(span);
       },
     };
-    this.tests.set(name, test);
-    return test;
   }
 
   private start({ code, module }: TestCode, use: TagUse, entry: Local): TagCode {
