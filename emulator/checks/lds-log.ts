@@ -84,7 +84,7 @@ export class LdsLog implements Check {
   }
 
   instruction(_wave: Wave, site: Site): void {
-    if (this.watches(site)) throw new Restart({ logsLds: true });
+    if (site.watchers.includes(this)) throw new Restart({ logsLds: true });
   }
 
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {

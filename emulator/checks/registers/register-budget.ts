@@ -41,6 +41,7 @@ export class RegisterBudget implements Check {
   }
 
   instruction(wave: Wave, site: Site): void {
+    if (wave.dynamicVgprs === undefined && !site.watchers.includes(this)) return;
     for (const excess of this.excessesAt(site, wave.dynamicVgprs)) {
       this.view.findings.report(wave, { ...excess, address: site.address });
     }
