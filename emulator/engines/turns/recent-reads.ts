@@ -7,6 +7,8 @@ const MOST_PLACES = 1024;
 /** What a wave last found at one place in global memory or LDS. */
 export interface Reading {
   site: Site;
+  /** All that have found this, once there are several. Only a site that comes round again can be a poll. */
+  sites?: Set<Site>;
   /** Whether it is an atomic, or a load that bypasses caches, in global memory. */
   isMarked: boolean;
   /** Of the addresses and the values in all lanes. */
@@ -59,6 +61,12 @@ export class RecentReads {
     const last = this.at(accesses);
     // Across a barrier, a plain read takes what the group has to say, and waits for nothing.
     if (last?.checksum === checksum && (isMarked || last.barriersPassed === barriersPassed)) {
+      if (site !== last.site) {
+        last.sites ??= new Set([last.site]);
+        const isFirstVisit = !last.sites.has(site);
+        last.sites.add(site);
+        if (isFirstVisit) return "none";
+      }
       last.repeats = this.repeating.has(last) ? last.repeats + 1 : 1;
       [last.site, last.isMarked] = [site, isMarked];
       if (last.words.size === 0) forEachWord(wave, accesses, (index, word) => last.words.set(index, word));
