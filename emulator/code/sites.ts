@@ -2,10 +2,10 @@ import { badInput, unsupported, WavesanError } from "../../isa/errors.js";
 import type { Instruction } from "../../isa/instruction.js";
 import { addressFaultsOf } from "../../isa/rules/addressing.js";
 import { lower } from "../../isa/semantics/lower.js";
-import { isSkipped, skippedForm } from "../../isa/semantics/vector-skip.js";
 import type { Wave } from "../state/wave.js";
 import { type KernelCode, wantsFault } from "./kernel-code.js";
-import { type Assumption, MOST_ACCESSES, Site } from "./site.js";
+import { startLowering } from "./lower-site.js";
+import { MOST_ACCESSES, type Site } from "./site.js";
 
 /** The instructions that have run. Each is decoded when a wave first reaches it, so data and padding never are. */
 export class Sites {
@@ -54,19 +54,13 @@ export class Sites {
   }
 
   private lowerAt(address: number, decoded: Instruction, wave: Wave): Site {
-    const { target, waveSize, locator, kernel } = this.code;
-    const { tgSplit } = kernel.descriptor;
-    const assumptions: Assumption[] = [];
-    const assume = (register: number, mask: number): number => {
-      const value = wave.scalar(register) & mask;
-      assumptions.push({ register, mask: mask | 0, value });
-      return value;
-    };
-    const context = { target, waveSize, address, loadAddress: locator.loadAddress, assume };
-    const instruction = isSkipped(decoded, context) ? skippedForm(decoded) : decoded;
+    const { locator } = this.code;
+    const { instruction, context, siteOf } = startLowering(this.code, address, decoded, (register) =>
+      wave.scalar(register),
+    );
     try {
       const operation = lower(instruction, context);
-      const site = new Site(this.byId.length, address, instruction, operation, assumptions, target, waveSize, tgSplit);
+      const site = siteOf(this.byId.length, operation);
       if (operation.accesses)
         site.addressFaults = addressFaultsOf(instruction, context).filter(({ verdict }) =>
           wantsFault(this.code, verdict),

@@ -123,7 +123,7 @@ export const workingScopeOf = (instruction: Instruction, kind: "load" | "store")
 export const mayBeVolatile = ({ modifiers: { sc0, sc1, scope } }: Instruction): boolean =>
   Boolean(sc0 && sc1) || scope === Scope.system;
 
-export function cacheName(cache: Cache, { nearCacheName, outerCacheName }: Target): string {
+function cacheName(cache: Cache, { nearCacheName, outerCacheName }: Target): string {
   if (cache === Cache.scalar) return "scalar cache";
   return cache === Cache.near ? nearCacheName : outerCacheName;
 }

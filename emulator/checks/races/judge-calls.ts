@@ -4,6 +4,7 @@ import type { AccessStep } from "../../code/steps.js";
 import { pushEntryWord, pushIsStamped, RegionEntry } from "../../memory/region-entry.js";
 import { JUDGED_GROUPS, JUDGED_LDS } from "../../state/heap-map.js";
 import { Space } from "../../state/in-flight.js";
+import { hasLane } from "../../state/lanes.js";
 import { Field, HOSTS, SUSPECT_LANES } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
 import { WAVE, type WaveCode } from "../../state/wave-code.js";
@@ -100,8 +101,9 @@ export class JudgeCalls {
     const start = region?.host ?? wave.group.slot;
     const hosts = wave.indexOf("vector", HOSTS, 0);
     let count = 0;
+    const active = wave.mask(SUSPECT_LANES);
     for (let lane = 0; lane < wave.size; lane++) {
-      if (!((wave.scalar(SUSPECT_LANES + (lane >> 5)) >>> lane) & 1)) continue;
+      if (!hasLane(active, lane)) continue;
       const access = pool[lane];
       access.lane = lane;
       access.space = space;

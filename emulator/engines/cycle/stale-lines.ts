@@ -1,4 +1,5 @@
-import { Cache, cacheModeOf, cachesSharedBy } from "../../../isa/rules/caches.js";
+import { Cache } from "../../../isa/rules/caches.js";
+import { groupSharesCache } from "../../code/kernel-code.js";
 import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
 import type { AccessStep } from "../../code/steps.js";
 import { Space } from "../../state/in-flight.js";
@@ -26,7 +27,6 @@ export class StaleLines {
   private readonly oldWords = new OldWords<Write>();
   private readonly groupPaths = new WeakMap<TimedGroup, CachePath>();
   private readonly wavePaths = new WeakMap<TimedWave, CachePath>();
-  private readonly groupSharesNear: boolean;
   /** What the heap had at the words that are old for the present instruction. */
   private readonly newest = new Map<number, number>();
   /** Whether a load has got old data that a later try might not: from a dirty line, or a cache that gets invalidated. */
@@ -35,10 +35,7 @@ export class StaleLines {
   private readonly stuckWords = new WeakMap<Wave, number[]>();
   private now = 0;
 
-  constructor(private readonly machine: Machine) {
-    const shared = cachesSharedBy("one group", cacheModeOf(machine.target, machine.kernel));
-    this.groupSharesNear = (shared & Cache.near) !== 0;
-  }
+  constructor(private readonly machine: Machine) {}
 
   /** Before a store or an atomic. */
   beforeWrite(timed: TimedWave, { holds }: CacheUse, { kind, file }: AccessStep, accesses: LaneAccesses): void {
@@ -125,7 +122,7 @@ export class StaleLines {
     let path = this.wavePaths.get(timed);
     if (path) return path;
     const ofMate = this.groupPaths.get(timed.group);
-    const near = ofMate && this.groupSharesNear ? ofMate.near : new DataCache();
+    const near = ofMate && groupSharesCache(this.machine) ? ofMate.near : new DataCache();
     const outer = this.machine.target.outerCacheName ? (ofMate?.outer ?? new DataCache()) : undefined;
     path = new CachePath(near, outer);
     this.wavePaths.set(timed, path);

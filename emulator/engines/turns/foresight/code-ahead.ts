@@ -1,7 +1,7 @@
 import { meaningOf } from "../../../../isa/semantics/evaluate.js";
-import { isSkipped, skippedForm } from "../../../../isa/semantics/vector-skip.js";
 import type { KernelCode } from "../../../code/kernel-code.js";
-import { type Assumption, Site } from "../../../code/site.js";
+import { startLowering } from "../../../code/lower-site.js";
+import type { Site } from "../../../code/site.js";
 import type { Future } from "./future.js";
 
 function suits({ assumptions }: Site, future: Future): boolean {
@@ -28,20 +28,13 @@ export class CodeAhead {
   }
 
   private lower(future: Future): Site | undefined {
-    const { target, waveSize, locator, kernel } = this.code;
+    const { locator } = this.code;
     const address = future.pc;
     const decoded = locator.isCode(address) && address % 4 === 0 ? locator.instructionAt(address) : undefined;
     if (!decoded) return undefined;
-    const assumptions: Assumption[] = [];
-    const assume = (register: number, mask: number): number => {
-      const value = (future.scalar(register) ?? 0) & mask;
-      assumptions.push({ register, mask, value });
-      return value;
-    };
-    const context = { target, waveSize, address, loadAddress: locator.loadAddress, assume };
-    const instruction = isSkipped(decoded, context) ? skippedForm(decoded) : decoded;
+    const scalarOf = (register: number): number => future.scalar(register) ?? 0;
+    const { instruction, context, siteOf } = startLowering(this.code, address, decoded, scalarOf);
     const operation = meaningOf(instruction, context);
-    const { tgSplit } = kernel.descriptor;
-    return operation && new Site(0, address, instruction, operation, assumptions, target, waveSize, tgSplit);
+    return operation && siteOf(0, operation);
   }
 }
