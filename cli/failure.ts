@@ -2,13 +2,16 @@ import { parseArgs } from "node:util";
 import { CommanderError } from "commander";
 import { WavesanError } from "../isa/errors.js";
 import { FORMATS, type Format } from "../report/report.js";
-import { printFailure } from "./print.js";
+import { type Destination, printFailure } from "./print.js";
 import { EXIT_CLEAN, EXIT_INTERNAL, EXIT_OF_FAILURE } from "./status.js";
 
-/** Reads the one flag that matters even if the rest of the command line is wrong. */
-function formatAskedFor(): Format {
-  const { values } = parseArgs({ options: { format: { type: "string" } }, strict: false });
-  return FORMATS.find((format) => format === values.format) ?? "text";
+/** Reads the flags that matter even if the rest of the command line is wrong. */
+function reportAskedFor(): [Format, Destination?] {
+  const text = { type: "string" } as const;
+  const { values, positionals } = parseArgs({ options: { format: text, report: text }, strict: false });
+  const format = FORMATS.find((one) => one === values.format) ?? "text";
+  if (positionals[0] !== "exec") return [format];
+  return [format, typeof values.report === "string" ? values.report : process.stderr];
 }
 
 const isOutOfMemory = (error: unknown): error is RangeError =>
@@ -29,5 +32,6 @@ function explain(error: unknown): [status: number, message?: string] {
 export async function fail(error: unknown): Promise<void> {
   const [status, message] = explain(error);
   process.exitCode = status;
-  if (message !== undefined) await printFailure(message, formatAskedFor());
+  if (message !== undefined)
+    await printFailure(message, ...reportAskedFor()).catch(() => printFailure(message, "text"));
 }

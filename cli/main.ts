@@ -13,6 +13,10 @@ const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     summary: "run a kernel with every check on, and compare its results",
     load: () => import("./commands/run.js"),
   },
+  exec: {
+    summary: "run a HIP or Triton program as it is, on an emulated GPU",
+    load: () => import("./commands/exec.js"),
+  },
   pass: {
     summary: "run compiler passes on assembly or MIR",
     load: () => import("./commands/pass.js"),
@@ -55,6 +59,7 @@ async function main(args: readonly string[]): Promise<void> {
   const program = new Command("wavesan")
     .description("Runs AMD GPU machine code on the CPU, and reports where it is correct only by luck.")
     .version(packageVersion())
+    .enablePositionalOptions(args[0] === "exec")
     .exitOverride()
     .configureOutput({ writeOut: (text) => printParts([text]), outputError: () => {} });
   const asked = args[0] === "help" ? args[1] : args[0];

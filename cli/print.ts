@@ -1,10 +1,14 @@
 import { printable } from "../report/phrases.js";
 import { errorsOf, type Format, type Report, render, totalsOf } from "../report/report.js";
 import { realPath } from "./files.js";
+import { writeOutput } from "./output.js";
 import { packageVersion } from "./package.js";
 import { printParts } from "./standard-output.js";
 
-const usesColour = (): boolean => process.stdout.isTTY === true && process.stdout.hasColors();
+/** Where a report goes, if not to standard output: the path of a file, or standard error. */
+export type Destination = string | typeof process.stderr;
+
+const hasColours = (stream: NodeJS.WriteStream): boolean => stream.isTTY === true && stream.hasColors();
 
 function printErrorLine(message: string): void {
   process.stderr.write(`wavesan: error: ${printable(message)}\n`);
@@ -19,13 +23,22 @@ export function printNote(message: string): void {
 }
 
 /** An error goes to standard error in every format, since a report is often sent to a file. */
-export async function printReport(report: Report, format: Format, listsEach = false): Promise<void> {
-  printParts(await render(report, format, { colour: usesColour(), listsEach, version: packageVersion(), realPath }));
+export async function printReport(
+  report: Report,
+  format: Format,
+  listsEach = false,
+  destination?: Destination,
+): Promise<void> {
+  const colour = typeof destination !== "string" && hasColours(destination ?? process.stdout);
+  const parts = await render(report, format, { colour, listsEach, version: packageVersion(), realPath });
+  if (destination === undefined) printParts(parts);
+  else if (typeof destination === "string") writeOutput({ path: destination, flag: "--report" }, parts);
+  else for (const part of parts) destination.write(part);
   for (const error of errorsOf(report)) printErrorLine(error);
 }
 
 /** For a command that could not start. A program that reads the report still gets one. */
-export async function printFailure(error: string, format: Format): Promise<void> {
+export async function printFailure(error: string, format: Format, destination?: Destination): Promise<void> {
   if (format === "text") printErrorLine(error);
-  else await printReport({ findings: [], totals: totalsOf([]), error }, format);
+  else await printReport({ findings: [], totals: totalsOf([]), error }, format, false, destination);
 }

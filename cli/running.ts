@@ -31,10 +31,15 @@ export interface LaunchFlags extends InputFlags, ViewFlags, Pick<RunOptions, Pas
 }
 
 export function addLaunchFlags(command: Command): Command {
-  return command
+  command
     .option("--launch <file>", "the launch file (default: a guess from the metadata)")
     .option("--kernel <name>", "the kernel or callable function, by mangled or plain name")
-    .option("--groups <list>", "run only these work-groups, as in 0,5-7 or x:y:z", groupList)
+    .option("--groups <list>", "run only these work-groups, as in 0,5-7 or x:y:z", groupList);
+  return addEngineFlags(command).option("--out <dir>", "write each buffer there as a .npy file");
+}
+
+export function addEngineFlags(command: Command): Command {
+  return command
     .option("--seed <n>", "fixes latencies, completion order and the order of waves (default: 0)", wholeNumber)
     .addOption(
       new Option("--completion <when>", "when the cycle engine completes memory operations").choices(COMPLETIONS),
@@ -44,9 +49,15 @@ export function addLaunchFlags(command: Command): Command {
       "--max-instructions <n>",
       `end a run that does not finish (default: ${DEFAULT_MAX_INSTRUCTIONS})`,
       wholeNumber,
-    )
-    .option("--out <dir>", "write each buffer there as a .npy file");
+    );
 }
+
+export const timingOptionsOf = ({
+  timing,
+}: Pick<LaunchFlags, "timing">): Pick<RunOptions, "timing" | "timingName"> => ({
+  timing: timing === undefined ? undefined : readFile(timing, MAX_JSON_BYTES),
+  timingName: timing,
+});
 
 const bufferFiles = () => import("./save-buffers.js");
 
@@ -57,14 +68,12 @@ async function checkRunOutputs(flags: LaunchFlags, buffers: readonly PlannedOutp
 
 export async function runOptionsOf({ program, triton }: Input, flags: LaunchFlags): Promise<RunOptions> {
   const { launch } = flags;
-  const timing = flags.timing === undefined ? undefined : readFile(flags.timing, MAX_JSON_BYTES);
   const onPlanned: RunOptions["onPlanned"] = (buffers) => checkRunOutputs(flags, buffers);
   const options = {
     ...flags,
     ...viewOptionsOf(flags),
     triton,
-    timing,
-    timingName: flags.timing,
+    ...timingOptionsOf(flags),
     onPlanned,
     lendsMemory: true,
   };

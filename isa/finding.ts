@@ -17,6 +17,9 @@ const RULE_TABLE = {
   "global-race":         [0, "Two waves make conflicting global accesses that no wait, barrier or atomic orders, or lanes of one store clash."],
   "stale-cache":         [0, "A write of another wave is read through a cache that may hold an older value, or that the write may not have left."],
   "wait-states":         [4, "Wait states that the hardware does not interlock are missing."],
+  "use-after-free":      [1, "A block of device memory is used after it has been freed."],
+  "stream-race":         [0, "Work in two streams makes conflicting accesses that no event or wait orders."],
+  "host-race":           [0, "The host touches pinned or managed memory while the device may still be using it."],
   "deadlock":            [1, "Every unfinished wave is blocked."],
 } as const satisfies Record<string, readonly [rank: number, description: string]>;
 
@@ -60,6 +63,9 @@ export interface SourceFrame {
   readonly line?: number;
   readonly column?: number;
 }
+
+/** Such a line says less than the one that called it. */
+export const isInHipHeader = ({ file = "" }: SourceFrame): boolean => /(^|\/)hip\/(amd_detail\/)?\w+\.h$/.test(file);
 
 /** An instruction. `file` and `line` are the assembly file's own for assembly input, and DWARF's otherwise. */
 export interface Location {

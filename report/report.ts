@@ -6,6 +6,7 @@ import type { Suppression } from "../api/suppressions.js";
 import type { TimingParameter } from "../api/timing.js";
 import type { Statistics } from "../emulator/device/outcome.js";
 import type { Profile } from "../emulator/engines/cycle/recording.js";
+import type { ProgramFinding } from "../hip/findings.js";
 import type { Finding, Rule } from "../isa/finding.js";
 
 /** These count every finding that is not suppressed, even if the list is cut. */
@@ -19,7 +20,7 @@ export interface Totals {
 /** The `file` of a report on standard input. */
 export const STANDARD_INPUT_NAME = "<stdin>";
 
-export interface ReportedFinding extends Finding {
+export interface ReportedFinding extends ProgramFinding {
   /** The file that has it, if the report's `file` is a folder. */
   readonly input?: string;
   /** From `lint`: the code object that has it. */
@@ -38,7 +39,8 @@ export interface Report {
   readonly expectations?: readonly Expectation[];
   readonly notCompared?: readonly NotCompared[];
   readonly unset?: readonly UnsetBytes[];
-  readonly stats?: Statistics;
+  /** `launches` is from `exec`. */
+  readonly stats?: Statistics & { readonly launches?: number };
   /** From `profile`: one for each launch, and the model behind them if it is asked for. */
   readonly profiles?: readonly Profile[];
   readonly parameters?: readonly TimingParameter[];

@@ -57,8 +57,15 @@ function kindLine(name: string): string {
   return kind ? `${name}${kind.strict ? " (strict)" : ""}: ${kind.summary}` : name;
 }
 
+function launchLines({ launch, otherInstances }: ReportedFinding): string[] {
+  const others = otherInstances
+    ? [`${counted(otherInstances, "further instruction")} of the same source line did likewise`]
+    : [];
+  return launch ? [printable(`${launch.number}, of ${plainName(launch.kernel)}`), ...others] : [];
+}
+
 /** Starts as a compiler's error does, so that editors and CI systems can link to the line. */
-function entryText(finding: Finding, more: readonly Row[], colours: Colours): string {
+function entryText(finding: ReportedFinding, more: readonly Row[], colours: Colours): string {
   const { rule, message, at, related, stack, path, fix } = finding;
   const severity = severityOf(finding);
   const paint = severity === "error" ? colours.red : colours.yellow;
@@ -70,6 +77,7 @@ function entryText(finding: Finding, more: readonly Row[], colours: Colours): st
     ["called from", stepLines(stack)],
     ["path", stepLines(path)],
     ["seen", occurrence ? [occurrence] : []],
+    ["launch", launchLines(finding)],
     ["fix", (fix?.split("\n") ?? []).map((line) => colours.green(printable(line)))],
     ["kind", kindsOf(finding).map(kindLine)],
     ...more,
@@ -123,6 +131,7 @@ function mismatchText(expectation: Expectation, colours: Colours): string {
 function summaryOf(report: Report, colours: Colours): string {
   const { file, kernel, target, stats } = report;
   const figures = stats && [
+    stats.launches !== undefined && counted(stats.launches, "launch", "launches"),
     counted(stats.instructions, "instruction"),
     counted(stats.waves, "wave"),
     stats.cycles !== undefined && counted(stats.cycles, "cycle"),

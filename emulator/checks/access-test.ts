@@ -28,6 +28,8 @@ export interface AccessTest {
   inline?(code: WaveCode, module: ModuleBuilder): (span: Span) => void;
   /** Whether it comes after memory is touched, and not before. */
   readonly comesAfter?: boolean;
+  /** Whether it must see loads from a region that the launch does not write. */
+  readonly seesQuietLoads?: boolean;
 }
 
 /** After the wave: the region's `offsetOfEntry`, a row of each lane's heap address, the first row of data, and the lanes. */

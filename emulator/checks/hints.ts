@@ -1,3 +1,5 @@
+import type { Verdict } from "../../isa/rules/kinds.js";
+import type { Use } from "../memory/ranges.js";
 import { type Contests, noContests } from "./contests.js";
 
 // The first attempt at a launch uses cheap tests that never miss a fault but cannot word one. When one of them trips,
@@ -16,6 +18,15 @@ export interface Habits {
   readonly logsLds: boolean;
 }
 
+/** A byte that a launch should not have used so. Each instruction that does is reported. */
+export interface Watch {
+  /** The index of the region. It has at most one watched byte. */
+  readonly region: number;
+  readonly offset: number;
+  readonly use: Use;
+  readonly verdict: Verdict;
+}
+
 export interface Hints extends Habits {
   /** Follow where each unset value came from, who stored each word of the stack, and each callee-saved register. */
   readonly tracesValues: boolean;
@@ -25,6 +36,7 @@ export interface Hints extends Habits {
   readonly rewritten: ReadonlySet<number>;
   readonly oneThread: boolean;
   readonly contested: Contests;
+  readonly watches: readonly Watch[];
 }
 
 export const NO_HINTS: Hints = {
@@ -37,6 +49,7 @@ export const NO_HINTS: Hints = {
   rewritten: new Set(),
   oneThread: false,
   contested: noContests(),
+  watches: [],
 };
 
 export const habitsIn = ({ tagsAllReads, takesAllEpochs, isFrugal, logsLds }: Hints): Habits => ({

@@ -3,6 +3,7 @@ import { checksAny } from "../code/kernel-code.js";
 import { AddressParts } from "./bounds/address-parts.js";
 import { OutOfBounds } from "./bounds/out-of-bounds.js";
 import type { Check } from "./check.js";
+import { Footprints } from "./footprints.js";
 import { LdsLog } from "./lds-log.js";
 import { Deadlock } from "./races/deadlock.js";
 import { raceChecks } from "./races/index.js";
@@ -40,7 +41,7 @@ const CHECKS: readonly [new (view: MemoryView) => Check, ...Rule[]][] = [
   [AddressParts, "stack-overflow", "out-of-bounds"],
   [StackOverflow, "stack-overflow"],
   [StackOverlap, "stack-overlap"],
-  [OutOfBounds, "out-of-bounds"],
+  [OutOfBounds, "out-of-bounds", "use-after-free"],
   [DirectLoads, "missing-wait"],
   [LdsLog, "missing-wait", "lds-race", "global-race", "stale-cache"],
   [LaneClash, "global-race"],
@@ -49,6 +50,8 @@ const CHECKS: readonly [new (view: MemoryView) => Check, ...Rule[]][] = [
 
 export function createChecks(view: MemoryView): Check[] {
   const checks = CHECKS.filter(([, ...rules]) => checksAny(view, ...rules)).map(([Kind]) => new Kind(view));
+  // It comes first, since it brings in the bytes of mapped regions.
+  if (view.keepsFootprints) checks.unshift(new Footprints(view));
   if (checksAny(view, "lds-race", "global-race", "stale-cache")) checks.push(...raceChecks(view));
   if (view.isPartial) checks.push(new DecidedBytes(view));
   return checks;

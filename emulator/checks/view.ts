@@ -2,8 +2,10 @@ import type { KernelCode } from "../code/kernel-code.js";
 import type { LaunchParameters } from "../code/launch-parameters.js";
 import type { Paths } from "../code/paths.js";
 import type { Sites } from "../code/sites.js";
+import type { Region } from "../memory/address-space.js";
 import type { RegionTable } from "../memory/region-table.js";
 import type { Shadows } from "../memory/shadows.js";
+import type { TouchMaps } from "../memory/touch-map.js";
 import type { Dispatch } from "../state/dispatch.js";
 import type { Heap } from "../state/heap.js";
 import type { SlotPlan } from "../state/slot-plan.js";
@@ -26,14 +28,19 @@ export interface Scrutiny {
   readonly judgesLds: boolean;
   /** Whether only some work-groups run. */
   readonly isPartial: boolean;
+  readonly keepsFootprints: boolean;
 }
 
-export const scrutinyOf = ({ onlyGroups }: Dispatch, { tracesValues, logsLds, contested }: Hints): Scrutiny => ({
+export const scrutinyOf = (
+  { onlyGroups, keepsFootprints = false }: Dispatch,
+  { tracesValues, logsLds, contested }: Hints,
+): Scrutiny => ({
   tracesValues,
   logsLds,
   judgesRaces: hasContests(contested),
   judgesLds: isContestedArea(contested, IN_LDS),
   isPartial: onlyGroups !== undefined,
+  keepsFootprints,
 });
 
 /** One attempt at a launch, on one thread. */
@@ -45,6 +52,8 @@ export interface LaunchView extends LaunchParameters {
   readonly threads: number;
   /** What this thread finds contested, beyond what is in the hints. */
   readonly newlyContested: Contests;
+  /** On the main thread: see `Controls`. */
+  readonly fetch?: (region: Region) => void;
 }
 
 /** A check serves every launch of one kernel. `launch` and `findings` are those of the present attempt. */
@@ -61,6 +70,7 @@ export interface View extends KernelCode, Scrutiny {
 export interface MemoryView extends View {
   readonly heap: Heap;
   readonly shadows: Shadows;
+  readonly touchMaps: TouchMaps;
   readonly regions: RegionTable;
   readonly sites: Sites;
   readonly callbacks: Callbacks;

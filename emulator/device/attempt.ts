@@ -38,7 +38,7 @@ export class Attempt {
 
   async run(): Promise<AttemptOutcome> {
     const { board, controls } = this;
-    const shift = this.launch.begin(this.threads);
+    const shift = this.launch.begin(this.threads, controls.fetch);
     const start = performance.now();
     let isFinished = false;
     let failure: Failure | undefined;

@@ -59,6 +59,12 @@ export class Device {
     return code;
   }
 
+  /** Its image is the caller's to free. */
+  unload(code: LoadedCode): void {
+    this.codes.splice(this.codes.indexOf(code), 1);
+    this.core.freeSlots(0);
+  }
+
   allocate(name: string, size: number): Region {
     return this.memory.allocate(name, "buffer", size);
   }

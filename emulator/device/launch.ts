@@ -8,7 +8,7 @@ import { Attempt } from "./attempt.js";
 import type { Shift } from "./core.js";
 import type { Device } from "./device.js";
 import type { LoadedCode } from "./loaded-code.js";
-import type { Controls } from "./options.js";
+import type { Controls, Footprints } from "./options.js";
 import type { Failure, LaunchOutcome } from "./outcome.js";
 
 /** A racy program may take another path each time. After this many attempts found new blocks, their whole regions are judged. */
@@ -31,12 +31,16 @@ export class Launch {
 
   async run(controls: Controls): Promise<LaunchOutcome> {
     const { code } = this;
-    const { undo } = this.device.memory;
+    const { undo, touchMaps } = this.device.memory;
     const start = performance.now();
     for (;;) {
       const { failure, newlyContested, stats, ...outcome } = await new Attempt(this, controls).run();
+      const footprints = touchMaps.take();
       const hints =
-        this.lessonOf(failure) ?? (controls.signal?.aborted ? undefined : this.lessonOfRaces(newlyContested));
+        this.lessonOf(failure) ??
+        (controls.signal?.aborted
+          ? undefined
+          : (this.lessonOfRaces(newlyContested) ?? this.lessonOfReview(controls, footprints)));
       if (hints) {
         undo.rollBack();
         this.hints = { ...this.hints, ...hints };
@@ -46,17 +50,17 @@ export class Launch {
       code.experienceOf(this.parameters.dispatch.kernel).habits = habitsIn(this.hints);
       if (outcome.findings.length > 0) code.findings = mergeFindings([...code.findings, ...outcome.findings]);
       const error = failure && "kind" in failure ? new WavesanError(failure.kind, failure.message) : undefined;
-      return { ...outcome, stats: { ...stats, seconds: (performance.now() - start) / 1000 }, error };
+      return { ...outcome, footprints, stats: { ...stats, seconds: (performance.now() - start) / 1000 }, error };
     }
   }
 
   /** Starts an attempt on the main thread. `run` does so, or a caller that drives the runner itself. */
-  begin(threads: number): Shift {
+  begin(threads: number, fetch?: Controls["fetch"]): Shift {
     const { memory, core, board } = this.device;
     memory.heap.words[DeviceWord.stamp]++;
     memory.heap.words[DeviceWord.hasWorkers] = 0;
     board.open(this.parameters.dispatch);
-    const view = { ...this.parameters, hints: this.hints, thread: 0, threads, newlyContested: noContests() };
+    const view = { ...this.parameters, hints: this.hints, thread: 0, threads, newlyContested: noContests(), fetch };
     return core.begin(this.code, view, board.nextGroup);
   }
 
@@ -68,6 +72,11 @@ export class Launch {
     this.device.memory.dropTags();
     this.device.core.freeSlots(0);
     return { isFrugal: true };
+  }
+
+  private lessonOfReview({ review }: Controls, footprints: Footprints): Partial<Hints> | undefined {
+    const watches = this.hints.watches.length === 0 ? review?.(footprints) : undefined;
+    return watches?.length ? { watches } : undefined;
   }
 
   private lessonOfRaces(newlyContested: Contests): Partial<Hints> | undefined {

@@ -1,5 +1,8 @@
 import type { Rule } from "../../isa/finding.js";
+import type { Watch } from "../checks/hints.js";
 import type { EngineOptions } from "../engines/index.js";
+import type { Region } from "../memory/address-space.js";
+import type { Footprint } from "../memory/ranges.js";
 
 /** What holds for every launch on a device. */
 export interface Settings extends EngineOptions {
@@ -9,6 +12,8 @@ export interface Settings extends EngineOptions {
   /** Absent: all cores, once a launch is large enough to gain. */
   readonly threads?: number;
 }
+
+export type Footprints = ReadonlyMap<Region, Footprint>;
 
 export interface Progress {
   readonly groupsDone: number;
@@ -22,6 +27,10 @@ export interface Controls {
   /** Ends it early, with what was found so far. */
   readonly signal?: AbortSignal;
   onProgress?(progress: Progress): void;
+  /** With `keepsFootprints`: fills a mapped region, when an attempt first touches it. */
+  readonly fetch?: (region: Region) => void;
+  /** The same: sees the attempt that would be the last. If it gives bytes to watch, the launch runs once more. */
+  readonly review?: (footprints: Footprints) => readonly Watch[];
 }
 
 export type RunOptions = Settings & Controls;

@@ -5,6 +5,7 @@ import type { LoggedFinding } from "../checks/finding-log.js";
 import { type Hints, Restart } from "../checks/hints.js";
 import type { Recording } from "../engines/cycle/recording.js";
 import { OutOfRoom } from "../memory/allocator.js";
+import type { Footprints } from "./options.js";
 
 export interface Statistics {
   readonly instructions: number;
@@ -32,6 +33,8 @@ export interface LaunchOutcome {
   readonly stats: Statistics;
   /** Set if `record` asked the cycle engine for it. */
   readonly recording?: Recording;
+  /** If the dispatch `keepsFootprints`. */
+  readonly footprints?: Footprints;
   /** Whether every wave ran to its end. A deadlock or an interruption leaves this false with no `error`. */
   readonly finished: boolean;
   /** Why it could not go on. */

@@ -15,6 +15,7 @@ import { Sites } from "../code/sites.js";
 import type { Memory } from "../memory/memory.js";
 import type { RegionTable } from "../memory/region-table.js";
 import type { Shadows } from "../memory/shadows.js";
+import type { TouchMaps } from "../memory/touch-map.js";
 import { scratchBytesOf } from "../state/dispatch.js";
 import type { Heap } from "../state/heap.js";
 import { planSlot, type SlotPlan } from "../state/slot-plan.js";
@@ -38,8 +39,10 @@ export class Machine implements MemoryView {
   readonly judgesRaces: boolean;
   readonly judgesLds: boolean;
   readonly isPartial: boolean;
+  readonly keepsFootprints: boolean;
   readonly heap: Heap;
   readonly shadows: Shadows;
+  readonly touchMaps: TouchMaps;
   readonly regions: RegionTable;
   readonly callbacks = new Callbacks();
   readonly slotPlan: SlotPlan;
@@ -74,7 +77,9 @@ export class Machine implements MemoryView {
     this.judgesRaces = scrutiny.judgesRaces;
     this.judgesLds = scrutiny.judgesLds;
     this.isPartial = scrutiny.isPartial;
+    this.keepsFootprints = scrutiny.keepsFootprints;
     this.heap = memory.heap;
+    this.touchMaps = memory.touchMaps;
     this.shadows = memory.shadows;
     this.regions = memory.regions;
     this.slotPlan = planSlot(code.target, code.waveSize, scratchBytesOf(launch.dispatch), this.logsLds);

@@ -16,8 +16,13 @@ const SMALL_REGION_START = 0x100000;
 /** Where a wave's scratch seems to be. It is in no region, since only scratch and buffer instructions reach it. */
 export const SCRATCH_ADDRESS = 0x1f00 * WORD_RANGE + 0x40000000;
 
-/** `runtime`: a launch's arguments or packet. `refused`: it stands for a service of the runtime that is not implemented. */
-export const REGION_KINDS = ["buffer", "image", "runtime", "refused"] as const;
+/**
+ * - `runtime`: a launch's arguments or packet.
+ * - `refused`: it stands for a service of the runtime that is not implemented.
+ * - `mapped`: a copy of memory of the host, which is fetched when an attempt first touches it.
+ * - `freed`: it has no bytes, and keeps the name of the buffer that was at its address.
+ */
+export const REGION_KINDS = ["buffer", "image", "runtime", "refused", "mapped", "freed"] as const;
 export type RegionKind = (typeof REGION_KINDS)[number];
 
 export interface Region {

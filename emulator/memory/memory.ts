@@ -7,6 +7,7 @@ import { giveBackBacking, takeBacking } from "./backing.js";
 import { RegionTable } from "./region-table.js";
 import { SHADOWS, type Shadow, Shadows, TAG_SHADOWS } from "./shadows.js";
 import { isAllZeros } from "./sparse.js";
+import { TouchMaps } from "./touch-map.js";
 import { UndoLog } from "./undo-log.js";
 
 /** An offset into a region is a signed 32-bit number. */
@@ -26,6 +27,7 @@ export class Memory {
   readonly regions: RegionTable;
   readonly shadows: Shadows;
   readonly undo: UndoLog;
+  readonly touchMaps: TouchMaps;
 
   constructor(
     readonly heap: Heap,
@@ -35,6 +37,7 @@ export class Memory {
     this.regions = new RegionTable(heap, this.allocator);
     this.shadows = new Shadows(heap, this.allocator);
     this.undo = new UndoLog(heap, log, this.regions, this.shadows);
+    this.touchMaps = new TouchMaps(heap, this.regions, this.shadows);
   }
 
   static open(): Memory {
@@ -56,6 +59,8 @@ export class Memory {
   /** Its bytes are zero. */
   allocate(name: string, kind: RegionKind, size: number): Region {
     const index = this.regions.reserveIndex();
+    const freed = this.regions.at(index);
+    if (freed) this.remove(freed);
     try {
       return this.allocateAt(index, name, kind, size);
     } catch (error) {
@@ -94,6 +99,12 @@ export class Memory {
     this.regions.releaseIndex(region.index);
   }
 
+  /** As `free`, but until its address is used again, an access to it is known for what it is. */
+  retire(region: Region): void {
+    this.free(region);
+    this.allocateAt(region.index, region.name, "freed", 0);
+  }
+
   /** As `free`, but its address stays reserved. */
   remove(region: Region): void {
     this.undo.setPristine(region, undefined);
@@ -114,12 +125,18 @@ export class Memory {
 
   /** `bytes` has the extent's size, and so has `unset`, which marks the bits that were never written. */
   write(extent: Extent, bytes: Uint8Array, unset?: Uint8Array): void {
+    this.overwrite(extent, (place) => place.set(bytes));
+    if (!unset) return;
+    this.shadows.need(extent.region, "unset");
+    this.shadowOf(extent, "unset")?.set(unset);
+  }
+
+  /** `fill` must write every byte of the view that it gets. */
+  overwrite(extent: Extent, fill: (bytes: Uint8Array) => void): void {
     const { region, size } = extent;
     this.undo.setPristine(region, undefined);
-    this.bytesOf(extent).set(bytes);
+    fill(this.bytesOf(extent));
     if (size === region.size) this.shadows.reset(region, false);
-    if (unset) this.shadows.need(region, "unset");
-    if (unset) this.shadowOf(extent, "unset")?.set(unset);
     else this.shadowOf(extent, "unset")?.fill(0);
   }
 

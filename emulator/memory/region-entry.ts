@@ -35,6 +35,13 @@ export const RegionEntry = {
   /** The index of its kind. Its name follows its data. */
   kind: 18,
   nameBytes: 19,
+  /** See `touch-map.ts`. `touched` is a shadow too. */
+  touched: 20,
+  touchedIn: 21,
+  touchPlaneBytes: 22,
+  nextTouched: 23,
+  watchedOffset: 24,
+  touchBitBytes: 25,
   words: 32,
 } as const;
 

@@ -12,13 +12,14 @@ import { RegionEntry } from "./region-entry.js";
  * - `writers` and `readers` have a tag for each word, for the race checks.
  * - `blockStamps` is the undo log's, and has a word for each block.
  * - `judged` is the race docket's, and has a byte for each of its blocks.
+ * - `touched` has the bytes that an attempt has used.
  */
 export type Shadow = (typeof SHADOWS)[number];
 
 /** Those that are a part of what a region holds. The others matter only during a launch. */
 export const LASTING_SHADOWS = ["unset", "storer", "decided"] as const;
 export const TAG_SHADOWS = ["writers", "readers"] as const;
-export const SHADOWS = [...LASTING_SHADOWS, ...TAG_SHADOWS, "blockStamps", "judged"] as const;
+export const SHADOWS = [...LASTING_SHADOWS, ...TAG_SHADOWS, "blockStamps", "judged", "touched"] as const;
 
 export class Shadows {
   constructor(

@@ -39,6 +39,8 @@ export interface Dispatch {
   /** Runs only these work-groups, numbered with x changing fastest. */
   readonly onlyGroups?: readonly number[];
   readonly shader?: ShaderState;
+  /** Whether to record which bytes it touches. */
+  readonly keepsFootprints?: boolean;
 }
 
 export const groupCount = ({ groups, onlyGroups }: Pick<Dispatch, "groups" | "onlyGroups">): number =>

@@ -27,6 +27,8 @@ export const DeviceWord = {
   launchTag: 266,
   /** Whether workers have joined the attempt. */
   hasWorkers: 267,
+  /** See `memory/touch-map.ts`. */
+  firstTouched: 268,
 } as const;
 
 /** Tables of the race checks, which only the main thread writes. See `clash-log.ts` and `docket.ts` in `checks/races/`. */

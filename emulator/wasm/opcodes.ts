@@ -44,6 +44,7 @@ export const I32 = {
   wrap: 0xa7,
   compareExchange: atomic(0x48),
   exchange: atomic(0x41),
+  atomicOr: atomic(0x33),
   atomicStore: atomic(0x17),
 } as const;
 

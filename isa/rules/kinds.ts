@@ -76,6 +76,7 @@ const TABLE = {
   },
   "out-of-bounds": {
     "outside-buffers":         ["abi",     "a global access lies outside every buffer"],
+    "copy-outside-block":      ["abi",     "a copy or a set runs past its block, or past the memory of the host"],
     "outside-lds":             ["guide",   "an LDS access lies outside the group's allocation"],
     "flat-crosses-aperture":   ["guide",   "the offset of a flat access moves its address into another memory"],
     "scalar-offset-negative":  ["guide",   "the offsets of a scalar access add up to less than zero"],
@@ -99,6 +100,16 @@ const TABLE = {
     "poll-hits-cache":         ["abi",     "a load of a flag may find its old value in a cache for ever"],
     "no-write-back":           ["abi",     "a store may still be dirty in a cache that the other wave does not share"],
     "write-back-not-awaited":  ["abi",     "a flag can rise while the write-back before it is still under way"],
+  },
+  "use-after-free": {
+    "freed-access":            ["abi",     "a kernel accesses a block that has been freed"],
+    "freed-argument":          ["abi",     "a copy, a set or a second free is given a block that has been freed"],
+  },
+  "stream-race": {
+    "between-streams":         ["abi",     "two streams, or branches of a graph, use the same bytes, one writes, and nothing orders them"],
+  },
+  "host-race": {
+    "host-access":             ["abi",     "the host uses bytes that work on the device uses, one writes, and the host has not waited"],
   },
   deadlock: {
     "blocked-at-barrier":      ["guide",   "waves wait at a barrier that is never complete"],

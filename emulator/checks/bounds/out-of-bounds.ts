@@ -1,3 +1,4 @@
+import { verdict } from "../../../isa/rules/kinds.js";
 import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
 import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
@@ -19,11 +20,14 @@ export class OutOfBounds implements Check {
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
     const first = accesses.lanes.find(isOutside);
     if (!first) return;
+    const access = `${step.kind === "atomic" ? "an" : "a"} ${step.kind} of ${step.bytes} bytes`;
+    const freed = first.space === Space.global && first.region?.kind === "freed" ? first.region : undefined;
+    const kind = first.space === Space.lds ? "outside-lds" : "outside-buffers";
     this.view.findings.report(wave, {
-      rule: "out-of-bounds",
-      kind: first.space === Space.lds ? "outside-lds" : "outside-buffers",
+      ...(freed
+        ? verdict("freed-access", `${access} goes to ${freed.name}, which has been freed`)
+        : verdict(kind, `${access} at ${this.describe(wave, step, first)}`)),
       address: site.address,
-      message: `${step.kind === "atomic" ? "an" : "a"} ${step.kind} of ${step.bytes} bytes at ${this.describe(wave, step, first)}`,
       lanes: step.file === "vector" ? accesses.lanesWhere(isOutside) : undefined,
       cause: `${first.space === Space.lds ? "LDS" : first.region?.name} ${first.offset}`,
     });

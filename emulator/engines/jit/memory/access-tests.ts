@@ -45,7 +45,7 @@ export class TestCalls {
     for (const test of this.tests) {
       if (!test.ofStretch) continue;
       const callee = module.import(test.ofStretch(), STRETCH_SIGNATURE);
-      this.unlessQuiet(() => this.pushFirstArguments().get(host).call(callee).op(I32.eqz).brIf(otherwise));
+      this.unlessQuiet(test, () => this.pushFirstArguments().get(host).call(callee).op(I32.eqz).brIf(otherwise));
     }
   }
 
@@ -54,7 +54,7 @@ export class TestCalls {
     const { code, module } = this;
     for (const test of this.tests) {
       if (when !== (test.comesAfter ? "after" : "before")) continue;
-      this.unlessQuiet(() => {
+      this.unlessQuiet(test, () => {
         this.pushFirstArguments().rowAddress(HOSTS);
         pushRest();
         code.call(module.import(test.ofLanes(), LANES_SIGNATURE)).op(I32.eqz).brIf(fail);
@@ -67,10 +67,9 @@ export class TestCalls {
     return entry === undefined ? code.get(WAVE).i32(0) : code.get(WAVE).get(entry);
   }
 
-  /** No check needs to see the loads from a region that the launch does not write. */
-  private unlessQuiet(emit: () => void): void {
+  private unlessQuiet({ seesQuietLoads }: AccessTest, emit: () => void): void {
     const { code, entry, isLoad } = this;
-    if (entry === undefined || !isLoad) emit();
+    if (entry === undefined || !isLoad || seesQuietLoads) emit();
     else pushIsStamped(code, entry, RegionEntry.quietIn).op(I32.eqz).if(emit);
   }
 }

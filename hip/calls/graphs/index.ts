@@ -1,0 +1,3 @@
+import type { Definitions } from "../define.js";
+
+export const GRAPH_CALLS: Definitions = {};

@@ -1,0 +1,107 @@
+import type { Grid } from "../../api/launch/grid.js";
+import type { Footprints } from "../../emulator/device/options.js";
+import type { LaunchOutcome } from "../../emulator/device/outcome.js";
+import { type Region, wholeOf } from "../../emulator/memory/address-space.js";
+import type { Footprint } from "../../emulator/memory/ranges.js";
+import type { Dispatch } from "../../emulator/state/dispatch.js";
+import { limitReached } from "../../isa/errors.js";
+import type { Origin } from "../context.js";
+import type { Block } from "../memory/blocks.js";
+import { writeBack } from "../memory/copies.js";
+import type { Conflict } from "../races/ledger.js";
+import type { Runtime } from "../runtime.js";
+import type { Operation, Work } from "../streams/stream.js";
+import type { DeviceFunction } from "./module.js";
+
+export interface LaunchConfiguration {
+  readonly grid: Grid;
+  readonly dynamicLds: number;
+  /** The explicit arguments, at their offsets. */
+  readonly argumentBytes: Uint8Array;
+}
+
+function noNamedBuffers(): never {
+  throw new Error("a program's launch names no buffer");
+}
+
+/** A kernel with its arguments. */
+export class Launch implements Work {
+  constructor(
+    private readonly runtime: Runtime,
+    readonly origin: Origin,
+    readonly deviceFunction: DeviceFunction,
+    readonly configuration: LaunchConfiguration,
+  ) {}
+
+  async run(operation: Operation): Promise<void> {
+    const { runtime } = this;
+    const { device, session, ledger, signal } = runtime;
+    const { module, kernel } = this.deviceFunction;
+    if (runtime.lastingError || signal.aborted || module.block.freedBy) return;
+    const number = ++session.launches;
+    operation.label = `launch ${number} of ${kernel.plainName}`;
+    let conflicts: Conflict[] = [];
+    const outcome = await device.prepare(module.code, this.dispatch, noNamedBuffers).run({
+      maxInstructions: session.options.maxInstructions,
+      signal,
+      fetch: (region) => this.fetch(region),
+      review: (footprints) => {
+        conflicts = ledger.conflictsOf(operation, this.byBlock(footprints));
+        // A further run finds the instruction, which is worth it once for each pair of calls.
+        const news = conflicts.filter(({ earlier }) => runtime.isFirstRace(kernel, this.origin, earlier.origin));
+        return news.map(({ block, offset, use, verdict }) => ({ region: block.region.index, offset, use, verdict }));
+      },
+    });
+    session.noteWork(outcome.stats);
+    await this.report(operation, number, outcome, conflicts);
+    if (signal.aborted) return;
+    const footprints = this.byBlock(outcome.footprints ?? new Map());
+    for (const [block, footprint] of footprints) writeBack(runtime, block, footprint);
+    ledger.record(operation, footprints);
+    if (outcome.error) throw outcome.error;
+    if (!outcome.finished)
+      throw limitReached(`${operation.label} did not finish, as every wave that is left is blocked`);
+  }
+
+  private get dispatch(): Dispatch {
+    const { grid, dynamicLds, argumentBytes } = this.configuration;
+    return {
+      kernel: this.deviceFunction.kernel,
+      ...grid,
+      dynamicLds,
+      dynamicStack: this.runtime.stackBytes,
+      argumentBytes: () => argumentBytes,
+      keepsFootprints: true,
+    };
+  }
+
+  private fetch(region: Region): void {
+    const { blocks, device, process } = this.runtime;
+    process.read(blocks.ofRegion(region)?.hostAddress as number, device.memory.bytesOf(wholeOf(region)));
+  }
+
+  private byBlock(footprints: Footprints): Map<Block, Footprint> {
+    const byBlock = new Map<Block, Footprint>();
+    for (const [region, footprint] of footprints) {
+      const block = this.runtime.blocks.ofRegion(region);
+      if (block) byBlock.set(block, footprint);
+    }
+    return byBlock;
+  }
+
+  private async report(
+    operation: Operation,
+    number: number,
+    { findings }: LaunchOutcome,
+    conflicts: readonly Conflict[],
+  ): Promise<void> {
+    const { session, reporter } = this.runtime;
+    const { module, kernel } = this.deviceFunction;
+    if (!session.options.wantsKernel(kernel.name)) return;
+    const launch = { kernel: kernel.name, number, origin: this.origin };
+    for (const finding of findings) {
+      const ends = conflicts.filter(({ verdict }) => verdict.message === finding.message).map(({ earlier }) => earlier);
+      await reporter.ofKernel(finding, module.object.name, launch, operation.context, ends);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+import { type Grid, volumeOf } from "../../api/launch/grid.js";
+import { MAX_GRID_EXTENT, MAX_GROUP_SIZE, MAX_GROUPS_RUN } from "../../api/limits.js";
+import type { Triple } from "../../emulator/state/dispatch.js";
+import { limitReached } from "../../isa/errors.js";
+import { type Context, originOf } from "../context.js";
+import { longAt, viewOf } from "../host-memory.js";
+import { check } from "../status.js";
+import { Launch } from "./launch.js";
+import type { DeviceFunction } from "./module.js";
+
+// From the arguments of a call to a launch, with the checks of HIP's `ihipLaunchKernel_validate`.
+
+export interface LaunchRequest {
+  readonly workItems: Triple;
+  readonly groupSize: Triple;
+  readonly dynamicLds: number;
+  /** The address of a list of pointers to the arguments, or 0. */
+  readonly pointers: number;
+  /** The address of a list that gives the arguments as one block, or 0. */
+  readonly extra: number;
+}
+
+const Extra = { bufferPointer: 1, bufferSize: 2 } as const;
+const MOST_GROUPS_IN_HALF_REGISTER = 2 ** 16;
+
+const mapTriple = (make: (axis: number) => number): Triple => [make(0), make(1), make(2)];
+
+export const workItemsOf = (groups: Triple, groupSize: Triple): Triple =>
+  mapTriple((axis) => groups[axis] * groupSize[axis]);
+
+function gridOf({ module, kernel }: DeviceFunction, { workItems, groupSize: wanted }: LaunchRequest): Grid {
+  const { maxGroupSize = MAX_GROUP_SIZE, hasUniformGroups } = kernel.metadata ?? {};
+  const isGridValid = workItems.every((count) => count > 0 && count <= MAX_GRID_EXTENT);
+  check(isGridValid && !wanted.includes(0) && volumeOf(wanted) <= MAX_GROUP_SIZE, "invalidConfiguration");
+  check(volumeOf(wanted) <= maxGroupSize, "launchFailure");
+  const groupSize = mapTriple((axis) => Math.min(wanted[axis], workItems[axis]));
+  const groups = mapTriple((axis) => Math.ceil(workItems[axis] / groupSize[axis]));
+  const last = mapTriple((axis) => workItems[axis] - (groups[axis] - 1) * groupSize[axis]);
+  const isUniform = volumeOf(last) === volumeOf(groupSize);
+  check(isUniform || !hasUniformGroups);
+  const fitsIds =
+    !module.object.target.architectedSgprs || Math.max(groups[1], groups[2]) <= MOST_GROUPS_IN_HALF_REGISTER;
+  check(fitsIds, "invalidConfiguration");
+  if (volumeOf(groups) > MAX_GROUPS_RUN)
+    throw limitReached(
+      `${kernel.plainName} is launched with ${volumeOf(groups)} work-groups, and the limit is ${MAX_GROUPS_RUN}`,
+    );
+  return { groups, groupSize, lastGroupSize: isUniform ? undefined : last };
+}
+
+function argumentBytesOf(
+  { runtime, memory }: Context,
+  { parameters }: DeviceFunction,
+  { pointers, extra }: LaunchRequest,
+): Uint8Array {
+  const bytes = new Uint8Array(Math.max(0, ...parameters.map(({ offset, size }) => offset + size)));
+  check(pointers === 0 || extra === 0);
+  if (parameters.length === 0) return bytes;
+  if (extra !== 0) {
+    const [firstKey, buffer, secondKey, size] = memory.longs(extra, 4);
+    check(firstKey === Extra.bufferPointer && secondKey === Extra.bufferSize);
+    runtime.process.read(buffer, bytes.subarray(0, memory.long(size)));
+  } else {
+    for (const [index, address] of memory.longs(pointers, parameters.length).entries()) {
+      const { offset, size } = parameters[index];
+      runtime.process.read(address, bytes.subarray(offset, offset + size));
+    }
+  }
+  // A card takes the host's own pointer to registered memory.
+  const view = viewOf(bytes);
+  for (const { kind, offset } of parameters) {
+    const place = kind === "global_buffer" ? runtime.blocks.registeredAt(longAt(view, offset)) : undefined;
+    if (place) view.setBigUint64(offset, BigInt(place.block.region.address + place.offset), true);
+  }
+  return bytes;
+}
+
+/** It copies the arguments. */
+export function planLaunch(context: Context, deviceFunction: DeviceFunction, request: LaunchRequest): Launch {
+  const { dynamicLds } = request;
+  const grid = gridOf(deviceFunction, request);
+  check(deviceFunction.kernel.descriptor.ldsBytes + dynamicLds <= context.runtime.session.target.ldsBytes);
+  const argumentBytes = argumentBytesOf(context, deviceFunction, request);
+  return new Launch(context.runtime, originOf(context), deviceFunction, { grid, dynamicLds, argumentBytes });
+}

@@ -1,0 +1,27 @@
+import type { Call, HostThread } from "./host.js";
+import type { HostMemory } from "./host-memory.js";
+import type { Runtime } from "./runtime.js";
+import { Status } from "./status.js";
+import type { Stream } from "./streams/stream.js";
+
+/** What HIP keeps for each thread of the program. */
+export class ThreadState {
+  lastError: number = Status.success;
+  /** `hipStreamPerThread`, once it has been used. */
+  ownStream: Stream | undefined;
+
+  constructor(readonly host: HostThread) {}
+}
+
+/** All that a HIP function works with. */
+export interface Context {
+  readonly runtime: Runtime;
+  readonly memory: HostMemory;
+  readonly thread: ThreadState;
+  readonly call: Call;
+}
+
+/** Which call asked for something, and from where. */
+export type Origin = Pick<Call, "name" | "caller">;
+
+export const originOf = ({ call: { name, caller } }: Context): Origin => ({ name, caller });

@@ -1,0 +1,222 @@
+import type { Extent } from "../../emulator/memory/address-space.js";
+import { appendRange, type Footprint, type Ranges, stretchesOf } from "../../emulator/memory/ranges.js";
+import type { Triple } from "../../emulator/state/dispatch.js";
+import { verdict } from "../../isa/rules/kinds.js";
+import { type Context, type Origin, originOf } from "../context.js";
+import { BadHostAddress } from "../host.js";
+import { hex } from "../host-memory.js";
+import type { Runtime } from "../runtime.js";
+import { fail } from "../status.js";
+import type { Operation, Stream, Work } from "../streams/stream.js";
+import { type Block, isInside, type Place } from "./blocks.js";
+
+/** One end of a copy or a set: where its first row starts, and the bytes from row to row and from slice to slice. */
+export interface Box {
+  readonly address: number;
+  readonly pitch: number;
+  readonly slicePitch: number;
+}
+
+export const lineAt = (address: number): Box => ({ address, pitch: 0, slicePitch: 0 });
+
+/** The bytes of a row, the rows of a slice, and the slices. */
+export type Shape = Triple;
+
+const spanOf = ({ pitch, slicePitch }: Box, [width, height, depth]: Shape): number =>
+  (depth - 1) * slicePitch + (height - 1) * pitch + width;
+
+function* rowsOf({ pitch, slicePitch }: Box, [, height, depth]: Shape): Generator<number> {
+  for (let slice = 0; slice < depth; slice++)
+    for (let row = 0; row < height; row++) yield slice * slicePitch + row * pitch;
+}
+
+function rangesOf(box: Box, shape: Shape, offset: number): Ranges {
+  const ranges: number[] = [];
+  for (const row of rowsOf(box, shape)) appendRange(ranges, offset + row, offset + row + shape[0]);
+  return ranges;
+}
+
+/** A box whose block has been looked up. With none, it is in pageable memory. */
+class End {
+  readonly place: Place | undefined;
+
+  constructor(
+    runtime: Runtime,
+    readonly box: Box,
+    private readonly shape: Shape,
+  ) {
+    const place = runtime.blocks.placeOf(box.address);
+    // HIP lets a copy run on from registered memory into the rest.
+    const isPartlyPageable = place?.block.kind === "registered" && !isInside(place, spanOf(box, shape));
+    this.place = isPartlyPageable && box.address !== place.block.region.address + place.offset ? undefined : place;
+  }
+
+  get isOnDevice(): boolean {
+    return this.place !== undefined && this.place.block.hostAddress === undefined;
+  }
+
+  get hostAddress(): number {
+    return this.place ? (this.place.block.hostAddress as number) + this.place.offset : this.box.address;
+  }
+
+  extentOfRow(row: number): Extent {
+    const { block, offset } = this.place as Place;
+    return { region: block.region, offset: offset + row, size: this.shape[0] };
+  }
+
+  get ranges(): Ranges {
+    return rangesOf(this.box, this.shape, this.place?.offset ?? 0);
+  }
+
+  /** Reports it if it is freed or too small, and tells whether it is sound. */
+  async isSound(runtime: Runtime, verb: string, origin: Origin, context: Context | undefined): Promise<boolean> {
+    const { place } = this;
+    const bytes = spanOf(this.box, this.shape);
+    if (!place || isInside(place, bytes)) return true;
+    const { name, size } = place.block.region;
+    const what = `${origin.name} ${verb} ${bytes} bytes`;
+    const fault = place.block.freedBy
+      ? verdict("freed-argument", `${what} of ${name}, which has been freed`)
+      : verdict("copy-outside-block", `${what} at offset ${place.offset} of ${name}, which has ${size} bytes`);
+    await runtime.reporter.ofHost(fault, origin, context);
+    return false;
+  }
+}
+
+/** What copies and sets share. Their blocks are looked up each time, since a graph may outlive them. */
+abstract class Transfer implements Work {
+  /** Set once it has run, if it could not be done. */
+  hasFailed = false;
+
+  constructor(
+    protected readonly runtime: Runtime,
+    readonly origin: Origin,
+    readonly shape: Shape,
+    readonly to: Box,
+    readonly from?: Box,
+  ) {}
+
+  /** The destination comes first. */
+  get ends(): End[] {
+    return [this.to, ...(this.from ? [this.from] : [])].map((box) => new End(this.runtime, box, this.shape));
+  }
+
+  async areSound([to, from]: readonly End[], context: Context | undefined): Promise<boolean> {
+    const { runtime, origin } = this;
+    const isSourceSound = !from || (await from.isSound(runtime, "reads", origin, context));
+    return (await to.isSound(runtime, "writes", origin, context)) && isSourceSound;
+  }
+
+  async run(operation: Operation): Promise<void> {
+    const { ledger, reporter } = this.runtime;
+    const { ends } = this;
+    this.hasFailed = !(await this.areSound(ends, operation.context));
+    if (this.hasFailed) return;
+    await ledger.judgeAndRecord(operation, footprintsOf(ends));
+    try {
+      this.move(ends);
+    } catch (error) {
+      if (!(error instanceof BadHostAddress)) throw error;
+      const message = `${this.origin.name} reaches ${hex(error.address)}, which is in no block and not in the host's memory`;
+      await reporter.ofHost(verdict("copy-outside-block", message), this.origin, operation.context);
+      this.hasFailed = true;
+    }
+  }
+
+  protected abstract move(ends: readonly End[]): void;
+
+  /** `fill` gets the place for the bytes of a row. Those count as set. */
+  protected writeRow(to: End, row: number, fill: (bytes: Uint8Array) => void): void {
+    const { device, process } = this.runtime;
+    if (to.isOnDevice) {
+      device.memory.overwrite(to.extentOfRow(row), fill);
+      return;
+    }
+    const bytes = new Uint8Array(this.shape[0]);
+    fill(bytes);
+    process.write(to.hostAddress + row, bytes);
+  }
+}
+
+function footprintsOf([to, from]: readonly End[]): Map<Block, Footprint> {
+  const footprints = new Map<Block, Footprint>();
+  if (from?.place) footprints.set(from.place.block, { reads: from.ranges });
+  if (to.place) footprints.set(to.place.block, { ...footprints.get(to.place.block), writes: to.ranges });
+  return footprints;
+}
+
+export class Copy extends Transfer {
+  protected move([to, from]: readonly End[]): void {
+    const { device, process } = this.runtime;
+    const { memory } = device;
+    const sourceRows = rowsOf(from.box, this.shape);
+    for (const row of rowsOf(to.box, this.shape)) {
+      const sourceRow = sourceRows.next().value as number;
+      if (!from.isOnDevice) {
+        this.writeRow(to, row, (bytes) => process.read(from.hostAddress + sourceRow, bytes));
+        continue;
+      }
+      const source = from.extentOfRow(sourceRow);
+      if (to.isOnDevice) memory.write(to.extentOfRow(row), memory.bytesOf(source), memory.unsetIn(source));
+      else process.write(to.hostAddress + row, memory.bytesOf(source));
+    }
+  }
+}
+
+export class Fill extends Transfer {
+  constructor(
+    runtime: Runtime,
+    origin: Origin,
+    shape: Shape,
+    to: Box,
+    /** The bytes of one element. */
+    readonly pattern: Uint8Array,
+  ) {
+    super(runtime, origin, shape, to);
+  }
+
+  protected move([to]: readonly End[]): void {
+    for (const row of rowsOf(to.box, this.shape))
+      this.writeRow(to, row, (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).fill(this.pattern));
+  }
+}
+
+/**
+ * As HIP does, the call waits for a transfer with pageable memory even if it `isAsync`, and for none that stays in device
+ * memory.
+ */
+export async function submitTransfer(
+  context: Context,
+  stream: Stream,
+  work: Copy | Fill,
+  isAsync: boolean,
+): Promise<void> {
+  const { queue } = context.runtime;
+  if (work.shape.includes(0)) return;
+  const { ends } = work;
+  if (!(await work.areSound(ends, context))) fail("invalidValue");
+  const operation = await queue.submit(context, stream, work);
+  const waits = isAsync ? ends.some(({ place }) => !place) : ends.some(({ isOnDevice }) => !isOnDevice);
+  if (!operation || !waits) return;
+  await context.runtime.wait(context, [operation]);
+  if (work.hasFailed) fail("invalidValue");
+}
+
+export const copyOf = (context: Context, to: Box, from: Box, shape: Shape): Copy =>
+  new Copy(context.runtime, originOf(context), shape, to, from);
+
+export const fillOf = (context: Context, to: Box, shape: Shape, pattern: Uint8Array): Fill =>
+  new Fill(context.runtime, originOf(context), shape, to, pattern);
+
+/** After a launch: gives the host what the device has written to its copy of a block. */
+export function writeBack({ device, process }: Runtime, { region, hostAddress }: Block, footprint: Footprint): void {
+  if (hostAddress === undefined) return;
+  const { writes = [], atomics = [], signals = [] } = footprint;
+  // A host that polls must find the data there when it sees the flag.
+  for (const ranges of [writes, atomics, signals]) {
+    for (const [start, end] of stretchesOf(ranges))
+      process.write(hostAddress + start, device.memory.bytesOf({ region, offset: start, size: end - start }));
+  }
+  // The host may write any byte unseen.
+  device.memory.shadows.reset(region, false);
+}
