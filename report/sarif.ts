@@ -64,12 +64,14 @@ function framesOf(at: Location, files: Files): Sarif.StackFrame[] {
 
 function findingResult(finding: ReportedFinding, files: Files): Sarif.Result {
   const { rule, kind, otherKinds, message, at, related, stack = [], path = [], fix, count, where, certain } = finding;
+  const { launch, otherInstances } = finding;
   const occurrence = occurrenceOf(finding);
   // The message must say by itself where the fault is (3.27.11).
   const sentences = [
     message,
     `Instruction: ${at.instruction}, in ${codePlace(at)}`,
     occurrence && `Seen ${occurrence}`,
+    launch && `Launch ${launch.number}, of ${plainName(launch.kernel)}`,
     fix && `Fix: ${fix}`,
   ];
   const frames = [at, ...stack].flatMap((call) => framesOf(call, files));
@@ -86,7 +88,7 @@ function findingResult(finding: ReportedFinding, files: Files): Sarif.Result {
     codeFlows: path.length > 0 ? [{ threadFlows: [{ locations: steps }] }] : undefined,
     partialFingerprints: fingerprints(finding.fingerprint),
     occurrenceCount: count,
-    properties: { kind, otherKinds, fix, where, certain },
+    properties: { kind, otherKinds, fix, where, certain, launch, otherInstances },
   };
 }
 

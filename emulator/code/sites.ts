@@ -18,6 +18,10 @@ export class Sites {
     private readonly onSite: (site: Site) => void,
   ) {}
 
+  get count(): number {
+    return this.byId.length;
+  }
+
   get addresses(): number[] {
     return [...this.sites.keys()];
   }

@@ -34,9 +34,9 @@ export interface Experience {
  * arguments or on what is allocated, so it serves every launch.
  */
 export class LoadedCode {
-  /** On the main thread: what launches have found, and the addresses that workers have run. */
+  /** On the main thread: what launches have found, and the addresses that workers and forgotten machines have run. */
   findings: readonly Finding[] = [];
-  readonly executedByWorkers = new Set<number>();
+  readonly executedElsewhere = new Set<number>();
   private readonly prepared = new Map<string, PreparedKernel>();
   private readonly experiences = new Map<string, Experience>();
 
@@ -50,7 +50,7 @@ export class LoadedCode {
   /** The addresses of the instructions that have run. */
   get executed(): Set<number> {
     const here = [...this.prepared.values()].flatMap(({ machine }) => machine.sites.addresses);
-    return new Set([...here, ...this.executedByWorkers]);
+    return new Set([...here, ...this.executedElsewhere]);
   }
 
   experienceOf({ name }: Kernel): Experience {
@@ -71,6 +71,12 @@ export class LoadedCode {
     const prepared = this.prepared.get(key) ?? this.prepareAfresh(launch);
     this.prepared.set(key, prepared);
     return prepared;
+  }
+
+  /** Its next launch starts cold. */
+  forget(prepared: PreparedKernel): void {
+    for (const address of prepared.machine.sites.addresses) this.executedElsewhere.add(address);
+    for (const [key, one] of this.prepared) if (one === prepared) this.prepared.delete(key);
   }
 
   private prepareAfresh(launch: LaunchView): PreparedKernel {

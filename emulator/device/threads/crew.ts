@@ -83,7 +83,7 @@ export class Crew {
     const reports = await Promise.all(joined.map(reportOf)).finally(() => signal?.removeEventListener("abort", stop));
     const locator = code.locatorFor(waveSize);
     return reports.map(({ executed, findings, ...share }) => {
-      for (const address of executed) code.executedByWorkers.add(address);
+      for (const address of executed) code.executedElsewhere.add(address);
       return {
         ...share,
         findings: findings.map((logged) => ({ ...logged, finding: withSourceLines(logged.finding, locator) })),
