@@ -60,6 +60,20 @@ export function argumentsOf<const Parameters extends readonly Parameter<unknown>
   return parameters.map((parameter) => parameter(cursor)) as ValuesOf<Parameters>;
 }
 
+/** What some arguments of a call describe. It may fail as the call would. */
+export type Plan<Made> = (context: Context) => Made | Promise<Made>;
+
+/** A run of parameters that several functions share, taken as one. */
+export function planned<const Parameters extends readonly Parameter<unknown>[], Made>(
+  parameters: Parameters,
+  make: (context: Context, ...values: ValuesOf<Parameters>) => Made | Promise<Made>,
+): Parameter<Plan<Made>> {
+  return (cursor) => {
+    const values = parameters.map((parameter) => parameter(cursor)) as ValuesOf<Parameters>;
+    return (context) => make(context, ...values);
+  };
+}
+
 /** A function of HIP. */
 export interface Definition {
   /** Whether it gives a `hipError_t`, which `hipGetLastError` then remembers. */

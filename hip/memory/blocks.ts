@@ -22,6 +22,8 @@ export interface Block {
   /** As the call gave them. */
   readonly flags: number;
   freedBy?: Origin;
+  /** Whether the program has asked that calls without `Async` wait for their copies of it. */
+  isSynchronous?: boolean;
 }
 
 /** An address in or near a block. */
@@ -41,6 +43,8 @@ const MOST_TRIES_TO_MAP = 64;
 
 export const isInside = ({ block, offset }: Place, bytes = 1): boolean =>
   !block.freedBy && offset >= 0 && offset + bytes <= block.region.size;
+
+export const deviceAddressOf = ({ block, offset }: Place): number => block.region.address + offset;
 
 /** The allocations of a process. */
 export class Blocks {

@@ -1,40 +1,16 @@
 import type { Extent } from "../../emulator/memory/address-space.js";
-import { appendRange, type Footprint, type Ranges, stretchesOf } from "../../emulator/memory/ranges.js";
-import type { Triple } from "../../emulator/state/dispatch.js";
+import { type Footprint, type Ranges, stretchesOf } from "../../emulator/memory/ranges.js";
 import { verdict } from "../../isa/rules/kinds.js";
 import { type Context, type Origin, originOf } from "../context.js";
 import { BadHostAddress } from "../host.js";
 import { hex } from "../host-memory.js";
 import type { Runtime } from "../runtime.js";
-import { fail } from "../status.js";
-import type { Operation, Stream, Work } from "../streams/stream.js";
-import { type Block, isInside, type Place } from "./blocks.js";
+import type { Operation, Work } from "../streams/stream.js";
+import { type Block, deviceAddressOf, isInside, type Place } from "./blocks.js";
+import { type Box, rangesOf, rowsOf, type Shape, spanOf } from "./boxes.js";
 
-/** One end of a copy or a set: where its first row starts, and the bytes from row to row and from slice to slice. */
-export interface Box {
-  readonly address: number;
-  readonly pitch: number;
-  readonly slicePitch: number;
-}
-
-export const lineAt = (address: number): Box => ({ address, pitch: 0, slicePitch: 0 });
-
-/** The bytes of a row, the rows of a slice, and the slices. */
-export type Shape = Triple;
-
-const spanOf = ({ pitch, slicePitch }: Box, [width, height, depth]: Shape): number =>
-  (depth - 1) * slicePitch + (height - 1) * pitch + width;
-
-function* rowsOf({ pitch, slicePitch }: Box, [, height, depth]: Shape): Generator<number> {
-  for (let slice = 0; slice < depth; slice++)
-    for (let row = 0; row < height; row++) yield slice * slicePitch + row * pitch;
-}
-
-function rangesOf(box: Box, shape: Shape, offset: number): Ranges {
-  const ranges: number[] = [];
-  for (const row of rowsOf(box, shape)) appendRange(ranges, offset + row, offset + row + shape[0]);
-  return ranges;
-}
+/** A row between two places of the host goes in parts, since nothing has bounded its length. */
+const HOST_PART_BYTES = 1 << 24;
 
 /** A box whose block has been looked up. With none, it is in pageable memory. */
 class End {
@@ -48,7 +24,7 @@ class End {
     const place = runtime.blocks.placeOf(box.address);
     // HIP lets a copy run on from registered memory into the rest.
     const isPartlyPageable = place?.block.kind === "registered" && !isInside(place, spanOf(box, shape));
-    this.place = isPartlyPageable && box.address !== place.block.region.address + place.offset ? undefined : place;
+    this.place = isPartlyPageable && box.address !== deviceAddressOf(place) ? undefined : place;
   }
 
   get isOnDevice(): boolean {
@@ -84,7 +60,7 @@ class End {
 }
 
 /** What copies and sets share. Their blocks are looked up each time, since a graph may outlive them. */
-abstract class Transfer implements Work {
+export abstract class Transfer implements Work {
   /** Set once it has run, if it could not be done. */
   hasFailed = false;
 
@@ -124,18 +100,6 @@ abstract class Transfer implements Work {
   }
 
   protected abstract move(ends: readonly End[]): void;
-
-  /** `fill` gets the place for the bytes of a row. Those count as set. */
-  protected writeRow(to: End, row: number, fill: (bytes: Uint8Array) => void): void {
-    const { device, process } = this.runtime;
-    if (to.isOnDevice) {
-      device.memory.overwrite(to.extentOfRow(row), fill);
-      return;
-    }
-    const bytes = new Uint8Array(this.shape[0]);
-    fill(bytes);
-    process.write(to.hostAddress + row, bytes);
-  }
 }
 
 function footprintsOf([to, from]: readonly End[]): Map<Block, Footprint> {
@@ -147,18 +111,25 @@ function footprintsOf([to, from]: readonly End[]): Map<Block, Footprint> {
 
 export class Copy extends Transfer {
   protected move([to, from]: readonly End[]): void {
-    const { device, process } = this.runtime;
-    const { memory } = device;
     const sourceRows = rowsOf(from.box, this.shape);
-    for (const row of rowsOf(to.box, this.shape)) {
-      const sourceRow = sourceRows.next().value as number;
-      if (!from.isOnDevice) {
-        this.writeRow(to, row, (bytes) => process.read(from.hostAddress + sourceRow, bytes));
-        continue;
-      }
+    for (const row of rowsOf(to.box, this.shape)) this.moveRow(to, row, from, sourceRows.next().value as number);
+  }
+
+  private moveRow(to: End, row: number, from: End, sourceRow: number): void {
+    const { device, process, memory: host } = this.runtime;
+    const { memory } = device;
+    const [width] = this.shape;
+    if (from.isOnDevice) {
       const source = from.extentOfRow(sourceRow);
       if (to.isOnDevice) memory.write(to.extentOfRow(row), memory.bytesOf(source), memory.unsetIn(source));
       else process.write(to.hostAddress + row, memory.bytesOf(source));
+    } else if (to.isOnDevice) {
+      memory.overwrite(to.extentOfRow(row), (bytes) => process.read(from.hostAddress + sourceRow, bytes));
+    } else {
+      for (let done = 0; done < width; done += HOST_PART_BYTES) {
+        const part = host.bytes(from.hostAddress + sourceRow + done, Math.min(width - done, HOST_PART_BYTES));
+        process.write(to.hostAddress + row + done, part);
+      }
     }
   }
 }
@@ -176,30 +147,14 @@ export class Fill extends Transfer {
   }
 
   protected move([to]: readonly End[]): void {
-    for (const row of rowsOf(to.box, this.shape))
-      this.writeRow(to, row, (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).fill(this.pattern));
+    const { device, process } = this.runtime;
+    const fill = (bytes: Uint8Array): Uint8Array =>
+      Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).fill(this.pattern);
+    for (const row of rowsOf(to.box, this.shape)) {
+      if (to.isOnDevice) device.memory.overwrite(to.extentOfRow(row), fill);
+      else process.write(to.hostAddress + row, fill(new Uint8Array(this.shape[0])));
+    }
   }
-}
-
-/**
- * As HIP does, the call waits for a transfer with pageable memory even if it `isAsync`, and for none that stays in device
- * memory.
- */
-export async function submitTransfer(
-  context: Context,
-  stream: Stream,
-  work: Copy | Fill,
-  isAsync: boolean,
-): Promise<void> {
-  const { queue } = context.runtime;
-  if (work.shape.includes(0)) return;
-  const { ends } = work;
-  if (!(await work.areSound(ends, context))) fail("invalidValue");
-  const operation = await queue.submit(context, stream, work);
-  const waits = isAsync ? ends.some(({ place }) => !place) : ends.some(({ isOnDevice }) => !isOnDevice);
-  if (!operation || !waits) return;
-  await context.runtime.wait(context, [operation]);
-  if (work.hasFailed) fail("invalidValue");
 }
 
 export const copyOf = (context: Context, to: Box, from: Box, shape: Shape): Copy =>

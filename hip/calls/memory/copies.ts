@@ -1,19 +1,57 @@
 import type { Context } from "../../context.js";
-import { copyOf, lineAt, submitTransfer } from "../../memory/copies.js";
+import { lineAt } from "../../memory/boxes.js";
+import { type Copy, copyOf } from "../../memory/copies.js";
 import { check } from "../../status.js";
-import { type Definitions, hipFunction, int, pointer, size } from "../define.js";
+import { type Definitions, hipFunction, int, planned, pointer, size } from "../define.js";
+import { CopyKind, checkCopyKind, checkDevice } from "./enums.js";
+import { inNullStream, inStream, submitTransfer } from "./submission.js";
 
-/** With a stream, it is asynchronous. The addresses say which way a copy goes, whatever its `hipMemcpyKind`. */
-async function copy(context: Context, to: number, from: number, bytes: number, stream?: number): Promise<void> {
-  check(bytes === 0 || (to !== 0 && from !== 0));
-  const work = copyOf(context, lineAt(to), lineAt(from), [bytes, 1, 1]);
-  await submitTransfer(context, context.runtime.queue.streamOf(context, stream ?? 0), work, stream !== undefined);
+export function linearCopy(
+  context: Context,
+  to: number,
+  from: number,
+  bytes: number,
+  kind: number = CopyKind.default,
+): Copy {
+  if (bytes > 0) {
+    check(to !== 0 && from !== 0);
+    checkCopyKind(kind);
+  }
+  return copyOf(context, lineAt(to), lineAt(from), [bytes, 1, 1]);
 }
 
+export const LINEAR_COPY = planned([pointer, pointer, size, int], linearCopy);
+const WITHOUT_KIND = planned([pointer, pointer, size], linearCopy);
+const BETWEEN_PEERS = planned([pointer, int, pointer, int, size], (context, to, toDevice, from, fromDevice, bytes) => {
+  checkDevice(toDevice);
+  checkDevice(fromDevice);
+  return linearCopy(context, to, from, bytes);
+});
+
 export const COPIES: Definitions = {
-  hipMemcpy: hipFunction([pointer, pointer, size], (context, to, from, bytes) => copy(context, to, from, bytes)),
-  hipMemcpyHtoD: hipFunction([pointer, pointer, size], (context, to, from, bytes) => copy(context, to, from, bytes)),
-  hipMemcpyAsync: hipFunction([pointer, pointer, size, int, pointer], (context, to, from, bytes, _kind, stream) =>
-    copy(context, to, from, bytes, stream),
+  hipMemcpy: inNullStream(LINEAR_COPY),
+  hipMemcpyAsync: inStream(LINEAR_COPY),
+  hipMemcpyWithStream: inStream(LINEAR_COPY, "plain"),
+  hipMemcpyHtoD: inNullStream(WITHOUT_KIND),
+  hipMemcpyHtoDAsync: inStream(WITHOUT_KIND),
+  hipMemcpyDtoH: inNullStream(WITHOUT_KIND),
+  hipMemcpyDtoHAsync: inStream(WITHOUT_KIND),
+  hipMemcpyDtoD: inNullStream(WITHOUT_KIND),
+  hipMemcpyDtoDAsync: inStream(WITHOUT_KIND),
+  hipMemcpyPeer: inNullStream(BETWEEN_PEERS, "async"),
+  hipMemcpyPeerAsync: inStream(BETWEEN_PEERS),
+  // Its attributes are hints.
+  hipMemcpyBatchAsync: hipFunction(
+    [pointer, pointer, pointer, size, pointer, pointer, size, pointer, pointer],
+    async (context, destinations, sources, sizes, count, _attributes, _indices, _attributeCount, failed, stream) => {
+      const { memory } = context;
+      check(count > 0);
+      for (let index = 0; index < count; index++) {
+        const [to, from, bytes] = [destinations, sources, sizes].map((list) => memory.long(list + 8 * index));
+        if (failed) memory.setLong(failed, index);
+        await submitTransfer(context, linearCopy(context, to, from, bytes), stream, "async");
+      }
+      if (failed) memory.setLong(failed, -1);
+    },
   ),
 };

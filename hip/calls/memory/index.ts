@@ -1,6 +1,16 @@
 import type { Definitions } from "../define.js";
 import { ALLOCATIONS } from "./allocations.js";
 import { COPIES } from "./copies.js";
+import { PITCHED_COPIES } from "./pitched-copies.js";
+import { POINTERS } from "./pointers.js";
 import { SETS } from "./sets.js";
+import { SYMBOLS } from "./symbols.js";
 
-export const MEMORY_CALLS: Definitions = { ...ALLOCATIONS, ...COPIES, ...SETS };
+export const MEMORY_CALLS: Definitions = {
+  ...ALLOCATIONS,
+  ...COPIES,
+  ...PITCHED_COPIES,
+  ...POINTERS,
+  ...SETS,
+  ...SYMBOLS,
+};
