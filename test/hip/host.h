@@ -8,6 +8,8 @@ int __hipPushCallConfiguration(dim3 groups, dim3 groupSize, size_t lds = 0, void
 int hipLaunchKernel(const void *kernel, dim3 groups, dim3 groupSize, void **args, size_t lds, void *stream);
 }
 
+typedef void *hipStream_t, *hipEvent_t;
+
 enum { hipMemcpyHostToHost, hipMemcpyHostToDevice, hipMemcpyDeviceToHost, hipMemcpyDeviceToDevice, hipMemcpyDefault };
 
 inline dim3 line(unsigned count) { return {count, 1, 1}; }

@@ -28,6 +28,7 @@ export function buildProgram(source, { targets = ["gfx942"], hip = 6, flags = []
   const compiling = [
     ...["-x", "hip", "-nogpulib", "-nogpuinc", "-O2", "-gline-tables-only", "-fhip-new-launch-api"],
     ...targets.map((target) => `--offload-arch=${target}`),
+    `-I${resolve("cli/source/include")}`,
     ...[...HEADERS, "calls.h"].flatMap((header) => ["-include", header]),
   ];
   execFileSync("clang++-22", [...compiling, ...flags, "-c", "main.hip", "-o", "main.o"], { cwd });

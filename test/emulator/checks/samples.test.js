@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { load } from "#api/index.js";
@@ -11,8 +11,11 @@ async function runSample(engine, rule, file) {
   return runOn(engine, await load(read(rule, file), { name: file }), { launch: read(rule, "launch.json") });
 }
 
+// test/hip/samples.llvm.js runs the others.
+const RULES_OF_KERNELS = RULES.filter((rule) => !existsSync(`programs/rules/${rule}/faulty.hip`));
+
 for (const engine of ENGINES) {
-  for (const rule of RULES) {
+  for (const rule of RULES_OF_KERNELS) {
     test(`${engine}: the faulty sample of ${rule} has that finding alone, on the line that it marks`, async () => {
       const { findings } = await runSample(engine, rule, "faulty.s");
       const lines = read(rule, "faulty.s").split("\n");

@@ -17,6 +17,7 @@ typedef __SIZE_TYPE__ size_t;
 
 struct dim3 {
   unsigned x, y, z;
+  constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
 };
 
 #define WAVESAN_AXES(builtin) (dim3{builtin##_x(), builtin##_y(), builtin##_z()})

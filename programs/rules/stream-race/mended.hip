@@ -1,0 +1,23 @@
+// The second stream waits for an event of the first.
+#include <hip/hip_runtime.h>
+
+__global__ void produce(int *values) { values[threadIdx.x] = 1; }
+
+__global__ void consume(int *values) {
+  values[64 + threadIdx.x] = values[threadIdx.x];
+}
+
+int main() {
+  int *values;
+  hipStream_t first, second;
+  hipMalloc(&values, 128 * sizeof(int));
+  hipStreamCreate(&first);
+  hipStreamCreate(&second);
+  produce<<<1, 64, 0, first>>>(values);
+  hipEvent_t produced;
+  hipEventCreate(&produced);
+  hipEventRecord(produced, first);
+  hipStreamWaitEvent(second, produced, 0);
+  consume<<<1, 64, 0, second>>>(values);
+  return hipDeviceSynchronize();
+}
