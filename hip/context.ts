@@ -7,6 +7,8 @@ import type { Stream } from "./streams/stream.js";
 /** What HIP keeps for each thread of the program. */
 export class ThreadState {
   lastError: number = Status.success;
+  /** Of the last call, even if that succeeded. */
+  lastStatus: number = Status.success;
   /** `hipStreamPerThread`, once it has been used. */
   ownStream: Stream | undefined;
 

@@ -37,6 +37,7 @@ export async function answer(runtime: Runtime, thread: ThreadState, call: Call):
   const isKept =
     result !== Status.notReady && (result !== Status.success || process.hipVersion < FIRST_VERSION_THAT_KEEPS_ERRORS);
   if (definition.givesStatus && isKept) thread.lastError = result;
+  if (definition.givesStatus) thread.lastStatus = result;
   if (guard.isDue) await guard.update(thread.host);
   return result;
 }

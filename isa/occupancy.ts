@@ -1,3 +1,4 @@
+import type { Kernel } from "./code-object/types.js";
 import type { Target, WaveSize } from "./targets.js";
 
 export interface ResourceUse {
@@ -38,6 +39,12 @@ const roundUp = (value: number, multiple: number): number => Math.ceil(value / m
 export function totalVgprs(vgprs: number, agprs: number, target: Target): number {
   if (target.accumulators !== "unified" || agprs === 0) return Math.max(vgprs, agprs);
   return roundUp(vgprs, ACCUMULATOR_ALIGNMENT) + agprs;
+}
+
+/** What the registers and the mode of a kernel ask for. */
+export function resourcesOf({ descriptor, metadata }: Kernel, target: Target): ResourceUse {
+  const cuMode = !(target.hasWorkGroupProcessors && descriptor.workGroupProcessorMode);
+  return { vgprs: descriptor.vgprs, sgprs: metadata?.sgprCount ?? descriptor.sgprs, cuMode };
 }
 
 function wavesByVgprs({ vgprs, agprs = 0 }: ResourceUse, target: Target, waveSize: WaveSize): number {

@@ -1,4 +1,4 @@
-import { type Occupancy, occupancyOf } from "../../../isa/occupancy.js";
+import { type Occupancy, occupancyOf, resourcesOf } from "../../../isa/occupancy.js";
 import { groupCount, ldsBytesOf, wavesPerGroup } from "../../state/dispatch.js";
 import type { Machine } from "../machine.js";
 import type { Parameters } from "./parameters.js";
@@ -16,18 +16,10 @@ export interface DevicePlan {
 }
 
 export function planDevice({ target, launch: { dispatch }, waveSize }: Machine, parameters: Parameters): DevicePlan {
-  const { descriptor, metadata } = dispatch.kernel;
   const [ldsBytes, waves] = [ldsBytesOf(dispatch), wavesPerGroup(dispatch)];
-  const isPaired = target.hasWorkGroupProcessors && descriptor.workGroupProcessorMode;
-  const use = {
-    vgprs: descriptor.vgprs,
-    sgprs: metadata?.sgprCount ?? descriptor.sgprs,
-    ldsBytes,
-    groupSize: waves * waveSize,
-    cuMode: !isPaired,
-  };
+  const use = { ...resourcesOf(dispatch.kernel, target), ldsBytes, groupSize: waves * waveSize };
   const occupancy = occupancyOf(use, target, waveSize);
-  const width = isPaired ? 2 : 1;
+  const width = use.cuMode ? 1 : 2;
   const units = Math.ceil(parameters.computeUnits / width);
   const simdsPerUnit = parameters.simds * width;
   const groups = Math.min((occupancy.wavesPerSimd * simdsPerUnit) / waves, (width * target.ldsBytes) / ldsBytes);
