@@ -1,4 +1,4 @@
-import { MAX_BUFFER_BYTES, MAX_GROUP_SIZE } from "../../../api/limits.js";
+import { MAX_GROUP_SIZE } from "../../../api/limits.js";
 import type { Target } from "../../../isa/targets.js";
 import type { Session } from "../../session.js";
 
@@ -7,8 +7,11 @@ import type { Session } from "../../session.js";
  * compute units come in pairs, HIP counts a pair as one multiprocessor.
  */
 export const MULTIPROCESSORS = 4;
-/** What leaves room for the records of all checks. */
-export const TOTAL_MEMORY = MAX_BUFFER_BYTES;
+/**
+ * What a program can always allocate and use: the heap has 4 GiB, and the checks and the undo log may keep five more bytes
+ * for each byte of a block. Allocations beyond it succeed while there is room.
+ */
+export const TOTAL_MEMORY = 512 * 2 ** 20;
 
 const MOST_INT = 2 ** 31 - 1;
 const ALIGNMENT = 256n;
