@@ -1,3 +1,4 @@
+import type { SourceFrame } from "../isa/finding.js";
 import type { Call, HostThread } from "./host.js";
 import type { HostMemory } from "./host-memory.js";
 import type { Runtime } from "./runtime.js";
@@ -11,6 +12,8 @@ export class ThreadState {
   lastStatus: number = Status.success;
   /** `hipStreamPerThread`, once it has been used. */
   ownStream: Stream | undefined;
+  /** While it launches for a script: the script's calls, innermost first. */
+  script: readonly SourceFrame[] | undefined;
 
   constructor(readonly host: HostThread) {}
 }
@@ -24,6 +27,6 @@ export interface Context {
 }
 
 /** Which call asked for something, and from where. */
-export type Origin = Pick<Call, "name" | "caller">;
+export type Origin = Pick<Call, "name" | "caller"> & { readonly script?: readonly SourceFrame[] };
 
-export const originOf = ({ call: { name, caller } }: Context): Origin => ({ name, caller });
+export const originOf = ({ call: { name, caller }, thread: { script } }: Context): Origin => ({ name, caller, script });

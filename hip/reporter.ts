@@ -1,4 +1,10 @@
-import type { Finding, Location, RelatedLocation } from "../isa/finding.js";
+import {
+  type Finding,
+  type Location,
+  type RelatedLocation,
+  type SourceFrame,
+  UNKNOWN_FUNCTION,
+} from "../isa/finding.js";
 import type { Verdict } from "../isa/rules/kinds.js";
 import type { Context, Origin } from "./context.js";
 import type { LaunchIdentity } from "./findings.js";
@@ -12,6 +18,13 @@ export interface HostEnd {
   readonly role: string;
   readonly origin: Origin;
 }
+
+const inScript = (frame: SourceFrame, instruction: string): Location => ({
+  function: UNKNOWN_FUNCTION,
+  ...frame,
+  address: 0,
+  instruction,
+});
 
 /** A process that has gone has none, and its finding must not be lost for that. */
 async function backtrace({ memory, thread }: Context): Promise<number[]> {
@@ -85,12 +98,14 @@ export class Reporter {
   }
 
   /** A return address may belong to the next line already. */
-  private locate({ name, caller }: Origin): Location {
+  private locate({ name, caller, script }: Origin): Location {
+    if (script?.length) return inScript(script[0], name);
     return { ...this.runtime.process.locate(caller - 1), instruction: name };
   }
 
   /** The callers of a call's own, as far as `main`. */
   private async hostStack(origin: Origin, context: Context | undefined): Promise<Location[]> {
+    if (origin.script?.length) return origin.script.slice(1).map((frame) => inScript(frame, "call"));
     if (!context || context.call.caller !== origin.caller || this.runtime.signal.aborted) return [];
     const addresses = await backtrace(context);
     if (addresses.length === 0) return [];

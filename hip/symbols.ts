@@ -147,6 +147,8 @@ const NAMES: Readonly<Record<string, string>> = {
     hipGetProcAddress_spt hipKernelGetLibrary hipKernelGetName hipLibraryEnumerateKernels hipLibraryGetKernel
     hipLibraryGetKernelCount hipLibraryLoadData hipLibraryLoadFromFile hipLibraryUnload
     hipOccupancyAvailableDynamicSMemPerBlock hipStreamCopyAttributes`,
+  // No part of HIP: see `calls/device/scripts.ts`.
+  "wavesan": "wavesanBeginLaunch wavesanEndLaunch wavesanLend",
 };
 
 /** Oldest first. */

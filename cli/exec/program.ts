@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
 import { failureTo } from "../files.js";
+import { packagePath } from "../package.js";
 import { AUDITOR, LIBRARY } from "./shim.js";
 
 const CHANNEL_VARIABLE = "WAVESAN_CHANNEL";
@@ -29,6 +30,7 @@ export function environmentFor(standIn: string, channel: string): NodeJS.Process
     // These two are for programs that look for the file before they load it.
     LD_LIBRARY_PATH: before("LD_LIBRARY_PATH", standIn),
     TRITON_LIBHIP_PATH: join(standIn, LIBRARY),
+    PYTHONPATH: before("PYTHONPATH", packagePath("cli/exec/python")),
   };
 }
 

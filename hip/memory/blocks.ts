@@ -101,9 +101,9 @@ export class Blocks {
     });
   }
 
-  register(context: Context, hostAddress: number, size: number, flags: number): Promise<Block> {
+  register(context: Context, hostAddress: number, size: number, flags: number, name?: string): Promise<Block> {
     return this.runtime.queue.alone(() => {
-      const region = this.newRegion("registered", size);
+      const region = this.newRegion("registered", size, name);
       return this.add({ kind: "registered", region, hostAddress, origin: originOf(context), flags });
     });
   }
@@ -148,11 +148,11 @@ export class Blocks {
     this.runtime.device.memory.retire(block.region);
   }
 
-  private newRegion(kind: keyof typeof NOUNS, size: number): Region {
+  private newRegion(kind: keyof typeof NOUNS, size: number, name?: string): Region {
     const { device, session } = this.runtime;
     try {
       return device.memory.allocate(
-        `${NOUNS[kind]} ${++this.allocations}`,
+        name ?? `${NOUNS[kind]} ${++this.allocations}`,
         kind === "device" ? "buffer" : "mapped",
         size,
       );

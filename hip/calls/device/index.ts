@@ -8,6 +8,7 @@ import { FUNCTIONS } from "./functions.js";
 import { HIPRTC } from "./hiprtc.js";
 import { OCCUPANCY } from "./occupancy.js";
 import { PEERS } from "./peers.js";
+import { SCRIPTS } from "./scripts.js";
 import { SETTINGS } from "./settings.js";
 
 export const DEVICE_CALLS: Definitions = {
@@ -20,5 +21,6 @@ export const DEVICE_CALLS: Definitions = {
   ...HIPRTC,
   ...OCCUPANCY,
   ...PEERS,
+  ...SCRIPTS,
   ...SETTINGS,
 };

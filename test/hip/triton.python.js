@@ -1,0 +1,59 @@
+// Needs a Python with NumPy and Triton, in $PYTHON. The scripts in `triton/` compare their results with NumPy's.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "uvu";
+import { scratchDirectory } from "../cli/support.js";
+import { exec, lineOf } from "./support.js";
+
+const PYTHON = process.env.PYTHON ?? "python3";
+// Triton's cache would give a kernel the file name of an earlier one with the same text.
+const TRITON_CACHE_DIR = scratchDirectory("wavesan-triton-");
+
+const python = (args, target = "gfx942", variables = {}) =>
+  exec([PYTHON, ...args], ["--target", target], { env: { ...process.env, TRITON_CACHE_DIR, ...variables } });
+
+function assertPasses({ status, stderr, report }, launches) {
+  assert.equal(status, 0, stderr + JSON.stringify(report));
+  assert.deepEqual([report.findings, report.stats.launches], [[], launches]);
+}
+
+// The autotuner tries each of two configurations once.
+const LAUNCHES = { add: 1, softmax: 1, product: 3, views: 4 };
+
+for (const target of ["gfx942", "gfx1100"]) {
+  for (const [name, launches] of Object.entries(LAUNCHES))
+    test(`${name}.py matches NumPy on ${target}`, () =>
+      assertPasses(python([`test/hip/triton/${name}.py`], target), launches));
+
+  test(`a store without its mask is reported at its line on ${target}`, () => {
+    const source = readFileSync("test/hip/triton/add.py", "utf8").replace("total, mask=inside", "total");
+    const path = join(scratchDirectory(), "unmasked.py");
+    writeFileSync(path, source);
+    const { status, report } = python([path], target);
+    assert.deepEqual(
+      report.findings.map(({ rule, at, stack }) => [rule, at.line, ...stack.map(({ file, line }) => [file, line])]),
+      [
+        [
+          "out-of-bounds",
+          lineOf(source, "tl.store"),
+          [path, lineOf(source, "add[")],
+          [path, lineOf(source, "launch(x, y, room")],
+        ],
+      ],
+    );
+    assert.match(report.findings[0].message, /argument out, which has 36860 bytes/);
+    assert.equal(status, 1);
+  });
+}
+
+test("the example runs", () => assertPasses(python(["programs/triton/add.py"]), 1));
+
+test("a user's sitecustomize still runs, and nothing is imported before Triton is", () => {
+  const PYTHONPATH = scratchDirectory();
+  writeFileSync(join(PYTHONPATH, "sitecustomize.py"), "OWNER = 'user'\n");
+  const script = "import sys; print(sys.modules['sitecustomize'].OWNER, [n for n in sys.modules if 'triton' in n])";
+  assert.equal(python(["-c", script], "gfx942", { PYTHONPATH }).stdout, "user []\n");
+});
+
+test.run();
