@@ -1,5 +1,6 @@
 import type { Extent } from "../../emulator/memory/address-space.js";
 import { type Footprint, type Ranges, stretchesOf } from "../../emulator/memory/ranges.js";
+import { badInput } from "../../isa/errors.js";
 import { verdict } from "../../isa/rules/kinds.js";
 import { type Context, type Origin, originOf } from "../context.js";
 import { BadHostAddress } from "../host.js";
@@ -168,9 +169,14 @@ export function writeBack({ device, process }: Runtime, { region, hostAddress }:
   if (hostAddress === undefined) return;
   const { writes = [], atomics = [], signals = [] } = footprint;
   // A host that polls must find the data there when it sees the flag.
-  for (const ranges of [writes, atomics, signals]) {
-    for (const [start, end] of stretchesOf(ranges))
-      process.write(hostAddress + start, device.memory.bytesOf({ region, offset: start, size: end - start }));
+  try {
+    for (const ranges of [writes, atomics, signals]) {
+      for (const [start, end] of stretchesOf(ranges))
+        process.write(hostAddress + start, device.memory.bytesOf({ region, offset: start, size: end - start }));
+    }
+  } catch (error) {
+    if (!(error instanceof BadHostAddress)) throw error;
+    throw badInput(`the device writes to ${region.name}, which the program has unmapped, or mapped only for reading`);
   }
   // The host may write any byte unseen.
   device.memory.shadows.reset(region, false);

@@ -47,6 +47,19 @@ for (const target of ["gfx942", "gfx1100"]) {
   });
 }
 
+test("a store to a file that is mapped for reading ends the run, and names the argument", () => {
+  const path = join(scratchDirectory(), "mapped.py");
+  const data = join(scratchDirectory(), "data");
+  writeFileSync(data, new Float64Array(5000));
+  writeFileSync(
+    path,
+    readFileSync("programs/triton/add.py", "utf8").replace("np.empty(5000)", `np.memmap("${data}", float, "r")`),
+  );
+  const { status, report } = python([path]);
+  assert.match(report.error, /writes to argument out, .* only for reading/);
+  assert.equal(status, 2);
+});
+
 test("the example runs", () => assertPasses(python(["programs/triton/add.py"]), 1));
 
 test("a user's sitecustomize still runs, and nothing is imported before Triton is", () => {
