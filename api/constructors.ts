@@ -21,13 +21,13 @@ export function constructorsOf(code: CodeObject): Dispatch | undefined {
   );
 }
 
-/** Puts the constructors first, unless the launch runs them itself. */
+/** Puts the constructors first, unless the launch runs them itself, or they have run. */
 export function withConstructors(
   dispatches: readonly Dispatch[],
   code: CodeObject,
   { value: launch, place }: JsonDocument<Launch>,
 ): readonly Dispatch[] {
-  const first = constructorsOf(code);
+  const first = launch.loadedAt === undefined ? constructorsOf(code) : undefined;
   if (!first || dispatches.some((dispatch) => dispatch.kernel.name === INITIALIZER)) return dispatches;
   if (Object.values(launch.globals ?? {}).some(({ buffer }) => buffer !== undefined)) {
     throw place

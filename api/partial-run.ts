@@ -7,7 +7,8 @@ export type Knowledge = "whole" | "stored" | "nothing";
 
 /** The buffers that a launch has a way to address, whichever groups of it run. */
 function reachOf(dispatch: Dispatch, buffers: readonly PlannedBuffer[], holders: ReadonlySet<string>): string[] {
-  const named = buffers.filter(({ symbol }) => symbol !== undefined).map(({ name }) => name);
+  // Any bytes may point to a buffer whose address is given.
+  const named = buffers.filter(({ symbol, placement }) => symbol !== undefined || placement).map(({ name }) => name);
   dispatch.argumentBytes((name) => {
     named.push(name);
     return 0;

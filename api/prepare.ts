@@ -68,11 +68,12 @@ export async function prepareRun(program: Program, given: RunOptions): Promise<P
     triton,
     layOut: call?.layOut,
   });
-  await given.onPlanned?.(plan.buffers.map(({ name, toRows }) => ({ name, isPicture: toRows !== undefined })));
+  const outputs = plan.buffers.filter(({ isFreed }) => !isFreed);
+  await given.onPlanned?.(outputs.map(({ name, toRows }) => ({ name, isPicture: toRows !== undefined })));
   const transfer = new BufferTransfer(plan.buffers);
   const dispatches = withConstructors(call ? plan.dispatches.map(call.finish) : plan.dispatches, code, document);
   return {
-    job: { code, buffers: transfer.specs(), dispatches },
+    job: { code, loadedAt: plan.loadedAt, buffers: transfer.specs(), dispatches },
     options,
     entry,
     transfer,

@@ -70,7 +70,7 @@ function comparisonOf(
   return compare(bytes, reference, {
     known: knowledge === "stored" ? flagsOf(buffer, isDecided) : undefined,
     // A store of unset bytes is a finding of its own.
-    unwritten: unset && buffer.contents.unset ? flagsOf(buffer, unset.isUnwritten) : undefined,
+    unwritten: unset && (buffer.contents.unset || buffer.unsetBits) ? flagsOf(buffer, unset.isUnwritten) : undefined,
   });
 }
 
@@ -85,11 +85,14 @@ export class BufferTransfer {
   constructor(private readonly planned: readonly PlannedBuffer[]) {}
 
   specs(): BufferSpec[] {
-    return this.planned.map(({ name, symbol, contents, reference }) => ({
+    return this.planned.map(({ name, symbol, contents, reference, unsetBits, placement, isFreed }) => ({
       name,
       symbol,
       size: contents.size,
       unset: contents.unset,
+      unsetBits,
+      placement,
+      isFreed,
       comparedBytes: reference?.bytes.length,
       initialize: (bytes, addressOf) =>
         contents.write(bytes, (pointee) => {

@@ -21,7 +21,7 @@ import {
   withPointers,
 } from "./values.js";
 
-const ARGUMENT_KINDS: Kinds = { buffer: ["pointers", "expect", "rtol", "atol"], lds: [], ...VALUE_KINDS };
+const ARGUMENT_KINDS: Kinds = { buffer: ["pointers", "unsetBits", "expect", "rtol", "atol"], lds: [], ...VALUE_KINDS };
 /** For a `__local` pointer whose metadata gives no alignment: that of the widest LDS access. */
 const LDS_ALIGNMENT = 16;
 

@@ -1,14 +1,16 @@
-import type { CodeObject } from "../../isa/code-object/types.js";
+import type { Placement } from "../../emulator/memory/address-space.js";
+import type { CodeObject, CodeSymbol } from "../../isa/code-object/types.js";
 import type { Reference } from "../elements/compare.js";
 import type { ElementType } from "../elements/types.js";
 import type { FileReader } from "../files.js";
 import type { Place } from "../json/place.js";
 import { describeBytes, MAX_BUFFER_BYTES } from "../limits.js";
 import { quoted, unknownName } from "../wording.js";
+import { Addresses } from "./addresses.js";
 import { ContentsReader, type FirstContents } from "./contents.js";
 import { referenceOf } from "./reference.js";
 import type { BufferEntry } from "./schema.js";
-import { type Pointees, withPointers } from "./values.js";
+import { bytesOfBlob, type Pointees, withPointers } from "./values.js";
 
 /** What a buffer is to its launch, beyond a name. */
 export interface BufferRole {
@@ -24,7 +26,15 @@ export interface PlannedBuffer extends BufferRole {
   readonly name: string;
   readonly contents: FirstContents;
   readonly reference?: Reference;
+  readonly unsetBits?: Uint8Array;
+  /** Set if the file gives its address. */
+  readonly placement?: Placement;
+  readonly isFreed?: boolean;
 }
+
+/** The symbols that `globals` can name. */
+export const variablesOf = ({ symbols }: CodeObject): CodeSymbol[] =>
+  symbols.filter(({ kind, name }) => kind === "object" && !name.endsWith(".kd"));
 
 /** A buffer of a device, which a launch can point to without declaring it. */
 export interface LastingBuffer {
@@ -36,6 +46,7 @@ export interface LastingBuffer {
 /** All the buffers of a launch file, by name. */
 export class BufferTable implements Pointees {
   readonly reader: ContentsReader;
+  readonly addresses = new Addresses();
   private readonly buffers = new Map<string, PlannedBuffer>();
   private readonly required = new Map<string, Place>();
   private totalBytes = 0;
@@ -68,7 +79,7 @@ export class BufferTable implements Pointees {
 
   /** A global keeps the contents that the code object gives it, as far as the entry gives none. */
   async declareGlobal(name: string, entry: BufferEntry, place: Place, code: CodeObject): Promise<void> {
-    const variables = code.symbols.filter((symbol) => symbol.kind === "object" && !symbol.name.endsWith(".kd"));
+    const variables = variablesOf(code);
     const size = variables.find((variable) => variable.name === name)?.size;
     if (size === undefined) {
       const known = variables.map((variable) => variable.name);
@@ -88,10 +99,14 @@ export class BufferTable implements Pointees {
   async add(name: string, first: FirstContents, entry: BufferEntry, place: Place, role: BufferRole): Promise<void> {
     if (this.buffers.has(name)) throw place.error(`there is already a buffer called ${quoted(name)}`);
     if (first.unset && entry.pointers) throw place.at("pointers").error("an unset buffer cannot hold pointers");
-    this.reserve(first.size, place);
+    const needsBytes = (["pointers", "unsetBits", "expect"] as const).find((key) => entry[key] !== undefined);
+    if (entry.freed && needsBytes) throw place.at(needsBytes).error('cannot stand beside "freed"');
+    if (!entry.freed) this.reserve(first.size, place);
     const contents = { ...first, ...withPointers(first, entry.pointers, place, this) };
     const reference = await referenceOf(entry, contents, place, this.reader);
-    this.buffers.set(name, { name, contents, reference, ...role });
+    const unsetBits = await this.unsetBitsOf(name, entry, first, place.at("unsetBits"));
+    const placement = this.addresses.ofBuffer(name, entry.address, first.size, place.at("address"));
+    this.buffers.set(name, { name, contents, reference, unsetBits, placement, isFreed: entry.freed, ...role });
   }
 
   /** Counts bytes towards the limit, before anything allocates them. */
@@ -110,5 +125,21 @@ export class BufferTable implements Pointees {
       throw place.error(unknownName("buffer", name, [...this.buffers.keys(), ...this.lasting.keys()]));
     }
     return [...this.buffers.values()];
+  }
+
+  private async unsetBitsOf(
+    name: string,
+    { unsetBits }: BufferEntry,
+    { size, unset }: FirstContents,
+    place: Place,
+  ): Promise<Uint8Array | undefined> {
+    if (unsetBits === undefined) return undefined;
+    if (unset) throw place.error('cannot stand beside "fill": "unset"');
+    const marks = await this.reader.contents(unsetBits, name, place);
+    if (marks.unset) throw place.error('needs values; for a buffer that is all unset, give that "fill": "unset"');
+    if (marks.size !== size) throw place.error(`has ${marks.size} bytes, but ${name} has ${size}`);
+    return bytesOfBlob(marks, () => {
+      throw place.error("cannot hold pointers");
+    });
   }
 }

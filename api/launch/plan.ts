@@ -1,3 +1,4 @@
+import type { Placement } from "../../emulator/memory/address-space.js";
 import type { Dispatch } from "../../emulator/state/dispatch.js";
 import type { CodeObject, Kernel } from "../../isa/code-object/types.js";
 import type { FileReader } from "../files.js";
@@ -29,6 +30,7 @@ export interface PlanOptions {
 
 /** A launch file, checked against the code and with its files read. */
 export interface Plan {
+  readonly loadedAt: Placement | undefined;
   readonly buffers: readonly PlannedBuffer[];
   readonly dispatches: readonly Dispatch[];
 }
@@ -82,6 +84,7 @@ async function planDispatch(given: DispatchEntry, context: ArgumentContext, opti
 
 export async function planLaunch({ value: launch, place }: JsonDocument<Launch>, options: PlanOptions): Promise<Plan> {
   const buffers = new BufferTable(options.launchName, options.readFile, options.lasting);
+  const loadedAt = buffers.addresses.ofCode(launch.loadedAt, place.at("loadedAt"));
   for (const [name, entry] of Object.entries(launch.buffers ?? {})) {
     await buffers.declare(name, entry, place.at("buffers", name));
   }
@@ -98,5 +101,5 @@ export async function planLaunch({ value: launch, place }: JsonDocument<Launch>,
     const context = { kernel: options.kernels[index], buffers, prefix, placeOf, layOut: options.layOut };
     dispatches.push(await planDispatch(entry, context, options));
   }
-  return { buffers: buffers.finish(), dispatches };
+  return { loadedAt, buffers: buffers.finish(), dispatches };
 }

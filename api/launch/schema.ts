@@ -77,9 +77,15 @@ const expectationKeys = {
 const bufferKeys = {
   buffer: key(z.nullable(contents), "A .npy file, a raw file or a description. Null is a null pointer."),
   pointers,
+  unsetBits: key(contents, "As many bytes as the buffer has, with a one for each bit that nothing has written."),
   ...expectationKeys,
 };
-const buffer = closedObject(bufferKeys);
+const global = closedObject(bufferKeys);
+const buffer = closedObject({
+  ...bufferKeys,
+  address: key(numeric, "Where the buffer lies, so that raw bytes can point to it."),
+  freed: key(z.boolean(), "Whether the buffer has been freed, so that any access to it is a fault."),
+});
 
 const argument = closedObject({
   ...valueKeys,
@@ -147,7 +153,8 @@ export const launchSchema = closedObject({
   $schema: z.optional(z.string()),
   ...dispatchKeys,
   buffers: key(z.record(z.string(), buffer), "Buffers by name, for pointers and for sharing between launches."),
-  globals: key(z.record(z.string(), buffer), "Device globals by symbol, to set or to compare."),
+  globals: key(z.record(z.string(), global), "Device globals by symbol, to set or to compare."),
+  loadedAt: key(numeric, "The address at which a running program has the code object. Its constructors have run."),
   launches: key(z.array(dispatch).check(z.minLength(1)), "Launches to run in turn. Keys outside are their defaults."),
 });
 

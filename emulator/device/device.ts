@@ -7,7 +7,8 @@ import { followsUnsetBits } from "../code/kernel-code.js";
 import { NO_RESULTS } from "../code/launch-parameters.js";
 import type { EngineKind } from "../engines/index.js";
 import { addressOfExtent, type Extent, type Region, wholeOf } from "../memory/address-space.js";
-import { type FirstState, Memory } from "../memory/memory.js";
+import { Memory } from "../memory/memory.js";
+import type { FirstState } from "../memory/undo-log.js";
 import type { Dispatch } from "../state/dispatch.js";
 import { Core } from "./core.js";
 import { Launch } from "./launch.js";
@@ -19,6 +20,7 @@ import type { Crew } from "./threads/crew.js";
 
 /** How often the event loop gets a turn, for progress and Ctrl-C. */
 const YIELD_MILLISECONDS = 100;
+const IMAGE_NAME = "the code object";
 
 /** An emulated GPU. Its memory, its code and its threads last until it is closed. It runs one launch at a time. */
 export class Device {
@@ -48,11 +50,15 @@ export class Device {
     return performance.now() - this.lastYield >= YIELD_MILLISECONDS;
   }
 
-  load(object: CodeObject, instructionSet: InstructionSet): LoadedCode {
+  /** `index` is that of a region which the caller has claimed. */
+  load(object: CodeObject, instructionSet: InstructionSet, index?: number): LoadedCode {
     const { name, undefinedSymbols, imageSize } = object;
     if (undefinedSymbols.length > 0)
       throw badInput(`${name} cannot run until it is linked with a definition of ${undefinedSymbols.join(", ")}`);
-    const image = this.memory.allocate("the code object", "image", imageSize);
+    const image =
+      index === undefined
+        ? this.memory.allocate(IMAGE_NAME, "image", imageSize)
+        : this.memory.allocateAt(index, IMAGE_NAME, "image", imageSize);
     object.loadInto(this.memory.bytesOf(wholeOf(image)), image.address);
     const code = new LoadedCode(object, instructionSet, image, this.core);
     this.codes.push(code);
@@ -72,6 +78,11 @@ export class Device {
   /** For a buffer that nothing has written yet. Unset bytes read as zero, and are followed only if a rule needs that. */
   initialize(buffer: Region, { isUnset, write }: FirstState): void {
     this.memory.initialize(buffer, { isUnset: isUnset && followsUnsetBits({ rules: this.settings.checks }), write });
+  }
+
+  /** As `initialize`, for single bits. */
+  markUnset(extent: Extent, unset: Uint8Array): void {
+    if (followsUnsetBits({ rules: this.settings.checks })) this.memory.markUnset(extent, unset);
   }
 
   /** Puts a launch's arguments in the place of the last one's. */

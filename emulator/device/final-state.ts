@@ -86,5 +86,5 @@ export function finalBuffers(loaded: LoadedJob, lends: boolean): Map<string, Fin
       isDecided,
     };
   }
-  return new Map(job.buffers.map((buffer) => [buffer.name, finalBuffer(buffer)]));
+  return new Map(job.buffers.filter(({ isFreed }) => !isFreed).map((buffer) => [buffer.name, finalBuffer(buffer)]));
 }

@@ -2,7 +2,14 @@ import type { CodeObject } from "../../isa/code-object/types.js";
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
 import { badInput } from "../../isa/errors.js";
 import type { Results } from "../code/launch-parameters.js";
-import { addressOfExtent, type Extent, type Region, wholeOf } from "../memory/address-space.js";
+import {
+  addressOfExtent,
+  addressOfRegion,
+  type Extent,
+  type Placement,
+  type Region,
+  wholeOf,
+} from "../memory/address-space.js";
 import type { AddressOf, Dispatch } from "../state/dispatch.js";
 import type { Device } from "./device.js";
 import type { Launch } from "./launch.js";
@@ -17,6 +24,12 @@ export interface BufferSpec {
   readonly symbol?: string;
   /** Whether its bytes count as never written, for the `uninitialized` rule. */
   readonly unset?: boolean;
+  /** The same for single bits. It has the buffer's size. */
+  readonly unsetBits?: Uint8Array;
+  /** Absent: at the next free address. */
+  readonly placement?: Placement;
+  /** It then has an address, but no bytes. */
+  readonly isFreed?: boolean;
   /** How many of its first bytes the caller will compare, for the same rule. */
   readonly comparedBytes?: number;
   /** Writes the first contents over zeros, or over the global's own. It gives the same bytes every time. */
@@ -25,6 +38,8 @@ export interface BufferSpec {
 
 export interface Job {
   readonly code: CodeObject;
+  /** Set if the job goes on from where a program was: the place of its code. Its globals are then no results. */
+  readonly loadedAt?: Placement;
   readonly buffers: readonly BufferSpec[];
   /** Run one after another, on the same buffers. */
   readonly dispatches: readonly Dispatch[];
@@ -49,20 +64,20 @@ export class LoadedJob {
     readonly job: Job,
     instructionSet: InstructionSet,
   ) {
-    this.code = device.load(job.code, instructionSet);
-    for (const { name, symbol, size } of job.buffers)
-      this.buffers.set(
-        name,
-        symbol ? globalIn(job.code, this.code.image, symbol, size) : wholeOf(device.allocate(name, size)),
-      );
-    for (const { name, symbol, unset, initialize } of job.buffers) {
+    for (const placement of [job.loadedAt, ...job.buffers.map((buffer) => buffer.placement)])
+      if (placement) device.memory.regions.claimIndex(placement.index);
+    this.code = device.load(job.code, instructionSet, job.loadedAt?.index);
+    for (const buffer of job.buffers) this.buffers.set(buffer.name, this.allocate(buffer));
+    for (const { name, symbol, unset, unsetBits, isFreed, initialize } of job.buffers) {
+      if (isFreed) continue;
       const extent = this.extentOf(name);
       const write = (bytes: Uint8Array): void => initialize?.(bytes, (other) => addressOfExtent(this.extentOf(other)));
       if (symbol) write(device.memory.bytesOf(extent));
       else device.initialize(extent.region, { isUnset: unset, write });
+      if (unsetBits) device.markUnset(extent, unsetBits);
     }
     this.results = {
-      globals: job.buffers.flatMap(({ name, symbol }) => (symbol ? this.extentOf(name) : [])),
+      globals: job.buffers.flatMap(({ name, symbol }) => (symbol && !job.loadedAt ? this.extentOf(name) : [])),
       compared: job.buffers.flatMap(({ name, comparedBytes: size }) => (size ? { ...this.extentOf(name), size } : [])),
     };
   }
@@ -75,5 +90,14 @@ export class LoadedJob {
 
   prepare(dispatch: Dispatch): Launch {
     return this.device.prepare(this.code, dispatch, this.extentOf, this.results);
+  }
+
+  private allocate({ name, symbol, size, placement, isFreed }: BufferSpec): Extent {
+    const { memory } = this.device;
+    if (symbol) return globalIn(this.job.code, this.code.image, symbol, size);
+    const { index, kind } = placement ?? { index: memory.regions.reserveIndex(), kind: "buffer" };
+    if (!isFreed) return wholeOf(memory.allocateAt(index, name, kind, size));
+    const region = memory.allocateAt(index, name, "freed", 0);
+    return { region, offset: addressOfRegion(index, kind, size) - region.address, size: 0 };
   }
 }

@@ -7,6 +7,9 @@ export const REGIONS_THAT_HOSTS_LEAVE_FREE = (0x5400 - FIRST_REGION_HIGH_WORD) /
 /** A buffer descriptor holds 48 bits of an address. */
 export const MOST_REGIONS = (0x10000 - FIRST_REGION_HIGH_WORD) / 2;
 
+/** The first regions are those of a launch's arguments and packet. */
+export const RESERVED_REGIONS = 2;
+
 const WORD_RANGE = 2 ** 32;
 /** Larger regions straddle their multiple of 2^32, so that a lost carry shows. */
 const STRADDLING_SIZE = 1 << 17;
@@ -54,6 +57,12 @@ export function addressOfRegion(index: number, kind: RegionKind, size: number): 
   // A code object never straddles: shaders take the high word of 32-bit pointers from the PC.
   if (size < STRADDLING_SIZE || kind === "image") return boundary + SMALL_REGION_START;
   return boundary - Math.floor(size / 2 / PAGE) * PAGE;
+}
+
+/** Where a region is to lie. Its size settles the rest of its address. */
+export interface Placement {
+  readonly index: number;
+  readonly kind: RegionKind;
 }
 
 export const joinWords = (low: number, high: number): number => (high >>> 0) * WORD_RANGE + (low >>> 0);

@@ -1,25 +1,17 @@
 import { limitReached } from "../../isa/errors.js";
 import type { Heap } from "../state/heap.js";
 import { writeFirstPage } from "../state/heap-map.js";
-import { type Extent, hostOfExtent, type Region, type RegionKind, wholeOf } from "./address-space.js";
+import { type Extent, hostOfExtent, type Region, type RegionKind } from "./address-space.js";
 import { Allocator, OutOfRoom } from "./allocator.js";
 import { giveBackBacking, takeBacking } from "./backing.js";
 import { RegionTable } from "./region-table.js";
 import { SHADOWS, type Shadow, Shadows, TAG_SHADOWS } from "./shadows.js";
 import { isAllZeros } from "./sparse.js";
 import { TouchMaps } from "./touch-map.js";
-import { UndoLog } from "./undo-log.js";
+import { type FirstState, UndoLog } from "./undo-log.js";
 
 /** An offset into a region is a signed 32-bit number. */
 const LARGEST_REGION = 2 ** 31 - 1;
-
-/** How a buffer starts. */
-export interface FirstState {
-  /** Whether its bytes count as never written. */
-  readonly isUnset?: boolean;
-  /** Writes over zeros. It gives the same bytes every time, and is called again if a launch is taken back. */
-  readonly write?: (bytes: Uint8Array) => void;
-}
 
 /** A device's memory, as one thread sees it. Its own methods are for the main thread, between launches. */
 export class Memory {
@@ -82,16 +74,8 @@ export class Memory {
   }
 
   /** For a region that nothing has written yet. */
-  initialize(region: Region, { isUnset = false, write }: FirstState): void {
-    const make = (): void => {
-      this.shadows.reset(region, isUnset);
-      write?.(this.bytesOf(wholeOf(region)));
-    };
-    make();
-    this.undo.setPristine(region, () => {
-      this.heap.fill(region.host, region.size, 0);
-      make();
-    });
+  initialize(region: Region, first: FirstState): void {
+    this.undo.makePristine(region, first);
   }
 
   free(region: Region): void {
@@ -107,7 +91,7 @@ export class Memory {
 
   /** As `free`, but its address stays reserved. */
   remove(region: Region): void {
-    this.undo.setPristine(region, undefined);
+    this.undo.endPristine(region);
     this.shadows.drop(region, SHADOWS);
     this.regions.remove(region);
   }
@@ -126,7 +110,12 @@ export class Memory {
   /** `bytes` has the extent's size, and so has `unset`, which marks the bits that were never written. */
   write(extent: Extent, bytes: Uint8Array, unset?: Uint8Array): void {
     this.overwrite(extent, (place) => place.set(bytes));
-    if (!unset) return;
+    if (unset) this.markUnset(extent, unset);
+  }
+
+  /** `unset` has the extent's size, and a one for each bit that is to count as never written. */
+  markUnset(extent: Extent, unset: Uint8Array): void {
+    this.undo.endPristine(extent.region);
     this.shadows.need(extent.region, "unset");
     this.shadowOf(extent, "unset")?.set(unset);
   }
@@ -134,7 +123,7 @@ export class Memory {
   /** `fill` must write every byte of the view that it gets. */
   overwrite(extent: Extent, fill: (bytes: Uint8Array) => void): void {
     const { region, size } = extent;
-    this.undo.setPristine(region, undefined);
+    this.undo.endPristine(region);
     fill(this.bytesOf(extent));
     if (size === region.size) this.shadows.reset(region, false);
     else this.shadowOf(extent, "unset")?.fill(0);

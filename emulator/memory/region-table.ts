@@ -60,6 +60,14 @@ export class RegionTable {
     return this.indicesUsed++;
   }
 
+  /** The same for a given address, which must be free. */
+  claimIndex(index: number): void {
+    while (this.indicesUsed <= index) this.freeIndices.push(this.indicesUsed++);
+    const at = this.freeIndices.lastIndexOf(index);
+    if (at < 0) throw new Error(`the address of region ${index} is taken`);
+    this.freeIndices.splice(at, 1);
+  }
+
   releaseIndex(index: number): void {
     this.freeIndices.push(index);
   }

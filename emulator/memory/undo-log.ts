@@ -21,6 +21,21 @@ const Header = { region: 0, block: 1, shadows: 2, bytes: 16 } as const;
 /** In place of a block: the whole of a pristine region, with no bytes. */
 const PRISTINE = -1;
 
+/** How a buffer starts. */
+export interface FirstState {
+  /** Whether its bytes count as never written. */
+  readonly isUnset?: boolean;
+  /** Writes over zeros. It gives the same bytes every time, and is called again if a launch is taken back. */
+  readonly write?: (bytes: Uint8Array) => void;
+}
+
+/** A block as it was before the attempt. */
+export interface EarlierBlock {
+  readonly offset: number;
+  readonly bytes: Uint8Array;
+  readonly unset: Uint8Array | undefined;
+}
+
 interface SavedBlock {
   readonly region: Region;
   readonly block: number;
@@ -35,8 +50,8 @@ const sizeOfBlock = ({ size }: Region, block: number): number =>
 export class UndoLog {
   private bytes: Uint8Array;
   private words: Int32Array;
-  /** On the main thread, by the index of each pristine region: makes it again. */
-  private readonly makers = new Map<number, () => void>();
+  /** On the main thread, by the index of each pristine region: how it was made. */
+  private readonly firstStates = new Map<number, FirstState>();
   /** The most that the log has held. */
   touchedBytes = 0;
 
@@ -50,11 +65,37 @@ export class UndoLog {
     this.words = new Int32Array(log.buffer);
   }
 
-  /** `remake` gives the region the contents that it has now. With none, the region is no longer pristine. */
-  setPristine({ index, entry }: Region, remake: (() => void) | undefined): void {
-    if (remake) this.makers.set(index, remake);
-    else this.makers.delete(index);
-    this.heap.words[entry + RegionEntry.isPristine] = Number(remake !== undefined);
+  /** For a region whose bytes are zero. */
+  makePristine(region: Region, first: FirstState): void {
+    this.shadows.reset(region, first.isUnset ?? false);
+    first.write?.(this.heap.bytes.subarray(region.host, region.host + region.size));
+    this.firstStates.set(region.index, first);
+    this.heap.words[region.entry + RegionEntry.isPristine] = 1;
+  }
+
+  endPristine({ index, entry }: Region): void {
+    this.firstStates.delete(index);
+    this.heap.words[entry + RegionEntry.isPristine] = 0;
+  }
+
+  /** How a region was made, if no launch that has been committed, and no copy, has written to it since. */
+  firstStateOf({ index }: Region): FirstState | undefined {
+    return this.firstStates.get(index);
+  }
+
+  /** The blocks that the attempt has changed in regions that are not pristine, as views of the log. */
+  earlierBlocks(): Map<number, EarlierBlock[]> {
+    const byRegion = new Map<number, EarlierBlock[]>();
+    for (const { region, block, shadows, start } of this.records()) {
+      if (block === PRISTINE) continue;
+      const [offset, padded] = [block * BLOCK_BYTES, sizeOfBlock(region, block)];
+      const copyAt = (at: number): Uint8Array => this.bytes.subarray(at, at + Math.min(padded, region.size - offset));
+      // It is the first of the shadows.
+      const unset = shadows & (1 << LASTING_SHADOWS.indexOf("unset")) ? copyAt(start + padded) : undefined;
+      if (!byRegion.has(region.index)) byRegion.set(region.index, []);
+      byRegion.get(region.index)?.push({ offset, bytes: copyAt(start), unset });
+    }
+    return byRegion;
   }
 
   /** Must come before an attempt changes these bytes, or their shadows. They span at most two blocks. */
@@ -74,12 +115,12 @@ export class UndoLog {
 
   /** Keeps what the attempt wrote. */
   commit(): void {
-    for (const { region, block } of this.takeRecords()) if (block === PRISTINE) this.setPristine(region, undefined);
+    for (const { region, block } of this.takeRecords()) if (block === PRISTINE) this.endPristine(region);
   }
 
   rollBack(): void {
     for (const saved of this.takeRecords()) {
-      if (saved.block === PRISTINE) this.makers.get(saved.region.index)?.();
+      if (saved.block === PRISTINE) this.remake(saved.region);
       else this.restore(saved);
     }
   }
@@ -131,6 +172,11 @@ export class UndoLog {
     this.words = new Int32Array(this.log.buffer);
   }
 
+  private remake(region: Region): void {
+    this.heap.fill(region.host, region.size, 0);
+    this.makePristine(region, this.firstStateOf(region) as FirstState);
+  }
+
   private restore({ region, block, shadows, start }: SavedBlock): void {
     const { heap } = this;
     const [host, size] = [region.host + block * BLOCK_BYTES, sizeOfBlock(region, block)];
@@ -149,8 +195,13 @@ export class UndoLog {
 
   /** Empties the log. The records stay readable until the next attempt. */
   private takeRecords(): SavedBlock[] {
-    const end = this.heap.words[DeviceWord.undoBytes] >>> 0;
+    const records = this.records();
     this.heap.words[DeviceWord.undoBytes] = 0;
+    return records;
+  }
+
+  private records(): SavedBlock[] {
+    const end = this.heap.words[DeviceWord.undoBytes] >>> 0;
     this.touchedBytes = Math.max(this.touchedBytes, end);
     this.reach(end);
     const records: SavedBlock[] = [];

@@ -11,6 +11,9 @@ const first = (argument) => ({ args: [argument, { u32: 1 }] });
 const second = (argument) => ({ args: [BUFFER, argument] });
 const described = (keys) => first({ buffer: { dtype: "u32", count: 4, ...keys } });
 
+const named = (keys) => ({ buffers: { x: { ...BUFFER, ...keys } } });
+const marks = (count, fill = 0) => ({ dtype: "u8", count, fill });
+
 const MISTAKES = [
   [{ group_size: 4 }, /group_size: unknown key "group_size"; did you mean "groupSize"\?/],
   [described({ fil: 1 }), /args\[0\]\.buffer\.fil: .*did you mean "fill"/],
@@ -40,6 +43,22 @@ const MISTAKES = [
   [first({ ...BUFFER, rtol: 1 }), /need an "expect"/],
   [first({ ...BUFFER, pointers: [{ at: 12, to: "arg0" }] }), /does not fit in 16 bytes/],
   [{ globals: { tabel: {} } }, /unknown device global "tabel"; did you mean "table"/],
+  [
+    named({ address: "0x1000" }),
+    /buffers\.x\.address: x cannot lie there; it can lie at 0x200400100000, 0x200600100000/,
+  ],
+  [named({ address: "0x200000100000" }), /x cannot lie there; it can lie at/],
+  [named({ address: "0x200400100004" }), /the nearest address that it can have is 0x200400100000/],
+  [named({ address: "here" }), /buffers\.x\.address: .*here/],
+  [{ ...named({ address: "0x200400100000" }), loadedAt: "0x200400100000" }, /the code object lies there already/],
+  [{ loadedAt: 0 }, /loadedAt: the code object cannot lie there/],
+  [first({ ...BUFFER, address: "0x200400100000" }), /args\[0\]\.address: unknown key/],
+  [{ globals: { table: { freed: true } } }, /globals\.table\.freed: unknown key/],
+  [named({ freed: true, expect: [1] }), /buffers\.x\.expect: cannot stand beside "freed"/],
+  [named({ unsetBits: marks(4) }), /buffers\.x\.unsetBits: has 4 bytes, but x has 16/],
+  [named({ unsetBits: marks(16, "unset") }), /unsetBits: needs values/],
+  [named({ buffer: marks(16, "unset"), unsetBits: marks(16) }), /cannot stand beside "fill": "unset"/],
+  [named({ unsetBits: { struct: [{ pointer: "x" }, { u64: 0 }] } }), /unsetBits: cannot hold pointers/],
   [{ dynamicLds: 70000 }, /70000 bytes of LDS, and gfx1100 has 65536/],
   [{ registers: { "s[0:1]": { u32: 1 } } }, /names 2 registers, but the value fills 1/],
   [{ registers: { s0: { builtIn: "workItemIdX" } } }, /differs between lanes/],
