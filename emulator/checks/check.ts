@@ -12,9 +12,9 @@ import type { StandIns } from "./stand-ins.js";
 /**
  * A check observes the events that it has methods for, and reports to the `findings` of its view.
  *
- * Translated code leaves an instruction to the interpreter only where something looks wrong. So `access` and `control`
- * are sure to see only that, and whatever a check asks for through `quickTestsOf`, `watches`, `Wave.watchers` or the
- * limits in `Field`. The other events always arrive, unless the check has `standIns` for them.
+ * Translated code leaves an instruction to the interpreter only where something looks wrong. So `reach`, `access` and
+ * `control` are sure to see only that, and whatever a check asks for through `quickTestsOf`, `watches`, `Wave.watchers`
+ * or the limits in `Field`. The other events always arrive, unless the check has `standIns` for them.
  */
 export interface Check {
   readonly standIns?: StandIns;
@@ -30,6 +30,8 @@ export interface Check {
   instruction?(wave: Wave, site: Site): void;
   /** The path suggests a fault. Returns the wait that the wave should be taken to have made, if any. */
   suspectStep?(wave: Wave, site: Site, step: PathStep): Wait | undefined;
+  /** Before `access`, and before the undo log saves the bytes that will be written. */
+  reach?(accesses: LaneAccesses): void;
   /** Before memory is touched. */
   access?(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void;
   /** After the operands of a branch, jump or export are staged, and before it takes effect. */

@@ -32,6 +32,11 @@ function useOf({ kind, coherent }: AccessStep): Use {
   return kind === "load" ? "reads" : "writes";
 }
 
+function leavesFootprint(lane: LaneAccess): lane is LaneAccess & { region: Region } {
+  const { space, region, bytesInside } = lane;
+  return space === Space.global && region !== undefined && bytesInside > 0 && region.kind !== "runtime";
+}
+
 /** Where a region's bytes and their marks are. */
 interface Places {
   readonly host: Local;
@@ -52,16 +57,20 @@ export class Footprints implements Check {
     this.opens = view.callbacks.add((entry) => this.open(view.regions.ofEntry(entry)));
   }
 
+  /** The undo log must save what the host has, and not what an earlier launch left in a mapped region. */
+  reach({ spaces, lanes }: LaneAccesses): void {
+    if (!(spaces & Space.global)) return;
+    for (const lane of lanes)
+      if (leavesFootprint(lane) && !this.view.touchMaps.isOpen(lane.region)) this.open(lane.region);
+  }
+
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
     if (!(accesses.spaces & Space.global)) return;
     const { touchMaps, launch, findings } = this.view;
     const use = useOf(step);
     const plane = USES.indexOf(use);
-    for (const { space, region, offset, bytesInside } of accesses.lanes) {
-      if (space !== Space.global || !region || bytesInside === 0 || region.kind === "runtime") continue;
-      if (!touchMaps.isOpen(region)) this.open(region);
-      touchMaps.mark(region, plane, offset, bytesInside);
-    }
+    for (const lane of accesses.lanes)
+      if (leavesFootprint(lane)) touchMaps.mark(lane.region, plane, lane.offset, lane.bytesInside);
     for (const watch of launch.hints.watches) {
       const touches = ({ space, region, offset, bytesInside }: LaneAccess): boolean =>
         space === Space.global &&

@@ -46,6 +46,7 @@ export class Launch {
         this.hints = { ...this.hints, ...hints };
         continue;
       }
+      controls.beforeCommit?.({ ...outcome, footprints });
       undo.commit();
       code.experienceOf(this.parameters.dispatch.kernel).habits = habitsIn(this.hints);
       if (outcome.findings.length > 0) code.findings = mergeFindings([...code.findings, ...outcome.findings]);

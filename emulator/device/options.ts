@@ -1,4 +1,4 @@
-import type { Rule } from "../../isa/finding.js";
+import type { Finding, Rule } from "../../isa/finding.js";
 import type { Watch } from "../checks/hints.js";
 import type { EngineOptions } from "../engines/index.js";
 import type { Region } from "../memory/address-space.js";
@@ -14,6 +14,12 @@ export interface Settings extends EngineOptions {
 }
 
 export type Footprints = ReadonlyMap<Region, Footprint>;
+
+export interface LastAttempt {
+  readonly findings: readonly Finding[];
+  readonly footprints: Footprints;
+  readonly finished: boolean;
+}
 
 export interface Progress {
   readonly groupsDone: number;
@@ -31,6 +37,8 @@ export interface Controls {
   readonly fetch?: (region: Region) => void;
   /** The same: sees the attempt that would be the last. If it gives bytes to watch, the launch runs once more. */
   readonly review?: (footprints: Footprints) => readonly Watch[];
+  /** Sees the last attempt, while `EarlierMemory` can still tell what it has overwritten. */
+  readonly beforeCommit?: (outcome: LastAttempt) => void;
 }
 
 export type RunOptions = Settings & Controls;
