@@ -42,10 +42,21 @@ function writeAll(descriptor: number, parts: Parts): void {
   for (const part of parts) fs.writeFileSync(descriptor, part);
 }
 
+/** A hidden name that nothing has. */
+export const temporaryIn = (folder: string): string => `${folder}/.wavesan-${crypto.randomUUID()}.tmp`;
+
+/** For a file in a folder that is renamed once it is whole. */
+export function writeNewFile(path: string, contents: Uint8Array | string): void {
+  withFile(path, "wx", (descriptor) => {
+    writeAll(descriptor, [contents]);
+    fs.fsyncSync(descriptor);
+  });
+}
+
 function replaceFile(path: string, parts: Parts, old: fs.Stats | undefined): void {
   // A rename would not ask.
   if (old) fs.accessSync(path, fs.constants.W_OK);
-  const temporary = `${dirname(path)}/.wavesan-${crypto.randomUUID()}.tmp`;
+  const temporary = temporaryIn(dirname(path));
   try {
     withFile(temporary, "wx", (descriptor) => {
       // Only root may give a file away, and a container's root often works on another user's checkout.

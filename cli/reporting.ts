@@ -2,6 +2,7 @@
 
 import { type Command, Option } from "commander";
 import { hasFailed } from "../api/results.js";
+import type { Suppression } from "../api/suppressions.js";
 import { WavesanError } from "../isa/errors.js";
 import { mostImportant } from "../report/grouping.js";
 import { FORMATS, type Format, type Report, type ReportedFinding, totalsOf } from "../report/report.js";
@@ -86,7 +87,10 @@ function statusOf(
 }
 
 /** Does a command's work and reports it. A bad suppression file is refused before the work starts. */
-export async function reportOn(flags: ReportFlags, work: () => Promise<Verdict>): Promise<void> {
+export async function reportOn(
+  flags: ReportFlags,
+  work: (suppressions: readonly Suppression[]) => Promise<Verdict>,
+): Promise<void> {
   const { format, maxFindings, suppressions: givenPath } = flags;
   const given = givenPath === undefined ? [] : (await suppressionFiles()).readSuppressionFile(givenPath);
   const output = suppressionOutput(flags);
@@ -95,7 +99,7 @@ export async function reportOn(flags: ReportFlags, work: () => Promise<Verdict>)
     checkOutputs([output]);
   }
 
-  const verdict = await work();
+  const verdict = await work(given);
   const { error, interrupted, cleanStatus, merge, saves = [], ...facts } = verdict;
   // Before any is suppressed or cut, so that those left keep theirs.
   const findings =

@@ -14,12 +14,20 @@ export interface ProgramFinding extends Finding {
   readonly otherInstances?: number;
 }
 
+/** `object` names the code object. */
+export const keyInCode = ({ rule, at }: Finding, object: string): string =>
+  [rule, object, at.function, at.address].join();
+
 /** One finding for each rule and instruction, however many launches and processes meet it. */
 export class FindingList {
   private readonly findings = new Map<string, ProgramFinding>();
 
   get all(): ProgramFinding[] {
     return [...this.findings.values()];
+  }
+
+  has(key: string): boolean {
+    return this.findings.has(key);
   }
 
   /** Counts it if it is known, and tells whether it was. */
@@ -38,7 +46,7 @@ const lineOf = (frame: SourceFrame | undefined): string => `${frame?.file}:${fra
 const framesOf = (place: Location): SourceFrame[] => [place, ...(place.inlinedAt ?? [])];
 
 /** A line of HIP's headers, or of a small function, is a part of many causes. The calls that led to it tell them apart. */
-function causeOf({ rule, kind, at, stack = [] }: Finding): string {
+export function causeOf({ rule, kind, at, stack = [] }: Finding): string {
   const ownLine = [at, ...stack].flatMap(framesOf).find((frame) => frame.line && !isInHipHeader(frame));
   const code = `${plainName(at.function).replace(/<.*>/, "")} ${at.instruction.split(" ")[0]}`;
   return [rule, kind, at.line ? lineOf(framesOf(at).at(-1)) : code, lineOf(ownLine)].join(" ");

@@ -7,7 +7,7 @@ import {
 } from "../isa/finding.js";
 import type { Verdict } from "../isa/rules/kinds.js";
 import type { Context, Origin } from "./context.js";
-import type { LaunchIdentity } from "./findings.js";
+import { keyInCode, type LaunchIdentity } from "./findings.js";
 import { HostGone } from "./host.js";
 import type { Runtime } from "./runtime.js";
 
@@ -77,7 +77,7 @@ export class Reporter {
   ): Promise<void> {
     const { findings } = this.runtime.session;
     const { origin, kernel, number } = launch;
-    const key = [finding.rule, object, finding.at.function, finding.at.address].join();
+    const key = keyInCode(finding, object);
     if (findings.repeat(key, finding)) return;
     const related = [...finding.related, ...this.related(finding.message, ends)];
     const stack = [...(finding.stack ?? []), this.locate(origin), ...(await this.hostStack(origin, context))];

@@ -4,6 +4,7 @@ import type { EngineKind } from "../emulator/engines/index.js";
 import { parseTargetId, type TargetId } from "../isa/containers/target-match.js";
 import { type Target, targetNamed } from "../isa/targets.js";
 import { FindingList } from "./findings.js";
+import type { Recorder } from "./record/recorder.js";
 
 export interface SessionOptions {
   /** The processor that the program finds, with or without features. */
@@ -14,6 +15,7 @@ export interface SessionOptions {
   readonly maxInstructions: number;
   /** Whether the findings of a kernel are wanted, by its mangled name. */
   wantsKernel(name: string): boolean;
+  readonly recorder?: Recorder;
   /** Hears why the run cannot go on. */
   onFailure(error: unknown): void;
 }

@@ -10,9 +10,13 @@ function oneLine(value: unknown): string {
   return members.length > 0 ? `{ ${members.join(", ")} }` : "{}";
 }
 
-/** Plain JSON that is easy to edit: one line for each key and each argument. */
-export function launchText({ args, ...rest }: Launch): string {
+/** Plain JSON that is easy to edit: one line for each key, each buffer and each argument. */
+export function launchText({ args, buffers, globals, ...rest }: Launch): string {
   const lines = definedEntries(rest).map(([key, value]) => `  "${key}": ${oneLine(value)}`);
+  for (const [key, table] of Object.entries({ buffers, globals })) {
+    const rows = Object.entries(table ?? {}).map(([name, entry]) => `\n    ${JSON.stringify(name)}: ${oneLine(entry)}`);
+    if (rows.length > 0) lines.push(`  "${key}": {${rows.join(",")}\n  }`);
+  }
   if (args) lines.push(`  "args": [${args.map((arg) => `\n    ${oneLine(arg)}`).join(",")}\n  ]`);
   return `{\n${lines.join(",\n")}\n}\n`;
 }

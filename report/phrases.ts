@@ -5,7 +5,7 @@ import type { Guess } from "../api/run.js";
 import { counted } from "../api/wording.js";
 import { plainName } from "../isa/code-object/demangle.js";
 import type { Finding, Location, SourceFrame, WaveIdentity } from "../isa/finding.js";
-import type { Report } from "./report.js";
+import type { RecordedLaunch, Report } from "./report.js";
 
 const MOST_STORES = 3;
 
@@ -82,6 +82,13 @@ function unsetNote({ buffer, bytes, firstOffset, stores }: UnsetBytes): string {
   return `${buffer} ends with ${counted(bytes, "unset byte")}, from offset ${firstOffset} on, ${source}`;
 }
 
+function recordNotes({ number, kernel, folder, command, caveats = [] }: RecordedLaunch): string[] {
+  return [
+    `launch ${number}, of ${plainName(kernel)}, is recorded in ${folder}. To run it again:\n  ${command}`,
+    ...caveats.map((caveat) => `the record of launch ${number} may not do the same, as ${caveat}`),
+  ];
+}
+
 export function isClean({ totals, expectations = [], error }: Report): boolean {
   return totals.findings === 0 && expectations.every(({ passed }) => passed) && !error;
 }
@@ -116,6 +123,7 @@ export function notesOf(report: Report): string[] {
   return [
     ...(guess ? guessNotes(guess) : []),
     ...(guess && error ? ["the guessed arguments may be why the run could not go on"] : []),
+    ...(report.records ?? []).flatMap(recordNotes),
     ...notes,
     ...notCompared.map(notComparedText),
     ...unset.map(unsetNote),

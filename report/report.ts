@@ -6,7 +6,7 @@ import type { Suppression } from "../api/suppressions.js";
 import type { TimingParameter } from "../api/timing.js";
 import type { Statistics } from "../emulator/device/outcome.js";
 import type { Profile } from "../emulator/engines/cycle/recording.js";
-import type { ProgramFinding } from "../hip/findings.js";
+import type { LaunchIdentity, ProgramFinding } from "../hip/findings.js";
 import type { Finding, Rule } from "../isa/finding.js";
 
 /** These count every finding that is not suppressed, even if the list is cut. */
@@ -29,6 +29,14 @@ export interface ReportedFinding extends ProgramFinding {
   readonly fingerprint?: string;
 }
 
+export interface RecordedLaunch extends LaunchIdentity {
+  readonly folder: string;
+  /** For a shell: runs the launch again. */
+  readonly command: string;
+  /** Why that may not do the same. */
+  readonly caveats?: readonly string[];
+}
+
 /** What a command has to say. The JSON report is this object. */
 export interface Report {
   readonly file?: string;
@@ -48,6 +56,8 @@ export interface Report {
   /** From `lint`. */
   readonly checked?: LintResult["checked"];
   readonly skipped?: LintResult["skipped"];
+  /** From `exec --record`. */
+  readonly records?: readonly RecordedLaunch[];
   readonly notes?: readonly string[];
   readonly unusedSuppressions?: readonly Suppression[];
   /** Why the command could not start or finish. */

@@ -1,12 +1,14 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEFAULT_MAX_INSTRUCTIONS } from "../../api/limits.js";
 import { ENGINES, settingsOf } from "../../api/run-options.js";
+import type { Suppression } from "../../api/suppressions.js";
 import { loadEngine } from "../../emulator/engines/index.js";
 import { byCause } from "../../hip/findings.js";
 import { plainName } from "../../isa/code-object/demangle.js";
 import { limitReached } from "../../isa/errors.js";
 import { type Execution, execute } from "../exec/execute.js";
 import { statusOfSignal } from "../exec/program.js";
+import { addRecordFlags, type RecordFlags, startRecording } from "../exec/recording.js";
 import { checkOutputs } from "../output.js";
 import { wholeNumber } from "../parsers.js";
 import { addReportFlags, type ReportFlags, reportOn, type Verdict } from "../reporting.js";
@@ -15,7 +17,7 @@ import { viewOutputs, viewSaves } from "../views.js";
 
 const DEFAULT_TARGET = "gfx942";
 
-interface ExecFlags extends ReportFlags, Omit<LaunchFlags, "kernel" | "target"> {
+interface ExecFlags extends ReportFlags, RecordFlags, Omit<LaunchFlags, "kernel" | "target"> {
   readonly target: string;
   readonly kernel?: readonly RegExp[];
   readonly report?: string;
@@ -40,9 +42,14 @@ function notesOf({ session, ending, processes, error, interruption }: Execution)
   ];
 }
 
-async function verdictOn(command: readonly string[], flags: ExecFlags): Promise<Verdict> {
+async function verdictOn(
+  command: readonly string[],
+  flags: ExecFlags,
+  suppressions: readonly Suppression[],
+): Promise<Verdict> {
   const { kernel: wanted, maxInstructions = DEFAULT_MAX_INSTRUCTIONS } = flags;
-  checkOutputs([...viewOutputs(flags), ...(flags.report ? [{ path: flags.report, flag: "--report" }] : [])]);
+  const outputs = [...viewOutputs(flags), ...(flags.report ? [{ path: flags.report, flag: "--report" }] : [])];
+  checkOutputs(outputs);
   const settings = await settingsOf({ ...flags, kernel: undefined, ...timingOptionsOf(flags) });
   let hasMatched = false;
   const wantsKernel = (name: string): boolean => {
@@ -51,22 +58,26 @@ async function verdictOn(command: readonly string[], flags: ExecFlags): Promise<
     return matches;
   };
   const engine = await loadEngine(settings.engine);
-  const execution = await execute(command, { target: flags.target, settings, engine, maxInstructions, wantsKernel });
+  const recording = await startRecording(flags, suppressions, outputs);
+  const options = { target: flags.target, settings, engine, maxInstructions, wantsKernel };
+  const execution = await execute(command, { ...options, recorder: recording?.recorder });
   const { session, ending, error, interruption } = execution;
   const notes = [
     ...notesOf(execution),
     ...(wanted && !hasMatched ? ["no kernel that was launched matches --kernel"] : []),
+    ...(recording?.recorder.notesOn(session) ?? []),
   ];
   return {
     file: command[0],
     target: session.targetName,
     findings: session.findings.all,
     stats: { ...session.stats, launches: session.launches },
+    records: recording?.records,
     notes: notes.length > 0 ? notes : undefined,
     error: error ?? (interruption && limitReached("interrupted")),
     cleanStatus: interruption ? statusOfSignal(interruption) : error ? undefined : ending.status,
     merge: byCause,
-    saves: viewSaves(flags, { listing: [], profiles: [], timelines: [] }),
+    saves: [...viewSaves(flags, { listing: [], profiles: [], timelines: [] }), ...(recording?.failedSaves ?? [])],
   };
 }
 
@@ -83,10 +94,12 @@ export function define(command: Command): void {
     )
     .option("--report <file>", "write the report there (default: standard error)")
     .option("--html <file>", "write a page with the findings");
-  addReportFlags(addEngineFlags(command), "the report")
+  addReportFlags(addEngineFlags(addRecordFlags(command)), "the report")
     .addOption(new Option("--engine <engine>", "how to execute").choices(ENGINES).default("jit"))
     .option("--threads <n>", "default: all cores, once a launch is large enough to gain", wholeNumber)
     .action((program: string[], flags: ExecFlags) =>
-      reportOn({ ...flags, destination: flags.report ?? process.stderr }, () => verdictOn(program, flags)),
+      reportOn({ ...flags, destination: flags.report ?? process.stderr }, (suppressions) =>
+        verdictOn(program, flags, suppressions),
+      ),
     );
 }

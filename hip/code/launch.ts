@@ -51,6 +51,7 @@ export class Launch implements Work {
         const news = conflicts.filter(({ earlier }) => runtime.isFirstRace(kernel, this.origin, earlier.origin));
         return news.map(({ block, offset, use, verdict }) => ({ region: block.region.index, offset, use, verdict }));
       },
+      beforeCommit: session.options.recorder?.watch({ runtime, module, number, dispatch: this.dispatch }),
     });
     session.noteWork(outcome.stats);
     await this.report(operation, number, outcome, conflicts);
