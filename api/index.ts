@@ -25,6 +25,7 @@ export type { Launch } from "./launch/schema.js";
 export { type LintOptions, type LintResult, lint } from "./lint.js";
 export type { ListedFunction, ListedInstruction } from "./listing.js";
 export { type Explanation, type OutputFormat, type PassOptions, type PassResult, runPasses } from "./pass.js";
+export type { PrintedText } from "./printed.js";
 export { type ProfileOptions, type ProfileResult, profile } from "./profile.js";
 export { type LoadOptions, load, type Program } from "./program.js";
 export type { BufferResult, Expectation, NotCompared, UnsetBytes } from "./results.js";

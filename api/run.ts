@@ -1,11 +1,12 @@
 import type { LaunchOutcome, Statistics } from "../emulator/device/outcome.js";
 import type { Outcome } from "../emulator/device/run-job.js";
-import { limitReached, unsupported, type WavesanError } from "../isa/errors.js";
+import { limitReached, Trapped, unsupported, type WavesanError } from "../isa/errors.js";
 import { type Finding, findingKey, type Rule } from "../isa/finding.js";
 import { type Coverage, coverageOf } from "./coverage.js";
 import type { Launch } from "./launch/schema.js";
 import { type ListedFunction, listingOf } from "./listing.js";
 import { type PreparedRun, prepareRun } from "./prepare.js";
+import { type PrintedText, printedTextOf } from "./printed.js";
 import type { Program } from "./program.js";
 import type { BufferResult, Judgement } from "./results.js";
 import { type RunOptions, rulesOf, rulesOffForGuess } from "./run-options.js";
@@ -14,6 +15,8 @@ export interface Guess {
   readonly launch: Launch;
   readonly rulesOff: readonly Rule[];
   readonly coverage: Coverage;
+  /** Where the run ended in a trap. That is no error, since a correct kernel may refuse made-up arguments. */
+  readonly trap?: string;
 }
 
 export interface RunResult extends Judgement {
@@ -24,6 +27,8 @@ export interface RunResult extends Judgement {
   /** The final contents, by name: `arg2` for one that is declared in `args`. */
   readonly buffers: Readonly<Record<string, BufferResult>>;
   readonly stats: Statistics;
+  /** What the kernels printed, in order, if anything. */
+  readonly printed?: readonly PrintedText[];
   /** Whether every wave ran to its end. */
   readonly finished: boolean;
   /** Why the run does not pass even if there is no finding: it did not finish, or code was not checked. */
@@ -50,6 +55,7 @@ export async function resultOf(prepared: PreparedRun, outcome: Outcome, options:
     ...(finished ? transfer.judge(outcome, job.dispatches) : { expectations: [] }),
     buffers: transfer.results(outcome),
     stats,
+    printed: printedTextOf(outcome.printed),
     finished,
     error: unfinished(outcome, options),
     listing: options.listing ? await listingOf(entry, outcome.executed, findings) : undefined,
@@ -77,10 +83,13 @@ export async function withOtherPaths(
   const seen = new Set(result.findings.map(keyOf));
   const reasons = skipped.map(({ name, reason }) => `${name}: ${reason}`).join("; ");
   const unchecked = `a guessed launch needs every path checked, so give --launch. Not checked: ${reasons}`;
+  const { guess, error } = result;
+  const isExcused = error instanceof Trapped && rulesOffForGuess(options).includes("trap");
   return {
     ...result,
+    guess: guess && isExcused ? { ...guess, trap: error.message } : guess,
     findings: [...result.findings, ...findings.filter((finding) => !seen.has(keyOf(finding)))],
-    error: result.error ?? (skipped.length > 0 ? unsupported(unchecked) : undefined),
+    error: (isExcused ? undefined : error) ?? (skipped.length > 0 ? unsupported(unchecked) : undefined),
   };
 }
 

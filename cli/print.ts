@@ -22,6 +22,16 @@ export function printNote(message: string): void {
   process.stderr.write(`wavesan: note: ${printable(message)}\n`);
 }
 
+/** What kernels printed comes before the report. Only a text report can share standard output with it. */
+function printKernelOutput({ printed = [] }: Report, format: Format): void {
+  for (const [index, { stream, text }] of printed.entries()) {
+    const lacksEnd = index === printed.length - 1 && !text.endsWith("\n");
+    const ended = lacksEnd ? `${text}\n` : text;
+    if (stream === "stdout" && format === "text") printParts([ended]);
+    else process.stderr.write(ended);
+  }
+}
+
 /** An error goes to standard error in every format, since a report is often sent to a file. */
 export async function printReport(
   report: Report,
@@ -31,6 +41,7 @@ export async function printReport(
 ): Promise<void> {
   const colour = typeof destination !== "string" && hasColours(destination ?? process.stdout);
   const parts = await render(report, format, { colour, listsEach, version: packageVersion(), realPath });
+  printKernelOutput(report, format);
   if (destination === undefined) printParts(parts);
   else if (typeof destination === "string") writeOutput({ path: destination, flag: "--report" }, parts);
   else for (const part of parts) destination.write(part);

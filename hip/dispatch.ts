@@ -38,6 +38,7 @@ export async function answer(runtime: Runtime, thread: ThreadState, call: Call):
     result !== Status.notReady && (result !== Status.success || process.hipVersion < FIRST_VERSION_THAT_KEEPS_ERRORS);
   if (definition.givesStatus && isKept) thread.lastError = result;
   if (definition.givesStatus) thread.lastStatus = result;
+  if (runtime.console.holdsAny) await runtime.console.printAwaited(thread.host);
   if (guard.isDue) await guard.update(thread.host);
   return result;
 }

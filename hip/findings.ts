@@ -1,5 +1,5 @@
 import { plainName } from "../isa/code-object/demangle.js";
-import { type Finding, isInHipHeader, type Location, type SourceFrame, withKindsOf } from "../isa/finding.js";
+import { type Finding, framesOf, ownLineOf, type SourceFrame, withKindsOf } from "../isa/finding.js";
 
 /** The first launch that met a fault. */
 export interface LaunchIdentity {
@@ -43,13 +43,12 @@ export class FindingList {
 }
 
 const lineOf = (frame: SourceFrame | undefined): string => `${frame?.file}:${frame?.line}`;
-const framesOf = (place: Location): SourceFrame[] => [place, ...(place.inlinedAt ?? [])];
 
 /** A line of HIP's headers, or of a small function, is a part of many causes. The calls that led to it tell them apart. */
-export function causeOf({ rule, kind, at, stack = [] }: Finding): string {
-  const ownLine = [at, ...stack].flatMap(framesOf).find((frame) => frame.line && !isInHipHeader(frame));
+export function causeOf(finding: Finding): string {
+  const { rule, kind, at } = finding;
   const code = `${plainName(at.function).replace(/<.*>/, "")} ${at.instruction.split(" ")[0]}`;
-  return [rule, kind, at.line ? lineOf(framesOf(at).at(-1)) : code, lineOf(ownLine)].join(" ");
+  return [rule, kind, at.line ? lineOf(framesOf(at).at(-1)) : code, lineOf(ownLineOf(finding))].join(" ");
 }
 
 /** Joins the findings that one line of source gives in the instances of a template, or in an unrolled loop. */

@@ -2,6 +2,7 @@ import { DEFAULT_DYNAMIC_STACK } from "../api/launch/plan.js";
 import { Device } from "../emulator/device/device.js";
 import type { Kernel } from "../isa/code-object/types.js";
 import { Registry } from "./code/registry.js";
+import { DeviceConsole } from "./console.js";
 import type { Context, Origin } from "./context.js";
 import { HostGone, type HostProcess } from "./host.js";
 import { HostMemory } from "./host-memory.js";
@@ -24,6 +25,7 @@ export class Runtime {
   readonly ledger = new Ledger(this);
   readonly guard = new Guard(this);
   readonly reporter = new Reporter(this);
+  readonly console = new DeviceConsole(this);
   readonly helpers = new Helpers();
   readonly queue = new Queue({
     onAwaited: () => this.ledger.dropAwaited(),
@@ -62,6 +64,12 @@ export class Runtime {
     if (this.lastingError) fail(this.lastingError);
   }
 
+  /** The same for a call that only asks. */
+  query(operations: readonly Operation[]): void {
+    this.queue.query(operations);
+    if (this.lastingError) fail(this.lastingError);
+  }
+
   isFirstRace(kernel: Kernel, own: Origin, other: Origin): boolean {
     const { size } = this.racesSeen;
     return this.racesSeen.add([kernel.name, own.caller, other.caller].join()).size > size;
@@ -80,6 +88,7 @@ export class Runtime {
   async close(): Promise<void> {
     this.abort();
     await this.queue.close();
+    this.console.close();
     this.device.close();
   }
 }

@@ -1,6 +1,7 @@
 import type { Settings } from "../emulator/device/options.js";
 import { addStatistics, NO_WORK, type Statistics } from "../emulator/device/outcome.js";
 import type { EngineKind } from "../emulator/engines/index.js";
+import type { Printed } from "../emulator/services/printout.js";
 import { parseTargetId, type TargetId } from "../isa/containers/target-match.js";
 import { type Target, targetNamed } from "../isa/targets.js";
 import { FindingList } from "./findings.js";
@@ -27,6 +28,8 @@ export class Session {
   readonly findings = new FindingList();
   /** What the user should know, though it is no fault. */
   readonly notes = new Set<string>();
+  /** What kernels printed, and their process did not wait for. */
+  readonly unprinted: Printed[] = [];
   stats: Statistics = NO_WORK;
   launches = 0;
 

@@ -19,6 +19,13 @@ export class NoSuchCode extends WavesanError {
   }
 }
 
+/** A wave has executed a trap, which ends its launch. */
+export class Trapped extends WavesanError {
+  constructor(message: string) {
+    super("input", message);
+  }
+}
+
 export const badInput = (message: string): WavesanError => new WavesanError("input", message);
 export const unsupported = (message: string): WavesanError => new WavesanError("unsupported", message);
 export const limitReached = (message: string): WavesanError => new WavesanError("limit", message);

@@ -20,6 +20,7 @@ const RULE_TABLE = {
   "use-after-free":      [1, "A block of device memory is used after it has been freed."],
   "stream-race":         [0, "Work in two streams makes conflicting accesses that no event or wait orders."],
   "host-race":           [0, "The host touches pinned or managed memory while the device may still be using it."],
+  "trap":                [1, "A wave executes a trap, as a failed assert does."],
   "deadlock":            [1, "Every unfinished wave is blocked."],
 } as const satisfies Record<string, readonly [rank: number, description: string]>;
 
@@ -115,6 +116,12 @@ export interface Finding {
   /** From `lint`: the branches on a path that shows the fault. */
   readonly path?: readonly Location[];
 }
+
+export const framesOf = (place: Location): SourceFrame[] => [place, ...(place.inlinedAt ?? [])];
+
+/** The innermost line that led to a finding and is not in HIP's headers. */
+export const ownLineOf = ({ at, stack = [] }: Finding): SourceFrame | undefined =>
+  [at, ...stack].flatMap(framesOf).find((frame) => frame.line && !isInHipHeader(frame));
 
 type Kinded = Pick<Finding, "kind" | "otherKinds">;
 

@@ -61,12 +61,13 @@ export function mismatchLines({ buffer, compared, mismatch }: Expectation): stri
   ];
 }
 
-function guessNotes({ rulesOff, coverage: { executed, total } }: Guess): string[] {
+function guessNotes({ rulesOff, coverage: { executed, total }, trap }: Guess): string[] {
   const percent = Math.floor((100 * executed) / Math.max(total, 1));
   return [
     "no launch file was given, so one was guessed; `wavesan init` writes it out for you to fill in",
     `${percent}% of the instructions ran (${executed} of ${total}); the others were checked as lint checks them`,
     ...(rulesOff.length > 0 ? [`a guess could trip these rules, so they were off: ${rulesOff.join(", ")}`] : []),
+    ...(trap ? [`the run ended early, and the guessed arguments may be why: ${trap}`] : []),
   ];
 }
 

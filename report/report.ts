@@ -1,5 +1,6 @@
 import { stringifyChunked } from "@discoveryjs/json-ext";
 import type { LintResult } from "../api/lint.js";
+import type { PrintedText } from "../api/printed.js";
 import type { Expectation, NotCompared, UnsetBytes } from "../api/results.js";
 import type { Guess } from "../api/run.js";
 import type { Suppression } from "../api/suppressions.js";
@@ -49,6 +50,7 @@ export interface Report {
   readonly unset?: readonly UnsetBytes[];
   /** `launches` is from `exec`. */
   readonly stats?: Statistics & { readonly launches?: number };
+  readonly printed?: readonly PrintedText[];
   /** From `profile`: one for each launch, and the model behind them if it is asked for. */
   readonly profiles?: readonly Profile[];
   readonly parameters?: readonly TimingParameter[];

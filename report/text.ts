@@ -3,7 +3,7 @@ import { type Expectation, hasFailed } from "../api/results.js";
 import { counted } from "../api/wording.js";
 import { kindNamed } from "../isa/all-kinds.js";
 import { plainName } from "../isa/code-object/demangle.js";
-import { type Finding, kindsOf, type Location } from "../isa/finding.js";
+import { type Finding, isInHipHeader, kindsOf, type Location, ownLineOf } from "../isa/finding.js";
 import { byImportance, groupedByKind } from "./grouping.js";
 import {
   isClean,
@@ -31,17 +31,23 @@ const MOST_PLACES = 4;
 /** A whole library can show more kinds than anyone reads. The least important then get a line each. */
 const MOST_ENTRIES = 15;
 
-function locationLines(at: Location, colours: Colours): string[] {
-  const inlined = (at.inlinedAt ?? []).map((frame) =>
+function inlinedLines({ inlinedAt = [] }: Location): string[] {
+  return inlinedAt.map((frame) =>
     ["inlined", frame.function && `into ${plainName(frame.function)}`, frame.file && `at ${sourceLine(frame)}`]
       .filter(Boolean)
       .join(" "),
   );
-  return [colours.bold(printable(at.instruction)), ...[placeOf(at), ...inlined].map(printable)];
 }
 
-function stepLines(steps: readonly Location[] = []): string[] {
-  const lines = steps.slice(0, MOST_STEPS).map((step) => printable(`${step.instruction}  (${placeOf(step)})`));
+function locationLines(at: Location, colours: Colours): string[] {
+  return [colours.bold(printable(at.instruction)), ...[placeOf(at), ...inlinedLines(at)].map(printable)];
+}
+
+function stepLines(steps: readonly Location[] = [], detailsOf: (step: Location) => string[] = () => []): string[] {
+  const lines = steps
+    .slice(0, MOST_STEPS)
+    .flatMap((step) => [`${step.instruction}  (${placeOf(step)})`, ...detailsOf(step).map((line) => `  ${line}`)])
+    .map(printable);
   return steps.length > MOST_STEPS ? [...lines, `and ${steps.length - MOST_STEPS} more`] : lines;
 }
 
@@ -69,12 +75,12 @@ function entryText(finding: ReportedFinding, more: readonly Row[], colours: Colo
   const { rule, message, at, related, stack, path, fix } = finding;
   const severity = severityOf(finding);
   const paint = severity === "error" ? colours.red : colours.yellow;
-  const place = printable(sourceLine(at) ?? plainName(at.function));
+  const place = printable(sourceLine((isInHipHeader(at) && ownLineOf(finding)) || at) ?? plainName(at.function));
   const occurrence = occurrenceOf(finding);
   const rows: Row[] = [
     ["at", locationLines(at, colours)],
     ...related.map((end): Row => [end.role, locationLines(end, colours)]),
-    ["called from", stepLines(stack)],
+    ["called from", stepLines(stack, inlinedLines)],
     ["path", stepLines(path)],
     ["seen", occurrence ? [occurrence] : []],
     ["launch", launchLines(finding)],

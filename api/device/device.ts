@@ -12,6 +12,7 @@ import { readDocument } from "../json/document.js";
 import { planLaunch } from "../launch/plan.js";
 import { type ArgumentEntry, type DispatchEntry, deviceLaunchSchema } from "../launch/schema.js";
 import { DEFAULT_MAX_INSTRUCTIONS } from "../limits.js";
+import { printedTextOf } from "../printed.js";
 import type { Program } from "../program.js";
 import { type RunResult, unfinished } from "../run.js";
 import { type RunOptions, wholeNumber } from "../run-options.js";
@@ -35,7 +36,7 @@ export interface DeviceKernel {
   global(name: string): DeviceBuffer;
 }
 
-export type LaunchResult = Pick<RunResult, "findings" | "stats" | "finished" | "error">;
+export type LaunchResult = Pick<RunResult, "findings" | "stats" | "printed" | "finished" | "error">;
 
 interface Loaded {
   readonly entry: Entry;
@@ -156,7 +157,7 @@ export class Device {
     const results = { globals: this.buffers.globals, compared: [] };
     const outcome = await this.emulator.prepare(code, dispatch, this.buffers.extentOf, results).run(controls);
     const { findings, stats, finished } = outcome;
-    return { findings, stats, finished, error: unfinished(outcome, options) };
+    return { findings, stats, printed: printedTextOf(outcome.printed), finished, error: unfinished(outcome, options) };
   }
 
   private async alone<Result>(work: () => Promise<Result>): Promise<Result> {

@@ -1,7 +1,6 @@
 import { doubleOf, highWordOf } from "../../isa/semantics/float-bits.js";
 import { type SmallFloat, smallFloatBits } from "../../isa/semantics/vector/float/small.js";
 
-export const F16: SmallFloat = { name: "f16", bits: 16, fractionBits: 10, bias: 15, specials: "ieee" };
 export const BF16: SmallFloat = { name: "bf16", bits: 16, fractionBits: 7, bias: 127, specials: "ieee" };
 
 const DOUBLE_BIAS = 1023;

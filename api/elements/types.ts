@@ -2,13 +2,14 @@ import { badInput } from "../../isa/errors.js";
 import {
   BF8,
   BF8_FNUZ,
+  F16,
   FP8,
   FP8_FNUZ,
   type SmallFloat,
   smallFloatValue,
 } from "../../isa/semantics/vector/float/small.js";
 import { quoted } from "../wording.js";
-import { BF16, encodeSmallFloat, F16 } from "./small-floats.js";
+import { BF16, encodeSmallFloat } from "./small-floats.js";
 
 export const DTYPES = [
   "i8",

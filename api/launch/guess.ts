@@ -14,6 +14,7 @@ export const RULES_THAT_NEED_REAL_INPUT: readonly Rule[] = [
   "lds-race",
   "global-race",
   "deadlock",
+  "trap",
 ];
 
 const GROUP_SIZE = 256;

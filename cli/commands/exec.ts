@@ -62,6 +62,7 @@ async function verdictOn(
   const options = { target: flags.target, settings, engine, maxInstructions, wantsKernel };
   const execution = await execute(command, { ...options, recorder: recording?.recorder });
   const { session, ending, error, interruption } = execution;
+  for (const { stream, bytes } of session.unprinted) process[stream].write(bytes);
   const notes = [
     ...notesOf(execution),
     ...(wanted && !hasMatched ? ["no kernel that was launched matches --kernel"] : []),

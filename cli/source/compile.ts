@@ -92,6 +92,12 @@ function compileWithLlc(source: Source): Uint8Array {
   return runTool(findTool("llc", source.llvm), args).output;
 }
 
+/** clang has no macro for it, and our headers must know where the hidden arguments lie. */
+function versionMacro({ compilerFlags }: Source): string[] {
+  const version = compilerFlags.map((flag) => /^-mcode-object-version=(\d)$/.exec(flag)?.[1]).findLast(Boolean);
+  return version ? [`-DWAVESAN_CODE_OBJECT_VERSION=${version}`] : [];
+}
+
 /** Flags that stand in for ROCm's device library and headers, with libclc for OpenCL's mathematics if it is there. */
 function flagsWithoutRocm(clang: string, language: Language): string[] {
   const headers = packagePath("cli/source/include");
@@ -130,7 +136,7 @@ function compileWithClang(source: Source): Uint8Array {
   } catch (error) {
     if (!(error instanceof WavesanError && /cannot find (?:ROCm device library|HIP runtime)/.test(error.message)))
       throw error;
-    return compileWith(flagsWithoutRocm(clang, language));
+    return compileWith([...flagsWithoutRocm(clang, language), ...versionMacro(source)]);
   }
 }
 

@@ -6,6 +6,7 @@ import type { Region } from "../memory/address-space.js";
 import type { RegionTable } from "../memory/region-table.js";
 import type { Shadows } from "../memory/shadows.js";
 import type { TouchMaps } from "../memory/touch-map.js";
+import type { Services } from "../services/services.js";
 import type { Dispatch } from "../state/dispatch.js";
 import type { Heap } from "../state/heap.js";
 import type { SlotPlan } from "../state/slot-plan.js";
@@ -54,6 +55,8 @@ export interface LaunchView extends LaunchParameters {
   readonly newlyContested: Contests;
   /** On the main thread: see `Controls`. */
   readonly fetch?: (region: Region) => void;
+  /** On the main thread too. */
+  readonly services?: Services;
 }
 
 /** A check serves every launch of one kernel. `launch` and `findings` are those of the present attempt. */

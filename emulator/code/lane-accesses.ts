@@ -31,6 +31,8 @@ export class LaneAccesses {
   readonly lanes: LaneAccess[] = [];
   /** The `Space` bits of all of them. */
   spaces = 0;
+  /** The lanes that reach a service of the runtime. They are not among `lanes`, so no check sees them. */
+  readonly served: LaneAccess[] = [];
   /** What is added to scratch addresses after lanes are interleaved. */
   waveOffset = 0;
   /** Set by a check that found the addresses meaningless, so that other checks do not add to its finding. */
@@ -63,6 +65,7 @@ export class LaneAccesses {
   clear(waveOffset: number): void {
     this.lanes.length = 0;
     this.spaces = 0;
+    if (this.served.length > 0) this.served.length = 0;
     this.isExplained = false;
     this.refused = undefined;
     this.waveOffset = waveOffset;
@@ -107,6 +110,10 @@ export class LaneAccesses {
     else if (space === "scratch" || (space === "flat" && high === PRIVATE_APERTURE))
       this.inScratch(access, wave, low, bytes);
     else this.inGlobal(access, low, high, bytes, space === "scalar" && kind === "load");
+    if (access.bytesInside === 0 && access.space === Space.global && access.region?.kind === "service") {
+      this.served.push(access);
+      return;
+    }
     this.spaces |= access.space;
     this.lanes.push(access);
   }

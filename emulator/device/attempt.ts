@@ -59,7 +59,14 @@ export class Attempt {
     failure ??= helpers.find((share) => share.failure)?.failure;
     // One thread finds the instruction at which the limit falls.
     if (helpers.length > 0 && instructions > controls.maxInstructions) failure ??= { restart: { oneThread: true } };
+    const { services } = shift.machine.launch;
+    try {
+      services?.printBuffered();
+    } catch (thrown) {
+      failure ??= failureOf(thrown);
+    }
     return {
+      printed: services?.printout.printed,
       findings: findingsOfLaunch(shares.flatMap(({ findings }) => findings)),
       stats: { instructions, waves, seconds: 0, cycles: shift.runner.cycles, threads: shares.length },
       recording: shift.runner.recording?.(),

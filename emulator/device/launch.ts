@@ -1,15 +1,15 @@
-import { WavesanError } from "../../isa/errors.js";
 import { type Contests, hasContests, noContests, uniteContests } from "../checks/contests.js";
 import { mergeFindings } from "../checks/finding-log.js";
 import { type Hints, habitsIn, NO_HINTS } from "../checks/hints.js";
 import type { LaunchParameters } from "../code/launch-parameters.js";
+import { Services } from "../services/services.js";
 import { DeviceWord } from "../state/heap-map.js";
 import { Attempt } from "./attempt.js";
 import type { Shift } from "./core.js";
 import type { Device } from "./device.js";
 import type { LoadedCode } from "./loaded-code.js";
 import type { Controls, Footprints } from "./options.js";
-import type { Failure, LaunchOutcome } from "./outcome.js";
+import { errorOf, type Failure, type LaunchOutcome } from "./outcome.js";
 
 /** A racy program may take another path each time. After this many attempts found new blocks, their whole regions are judged. */
 const MOST_ATTEMPTS_AT_RACES = 4;
@@ -50,7 +50,7 @@ export class Launch {
       undo.commit();
       code.experienceOf(this.parameters.dispatch.kernel).habits = habitsIn(this.hints);
       if (outcome.findings.length > 0) code.findings = mergeFindings([...code.findings, ...outcome.findings]);
-      const error = failure && "kind" in failure ? new WavesanError(failure.kind, failure.message) : undefined;
+      const error = errorOf(failure);
       return { ...outcome, footprints, stats: { ...stats, seconds: (performance.now() - start) / 1000 }, error };
     }
   }
@@ -61,7 +61,16 @@ export class Launch {
     memory.heap.words[DeviceWord.stamp]++;
     memory.heap.words[DeviceWord.hasWorkers] = 0;
     board.open(this.parameters.dispatch);
-    const view = { ...this.parameters, hints: this.hints, thread: 0, threads, newlyContested: noContests(), fetch };
+    const services = new Services(this.code.object.metadata);
+    const view = {
+      ...this.parameters,
+      hints: this.hints,
+      thread: 0,
+      threads,
+      newlyContested: noContests(),
+      fetch,
+      services,
+    };
     return core.begin(this.code, view, board.nextGroup);
   }
 

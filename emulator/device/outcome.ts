@@ -1,10 +1,11 @@
-import { type FailureKind, WavesanError } from "../../isa/errors.js";
+import { type FailureKind, Trapped, WavesanError } from "../../isa/errors.js";
 import type { Finding } from "../../isa/finding.js";
 import type { Contests } from "../checks/contests.js";
 import type { LoggedFinding } from "../checks/finding-log.js";
 import { type Hints, Restart } from "../checks/hints.js";
 import type { Recording } from "../engines/cycle/recording.js";
 import { OutOfRoom } from "../memory/allocator.js";
+import type { Printed } from "../services/printout.js";
 import type { Footprints } from "./options.js";
 
 export interface Statistics {
@@ -35,6 +36,7 @@ export interface LaunchOutcome {
   readonly recording?: Recording;
   /** If the dispatch `keepsFootprints`. */
   readonly footprints?: Footprints;
+  readonly printed?: readonly Printed[];
   /** Whether every wave ran to its end. A deadlock or an interruption leaves this false with no `error`. */
   readonly finished: boolean;
   /** Why it could not go on. */
@@ -44,13 +46,23 @@ export interface LaunchOutcome {
 /** Why a thread gave up an attempt. Plain data, so that a worker can send it. */
 export type Failure =
   | { readonly restart: Partial<Hints> }
-  | { readonly kind: FailureKind; readonly message: string; readonly isOutOfRoom: boolean };
+  | { readonly kind: FailureKind; readonly message: string; readonly isOutOfRoom: boolean; readonly isTrap: boolean };
 
 /** Anything else that was thrown is a bug, and is thrown again. */
 export function failureOf(thrown: unknown): Failure {
   if (thrown instanceof Restart) return { restart: thrown.hints };
   if (!(thrown instanceof WavesanError)) throw thrown;
-  return { kind: thrown.kind, message: thrown.message, isOutOfRoom: thrown instanceof OutOfRoom };
+  return {
+    kind: thrown.kind,
+    message: thrown.message,
+    isOutOfRoom: thrown instanceof OutOfRoom,
+    isTrap: thrown instanceof Trapped,
+  };
+}
+
+export function errorOf(failure: Failure | undefined): WavesanError | undefined {
+  if (!failure || "restart" in failure) return undefined;
+  return failure.isTrap ? new Trapped(failure.message) : new WavesanError(failure.kind, failure.message);
 }
 
 /** What one thread did in one attempt. */

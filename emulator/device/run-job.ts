@@ -2,6 +2,7 @@ import { loadInstructionSet } from "../../isa/encoding/index.js";
 import type { Hints } from "../checks/hints.js";
 import type { Recording } from "../engines/cycle/recording.js";
 import { type EngineKind, loadEngine } from "../engines/index.js";
+import type { Printed } from "../services/printout.js";
 import { groupCount } from "../state/dispatch.js";
 import { Device } from "./device.js";
 import { type FinalBuffer, finalBuffers } from "./final-state.js";
@@ -30,6 +31,7 @@ async function launchAll(loaded: LoadedJob, options: JobOptions, given: Partial<
   const groups = dispatches.reduce((total, dispatch) => total + groupCount(dispatch), 0);
   const recordings: Recording[] = [];
   const hints: Hints[] = [];
+  const printed: (readonly Printed[])[] = [];
   let last: LaunchOutcome = { findings: [], stats: NO_WORK, finished: true };
   let [stats, groupsDone] = [NO_WORK, 0];
   const onProgress = (progress: Progress): void =>
@@ -50,12 +52,14 @@ async function launchAll(loaded: LoadedJob, options: JobOptions, given: Partial<
     stats = addStatistics(stats, last.stats);
     groupsDone += groupCount(dispatch);
     hints.push(launch.hints);
+    printed.push(last.printed ?? []);
     if (last.recording) recordings.push(last.recording);
     if (!last.finished) break;
   }
   return {
     findings: loaded.device.findings,
     stats: { ...stats, seconds: (performance.now() - start) / 1000 },
+    printed: printed.flat(),
     finished: last.finished,
     error: last.error,
     buffers: finalBuffers(loaded, options.lendsMemory ?? false),

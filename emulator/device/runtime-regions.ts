@@ -1,6 +1,7 @@
 import type { LaunchParameters } from "../code/launch-parameters.js";
 import { type Region, wholeOf } from "../memory/address-space.js";
 import type { Memory } from "../memory/memory.js";
+import { isServed } from "../services/services.js";
 import type { AddressOf, Dispatch } from "../state/dispatch.js";
 import { kernargSize, PACKET_BYTES, writeHiddenArguments, writePacket } from "./kernarg.js";
 
@@ -33,7 +34,7 @@ export class RuntimeRegions {
     const packet = this.add(`the dispatch packet of launch ${number + 1}`, PACKET_BYTES, this.packetIndex);
     const bytes = memory.bytesOf(wholeOf(kernargs));
     bytes.set(explicit);
-    writeHiddenArguments(bytes, dispatch, packet.address, (kind) => this.refusedService(kind).address);
+    writeHiddenArguments(bytes, dispatch, packet.address, (kind) => this.serviceRegion(kind).address);
     writePacket(memory.bytesOf(wholeOf(packet)), dispatch, kernargs.address, image.address);
     return { kernargs, packet };
   }
@@ -46,10 +47,10 @@ export class RuntimeRegions {
 
   /**
    * Compilers list services such as `printf` and the heap in many kernels that never use them. So each points to an empty
-   * region of its name, and only an access to that is refused.
+   * region of its name, and only an access to that is served or refused.
    */
-  private refusedService(kind: string): Region {
-    const region = this.services.get(kind) ?? this.memory.allocate(kind, "refused", 0);
+  private serviceRegion(kind: string): Region {
+    const region = this.services.get(kind) ?? this.memory.allocate(kind, isServed(kind) ? "service" : "refused", 0);
     this.services.set(kind, region);
     return region;
   }

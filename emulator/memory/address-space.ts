@@ -22,10 +22,11 @@ export const SCRATCH_ADDRESS = 0x1f00 * WORD_RANGE + 0x40000000;
 /**
  * - `runtime`: a launch's arguments or packet.
  * - `refused`: it stands for a service of the runtime that is not implemented.
+ * - `service`: it stands for one that is. It has no bytes, and the interpreter hands its accesses to `../services/`.
  * - `mapped`: a copy of memory of the host, which is fetched when an attempt first touches it.
  * - `freed`: it has no bytes, and keeps the name of the buffer that was at its address.
  */
-export const REGION_KINDS = ["buffer", "image", "runtime", "refused", "mapped", "freed"] as const;
+export const REGION_KINDS = ["buffer", "image", "runtime", "refused", "service", "mapped", "freed"] as const;
 export type RegionKind = (typeof REGION_KINDS)[number];
 
 export interface Region {

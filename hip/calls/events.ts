@@ -33,7 +33,7 @@ export const EVENTS: Definitions = {
   hipEventSynchronize: hipFunction([pointer], (context, handle) =>
     context.runtime.wait(context, markerOf(context, handle)),
   ),
-  hipEventQuery: hipFunction([pointer], (context, handle) => context.runtime.queue.query(markerOf(context, handle))),
+  hipEventQuery: hipFunction([pointer], (context, handle) => context.runtime.query(markerOf(context, handle))),
   hipEventElapsedTime: hipFunction([pointer, pointer, pointer], (context, result, ...handles) => {
     check(result !== 0);
     const [start, stop] = handles.map((handle) => {

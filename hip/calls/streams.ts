@@ -46,7 +46,7 @@ export const STREAMS: Definitions = {
   hipStreamSynchronize: hipFunction([pointer], (context, handle) =>
     context.runtime.wait(context, endOf(context, handle)),
   ),
-  hipStreamQuery: hipFunction([pointer], (context, handle) => context.runtime.queue.query(endOf(context, handle))),
+  hipStreamQuery: hipFunction([pointer], (context, handle) => context.runtime.query(endOf(context, handle))),
   hipStreamWaitEvent: hipFunction([pointer, pointer], (context, handle, event) => {
     const { runtime } = context;
     const stream = runtime.queue.streamOf(context, handle);

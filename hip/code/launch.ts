@@ -4,7 +4,7 @@ import type { LaunchOutcome } from "../../emulator/device/outcome.js";
 import { type Region, wholeOf } from "../../emulator/memory/address-space.js";
 import type { Footprint } from "../../emulator/memory/ranges.js";
 import type { Dispatch } from "../../emulator/state/dispatch.js";
-import { limitReached } from "../../isa/errors.js";
+import { limitReached, Trapped } from "../../isa/errors.js";
 import type { Origin } from "../context.js";
 import type { Block } from "../memory/blocks.js";
 import { writeBack } from "../memory/copies.js";
@@ -54,14 +54,24 @@ export class Launch implements Work {
       beforeCommit: session.options.recorder?.watch({ runtime, module, number, dispatch: this.dispatch }),
     });
     session.noteWork(outcome.stats);
+    runtime.console.hold(operation, outcome.printed ?? []);
     await this.report(operation, number, outcome, conflicts);
     if (signal.aborted) return;
     const footprints = this.byBlock(outcome.footprints ?? new Map());
     for (const [block, footprint] of footprints) writeBack(runtime, block, footprint);
     ledger.record(operation, footprints);
+    if (outcome.error instanceof Trapped) return this.noteTrap(operation, outcome.error);
     if (outcome.error) throw outcome.error;
     if (!outcome.finished)
       throw limitReached(`${operation.label} did not finish, as every wave that is left is blocked`);
+  }
+
+  /** The program goes on, to handle the error. But a trap that gave no finding ends the run, which would else seem to pass. */
+  private noteTrap({ label }: Operation, trap: Trapped): void {
+    const { options, notes } = this.runtime.session;
+    if (!options.settings.checks.has("trap") || !options.wantsKernel(this.deviceFunction.kernel.name)) throw trap;
+    this.runtime.lastingError = "launchFailure";
+    notes.add(`${label} trapped, so its process ran no later kernel, and got hipErrorLaunchFailure from each wait`);
   }
 
   private get dispatch(): Dispatch {

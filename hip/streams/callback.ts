@@ -22,6 +22,7 @@ export class Callback implements Work {
   async run(operation: Operation): Promise<void> {
     const { thread } = (await operation.stream.helper) as Helper;
     this.runtime.queue.noteAwaited([operation]);
+    await this.runtime.console.printAwaited(thread);
     await this.runtime.guard.update(thread);
     await thread.call(this.address, ...this.args);
   }

@@ -111,6 +111,10 @@ const TABLE = {
   "host-race": {
     "host-access":             ["abi",     "the host uses bytes that work on the device uses, one writes, and the host has not waited"],
   },
+  trap: {
+    "failed-assertion":        ["abi",     "a wave prints to standard error and traps, as assert does"],
+    "executed-trap":           ["abi",     "a wave executes s_trap or an illegal instruction, or halts"],
+  },
   deadlock: {
     "blocked-at-barrier":      ["guide",   "waves wait at a barrier that is never complete"],
     "endless-spin":            ["abi",     "a wave spins on a value that no unfinished wave can change"],

@@ -79,4 +79,15 @@ WAVESAN_BUILTIN void work_group_barrier(cl_mem_fence_flags flags) { barrier(flag
 WAVESAN_ATOMICS_IN(__global)
 WAVESAN_ATOMICS_IN(__local)
 
+#define WAVESAN_LIBRARY static inline __attribute__((always_inline, nodebug))
+#define WAVESAN_CONSTANT __constant
+#include "printf-alloc.h"
+
+/* LLVM adds the calls of __printf_alloc later, so only this call, which never runs, makes clang emit it. */
+WAVESAN_BUILTIN void wavesan_mention_alloc(bool calls) {
+  if (calls) __printf_alloc(0);
+}
+
+#define printf(...) (wavesan_mention_alloc(false), printf(__VA_ARGS__))
+
 #endif

@@ -9,6 +9,7 @@ import type { Group } from "../../state/group.js";
 import { CONDITION, STAGING } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
 import type { Machine } from "../machine.js";
+import { trap } from "./trap.js";
 
 const DEEPEST_CALL = 100_000;
 const MOST_VGPR_BLOCKS = 8;
@@ -27,7 +28,7 @@ export class ControlUnit {
   constructor(private readonly machine: Machine) {}
 
   run(wave: Wave, site: Site, control: Control): void {
-    const { checks, locator } = this.machine;
+    const { checks } = this.machine;
     if (control.kind === "export") this.saveExported(wave, control);
     for (const check of checks.control) check.control(wave, site, control);
     switch (control.kind) {
@@ -60,10 +61,8 @@ export class ControlUnit {
         this.exportLanes(wave, control);
         break;
       case "trap":
-        if (control.id === DEBUG_TRAP) break;
-        throw badInput(
-          `${locator.describe(site.address)}: the kernel trapped (${locator.textAt(site.address)}) in work-group ${wave.group.id.join(",")}`,
-        );
+        if (control.id !== DEBUG_TRAP) trap(this.machine, wave, site);
+        break;
       default:
     }
   }

@@ -14,6 +14,7 @@ import type { Machine } from "../machine.js";
 import { Computer } from "./computer.js";
 import { ControlUnit } from "./control.js";
 import { runMatrix } from "./matrix-step.js";
+import { ServiceTransfer } from "./service-transfer.js";
 import { Transfer } from "./transfer.js";
 
 /** The reference engine: one instruction at a time, with every check. The other engines lean on it. */
@@ -21,12 +22,14 @@ export class Interpreter implements Engine {
   readonly accesses: LaneAccesses;
   readonly transfer: Transfer;
   private readonly computer: Computer;
+  private readonly serviceTransfer: ServiceTransfer;
   readonly control: ControlUnit;
 
   constructor(private readonly machine: Machine) {
     this.accesses = new LaneAccesses(machine.memory.regions, machine.slotPlan, machine.waveSize);
     this.computer = new Computer(machine);
     this.transfer = new Transfer(machine, this.computer, this.accesses);
+    this.serviceTransfer = new ServiceTransfer(machine, this.computer);
     this.control = new ControlUnit(machine);
   }
 
@@ -114,7 +117,9 @@ export class Interpreter implements Engine {
     if (step.kind !== "load" && accesses.spaces & Space.global) this.saveBeforeWrite();
     for (const check of this.machine.checks.access) if (!accesses.isExplained) check.access(wave, site, step, accesses);
     this.transfer.run(wave, site, step);
-    return accesses.spaces;
+    if (accesses.served.length === 0) return accesses.spaces;
+    this.serviceTransfer.run(wave, site, step, accesses.served);
+    return accesses.spaces | Space.global;
   }
 
   private saveBeforeWrite(): void {

@@ -60,3 +60,5 @@ template <class T, class V, class W> WAVESAN_BUILTIN T atomicCAS(T *p, V expecte
   __hip_atomic_compare_exchange_strong(p, &seen, (T)value, __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
   return seen;
 }
+
+#include "printf.h"

@@ -89,7 +89,7 @@ export class FutureAccesses {
     }
     const keepsToItsWords = ({ space, host }: LaneAccess): boolean =>
       space !== Space.scratch || (accesses.waveOffset % (4 * wave.size) === 0 && (host & 3) + Math.min(bytes, 4) <= 4);
-    return !accesses.refused && accesses.lanes.every(keepsToItsWords);
+    return !accesses.refused && accesses.served.length === 0 && accesses.lanes.every(keepsToItsWords);
   }
 
   private piecesOf(dword: number): Piece[] {

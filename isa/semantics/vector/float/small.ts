@@ -16,6 +16,7 @@ export interface SmallFloat {
   readonly specials: "ieee" | "nan" | "fnuz" | "none";
 }
 
+export const F16: SmallFloat = { name: "f16", bits: 16, fractionBits: 10, bias: 15, specials: "ieee" };
 export const FP8: SmallFloat = { name: "fp8", bits: 8, fractionBits: 3, bias: 7, specials: "nan" };
 export const BF8: SmallFloat = { name: "bf8", bits: 8, fractionBits: 2, bias: 15, specials: "ieee" };
 export const FP8_FNUZ: SmallFloat = { name: "fp8Fnuz", bits: 8, fractionBits: 3, bias: 8, specials: "fnuz" };
