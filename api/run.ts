@@ -29,6 +29,8 @@ export interface RunResult extends Judgement {
   readonly stats: Statistics;
   /** What the kernels printed, in order, if anything. */
   readonly printed?: readonly PrintedText[];
+  /** What the user should know, though it is no fault. */
+  readonly notes?: readonly string[];
   /** Whether every wave ran to its end. */
   readonly finished: boolean;
   /** Why the run does not pass even if there is no finding: it did not finish, or code was not checked. */
@@ -56,6 +58,7 @@ export async function resultOf(prepared: PreparedRun, outcome: Outcome, options:
     buffers: transfer.results(outcome),
     stats,
     printed: printedTextOf(outcome.printed),
+    notes: outcome.notes,
     finished,
     error: unfinished(outcome, options),
     listing: options.listing ? await listingOf(entry, outcome.executed, findings) : undefined,

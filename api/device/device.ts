@@ -36,7 +36,7 @@ export interface DeviceKernel {
   global(name: string): DeviceBuffer;
 }
 
-export type LaunchResult = Pick<RunResult, "findings" | "stats" | "printed" | "finished" | "error">;
+export type LaunchResult = Pick<RunResult, "findings" | "stats" | "printed" | "notes" | "finished" | "error">;
 
 interface Loaded {
   readonly entry: Entry;
@@ -156,8 +156,15 @@ export class Device {
     };
     const results = { globals: this.buffers.globals, compared: [] };
     const outcome = await this.emulator.prepare(code, dispatch, this.buffers.extentOf, results).run(controls);
-    const { findings, stats, finished } = outcome;
-    return { findings, stats, printed: printedTextOf(outcome.printed), finished, error: unfinished(outcome, options) };
+    const { findings, stats, notes, finished } = outcome;
+    return {
+      findings,
+      stats,
+      printed: printedTextOf(outcome.printed),
+      notes,
+      finished,
+      error: unfinished(outcome, options),
+    };
   }
 
   private async alone<Result>(work: () => Promise<Result>): Promise<Result> {

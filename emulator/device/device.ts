@@ -28,7 +28,7 @@ export class Device {
   readonly core: Core;
   readonly board = Board.create();
   private readonly codes: LoadedCode[] = [];
-  private readonly runtime = new RuntimeRegions(this.memory);
+  readonly runtime = new RuntimeRegions(this.memory);
   private crew: Crew | undefined;
   private launches = 0;
   private lastYield = performance.now();

@@ -2,6 +2,7 @@ import { type Contests, hasContests, noContests, uniteContests } from "../checks
 import { mergeFindings } from "../checks/finding-log.js";
 import { type Hints, habitsIn, NO_HINTS } from "../checks/hints.js";
 import type { LaunchParameters } from "../code/launch-parameters.js";
+import { UNCHECKED_HEAP } from "../services/device-heap.js";
 import { Services } from "../services/services.js";
 import { DeviceWord } from "../state/heap-map.js";
 import { Attempt } from "./attempt.js";
@@ -32,6 +33,7 @@ export class Launch {
   async run(controls: Controls): Promise<LaunchOutcome> {
     const { code } = this;
     const { undo, touchMaps } = this.device.memory;
+    const { deviceHeap } = this.device.runtime;
     const start = performance.now();
     for (;;) {
       const { failure, newlyContested, stats, ...outcome } = await new Attempt(this, controls).run();
@@ -43,15 +45,18 @@ export class Launch {
           : (this.lessonOfRaces(newlyContested) ?? this.lessonOfReview(controls, footprints)));
       if (hints) {
         undo.rollBack();
+        deviceHeap?.rollBack();
         this.hints = { ...this.hints, ...hints };
         continue;
       }
       controls.beforeCommit?.({ ...outcome, footprints });
       undo.commit();
+      const notes = deviceHeap?.isUsedByAttempt ? [UNCHECKED_HEAP] : undefined;
+      deviceHeap?.commit();
       code.experienceOf(this.parameters.dispatch.kernel).habits = habitsIn(this.hints);
       if (outcome.findings.length > 0) code.findings = mergeFindings([...code.findings, ...outcome.findings]);
       const error = errorOf(failure);
-      return { ...outcome, footprints, stats: { ...stats, seconds: (performance.now() - start) / 1000 }, error };
+      return { ...outcome, footprints, notes, stats: { ...stats, seconds: (performance.now() - start) / 1000 }, error };
     }
   }
 
@@ -61,7 +66,7 @@ export class Launch {
     memory.heap.words[DeviceWord.stamp]++;
     memory.heap.words[DeviceWord.hasWorkers] = 0;
     board.open(this.parameters.dispatch);
-    const services = new Services(this.code.object.metadata);
+    const services = new Services(this.code.object.metadata, this.device.runtime.deviceHeap);
     const view = {
       ...this.parameters,
       hints: this.hints,

@@ -37,6 +37,8 @@ export interface LaunchOutcome {
   /** If the dispatch `keepsFootprints`. */
   readonly footprints?: Footprints;
   readonly printed?: readonly Printed[];
+  /** What the user should know, though it is no fault. */
+  readonly notes?: readonly string[];
   /** Whether every wave ran to its end. A deadlock or an interruption leaves this false with no `error`. */
   readonly finished: boolean;
   /** Why it could not go on. */

@@ -32,6 +32,7 @@ async function launchAll(loaded: LoadedJob, options: JobOptions, given: Partial<
   const recordings: Recording[] = [];
   const hints: Hints[] = [];
   const printed: (readonly Printed[])[] = [];
+  const notes = new Set<string>();
   let last: LaunchOutcome = { findings: [], stats: NO_WORK, finished: true };
   let [stats, groupsDone] = [NO_WORK, 0];
   const onProgress = (progress: Progress): void =>
@@ -53,6 +54,7 @@ async function launchAll(loaded: LoadedJob, options: JobOptions, given: Partial<
     groupsDone += groupCount(dispatch);
     hints.push(launch.hints);
     printed.push(last.printed ?? []);
+    for (const note of last.notes ?? []) notes.add(note);
     if (last.recording) recordings.push(last.recording);
     if (!last.finished) break;
   }
@@ -60,6 +62,7 @@ async function launchAll(loaded: LoadedJob, options: JobOptions, given: Partial<
     findings: loaded.device.findings,
     stats: { ...stats, seconds: (performance.now() - start) / 1000 },
     printed: printed.flat(),
+    notes: notes.size > 0 ? [...notes] : undefined,
     finished: last.finished,
     error: last.error,
     buffers: finalBuffers(loaded, options.lendsMemory ?? false),

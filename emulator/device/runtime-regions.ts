@@ -1,12 +1,14 @@
 import type { LaunchParameters } from "../code/launch-parameters.js";
 import { type Region, wholeOf } from "../memory/address-space.js";
 import type { Memory } from "../memory/memory.js";
-import { isServed } from "../services/services.js";
+import { DeviceHeap } from "../services/device-heap.js";
+import { HEAP, isServed } from "../services/services.js";
 import type { AddressOf, Dispatch } from "../state/dispatch.js";
 import { kernargSize, PACKET_BYTES, writeHiddenArguments, writePacket } from "./kernarg.js";
 
 /** The regions that a runtime gives to a launch. Each launch has its own, at the same addresses. */
 export class RuntimeRegions {
+  deviceHeap: DeviceHeap | undefined;
   private readonly kernargIndex: number;
   private readonly packetIndex: number;
   private readonly present: Region[] = [];
@@ -52,6 +54,9 @@ export class RuntimeRegions {
   private serviceRegion(kind: string): Region {
     const region = this.services.get(kind) ?? this.memory.allocate(kind, isServed(kind) ? "service" : "refused", 0);
     this.services.set(kind, region);
+    // An old code object has no argument for the heap, and still gets blocks of it by hostcall.
+    if (kind === HEAP) this.deviceHeap ??= new DeviceHeap(region.address);
+    else if (region.kind === "service" && !this.deviceHeap) this.serviceRegion(HEAP);
     return region;
   }
 }

@@ -5,5 +5,5 @@ export interface Service {
   /** A view of the bytes that an access of the wave reaches. It gives nothing if they are outside. */
   bytesAt(wave: Wave, offset: number, size: number): Buffer | undefined;
   /** After each lane's store or atomic. */
-  noteWrite(wave: Wave, offset: number, size: number): void;
+  noteWrite?(wave: Wave, offset: number, size: number): void;
 }

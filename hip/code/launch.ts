@@ -55,6 +55,7 @@ export class Launch implements Work {
     });
     session.noteWork(outcome.stats);
     runtime.console.hold(operation, outcome.printed ?? []);
+    for (const note of outcome.notes ?? []) session.notes.add(note);
     await this.report(operation, number, outcome, conflicts);
     if (signal.aborted) return;
     const footprints = this.byBlock(outcome.footprints ?? new Map());

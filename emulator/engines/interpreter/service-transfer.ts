@@ -1,10 +1,12 @@
-import { badInput, WavesanError } from "../../../isa/errors.js";
+import { WavesanError } from "../../../isa/errors.js";
+import { verdict } from "../../../isa/rules/kinds.js";
 import { Restart } from "../../checks/hints.js";
 import type { LaneAccess } from "../../code/lane-accesses.js";
 import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
 import type { Region } from "../../memory/address-space.js";
-import type { Services } from "../../services/services.js";
+import { HEAP, type Services } from "../../services/services.js";
+import { oneLane } from "../../state/lanes.js";
 import { STAGING } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
 import type { Machine } from "../machine.js";
@@ -32,13 +34,25 @@ export class ServiceTransfer {
     const { lane, offset } = access;
     const region = access.region as Region;
     const service = services.of(region);
-    const bytes = offset >= 0 && service.bytesAt(wave, offset, step.bytes);
-    if (!bytes) throw badInput(`offset ${offset} is outside ${region.name}`);
+    const inside = offset >= 0 ? service.bytesAt(wave, offset, step.bytes) : undefined;
+    if (!inside) this.reportOutside(wave, site, step, access);
+    const bytes = inside ?? Buffer.alloc(step.bytes);
     if (step.kind !== "store") load(wave, step, lane, bytes);
     if (step.update) this.computer.runLane(wave, site, step.update, lane);
     if (step.kind === "load") return;
     store(wave, step, lane, bytes);
-    service.noteWrite(wave, offset, step.bytes);
+    if (inside) service.noteWrite?.(wave, offset, step.bytes);
+  }
+
+  private reportOutside(
+    wave: Wave,
+    { address }: Site,
+    { bytes }: AccessStep,
+    { lane, offset, region }: LaneAccess,
+  ): void {
+    const memory = region?.name === HEAP ? "every block that malloc has given and free has not taken" : region?.name;
+    const message = `an access of ${bytes} bytes at 0x${((region as Region).address + offset).toString(16)} is outside ${memory}`;
+    this.machine.findings.report(wave, { ...verdict("outside-buffers", message), address, lanes: oneLane(lane) });
   }
 }
 

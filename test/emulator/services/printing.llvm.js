@@ -89,6 +89,40 @@ test("threads change neither the output nor the first trap", async () => {
   );
 });
 
+test("a block of malloc lasts from launch to launch, and is taken back with an attempt", async () => {
+  const program = await programOf(`__device__ int *block;
+  __global__ void k(int *p, int step) {
+    if (step == 0) *(block = (int *)malloc(4)) = 10;
+    if (step == 1) printf("%d ", ++*block), p[0] += blockIdx.x + 1;
+    if (step == 2) free(block);
+    if (step >= 3) p[0] = block[step - 3];
+  }`);
+  await withDevice({}, async (device) => {
+    const [kernel, p] = [await device.load(program), device.allocate(new Int32Array(1))];
+    const step = (i32, groups = 1) => device.launch(kernel, { groups, groupSize: 1, args: [p, { i32 }] });
+    assert.match((await step(0)).notes[0], "malloc");
+    const racy = await step(1, 2);
+    assert.ok(rulesOf(racy).includes("global-race"));
+    assert.equal(racy.printed, stdout("11 12 "));
+    assert.equal([rulesOf(await step(3)), rulesOf(await step(4))], [[], ["out-of-bounds"]]);
+    assert.is((await step(2)).error, undefined);
+    assert.equal(rulesOf(await step(3)), ["out-of-bounds"]);
+    assert.match((await step(2)).error.message, "no block of malloc");
+  });
+});
+
+test("malloc gives null when the heap is too small", async () => {
+  const program = await programOf('__global__ void k(size_t n) { printf("%p", malloc(n)); }');
+  assertPrints(await run(program, { launch: { groupSize: 1, args: [{ u64: 2 ** 40 }] } }), "(nil)");
+});
+
+test("another service is refused by name", async () => {
+  const program = await programOf("__global__ void k(int *) { wavesan::call((wavesan::Service)1, 0, 0); }");
+  const { error } = await run(program, { launch: launchOf(1, 1) });
+  assert.is(error.kind, "unsupported");
+  assert.match(error.message, "a call of a host function");
+});
+
 const ASSERTING = `__device__ void test(int i) { assert(i != 77); }
 __global__ void k(int *p) {
   if (threadIdx.x == 0) printf("before");

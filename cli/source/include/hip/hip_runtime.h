@@ -61,4 +61,4 @@ template <class T, class V, class W> WAVESAN_BUILTIN T atomicCAS(T *p, V expecte
   return seen;
 }
 
-#include "printf.h"
+#include "hostcalls.h"

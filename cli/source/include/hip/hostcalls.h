@@ -1,4 +1,4 @@
-// printf and assert on the device. clang turns a printf into calls of the __ockl functions, and drops them if there is none.
+// printf, assert and malloc on the device. clang turns a printf into calls of the __ockl functions, and drops those unused.
 #pragma once
 
 #define WAVESAN_LIBRARY extern "C" __device__ __attribute__((weak, always_inline, nodebug))
@@ -10,7 +10,8 @@ extern "C" __device__ int printf(const char *, ...);
 namespace wavesan {
 
 typedef unsigned long Slot;
-enum : Slot { BEGINS = 1, ENDS = 2, COUNT_SHIFT = 5, FLAGS = 0xff, SLOTS_IN_PART = 7, PRINTF_SERVICE = 2 };
+enum : Slot { BEGINS = 1, ENDS = 2, COUNT_SHIFT = 5, FLAGS = 0xff, SLOTS_IN_PART = 7 };
+enum Service { PRINTF = 2, MEMORY = 3 };
 
 struct Header {
   Slot next, lanes;
@@ -24,20 +25,24 @@ struct HostcallBuffer {
   Slot free, ready;
 };
 
-// Sends a part of a message, and gives the descriptor for the next. It relies on wavesan, where each wave has a packet of
-// its own and the answer comes at once, so it would not work on a card.
-WAVESAN_BUILTIN Slot send(Slot descriptor, Slot count, bool ends, Slot a, Slot b = 0, Slot c = 0, Slot d = 0, Slot e = 0,
-                          Slot f = 0, Slot g = 0) {
+// It relies on wavesan, where each wave has a packet of its own and the answer comes at once. It would not work on a card.
+WAVESAN_BUILTIN Slot call(Service service, Slot first, Slot a, Slot b = 0, Slot c = 0, Slot d = 0, Slot e = 0, Slot f = 0,
+                          Slot g = 0) {
   auto *buffer = (volatile HostcallBuffer *)WAVESAN_HIDDEN_POINTER(WAVESAN_HOSTCALL_BUFFER);
   volatile Slot *payload = buffer->payloads[__builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0))];
   volatile Header *header = buffer->header;
-  payload[0] = (descriptor & (~FLAGS | BEGINS)) | count << COUNT_SHIFT | (ends ? ENDS : 0);
+  payload[0] = first;
   payload[1] = a, payload[2] = b, payload[3] = c, payload[4] = d, payload[5] = e, payload[6] = f, payload[7] = g;
   header->lanes = __builtin_amdgcn_ballot_w64(true);
-  header->service = PRINTF_SERVICE;
+  header->service = service;
   buffer->ready = 1;
   ((volatile Slot *)buffer->doorbell)[1] = 1;
   return payload[0];
+}
+
+// Sends a part of a message, and gives the descriptor for the next.
+template <class... Slots> WAVESAN_BUILTIN Slot send(Slot descriptor, Slot count, bool ends, Slots... slots) {
+  return call(PRINTF, (descriptor & (~FLAGS | BEGINS)) | count << COUNT_SHIFT | (ends ? ENDS : 0), slots...);
 }
 
 WAVESAN_BUILTIN Slot sendString(Slot descriptor, const char *text, bool ends) {
@@ -65,6 +70,12 @@ WAVESAN_LIBRARY Slot __ockl_printf_append_string_n(Slot descriptor, const char *
 }
 
 } // namespace wavesan
+
+extern "C" WAVESAN_BUILTIN void *malloc(size_t bytes) { return (void *)wavesan::call(wavesan::MEMORY, 0, bytes); }
+
+extern "C" WAVESAN_BUILTIN void free(void *block) {
+  if (block) wavesan::call(wavesan::MEMORY, (wavesan::Slot)block, 0);
+}
 
 // Each assert keeps a call of its own, so that the trap's stack has its line.
 extern "C" __device__ inline __attribute__((noinline, nomerge, noreturn)) void
