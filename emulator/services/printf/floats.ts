@@ -43,7 +43,8 @@ function scaledDigits(magnitude: number, places: number): string {
 /** So many digits, and the power of ten of the first. */
 function significantDigits(magnitude: number, count: number): { digits: string; power: number } {
   if (magnitude === 0) return { digits: "0".repeat(count), power: 0 };
-  const power = scaledDigits(magnitude, MOST_PLACES).length - MOST_PLACES - 1;
+  // No double starts with so many nines that this rounds up.
+  const power = Number(magnitude.toExponential(30).split("e")[1]);
   const digits = scaledDigits(magnitude, count - 1 - power);
   // Rounding may have carried into one more digit.
   return { digits: digits.slice(0, count), power: power + digits.length - count };
