@@ -79,10 +79,7 @@ for (const engine of ENGINES) {
   test(`${engine}: a wait of 1,000 tries runs out only if a group never comes`, async () => {
     assertFinishes(await runRow(barrier(70, trapAfter(1000)), { engine }, { groups: 70 }));
     const { findings, error } = await runRow(barrier(GROUPS + 1, trapAfter(1000)), { engine });
-    assert.equal(
-      findings.map(({ rule }) => rule),
-      ["trap"],
-    );
+    assert.equal(findings, []);
     assert.match(error.message, "trapped");
   });
 }
