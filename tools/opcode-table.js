@@ -73,7 +73,7 @@ Running an opcode that does not execute ends the launch with its name and addres
 ${table(["target", "LLVM 22 knows", "decode", "compute", "execute", "of compute"], surveys.map(counts))}
 
 \`node tools/opcode-table.js\` offers \`llvm-mc-22\` every word in LLVM's library that looks like a mnemonic, and lowers one
-sample of each opcode that decodes. "Compute" leaves out what needs image, sampler, ray-tracing, GDS or GWS hardware.
+sample of each opcode that decodes. "Compute" leaves out what needs image, sampler, ray-tracing or GDS hardware.
 
 ## Known to LLVM, and not decoded
 

@@ -72,11 +72,14 @@ async function planDispatch(given: DispatchEntry, context: ArgumentContext, opti
   if (dynamicStack > MAX_DYNAMIC_STACK) {
     throw placeOf("dynamicStack").error(`the limit is ${MAX_DYNAMIC_STACK} bytes for each lane`, "limit");
   }
+  if (entry.cooperative && grid.onlyGroups)
+    throw placeOf("cooperative").error("its work-groups wait for each other, so all of them must run");
   return {
     kernel,
     ...grid,
     dynamicLds,
     dynamicStack,
+    cooperation: entry.cooperative ? "grid" : undefined,
     shader,
     argumentBytes: (addressOf) => bytesOfBlob(block, addressOf),
   };

@@ -122,6 +122,7 @@ const dispatchKeys = {
   workItems: key(extent, "Work-items in each dimension, instead of `groups`. The last group may be partial."),
   groupSize: key(extent, "Work-items of one group in each dimension."),
   dynamicLds: key(natural, "LDS bytes after the kernel's own."),
+  cooperative: key(z.boolean(), "Whether all work-groups are resident at once, and may meet at grid barriers."),
   dynamicStack: key(natural, "Extra scratch bytes for each lane, if the kernel has a dynamic stack. Default 16384."),
   args: key(z.array(argument), "The explicit arguments, in order."),
   argumentBlock: key(

@@ -6,6 +6,7 @@ import type { QuickTest } from "../code/quick-test.js";
 import type { Site } from "../code/site.js";
 import type { AccessStep } from "../code/steps.js";
 import type { Group } from "../state/group.js";
+import type { SyncResource } from "../state/sync-resource.js";
 import type { Wave } from "../state/wave.js";
 import type { StandIns } from "./stand-ins.js";
 
@@ -46,6 +47,9 @@ export interface Check {
   /** All live waves have signalled. Each then passes, at once or when it reaches its wait. */
   releaseBarrier?(group: Group): void;
   passBarrier?(wave: Wave): void;
+  /** Global wave sync: a wave sets up, reaches or raises a resource, and a wave that waited at one goes on. */
+  signalResource?(wave: Wave, site: Site, resource: SyncResource): void;
+  passResource?(wave: Wave, resource: SyncResource): void;
   endWave?(wave: Wave): void;
   endGroup?(group: Group): void;
   /** No wave can go on. */

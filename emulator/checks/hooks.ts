@@ -27,6 +27,8 @@ export function hooksOf(checks: readonly Check[]): Hooks {
     signalBarrier: having("signalBarrier"),
     releaseBarrier: having("releaseBarrier"),
     passBarrier: having("passBarrier"),
+    signalResource: having("signalResource"),
+    passResource: having("passResource"),
     endWave: having("endWave"),
     endGroup: having("endGroup"),
     standstill: having("standstill"),

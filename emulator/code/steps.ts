@@ -3,7 +3,7 @@ import type { Expr, Pair } from "../../isa/semantics/expr.js";
 import { readsOf, type Use } from "../../isa/semantics/footprint.js";
 import type { Access, Control, Operation, Place, Write } from "../../isa/semantics/operation.js";
 import type { WaveSize } from "../../isa/targets.js";
-import { ACCESS_LANES, CONDITION, JUMP_TARGET, STAGING, WAVE_OFFSET } from "../state/layout.js";
+import { ACCESS_LANES, CONDITION, JUMP_TARGET, STAGING, SYNC_RESOURCE, WAVE_OFFSET } from "../state/layout.js";
 import { Computation } from "./computation.js";
 
 // An operation as steps that are simple to run: computations put addresses, data and conditions in staging registers,
@@ -92,6 +92,8 @@ function stageControl(control: Control | undefined): Write[] {
       return stagePair("scalar", JUMP_TARGET, control.target);
     case "allocate-vgprs":
       return [stage("scalar", CONDITION, control.count)];
+    case "wave-sync":
+      return [stage("scalar", SYNC_RESOURCE, control.resource), stage("scalar", CONDITION, control.count)];
     case "export":
       return control.values.flatMap((value, channel) =>
         value ? [stage("vector", STAGING.vector.data + channel, value)] : [],

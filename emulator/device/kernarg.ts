@@ -1,7 +1,7 @@
 import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { PRIVATE_APERTURE, SHARED_APERTURE } from "../../isa/semantics/operation.js";
 import { QUEUE_OFFSET } from "../code/launch-parameters.js";
-import type { AddressOf, Dispatch } from "../state/dispatch.js";
+import { type AddressOf, type Dispatch, gridSize } from "../state/dispatch.js";
 
 // What the runtime writes for a kernel: its hidden arguments, and the dispatch packet with its queue.
 
@@ -11,10 +11,6 @@ const AXES = ["x", "y", "z"] as const;
 
 export function kernargSize({ kernel }: Dispatch, explicit: Uint8Array): number {
   return alignUp(Math.max(kernel.descriptor.kernargBytes, kernel.metadata?.kernargBytes ?? 0, explicit.length), 4);
-}
-
-function gridSize({ groups, groupSize, lastGroupSize = groupSize }: Dispatch, axis: number): number {
-  return (groups[axis] - 1) * groupSize[axis] + lastGroupSize[axis];
 }
 
 function dimensions(dispatch: Dispatch): number {

@@ -4,6 +4,7 @@ import type { Memory } from "../memory/memory.js";
 import { DeviceHeap } from "../services/device-heap.js";
 import { HEAP, isServed } from "../services/services.js";
 import type { AddressOf, Dispatch } from "../state/dispatch.js";
+import { GRID_SYNC_ARGUMENT, GRID_SYNC_BYTES, writeGridSync } from "../state/grid-sync.js";
 import { kernargSize, PACKET_BYTES, writeHiddenArguments, writePacket } from "./kernarg.js";
 
 /** The regions that a runtime gives to a launch. Each launch has its own, at the same addresses. */
@@ -13,6 +14,7 @@ export class RuntimeRegions {
   private readonly packetIndex: number;
   private readonly present: Region[] = [];
   private readonly services = new Map<string, Region>();
+  private gridSync: Region | undefined;
 
   constructor(private readonly memory: Memory) {
     this.kernargIndex = memory.regions.reserveIndex();
@@ -36,9 +38,20 @@ export class RuntimeRegions {
     const packet = this.add(`the dispatch packet of launch ${number + 1}`, PACKET_BYTES, this.packetIndex);
     const bytes = memory.bytesOf(wholeOf(kernargs));
     bytes.set(explicit);
-    writeHiddenArguments(bytes, dispatch, packet.address, (kind) => this.serviceRegion(kind).address);
+    writeHiddenArguments(bytes, dispatch, packet.address, (kind) =>
+      kind === GRID_SYNC_ARGUMENT ? this.writeGridSync(dispatch) : this.serviceRegion(kind).address,
+    );
     writePacket(memory.bytesOf(wholeOf(packet)), dispatch, kernargs.address, image.address);
     return { kernargs, packet };
+  }
+
+  /** Gives its address. It is a buffer, since the barrier's counter orders accesses as any flag does. */
+  private writeGridSync(dispatch: Dispatch): number {
+    if (!dispatch.cooperation) return 0;
+    this.gridSync ??= this.memory.allocate("the state of the grid barrier", "buffer", GRID_SYNC_BYTES);
+    const { address } = this.gridSync;
+    this.memory.overwrite(wholeOf(this.gridSync), (bytes) => writeGridSync(bytes, dispatch, address));
+    return address;
   }
 
   private add(name: string, size: number, index: number): Region {

@@ -21,6 +21,7 @@ import type { Heap } from "../state/heap.js";
 import { planSlot, type SlotPlan } from "../state/slot-plan.js";
 import { Origins } from "../unset/origins.js";
 import { Callbacks } from "../wasm/callbacks.js";
+import { WaveSync } from "./interpreter/wave-sync.js";
 
 /** What generated code may depend on, since it serves every launch. */
 export type LastingMachine = Omit<Machine, "launch" | "findings">;
@@ -54,6 +55,7 @@ export class Machine implements MemoryView {
   readonly sites: Sites;
   readonly paths: Paths;
   findings: FindingLog;
+  waveSync: WaveSync;
   checks: Hooks;
   standIns: AllStandIns;
   private observers: readonly Check[];
@@ -89,6 +91,7 @@ export class Machine implements MemoryView {
     this.sites = new Sites(code, (site) => this.showSite(site));
     this.paths = new Paths(code);
     this.findings = new FindingLog(code);
+    this.waveSync = new WaveSync(this);
     this.observers = createChecks(this);
     this.checks = hooksOf(this.observers);
     this.standIns = standInsOf(this.observers);
@@ -97,6 +100,7 @@ export class Machine implements MemoryView {
   startLaunch(launch: LaunchView): void {
     this.launch = launch;
     this.findings = new FindingLog(this);
+    this.waveSync = new WaveSync(this);
     for (const check of this.checks.startLaunch) check.startLaunch();
   }
 

@@ -23,6 +23,9 @@ export interface ShaderState {
   readonly exports?: ReadonlyMap<number, string>;
 }
 
+/** All groups are resident at once, and may meet at grid barriers. A `multi-grid` has this one device. */
+export type Cooperation = "grid" | "multi-grid";
+
 /** What to launch. */
 export interface Dispatch {
   readonly kernel: Kernel;
@@ -38,6 +41,7 @@ export interface Dispatch {
   argumentBytes(addressOf: AddressOf): Uint8Array;
   /** Runs only these work-groups, numbered with x changing fastest. */
   readonly onlyGroups?: readonly number[];
+  readonly cooperation?: Cooperation;
   readonly shader?: ShaderState;
   /** Whether to record which bytes it touches. */
   readonly keepsFootprints?: boolean;
@@ -45,6 +49,14 @@ export interface Dispatch {
 
 export const groupCount = ({ groups, onlyGroups }: Pick<Dispatch, "groups" | "onlyGroups">): number =>
   onlyGroups?.length ?? groups[0] * groups[1] * groups[2];
+
+/** In work-items. */
+export function gridSize({ groups, groupSize, lastGroupSize = groupSize }: Dispatch, axis: number): number {
+  return (groups[axis] - 1) * groupSize[axis] + lastGroupSize[axis];
+}
+
+export const workItemCount = (dispatch: Dispatch): number =>
+  gridSize(dispatch, 0) * gridSize(dispatch, 1) * gridSize(dispatch, 2);
 
 export const wavesPerGroup = ({ groupSize, kernel }: Dispatch): number =>
   Math.ceil((groupSize[0] * groupSize[1] * groupSize[2]) / kernel.waveSize);

@@ -4,6 +4,7 @@ import type { Group } from "./group.js";
 import type { Heap } from "./heap.js";
 import { firstLanes, type Lanes } from "./lanes.js";
 import { Field, shadowOf, unsetLanesOf, VECTOR_FILE } from "./layout.js";
+import type { SyncResource } from "./sync-resource.js";
 
 /** A call that has not returned. Addresses are in the code object. */
 export interface Call {
@@ -32,6 +33,8 @@ export class Wave {
   /** The barrier that it waits at, and the load that it spins on. */
   waitsAt = 0;
   spinsAt = 0;
+  /** Set if what it waits at is no barrier of its own group. */
+  queuedAt: SyncResource | undefined;
   /** How many reasons there are to watch it. */
   watchers = 0;
   /** The message by which it has released its VGPRs. */

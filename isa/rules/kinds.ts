@@ -117,6 +117,8 @@ const TABLE = {
   },
   deadlock: {
     "blocked-at-barrier":      ["guide",   "waves wait at a barrier that is never complete"],
+    "blocked-in-grid":         ["guide",   "waves wait at a grid barrier or a semaphore that never lets them go"],
+    "not-cooperative":         ["abi",     "waves wait at a grid barrier or a semaphore that nothing has set up"],
     "endless-spin":            ["abi",     "a wave spins on a value that no unfinished wave can change"],
   },
 } as const satisfies Record<Exclude<Rule, "wait-states">, Record<string, Row>>;

@@ -16,7 +16,8 @@ import { lowerVectorAlu } from "./vector/index.js";
 export function missingHardware({ mnemonic, format, modifiers }: Instruction): string | undefined {
   if (mnemonic.startsWith("ds_bvh") || mnemonic.startsWith("image_bvh")) return "ray-tracing";
   if (format === "image") return "image and sampler";
-  if (mnemonic.startsWith("ds_gws_")) return "global wave sync (GWS)";
+  // These have the `gds` bit, and touch no GDS.
+  if (mnemonic.startsWith("ds_gws_")) return undefined;
   if (modifiers.gds || mnemonic === "ds_ordered_count" || mnemonic.includes("_gs_reg_"))
     return "global data share (GDS)";
   return undefined;

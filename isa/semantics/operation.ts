@@ -70,6 +70,10 @@ export interface Access {
   readonly coherent?: boolean;
 }
 
+export const WAVE_SYNC_RESOURCES = 64;
+/** The last three are for a semaphore. */
+export type WaveSyncAction = "init" | "barrier" | "raise" | "take" | "release-all";
+
 export type Control =
   /** `target` is an address in the code object, and `when` a uniform flag. */
   | { readonly kind: "branch"; readonly target: number; readonly when?: Expr }
@@ -77,6 +81,8 @@ export type Control =
   | { readonly kind: "jump" | "call"; readonly target: Pair }
   /** With `tellsIfFirst`, the emulator sets SCC to whether no other wave has signalled yet. */
   | { readonly kind: "barrier"; readonly signals: boolean; readonly waits: boolean; readonly tellsIfFirst?: boolean }
+  /** Global wave sync. `resource` and `count` are uniform. The `count` of a barrier sets up the next one. */
+  | { readonly kind: "wave-sync"; readonly action: WaveSyncAction; readonly resource: Expr; readonly count: Expr }
   | { readonly kind: "end" | "sleep" | "release-vgprs" }
   /** `when` is a uniform flag. The instruction's write of MODE does the skipping; this shows checks the decision. */
   | { readonly kind: "skip-vectors"; readonly when: Expr }

@@ -79,7 +79,7 @@ for (const [row, allowed, refused, message, kind] of GRIDS) {
   });
 }
 
-for (const service of ["multigrid_sync_arg", "default_queue"]) {
+for (const service of ["default_queue", "completion_action"]) {
   test(`hidden_${service} may be passed around, and is refused by name where it is used`, async () => {
     const [hidden, fetch] = [`hidden_${service}`, "s_load_b64 s[14:15], s[0:1], 16\ns_waitcnt lgkmcnt(0)"];
     assertClean(await run(await withMetadata({ hidden, code: fetch }), { launch: IDLE }));

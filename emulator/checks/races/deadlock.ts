@@ -1,31 +1,42 @@
+import { type Verdict, verdict } from "../../../isa/rules/kinds.js";
+import { COOPERATIVE_FIX } from "../../state/grid-sync.js";
 import type { Group } from "../../state/group.js";
+import type { SyncResource } from "../../state/sync-resource.js";
+import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
 import type { View } from "../view.js";
 
-/** Every unfinished wave waits at a barrier, or spins on memory that no wave will change. */
+/** Every unfinished wave waits at a barrier or a semaphore, or spins on memory that no wave will change. */
 export class Deadlock implements Check {
   constructor(private readonly view: View) {}
 
   standstill(groups: readonly Group[]): void {
     const blocked = groups.flatMap(({ waves }) => waves).filter(({ status }) => status !== "ended");
-    // A spinning wave is what keeps the others at their barrier.
-    const culprit = blocked.find(({ status }) => status === "spinning") ?? blocked[0];
+    // A wave that spins, or waits for other groups, is what keeps the rest of its own at their barrier.
+    const culprit =
+      blocked.find(({ status }) => status === "spinning") ?? blocked.find(({ queuedAt }) => queuedAt) ?? blocked[0];
     const elsewhere = new Set(
       blocked.map(({ blockedAt }) => blockedAt).filter((address) => address !== culprit.blockedAt),
     );
-    const signalled = culprit.barriersSignalled > culprit.barriersPassed;
+    const related = [...elsewhere].map((address) => ({ role: "also blocked", address }));
+    for (const wave of blocked.filter(({ blockedAt }) => blockedAt === culprit.blockedAt))
+      this.view.findings.report(wave, { ...this.verdictOf(culprit), address: wave.blockedAt, related });
+  }
+
+  private verdictOf(wave: Wave): Verdict {
+    if (wave.status === "spinning")
+      return verdict("endless-spin", "the wave spins on a value that no unfinished wave can change");
+    if (wave.queuedAt) return this.verdictInGrid(wave.queuedAt);
+    const signalled = wave.barriersSignalled > wave.barriersPassed;
     const barrier = signalled ? "another wave never signals" : "it has not signalled";
-    for (const wave of blocked.filter(({ blockedAt }) => blockedAt === culprit.blockedAt)) {
-      this.view.findings.report(wave, {
-        rule: "deadlock",
-        kind: wave.status === "spinning" ? "endless-spin" : "blocked-at-barrier",
-        address: wave.blockedAt,
-        message:
-          wave.status === "spinning"
-            ? "the wave spins on a value that no unfinished wave can change"
-            : `the wave waits at a barrier that ${barrier}`,
-        related: [...elsewhere].map((address) => ({ role: "also blocked", address })),
-      });
-    }
+    return verdict("blocked-at-barrier", `the wave waits at a barrier that ${barrier}`);
+  }
+
+  private verdictInGrid({ id, counter, queue }: SyncResource): Verdict {
+    const waits = `the wave waits at a grid barrier or semaphore (GWS resource ${id})`;
+    if (counter !== undefined)
+      return verdict("blocked-in-grid", `${waits} with ${queue.length - 1} others, and no further wave comes to it`);
+    const fix = id === 0 && !this.view.launch.dispatch.cooperation ? COOPERATIVE_FIX : "run ds_gws_init first";
+    return verdict("not-cooperative", `${waits} that nothing has set up`, fix);
   }
 }

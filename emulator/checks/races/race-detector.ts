@@ -6,11 +6,13 @@ import type { AccessStep } from "../../code/steps.js";
 import type { Group } from "../../state/group.js";
 import { Space } from "../../state/in-flight.js";
 import { Field, STAGING } from "../../state/layout.js";
+import type { SyncResource } from "../../state/sync-resource.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
 import { NOTHING_AT_START, type StandIns } from "../stand-ins.js";
 import type { MemoryView } from "../view.js";
 import { AccessJudge } from "./access-judge.js";
+import { type Clock, join } from "./clock.js";
 import { type Docket, Mark } from "./docket.js";
 import { FlagUse } from "./flag-use.js";
 import { GroupOrder } from "./group-order.js";
@@ -29,6 +31,8 @@ class Case {
   readonly orders = new Map<Group, GroupOrder>();
   readonly waves = new Map<number, Wave>();
   readonly global = new ShadowMemory();
+  /** What waves have brought to each barrier or semaphore of global wave sync. */
+  readonly brought = new Map<SyncResource, Clock>();
   readonly judge: AccessJudge;
   readonly flagUse: FlagUse;
   /** See `Progression`. */
@@ -107,6 +111,19 @@ export class RaceDetector implements Check {
 
   passBarrier(wave: Wave): void {
     this.orderOf(wave.group)?.pass(wave);
+  }
+
+  signalResource(wave: Wave, site: Site, resource: SyncResource): void {
+    const { brought } = this.case;
+    const clock = this.orderOf(wave.group)?.timelineOf(wave).release(site.address);
+    brought.set(resource, join(brought.get(resource), clock));
+  }
+
+  passResource(wave: Wave, resource: SyncResource): void {
+    const clock = this.case.brought.get(resource);
+    if (!clock) return;
+    const order = this.orderOf(wave.group) ?? this.follow(wave.group);
+    order.timelineOf(wave).acquire(clock, wave.waitsAt);
   }
 
   endWave(wave: Wave): void {

@@ -5,7 +5,7 @@ import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
 import { Space } from "../../state/in-flight.js";
 import { isEmpty, type Lanes, listLanes, NO_LANES, oneLane, unite } from "../../state/lanes.js";
-import { CONDITION, JUMP_TARGET, STAGING, shadowOf, WAVE_OFFSET } from "../../state/layout.js";
+import { CONDITION, JUMP_TARGET, STAGING, SYNC_RESOURCE, shadowOf, WAVE_OFFSET } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
 import type { RegisterLane } from "../../unset/origins.js";
 
@@ -79,6 +79,11 @@ export function unsetControl(wave: Wave, control: Control): Decision | undefined
       return (
         unsetScalar(wave, JUMP_TARGET, "the target of the jump") ??
         unsetScalar(wave, JUMP_TARGET + 1, "the target of the jump")
+      );
+    case "wave-sync":
+      return (
+        unsetScalar(wave, SYNC_RESOURCE, "the choice of a barrier or semaphore") ??
+        unsetScalar(wave, CONDITION, "the count of a barrier or semaphore")
       );
     case "export":
       return unsetExport(

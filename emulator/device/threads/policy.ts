@@ -13,7 +13,7 @@ const SHORTEST_SHARED_MILLISECONDS = 4;
 
 /** How many threads an attempt may use. A shader's launch state is made by functions, which cannot be sent to a worker. */
 export function threadsFor(dispatch: Dispatch, { engine, threads }: Settings, hints: Hints): number {
-  if (hints.oneThread || engine === "cycle" || dispatch.shader) return 1;
+  if (hints.oneThread || engine === "cycle" || dispatch.shader || dispatch.cooperation) return 1;
   return Math.min(threads ?? availableParallelism(), groupCount(dispatch), MOST_THREADS);
 }
 

@@ -23,6 +23,8 @@ const CAUSE_OF_MEMORY: Readonly<Record<CounterEvent["memory"], StallCause>> = {
 export class Sequencer {
   /** By `Site.id`. */
   private readonly sites: (TimedSite | undefined)[] = [];
+  /** The waves that wait at a barrier or semaphore of global wave sync. */
+  private queued: TimedWave[] = [];
 
   constructor(
     private readonly machine: Machine,
@@ -68,6 +70,7 @@ export class Sequencer {
     if (site.events.length > 0) clock.stallUntil(this.memory.traffic.acceptedAt, "memory-busy");
 
     if (next.meetsGroup) this.meetGroup(timed, site);
+    else if (site.control?.kind === "wave-sync") this.meetGrid(timed);
     else this.approach(timed);
   }
 
@@ -133,6 +136,16 @@ export class Sequencer {
     else this.approach(timed);
   }
 
+  /** The model has no latency of its own for this, and takes that of a group's barrier. */
+  private meetGrid(timed: TimedWave): void {
+    timed.clock.isBlocked = true;
+    this.queued.push(timed);
+    const released = this.queued.filter(({ wave }) => wave.status === "ready");
+    this.queued = this.queued.filter(({ wave }) => wave.status !== "ready");
+    const lastArrival = released.reduce((last, { clock }) => Math.max(last, clock.readyAt), 0);
+    for (const member of released) this.passBarrier(member, lastArrival + this.parameters.barrierLatency);
+  }
+
   private arrive(timed: TimedGroup, cycle: number): void {
     timed.lastArrival = Math.max(timed.lastArrival, cycle);
     if (timed.barriersReleased === timed.group.barriersReleased || timed.waves.length === 1) return;
@@ -142,9 +155,9 @@ export class Sequencer {
       if (member.clock.isBlocked && member.wave.status === "ready") this.passBarrier(member);
   }
 
-  private passBarrier(timed: TimedWave): void {
+  private passBarrier(timed: TimedWave, cycle = timed.group.releasedAt): void {
     timed.clock.isBlocked = false;
-    timed.clock.stallUntil(timed.group.releasedAt, "barrier");
+    timed.clock.stallUntil(cycle, "barrier");
     this.approach(timed);
   }
 }

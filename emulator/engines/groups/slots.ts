@@ -34,7 +34,9 @@ export class Slots {
     const alone = Math.max(SLOT_BUDGET, SHARE_OF_HEAP_ALONE * heap.bytes.length);
     const budget = launch.threads === 1 ? alone : SLOT_BUDGET / launch.threads;
     const inBudget = Math.floor(budget / bytes);
-    this.most = Math.max(1, Math.min(inBudget, groupCount(launch.dispatch), MOST_RESIDENT_GROUPS));
+    // The groups of a cooperative launch take whatever room they need, since too little would look like a deadlock.
+    const most = launch.dispatch.cooperation ? Infinity : Math.min(inBudget, MOST_RESIDENT_GROUPS);
+    this.most = Math.max(1, Math.min(most, groupCount(launch.dispatch)));
   }
 
   take(): number {

@@ -48,6 +48,9 @@ export class ControlUnit {
         if (control.signals) this.signalBarrier(wave, site);
         if (control.waits) this.awaitBarrier(wave, site);
         break;
+      case "wave-sync":
+        this.machine.waveSync.run(wave, site, control.action);
+        break;
       case "end":
         this.end(wave);
         break;

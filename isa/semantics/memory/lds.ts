@@ -11,6 +11,7 @@ import { LANE_EXCHANGES } from "./lane-exchange.js";
 import { readData, VECTOR_DATA, writeResult } from "./registers.js";
 import { ldsSlots, lowerTransfer, TRANSFERS } from "./transfers.js";
 import { LDS_TRANSPOSES, lowerTransposedLoad } from "./transposes.js";
+import { lowerWaveSync, WAVE_SYNCS } from "./wave-sync.js";
 
 const { add, countOnes, eq, shl, sub } = OPS;
 
@@ -120,6 +121,8 @@ export function lowerLds(instruction: Instruction, context: LoweringContext): Op
   if (exchange) return { writes: writeResult(instruction, [exchange(instruction, context)]) };
   const transpose = LDS_TRANSPOSES.get(action);
   if (transpose) return lowerTransposedLoad(transpose, atOffset(instruction), instruction);
+  const waveSync = WAVE_SYNCS.get(action);
+  if (waveSync) return lowerWaveSync(waveSync, instruction, context);
   if (action === "append") return lowerCounter(add, instruction, context);
   return action === "consume" ? lowerCounter(sub, instruction, context) : undefined;
 }

@@ -82,7 +82,7 @@ const FAULTS = {
   "xnack-possible":          ["gfx900", CLAUSE],
   "result-over-factor":      ["gfx1100", `${WMMA} v[0:7], v[0:7], v[8:15], v[16:23]`, NO_CURE],
   "old-mask-rewritten":      ["gfx1100", `${SELECT}; v_mov_b32 v3, s8; s_mov_b64 s[4:5], 0`, WAVE64],
-  "end-after-gds":           ["gfx900", "ds_gws_sema_v gds; s_waitcnt lgkmcnt(0)", NOT_RUN],
+  "end-after-gds":           ["gfx900", "ds_gws_sema_v gds; s_waitcnt lgkmcnt(0)"],
   "expert-same-queue":       ["gfx1200", `${EXPERT}; ds_store_b32 v2, v1; ds_load_b32 v1, v2`],
 };
 

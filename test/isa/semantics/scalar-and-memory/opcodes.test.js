@@ -9,6 +9,7 @@ import "./lanes.js";
 import "./matrix.js";
 import "./scalar-alu.js";
 import "./transfers.js";
+import "./wave-sync.js";
 import { untested } from "./suite.js";
 
 test("every scalar, memory and matrix opcode that executes has a test", () => assert.equal([...untested], []));
@@ -17,7 +18,6 @@ const REFUSALS = [
   ["gfx1100", "image_load v0, v0, s[0:7] dmask:1 dim:SQ_RSRC_IMG_1D", /image_load cannot run: image and sampler/],
   ["gfx1100", "ds_bvh_stack_rtn_b32 v0, v1, v2, v[4:7]", /ds_bvh_stack_rtn_b32 cannot run: ray-tracing/],
   ["gfx900", "ds_add_u32 v0, v1 gds", /ds_add_u32 cannot run: global data share/],
-  ["gfx900", "ds_gws_init v0 gds", /ds_gws_init cannot run: global wave sync/],
   ["gfx900", "s_rfe_b64 s[0:1]", /s_rfe_b64 is not implemented for gfx900/],
   ["gfx1200", "s_barrier_wait 3", /only for the work-group's barrier/],
 ];
