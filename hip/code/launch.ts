@@ -3,7 +3,7 @@ import type { Footprints } from "../../emulator/device/options.js";
 import type { LaunchOutcome } from "../../emulator/device/outcome.js";
 import { type Region, wholeOf } from "../../emulator/memory/address-space.js";
 import type { Footprint } from "../../emulator/memory/ranges.js";
-import type { Dispatch } from "../../emulator/state/dispatch.js";
+import type { Cooperation, Dispatch } from "../../emulator/state/dispatch.js";
 import { limitReached, Trapped } from "../../isa/errors.js";
 import type { Origin } from "../context.js";
 import type { Block } from "../memory/blocks.js";
@@ -18,6 +18,7 @@ export interface LaunchConfiguration {
   readonly dynamicLds: number;
   /** The explicit arguments, at their offsets. */
   readonly argumentBytes: Uint8Array;
+  readonly cooperation?: Cooperation;
 }
 
 function noNamedBuffers(): never {
@@ -76,11 +77,12 @@ export class Launch implements Work {
   }
 
   private get dispatch(): Dispatch {
-    const { grid, dynamicLds, argumentBytes } = this.configuration;
+    const { grid, dynamicLds, argumentBytes, cooperation } = this.configuration;
     return {
       kernel: this.deviceFunction.kernel,
       ...grid,
       dynamicLds,
+      cooperation,
       dynamicStack: this.runtime.stackBytes,
       argumentBytes: () => argumentBytes,
       keepsFootprints: true,

@@ -1,7 +1,8 @@
 import { type Grid, volumeOf } from "../../api/launch/grid.js";
 import { MAX_GRID_EXTENT, MAX_GROUP_SIZE, MAX_GROUPS_RUN } from "../../api/limits.js";
-import type { Triple } from "../../emulator/state/dispatch.js";
+import type { Cooperation, Triple } from "../../emulator/state/dispatch.js";
 import { limitReached } from "../../isa/errors.js";
+import { residentGroups } from "../calls/device/occupancy.js";
 import { type Context, originOf } from "../context.js";
 import { longAt, viewOf } from "../host-memory.js";
 import { check } from "../status.js";
@@ -18,6 +19,9 @@ export interface LaunchRequest {
   readonly pointers: number;
   /** The address of a list that gives the arguments as one block, or 0. */
   readonly extra: number;
+  /** That block itself, in place of both. */
+  readonly block?: Uint8Array;
+  readonly cooperation?: Cooperation;
 }
 
 const Extra = { bufferPointer: 1, bufferSize: 2 } as const;
@@ -51,12 +55,14 @@ function gridOf({ module, kernel }: DeviceFunction, { workItems, groupSize: want
 function argumentBytesOf(
   { runtime, memory }: Context,
   { parameters }: DeviceFunction,
-  { pointers, extra }: LaunchRequest,
+  { pointers, extra, block }: LaunchRequest,
 ): Uint8Array {
   const bytes = new Uint8Array(Math.max(0, ...parameters.map(({ offset, size }) => offset + size)));
   check(pointers === 0 || extra === 0);
   if (parameters.length === 0) return bytes;
-  if (extra !== 0) {
+  if (block) {
+    bytes.set(block.subarray(0, bytes.length));
+  } else if (extra !== 0) {
     const [firstKey, buffer, secondKey, size] = memory.longs(extra, 4);
     check(firstKey === Extra.bufferPointer && secondKey === Extra.bufferSize);
     runtime.process.read(buffer, bytes.subarray(0, memory.long(size)));
@@ -77,9 +83,18 @@ function argumentBytesOf(
 
 /** It copies the arguments. */
 export function planLaunch(context: Context, deviceFunction: DeviceFunction, request: LaunchRequest): Launch {
-  const { dynamicLds } = request;
+  const { dynamicLds, cooperation } = request;
   const grid = gridOf(deviceFunction, request);
   check(deviceFunction.kernel.descriptor.ldsBytes + dynamicLds <= context.runtime.session.target.ldsBytes);
+  if (cooperation) {
+    const mostGroups = residentGroups(deviceFunction, volumeOf(grid.groupSize), dynamicLds);
+    check(volumeOf(grid.groups) <= mostGroups, "cooperativeLaunchTooLarge");
+  }
   const argumentBytes = argumentBytesOf(context, deviceFunction, request);
-  return new Launch(context.runtime, originOf(context), deviceFunction, { grid, dynamicLds, argumentBytes });
+  return new Launch(context.runtime, originOf(context), deviceFunction, {
+    grid,
+    dynamicLds,
+    argumentBytes,
+    cooperation,
+  });
 }

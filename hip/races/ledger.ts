@@ -1,4 +1,4 @@
-import { covers, type Footprint, firstCommonByte, USES, type Use } from "../../emulator/memory/ranges.js";
+import { covers, type Footprint, firstCommonByte, type Ranges, USES, type Use } from "../../emulator/memory/ranges.js";
 import { type Verdict, verdict } from "../../isa/rules/kinds.js";
 import type { Block } from "../memory/blocks.js";
 import type { HostEnd } from "../reporter.js";
@@ -57,6 +57,15 @@ export class Ledger {
 
   entriesOf(block: Block): Entry[] {
     return [...(this.entries.get(block)?.values() ?? [])].flat();
+  }
+
+  /** Those that have changed some of these bytes, and that the host has not waited for. */
+  writersOf(block: Block, ranges: Ranges, uses = CONFLICTS.reads): Operation[] {
+    const touches = ({ footprint }: Entry): boolean =>
+      uses.some((use) => firstCommonByte(footprint[use] ?? [], ranges) !== undefined);
+    return this.entriesOf(block)
+      .filter(touches)
+      .map(({ operation }) => operation);
   }
 
   /** The first in each block. */

@@ -1,6 +1,6 @@
 import type { Context } from "../context.js";
 import { Handles } from "../handles.js";
-import { fail } from "../status.js";
+import { fail, type StatusName } from "../status.js";
 import { type Clock, Operation, Stream, type Work } from "./stream.js";
 
 // Work runs as soon as it is submitted, one piece at a time, so results are those of a program that waits after every
@@ -8,7 +8,7 @@ import { type Clock, Operation, Stream, type Work } from "./stream.js";
 // for a value, holds its stream back.
 
 const LEGACY_HANDLE = 1;
-const PER_THREAD_HANDLE = 2;
+export const PER_THREAD_HANDLE = 2;
 
 /** What the queue tells the runtime. */
 export interface QueueEvents {
@@ -33,12 +33,12 @@ export class Queue {
     return new Stream(`stream ${++this.streamsMade}`, isBlocking);
   }
 
-  streamOf({ call, thread }: Context, handle: number): Stream {
+  streamOf({ call, thread }: Context, handle: number, ifUnknown: StatusName = "invalidValue"): Stream {
     if (handle === PER_THREAD_HANDLE || (handle === 0 && call.name.endsWith("_spt"))) {
       thread.ownStream ??= this.newStream(true);
       return thread.ownStream;
     }
-    return handle === 0 || handle === LEGACY_HANDLE ? this.nullStream : this.streams.get(handle);
+    return handle === 0 || handle === LEGACY_HANDLE ? this.nullStream : (this.streams.find(handle) ?? fail(ifUnknown));
   }
 
   /** Gives no operation if the stream is being captured. */
@@ -62,6 +62,11 @@ export class Queue {
     this.busy.add(stream);
     if (!operation.isHeld) await this.attend(context, operation);
     return operation;
+  }
+
+  /** For an operation that is running, and has seen what others wrote. */
+  orderAfter(operation: Operation, others: readonly Operation[]): void {
+    operation.follows = clockAfter(operation.stream, [operation, ...others]);
   }
 
   /** The host waits for operations. */
@@ -130,6 +135,8 @@ export class Queue {
   private async runAfter(unfinished: readonly Operation[], operation: Operation, work: Work): Promise<void> {
     try {
       await Promise.all(unfinished.map(({ pending }) => pending));
+      // They may have learnt more as they ran.
+      this.orderAfter(operation, unfinished);
       await (work.dependsOnHost ? work.run(operation) : this.alone(() => work.run(operation)));
     } catch (error) {
       this.events.onFailure(error);

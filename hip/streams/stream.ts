@@ -28,6 +28,8 @@ export interface CapturedPoint {
 /** For each other stream, the number of the last of its operations that come before something. */
 export type Clock = ReadonlyMap<Stream, number>;
 
+let streamsMade = 0;
+
 export class Stream {
   last: Operation | undefined;
   /** The number of the last operation that the host has waited for, in any of its threads. */
@@ -37,7 +39,11 @@ export class Stream {
   capture: Capture | undefined;
   /** The thread that runs its callbacks, once it has had one. */
   helper: Promise<Helper> | undefined;
+  /** These are only kept to be asked for. A mask of 0 stands for every unit, and policy 1 is `hipSyncPolicyAuto`. */
   priority = 0;
+  unitMask = 0;
+  syncPolicy = 1;
+  readonly id = streamsMade++;
 
   constructor(
     /** What findings call it. */
@@ -71,7 +77,7 @@ export class Operation {
   constructor(
     readonly stream: Stream,
     readonly origin: Origin,
-    readonly follows: Clock,
+    public follows: Clock,
   ) {
     this.number = (stream.last?.number ?? 0) + 1;
     this.label = origin.name;
