@@ -21,7 +21,7 @@ import type { Heap } from "../state/heap.js";
 import { planSlot, type SlotPlan } from "../state/slot-plan.js";
 import { Origins } from "../unset/origins.js";
 import { Callbacks } from "../wasm/callbacks.js";
-import { WaveSync } from "./interpreter/wave-sync.js";
+import { WaveSync } from "./wave-sync.js";
 
 /** What generated code may depend on, since it serves every launch. */
 export type LastingMachine = Omit<Machine, "launch" | "findings">;

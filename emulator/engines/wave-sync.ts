@@ -1,17 +1,23 @@
-import type { WaveSyncAction } from "../../../isa/semantics/operation.js";
-import { Restart } from "../../checks/hints.js";
-import type { Site } from "../../code/site.js";
-import { groupCount } from "../../state/dispatch.js";
-import { CONDITION, SYNC_RESOURCE } from "../../state/layout.js";
-import type { SyncResource } from "../../state/sync-resource.js";
-import type { Wave } from "../../state/wave.js";
-import type { Machine } from "../machine.js";
+import type { WaveSyncAction } from "../../isa/semantics/operation.js";
+import { Restart } from "../checks/hints.js";
+import type { Hooks } from "../checks/hooks.js";
+import type { LaunchView } from "../checks/view.js";
+import type { Site } from "../code/site.js";
+import { groupCount } from "../state/dispatch.js";
+import { CONDITION, SYNC_RESOURCE } from "../state/layout.js";
+import type { SyncResource } from "../state/sync-resource.js";
+import type { Wave } from "../state/wave.js";
+
+interface Owner {
+  readonly launch: LaunchView;
+  readonly checks: Hooks;
+}
 
 /** The barriers and semaphores of global wave sync (GWS), in one attempt at a launch. */
 export class WaveSync {
   private readonly resources = new Map<number, SyncResource>();
 
-  constructor(private readonly machine: Machine) {
+  constructor(private readonly machine: Owner) {
     // The runtime sets up the first as a barrier for one wave of each group.
     const { dispatch } = machine.launch;
     if (dispatch.cooperation) this.resourceAt(0).counter = groupCount(dispatch) - 1;
