@@ -4,7 +4,7 @@ import { PER_THREAD_HANDLE } from "../streams/queue.js";
 import type { Stream } from "../streams/stream.js";
 import { type Definitions, hipFunction, int, plainFunction, pointer, unsigned } from "./define.js";
 import { MULTIPROCESSORS } from "./device/properties.js";
-import { createStream, NON_BLOCKING, streamOf } from "./streams.js";
+import { createStream, NON_BLOCKING, PRIORITIES, streamOf } from "./streams.js";
 
 // What a program can ask of a stream. Priorities, masks and policies change nothing in how work runs.
 
@@ -26,6 +26,10 @@ export const STREAM_SETTINGS: Definitions = {
   hipStreamGetPriority: hipFunction([pointer, pointer], (context, handle, result) =>
     context.memory.setInt(result, streamOf(context, handle).priority),
   ),
+  hipDeviceGetStreamPriorityRange: hipFunction([pointer, pointer], ({ memory }, leastResult, greatestResult) => {
+    if (leastResult) memory.setInt(leastResult, PRIORITIES.least);
+    if (greatestResult) memory.setInt(greatestResult, PRIORITIES.greatest);
+  }),
   hipStreamGetDevice: hipFunction([pointer, pointer], (context, handle, result) => {
     streamOf(context, handle);
     context.memory.setInt(result, 0);

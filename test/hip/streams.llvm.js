@@ -14,6 +14,7 @@ int main() {
   OK(hipStreamGetFlags(perThread, &value)); EXPECT(value, 0);
   EXPECT(hipStreamGetFlags(nullptr, &value), invalidValue);
   OK(hipStreamGetPriority(stream, &value)); EXPECT(value, -1);
+  OK(hipDeviceGetStreamPriorityRange(nullptr, &value)); EXPECT(value, -1);
   OK(hipStreamGetDevice(stream, &value)); EXPECT(value, 0);
 
   unsigned mask = 5;
