@@ -6,6 +6,8 @@ import type { Location } from "../isa/finding.js";
 export interface HostProcess {
   /** The major version of the libamdhip64 that it was linked against. It decides some enums and layouts. */
   readonly hipVersion: number;
+  /** How many threads it has now. */
+  readonly threadCount: number;
   /** These two take no notice of page protections. They throw `BadHostAddress` where nothing is mapped. */
   read(address: number, into: Uint8Array): void;
   write(address: number, bytes: Uint8Array): void;

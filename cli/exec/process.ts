@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, writeSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readSync, writeSync } from "node:fs";
 import { resolve } from "node:path";
 import { BadHostAddress, type Call, HostGone, type HostProcess, SERVICES, type Service } from "../../hip/host.js";
 import { HostMemory, longAt } from "../../hip/host-memory.js";
@@ -49,6 +49,14 @@ export class LinuxProcess implements HostProcess {
     this.descriptor = openMemory(hello.pid);
     this.mappings = new Mappings(hello.pid);
     this.table = new HostMemory(this).longs(hello.services, SERVICES.length + 1);
+  }
+
+  get threadCount(): number {
+    try {
+      return readdirSync(`/proc/${this.hello.pid}/task`).length;
+    } catch {
+      throw new HostGone();
+    }
   }
 
   read(address: number, into: Uint8Array): void {

@@ -34,6 +34,7 @@ export class Launch {
     const { code } = this;
     const { undo, touchMaps } = this.device.memory;
     const { deviceHeap } = this.device.runtime;
+    const logs = [undo, deviceHeap];
     const start = performance.now();
     for (;;) {
       const { failure, newlyContested, stats, ...outcome } = await new Attempt(this, controls).run();
@@ -44,15 +45,17 @@ export class Launch {
           ? undefined
           : (this.lessonOfRaces(newlyContested) ?? this.lessonOfReview(controls, footprints)));
       if (hints) {
-        undo.rollBack();
-        deviceHeap?.rollBack();
+        for (const log of logs) log?.rollBack();
         this.hints = { ...this.hints, ...hints };
         continue;
       }
       controls.beforeCommit?.({ ...outcome, footprints });
-      undo.commit();
       const notes = deviceHeap?.isUsedByAttempt ? [UNCHECKED_HEAP] : undefined;
-      deviceHeap?.commit();
+      const isTakenBack = controls.takesBack?.(outcome.findings);
+      for (const log of logs) {
+        if (isTakenBack) log?.rollBack();
+        else log?.commit();
+      }
       code.experienceOf(this.parameters.dispatch.kernel).habits = habitsIn(this.hints);
       if (outcome.findings.length > 0) code.findings = mergeFindings([...code.findings, ...outcome.findings]);
       const error = errorOf(failure);

@@ -39,6 +39,8 @@ export interface Controls {
   readonly review?: (footprints: Footprints) => readonly Watch[];
   /** Sees the last attempt, while `EarlierMemory` can still tell what it has overwritten. */
   readonly beforeCommit?: (outcome: LastAttempt) => void;
+  /** Sees what the last attempt found, and tells whether its writes are to be undone. */
+  readonly takesBack?: (findings: readonly Finding[]) => boolean;
 }
 
 export type RunOptions = Settings & Controls;

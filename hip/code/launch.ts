@@ -5,13 +5,15 @@ import { type Region, wholeOf } from "../../emulator/memory/address-space.js";
 import type { Footprint } from "../../emulator/memory/ranges.js";
 import type { Cooperation, Dispatch } from "../../emulator/state/dispatch.js";
 import { limitReached, Trapped } from "../../isa/errors.js";
+import type { Finding } from "../../isa/finding.js";
 import type { Origin } from "../context.js";
 import type { Block } from "../memory/blocks.js";
 import { writeBack } from "../memory/copies.js";
 import type { Conflict } from "../races/ledger.js";
 import type { Runtime } from "../runtime.js";
-import type { Operation, Work } from "../streams/stream.js";
+import { type Operation, Postponed, type Work } from "../streams/stream.js";
 import type { DeviceFunction } from "./module.js";
+import { Stall } from "./stall.js";
 
 export interface LaunchConfiguration {
   readonly grid: Grid;
@@ -25,6 +27,11 @@ function noNamedBuffers(): never {
   throw new Error("a program's launch names no buffer");
 }
 
+const endsInSpin = (findings: readonly Finding[]): boolean => findings.some(({ kind }) => kind === "endless-spin");
+
+const blocked = ({ label }: Operation): Error =>
+  limitReached(`${label} did not finish, as every wave that is left is blocked`);
+
 /** A kernel with its arguments. */
 export class Launch implements Work {
   constructor(
@@ -34,19 +41,22 @@ export class Launch implements Work {
     readonly configuration: LaunchConfiguration,
   ) {}
 
-  async run(operation: Operation): Promise<void> {
+  /** `earlierNumber` is the launch's, if it has been taken back before. */
+  async run(operation: Operation, earlierNumber?: number): Promise<void> {
     const { runtime } = this;
     const { device, session, ledger, signal } = runtime;
     const { module, kernel } = this.deviceFunction;
     if (runtime.lastingError || signal.aborted || module.block.freedBy) return;
-    const number = ++session.launches;
+    const number = earlierNumber ?? ++session.launches;
     operation.label = `launch ${number} of ${kernel.plainName}`;
     let conflicts: Conflict[] = [];
     const outcome = await device.prepare(module.code, this.dispatch, noNamedBuffers).run({
       maxInstructions: session.options.maxInstructions,
       signal,
       fetch: (region) => this.fetch(region),
+      takesBack: endsInSpin,
       review: (footprints) => {
+        this.followFlags(operation, this.byBlock(footprints));
         conflicts = ledger.conflictsOf(operation, this.byBlock(footprints));
         // A further run finds the instruction, which is worth it once for each pair of calls.
         const news = conflicts.filter(({ earlier }) => runtime.isFirstRace(kernel, this.origin, earlier.origin));
@@ -55,8 +65,7 @@ export class Launch implements Work {
       beforeCommit: session.options.recorder?.watch({ runtime, module, number, dispatch: this.dispatch }),
     });
     session.noteWork(outcome.stats);
-    runtime.console.hold(operation, outcome.printed ?? []);
-    for (const note of outcome.notes ?? []) session.notes.add(note);
+    if (endsInSpin(outcome.findings) && !signal.aborted) this.postpone(operation, number, outcome, conflicts);
     await this.report(operation, number, outcome, conflicts);
     if (signal.aborted) return;
     const footprints = this.byBlock(outcome.footprints ?? new Map());
@@ -64,8 +73,25 @@ export class Launch implements Work {
     ledger.record(operation, footprints);
     if (outcome.error instanceof Trapped) return this.noteTrap(operation, outcome.error);
     if (outcome.error) throw outcome.error;
-    if (!outcome.finished)
-      throw limitReached(`${operation.label} did not finish, as every wave that is left is blocked`);
+    if (!outcome.finished) throw blocked(operation);
+  }
+
+  /** A launch that polls a flag comes after those that have raised it. */
+  private followFlags(operation: Operation, footprints: ReadonlyMap<Block, Footprint>): void {
+    const { queue, ledger } = this.runtime;
+    for (const [block, { polls }] of footprints)
+      if (polls?.length) queue.orderAfter(operation, ledger.writersOf(block, polls, ["signals", "atomics"]));
+  }
+
+  private postpone(operation: Operation, number: number, outcome: LaunchOutcome, conflicts: Conflict[]): never {
+    const stall = new Stall(this.runtime, this.byBlock(outcome.footprints ?? new Map()), {
+      retry: { origin: this.origin, run: () => this.run(operation, number) },
+      giveUp: async () => {
+        await this.report(operation, number, outcome, conflicts);
+        throw blocked(operation);
+      },
+    });
+    throw new Postponed(stall);
   }
 
   /** The program goes on, to handle the error. But a trap that gave no finding ends the run, which would else seem to pass. */
@@ -106,11 +132,13 @@ export class Launch implements Work {
   private async report(
     operation: Operation,
     number: number,
-    { findings }: LaunchOutcome,
+    { findings, printed = [], notes = [] }: LaunchOutcome,
     conflicts: readonly Conflict[],
   ): Promise<void> {
     const { session, reporter } = this.runtime;
     const { module, kernel } = this.deviceFunction;
+    this.runtime.console.hold(operation, printed);
+    for (const note of notes) session.notes.add(note);
     if (!session.options.wantsKernel(kernel.name)) return;
     const launch = { kernel: kernel.name, number, origin: this.origin };
     for (const finding of findings) {

@@ -28,11 +28,11 @@ export interface LaunchRecord {
 /** As findings have it, but that all images have one name there. */
 const nameOf = ({ kind, region }: Block): string => (kind === "image" ? `code object ${region.index}` : region.name);
 
-function gridOf({ groups, groupSize, lastGroupSize }: Dispatch): DispatchEntry {
+function gridOf({ groups, groupSize, lastGroupSize, cooperation }: Dispatch): DispatchEntry {
   const grid = lastGroupSize
     ? { workItems: groups.map((count, axis) => (count - 1) * groupSize[axis] + lastGroupSize[axis]) }
     : { groups: [...groups] };
-  return { ...grid, groupSize: [...groupSize] };
+  return { ...grid, groupSize: [...groupSize], cooperative: cooperation && true };
 }
 
 function argumentsOf({ runtime, module, dispatch }: EndedLaunch): ArgumentEntry[] {

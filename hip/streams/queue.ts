@@ -1,11 +1,11 @@
 import type { Context } from "../context.js";
 import { Handles } from "../handles.js";
 import { fail, type StatusName } from "../status.js";
-import { type Clock, Operation, Stream, type Work } from "./stream.js";
+import { type Clock, Operation, Postponed, Stream, type Work } from "./stream.js";
 
 // Work runs as soon as it is submitted, one piece at a time, so results are those of a program that waits after every
-// call. What the program has really ordered is kept in clocks, and `../races/` judges by those. Only a callback, or a wait
-// for a value, holds its stream back.
+// call. What the program has really ordered is kept in clocks, and `../races/` judges by those. Only a callback, a wait
+// for a value, or a kernel that spins (`../code/stall.ts`) holds its stream back.
 
 const LEGACY_HANDLE = 1;
 export const PER_THREAD_HANDLE = 2;
@@ -25,6 +25,9 @@ export class Queue {
   private readonly busy = new Set<Stream>();
   /** The end of the work that has the device now, and of all that is ready for it. */
   private device: Promise<void> = Promise.resolve();
+  /** Those that are running or waiting for the device, and those for which a thread of the host is waiting. */
+  private readonly active = new Set<Operation>();
+  private readonly waitedFor = new Set<Operation>();
   private streamsMade = 0;
 
   constructor(private readonly events: QueueEvents) {}
@@ -60,7 +63,10 @@ export class Queue {
     operation.pending = this.runAfter(unfinished, operation, work);
     stream.last = operation;
     this.busy.add(stream);
-    if (!operation.isHeld) await this.attend(context, operation);
+    if (operation.isHeld) return operation;
+    for (const { onHold } of unfinished) onHold.push(() => operation.hold());
+    const held = new Promise<void>((resolve) => operation.onHold.push(resolve));
+    await this.attend(context, operation, Promise.race([operation.pending, held]));
     return operation;
   }
 
@@ -71,7 +77,11 @@ export class Queue {
 
   /** The host waits for operations. */
   async wait(context: Context, operations: readonly Operation[]): Promise<void> {
-    for (const operation of operations) if (operation.pending) await this.attend(context, operation);
+    for (const operation of operations) {
+      this.waitedFor.add(operation);
+      if (operation.pending) await this.attend(context, operation, operation.pending);
+      this.waitedFor.delete(operation);
+    }
     this.noteAwaited(operations);
   }
 
@@ -79,6 +89,11 @@ export class Queue {
   query(operations: readonly Operation[]): void {
     if (operations.some(({ pending }) => pending)) fail("notReady");
     this.noteAwaited(operations);
+  }
+
+  /** Whether the host is waiting for an operation, and no other can get on. */
+  holdsUpAll(operation: Operation): boolean {
+    return this.active.size === 1 && [...this.waitedFor].some((other) => other.isAfter(operation));
   }
 
   /** What a wait for a stream waits for. */
@@ -126,9 +141,9 @@ export class Queue {
     return others.flatMap((other) => (other !== stream && other.isBlocking && other.last) || []);
   }
 
-  private async attend(context: Context, operation: Operation): Promise<void> {
+  private async attend(context: Context, operation: Operation, until: Promise<void>): Promise<void> {
     operation.context ??= context;
-    await operation.pending;
+    await until;
     operation.context = undefined;
   }
 
@@ -137,12 +152,27 @@ export class Queue {
       await Promise.all(unfinished.map(({ pending }) => pending));
       // They may have learnt more as they ran.
       this.orderAfter(operation, unfinished);
-      await (work.dependsOnHost ? work.run(operation) : this.alone(() => work.run(operation)));
+      this.active.add(operation);
+      let rest: Work | undefined = work;
+      while (rest) rest = await this.perform(operation, rest);
     } catch (error) {
       this.events.onFailure(error);
     }
     operation.endedAt = performance.now();
     operation.pending = undefined;
+    this.active.delete(operation);
+  }
+
+  /** Gives what is left to do. */
+  private async perform(operation: Operation, work: Work): Promise<Work | undefined> {
+    try {
+      await (work.dependsOnHost ? work.run(operation) : this.alone(() => work.run(operation)));
+      return undefined;
+    } catch (thrown) {
+      if (!(thrown instanceof Postponed)) throw thrown;
+      operation.hold();
+      return thrown.rest;
+    }
   }
 }
 

@@ -11,6 +11,11 @@ export interface Work {
   run(operation: Operation): void | Promise<void>;
 }
 
+/** Thrown by work that cannot finish yet. Its operation is held from then on, and goes on with `rest`. */
+export class Postponed {
+  constructor(readonly rest: Work) {}
+}
+
 /** Takes the work of a stream in place of the queue. */
 export interface Capture {
   add(stream: Stream, work: Work): void;
@@ -67,6 +72,8 @@ export class Operation {
   pending: Promise<void> | undefined;
   /** Whether it, or something that it waits for, depends on the host. */
   isHeld = false;
+  /** They hear if it comes to be held while it is pending. */
+  readonly onHold: (() => void)[] = [];
   /** In milliseconds. */
   endedAt = 0;
   /** The call that submitted it, for as long as that is waiting for it. */
@@ -81,6 +88,11 @@ export class Operation {
   ) {
     this.number = (stream.last?.number ?? 0) + 1;
     this.label = origin.name;
+  }
+
+  hold(): void {
+    this.isHeld = true;
+    for (const listener of this.onHold.splice(0)) listener();
   }
 
   get isAwaited(): boolean {

@@ -51,7 +51,8 @@ export class ValueWait implements Work {
 
   async run(operation: Operation): Promise<void> {
     const { runtime, word } = this;
-    await watch(runtime, () => (word.block.freedBy || this.passes(this.value) ? true : undefined));
+    const isOver = (): true | undefined => (word.block.freedBy || this.passes(this.value) ? true : undefined);
+    await watch(runtime, () => runtime.queue.alone(isOver));
     if (word.block.freedBy) return reportFreed(runtime, word, operation);
     runtime.queue.orderAfter(operation, runtime.ledger.writersOf(word.block, rangeOf(word)));
   }

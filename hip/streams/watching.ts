@@ -14,10 +14,10 @@ export function bytesIn({ device, memory }: Runtime, block: Block, offset: numbe
     : memory.bytes(hostAddress + offset, size);
 }
 
-/** `look` has the device. This gives the first answer that it gives, and throws if the run ends before. */
-export async function watch<Answer>({ queue, signal }: Runtime, look: () => Answer | undefined): Promise<Answer> {
+/** Gives the first answer of `look`, and throws if the run ends before. */
+export async function watch<Answer>({ signal }: Runtime, look: () => Promise<Answer | undefined>): Promise<Answer> {
   for (let pause = 1; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLISECONDS)) {
-    const answer = await queue.alone(look);
+    const answer = await look();
     if (answer !== undefined) return answer;
     await sleep(pause, undefined, { signal });
   }
