@@ -105,34 +105,32 @@ export class AccessJudge implements Verdicts {
       return;
     }
     const [load, other] = later.role === unless ? [later, earlier] : [earlier, later];
-    const unlessGuess = unless.kind === "load" && other.role.kind === "atomic";
-    this.doubts.add(other.role.site.address, {
-      load: unless,
-      wave: load.timeline.wave,
-      ifFlag: false,
-      unlessGuess,
-      report,
-    });
+    const mayGuess = unless.kind === "load" && other.role.kind === "atomic";
+    const isFault = (hasWaveEnded: boolean): boolean | undefined => {
+      if (unless.isFlag || (mayGuess && unless.isGuess)) return false;
+      return unless.isFlag === undefined || (mayGuess && !hasWaveEnded) ? undefined : true;
+    };
+    this.doubts.add("race", other.role, { load: unless, wave: load.timeline.wave, isFault, report });
   }
 
   stale(write: MemoryEvent, mask: number, staleness: Staleness, ifFlag: boolean): void {
     const { event: access, view } = this;
-    if (this.reported.has(access.role)) return;
-    this.reported.add(access.role);
+    const { role } = access;
+    if (role.seedsRetries || this.reported.has(role)) return;
+    this.reported.add(role);
     const stale = { ...staleness, write, access, place: this.placeOf(mask) };
     const report = (): void => {
       this.noteReport("stale-cache", access);
       reportStale(view, stale);
     };
-    if (!ifFlag) report();
-    else
-      this.doubts.add(write.role.site.address, {
-        load: access.role,
-        wave: access.timeline.wave,
-        ifFlag,
-        unlessGuess: false,
-        report,
-      });
+    const mayBeSeed = role.kind === "load" && write.role.exchanges;
+    const isFault = (hasWaveEnded: boolean): boolean | undefined => {
+      if (role.seedsRetries) return false;
+      if (mayBeSeed && !hasWaveEnded) return undefined;
+      return ifFlag ? role.isFlag : true;
+    };
+    if (!ifFlag && !mayBeSeed) report();
+    else this.doubts.add(`stale ${ifFlag}`, write.role, { load: role, wave: access.timeline.wave, isFault, report });
   }
 
   private noteReport(rule: Rule, ...events: MemoryEvent[]): void {

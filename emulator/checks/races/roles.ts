@@ -37,9 +37,12 @@ export class Role {
   seenAs: "flag" | "data" | undefined;
   /** Set once a load has turned out to make the first guess for a compare-and-swap. */
   seedsExchange = false;
+  /** The same if that one tries again without the load, so that a stale guess only costs a trip. */
+  seedsRetries = false;
   // These take a search of the code, which most accesses never need.
   private polls: boolean | undefined;
   private guesses: boolean | undefined;
+  private readonly seeded = new Set<Role>();
   private staleCaches: number | undefined;
   private instructionsAround: ReadonlyMap<number, Instruction> | undefined;
 
@@ -85,6 +88,20 @@ export class Role {
   get isGuess(): boolean {
     this.guesses ??= this.kind === "load" && guessesForAtomic(this.roles.view, this.site);
     return this.guesses || this.seedsExchange;
+  }
+
+  /** A wave has read a word with this load, and then used that exchange on it. */
+  noteSeeding(exchange: Role): void {
+    this.seedsExchange = true;
+    if (this.seeded.has(exchange)) return;
+    this.seeded.add(exchange);
+    const { comparesAndSwaps } = traitsOf(exchange.site.instruction);
+    this.seedsRetries ||= comparesAndSwaps && exchange.repeatsWithout(this) && !this.repeatsWithout(exchange);
+  }
+
+  private repeatsWithout(other: Role): boolean {
+    const avoided = this.loop.get(other.site.address);
+    return this.loop.size > 0 && this.roles.loops.hasWayAround(this.site.address, (one) => one === avoided);
   }
 
   /** The caches in which a poll may hit on every trip. */

@@ -101,7 +101,7 @@ export class WordJudge {
     const { startedAt } = this.event.timeline;
     let guess: MemoryEvent | undefined;
     for (const { events } of this.before.loads) guess = findIn(events, this.isOwn, guess?.order ?? startedAt) ?? guess;
-    if (guess) guess.role.seedsExchange = true;
+    guess?.role.noteSeeding(this.event.role);
   }
 
   private findRace(bundle: Bundle): void {

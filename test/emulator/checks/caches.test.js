@@ -113,6 +113,32 @@ testTwins("between groups", [
   ),
 ]);
 
+// As LLVM expands a float atomicAdd, inside a loop that comes back to the word.
+testTwins("an emulated atomic", [
+  {
+    rule: "stale-cache",
+    name: "a stale guess is harmless only if the retries do not load it again",
+    target: "gfx90a",
+    groups: 4,
+    groupSize: 1,
+    needsRun: true,
+    code: `v_mov_b32 v3, 0
+      s_mov_b32 s13, 3
+      1: global_load_dword v5, v3, s[10:11] <-
+      ${VMCNT}
+      2: v_add_u32 v4, 1, v5
+      global_atomic_cmpswap v6, v3, v[4:5], s[10:11] glc
+      ${VMCNT}
+      v_cmp_ne_u32 vcc, v6, v5
+      v_mov_b32 v5, v6
+    - s_cbranch_vccnz 1b
+    + s_cbranch_vccnz 2b
+      s_sub_u32 s13, s13, 1
+      s_cmp_lg_u32 s13, 0
+      s_cbranch_scc1 1b`,
+  },
+]);
+
 const afterBarrier = (acquire, read = "global_load_b32 v3, v2, s[10:11]") => `v_xor_b32 v2, 128, v1
   global_store_b32 v1, v0, s[10:11]
   ${VSCNT}
