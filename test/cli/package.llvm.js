@@ -1,10 +1,11 @@
 // Installs the package outside the checkout, as a user would. It needs the npm registry or a filled cache.
-import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { buildProgram } from "../hip/support.js";
 import { closeBrowser, openPage } from "../support/browser.js";
 import { blocksOf, scratchDirectory } from "./support.js";
 
@@ -18,6 +19,8 @@ const TYPED_USE = `
 `;
 
 const output = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" });
+
+const faultyProgram = buildProgram(readFileSync("programs/rules/use-after-free/faulty.hip", "utf8"));
 
 const SOURCES = {
   "a tarball": (directory) =>
@@ -44,6 +47,11 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
     assert.match(wavesan("run", `${SHADERS}/julia-gfx1100.o`, ...picture), "no findings");
     writeFileSync(join(directory, "k.cl"), "kernel void k(global int *p) { p[get_global_id(0)] = 1; }");
     assert.match(wavesan("run", "k.cl", "--target", "gfx1100"), "no findings");
+
+    const env = { ...process.env, XDG_CACHE_HOME: directory };
+    const running = spawnSync("node_modules/.bin/wavesan", ["exec", "--", faultyProgram], { cwd: directory, env });
+    assert.match(`${running.stderr}`, "[use-after-free]");
+    assert.ok(existsSync(join(directory, "node_modules/wavesan/cli/exec/python/wavesan_triton/driver.py")));
 
     const saxpy = [`${KERNELS}/saxpy-gfx1100.hsaco`, "--launch", `${KERNELS}/saxpy.json`];
     wavesan("profile", ...saxpy, "--html", "page.html", "--trace", "trace.json");
