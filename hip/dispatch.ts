@@ -1,6 +1,7 @@
 import { unsupported } from "../isa/errors.js";
 import { DEFINITIONS } from "./calls/index.js";
 import type { Context, ThreadState } from "./context.js";
+import { Captures } from "./graphs/captures.js";
 import { BadHostAddress, type Call } from "./host.js";
 import type { Runtime } from "./runtime.js";
 import { HipError, Status } from "./status.js";
@@ -29,7 +30,9 @@ export async function answer(runtime: Runtime, thread: ThreadState, call: Call):
   if (!definition) throw unsupported(`the program calls ${call.name}, which is not implemented`);
   let result: number;
   try {
-    const value = await definition.run(contextOf(runtime, thread, call));
+    const context = contextOf(runtime, thread, call);
+    runtime.part(Captures).admit(context);
+    const value = await definition.run(context);
     result = definition.givesStatus ? Status.success : (value as number);
   } catch (error) {
     result = statusOf(error);

@@ -22,7 +22,7 @@ function create({ runtime, memory }: Context, result: number, flags: number): vo
 /** An event that was never recorded counts as over. */
 function markerOf(context: Context, handle: number): Operation[] {
   const { marker, captured } = eventOf(context, handle);
-  check(!captured, "capturedEvent");
+  captured?.query();
   return marker ? [marker] : [];
 }
 

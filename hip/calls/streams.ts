@@ -53,6 +53,7 @@ export const STREAMS: Definitions = {
     const { queue } = context.runtime;
     check(handle > PER_THREAD_HANDLE, "invalidHandle");
     const stream = streamOf(context, handle);
+    stream.capture?.leave(stream);
     queue.streams.delete(stream);
     await queue.wait(context, queue.endOf(stream));
     (await stream.helper)?.dismiss();
@@ -67,7 +68,7 @@ export const STREAMS: Definitions = {
     const { marker, captured } = runtime.part(Events).get(event);
     checkEventFlags(context, stream, flags);
     if (captured) captured.awaitIn(stream);
-    else if (marker && !stream.capture) stream.awaits.push(marker);
+    else if (marker) stream.awaits.push(marker);
   }),
   hipStreamAddCallback: hipFunction([pointer, pointer, pointer, unsigned], (context, handle, address, data, flags) => {
     check(flags === 0);

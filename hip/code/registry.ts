@@ -75,6 +75,12 @@ export class Registry {
     return entry.function ?? fail("invalidDeviceFunction");
   }
 
+  /** The reverse of `functionAt`. */
+  addressOf(deviceFunction: DeviceFunction): number {
+    for (const [address, entry] of this.registered) if (entry.function === deviceFunction) return address;
+    return this.functions.add(deviceFunction);
+  }
+
   /** For the address by which the host knows a `__device__`, `__constant__` or `__managed__` variable. */
   async globalAt(context: Context, address: number): Promise<Global> {
     const entry = this.registered.get(address);

@@ -1,4 +1,4 @@
-import { highWord, type Region } from "../../emulator/memory/address-space.js";
+import { highWord, type Region, type RegionKind } from "../../emulator/memory/address-space.js";
 import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { WavesanError } from "../../isa/errors.js";
 import { verdict } from "../../isa/rules/kinds.js";
@@ -6,6 +6,7 @@ import { type Context, type Origin, originOf } from "../context.js";
 import { PAGE_BYTES } from "../host-memory.js";
 import type { Runtime } from "../runtime.js";
 import { check, fail } from "../status.js";
+import type { Pool } from "./pool.js";
 
 /**
  * The host maps `pinned` and `managed` blocks at their device addresses. A `registered` one is the program's own memory,
@@ -24,6 +25,14 @@ export interface Block {
   freedBy?: Origin;
   /** Whether the program has asked that calls without `Async` wait for their copies of it. */
   isSynchronous?: boolean;
+  pool?: Pool;
+  /** While it is there, the block's address is kept for a graph that allocates it at each launch. */
+  reservation?: Reservation;
+}
+
+export interface Reservation {
+  /** Whether an allocation has been submitted, and no free after it. */
+  isTaken: boolean;
 }
 
 /** An address in or near a block. */
@@ -120,12 +129,14 @@ export class Blocks {
     const place = this.placeOf(address);
     check(place && place.block.kind !== "image");
     const { block, offset } = place;
-    if (block.freedBy) {
-      const message = `${context.call.name} is given ${block.region.name}, which has been freed already`;
-      await this.runtime.reporter.ofHost(verdict("freed-argument", message), originOf(context), context);
-    }
+    if (block.freedBy) await this.reportSecondFree(block, originOf(context), context);
     check(!block.freedBy && offset === 0);
     return block;
+  }
+
+  reportSecondFree({ region }: Block, origin: Origin, context: Context | undefined): Promise<void> {
+    const message = `${origin.name} is given ${region.name}, which has been freed already`;
+    return this.runtime.reporter.ofHost(verdict("freed-argument", message), origin, context);
   }
 
   /** Waits for the whole device first, as `hipFree` does. */
@@ -145,7 +156,23 @@ export class Blocks {
     this.registered.delete(block);
     this.bytesInUse -= block.region.size;
     this.runtime.ledger.forget(block);
-    this.runtime.device.memory.retire(block.region);
+    block.pool?.noteFree(block.region.size);
+    if (block.reservation) this.replaceRegion(block, "freed", 0);
+    else this.runtime.device.memory.retire(block.region);
+  }
+
+  /** For work that has the device: a fresh block takes the place of a reserved one. */
+  renew(block: Block, origin: Origin): Block {
+    this.retire(block, origin);
+    const region = this.replaceRegion(block, "buffer", block.region.size);
+    this.runtime.device.initialize(region, { isUnset: true });
+    return this.add({ ...block, region, freedBy: undefined });
+  }
+
+  private replaceRegion({ region: { index, name } }: Block, kind: RegionKind, size: number): Region {
+    const { memory } = this.runtime.device;
+    memory.remove(memory.regions.at(index) as Region);
+    return memory.allocateAt(index, name, kind, size);
   }
 
   private newRegion(kind: keyof typeof NOUNS, size: number, name?: string): Region {

@@ -85,6 +85,7 @@ export abstract class Transfer implements Work {
   }
 
   async run(operation: Operation): Promise<void> {
+    if (this.shape.includes(0)) return;
     const { ledger, reporter } = this.runtime;
     const { ends } = this;
     this.hasFailed = !(await this.areSound(ends, operation.context));

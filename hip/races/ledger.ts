@@ -126,8 +126,8 @@ function conflictOf(block: Block, earlier: Entry, later: Entry): Conflict | unde
     for (const other of CONFLICTS[use]) {
       const offset = firstCommonByte(later.footprint[use] ?? [], earlier.footprint[other] ?? []);
       if (offset === undefined) continue;
-      const own = `${describe(later.operation)} ${VERBS[use]} offset ${offset} of ${block.region.name}`;
-      const message = `${own}, which ${describe(earlier.operation)} ${VERBS[other]}: no event or wait orders them`;
+      const own = `${describe(later.operation)} ${later.operation.verb ?? VERBS[use]} offset ${offset} of ${block.region.name}`;
+      const message = `${own}, which ${describe(earlier.operation)} ${earlier.operation.verb ?? VERBS[other]}: no event or wait orders them`;
       const fix = "record an event after the first, and make the second wait for it with hipStreamWaitEvent";
       return {
         block,

@@ -23,11 +23,15 @@ export interface Capture {
   pointOf(stream: Stream): CapturedPoint;
   /** A call that a capture does not allow. It throws that call's `HipError`. */
   refuse(): never;
+  /** The stream is being destroyed. */
+  leave(stream: Stream): void;
 }
 
 export interface CapturedPoint {
   /** Makes a stream wait for it, and so take part in the capture. */
   awaitIn(stream: Stream): void;
+  /** The host asks whether it has been reached. That fails for as long as the capture lasts. */
+  query(): void;
 }
 
 /** For each other stream, the number of the last of its operations that come before something. */
@@ -80,6 +84,8 @@ export class Operation {
   context: Context | undefined;
   /** What findings call it. */
   label: string;
+  /** What they say that it does to its bytes, if it is no plain read or write. */
+  verb: string | undefined;
 
   constructor(
     readonly stream: Stream,

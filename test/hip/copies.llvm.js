@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "uvu";
-import { assertClean, buildProgram, exec, lineOf } from "./support.js";
+import { assertFaults } from "./faults.js";
+import { assertClean, buildProgram, exec } from "./support.js";
 
 // Layouts are those of HIP's driver_types.h, and status codes those of its hip_memory.cpp.
 const STRUCTS = `
@@ -60,6 +61,9 @@ void pitched() {
   DriverCopy3D deep = {3, 2, 0, 0, HOST + 1, 0, device.address, 0, 256, 3, 0, 0, 0, 0, HOST, corner, 0, 0, 2, 1, 2, 1, 2};
   OK(hipDrvMemcpy3D(&deep));
   EXPECT(corner[0], 13); EXPECT(corner[3], 29);
+  OK(hipMemsetD2D16(device.address, device.pitch, 0x0102, 2UL, 2UL));
+  OK(hipMemcpyDtoH(corner, device.address + device.pitch, 4UL));
+  EXPECT(corner[0], 2); EXPECT(corner[1], 1); EXPECT(corner[2], 7);
   EXPECT(hipMemcpy2D(back, 4UL, device.address, device.pitch, 5UL, 6UL, hipMemcpyDeviceToHost), 12);
 }
 
@@ -121,18 +125,14 @@ int main() {
 }`;
 
 test("transfers are checked against their blocks, and unset bytes follow them", () => {
-  const { report, stdout } = exec(buildProgram(FAULTY));
-  assert.equal(stdout, "");
-  assert.deepEqual(
-    report.findings.map(({ rule, at, count }) => [at.line, rule, count]).sort(([a], [b]) => a - b),
-    [
-      [lineOf(FAULTY, "// unset"), "uninitialized", 1],
-      [lineOf(FAULTY, "// a row"), "out-of-bounds", 1],
-      [lineOf(FAULTY, "// an element"), "out-of-bounds", 1],
-      [lineOf(FAULTY, "// past"), "out-of-bounds", 1],
-      [lineOf(FAULTY, "// freed"), "use-after-free", 1],
-    ],
-  );
+  const { findings } = assertFaults(FAULTY, {
+    "// unset": "uninitialized",
+    "// a row": "out-of-bounds",
+    "// an element": "out-of-bounds",
+    "// past": "out-of-bounds",
+    "// freed": "use-after-free",
+  });
+  assert.equal(findings.find(({ rule }) => rule === "uninitialized").count, 1);
 });
 
 test.run();

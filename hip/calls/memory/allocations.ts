@@ -1,4 +1,4 @@
-import { HEAP_BYTES } from "../../../emulator/state/heap.js";
+import { MAX_BUFFER_BYTES } from "../../../api/limits.js";
 import type { Context } from "../../context.js";
 import { check } from "../../status.js";
 import { type Definitions, hipFunction, pointer, size, struct, unsigned } from "../define.js";
@@ -100,7 +100,7 @@ export const ALLOCATIONS: Definitions = {
     return blocks.free(context, place.block);
   }),
   hipMemGetInfo: hipFunction([pointer, pointer], ({ runtime, memory }, freeResult, totalResult) => {
-    if (freeResult) memory.setLong(freeResult, HEAP_BYTES - runtime.blocks.bytesInUse);
-    if (totalResult) memory.setLong(totalResult, HEAP_BYTES);
+    if (freeResult) memory.setLong(freeResult, Math.max(MAX_BUFFER_BYTES - runtime.blocks.bytesInUse, 0));
+    if (totalResult) memory.setLong(totalResult, MAX_BUFFER_BYTES);
   }),
 };

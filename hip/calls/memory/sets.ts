@@ -17,9 +17,10 @@ const linear = (elementBytes: number): TransferParameters =>
     fillIn(context, { address, pitch: 0, height: 0 }, [count * elementBytes, 1, 1], value, elementBytes),
   );
 
+/** Unlike CUDA, HIP takes the width in bytes. */
 const rows = (elementBytes: number): TransferParameters =>
   planned([pointer, size, int, size, size], (context, address, pitch, value, width, height) =>
-    fillIn(context, { address, pitch, height }, [width * elementBytes, height, 1], value, elementBytes),
+    fillIn(context, { address, pitch, height }, [width, height, 1], value, elementBytes),
   );
 
 const SLICES = planned([struct(PitchedPointer.bytes), int, struct(EXTENT_BYTES)], (context, array, value, extent) =>

@@ -21,15 +21,18 @@ function isAwaited(work: Transfer, manner: Manner): boolean {
 }
 
 /** A transfer that leaves its block is a finding, and its call fails. */
-export async function checkTransfer(context: Context, work: Transfer): Promise<void> {
-  check(await work.areSound(work.ends, context));
+export async function checkTransfer(context: Context, work: Transfer, isForGraph: boolean): Promise<void> {
+  const { ends, shape } = work;
+  // A graph may allocate its block again before the transfer runs, which then checks it.
+  const mayBeRenewed = isForGraph && ends.some(({ place }) => place?.block.reservation && place.block.freedBy);
+  check(shape.includes(0) || mayBeRenewed || (await work.areSound(ends, context)));
 }
 
 export async function submitTransfer(context: Context, work: Transfer, handle: number, manner: Manner): Promise<void> {
   const { runtime } = context;
   const stream = runtime.queue.streamOf(context, handle);
   if (work.shape.includes(0)) return;
-  await checkTransfer(context, work);
+  await checkTransfer(context, work, stream.capture !== undefined);
   const operation = await runtime.queue.submit(context, stream, work);
   if (!operation || !isAwaited(work, manner)) return;
   await runtime.wait(context, [operation]);
