@@ -1,5 +1,5 @@
 import { Launch } from "../code/launch.js";
-import { Copy, Fill, type Transfer } from "../memory/copies.js";
+import { Copy, Fill } from "../memory/copies.js";
 import { GraphAllocation, Release } from "../memory/ordered.js";
 import { Callback } from "../streams/callback.js";
 import type { HipEvent } from "../streams/event.js";
@@ -10,7 +10,7 @@ import type { Graph } from "./graph.js";
 export type Content =
   | { readonly type: "kernel"; readonly work: Launch }
   /** `parameters` is the `hipMemcpy3DParms` that it was made from, if any. */
-  | { readonly type: "copy"; readonly work: Transfer; readonly parameters?: Uint8Array }
+  | { readonly type: "copy"; readonly work: Copy; readonly parameters?: Uint8Array }
   | { readonly type: "set"; readonly work: Fill }
   | { readonly type: "host"; readonly work: Callback }
   | { readonly type: "allocation"; readonly work: GraphAllocation }
@@ -34,3 +34,7 @@ export function contentOf(work: Work): Content {
   if (work instanceof Release) return { type: "free", work };
   return { type: "streamOperation", work };
 }
+
+/** An instance cannot change the kind of a copy. */
+export const changesCopyKind = (old: Content, fresh: Content): boolean =>
+  old.type === "copy" && fresh.type === "copy" && old.work.kind !== fresh.work.kind;

@@ -1,8 +1,9 @@
 import type { Context } from "../context.js";
+import { changesCopyKind } from "./content.js";
 import type { Graph, GraphNode } from "./graph.js";
 
 /** `hipGraphExecUpdateResult`. */
-export const UpdateResult = { success: 0, topologyChanged: 2, nodeTypeChanged: 3 } as const;
+export const UpdateResult = { success: 0, topologyChanged: 2, nodeTypeChanged: 3, parametersChanged: 5 } as const;
 
 export interface Mismatch {
   readonly result: number;
@@ -20,6 +21,7 @@ export function mismatchOf(old: Graph, fresh: Graph): Mismatch | undefined {
   if (old.nodes.size !== fresh.nodes.size) return { result: UpdateResult.topologyChanged };
   for (const [{ content, dependencies }, node] of pairsOf(old, fresh)) {
     if (content.type !== node.content.type) return { result: UpdateResult.nodeTypeChanged, node };
+    if (changesCopyKind(content, node.content)) return { result: UpdateResult.parametersChanged, node };
     if (dependencies.size !== node.dependencies.size) return { result: UpdateResult.topologyChanged, node };
     const inner =
       content.type === "child" && node.content.type === "child" && mismatchOf(content.graph, node.content.graph);

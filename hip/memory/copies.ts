@@ -112,6 +112,18 @@ function footprintsOf([to, from]: readonly End[]): Map<Block, Footprint> {
 }
 
 export class Copy extends Transfer {
+  constructor(
+    runtime: Runtime,
+    origin: Origin,
+    shape: Shape,
+    to: Box,
+    from: Box,
+    /** The `hipMemcpyKind` that the program gave. Only graphs care for it. */
+    readonly kind: number,
+  ) {
+    super(runtime, origin, shape, to, from);
+  }
+
   protected move([to, from]: readonly End[]): void {
     const sourceRows = rowsOf(from.box, this.shape);
     for (const row of rowsOf(to.box, this.shape)) this.moveRow(to, row, from, sourceRows.next().value as number);
@@ -159,8 +171,8 @@ export class Fill extends Transfer {
   }
 }
 
-export const copyOf = (context: Context, to: Box, from: Box, shape: Shape): Copy =>
-  new Copy(context.runtime, originOf(context), shape, to, from);
+export const copyOf = (context: Context, to: Box, from: Box, shape: Shape, kind: number): Copy =>
+  new Copy(context.runtime, originOf(context), shape, to, from, kind);
 
 export const fillOf = (context: Context, to: Box, shape: Shape, pattern: Uint8Array): Fill =>
   new Fill(context.runtime, originOf(context), shape, to, pattern);

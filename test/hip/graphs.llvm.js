@@ -141,7 +141,9 @@ void lastingAllocation() {
   void *node; Allocation allocation = {1, 0, 1, 0, {}, 4};
   OK(hipGraphCreate(&graph, 0)); OK(hipGraphAddMemAllocNode(&node, graph, nullptr, 0UL, &allocation));
   OK(hipGraphAddMemcpyNode1D(&node, graph, &node, 1UL, allocation.address, device, 4UL, hipMemcpyDefault));
+  EXPECT(hipGraphMemcpyNodeSetParams1D(node, device, &node, 4UL, hipMemcpyDeviceToHost), 1);
   instantiate(); OK(hipGraphLaunch(instance, one)); EXPECT(hipGraphLaunch(instance, one), 1);
+  EXPECT(hipGraphExecMemcpyNodeSetParams1D(instance, node, device + 1, device, 4UL, hipMemcpyDeviceToDevice), 1);
   OK(hipFreeAsync(allocation.address, one)); OK(hipGraphLaunch(instance, one));
   OK(hipGraphExecDestroy(instance)); OK(hipGraphDestroy(graph));
   OK(hipMemcpyDtoD(device + 1, allocation.address, 4UL)); OK(hipFree(allocation.address));

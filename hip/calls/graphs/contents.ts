@@ -4,12 +4,13 @@ import { type Context, originOf } from "../../context.js";
 import type { Content } from "../../graphs/content.js";
 import { storeOf } from "../../graphs/store.js";
 import { longAt } from "../../host-memory.js";
-import type { Transfer } from "../../memory/copies.js";
+import type { Copy } from "../../memory/copies.js";
 import { GraphAllocation } from "../../memory/ordered.js";
 import { check, fail } from "../../status.js";
 import { Callback } from "../../streams/callback.js";
 import { Events, markerOf } from "../../streams/event.js";
 import { tripleAt } from "../define.js";
+import { CopyKind } from "../memory/enums.js";
 import { Copy3D, copy3D, driverCopy3D } from "../memory/pitched-copies.js";
 import { checkPoolProperties, releaseOf } from "../memory/pools.js";
 import { fillIn } from "../memory/sets.js";
@@ -33,9 +34,17 @@ export async function kernelAt(context: Context, address: number): Promise<Conte
   return { type: "kernel", work };
 }
 
-export async function copyContent(context: Context, work: Transfer, parameters?: Uint8Array): Promise<Content> {
+async function copyContent(context: Context, work: Copy, parameters?: Uint8Array): Promise<Content> {
   await checkTransfer(context, work, true);
   return { type: "copy", work, parameters };
+}
+
+/** Unlike a call, a node with one end in pageable memory needs the right kind. */
+export function linearCopyContent(context: Context, work: Copy): Promise<Content> {
+  const [to, from] = work.ends.map(({ place }) => place !== undefined);
+  const rightKind = to ? CopyKind.hostToDevice : CopyKind.deviceToHost;
+  check(!work.shape.includes(0) && (to === from || work.kind === rightKind || work.kind === CopyKind.default));
+  return copyContent(context, work);
 }
 
 export const copyAt = (context: Context, address: number): Promise<Content> =>

@@ -8,7 +8,7 @@ import type { Box } from "../../memory/boxes.js";
 import { check } from "../../status.js";
 import { Events } from "../../streams/event.js";
 import { type Definition, type Definitions, hipFunction, pointer } from "../define.js";
-import { CopyKind, isBeforeHip6, LocationType } from "../memory/enums.js";
+import { isBeforeHip6, LocationType } from "../memory/enums.js";
 import { Copy3D, End3D } from "../memory/pitched-copies.js";
 import { PINNED_ALLOCATION, PoolProperties } from "../memory/pools.js";
 import { AllocationNode, HostNode, KernelNode, NODE_TYPES, SetNode } from "./layouts.js";
@@ -61,12 +61,10 @@ const getCopy = getter("copy", (context, result, { work, parameters }) => {
       pitch ? slicePitch / pitch : height,
     ]);
   const [to, from] = work.ends;
-  const fromHost = to.isOnDevice ? CopyKind.hostToDevice : CopyKind.hostToHost;
-  const fromDevice = to.isOnDevice ? CopyKind.deviceToDevice : CopyKind.deviceToHost;
   setEnd(Copy3D.to, to.box);
   setEnd(Copy3D.from, from.box);
   setLongs(context, result + Copy3D.extent, work.shape);
-  context.memory.setInt(result + Copy3D.kind, from.isOnDevice ? fromDevice : fromHost);
+  context.memory.setInt(result + Copy3D.kind, work.kind);
 });
 
 const getSet = getter("set", ({ memory }, result, { work: { to, shape, pattern } }) => {

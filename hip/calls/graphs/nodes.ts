@@ -1,8 +1,9 @@
 import type { Context } from "../../context.js";
-import type { Content } from "../../graphs/content.js";
+import { type Content, changesCopyKind } from "../../graphs/content.js";
 import type { GraphNode } from "../../graphs/graph.js";
 import { storeOf } from "../../graphs/store.js";
 import { mismatchOf, update } from "../../graphs/update.js";
+import type { Copy } from "../../memory/copies.js";
 import { check } from "../../status.js";
 import {
   type Definition,
@@ -15,7 +16,6 @@ import {
   size,
 } from "../define.js";
 import { LINEAR_COPY } from "../memory/copies.js";
-import type { TransferParameters } from "../memory/submission.js";
 import { COPY_FROM_SYMBOL, COPY_TO_SYMBOL } from "../memory/symbols.js";
 import * as contents from "./contents.js";
 import { nodeOfInstance } from "./instances.js";
@@ -55,6 +55,7 @@ const instanceSetter = (parameters: NodeParameters): Definition =>
   hipFunction([pointer, pointer, parameters], async (context, instance, handle, plan) => {
     const node = nodeOfInstance(context, instance, handle);
     const [old, content] = [node.content, await newContentFor(context, node, plan)];
+    check(!changesCopyKind(old, content));
     if (old.type !== "child" || content.type !== "child") {
       node.content = content;
       return;
@@ -65,12 +66,8 @@ const instanceSetter = (parameters: NodeParameters): Definition =>
     check(matches, "unknown");
   });
 
-const linear = (parameters: TransferParameters): NodeParameters =>
-  planned([parameters], async (context, plan) => {
-    const work = await plan(context);
-    check(!work.shape.includes(0));
-    return contents.copyContent(context, work);
-  });
+const linear = (parameters: Parameter<Plan<Copy>>): NodeParameters =>
+  planned([parameters], async (context, plan) => contents.linearCopyContent(context, await plan(context)));
 
 const KERNEL = planned([pointer], contents.kernelAt);
 const COPY = planned([pointer], contents.copyAt);

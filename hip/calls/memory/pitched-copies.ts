@@ -6,7 +6,7 @@ import { type Box, boxIn, type Layout, type Shape } from "../../memory/boxes.js"
 import { type Copy, copyOf } from "../../memory/copies.js";
 import { check } from "../../status.js";
 import { type Definitions, int, planned, pointer, size } from "../define.js";
-import { checkCopyKind, checkDevice, isBeforeHip6, memoryTypesOf } from "./enums.js";
+import { CopyKind, checkCopyKind, checkDevice, isBeforeHip6, memoryTypesOf } from "./enums.js";
 import { extentAt, Fields, pitchedPointerAt } from "./structs.js";
 import { inNullStream, inStream } from "./submission.js";
 
@@ -31,23 +31,22 @@ function boxOfEnd(context: Context, view: DataView, end: number, shape: Shape): 
   return boxIn(layout, shape, position);
 }
 
-function copyIn(context: Context, view: DataView, offsets: typeof Copy3D | typeof PeerCopy3D): Copy {
+function copyIn(context: Context, view: DataView, offsets: typeof Copy3D | typeof PeerCopy3D, kind: number): Copy {
   const shape = extentAt(view, offsets.extent);
   const [from, to] = [offsets.from, offsets.to].map((end) => boxOfEnd(context, view, end, shape));
-  return copyOf(context, to, from, shape);
+  checkCopyKind(kind);
+  return copyOf(context, to, from, shape, kind);
 }
 
 export function copy3D(context: Context, address: number): Copy {
   const view = context.memory.view(address, Copy3D.bytes);
-  const copy = copyIn(context, view, Copy3D);
-  checkCopyKind(view.getInt32(Copy3D.kind, true));
-  return copy;
+  return copyIn(context, view, Copy3D, view.getInt32(Copy3D.kind, true));
 }
 
 function peerCopy3D(context: Context, address: number): Copy {
   const view = context.memory.view(address, PeerCopy3D.bytes);
   for (const offset of [PeerCopy3D.fromDevice, PeerCopy3D.toDevice]) checkDevice(view.getInt32(offset, true));
-  return copyIn(context, view, PeerCopy3D);
+  return copyIn(context, view, PeerCopy3D, CopyKind.deviceToDevice);
 }
 
 /** Takes a memory type, and the three pointers of which it picks one. */
@@ -65,7 +64,13 @@ interface DriverEnd {
 }
 
 const copyBetween = (context: Context, to: DriverEnd, from: DriverEnd, shape: Shape): Copy =>
-  copyOf(context, boxIn(to.layout, shape, to.position), boxIn(from.layout, shape, from.position), shape);
+  copyOf(
+    context,
+    boxIn(to.layout, shape, to.position),
+    boxIn(from.layout, shape, from.position),
+    shape,
+    CopyKind.default,
+  );
 
 /** For a `hip_Memcpy2D`. */
 function driverCopy2D(context: Context, address: number): Copy {
@@ -100,7 +105,7 @@ const COPY_2D = planned(
     const boxAt = (address: number, pitch: number): Box => boxIn({ address, pitch, height }, shape);
     checkCopyKind(kind);
     check(height === 0 || width <= Math.min(toPitch, fromPitch), "invalidPitchValue");
-    return copyOf(context, boxAt(to, toPitch), boxAt(from, fromPitch), shape);
+    return copyOf(context, boxAt(to, toPitch), boxAt(from, fromPitch), shape, kind);
   },
 );
 const COPY_3D = planned([pointer], copy3D);
