@@ -131,7 +131,12 @@ export class Queue {
 
   private advance(stream: Stream, number: number): void {
     stream.awaitedUpTo = Math.max(stream.awaitedUpTo, number);
-    if (stream.last?.isAwaited) this.busy.delete(stream);
+    this.dropIfIdle(stream);
+  }
+
+  /** A callback counts as waited for from its start, yet later waits must still see it end. */
+  private dropIfIdle(stream: Stream): void {
+    if (stream.last?.isAwaited && !stream.last.pending) this.busy.delete(stream);
   }
 
   /** The null stream waits for all blocking streams, and they wait for it. */
@@ -160,6 +165,7 @@ export class Queue {
     }
     operation.endedAt = performance.now();
     operation.pending = undefined;
+    this.dropIfIdle(operation.stream);
     this.active.delete(operation);
   }
 
