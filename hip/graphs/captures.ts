@@ -57,7 +57,8 @@ export class Captures {
     const name = call.name.replace(/_spt$/, "");
     const { queue } = runtime;
     const waitsForStream =
-      STREAM_WAITS.has(name) && queue.streamOf(context, longAt(call.words, 0)) !== queue.nullStream;
+      STREAM_WAITS.has(name) &&
+      queue.streamOf(context, longAt(call.words, 0), "contextIsDestroyed") !== queue.nullStream;
     if (SYNCHRONOUS.has(name)) spoil(this.active, "streamCaptureImplicit");
     if (name === "hipDeviceSynchronize") spoil(this.active, "streamCaptureUnsupported");
     if (UNSAFE.has(name) || waitsForStream) spoil(this.restricting(thread), "streamCaptureUnsupported");

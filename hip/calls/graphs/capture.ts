@@ -6,6 +6,7 @@ import { storeOf } from "../../graphs/store.js";
 import { check, fail } from "../../status.js";
 import type { Stream } from "../../streams/stream.js";
 import { type Definitions, hipFunction, int, pointer, size, unsigned } from "../define.js";
+import { streamOf } from "../streams.js";
 import { nodesAt, writeNodes } from "./lists.js";
 
 const CaptureStatus = { none: 0, active: 1, invalidated: 2 } as const;
@@ -14,7 +15,7 @@ const DependencyUpdate = { add: 0, set: 1 } as const;
 const checkMode = (mode: number): void => check(Object.values<number>(CaptureMode).includes(mode));
 
 function lookUp(context: Context, handle: number): [Stream, GraphCapture | undefined] {
-  const stream = context.runtime.queue.streamOf(context, handle);
+  const stream = streamOf(context, handle);
   return [stream, context.runtime.part(Captures).active.find((capture) => capture === stream.capture)];
 }
 

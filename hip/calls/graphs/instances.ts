@@ -5,6 +5,7 @@ import { storeOf } from "../../graphs/store.js";
 import { mismatchOf, UpdateResult, update } from "../../graphs/update.js";
 import { check, fail } from "../../status.js";
 import { type Definitions, hipFunction, pointer, size, unsigned } from "../define.js";
+import { streamOf } from "../streams.js";
 
 const Flags = { none: 0, autoFree: 1, upload: 2, deviceLaunch: 4, nodePriority: 8 } as const;
 /** `hipGraphInstantiateParams`. */
@@ -70,7 +71,7 @@ export const INSTANCES: Definitions = {
     return store.destroy(context, instance.graph);
   }),
   hipGraphLaunch: hipFunction([pointer, pointer], (context, instance, handle) => {
-    const stream = context.runtime.queue.streamOf(context, handle);
+    const stream = streamOf(context, handle);
     if (stream.capture)
       throw unsupported("the program calls hipGraphLaunch during a capture, which is not implemented");
     return storeOf(context).instances.get(instance).launch(context, stream);
@@ -78,7 +79,7 @@ export const INSTANCES: Definitions = {
   // HIP only checks the arguments.
   hipGraphUpload: hipFunction([pointer, pointer], (context, instance, stream) => {
     storeOf(context).instances.get(instance);
-    context.runtime.queue.streamOf(context, stream);
+    streamOf(context, stream);
   }),
   hipGraphExecUpdate: hipFunction([pointer, pointer, pointer, pointer], updateFrom),
   hipGraphNodeSetEnabled: hipFunction([pointer, pointer, unsigned], (context, instance, node, isEnabled) => {

@@ -4,6 +4,7 @@ import { type Hint, Hints } from "../../memory/hints.js";
 import { check, fail } from "../../status.js";
 import { markerOf } from "../../streams/event.js";
 import { type Definitions, hipFunction, int, type Parameter, pointer, size, struct, unsigned } from "../define.js";
+import { streamOf } from "../streams.js";
 import { Attach } from "./allocations.js";
 import { DeviceId, LocationType } from "./enums.js";
 
@@ -57,7 +58,7 @@ async function prefetch(
   handle: number,
 ): Promise<void> {
   const { runtime } = context;
-  const stream = runtime.queue.streamOf(context, handle);
+  const stream = streamOf(context, handle);
   const place = rangeAt(context, address, bytes);
   checkProcessor(device);
   check(place || device === DeviceId.cpu, "notSupported");
@@ -125,8 +126,8 @@ export const ADVICE: Definitions = {
   ),
   // HIP only checks the arguments.
   hipStreamAttachMemAsync: hipFunction([pointer, pointer, size, unsigned], (context, stream, address, bytes, flags) => {
-    const { blocks, queue } = context.runtime;
-    queue.streamOf(context, stream);
+    const { blocks } = context.runtime;
+    streamOf(context, stream);
     check(Object.values<number>(Attach).includes(flags) && (flags !== Attach.single || stream !== 0));
     const { block } = blocks.holding(address) ?? fail("invalidValue");
     check(bytes === 0 || bytes === block.region.size || block.kind === "device");

@@ -1,7 +1,7 @@
-import { MAX_BUFFER_BYTES } from "../../../api/limits.js";
 import type { Context } from "../../context.js";
 import { check } from "../../status.js";
 import { type Definitions, hipFunction, pointer, size, struct, unsigned } from "../define.js";
+import { TOTAL_MEMORY } from "../device/properties.js";
 import { EXTENT_BYTES, extentAt, PitchedPointer } from "./structs.js";
 
 const PITCH_ALIGNMENT = 256;
@@ -100,7 +100,7 @@ export const ALLOCATIONS: Definitions = {
     return blocks.free(context, place.block);
   }),
   hipMemGetInfo: hipFunction([pointer, pointer], ({ runtime, memory }, freeResult, totalResult) => {
-    if (freeResult) memory.setLong(freeResult, Math.max(MAX_BUFFER_BYTES - runtime.blocks.bytesInUse, 0));
-    if (totalResult) memory.setLong(totalResult, MAX_BUFFER_BYTES);
+    if (freeResult) memory.setLong(freeResult, Math.max(TOTAL_MEMORY - runtime.blocks.bytesInUse, 0));
+    if (totalResult) memory.setLong(totalResult, TOTAL_MEMORY);
   }),
 };

@@ -56,7 +56,7 @@ async function allocateIn(context: Context, pool: Pool, stream: Stream, bytes: n
 }
 
 async function allocate(context: Context, result: number, bytes: number, pool: Pool, handle: number): Promise<void> {
-  const stream = context.runtime.queue.streamOf(context, handle);
+  const stream = context.runtime.queue.streamOf(context, handle, "invalidHandle");
   context.memory.setLong(result, 0);
   if (bytes > 0) context.memory.setLong(result, await allocateIn(context, pool, stream, bytes));
 }
@@ -72,7 +72,7 @@ export async function releaseOf(context: Context, address: number): Promise<Rele
 
 async function freeInStream(context: Context, address: number, handle: number): Promise<unknown> {
   const { blocks, queue } = context.runtime;
-  const stream = queue.streamOf(context, handle);
+  const stream = queue.streamOf(context, handle, "invalidHandle");
   const block = blocks.placeOf(address)?.block;
   if (stream.capture || block?.pool || block?.reservation)
     return queue.submit(context, stream, await releaseOf(context, address));
