@@ -42,6 +42,7 @@ void advice() {
   OK(hipMemRangeGetAttribute(values, 4UL, 4, block + 4096, 1UL)); EXPECT(values[0], -1);
   EXPECT(hipMemPrefetchAsync(block, 8193UL, 0, nullptr), 1);
   EXPECT(hipMemAdvise(block, 1UL, 3, 1), 101);
+  OK(hipMalloc(&block, 4UL)); EXPECT(hipMemAdvise(block, 4UL, 1, 0), 1);
 }
 
 int main() { pools(); advice(); }`;

@@ -47,6 +47,7 @@ function advise(context: Context, address: number, bytes: number, advice: number
   const [hint, value] = ADVICE_KINDS[advice]?.(device) ?? fail("invalidValue");
   if (hint !== "isReadMostly") checkProcessor(device);
   const place = rangeAt(context, address, bytes);
+  check(place?.block.kind !== "device");
   if (place) context.runtime.part(Hints).set(place, bytes, hint, value);
 }
 
