@@ -172,7 +172,7 @@ int main() {
   OK(hipDeviceReset());
   int isActive;
   OK(hipDevicePrimaryCtxGetState(0, nullptr, &isActive) | isActive);
-  EXPECT(hipStreamDestroy(stream), 400);
+  EXPECT(hipStreamDestroy(stream), 709);
 }`));
 
 test("a module is loaded from a file, and refuses what it lacks", () => {
