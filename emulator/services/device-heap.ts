@@ -42,7 +42,7 @@ export class DeviceHeap implements Service {
     return this.undoing.length > 0;
   }
 
-  bytesAt(_: Wave, offset: number, size: number): Buffer | undefined {
+  bytesAt(_: Wave, offset: number, size: number): Uint8Array | undefined {
     if (offset < BOOKS_BYTES && !this.blockOfPage.has(0)) this.add({ offset: 0, bytes: Buffer.alloc(BOOKS_BYTES) });
     const block = this.blockOfPage.get(pageOf(offset));
     if (!block || offset + size > block.offset + block.bytes.length) return undefined;

@@ -36,7 +36,7 @@ export class ServiceTransfer {
     const service = services.of(region);
     const inside = offset >= 0 ? service.bytesAt(wave, offset, step.bytes) : undefined;
     if (!inside) this.reportOutside(wave, site, step, access);
-    const bytes = inside ?? Buffer.alloc(step.bytes);
+    const bytes = inside ? Buffer.from(inside.buffer, inside.byteOffset, inside.length) : Buffer.alloc(step.bytes);
     if (step.kind !== "store") load(wave, step, lane, bytes);
     if (step.update) this.computer.runLane(wave, site, step.update, lane);
     if (step.kind === "load") return;
