@@ -1,11 +1,13 @@
+import { viewOf } from "../isa/code-object/byte-reader.js";
 import { BadHostAddress, type HostProcess, type HostThread } from "./host.js";
 
 export const PAGE_BYTES = 4096;
 const LONGEST_STRING = 1 << 20;
 
-export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 export const longAt = (view: DataView, offset: number): number => Number(view.getBigUint64(offset, true));
-export const hex = (address: number): string => `0x${address.toString(16)}`;
+/** The low bytes of a 64-bit value. */
+export const bytesOfLong = (value: number | bigint, count = 8): Uint8Array =>
+  new Uint8Array(BigUint64Array.of(BigInt(value)).buffer, 0, count);
 
 /** C values in the program's memory. A null pointer is a `BadHostAddress` like any other. */
 export class HostMemory {
@@ -62,7 +64,7 @@ export class HostMemory {
   }
 
   setLong(address: number, value: number | bigint): void {
-    this.setBytes(address, new Uint8Array(BigUint64Array.of(BigInt(value)).buffer));
+    this.setBytes(address, bytesOfLong(value));
   }
 
   /** A C string that lasts as long as the process. */

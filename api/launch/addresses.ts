@@ -7,11 +7,10 @@ import {
   type RegionKind,
   regionIndexNear,
 } from "../../emulator/memory/address-space.js";
+import { hex } from "../../isa/code-object/byte-reader.js";
 import { checkedValue, ELEMENT_TYPES } from "../elements/types.js";
 import type { Place } from "../json/place.js";
 import type { BufferEntry } from "./schema.js";
-
-export const addressText = (address: number): string => `0x${address.toString(16)}`;
 
 /** The addresses that a launch file gives. Each must be one that a device hands out for memory of that size. */
 export class Addresses {
@@ -38,13 +37,13 @@ export class Addresses {
     const index = regionIndexNear(address | 0, highWord(address));
     if (index === undefined || index < RESERVED_REGIONS) {
       const [first, second, last] = [RESERVED_REGIONS, RESERVED_REGIONS + 1, MOST_REGIONS - 1].map((one) =>
-        addressText(addressOfRegion(one, kinds[0], size)),
+        hex(addressOfRegion(one, kinds[0], size)),
       );
       throw place.error(`${name} cannot lie there; it can lie at ${first}, ${second} and so on, up to ${last}`);
     }
     const kind = kinds.find((one) => addressOfRegion(index, one, size) === address);
     if (!kind) {
-      const nearest = addressText(addressOfRegion(index, kinds[0], size));
+      const nearest = hex(addressOfRegion(index, kinds[0], size));
       throw place.error(`${name} cannot lie there; the nearest address that it can have is ${nearest}`);
     }
     const owner = this.owners.get(index);

@@ -1,5 +1,5 @@
 import type { AddressOf } from "../../emulator/state/dispatch.js";
-import { alignUp } from "../../isa/code-object/byte-reader.js";
+import { alignUp, viewOf } from "../../isa/code-object/byte-reader.js";
 import { checkedValue, DTYPES, ELEMENT_TYPES, type ElementType, encodeValues } from "../elements/types.js";
 import type { Place } from "../json/place.js";
 import type { Value } from "./schema.js";
@@ -27,8 +27,6 @@ const MAX_STRIDE = 2 ** 14 - 1;
 const STRIDE_SHIFT = 16;
 /** The last dword that PAL gives a raw buffer on gfx10 and later: selects x, y, z and w, and bounds by bytes. */
 const RAW_BUFFER_FLAGS = 0x31016fac;
-
-const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 export function constantBlob(data: Uint8Array, type?: ElementType): Blob {
   return { size: data.length, align: type?.size ?? 1, type, write: (bytes) => bytes.set(data) };

@@ -1,4 +1,4 @@
-import { hasMagic } from "../../isa/code-object/byte-reader.js";
+import { hasMagic, viewOf } from "../../isa/code-object/byte-reader.js";
 import { readElfHeader } from "../../isa/code-object/elf.js";
 import { ELF_MAGIC, ELF_SIZE, SHT } from "../../isa/code-object/elf-constants.js";
 import { checkSize, MAX_FILE_BYTES } from "../../isa/code-object/limits.js";
@@ -8,13 +8,12 @@ import { BUNDLE_MAGIC, COMPRESSED_MAGIC } from "../../isa/containers/bundle.js";
 import { findCodeObjects } from "../../isa/containers/index.js";
 import { type TargetId, targetFit } from "../../isa/containers/target-match.js";
 import { NoSuchCode, unsupported } from "../../isa/errors.js";
-import { type HostMemory, longAt, viewOf } from "../host-memory.js";
+import { type HostMemory, longAt } from "../host-memory.js";
 import { fail } from "../status.js";
 
 // A program gives its device code as a bare pointer. Only the headers say how much there is, and of a bundle only the
 // entry for the target is read.
 
-const ELF_HEADER_BYTES = 64;
 const SECTION = { type: 4, offset: 24, size: 32 } as const;
 const BUNDLE_ENTRY_BYTES = 24;
 const HIP_ENTRY = /^hip(?:v4)?-amdgcn-amd-amdhsa-[^-]*-(gfx.*)$/;
@@ -83,7 +82,7 @@ function compressedSize(header: Uint8Array, name: string): number {
 }
 
 function elfSize(memory: HostMemory, address: number, name: string): number {
-  const { sectionsOffset, sectionCount } = readElfHeader(memory.bytes(address, ELF_HEADER_BYTES), name);
+  const { sectionsOffset, sectionCount } = readElfHeader(memory.bytes(address, ELF_SIZE.header), name);
   const table = memory.view(address + sectionsOffset, sectionCount * ELF_SIZE.section);
   let end = sectionsOffset + table.byteLength;
   for (let at = 0; at < table.byteLength; at += ELF_SIZE.section) {

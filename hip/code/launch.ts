@@ -56,8 +56,9 @@ export class Launch implements Work {
       fetch: (region) => this.fetch(region),
       takesBack: endsInSpin,
       review: (footprints) => {
-        this.followFlags(operation, this.byBlock(footprints));
-        conflicts = ledger.conflictsOf(operation, this.byBlock(footprints));
+        const byBlock = this.byBlock(footprints);
+        this.followFlags(operation, byBlock);
+        conflicts = ledger.conflictsOf(operation, byBlock);
         // A further run finds the instruction, which is worth it once for each pair of calls.
         const news = conflicts.filter(({ earlier }) => runtime.isFirstRace(kernel, this.origin, earlier.origin));
         return news.map(({ block, offset, use, verdict }) => ({ region: block.region.index, offset, use, verdict }));

@@ -1,8 +1,10 @@
 import { constructorsOf } from "../../api/constructors.js";
+import { explicitArguments } from "../../api/launch/arguments.js";
 import type { LoadedCode } from "../../emulator/device/loaded-code.js";
 import type { CodeObject, Kernel, KernelArgument } from "../../isa/code-object/types.js";
 import { loadInstructionSet } from "../../isa/encoding/index.js";
 import { type Context, originOf } from "../context.js";
+import { bytesOfLong } from "../host-memory.js";
 import type { Block } from "../memory/blocks.js";
 import { Launch } from "./launch.js";
 
@@ -72,7 +74,7 @@ export class Module {
   functionNamed(name: string): DeviceFunction | undefined {
     const kernel = this.kernels.get(name);
     if (kernel && !this.made.has(name)) {
-      const parameters = (kernel.metadata?.args ?? []).filter(({ kind }) => !kind.startsWith("hidden_"));
+      const parameters = explicitArguments(kernel) ?? [];
       this.made.set(name, { module: this, kernel, parameters });
     }
     return this.made.get(name);
@@ -86,7 +88,7 @@ export class Module {
   private setPointer({ runtime }: Context, name: string, value: number): void {
     const region = this.code.image;
     const global = this.globalNamed(name);
-    const bytes = new Uint8Array(BigUint64Array.of(BigInt(value)).buffer);
+    const bytes = bytesOfLong(value);
     if (global) runtime.device.memory.write({ region, offset: global.address - region.address, size: 8 }, bytes);
   }
 }

@@ -1,10 +1,12 @@
 import { type Grid, volumeOf } from "../../api/launch/grid.js";
 import { MAX_GRID_EXTENT, MAX_GROUP_SIZE, MAX_GROUPS_RUN } from "../../api/limits.js";
 import type { Cooperation, Triple } from "../../emulator/state/dispatch.js";
+import { viewOf } from "../../isa/code-object/byte-reader.js";
 import { limitReached } from "../../isa/errors.js";
 import { residentGroups } from "../calls/device/occupancy.js";
 import { type Context, originOf } from "../context.js";
-import { longAt, viewOf } from "../host-memory.js";
+import { longAt } from "../host-memory.js";
+import { deviceAddressOf } from "../memory/blocks.js";
 import { check } from "../status.js";
 import { Launch } from "./launch.js";
 import type { DeviceFunction } from "./module.js";
@@ -76,7 +78,7 @@ function argumentBytesOf(
   const view = viewOf(bytes);
   for (const { kind, offset } of parameters) {
     const place = kind === "global_buffer" ? runtime.blocks.registeredAt(longAt(view, offset)) : undefined;
-    if (place) view.setBigUint64(offset, BigInt(place.block.region.address + place.offset), true);
+    if (place) view.setBigUint64(offset, BigInt(deviceAddressOf(place)), true);
   }
   return bytes;
 }

@@ -1,10 +1,10 @@
 import type { Extent } from "../../emulator/memory/address-space.js";
 import { type Footprint, type Ranges, stretchesOf } from "../../emulator/memory/ranges.js";
+import { hex } from "../../isa/code-object/byte-reader.js";
 import { badInput } from "../../isa/errors.js";
 import { verdict } from "../../isa/rules/kinds.js";
 import { type Context, type Origin, originOf } from "../context.js";
 import { BadHostAddress } from "../host.js";
-import { hex } from "../host-memory.js";
 import type { Runtime } from "../runtime.js";
 import type { Operation, Work } from "../streams/stream.js";
 import { type Block, deviceAddressOf, isInside, type Place } from "./blocks.js";

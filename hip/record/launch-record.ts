@@ -1,15 +1,16 @@
 // Says in a launch file what a program's launch started from. Blocks and code keep their addresses, so that every pointer
 // holds, wherever it is stored and however it is encoded.
-import { addressText } from "../../api/launch/addresses.js";
+
 import { explicitArguments } from "../../api/launch/arguments.js";
 import type { ArgumentEntry, BufferEntry, DispatchEntry, Launch } from "../../api/launch/schema.js";
 import { describeBytes, MAX_BUFFER_BYTES } from "../../api/limits.js";
 import { type Extent, wholeOf } from "../../emulator/memory/address-space.js";
 import { EarlierMemory, type RegionContents } from "../../emulator/memory/earlier.js";
-import type { Dispatch } from "../../emulator/state/dispatch.js";
+import { type Dispatch, gridSize } from "../../emulator/state/dispatch.js";
+import { hex, viewOf } from "../../isa/code-object/byte-reader.js";
 import { limitReached } from "../../isa/errors.js";
 import { BadHostAddress, HostGone } from "../host.js";
-import { longAt, viewOf } from "../host-memory.js";
+import { longAt } from "../host-memory.js";
 import type { Block } from "../memory/blocks.js";
 import { BufferFiles } from "./files.js";
 import { argumentBytesOf, blockPointedTo, blocksUsedBy, type EndedLaunch, freedBlocksBehind } from "./needs.js";
@@ -28,9 +29,10 @@ export interface LaunchRecord {
 /** As findings have it, but that all images have one name there. */
 const nameOf = ({ kind, region }: Block): string => (kind === "image" ? `code object ${region.index}` : region.name);
 
-function gridOf({ groups, groupSize, lastGroupSize, cooperation }: Dispatch): DispatchEntry {
+function gridOf(dispatch: Dispatch): DispatchEntry {
+  const { groups, groupSize, lastGroupSize, cooperation } = dispatch;
   const grid = lastGroupSize
-    ? { workItems: groups.map((count, axis) => (count - 1) * groupSize[axis] + lastGroupSize[axis]) }
+    ? { workItems: groups.map((_, axis) => gridSize(dispatch, axis)) }
     : { groups: [...groups] };
   return { ...grid, groupSize: [...groupSize], cooperative: cooperation && true };
 }
@@ -104,14 +106,14 @@ export function recordOf(launch: EndedLaunch): LaunchRecord {
     const { region } = block;
     const before = contentsBefore(launch, earlier, block);
     buffers[nameOf(block)] = {
-      address: addressText(region.address),
+      address: hex(region.address),
       ...entryOf(nameOf(block), before, wholeOf(region)),
     };
     behind.push(freedBlocksBehind(runtime, before.bytes, footprints.get(region)));
   }
   for (const block of [used, ...behind].flatMap((blocks) => [...blocks]).filter(({ freedBy }) => freedBy)) {
     const { address, size } = block.region;
-    buffers[nameOf(block)] = { address: addressText(address), buffer: { dtype: "u8", count: size }, freed: true };
+    buffers[nameOf(block)] = { address: hex(address), buffer: { dtype: "u8", count: size }, freed: true };
   }
   const globals = variables.map(({ name, offset, contents }) => [
     name,
@@ -125,7 +127,7 @@ export function recordOf(launch: EndedLaunch): LaunchRecord {
       ...gridOf(dispatch),
       dynamicLds: dispatch.dynamicLds || undefined,
       dynamicStack: dispatch.kernel.descriptor.usesDynamicStack ? dispatch.dynamicStack : undefined,
-      loadedAt: addressText(image.address),
+      loadedAt: hex(image.address),
       buffers,
       globals: Object.fromEntries(globals),
       args: argumentsOf(launch),

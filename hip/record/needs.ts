@@ -3,9 +3,8 @@ import { POINTER_BYTES } from "../../api/launch/values.js";
 import type { LastAttempt } from "../../emulator/device/options.js";
 import { type Footprint, stretchesOf, USES } from "../../emulator/memory/ranges.js";
 import type { Dispatch } from "../../emulator/state/dispatch.js";
-import { alignUp } from "../../isa/code-object/byte-reader.js";
+import { alignUp, viewOf } from "../../isa/code-object/byte-reader.js";
 import type { Module } from "../code/module.js";
-import { viewOf } from "../host-memory.js";
 import type { Block } from "../memory/blocks.js";
 import type { Runtime } from "../runtime.js";
 

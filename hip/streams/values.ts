@@ -1,5 +1,6 @@
 import { verdict } from "../../isa/rules/kinds.js";
 import type { Origin } from "../context.js";
+import { bytesOfLong } from "../host-memory.js";
 import type { Place } from "../memory/blocks.js";
 import type { Runtime } from "../runtime.js";
 import type { Operation, Work } from "./stream.js";
@@ -32,7 +33,7 @@ export class ValueWrite implements Work {
     const { block, offset, bytes: size } = word;
     if (block.freedBy) return reportFreed(runtime, word, operation);
     await runtime.ledger.judgeAndRecord(operation, new Map([[block, { signals: rangeOf(word) }]]));
-    const bytes = new Uint8Array(BigUint64Array.of(this.value).buffer, 0, size);
+    const bytes = bytesOfLong(this.value, size);
     if (block.hostAddress === undefined) runtime.device.memory.write({ region: block.region, offset, size }, bytes);
     else runtime.memory.setBytes(block.hostAddress + offset, bytes);
   }

@@ -9,6 +9,7 @@ const LEB_MOST_BYTES = 16;
 const MOST_SHARED_NAME_BYTES = 2 ** 26;
 
 export const hex = (value: number): string => `0x${value.toString(16)}`;
+export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 export const alignUp = (value: number, alignment: number): number =>
   alignment > 1 ? Math.ceil(value / alignment) * alignment : value;
 

@@ -1,4 +1,5 @@
 import type { Target, WaveSize } from "../targets.js";
+import { viewOf } from "./byte-reader.js";
 
 export const DESCRIPTOR_BYTES = 64;
 /** A descriptor's symbol is its kernel's name with this added. */
@@ -125,7 +126,6 @@ export function descriptorFieldsOn(target: Target): DescriptorField[] {
   return Object.values(DESCRIPTOR_FIELDS).filter((candidate) => candidate.existsOn(target));
 }
 
-const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 const maskOf = (width: number): number => 2 ** width - 1;
 
 export function readField(descriptor: Uint8Array, { byte, shift, width }: DescriptorField): number {

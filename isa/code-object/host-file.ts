@@ -7,7 +7,6 @@ import { readSymbols } from "./elf-tables.js";
 import { byAddress, type Image, rangeAt } from "./image.js";
 import type { CodeSymbol } from "./types.js";
 
-const ELF_HEADER_BYTES = 64;
 const SECTION_OFFSET = 24;
 const SYMBOL_TABLES: readonly number[] = [SHT.SYMTAB, SHT.DYNSYM];
 
@@ -18,7 +17,7 @@ type Fetch = (offset: number, into: Uint8Array) => void;
 function sparseElf(size: number, fetch: Fetch, name: string) {
   const bytes = new Uint8Array(size);
   const fill = (offset: number, length: number): void => fetch(offset, bytes.subarray(offset, offset + length));
-  fill(0, ELF_HEADER_BYTES);
+  fill(0, ELF_SIZE.header);
   const header = readElfHeader(bytes, name);
   fill(header.programsOffset, header.programCount * ELF_SIZE.program);
   fill(header.sectionsOffset, header.sectionCount * ELF_SIZE.section);

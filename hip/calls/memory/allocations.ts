@@ -1,3 +1,4 @@
+import { alignUp } from "../../../isa/code-object/byte-reader.js";
 import type { Context } from "../../context.js";
 import { check } from "../../status.js";
 import { type Definitions, hipFunction, pointer, size, struct, unsigned } from "../define.js";
@@ -36,7 +37,7 @@ function allocateRows(
   width: number,
   rows: number,
 ): Promise<void> {
-  const pitch = Math.ceil(width / PITCH_ALIGNMENT) * PITCH_ALIGNMENT;
+  const pitch = alignUp(width, PITCH_ALIGNMENT);
   check(pitch < 2 ** 64);
   context.memory.setLong(pitchResult, rows === 0 ? 0 : pitch);
   return allocate(context, "device", result, pitch * rows);

@@ -3,7 +3,8 @@ import { lineAt } from "../../memory/boxes.js";
 import { type Copy, copyOf } from "../../memory/copies.js";
 import { check } from "../../status.js";
 import { type Definitions, hipFunction, int, planned, pointer, size } from "../define.js";
-import { CopyKind, checkCopyKind, checkDevice } from "./enums.js";
+import { checkDevice } from "../device/devices.js";
+import { CopyKind, checkCopyKind } from "./enums.js";
 import { inNullStream, inStream, submitTransfer, type TransferParameters } from "./submission.js";
 
 export function linearCopy(context: Context, to: number, from: number, bytes: number, kind: number): Copy {

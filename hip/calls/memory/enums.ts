@@ -14,9 +14,6 @@ export const CopyKind = {
 export const checkCopyKind = (kind: number): void =>
   check(Object.values<number>(CopyKind).includes(kind), "invalidMemcpyDirection");
 
-/** The process has one device. */
-export const checkDevice = (device: number): void => check(device === 0, "invalidDevice");
-
 export const DeviceId = { cpu: -1, invalid: -2 } as const;
 export const LocationType = { device: 1, host: 2, hostNuma: 3, hostNumaCurrent: 4 } as const;
 

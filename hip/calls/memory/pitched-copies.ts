@@ -6,7 +6,8 @@ import { type Box, boxIn, type Layout, type Shape } from "../../memory/boxes.js"
 import { type Copy, copyOf } from "../../memory/copies.js";
 import { check } from "../../status.js";
 import { type Definitions, int, planned, pointer, size } from "../define.js";
-import { CopyKind, checkCopyKind, checkDevice, isBeforeHip6, memoryTypesOf } from "./enums.js";
+import { checkDevice } from "../device/devices.js";
+import { CopyKind, checkCopyKind, isBeforeHip6, memoryTypesOf } from "./enums.js";
 import { extentAt, Fields, pitchedPointerAt } from "./structs.js";
 import { inNullStream, inStream } from "./submission.js";
 

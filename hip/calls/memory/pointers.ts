@@ -1,4 +1,5 @@
 import type { Context } from "../../context.js";
+import { bytesOfLong } from "../../host-memory.js";
 import { type Block, deviceAddressOf, type Place } from "../../memory/blocks.js";
 import { check, fail, HipError } from "../../status.js";
 import { type Definitions, hipFunction, int, pointer, unsigned } from "../define.js";
@@ -59,7 +60,7 @@ function getAttribute(context: Context, result: number, which: number, address: 
   const attribute = ATTRIBUTES[which] ?? fail("notSupported");
   const place = context.runtime.blocks.holding(address);
   const value = place && attribute.of(place, context);
-  context.memory.setBytes(result, new Uint8Array(BigUint64Array.of(BigInt(value ?? 0)).buffer, 0, attribute.bytes));
+  context.memory.setBytes(result, bytesOfLong(value ?? 0, attribute.bytes));
   check(value !== undefined);
 }
 

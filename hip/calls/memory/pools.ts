@@ -4,8 +4,9 @@ import { Pool, Pools } from "../../memory/pool.js";
 import { check, fail } from "../../status.js";
 import type { Stream } from "../../streams/stream.js";
 import { type Definitions, hipFunction, int, pointer, size } from "../define.js";
+import { checkDevice } from "../device/devices.js";
 import { free } from "./allocations.js";
-import { checkDevice, LocationType } from "./enums.js";
+import { LocationType } from "./enums.js";
 
 /** `hipMemPoolProps`, in which a location is a type and an id. */
 export const PoolProperties = { allocationType: 0, location: 8, maxBytes: 24, bytes: 88 } as const;

@@ -1,4 +1,5 @@
 import type { Triple } from "../../../emulator/state/dispatch.js";
+import { alignUp } from "../../../isa/code-object/byte-reader.js";
 import { type HostMemory, longAt } from "../../host-memory.js";
 import type { Layout } from "../../memory/boxes.js";
 
@@ -31,7 +32,7 @@ export class Fields {
   readonly long = (): number => longAt(this.take(8), 0);
 
   private take(bytes: number): DataView {
-    const start = Math.ceil(this.address / bytes) * bytes;
+    const start = alignUp(this.address, bytes);
     this.address = start + bytes;
     return this.memory.view(start, bytes);
   }
