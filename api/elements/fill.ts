@@ -21,10 +21,10 @@ export function iotaFill(type: ElementType): Filler {
 }
 
 const WORD = 2 ** 32;
-const GOLDEN_RATIO = 0x9e3779b9;
+export const GOLDEN_RATIO = 0x9e3779b9;
 
 /** MurmurHash3's finalizer. */
-function scramble(word: number): number {
+export function scramble(word: number): number {
   const once = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
   const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
   return (twice ^ (twice >>> 16)) >>> 0;
