@@ -17,6 +17,10 @@ const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     summary: "run a HIP or Triton program as it is, on an emulated GPU",
     load: () => import("./commands/exec.js"),
   },
+  fuzz: {
+    summary: "compile and run random programs, and reduce each that LLVM gets wrong",
+    load: () => import("./commands/fuzz.js"),
+  },
   pass: {
     summary: "run compiler passes on assembly or MIR",
     load: () => import("./commands/pass.js"),

@@ -3,7 +3,7 @@ import type { Progress } from "../emulator/device/options.js";
 
 const QUIET_MILLISECONDS = 1000;
 const REDRAW_MILLISECONDS = 200;
-const CLEAR_LINE = "\r\x1b[K";
+export const CLEAR_LINE = "\r\x1b[K";
 
 export type Watch = Required<Pick<RunOptions, "signal" | "onProgress">>;
 

@@ -6,8 +6,9 @@ const WORD = 2 ** 32;
 export class Random {
   private state: number;
 
-  constructor(seed: number) {
-    this.state = scramble(scramble(Math.floor(seed / WORD)) + seed);
+  /** One seed has many streams. */
+  constructor(seed: number, stream = 0) {
+    this.state = scramble(scramble(Math.floor(seed / WORD)) + seed) ^ scramble(Math.imul(stream, GOLDEN_RATIO));
   }
 
   word(): number {

@@ -27,7 +27,8 @@ const keepTablesApart = {
 };
 
 rmSync("dist/bin", { recursive: true, force: true });
-await build({ ...FOR_NODE, format: "cjs", entryPoints: { wavesan: "cli/start.cts", worker: "cli/start.cts" } });
+const starters = ["wavesan", "worker", "fuzz-worker"].map((out) => ({ in: "cli/start.cts", out }));
+await build({ ...FOR_NODE, format: "cjs", entryPoints: starters });
 writeFileSync("dist/bin/package.json", JSON.stringify({ type: "commonjs" }));
 // The bundle is one function, which `cli/start.cts` calls.
 await build({

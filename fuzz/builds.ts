@@ -1,0 +1,33 @@
+// The ways in which a program is compiled.
+import { TARGETS, targetNamed, type WaveSize } from "../isa/targets.js";
+import type { Random } from "./random.js";
+
+export interface Build {
+  readonly target: string;
+  /** Absent for the target's own. */
+  readonly waveSize?: WaveSize;
+  readonly level: number;
+  readonly usesGlobalIsel: boolean;
+}
+
+/** One processor of each family. */
+export const DEFAULT_TARGETS: readonly string[] = [...new Set(TARGETS.map(({ family }) => family))];
+
+/** Both selectors, each with no optimization and with some. */
+export function chooseBuilds(random: Random, targets: readonly string[]): Build[] {
+  const build = (level: number, usesGlobalIsel: boolean): Build => {
+    const target = random.pick(targets);
+    const isWide = random.chance(0.3) && targetNamed(target).hasWave32;
+    return { target, waveSize: isWide ? 64 : undefined, level, usesGlobalIsel };
+  };
+  const optimized = (): number => random.pick([1, 2, 3]);
+  return [build(2, false), build(optimized(), false), build(optimized(), true), build(0, false), build(0, true)];
+}
+
+export const selectorOf = ({ usesGlobalIsel }: Build): string => (usesGlobalIsel ? "GlobalISel" : "SelectionDAG");
+
+/** All but the processor. */
+export function llcFlagsOf({ waveSize, level, usesGlobalIsel }: Build): string[] {
+  const waveFlags = waveSize ? [`-mattr=+wavefrontsize${waveSize}`] : [];
+  return [`-O${level}`, ...(usesGlobalIsel ? ["-global-isel"] : []), ...waveFlags];
+}

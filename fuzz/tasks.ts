@@ -1,0 +1,87 @@
+// The two things that a thread is asked to do. A program is never sent: its seed and number make it again.
+import type { Launch } from "../api/launch/schema.js";
+import { type Build, chooseBuilds, selectorOf } from "./builds.js";
+import { generate, type Subject } from "./generate/index.js";
+import { type Compiler, type Failure, judge } from "./judge.js";
+import { launchOf } from "./launch.js";
+import { printProgram } from "./print/module.js";
+import { Random } from "./random.js";
+import { reduce } from "./reduce/index.js";
+import { traitsOf } from "./traits.js";
+
+export interface Workshop {
+  readonly seed: number;
+  readonly targets: readonly string[];
+  readonly compile: Compiler;
+  isOver(): boolean;
+}
+
+export interface Lead extends Failure {
+  /** The program's. */
+  readonly number: number;
+  readonly build: Build;
+}
+
+export interface Tried {
+  readonly builds: number;
+  readonly declined: number;
+  /** At most one for each cause, and one for wrong values. */
+  readonly leads: readonly Lead[];
+}
+
+export interface Reduced extends Lead {
+  /** Equal for failures that count as one. */
+  readonly signature: string;
+  readonly ir: string;
+  readonly launch: Launch;
+}
+
+function programOf({ seed, targets }: Workshop, number: number): [Subject, Build[]] {
+  const random = new Random(seed, number);
+  return [generate(random), chooseBuilds(random, targets)];
+}
+
+const isWrongResult = ({ symptom }: Failure): boolean => symptom === "wrong result";
+
+export async function tryProgram(workshop: Workshop, number: number): Promise<Tried> {
+  const [subject, builds] = programOf(workshop, number);
+  const leads = new Map<string | undefined, Lead>();
+  let declined = 0;
+  for (const build of builds) {
+    const failures = await judge(subject, build, workshop.compile);
+    if (!failures) declined++;
+    for (const failure of failures ?? []) {
+      const known = leads.get(failure.cause);
+      const isPlainer = known && !isWrongResult(known) && isWrongResult(failure);
+      if (!known || isPlainer) leads.set(failure.cause, { ...failure, number, build });
+    }
+  }
+  return { builds: builds.length, declined, leads: [...leads.values()] };
+}
+
+/** Any sign of a wrong value may turn into another, until there is a wrong result to show. */
+const continues = (failure: Failure, earlier: Failure): boolean =>
+  failure.cause === earlier.cause && (isWrongResult(failure) || !isWrongResult(earlier));
+
+export async function reduceLead(workshop: Workshop, lead: Lead): Promise<Reduced> {
+  const { compile, isOver } = workshop;
+  const { build, number } = lead;
+  let failure: Failure = lead;
+  const sameFailure = (failures: Failure[] = []): Failure | undefined =>
+    failures.find((one) => continues(one, failure));
+
+  async function stillFails(subject: Subject): Promise<boolean> {
+    const found = sameFailure(await judge(subject, build, compile));
+    failure = found ?? failure;
+    return found !== undefined;
+  }
+
+  const subject = await reduce(programOf(workshop, number)[0], { stillFails, isOver });
+  const traits = isOver() ? `program ${number}, not fully reduced` : traitsOf(subject.program);
+  const otherSelector = { ...build, usesGlobalIsel: !build.usesGlobalIsel };
+  const needsSelector =
+    build.usesGlobalIsel && !failure.cause && !sameFailure(await judge(subject, otherSelector, compile));
+  const signature = failure.cause ?? `${traits}${needsSelector ? `, with ${selectorOf(build)}` : ""}`;
+  const [ir, launch] = [printProgram(subject.program), launchOf(subject)];
+  return { ...failure, number, build, signature, ir, launch };
+}
