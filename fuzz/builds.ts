@@ -13,7 +13,7 @@ export interface Build {
 /** One processor of each family. */
 export const DEFAULT_TARGETS: readonly string[] = [...new Set(TARGETS.map(({ family }) => family))];
 
-/** Both selectors, each with no optimization and with some. */
+/** Both selectors with optimization, and one without. Such code takes longest to run. */
 export function chooseBuilds(random: Random, targets: readonly string[]): Build[] {
   const build = (level: number, usesGlobalIsel: boolean): Build => {
     const target = random.pick(targets);
@@ -21,7 +21,7 @@ export function chooseBuilds(random: Random, targets: readonly string[]): Build[
     return { target, waveSize: isWide ? 64 : undefined, level, usesGlobalIsel };
   };
   const optimized = (): number => random.pick([1, 2, 3]);
-  return [build(2, false), build(optimized(), false), build(optimized(), true), build(0, false), build(0, true)];
+  return [build(2, false), build(optimized(), false), build(optimized(), true), build(0, random.chance(0.3))];
 }
 
 export const selectorOf = ({ usesGlobalIsel }: Build): string => (usesGlobalIsel ? "GlobalISel" : "SelectionDAG");

@@ -18,6 +18,7 @@ interface FuzzFlags {
   readonly seconds?: number;
   readonly seed: number;
   readonly out: string;
+  readonly keepAll?: boolean;
   readonly target?: readonly string[];
   readonly llvm?: string;
   readonly threads?: number;
@@ -49,9 +50,9 @@ async function fuzz(llcFlags: readonly string[], flags: FuzzFlags, signal: Abort
   const setup = { seed, targets, llc, stopFlag, deadline: start + 1000 * (seconds + GRACE_SECONDS) };
   const campaign = new Campaign(count, {
     mayStartProgram: () => !signal.aborted && Date.now() < start + 1000 * seconds,
-    onBest(best, old) {
-      files.write(best);
-      if (old && files.stemOf(old) !== files.stemOf(best)) files.remove(old);
+    onReduced(reduced, outdone) {
+      if (flags.keepAll || reduced !== outdone) files.write(reduced);
+      if (!flags.keepAll && outdone) files.remove(outdone);
     },
   });
   const threads = Array.from({ length }, () => new Thread(setup));
@@ -76,6 +77,7 @@ export function define(command: Command): void {
     .option("--seconds <n>", "start no program after this long", wholeNumber)
     .option("--seed <n>", "fixes the programs and their builds", wholeNumber, 0)
     .option("--out <dir>", "where to write the failures", "fuzz-failures")
+    .option("--keep-all", "write every reduced program, and not only the shortest of each kind")
     .option("--target <gfx,...>", "the processors to draw from (default: one of each family)", list)
     .option("--llvm <dir>", "the LLVM to test (default: the one on PATH)")
     .option("--threads <n>", "default: all cores", wholeNumber)

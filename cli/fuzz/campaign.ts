@@ -11,8 +11,8 @@ export interface Distinct {
 
 export interface Watcher {
   mayStartProgram(): boolean;
-  /** A failure is new, or has a better example than `old`. */
-  onBest(best: Reduced, old?: Reduced): void;
+  /** `outdone` is the example that is not the best of its kind: this one, an earlier one, or none. */
+  onReduced(reduced: Reduced, outdone?: Reduced): void;
 }
 
 export const linesOf = ({ ir }: Reduced): number => ir.split("\n").length - 1;
@@ -72,9 +72,9 @@ export class Campaign {
     const { signature, cause, number } = reduced;
     if (cause === undefined) this.note(signature, number);
     const old = this.best.get(signature);
-    if (old && (linesOf(old) - linesOf(reduced) || old.number - number) < 0) return;
-    this.best.set(signature, reduced);
-    this.watcher.onBest(reduced, old);
+    const isBest = !old || (linesOf(reduced) - linesOf(old) || number - old.number) < 0;
+    if (isBest) this.best.set(signature, reduced);
+    this.watcher.onReduced(reduced, isBest ? old : reduced);
   }
 
   private note(signature: string, number: number): void {

@@ -35,10 +35,9 @@ export class CaseFiles {
 
   /** The path of a failure's files, without their extensions. */
   stemOf(failure: Reduced, folder = this.folder): string {
-    const { symptom, ir, launch, build } = failure;
-    const contents = JSON.stringify([ir, launch, build, failure.detail, this.llc]);
+    const contents = JSON.stringify([failure, this.llc]);
     const hash = createHash("sha256").update(contents).digest("hex").slice(0, HASH_DIGITS);
-    return join(folder, `${symptom.replaceAll(" ", "-")}-${hash}`);
+    return join(folder, `${failure.symptom.replaceAll(" ", "-")}-${hash}`);
   }
 
   commandFor(failure: Reduced, folder = this.folder): string {

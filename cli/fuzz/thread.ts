@@ -18,11 +18,14 @@ export type Task = { readonly kind: "try"; readonly number: number } | { readonl
 
 export type Answer = { readonly result: Tried | Reduced } | { readonly refusal: string };
 
+/** Code that runs once leaves much garbage. */
+const LIMITS = { maxYoungGenerationSizeMb: 128 };
+
 export class Thread {
   private readonly worker: Worker;
 
   constructor(setup: Setup) {
-    this.worker = new Worker(new URL("./fuzz-worker.js", import.meta.url), { workerData: setup });
+    this.worker = new Worker(new URL("./fuzz-worker.js", import.meta.url), { workerData: setup, resourceLimits: LIMITS });
   }
 
   tryProgram(number: number): Promise<Tried> {

@@ -20,8 +20,8 @@ type Arithmetic = (a: bigint, b: bigint) => bigint;
 const sum: Arithmetic = (a, b) => a + b;
 const difference: Arithmetic = (a, b) => a - b;
 const product: Arithmetic = (a, b) => a * b;
-const least: Arithmetic = (a, b) => (a < b ? a : b);
-const greatest: Arithmetic = (a, b) => (a > b ? a : b);
+const least: Arithmetic = (a, b) => (a - b < 0n ? a : b);
+const greatest: Arithmetic = (a, b) => (a - b > 0n ? a : b);
 
 function shiftAmount(amount: bigint, bits: number): bigint {
   assume(amount < bits, "a shift by the width or more");

@@ -20,7 +20,7 @@ export const OPAQUE: Operation = {
 /** The same in an SGPR, for a routine that has no uniform arguments. */
 export const opaqueScalar = (value: number): Operation => ({
   name: "asm",
-  text: () => `call ${I32.text} asm "s_mov_b32 $0, ${value}", "=s"()`,
+  text: () => `call ${I32.text} asm "", "=s,0"(i32 ${value})`,
   evaluate: () => [BigInt(value)],
 });
 
