@@ -6,6 +6,15 @@ export type { Profile, Timeline } from "../emulator/engines/cycle/recording.js";
 export { type FailureKind, WavesanError } from "../isa/errors.js";
 export { type Finding, type Location, RULES, type Rule } from "../isa/finding.js";
 export { assemble } from "./assemble.js";
+export { type CompareOptions, compare } from "./compare/index.js";
+export type {
+  BuildResult,
+  ComparedFinding,
+  CompareResult,
+  LeftOut,
+  PrintedDifference,
+  ResultDifference,
+} from "./compare/result.js";
 export { type CodeObjectInfo, describe, type KernelInfo } from "./describe.js";
 export type { CopyOptions, DeviceBuffer } from "./device/buffers.js";
 export type {

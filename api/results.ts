@@ -82,7 +82,7 @@ function unsetBytesOf({ arg, name }: PlannedBuffer, { bytes, firstOffset, stores
 export class BufferTransfer {
   private readonly holdersOfPointers = new Set<string>();
 
-  constructor(private readonly planned: readonly PlannedBuffer[]) {}
+  constructor(readonly planned: readonly PlannedBuffer[]) {}
 
   specs(): BufferSpec[] {
     return this.planned.map(({ name, symbol, contents, reference, unsetBits, placement, isFreed }) => ({

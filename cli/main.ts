@@ -17,6 +17,10 @@ const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     summary: "run a HIP or Triton program as it is, on an emulated GPU",
     load: () => import("./commands/exec.js"),
   },
+  compare: {
+    summary: "run several builds on one input, and show where their results or findings differ",
+    load: () => import("./commands/compare.js"),
+  },
   pass: {
     summary: "run compiler passes on assembly or MIR",
     load: () => import("./commands/pass.js"),

@@ -8,9 +8,9 @@ import { printParts } from "./standard-output.js";
 /** Where a report goes, if not to standard output: the path of a file, or standard error. */
 export type Destination = string | typeof process.stderr;
 
-const hasColours = (stream: NodeJS.WriteStream): boolean => stream.isTTY === true && stream.hasColors();
+export const hasColours = (stream: NodeJS.WriteStream): boolean => stream.isTTY === true && stream.hasColors();
 
-function printErrorLine(message: string): void {
+export function printErrorLine(message: string): void {
   process.stderr.write(`wavesan: error: ${printable(message)}\n`);
 }
 

@@ -30,12 +30,17 @@ export interface LaunchFlags extends InputFlags, ViewFlags, Pick<RunOptions, Pas
   readonly out?: string;
 }
 
-export function addLaunchFlags(command: Command): Command {
+/** What to run, and how. */
+export function addRunChoiceFlags(command: Command): Command {
   command
     .option("--launch <file>", "the launch file (default: a guess from the metadata)")
     .option("--kernel <name>", "the kernel or callable function, by mangled or plain name")
     .option("--groups <list>", "run only these work-groups, as in 0,5-7 or x:y:z", groupList);
-  return addEngineFlags(command).option("--out <dir>", "write each buffer there as a .npy file");
+  return addEngineFlags(command);
+}
+
+export function addLaunchFlags(command: Command): Command {
+  return addRunChoiceFlags(command).option("--out <dir>", "write each buffer there as a .npy file");
 }
 
 export function addEngineFlags(command: Command): Command {

@@ -33,7 +33,7 @@ function ranges(numbers: readonly number[]): string {
   return starts.map((start, index) => (start === ends[index] ? start : `${start}-${ends[index]}`)).join(", ");
 }
 
-function waveOf({ group, wave, lanes = [] }: WaveIdentity): string {
+export function waveOf({ group, wave, lanes = [] }: WaveIdentity): string {
   const which = lanes.length > 0 ? `, ${lanes.length === 1 ? "lane" : "lanes"} ${ranges(lanes)}` : "";
   return `group (${group.join(", ")}), wave ${wave}${which}`;
 }

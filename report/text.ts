@@ -18,10 +18,10 @@ import {
 } from "./phrases.js";
 import type { RenderOptions, Report, ReportedFinding } from "./report.js";
 
-type Colours = ReturnType<typeof picocolors.createColors>;
+export type Colours = ReturnType<typeof picocolors.createColors>;
 
 /** A label, and the lines that stand beside it. */
-type Row = readonly [label: string, lines: readonly string[]];
+export type Row = readonly [label: string, lines: readonly string[]];
 
 const LABEL_WIDTH = 11;
 /** Of a call stack or a path, which recursion and loops can make long. */
@@ -39,7 +39,7 @@ function inlinedLines({ inlinedAt = [] }: Location): string[] {
   );
 }
 
-function locationLines(at: Location, colours: Colours): string[] {
+export function locationLines(at: Location, colours: Colours): string[] {
   return [colours.bold(printable(at.instruction)), ...[placeOf(at), ...inlinedLines(at)].map(printable)];
 }
 
@@ -51,7 +51,7 @@ function stepLines(steps: readonly Location[] = [], detailsOf: (step: Location) 
   return steps.length > MOST_STEPS ? [...lines, `and ${steps.length - MOST_STEPS} more`] : lines;
 }
 
-function table(rows: readonly Row[], colours: Colours): string[] {
+export function table(rows: readonly Row[], colours: Colours): string[] {
   const width = Math.max(LABEL_WIDTH, ...rows.map(([label]) => label.length));
   return rows.flatMap(([label, lines]) =>
     lines.map((line, index) => `  ${colours.cyan((index === 0 ? label : "").padStart(width))}  ${line}`),
@@ -71,7 +71,7 @@ function launchLines({ launch, otherInstances }: ReportedFinding): string[] {
 }
 
 /** Starts as a compiler's error does, so that editors and CI systems can link to the line. */
-function entryText(finding: ReportedFinding, more: readonly Row[], colours: Colours): string {
+export function entryText(finding: ReportedFinding, more: readonly Row[], colours: Colours): string {
   const { rule, message, at, related, stack, path, fix } = finding;
   const severity = severityOf(finding);
   const paint = severity === "error" ? colours.red : colours.yellow;

@@ -39,12 +39,12 @@ export interface Reference {
 const DIFFERENCES_SHOWN = 5;
 const MAX_FLOAT_DIGITS = 9;
 
-function sameBytes(a: Uint8Array, b: Uint8Array, start: number, size: number): boolean {
+export function sameBytes(a: Uint8Array, b: Uint8Array, start: number, size: number): boolean {
   for (let offset = start; offset < start + size; offset++) if (a[offset] !== b[offset]) return false;
   return true;
 }
 
-function errorOf(actual: Numeric, expected: Numeric): number {
+export function errorOf(actual: Numeric, expected: Numeric): number {
   const areBig = typeof actual === "bigint" && typeof expected === "bigint";
   return Math.abs(areBig ? Number(actual - expected) : Number(actual) - Number(expected));
 }
@@ -55,7 +55,7 @@ function isClose(actual: Numeric, expected: Numeric, { rtol, atol }: Tolerance):
 }
 
 /** A float gets the fewest digits that tell it from its neighbours, and a NaN gets its bits. */
-function textOf(bytes: Uint8Array, index: number, type: ElementType): string {
+export function textOf(bytes: Uint8Array, index: number, type: ElementType): string {
   const own = bytes.subarray(index * type.size, (index + 1) * type.size);
   const value = type.load(elementsOf(own, type)[0]);
   if (Number.isNaN(value)) return `NaN(0x${Buffer.from(own).reverse().toString("hex")})`;

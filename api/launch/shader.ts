@@ -11,7 +11,7 @@ const numbered = (prefix: string, first: number, count: number): [string, number
   Array.from({ length: count }, (_, index) => [`${prefix}${index}`, first + index]);
 
 /** The target field of an export, by its name in assembly. */
-const EXPORT_TARGETS: ReadonlyMap<string, number> = new Map([
+export const EXPORT_TARGETS: ReadonlyMap<string, number> = new Map([
   ...numbered("mrt", 0, 8),
   ["mrtz", 8],
   ...numbered("pos", 12, 5),

@@ -95,6 +95,7 @@ export class Session {
       buffers: finalBuffers(loaded, true),
       stats: { instructions: time, waves: wavesStarted, seconds: 0, threads: 1 },
       executed: loaded.code.executed,
+      regions: loaded.device.memory.regions.all,
       hints: this.setup.hints,
       recordings: [],
       finished: ending?.kind === "finished",

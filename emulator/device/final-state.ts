@@ -15,6 +15,7 @@ export interface FinalUnset {
   /** Whether the caller is going to compare any, and the addresses of the stores that left those. */
   readonly isCompared: boolean;
   readonly comparedStores: readonly number[];
+  isUnset(at: number): boolean;
   /** Tells an unset byte that nothing has touched from one that was stored. Exact for bytes that are compared. */
   isUnwritten(at: number): boolean;
 }
@@ -27,7 +28,16 @@ export interface FinalBuffer {
 }
 
 /** No store can be to blame, so nothing need be traced. */
-const NEVER_TOUCHED = { firstOffset: 0, stores: [], isCompared: false, comparedStores: [], isUnwritten: () => true };
+const NEVER_TOUCHED = {
+  firstOffset: 0,
+  stores: [],
+  isCompared: false,
+  comparedStores: [],
+  isUnset: () => true,
+  isUnwritten: () => true,
+};
+
+const Mark = { unset: 1, unwritten: 2 } as const;
 
 function unsetIn(
   { device, code, job }: LoadedJob,
@@ -39,18 +49,19 @@ function unsetIn(
   if (!unset) return undefined;
   const storers = memory.shadows.find(extent.region, "storer");
   const [stores, comparedStores] = [new Set<number>(), new Set<number>()];
-  const unwritten = new Uint8Array(extent.size);
+  const marks = new Uint8Array(extent.size);
   const found = { bytes: 0, firstOffset: 0, isCompared: false };
   forEachUsedChunk(unset, (chunk, start) => {
     for (let at = start; at < start + chunk.length; at++) {
       if (unset[at] === 0) continue;
+      marks[at] = Mark.unset;
       if (found.bytes++ === 0) found.firstOffset = at;
       const storer = storers && memory.heap.words[(hostOfExtent(extent) + storers + at) >>> 2];
       if (storer !== 0) stores.add(storer - 1);
       if (!isCompared(at)) continue;
       found.isCompared = true;
       if (storer !== 0) comparedStores.add(storer - 1);
-      else unwritten[at] = 1;
+      else marks[at] = Mark.unwritten;
     }
   });
   if (found.bytes === 0) return undefined;
@@ -59,7 +70,8 @@ function unsetIn(
     ...found,
     stores: [...stores].sort((a, b) => a - b).map((address) => locator.locate(address)),
     comparedStores: [...comparedStores],
-    isUnwritten: (at) => unwritten[at] === 1,
+    isUnset: (at) => marks[at] !== 0,
+    isUnwritten: (at) => marks[at] === Mark.unwritten,
   };
 }
 

@@ -22,6 +22,8 @@ export interface BufferSpec {
   readonly size: number;
   /** Makes the buffer this device global of the code object, rather than new memory. */
   readonly symbol?: string;
+  /** Set for a global that the caller only looks at. It stays the program's own variable, which may take unset values. */
+  readonly isOwnVariable?: boolean;
   /** Whether its bytes count as never written, for the `uninitialized` rule. */
   readonly unset?: boolean;
   /** The same for single bits. It has the buffer's size. */
@@ -77,7 +79,9 @@ export class LoadedJob {
       if (unsetBits) device.markUnset(extent, unsetBits);
     }
     this.results = {
-      globals: job.buffers.flatMap(({ name, symbol }) => (symbol && !job.loadedAt ? this.extentOf(name) : [])),
+      globals: job.buffers.flatMap(({ name, symbol, isOwnVariable }) =>
+        symbol && !isOwnVariable && !job.loadedAt ? this.extentOf(name) : [],
+      ),
       compared: job.buffers.flatMap(({ name, comparedBytes: size }) => (size ? { ...this.extentOf(name), size } : [])),
     };
   }

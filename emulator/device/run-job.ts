@@ -2,6 +2,7 @@ import { loadInstructionSet } from "../../isa/encoding/index.js";
 import type { Hints } from "../checks/hints.js";
 import type { Recording } from "../engines/cycle/recording.js";
 import { type EngineKind, loadEngine } from "../engines/index.js";
+import type { Region } from "../memory/address-space.js";
 import type { Printed } from "../services/printout.js";
 import { groupCount } from "../state/dispatch.js";
 import { Device } from "./device.js";
@@ -14,6 +15,8 @@ export interface Outcome extends Omit<LaunchOutcome, "recording"> {
   readonly buffers: ReadonlyMap<string, FinalBuffer>;
   /** The addresses of the instructions that ran. */
   readonly executed: ReadonlySet<number>;
+  /** Where the code, the buffers and the runtime's services lay. */
+  readonly regions: readonly Region[];
   /** One for each launch that started, if `record` asked the cycle engine for them. */
   readonly recordings: readonly Recording[];
   /** Those that each launch ended up with. */
@@ -67,6 +70,7 @@ async function launchAll(loaded: LoadedJob, options: JobOptions, given: Partial<
     error: last.error,
     buffers: finalBuffers(loaded, options.lendsMemory ?? false),
     executed: loaded.code.executed,
+    regions: loaded.device.memory.regions.all,
     recordings,
     hints,
   };

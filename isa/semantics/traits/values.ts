@@ -1,3 +1,6 @@
+/** The first type in a name is that of the result, except in a comparison. */
+const resultOfType = (type: string): RegExp => new RegExp(`^(?![sv]_cmp)(?:(?!_(?:[ibu]|b?fp?)\\d).)*_${type}`);
+
 /** The simple computations that static analyses follow. */
 export const VALUES = {
   moves: /^[sv]_mov_b(32|64)$/,
@@ -18,4 +21,11 @@ export const VALUES = {
   mayRestore: /^(v_readlane|v_swap|v_pk_mov|[sv]_movrel|v_(dual_)?(xor|sub)|s_xor_b)/,
   /** The arithmetic by which compilers turn the stack pointer into an address. */
   formsAddress: /^([sv]_(dual_)?(add|lshr)|s_and_b32)/,
+  givesF16: resultOfType("f16"),
+  givesBf16: resultOfType("bf16"),
+  givesF32: resultOfType("f32"),
+  givesF64: resultOfType("f64"),
+  /** Beside copies, what compilers use to pick a float, pack it or change its sign. */
+  mayPassFloat:
+    /^([sv]_(dual_)?(cndmask|cselect|and|or|xor|bfi|pack|perm|lshl_or|readlane|pk_mov)|\w+_atomic_(cmp)?swap)/,
 };
