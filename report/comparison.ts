@@ -28,11 +28,13 @@ const ENDINGS: Readonly<Record<Ending, string>> = {
 };
 
 const REASONS: Readonly<Record<Reason, string>> = {
-  unset: "unset in some build, or computed from unset bytes",
-  order: "changed by the order of waves or lanes, or by the clock",
-  address: "holding addresses that each build chooses",
-  variable: "a variable that is local, or not alike in all builds",
+  unset: "as unset in some build, or computed from what is unset",
+  order: "as changing with the order of waves or lanes, or with the clock",
+  address: "as addresses that each build chooses",
+  variable: "as variables that are local, or not alike in all builds",
 };
+/** Of the buffers that have elements left out for one reason. */
+const MOST_NAMED = 4;
 
 /** Words the parts of one result. */
 class Paragraphs {
@@ -102,8 +104,15 @@ class Paragraphs {
   }
 }
 
-function leftOutNote({ buffer, reason, elements }: LeftOut): string {
-  return `left out: ${counted(elements, buffer === PRINTED_TEXT ? "line" : "element")} of ${buffer}, ${REASONS[reason]}`;
+/** One for each reason. */
+function leftOutNotes(leftOut: readonly LeftOut[]): string[] {
+  return Object.entries(REASONS).flatMap(([reason, words]) => {
+    const parts = leftOut
+      .filter((one) => one.reason === reason)
+      .map(({ buffer, elements }) => `${counted(elements, buffer === PRINTED_TEXT ? "line" : "element")} of ${buffer}`);
+    const more = parts.length > MOST_NAMED ? ` and some of ${parts.length - MOST_NAMED} more` : "";
+    return parts.length > 0 ? `left out, ${words}: ${parts.slice(0, MOST_NAMED).join(", ")}${more}` : [];
+  });
 }
 
 function notesOf({ guess, notes, leftOut }: CompareResult): string[] {
@@ -113,7 +122,7 @@ function notesOf({ guess, notes, leftOut }: CompareResult): string[] {
       ? [`a guess could trip these rules, so they were off: ${guess.rulesOff.join(", ")}`]
       : []),
     ...notes,
-    ...leftOut.map(leftOutNote),
+    ...leftOutNotes(leftOut),
   ];
 }
 
@@ -125,8 +134,8 @@ function summaryOf({ verdict, builds, findings, compared, tolerated }: CompareRe
     `${counted(compared, "element")} compared`,
     tolerated > 0 && `${tolerated} equal only within the tolerance`,
     findings.length === 0 && "no findings",
-    shared > 0 && `${counted(shared, "kind")} of finding in every build`,
-    findings.length > shared && `${counted(findings.length - shared, "kind")} of finding in only some`,
+    shared > 0 && `${counted(shared, "finding")} in every build`,
+    findings.length > shared && `${counted(findings.length - shared, "finding")} in only some`,
   ];
   const words = `${builds.length} builds ${verdict === "unknown" ? "could not be compared" : verdict}`;
   const paint = verdict === "agree" ? colours.green : colours.red;

@@ -1,24 +1,32 @@
 import { type Finding, kindsOf } from "../../isa/finding.js";
 import type { BuildResult, ComparedFinding } from "./result.js";
 
-/** By rule and kind, since addresses differ from build to build. */
+const keyOf = ({ rule }: Finding, kind: string): string => `${rule} ${kind}`;
+const keysOf = (finding: Finding): string[] => kindsOf(finding).map((kind) => keyOf(finding, kind));
+
+/** By rule and kind, since addresses differ from build to build. Kinds of one finding stay together if the same builds have them. */
 export function compareFindings(builds: readonly BuildResult[]): ComparedFinding[] {
-  const groups = new Map<string, { first: Finding; having: Set<number> }>();
-  for (const [index, { findings }] of builds.entries()) {
-    for (const finding of findings) {
+  const kindsInBuilds = builds.map(({ findings }) => new Set(findings.flatMap(keysOf)));
+  const listed = new Set<string>();
+  return builds
+    .flatMap(({ findings }) => findings)
+    .flatMap((finding) => {
+      const byBuilds = new Map<string, { kinds: string[]; having: number[] }>();
       for (const kind of kindsOf(finding)) {
-        const key = `${finding.rule} ${kind}`;
-        const group = groups.get(key) ?? { first: { ...finding, kind, otherKinds: undefined }, having: new Set() };
-        groups.set(key, group);
-        group.having.add(index);
+        const key = keyOf(finding, kind);
+        if (listed.has(key)) continue;
+        listed.add(key);
+        const having = [...builds.keys()].filter((build) => kindsInBuilds[build].has(key));
+        byBuilds.set(having.join(), { kinds: [...(byBuilds.get(having.join())?.kinds ?? []), kind], having });
       }
-    }
-  }
-  return [...groups.values()].map(({ first, having }) => ({
-    ...first,
-    builds: [...having],
-    shared: having.size === builds.length,
-  }));
+      return [...byBuilds.values()].map(({ kinds: [kind, ...others], having }) => ({
+        ...finding,
+        kind,
+        otherKinds: others.length > 0 ? others : undefined,
+        builds: having,
+        shared: having.length === builds.length,
+      }));
+    });
 }
 
 /** Whether a build that ran to its end lacks a finding of another. One that was cut short may not have come to it. */

@@ -1,7 +1,6 @@
 import { badInput, limitReached, type WavesanError } from "../../isa/errors.js";
 import type { Rule } from "../../isa/finding.js";
 import { hasFailed } from "../results.js";
-import { rulesOffForGuess } from "../run-options.js";
 import { sift } from "../suppressions.js";
 import { type Ended, runToEndings } from "./endings.js";
 import { compareFindings, findingsDiffer } from "./findings.js";
@@ -76,10 +75,7 @@ function doubtOf(runs: readonly Ended[], compared: number): WavesanError | undef
 const BAD_GUESS =
   "every build leaves its bounds on the guessed input, so their differences prove nothing; give --launch";
 
-export async function judge(
-  { builds, rules, guessed }: PreparedBuilds,
-  options: CompareOptions,
-): Promise<CompareResult> {
+export async function judge({ builds, rules, guess }: PreparedBuilds, options: CompareOptions): Promise<CompareResult> {
   const runs = await runToEndings(builds, options);
   const ofBuilds = runs.map((run) => resultOf(run, rules, options));
   const finished = runs.filter(({ ending }) => ending === "finished");
@@ -93,7 +89,7 @@ export async function judge(
 
   const endingsDiffer = finished.length > 0 && runs.some(({ ending }) => ending !== "finished" && ending !== "unknown");
   const behavioursDiffer = endingsDiffer || (results !== undefined && resultsDiffer(results, split, options));
-  const isBadGuess = behavioursDiffer && guessed !== undefined && runs.every(leavesBounds);
+  const isBadGuess = behavioursDiffer && guess !== undefined && runs.every(leavesBounds);
   const differs = findingsDiffer(findings, ofBuilds) || (behavioursDiffer && !isBadGuess);
   const doubt = isBadGuess ? badInput(BAD_GUESS) : doubtOf(runs, compared);
   const error = differs ? undefined : isInterrupted ? limitReached("interrupted") : doubt;
@@ -106,8 +102,8 @@ export async function judge(
     compared,
     tolerated: [...(results?.tally.tolerated.values() ?? [])].reduce((sum, count) => sum + count, 0),
     leftOut: results?.tally.leftOut ?? [],
-    guess: guessed && { launch: guessed, rulesOff: rulesOffForGuess(options) },
-    notes: notesOf(runs, results, guessed !== undefined),
+    guess,
+    notes: notesOf(runs, results, guess !== undefined),
     error,
   };
 }

@@ -1,11 +1,11 @@
 import { badInput, WavesanError } from "../../isa/errors.js";
 import type { Rule } from "../../isa/finding.js";
-import type { Launch } from "../launch/schema.js";
 import { prepareRun } from "../prepare.js";
 import type { Program } from "../program.js";
-import { jobOptionsOf } from "../run-options.js";
+import { rulesOf, rulesOffForGuess } from "../run-options.js";
 import { Build } from "./build.js";
 import type { CompareOptions } from "./options.js";
+import type { CompareResult } from "./result.js";
 import { sharedGuess } from "./shared-guess.js";
 
 /** Code that breaks one of these has no defined result. */
@@ -17,7 +17,7 @@ export interface PreparedBuilds {
   readonly builds: readonly Build[];
   /** The rules whose findings are reported. */
   readonly rules: ReadonlySet<Rule>;
-  readonly guessed?: Launch;
+  readonly guess?: CompareResult["guess"];
 }
 
 /** Adds the name of the build to a failure of the work. */
@@ -32,8 +32,15 @@ export async function forBuild<T>(name: string, work: Promise<T>): Promise<T> {
 export const errorInBuild = (name: string, { kind, message }: WavesanError): WavesanError =>
   new WavesanError(kind, `build ${name}: ${message}`);
 
+/** Where a guess makes waves race, which of their reads may be stale depends on the loads that each build has kept. */
+function rulesOffIn(options: CompareOptions): readonly Rule[] {
+  const rules = rulesOffForGuess(options);
+  return rules.includes("global-race") ? [...new Set<Rule>([...rules, "stale-cache"])] : rules;
+}
+
 export async function prepareBuilds(programs: readonly Program[], options: CompareOptions): Promise<PreparedBuilds> {
-  const { checks: rules } = await jobOptionsOf(options);
+  const rulesOff = options.launch === undefined ? rulesOffIn(options) : [];
+  const rules = new Set([...rulesOf(options.checks)].filter((rule) => !rulesOff.includes(rule)));
   const guessed = options.launch === undefined ? await sharedGuess(programs, options) : undefined;
   const shared = {
     ...options,
@@ -50,5 +57,5 @@ export async function prepareBuilds(programs: readonly Program[], options: Compa
     const returns = call && (options.returns ?? options.declaredReturns?.get(call.callee.name));
     builds.push(new Build(index, name, prepared, guessed !== undefined, returns));
   }
-  return { builds, rules, guessed };
+  return { builds, rules, guess: guessed && { launch: guessed, rulesOff } };
 }

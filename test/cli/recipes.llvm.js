@@ -7,7 +7,7 @@ import { blocksIn } from "../docs/pages.js";
 import { PROGRAM, scratchDirectory } from "./support.js";
 
 const GUIDE = "docs/guides/llvm.md";
-const [interesting, reduce, bisectScript, bisect] = blocksIn(GUIDE, "bash");
+const [interesting, reduce, bisectScript, bisect, findPass] = blocksIn(GUIDE, "bash");
 const [litConfig] = blocksIn(GUIDE, "python");
 const [litTest] = blocksIn(GUIDE, "llvm");
 const LLVM_BIN = dirname(realpathSync(execFileSync("which", ["llc-22"], { encoding: "utf8" }).trim()));
@@ -30,32 +30,38 @@ const PATH = [tools, LLVM_BIN, process.env.PATH].join(delimiter);
 const shell = (script, cwd, env = {}) =>
   execFileSync("sh", ["-ec", script], { cwd, env: { ...process.env, PATH, ...env }, encoding: "utf8", stdio: "pipe" });
 
-test("llvm-reduce keeps the fault and drops the rest", () => {
-  const bug = `
-    define i32 @f(ptr addrspace(1) %p) {
-      store volatile i32 7, ptr addrspace(1) %p
-      %v = call i32 asm sideeffect "global_load_b32 $0, $1, off\\0Av_mov_b32 v9, $0", "=v,v"(ptr addrspace(1) %p)
-      ret i32 %v
-    }`;
-  const directory = directoryWith({ "interesting.sh": interesting, "bug.ll": bug });
+const sample = (name) => ({
+  "bug.ll": readFileSync(`programs/llvm/${name}.ll`, "utf8"),
+  "bug.json": readFileSync(`programs/llvm/${name}.json`, "utf8"),
+});
+
+test("llvm-reduce keeps the miscompile and drops the rest", () => {
+  const files = sample("irreducible-phi");
+  const padded = files["bug.ll"].replace("  ret void", "  fence seq_cst\n  ret void");
+  const directory = directoryWith({ ...files, "interesting.sh": interesting, "bug.ll": padded });
   // One pass is enough to show that the script works.
   shell(`${reduce.trim()} --delta-passes=instructions --max-pass-iterations=1`, directory);
   const reduced = readFileSync(join(directory, "reduced.ll"), "utf8");
-  assert.equal([/global_load_b32/.test(reduced), /store/.test(reduced)], [true, false]);
+  assert.equal([/ phi /.test(reduced), /store/.test(reduced), /fence|poison/.test(reduced)], [true, true, false]);
 });
 
-test("git bisect finds the commit at which llc lost its waits", () => {
+test("git bisect finds the commit at which llc began to miscompile", () => {
   const directory = directoryWith({
+    ...sample("irreducible-phi"),
     "bisect.sh": bisectScript,
-    "bug.ll": litTest,
-    "build/bin/llc": "#!/bin/sh\nllc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 bug.ll -o - | sed -f edits.sed\n",
-    "edits.sed": "",
+    "build/bin/llc": '#!/bin/sh\nexec llc-22 $(cat flags) "$@"\n',
+    flags: "",
   });
   const history = `
     git init -q . && git add . && commit() { git -c user.name=t -c user.email=t@example.com commit -qa --allow-empty -m "$1"; }
-    commit first; commit second; echo /s_waitcnt/d > edits.sed; commit culprit; commit last`;
+    commit first; commit second; echo -O0 > flags; commit culprit; commit last`;
   shell(history, directory);
-  assert.match(shell(bisect, directory, { BAD: "HEAD", GOOD: "HEAD~3" }), /is the first '?bad'? commit[\s\S]*culprit/);
+  const log = shell(bisect, directory, { BAD: "HEAD", GOOD: "HEAD~3", GOOD_LLVM: LLVM_BIN });
+  assert.match(log, /is the first '?bad'? commit[\s\S]*culprit/);
+});
+
+test("-opt-bisect-limit finds the pass that expands a division wrongly", () => {
+  assert.match(shell(findPass, directoryWith(sample("udiv24"))), "AMDGPU IR optimizations");
 });
 
 test("the lit test passes", () => {
