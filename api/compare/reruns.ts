@@ -46,11 +46,10 @@ function orders(): Order[] {
 const limitFor = ({ outcome }: Entrant): number => SLOWDOWN_ALLOWED * outcome.stats.instructions + INSTRUCTIONS_ALLOWED;
 
 /** An order in which the build does not finish says nothing about its results. */
-export async function* inOtherOrders(entrant: Entrant): AsyncGenerator<Trial> {
+export async function* inOtherOrders(entrant: Entrant, maxInstructions = limitFor(entrant)): AsyncGenerator<Trial> {
   const isLong = entrant.outcome.stats.instructions > MOST_INSTRUCTIONS_INTERPRETED;
   for (const order of orders()) {
-    const engine = engineInOrder(order, isLong);
-    const trial = await entrant.build.run({ checks: new Set(), maxInstructions: limitFor(entrant), engine });
+    const trial = await entrant.build.run({ checks: new Set(), maxInstructions, engine: engineInOrder(order, isLong) });
     if (trial.outcome.finished) yield trial;
   }
 }

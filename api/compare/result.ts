@@ -8,7 +8,7 @@ import type { Expectation } from "../results.js";
 /**
  * - `crashed`: it jumped to where there is no code, or did something else that ends a launch.
  * - `runaway`: it took far more instructions than the builds that finished.
- * - `unknown`: a limit, an interruption or something unsupported ended it, which says nothing about the build.
+ * - `unknown`: a limit, an interruption, a race or something unsupported ended it, which says nothing about the build.
  */
 export type Ending = "finished" | "trapped" | "deadlocked" | "crashed" | "runaway" | "unknown";
 

@@ -61,7 +61,7 @@ test("git bisect finds the commit at which llc began to miscompile", () => {
 });
 
 test("-opt-bisect-limit finds the pass that expands a division wrongly", () => {
-  assert.match(shell(findPass, directoryWith(sample("udiv24"))), "AMDGPU IR optimizations");
+  assert.match(shell(findPass, directoryWith(sample("udiv24"))), "amdgpu-codegenprepare");
 });
 
 test("the lit test passes", () => {

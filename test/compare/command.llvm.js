@@ -80,19 +80,19 @@ test("a picture's differing pixel is traced to its export, and a guess finds the
   const shader = (value) =>
     fileWith(
       `pixel-${value}.ll`,
-      `define amdgpu_ps void @main(float %i, float %j) {
-      %low = fcmp ogt float %j, 0.5
-      %red = select i1 %low, float ${value}.0, float 0.0
+      `define amdgpu_ps void @main(float %i) {
+      %right = fcmp ogt float %i, 0.5
+      %red = select i1 %right, float ${value}.0, float 0.0
       call void @llvm.amdgcn.exp.f32(i32 0, i32 15, float %red, float 0.0, float 0.0, float ${value === 3 ? "0.0" : "1.0"}, i1 true, i1 true)
       ret void
     }`,
     );
-  const registers = { v0: { builtIn: "barycentricI" }, v1: { builtIn: "barycentricJ" } };
+  const registers = { v0: { builtIn: "barycentricI" } };
   const launch = fileWith("pixels.json", JSON.stringify({ pixels: [16, 8], registers, exports: { mrt0: {} } }));
   const [{ index, values }] = compareAsJson(shader(1), shader(2), "--launch", launch, "--wave-size", "32").report
     .differences;
-  // The lower half starts at pixel 64. Tiles have 8 by 4 pixels, so that is the first of the third.
-  assert.equal([index, values[0].store.where], [4 * 64, { group: [0, 1, 0], wave: 0, lanes: [0] }]);
+  // The right half starts at pixel 8, which is the first of the second tile.
+  assert.equal([index, values[0].store.where], [4 * 8, { group: [1, 0, 0], wave: 0, lanes: [0] }]);
   assert.equal(valuesOf(compareAsJson(shader(1), shader(3)).report), [String(0x3f800000), "0"]);
 });
 

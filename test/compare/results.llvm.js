@@ -78,6 +78,7 @@ const ENDINGS = [
   ["a trap in one build is a difference", [storing(1), "s_trap 2"], {}, "differ", ["finished", "trapped"]],
   ["so is a build that runs away, though it comes first", [ENDLESS, storing(1)], { maxInstructions: 1e4 }, "differ", ["runaway", "finished"]],
   ["a limit near what another build needs proves nothing", [ENDLESS, storing(1)], { maxInstructions: 100 }, "unknown", ["unknown", "finished"]],
+  ["a trap that another order of waves avoids proves nothing", [storing(1), `${TICKET}; v_cmp_eq_u32 v2, v0; s_cbranch_vccz fine; s_trap 2; fine:`], { launch: launchOf({ count: 65 }), checks: "none" }, "unknown", ["finished", "unknown"]],
   ["builds that all trap do not agree", ["s_trap 2", "s_trap 2"], {}, "unknown", ["trapped", "trapped"]],
   ["an instruction that is not supported is no difference", [storing(1), "image_load v2, v0, s[8:15] dmask:1 dim:SQ_RSRC_IMG_1D"], { checks: "none" }, "unknown", ["finished", "unknown"]],
 ];
