@@ -21,6 +21,10 @@ const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     summary: "run several builds on one input, and show where their results or findings differ",
     load: () => import("./commands/compare.js"),
   },
+  fuzz: {
+    summary: "compile and run random programs, and reduce each that LLVM gets wrong",
+    load: () => import("./commands/fuzz.js"),
+  },
   pass: {
     summary: "run compiler passes on assembly or MIR",
     load: () => import("./commands/pass.js"),
