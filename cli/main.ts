@@ -17,6 +17,10 @@ const COMMANDS: Readonly<Record<string, CommandEntry>> = {
     summary: "run a HIP or Triton program as it is, on an emulated GPU",
     load: () => import("./commands/exec.js"),
   },
+  compare: {
+    summary: "run several builds on one input, and show where their results or findings differ",
+    load: () => import("./commands/compare.js"),
+  },
   fuzz: {
     summary: "compile and run random programs, and reduce each that LLVM gets wrong",
     load: () => import("./commands/fuzz.js"),
