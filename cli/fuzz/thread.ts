@@ -25,7 +25,10 @@ export class Thread {
   private readonly worker: Worker;
 
   constructor(setup: Setup) {
-    this.worker = new Worker(new URL("./fuzz-worker.js", import.meta.url), { workerData: setup, resourceLimits: LIMITS });
+    this.worker = new Worker(new URL("./fuzz-worker.js", import.meta.url), {
+      workerData: setup,
+      resourceLimits: LIMITS,
+    });
   }
 
   tryProgram(number: number): Promise<Tried> {
