@@ -83,14 +83,15 @@ export async function load(input: Uint8Array | string, options: LoadOptions = {}
   }
   const { found: objects, uncompiled } = findCodeObjects(input, name);
   const { withSources = (code: CodeObject): CodeObject => code } = options;
+  const waveSizeOf = (): WaveSize | undefined => options.waveSize;
   return {
     name,
     options,
     objects,
     uncompiled,
-    open: (object) => withSources(loadCodeObject(object.bytes, object.name)),
+    open: (object) => withSources(loadCodeObject(object.bytes, object.name, { waveSizeOf })),
     kernel(wanted) {
-      const { code, kernel } = selectKernel(objects, name, { target, kernel: wanted });
+      const { code, kernel } = selectKernel(objects, name, { target, kernel: wanted, waveSizeOf });
       return { code: withSources(code), kernel };
     },
   };

@@ -1,4 +1,5 @@
 import type { KernelBlock } from "./directives/kernel.js";
+import type { HeaderBlock } from "./directives/kernel-header.js";
 import { Expander } from "./expansion/expander.js";
 import { type Expression, parseConstant, parseExpression } from "./expression.js";
 import type { Includes } from "./includes.js";
@@ -33,6 +34,7 @@ export class Assembly {
   readonly expander: Expander;
   readonly statements: Statement[] = [];
   readonly kernels: KernelBlock[] = [];
+  readonly headers: HeaderBlock[] = [];
   readonly metadata: MetadataBlock[] = [];
   readonly notes: Note[] = [];
   readonly warnings: string[] = [];

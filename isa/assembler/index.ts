@@ -52,7 +52,7 @@ export async function assemble(source: string, options: AssembleOptions): Promis
 /** Assembles and loads a file, so that findings name its lines. */
 export async function loadAssembly(source: string, options: AssembleOptions): Promise<LoadedAssembly> {
   const { bytes, sourceAt, waveSize, warnings } = await assemble(source, options);
-  return { ...loadCodeObject(bytes, options.fileName, { sourceAt }), waveSize, warnings };
+  return { ...loadCodeObject(bytes, options.fileName, { sourceAt, waveSizeOf: () => waveSize }), waveSize, warnings };
 }
 
 function statementRanges({ starts, address, size }: Section): { address: number; size: number; place: Place }[] {

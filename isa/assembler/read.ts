@@ -11,7 +11,7 @@ import type { AssembleOptions } from "./statement.js";
 import { findTarget } from "./target-id.js";
 import { unbundled } from "./text-bundle.js";
 
-const HINTS_AT_WAVE64 = /\.amdhsa_wavefront_size32\s+0|\.wavefront_size:\s*(?:64|0x40)/;
+const HINTS_AT_WAVE64 = /\.amdhsa_wavefront_size32\s+0|\.wavefront_size:\s*(?:64|0x40)|\bwavefront_size = 6/;
 
 export interface Reading {
   readonly assembly: Assembly;

@@ -8,6 +8,7 @@ import { defineGivenSymbols } from "./defsyms.js";
 import { METADATA_ENDS } from "./directives/amdgpu.js";
 import { directiveNamed } from "./directives/index.js";
 import { readKernelSetting } from "./directives/kernel.js";
+import { HEADER_END } from "./directives/kernel-header.js";
 import { assign } from "./directives/symbols.js";
 import { MAX_LINE_LENGTH } from "./limits.js";
 import { countRegisters, predefineSymbols } from "./predefined.js";
@@ -22,6 +23,9 @@ export interface WavePlan {
 }
 
 const FIELD_BYTES = { branch: 2, literal: 4 };
+
+const blockText = (opening: string, lines: readonly SourceLine[], end: string): string =>
+  [opening, ...lines.map(({ text }) => text), end].join("\n");
 
 export class Reader {
   private waveSizes: readonly WaveSize[];
@@ -105,6 +109,7 @@ export class Reader {
     const { assembly } = this;
     if (name === ".include") return this.include(tokens);
     const blockCount = assembly.metadata.length;
+    const headerCount = assembly.headers.length;
     const section = assembly.sections.current;
     const offset = section.size;
     const finish = (): void => {
@@ -112,7 +117,9 @@ export class Reader {
       if (section.isCode && section.size > offset) section.starts.push({ offset, place: assembly.place });
       const statement = { kind: "directive" as const, name, ...this.written() };
       const block = assembly.metadata.at(blockCount);
-      if (block) statement.text = [name, ...block.lines.map(({ text }) => text), METADATA_ENDS[block.abi]].join("\n");
+      const header = assembly.headers.at(headerCount);
+      if (block) statement.text = blockText(name, block.lines, METADATA_ENDS[block.abi]);
+      if (header) statement.text = blockText(name, header.lines, HEADER_END);
       assembly.statements.push(statement);
     };
     const waiting = assembly.openKernel

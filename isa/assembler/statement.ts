@@ -56,8 +56,8 @@ export interface LabelStatement extends Written {
 }
 
 /**
- * Macros, repeats, conditions and includes are expanded, so they are never statements. A metadata block is one
- * statement with all its lines in `text`. Each line of a kernel descriptor is a statement.
+ * Macros, repeats, conditions and includes are expanded, so they are never statements. A metadata block or a
+ * header for Mesa is one statement with all its lines in `text`. Each line of a kernel descriptor is a statement.
  */
 export interface DirectiveStatement extends Written {
   readonly kind: "directive";

@@ -6,6 +6,7 @@ import {
 } from "../code-object/elf-constants.js";
 import { badInput } from "../errors.js";
 import { type Target, targetNamed } from "../targets.js";
+import { ARCHITECTURE, processorInTriple, type System, systemInTriple } from "../triple.js";
 import type { Includes } from "./includes.js";
 import { MAX_NESTING } from "./limits.js";
 import { atPlace, type SourceLine, startOf } from "./source-lines.js";
@@ -21,24 +22,24 @@ export interface TargetId {
   readonly osAbi?: number;
 }
 
-const SYSTEMS: Readonly<Record<string, number>> = {
-  "-amdhsa-": ELFOSABI.AMDGPU_HSA,
-  "-amdpal-": ELFOSABI.AMDGPU_PAL,
-  "-mesa3d-": ELFOSABI.AMDGPU_MESA3D,
+const OS_ABIS: Readonly<Record<System, number>> = {
+  amdhsa: ELFOSABI.AMDGPU_HSA,
+  amdpal: ELFOSABI.AMDGPU_PAL,
+  mesa3d: ELFOSABI.AMDGPU_MESA3D,
 };
+const TARGET_ID = new RegExp(`^(${ARCHITECTURE}-(?:[^-]*-){3})?([^:+]*)(.*)$`, "s");
 
 /** Reads "gfx90a:xnack-" or "amdgcn-amd-amdhsa--gfx90a:xnack-". Up to LLVM 12, a feature was written "+xnack". */
 export function parseTargetId(id: string): TargetId {
-  const [, triple, processor, suffix] = /^(amdgcn-(?:[^-]*-){3})?([^:+]*)(.*)$/s.exec(
-    id.toLowerCase(),
-  ) as RegExpExecArray;
+  const [, triple = "", named, suffix] = TARGET_ID.exec(id.toLowerCase()) as RegExpExecArray;
+  const processor = named || (processorInTriple(triple) ?? "");
   const target = targetNamed(processor);
   const features = suffix.startsWith("+") ? suffix.replace("sram-ecc", "sramecc").replace(/\+(\w+)/g, ":$1+") : suffix;
   if (!/^(:(sramecc|xnack)[+-])*$/.test(features)) {
     throw badInput(`${id} is not a target id; its features are written :sramecc+ or :xnack-, for example`);
   }
-  const system = Object.keys(SYSTEMS).find((name) => triple?.includes(name));
-  const osAbi = system ? SYSTEMS[system] : ELFOSABI.NONE;
+  const system = systemInTriple(triple);
+  const osAbi = system ? OS_ABIS[system] : ELFOSABI.NONE;
   return { target, text: target.name + features.split(":").sort().join(":"), osAbi: triple ? osAbi : undefined };
 }
 
@@ -80,7 +81,8 @@ export function isaVersion({ name, family }: Target): number[] {
   return [Number(major), Number(minor), Number.parseInt(stepping, 16)];
 }
 
-const NAMES_TARGET = /^\s*(?:\.amdgcn_target|\.amd_amdgpu_isa|amdhsa\.target:)\s*["']?(amdgcn-[\w:+-]+)["']?\s*$/i;
+const NAMES_TARGET =
+  /^\s*(?:\.amdgcn_target|\.amd_amdgpu_isa|amdhsa\.target:)\s*["']?(amdg(?:cn|pu)[\w.:+-]+)["']?\s*$/i;
 const INCLUDES = /^\s*\.include\s+"([^"\\]+)"/i;
 
 /** Finds the target before the text is read, since PAL and old compilers name it only at the end. */

@@ -7,7 +7,7 @@ import type { AssembleOptions } from "./statement.js";
 const START = new RegExp(`^\\uFEFF?# ${BUNDLE_MAGIC}__START__ (\\S+)`, "gm");
 const END = `# ${BUNDLE_MAGIC}__END__ `;
 /** An entry's id is its kind of offloading, a triple, and perhaps a target id. */
-const DEVICE_ID = /^\w+-amdgcn-.*?(gfx.*)?$/;
+const DEVICE_ID = /^\w+-amdg(?:cn|pu).*?(gfx.*)?$/;
 
 /** The chosen device's part of a bundle, on the lines where it stood. Any other text is returned as it is. */
 export function unbundled(source: string, { fileName, target }: AssembleOptions): string {

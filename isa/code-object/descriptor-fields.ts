@@ -119,6 +119,13 @@ export const DESCRIPTOR_FIELDS = {
   trapsIntegerDivide: field("exception_int_div_zero", RSRC2, 30, 1),
 } as const satisfies Record<string, DescriptorField>;
 
+export const WHOLE_RSRC1 = derived(RSRC1, 0, 32);
+export const WHOLE_RSRC2 = derived(RSRC2, 0, 32);
+/** The four rounding and denormal fields together. */
+export const FLOAT_MODE = derived(RSRC1, 12, 8);
+/** LLVM compiles shaders for rounding to nearest with denormals kept, and does not always record it. */
+export const DEFAULT_FLOAT_MODE = 0xf0;
+
 export type DescriptorFieldName = keyof typeof DESCRIPTOR_FIELDS;
 
 /** The fields that a target has. No two of them share a directive or a bit. */
@@ -126,14 +133,16 @@ export function descriptorFieldsOn(target: Target): DescriptorField[] {
   return Object.values(DESCRIPTOR_FIELDS).filter((candidate) => candidate.existsOn(target));
 }
 
+type Bits = Pick<DescriptorField, "byte" | "shift" | "width">;
+
 const maskOf = (width: number): number => 2 ** width - 1;
 
-export function readField(descriptor: Uint8Array, { byte, shift, width }: DescriptorField): number {
+export function readField(descriptor: Uint8Array, { byte, shift, width }: Bits): number {
   return ((viewOf(descriptor).getUint32(byte, true) >>> shift) & maskOf(width)) >>> 0;
 }
 
 /** Bits of `value` that do not fit are dropped. */
-export function writeField(descriptor: Uint8Array, { byte, shift, width }: DescriptorField, value: number): void {
+export function writeField(descriptor: Uint8Array, { byte, shift, width }: Bits, value: number): void {
   const view = viewOf(descriptor);
   const mask = maskOf(width) << shift;
   view.setUint32(byte, (view.getUint32(byte, true) & ~mask) | ((value << shift) & mask), true);

@@ -97,6 +97,12 @@ export const STV = { DEFAULT: 0, INTERNAL: 1, HIDDEN: 2, PROTECTED: 3, ELIMINATE
 /** The note that holds HSA or PAL metadata as MessagePack. */
 export const METADATA_NOTE = { owner: "AMDGPU", type: 32 } as const;
 
+/** The note that held PAL's metadata before that, as pairs of a register and its value. */
+export const PAL_REGISTERS_NOTE = { owner: "AMD", type: 12 } as const;
+
+/** With no OS, LLVM takes the first two words of the scratch descriptor from these symbols, which the driver defines. */
+export const SCRATCH_SYMBOLS: readonly string[] = ["SCRATCH_RSRC_DWORD0", "SCRATCH_RSRC_DWORD1"];
+
 export const EF_AMDGPU_MACH = 0xff;
 export const EF_AMDGPU_GENERIC_VERSION_SHIFT = 24;
 /** The features of a target id, in its order: two bits of `e_flags` each, or one in code object 3 and outside HSA. */

@@ -1,24 +1,29 @@
 import { badInput, unsupported, WavesanError } from "../errors.js";
-import { type Target, targetNamed } from "../targets.js";
+import { type Target, targetNamed, type WaveSize } from "../targets.js";
+import { configuredKernels } from "./configured-kernels.js";
 import { dwarfSourceAt } from "./dwarf/index.js";
 import { impliedSections } from "./dynamic-sections.js";
 import { type ElfFile, type ElfHeader, readElf } from "./elf.js";
-import { ELFOSABI, EM_AMDGPU, ET, SHF, STT } from "./elf-constants.js";
-import { hsaKernels } from "./hsa-kernels.js";
+import { ELFOSABI, EM_AMDGPU, ET, SHF } from "./elf-constants.js";
+import { hsaKernels, type KernelSource } from "./hsa-kernels.js";
 import { byAddress, type Image, rangeAt, readerAt } from "./image.js";
 import { checkSize, MAX_FILE_BYTES } from "./limits.js";
 import { checkMovable, linkedImage } from "./linked-image.js";
+import { mesaKernels } from "./mesa-kernels.js";
 import { MetadataMap, readMetadata } from "./metadata.js";
+import { palRegistersAsMetadata } from "./pal-registers.js";
 import { palShaders } from "./pal-shaders.js";
 import { applyRelocation, checkReach } from "./relocations.js";
 import { codeSymbols, findFunctions } from "./symbols.js";
 import { allowsSramEcc, codeObjectVersion, targetIdOf } from "./target-id.js";
-import type { CodeObject } from "./types.js";
+import type { CodeObject, Kernel } from "./types.js";
 import { unlinkedImage } from "./unlinked-image.js";
 
 export interface LoadOptions {
   /** Takes the place of DWARF. */
   readonly sourceAt?: CodeObject["sourceAt"];
+  /** The wave size of a function, for a file that does not record it. */
+  readonly waveSizeOf?: (name: string) => WaveSize | undefined;
 }
 
 const OLDEST_VERSION = 3;
@@ -46,8 +51,9 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
   const relocations = image.relocations.toSorted(byAddress);
   const symbols = codeSymbols(elf, image);
   const metadata = readMetadata(elf);
-  const source = { name, target, image, symbols, metadata: new MetadataMap(metadata ?? {}, name) };
-  const kernels = abi === "pal" ? palShaders(source) : hsaKernels(source);
+  const facts = new MetadataMap(metadata ?? palRegistersAsMetadata(elf, symbols) ?? {}, name);
+  const source = { name, target, image, symbols, metadata: facts };
+  const kernels = abi === "pal" ? palShaders(source) : describedKernels(source, elf, options);
   const functions = findFunctions(sections, symbols, kernels, target);
   const unresolved = relocations.filter(({ symbolAddress }) => symbolAddress === undefined);
 
@@ -82,6 +88,14 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
   };
 }
 
+/** Those with a descriptor or a header, and the others of `.AMDGPU.config`. */
+function describedKernels(source: KernelSource, elf: ElfFile, options: LoadOptions): Kernel[] {
+  const kernels = [...hsaKernels(source), ...mesaKernels(source)];
+  const names = new Set(kernels.map(({ name }) => name));
+  const waveSizeOf = (name: string): WaveSize => options.waveSizeOf?.(name) ?? source.target.defaultWaveSize;
+  return [...kernels, ...configuredKernels(source, elf, waveSizeOf).filter(({ name }) => !names.has(name))];
+}
+
 function checkHeader(header: ElfHeader, name: string): void {
   if (header.machine !== EM_AMDGPU) {
     throw badInput(
@@ -99,12 +113,6 @@ function checkHeader(header: ElfHeader, name: string): void {
   }
 }
 
-function checkKernelFormat({ symbols }: Image, name: string): void {
-  const kernel = symbols.find(({ type }) => type === STT.AMDGPU_HSA_KERNEL);
-  if (!kernel) return;
-  throw unsupported(`${name}: kernel ${kernel.name} has Mesa's amd_kernel_code_t header, which is not supported`);
-}
-
 /** `targetNamed`, with the file's name in its refusal. */
 function supportedTarget(targetId: string, name: string): Target {
   try {
@@ -119,7 +127,6 @@ function relocatedImage(elf: ElfFile): Image {
   const threadLocal = elf.sections.find(({ flags }) => flags & SHF.TLS);
   if (threadLocal) throw unsupported(`${elf.name}: thread-local storage (${threadLocal.name}) is not supported`);
   const image = elf.header.type === ET.REL ? unlinkedImage(elf) : linkedImage(elf);
-  checkKernelFormat(image, elf.name);
   for (const relocation of image.relocations) {
     checkReach(relocation, elf.name);
     const place = readerAt(image.segments, relocation.address, `${elf.name}: a relocation`);

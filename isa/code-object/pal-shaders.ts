@@ -3,7 +3,15 @@ import { badInput } from "../errors.js";
 import type { Target, WaveSize } from "../targets.js";
 import { alignUp } from "./byte-reader.js";
 import { decodeDescriptor } from "./descriptor.js";
-import { DESCRIPTOR_FIELDS, defaultDescriptor, vgprGranule, writeField } from "./descriptor-fields.js";
+import {
+  DEFAULT_FLOAT_MODE,
+  DESCRIPTOR_FIELDS,
+  defaultDescriptor,
+  FLOAT_MODE,
+  vgprGranule,
+  WHOLE_RSRC1,
+  writeField,
+} from "./descriptor-fields.js";
 import { groupSizeIn, type KernelSource } from "./hsa-kernels.js";
 import type { MetadataMap } from "./metadata.js";
 import type { Kernel, KernelDescriptor } from "./types.js";
@@ -21,11 +29,6 @@ const STAGE_REGISTERS: Readonly<Record<string, { rsrc1: number; wave32?: readonl
   ls: { rsrc1: 0x2d4a },
 };
 
-/** The four rounding and denormal fields of RSRC1 together, as `.float_mode` gives them. */
-const FLOAT_MODE = { ...DESCRIPTOR_FIELDS.roundMode32, width: 8 };
-const RSRC1 = { ...DESCRIPTOR_FIELDS.vgprBlocks, width: 32 };
-/** LLVM compiles for rounding to nearest with denormals kept, and does not record it. */
-const DEFAULT_FLOAT_MODE = 0xf0;
 /** A wave may allocate eight blocks of VGPRs, and the metadata counts those after the first. */
 const SAVED_DYNAMIC_BLOCKS = 7;
 const DEFAULT_DYNAMIC_BLOCK = 16;
@@ -113,7 +116,7 @@ function launchState(target: Target, waveSize: WaveSize, facts: MetadataMap, rsr
   writeField(bytes, DESCRIPTOR_FIELDS.ieeeMode, Number(facts.flag(".ieee_mode") ?? false));
   writeField(bytes, DESCRIPTOR_FIELDS.fp16Overflow, Number(facts.flag(".fp16_overflow") ?? false));
   writeField(bytes, DESCRIPTOR_FIELDS.workGroupProcessorMode, Number(facts.flag(".wgp_mode") ?? false));
-  if (rsrc1 !== undefined) writeField(bytes, RSRC1, rsrc1);
+  if (rsrc1 !== undefined) writeField(bytes, WHOLE_RSRC1, rsrc1);
   return decodeDescriptor(bytes, target).descriptor;
 }
 

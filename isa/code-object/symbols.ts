@@ -10,6 +10,7 @@ const KINDS: Readonly<Record<number, CodeSymbol["kind"]>> = {
   [STT.OBJECT]: "object",
   [STT.COMMON]: "object",
   [STT.FUNC]: "function",
+  [STT.AMDGPU_HSA_KERNEL]: "function",
 };
 const VISIBILITIES: Readonly<Record<number, CodeSymbol["visibility"]>> = {
   [STV.INTERNAL]: "internal",
@@ -46,16 +47,23 @@ export function findFunctions(
   const hasLabels = symbols.some(({ kind, address }) => kind === "label" && rangeAt(sections, address)?.executable);
   const code = hasLabels ? sections.filter(({ executable }) => executable) : [];
   const callable = new Set(code.flatMap((section) => untypedFunctions(section, symbols, target)));
+  const headed = new Map(kernels.map(({ headerAddress, entry }) => [headerAddress, entry]));
+  // The symbol of a kernel for Mesa covers its header too.
+  const withoutHeader = (symbol: CodeSymbol): CodeSymbol => {
+    const address = headed.get(symbol.address) ?? symbol.address;
+    return { ...symbol, address, size: Math.max(0, symbol.size - (address - symbol.address)) };
+  };
+  const entered = symbols.map((symbol) => (headed.has(symbol.address) ? withoutHeader(symbol) : symbol));
   const kernelNames = new Map(kernels.map(({ entry, name }) => [entry, name]));
   const isKernel = ({ name, address }: CodeSymbol): boolean => kernelNames.get(address) === name;
-  const named = new Set(symbols.filter(isKernel).map(({ address }) => address));
+  const named = new Set(entered.filter(isKernel).map(({ address }) => address));
   const unnamed = kernels
     .filter(({ entry }) => !named.has(entry))
     .map(({ name, entry }): CodeSymbol => ({ name, address: entry, size: 0, kind: "function", isLocal: true }));
   // Of several names for one address, the first in this order is kept.
   const rank = (symbol: CodeSymbol): number =>
     (isKernel(symbol) ? 0 : 4) + (symbol.kind === "function" ? 0 : 2) + (symbol.isLocal ? 1 : 0);
-  const candidates = [...symbols, ...unnamed].sort((a, b) => byAddress(a, b) || rank(a) - rank(b));
+  const candidates = [...entered, ...unnamed].sort((a, b) => byAddress(a, b) || rank(a) - rank(b));
 
   const starts: CodeSymbol[] = [];
   for (const symbol of candidates) {

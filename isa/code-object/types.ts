@@ -75,7 +75,7 @@ export interface KernelDescriptor {
   readonly kernargPreload: { readonly offset: number; readonly length: number };
   readonly groupIds: readonly [boolean, boolean, boolean];
   readonly groupInfo: boolean;
-  /** How many work-item ids are set: 1 to 3, or 0 for a PAL shader. */
+  /** How many work-item ids are set: 1 to 3, or 0 for a shader. */
   readonly workItemIds: number;
   /** The registers that RSRC1 encodes, rounded up as it rounds them. On a unified file, VGPRs and AGPRs together. */
   readonly vgprs: number;
@@ -123,10 +123,16 @@ export interface Kernel {
   readonly plainName: string;
   readonly entry: number;
   readonly waveSize: WaveSize;
-  /** A PAL shader has none, so the loader derives one, with no SGPRs or ids set, from its metadata. */
+  /** Outside HSA there is none, so the loader derives one from what the file says. A shader's sets no SGPRs or ids. */
   readonly descriptor: KernelDescriptor;
-  /** Absent for a PAL shader. */
+  /** Absent outside HSA. */
   readonly descriptorAddress?: number;
+  /** Of the `amd_kernel_code_t` that stands before a kernel for Mesa. */
+  readonly headerAddress?: number;
+  /** Where the explicit arguments start, if the sizes of the grid come first. */
+  readonly argumentOffset?: number;
+  /** Why it can be checked but not started, if so. */
+  readonly unknownSetup?: string;
   readonly metadata?: KernelMetadata;
   readonly shader?: {
     /** The hardware stage: "cs", "ps", "vs", "gs", "hs", "es" or "ls". */
@@ -144,6 +150,7 @@ export interface CodeObject {
   readonly target: Target;
   /** The target with its features, as in "gfx90a:xnack-". */
   readonly targetId: string;
+  /** Code for Mesa counts as "none". */
   readonly abi: "hsa" | "pal" | "none";
   /** The version of an HSA code object: 3 to 6. */
   readonly version?: number;

@@ -3,7 +3,7 @@ import { DESCRIPTOR_SUFFIX } from "../code-object/descriptor-fields.js";
 import { readElf } from "../code-object/elf.js";
 import { ELFOSABI, SHT } from "../code-object/elf-constants.js";
 import { readSymbols } from "../code-object/elf-tables.js";
-import { loadCodeObject } from "../code-object/load.js";
+import { type LoadOptions, loadCodeObject } from "../code-object/load.js";
 import type { CodeObject, Kernel } from "../code-object/types.js";
 import { badInput, NoSuchCode, unsupported } from "../errors.js";
 import { TARGETS } from "../targets.js";
@@ -11,7 +11,7 @@ import type { DeviceCode } from "./index.js";
 import { kernelsNamed, listKernels, type NamedKernel } from "./kernel-match.js";
 import { isSupported, parseTargetId, targetFit } from "./target-match.js";
 
-export interface Choice {
+export interface Choice extends Pick<LoadOptions, "waveSizeOf"> {
   /** A processor, with or without features, as in "gfx90a:xnack-". */
   readonly target?: string;
   /** A mangled or plain name. Where source files each have a kernel of that name, "NAME#2" is the second. */
@@ -61,7 +61,7 @@ export function selectKernel(
   const [, wanted, ordinal] = /^(.*)#(\d+)$/s.exec(choice.kernel ?? "") ?? [undefined, choice.kernel];
   const matches = forOneTarget(matching(candidates, name, wanted), name, choice.target);
   const chosen = ordinal ? nthCopy(matches, name, Number(ordinal)) : onlyCopy(sameKernel(matches, name, wanted), name);
-  const code = loadCodeObject(chosen.object.bytes, chosen.object.name);
+  const code = loadCodeObject(chosen.object.bytes, chosen.object.name, choice);
   return { code, kernel: kernelIn(code, chosen.name) };
 }
 

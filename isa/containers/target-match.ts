@@ -17,7 +17,7 @@ export function parseTargetId(text: string): TargetId {
   const targetId = text
     .trim()
     .toLowerCase()
-    .replace(/^.*amdgcn-.*-(?=gfx)/, "");
+    .replace(/^.*amdg(?:cn|pu).*-(?=gfx)/, "");
   targetNamed(targetId);
   const unknown = targetId
     .split(":")

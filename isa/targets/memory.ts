@@ -15,6 +15,8 @@ export const MEMORY = {
   scratch:                [BUF,  BUF,  BUF,  BUF,  ARCH, ARCH, BUF,  ARCH, ARCH, ARCH],
   /** The width of the signed offset of a `scratch_*` instruction. */
   scratchOffsetBits:      [13,   13,   13,   13,   13,   13,   12,   13,   13,   24],
+  /** The bytes of a wave's scratch that one step of a TMPRING_SIZE register stands for. */
+  waveScratchGranule:     [1024, 1024, 1024, 1024, 1024, 1024, 1024, 256,  256,  256],
   /** Whether a `scratch_*` instruction must have a VGPR or an SGPR address. */
   scratchNeedsAddress:    [yes,  yes,  yes,  yes,  no,   no,   no,   no,   no,   no],
   /** Whether an access that faults on a page can be replayed. */

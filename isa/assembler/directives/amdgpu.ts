@@ -1,16 +1,17 @@
 // AMDGPU's own directives.
+import { PAL_REGISTERS_NOTE, STT } from "../../code-object/elf-constants.js";
 import { badInput, unsupported } from "../../errors.js";
 import { aliases, type Directive, type Directives, forEachItem, type MetadataBlock } from "../assembly.js";
 import { parseConstant } from "../expression.js";
 import { firstWord } from "../source-lines.js";
 import { parseTargetId } from "../target-id.js";
 import { openKernel } from "./kernel.js";
+import { readHeader } from "./kernel-header.js";
 
 const OLDEST_VERSION = 3;
 export const NEWEST_VERSION = 6;
-/** The notes that LLVM writes outside HSA. */
+/** The note that LLVM writes outside HSA. */
 const ISA_NAME_NOTE = { owner: "AMD", type: 11 };
-const PAL_REGISTERS_NOTE = { owner: "AMD", type: 12 };
 
 const target: Directive = (tokens, assembly) => {
   const stated = parseTargetId(tokens.string());
@@ -47,6 +48,10 @@ export const AMDGPU_DIRECTIVES: Directives = {
     assembly.codeObjectVersion = version;
   },
   ".amdhsa_kernel": openKernel,
+  ".amd_kernel_code_t": readHeader,
+  ".amdgpu_hsa_kernel": (tokens, { symbols }) => {
+    symbols.named(tokens.name()).type = STT.AMDGPU_HSA_KERNEL;
+  },
   ".amdgpu_metadata": metadata("hsa", METADATA_ENDS.hsa),
   ".amdgpu_pal_metadata": metadata("pal", METADATA_ENDS.pal),
   ".amd_amdgpu_pal_metadata": (tokens, assembly) => {
@@ -54,10 +59,7 @@ export const AMDGPU_DIRECTIVES: Directives = {
     forEachItem(tokens, () => words.push(Number(parseConstant(tokens, assembly.symbols))));
     assembly.notes.push({ ...PAL_REGISTERS_NOTE, bytes: new Uint8Array(Uint32Array.from(words).buffer) });
   },
-  ...aliases(
-    ".hsa_code_object_version .hsa_code_object_isa .amdgpu_hsa_kernel .amd_kernel_code_t .amd_amdgpu_hsa_metadata",
-    () => {
-      throw unsupported("this directive belongs to code object version 2, which is not supported; use .amdhsa_kernel");
-    },
-  ),
+  ...aliases(".hsa_code_object_version .hsa_code_object_isa .amd_amdgpu_hsa_metadata", () => {
+    throw unsupported("this directive belongs to code object version 2, which is not supported; use .amdhsa_kernel");
+  }),
 };

@@ -28,6 +28,7 @@ const OPENINGS: Readonly<Record<string, string>> = {
   ".endmacro": ".macro",
   ".endr": ".rept",
   ".end_amdhsa_kernel": ".amdhsa_kernel",
+  ".end_amd_kernel_code_t": ".amd_kernel_code_t",
   ".end_amdgpu_metadata": ".amdgpu_metadata",
   ".end_amdgpu_pal_metadata": ".amdgpu_pal_metadata",
 };

@@ -1,5 +1,5 @@
 // Fills the fields that waited for addresses, or leaves them to the loader as relocations.
-import { R_AMDGPU, SHF, STB, STV } from "../../code-object/elf-constants.js";
+import { R_AMDGPU, SCRATCH_SYMBOLS, SHF, STB, STV } from "../../code-object/elf-constants.js";
 import { badInput } from "../../errors.js";
 import { resolve, type Scope, symbolsIn, type Value, type Variant, whyUnknown } from "../expression.js";
 import { checkFits, type Hole, type Section, writeInteger } from "../sections.js";
@@ -85,7 +85,8 @@ export class HoleFiller {
     const used = references.map((reference) => this.symbols.symbolOf(reference));
     const value = resolve(hole.expression, this.scope);
     // Only code that asks for an address in so many words may leave a name to another file. Elsewhere it is a typo.
-    const isAddress = value && (variant !== undefined || hole.size === GOT_SLOT_BYTES);
+    const isFromDriver = used.some((symbol) => !isDefined(symbol) && SCRATCH_SYMBOLS.includes(symbol.name));
+    const isAddress = value && (variant !== undefined || hole.size === GOT_SLOT_BYTES || isFromDriver);
     const missing = used.find(
       (symbol) => !isDefined(symbol) && (isTemporary(symbol) || !(isAddress || symbol.binding)),
     );
@@ -93,7 +94,7 @@ export class HoleFiller {
     if (!value) throw badInput(`cannot work out this value: ${whyUnknown(hole.expression, this.scope)}`);
 
     const address = section.address + hole.offset;
-    const use = variant ? USES[variant] : plainUse(hole, value);
+    const use = variant || isFromDriver ? USES[variant ?? "abs32@lo"] : plainUse(hole, value);
     const isExternal = value.base !== undefined && value.base !== IMAGE;
     const movesWithImage = value.base === IMAGE && !use.isRelative;
     if (isExternal || movesWithImage) {

@@ -2,6 +2,7 @@ import { ELFOSABI, HSA_VERSION_BIAS, METADATA_NOTE, SHF, SHT } from "../../code-
 import type { Assembly } from "../assembly.js";
 import { NEWEST_VERSION } from "../directives/amdgpu.js";
 import { encodeDescriptor } from "../directives/kernel.js";
+import { encodeHeader } from "../directives/kernel-header.js";
 import type { AssemblySymbol, SymbolTable } from "../symbols.js";
 import { elfFlags } from "../target-id.js";
 import { type Identity, writeElf } from "./elf-file.js";
@@ -14,6 +15,7 @@ import { Tables } from "./tables.js";
 export async function link(assembly: Assembly): Promise<Uint8Array> {
   const { symbols } = assembly;
   for (const kernel of assembly.kernels) encodeDescriptor(kernel, assembly);
+  for (const header of assembly.headers) encodeHeader(header, assembly);
   const identity = identityOf(assembly);
   const contents = mergeSections(assembly.sections.all);
   const notes = await noteSections(assembly, identity);

@@ -42,7 +42,9 @@ const FAILURES = [
   [descriptor(`.amdhsa_tg_split 1\n${COUNTS}`), "input", "3:18: gfx1100 has no .amdhsa_tg_split"],
   [`${descriptor(COUNTS)}\nv_cmp_eq_u32_e64 s[0:1], v0, v1`, "input", "6:"],
   [".amdgpu_metadata\na: 1\n b: 2\n.end_amdgpu_metadata", "input", /^\d:\d: the metadata is not valid YAML/],
-  [".amd_kernel_code_t", "unsupported", "1:1: this directive belongs to code object version 2"],
+  [".hsa_code_object_isa", "unsupported", "1:1: this directive belongs to code object version 2"],
+  [".amd_kernel_code_t", "input", "1:1: this block has no .end_amd_kernel_code_t"],
+  [".amd_kernel_code_t\n  nonsense = 1", "input", "2:3: expected a field of amd_kernel_code_t"],
   [".macro m\nm\n.endm\nm", "limit", "2:1: macros and includes nest over 256 deep"],
   [".rept 1 << 40\ns_nop 0\n.endr", "limit", "1:1: expansion gives over 1000000 lines"],
   // The place shows that the outermost repeat was refused, before anything was expanded.

@@ -120,7 +120,6 @@ const UNSUPPORTED = [
   [RELA, ({ section }) => section(".rela.text").writeUInt32LE(0x40000014, SECTION.type), /SHT_CREL/],
   [RELA, ({ section }) => section(".data").writeUInt32LE(0x403, SECTION.flags), /thread-local storage \(\.data\)/],
   [RELA, ({ symbol }) => symbol("data").writeUInt16LE(0xff20, SYMBOL.section), /special section 0xff20/],
-  [RELA, ({ symbol }) => symbol("code").writeUInt8(10, SYMBOL.info), /kernel code has Mesa's amd_kernel_code_t/],
   [RELA, ({ symbol }) => symbol("data").writeBigUInt64LE(2n ** 60n + 1n, SYMBOL.value), /value of over 53 bits/],
   [RELA, ({ relocation }) => relocation(".rela.data", 1).writeUInt32LE(0x10, RELOCATION.offset), /composed/],
   [RELA, ({ relocation }) => relocation(".rela.data", 0).writeUInt8(0x70, RELOCATION.addend + 7), /addend of over 53/],
