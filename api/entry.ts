@@ -58,11 +58,11 @@ export async function findEntry(program: Program, wanted: string | undefined): P
   }
 }
 
-/** Refuses a kernel that preloads arguments, and lacks the header that loads them where the hardware does not. */
+/** Refuses a kernel whose set-up is unknown, or that preloads arguments and lacks the header that would load them. */
 export async function requireHeaders(code: CodeObject, kernels: readonly Kernel[]): Promise<void> {
   const instructionSet = await loadInstructionSet(code.target);
   for (const kernel of new Set(kernels)) {
-    const fault = missingHeader(code, kernel, instructionSet);
+    const fault = kernel.unknownSetup ?? missingHeader(code, kernel, instructionSet);
     if (fault) throw badInput(`${code.name}: ${kernel.name} cannot start: ${fault}`);
   }
 }

@@ -160,7 +160,7 @@ async function listedArguments(entry: DispatchEntry, context: ArgumentContext): 
 
   const block = declared
     ? overlay(blobs.map((blob, index) => ({ offset: declared[index].offset, blob })))
-    : layOut(blobs);
+    : overlay([{ offset: kernel.argumentOffset ?? 0, blob: layOut(blobs) }]);
   return { block, dynamicLds: ldsEnd - kernel.descriptor.ldsBytes };
 }
 

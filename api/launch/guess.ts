@@ -43,7 +43,8 @@ function guessArgument({ kind, size, typeName }: KernelArgument): ArgumentEntry 
 /** With no metadata, only the size of the arguments is known. Most arguments are pointers. */
 function argumentsWithoutMetadata(kernel: Kernel): ArgumentEntry[] {
   const mostGuessed = 32;
-  const count = Math.min(Math.ceil(kernel.descriptor.kernargBytes / POINTER_BYTES), mostGuessed);
+  const bytes = kernel.descriptor.kernargBytes - (kernel.argumentOffset ?? 0);
+  const count = Math.min(Math.ceil(bytes / POINTER_BYTES), mostGuessed);
   return Array.from({ length: count }, () => guessBuffer());
 }
 
