@@ -39,6 +39,8 @@ export class LaneAccesses {
   isExplained = false;
   /** The service of the runtime that a lane has reached for, if it is not implemented. */
   refused: string | undefined;
+  /** A lane that has reached past the end of a code object, where undefined symbols seem to be. */
+  pastImage: LaneAccess | undefined;
 
   constructor(
     private readonly regions: RegionTable,
@@ -68,6 +70,7 @@ export class LaneAccesses {
     if (this.served.length > 0) this.served.length = 0;
     this.isExplained = false;
     this.refused = undefined;
+    this.pastImage = undefined;
     this.waveOffset = waveOffset;
   }
 
@@ -141,6 +144,7 @@ export class LaneAccesses {
     access.space = Space.global;
     access.region = region;
     if (region?.kind === "refused") this.refused = region.name;
+    if (room === 0 && region?.kind === "image") this.pastImage = access;
     access.offset = offset;
     access.host = (region?.host ?? 0) + offset;
     if (room >= bytes) access.bytesInside = bytes;

@@ -1,5 +1,7 @@
 import type { CodeObject } from "../../isa/code-object/types.js";
+import { undefinedSymbolAt } from "../../isa/code-object/unresolved.js";
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
+import { badInput } from "../../isa/errors.js";
 import { type Location, UNKNOWN_FUNCTION } from "../../isa/finding.js";
 import type { Instruction } from "../../isa/instruction.js";
 import type { WaveSize } from "../../isa/targets.js";
@@ -10,7 +12,7 @@ import type { Wave } from "../state/wave.js";
 /** What running needs of a code object once it is in the heap. */
 export type RunnableCode = Pick<
   CodeObject,
-  "name" | "target" | "targetId" | "abi" | "segments" | "functionAt" | "sourceAt"
+  "name" | "target" | "targetId" | "abi" | "segments" | "undefinedSymbols" | "functionAt" | "sourceAt"
 >;
 
 /** Says what is at an address of a loaded code object. */
@@ -37,6 +39,13 @@ export class Locator {
     const target = joinWords(wave.scalar(JUMP_TARGET), wave.scalar(JUMP_TARGET + 1)) - this.loadAddress;
     // V8 would keep the difference of two doubles as a double, and allocate it wherever it is stored.
     return (target | 0) === target ? target | 0 : target;
+  }
+
+  /** Ends the run if the instruction at `address` has reached for a `target` that stands in for an undefined symbol. */
+  refuseUndefined(address: number, target: number): void {
+    const symbol = undefinedSymbolAt(this.code.undefinedSymbols, target);
+    if (symbol === undefined) return;
+    throw badInput(`${this.describe(address)}: it reaches ${symbol}, which is not defined; link with a definition`);
   }
 
   instructionAt(address: number): Instruction | undefined {

@@ -1,10 +1,10 @@
 import { setImmediate as nextTick } from "node:timers/promises";
 import type { CodeObject } from "../../isa/code-object/types.js";
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
-import { badInput } from "../../isa/errors.js";
 import type { Finding } from "../../isa/finding.js";
 import { followsUnsetBits } from "../code/kernel-code.js";
 import { NO_RESULTS } from "../code/launch-parameters.js";
+import { SCRATCH_SYMBOL_VALUES } from "../engines/groups/initial-registers.js";
 import type { EngineKind } from "../engines/index.js";
 import { addressOfExtent, type Extent, type Region, wholeOf } from "../memory/address-space.js";
 import { Memory } from "../memory/memory.js";
@@ -52,14 +52,12 @@ export class Device {
 
   /** `index` is that of a region which the caller has claimed. */
   load(object: CodeObject, instructionSet: InstructionSet, index?: number): LoadedCode {
-    const { name, undefinedSymbols, imageSize } = object;
-    if (undefinedSymbols.length > 0)
-      throw badInput(`${name} cannot run until it is linked with a definition of ${undefinedSymbols.join(", ")}`);
+    const { imageSize } = object;
     const image =
       index === undefined
         ? this.memory.allocate(IMAGE_NAME, "image", imageSize)
         : this.memory.allocateAt(index, IMAGE_NAME, "image", imageSize);
-    object.loadInto(this.memory.bytesOf(wholeOf(image)), image.address);
+    object.loadInto(this.memory.bytesOf(wholeOf(image)), image.address, SCRATCH_SYMBOL_VALUES);
     const code = new LoadedCode(object, instructionSet, image, this.core);
     this.codes.push(code);
     return code;

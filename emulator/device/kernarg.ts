@@ -37,6 +37,15 @@ const HIDDEN_VALUES = new Map<string, HiddenValue>([
   ]),
 ]);
 
+/** With no OS, these come before the explicit arguments. */
+function writeGridSizes(bytes: Uint8Array, dispatch: Dispatch): void {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const grid = AXES.map((_, axis) => gridSize(dispatch, axis));
+  const groups = grid.map((size, axis) => Math.ceil(size / dispatch.groupSize[axis]));
+  for (const [index, size] of [...groups, ...grid, ...dispatch.groupSize].entries())
+    view.setUint32(4 * index, size, true);
+}
+
 /** One that has no known value leads to a service of the runtime, whose address `serviceOf` gives. */
 export function writeHiddenArguments(
   bytes: Uint8Array,
@@ -44,6 +53,7 @@ export function writeHiddenArguments(
   packetAddress: number,
   serviceOf: AddressOf,
 ): void {
+  if (dispatch.kernel.argumentOffset) writeGridSizes(bytes, dispatch);
   for (const { kind, offset, size } of dispatch.kernel.metadata?.args ?? []) {
     if (!kind.startsWith("hidden_") || isZero(kind) || offset + size > bytes.length) continue;
     const value = HIDDEN_VALUES.get(kind)?.(dispatch, packetAddress) ?? serviceOf(kind);

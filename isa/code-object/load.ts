@@ -18,6 +18,7 @@ import { codeSymbols, findFunctions } from "./symbols.js";
 import { allowsSramEcc, codeObjectVersion, targetIdOf } from "./target-id.js";
 import type { CodeObject, Kernel } from "./types.js";
 import { unlinkedImage } from "./unlinked-image.js";
+import { bound, completeKernels } from "./unresolved.js";
 
 export interface LoadOptions {
   /** Takes the place of DWARF. */
@@ -53,9 +54,11 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
   const metadata = readMetadata(elf);
   const facts = new MetadataMap(metadata ?? palRegistersAsMetadata(elf, symbols) ?? {}, name);
   const source = { name, target, image, symbols, metadata: facts };
-  const kernels = abi === "pal" ? palShaders(source) : describedKernels(source, elf, options);
-  const functions = findFunctions(sections, symbols, kernels, target);
+  const described = abi === "pal" ? palShaders(source) : describedKernels(source, elf, options);
+  const functions = findFunctions(sections, symbols, described, target);
   const unresolved = relocations.filter(({ symbolAddress }) => symbolAddress === undefined);
+  const undefinedSymbols = [...new Set(unresolved.map(({ symbol }) => symbol))];
+  const { kernels, ldsAddresses } = completeKernels(image, functions, described);
 
   return {
     name,
@@ -70,18 +73,20 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
     symbols,
     functions,
     relocations,
-    undefinedSymbols: [...new Set(unresolved.map(({ symbol }) => symbol))],
+    undefinedSymbols,
     metadata,
     kernels,
     imageSize: segments.reduce((end, { address, size }) => Math.max(end, address + size), 0),
-    loadInto(memory, loadAddress) {
+    loadInto(memory, loadAddress, driverValues = new Map()) {
       if (header.type === ET.EXEC && loadAddress !== 0) checkMovable(name, image);
       for (const { address, size, bytes: contents } of segments) {
         memory.set(contents, address);
         memory.fill(0, address + contents.length, address + size);
       }
-      for (const relocation of relocations)
-        applyRelocation(relocation, memory.subarray(relocation.address), loadAddress);
+      const values = new Map([...ldsAddresses, ...driverValues]);
+      for (const relocation of relocations) {
+        applyRelocation(bound(relocation, undefinedSymbols, values), memory.subarray(relocation.address), loadAddress);
+      }
     },
     functionAt: (address) => rangeAt(functions, address),
     sourceAt: options.sourceAt ?? dwarfSourceAt(elf, image, functions),

@@ -165,14 +165,17 @@ export interface CodeObject {
   readonly functions: readonly CodeSymbol[];
   /** Sorted by address: the dynamic relocations of a linked object, or all those of an unlinked one. */
   readonly relocations: readonly Relocation[];
-  /** What relocations name and nothing defines. Such an object can be checked, but not run. */
+  /** What relocations name and nothing defines. A run ends if it reaches one. */
   readonly undefinedSymbols: readonly string[];
   readonly metadata?: RawMetadata;
   readonly kernels: readonly Kernel[];
   /** The address after the last segment. */
   readonly imageSize: number;
-  /** Copies the segments to their addresses in `image`, and relocates them as if `image` were at `loadAddress`. */
-  loadInto(image: Uint8Array, loadAddress: number): void;
+  /**
+   * Copies the segments to their addresses in `image`, and relocates them as if `image` were at `loadAddress`.
+   * `driverValues` are for symbols that the driver defines.
+   */
+  loadInto(image: Uint8Array, loadAddress: number, driverValues?: ReadonlyMap<string, number>): void;
   functionAt(address: number): CodeSymbol | undefined;
   /** The line of an instruction, then the calls through which it was inlined. Empty if unknown. */
   sourceAt(address: number): readonly SourceFrame[];

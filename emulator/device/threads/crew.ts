@@ -23,10 +23,18 @@ interface Member {
   readonly knownCode: Set<LoadedCode>;
 }
 
-function sendable({ name, target, targetId, abi, segments, functions }: LoadedCode["object"]): SentCode {
+function sendable({
+  name,
+  target,
+  targetId,
+  abi,
+  segments,
+  undefinedSymbols,
+  functions,
+}: LoadedCode["object"]): SentCode {
   // A view would be sent with the whole file that it lies in.
   const copies = segments.map((segment) => ({ ...segment, bytes: new Uint8Array(segment.bytes) }));
-  return { name, target, targetId, abi, segments: copies, functions };
+  return { name, target, targetId, abi, segments: copies, undefinedSymbols, functions };
 }
 
 function withSourceLines(finding: Finding, locator: Locator): Finding {

@@ -1,3 +1,4 @@
+import { SCRATCH_SYMBOLS } from "../../../isa/code-object/elf-constants.js";
 import type { UserSgpr } from "../../../isa/code-object/types.js";
 import { unsupported } from "../../../isa/errors.js";
 import { EXEC, FLAT_SCRATCH, MODE, SCC, TTMP0, XNACK_MASK } from "../../../isa/registers.js";
@@ -25,10 +26,14 @@ const WORK_ITEM_ID_BITS = 10;
 
 const pair = (address: number): number[] => [address, highWord(address)];
 
+/** The first two words of the scratch descriptor. */
+const SCRATCH_BASE = [SCRATCH_ADDRESS, highWord(SCRATCH_ADDRESS) | SWIZZLE_ENABLE];
+export const SCRATCH_SYMBOL_VALUES = new Map(SCRATCH_SYMBOLS.map((name, index) => [name, SCRATCH_BASE[index]]));
+
 function scratchDescriptor({ target, waveSize }: Machine): number[] {
   const format = target.hasUnifiedFormats ? SCRATCH_FORMAT.unified : SCRATCH_FORMAT.split;
   const indexStride = (Math.log2(waveSize) - 3) << INDEX_STRIDE_SHIFT;
-  return [SCRATCH_ADDRESS, highWord(SCRATCH_ADDRESS) | SWIZZLE_ENABLE, -1, format | indexStride | ADD_THREAD_ID];
+  return [...SCRATCH_BASE, -1, format | indexStride | ADD_THREAD_ID];
 }
 
 /** The user SGPRs from s0 on, which are the same in every wave. */
@@ -92,12 +97,13 @@ function setSystemSgprs(machine: Machine, wave: Wave): void {
     wave.define(FLAT_SCRATCH, SCRATCH_ADDRESS + waveOffset);
     wave.define(FLAT_SCRATCH + 1, highWord(SCRATCH_ADDRESS));
   } else if (descriptor.enablesScratch) {
-    if (shader) {
+    if (shader && machine.code.abi === "pal") {
       throw unsupported(
         `${kernel.name} uses scratch, which a PAL shader finds through its driver's table before gfx11`,
       );
     }
-    wave.define(next, waveOffset);
+    // Only a compute shader says how many user SGPRs come before the offset. In another, the launch must give it.
+    if (!shader || shader.stage === "cs") wave.define(next, waveOffset);
   }
 }
 

@@ -76,6 +76,7 @@ export class ControlUnit {
       wave.pc = target;
       return;
     }
+    locator.refuseUndefined(site.address, target);
     const message = `the wave jumps to 0x${(target + locator.loadAddress).toString(16)}, where there is no code`;
     // After an earlier fault, such as a spoilt return address, this is only its effect.
     if (findings.logged.length === 0)

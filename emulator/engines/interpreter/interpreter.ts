@@ -113,6 +113,10 @@ export class Interpreter implements Engine {
       const place = this.machine.locator.describe(site.address);
       throw unsupported(`${place}: it uses ${accesses.refused}, a hidden argument whose service is not implemented`);
     }
+    const { pastImage } = accesses;
+    if (pastImage && pastImage.region?.address === this.machine.locator.loadAddress) {
+      this.machine.locator.refuseUndefined(site.address, pastImage.offset);
+    }
     for (const check of this.machine.checks.reach) check.reach(accesses);
     if (step.kind !== "load" && accesses.spaces & Space.global) this.saveBeforeWrite();
     for (const check of this.machine.checks.access) if (!accesses.isExplained) check.access(wave, site, step, accesses);

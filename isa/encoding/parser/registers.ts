@@ -32,6 +32,8 @@ function fileOf(prefix: string, target: Target): { kind: "scalar" | "vector"; fi
 
 export function atRegister(reader: Reader, ahead = 0): boolean {
   const word = reader.word(ahead);
+  // A symbol may be named like a register, and its suffix shows that it is none.
+  if (reader.word(ahead + 1) === "@") return false;
   if (word === "[" || NAMED.has(word)) return true;
   const match = NUMBERED.exec(word);
   return match !== null && (match[2] !== undefined || reader.word(ahead + 1) === "[");
