@@ -54,7 +54,11 @@ export async function findEntry(program: Program, wanted: string | undefined): P
     const found = lacksKernel ? findFunction(program, wanted) : undefined;
     if (!found) throw error;
     const { code, callee } = found;
-    return (await import("./caller/index.js")).callableEntry(code, callee, waveSizeOf(program, code));
+    return (await import("./caller/index.js")).callableEntry(
+      code,
+      callee,
+      callee.waveSize ?? waveSizeOf(program, code),
+    );
   }
 }
 

@@ -55,7 +55,10 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
   const facts = new MetadataMap(metadata ?? palRegistersAsMetadata(elf, symbols) ?? {}, name);
   const source = { name, target, image, symbols, metadata: facts };
   const described = abi === "pal" ? palShaders(source) : describedKernels(source, elf, options);
-  const functions = findFunctions(sections, symbols, described, target);
+  const functions = findFunctions(sections, symbols, described, target).map((fn) => {
+    const waveSize = target.hasWave32 ? options.waveSizeOf?.(fn.name) : undefined;
+    return waveSize ? { ...fn, waveSize } : fn;
+  });
   const unresolved = relocations.filter(({ symbolAddress }) => symbolAddress === undefined);
   const undefinedSymbols = [...new Set(unresolved.map(({ symbol }) => symbol))];
   const { kernels, ldsAddresses } = completeKernels(image, functions, described);

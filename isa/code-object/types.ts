@@ -48,6 +48,8 @@ export interface CodeSymbol {
   readonly kind: "function" | "object" | "label";
   readonly isLocal: boolean;
   readonly isWeak?: boolean;
+  /** Of a function, if its source or its user has told. */
+  readonly waveSize?: WaveSize;
   /** Absent for the default. */
   readonly visibility?: "internal" | "hidden" | "protected";
 }

@@ -73,7 +73,7 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
 
   function read(symbol: CodeSymbol): MachineFunction | Skipped {
     const kernel = kernels.get(symbol.address);
-    const waveSize = kernel?.waveSize ?? defaultWaveSize;
+    const waveSize = kernel?.waveSize ?? symbol.waveSize ?? defaultWaveSize;
     const noHeader = kernel && missingHeader(code, kernel, decoder.isa);
     if (noHeader) return { name: symbol.name, reason: noHeader, isBroken: true };
     const header =
