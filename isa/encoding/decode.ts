@@ -92,6 +92,8 @@ function readRow(row: Row, words: Words, waveSize: WaveSize): Draft | undefined 
   const draft: Draft = { mnemonic: row.mnemonic, format, size: 0, operands: {}, modifiers: readModifiers(bits) };
   if (extension) draft.extension = extension;
   if (!hasValidModifiers(draft.modifiers, row)) return undefined;
+  if (waveSize === 32 && row.modifiers.some(({ name, needsWave64 }) => needsWave64 && draft.modifiers[name]))
+    return undefined;
   for (const slot of row.operands) {
     const coding = CODINGS[slot.coding];
     const count = widthOf(slot, draft, row, waveSize);

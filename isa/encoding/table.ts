@@ -101,6 +101,7 @@ export interface ModifierSlot {
   readonly initial?: number;
   readonly alwaysPrinted?: boolean;
   readonly signed?: boolean;
+  readonly needsWave64?: boolean;
 }
 
 /** What many opcodes have in common. */

@@ -67,6 +67,16 @@ export function* probeModifiers({ llvm }, seed, printed) {
   });
 }
 
+/** A probe that adds the modifiers which a matrix instruction has only in wave64, in printed order. */
+export function* probeWave64Modifiers({ wave64 }, seed, printed, modifiers) {
+  if (!wave64 || !printed.mnemonic.includes("mma")) return;
+  const wide = yield* probeModifiers({ llvm: wave64 }, seed, printed);
+  for (const [index, modifier] of wide.entries()) {
+    if (!modifiers.some(({ name }) => name === modifier.name))
+      modifiers.splice(index, 0, { ...modifier, needsWave64: true });
+  }
+}
+
 /** The bits that an opcode's text decides. */
 export function usedBits({ encoding }, slots, modifiers) {
   const used = encoding.identifyingBits();

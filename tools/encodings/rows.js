@@ -2,7 +2,7 @@
 import { encodingsOf } from "#isa/encoding/encoding.js";
 import { probeAccepts, probeLegalText, sampleText } from "./accepts.js";
 import { Llvm, runProbes } from "./llvm.js";
-import { probeFixedBits, probeModifiers, usedBits } from "./modifiers.js";
+import { probeFixedBits, probeModifiers, probeWave64Modifiers, usedBits } from "./modifiers.js";
 import { probeFlags, probeOperands, probeWave64 } from "./operands.js";
 import { findSeed } from "./seeds.js";
 
@@ -24,6 +24,7 @@ function* probeRow(context, encoding, opcode) {
   const slots = yield* probeOperands(context, seed, printed);
   yield* probeFlags(context, seed, printed, slots);
   const modifiers = yield* probeModifiers(context, seed, printed);
+  yield* probeWave64Modifiers(context, seed, printed, modifiers);
   const used = usedBits(seed, slots, modifiers);
   const fixed = yield* probeFixedBits(context, seed, printed, used);
   const assembled = yield* probeLegalText(context, seed, printed, slots);

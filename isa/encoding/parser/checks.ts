@@ -4,6 +4,7 @@ import type { Operand, Role } from "../../instruction.js";
 import { AGPR0, M0, NULL_REGISTER, registerName, VCC } from "../../registers.js";
 import { CODINGS, widthOf } from "../codings.js";
 import { DIMENSIONS, imageAddressWidths, moreAddressFields } from "../image.js";
+import type { Row } from "../rows.js";
 import { isScalarTuple, scalarAlignment } from "../source-codes.js";
 import { ROW_NEWBCAST } from "../syntax/lanes.js";
 import type { OperandSlot } from "../table.js";
@@ -17,10 +18,15 @@ export interface Problem {
 
 const registers = (count: number): string => `${count} register${count === 1 ? "" : "s"}`;
 
+/** LLVM writes `off` for a sample whose result nobody wants, and encodes it as v0. */
+const mayDropSample = ({ mnemonic, target }: Row): boolean =>
+  target.hasAddressLists && mnemonic.startsWith("image_sample");
+
 function widthProblem(parsed: RowParser, slot: OperandSlot): string | undefined {
   const { row, waveSize } = parsed;
   const operand = parsed.operands[slot.role];
   const width = widthOf(slot, parsed, row, waveSize);
+  if (!operand && slot.coding === "imageData" && mayDropSample(row)) return undefined;
   if (!operand)
     return width === 0 || CODINGS[slot.coding].isPresent ? undefined : `expected an operand of ${registers(width)}`;
   if (width === 0)

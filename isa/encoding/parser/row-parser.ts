@@ -61,7 +61,9 @@ export class RowParser {
       else this.parseSlot(slot);
       reader.tokens.accept(",");
     }
-    while (!this.atEnd) this.parseModifier(this.modifierAhead() ?? this.refuseModifier());
+    while (!this.atEnd) {
+      if (!this.acceptDroppedModifier()) this.parseModifier(this.modifierAhead() ?? this.refuseModifier());
+    }
     const missing = row.modifiers.find(({ name }) => REQUIRED[name] && !this.seen.has(name));
     if (missing) throw reader.tokens.expected(REQUIRED[missing.name] as string);
     return this;
@@ -134,7 +136,9 @@ export class RowParser {
 
   private modifierAhead(): ModifierSlot | undefined {
     const word = this.reader.word();
-    return this.row.modifiers.find((slot) => keywordsOf(slot).includes(word));
+    return this.row.modifiers.find(
+      (slot) => keywordsOf(slot).includes(word) && (!slot.needsWave64 || this.waveSize === 64),
+    );
   }
 
   private parseModifier(slot: ModifierSlot): void {
@@ -146,6 +150,14 @@ export class RowParser {
     this.seen.add(slot.name);
     modifiers[slot.name] = syntaxOf(slot).parse(reader, { row, slot }, keyword, modifiers[slot.name] ?? 0);
     reader.tokens.accept(",");
+  }
+
+  /** LLVM takes `scc` on a buffer atomic, and does not encode it. */
+  private acceptDroppedModifier(): boolean {
+    const { row, reader } = this;
+    const isBufferAtomic = row.isAtomic && row.encoding.layout.format === "mubuf";
+    const hasScc = row.encoding.has("scc") && row.target.accumulators === "unified";
+    return isBufferAtomic && hasScc && !this.modifierAhead() && reader.tokens.accept("scc");
   }
 
   private refuseModifier(): never {
