@@ -20,6 +20,8 @@ export interface LoadOptions {
   readonly readFile?: FileReader;
   /** Gets the message of each `.warning` and `.print` in assembly, with its file and line. */
   readonly onWarning?: (message: string) => void;
+  /** @internal What a function was compiled for, where the command knows more than the file. */
+  readonly waveSizeOf?: (name: string) => WaveSize | undefined;
   /** @internal Lets the command name source files as its user did. */
   readonly withSources?: (code: CodeObject) => CodeObject;
 }
@@ -83,7 +85,7 @@ export async function load(input: Uint8Array | string, options: LoadOptions = {}
   }
   const { found: objects, uncompiled } = findCodeObjects(input, name);
   const { withSources = (code: CodeObject): CodeObject => code } = options;
-  const waveSizeOf = (): WaveSize | undefined => options.waveSize;
+  const waveSizeOf = (fn: string): WaveSize | undefined => options.waveSizeOf?.(fn) ?? options.waveSize;
   return {
     name,
     options,

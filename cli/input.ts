@@ -20,6 +20,8 @@ export interface AssemblyFlags {
 
 export interface InputFlags extends AssemblyFlags {
   readonly llvm?: string;
+  /** Set by a command that launches nothing. */
+  readonly isOnlyRead?: boolean;
 }
 
 export interface Input {
@@ -77,9 +79,10 @@ export async function readInput(path: string, compilerFlags: readonly string[], 
     throw badInput(`unexpected argument ${compilerFlags[0]}: only source input takes flags for its compiler`);
   }
   const given = await readArgument(file);
-  const bytes = language
+  const { bytes, waveSizeOf } = language
     ? (await import("./source/compile.js")).compile({ file, bytes: given, language, compilerFlags, ...flags })
-    : given;
+    : { bytes: given };
   const withSources = language && (await import("./source/frames.js")).sourcesAsGiven(file);
-  return { program: await load(bytes, { ...loadOptionsOf(file, flags), withSources }), triton: tritonBeside(file) };
+  const program = await load(bytes, { ...loadOptionsOf(file, flags), withSources, waveSizeOf });
+  return { program, triton: tritonBeside(file) };
 }

@@ -24,7 +24,7 @@ interface Flags extends InputFlags, ReportFlags, LintOptions {
 const MOST_SKIP_NOTES = 10;
 
 async function lintFile(file: string, compilerFlags: readonly string[], flags: Flags): Promise<LintResult> {
-  return lint((await readInput(file, compilerFlags, flags)).program, flags);
+  return lint((await readInput(file, compilerFlags, { ...flags, isOnlyRead: true })).program, flags);
 }
 
 /** A file that was read whole, and holds none of the code that was asked for, hides nothing. */

@@ -1,95 +1,26 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { badInput, WavesanError } from "../../isa/errors.js";
-import { targetNamed, type WaveSize } from "../../isa/targets.js";
+import { targetNamed } from "../../isa/targets.js";
 import { noteInput } from "../file-roles.js";
 import { packagePath } from "../package.js";
-import { printNote } from "../print.js";
 import type { Language } from "./languages.js";
 import { findTool, runTool } from "./llvm.js";
-
-export interface Source {
-  readonly file: string;
-  readonly bytes: Uint8Array;
-  readonly language: Language;
-  /** These come last, so they override ours. */
-  readonly compilerFlags: readonly string[];
-  readonly target?: string;
-  readonly waveSize?: WaveSize;
-  readonly includeDir?: readonly string[];
-  readonly llvm?: string;
-}
+import { pathOf, type Source, textOf } from "./source.js";
 
 const HSA_TRIPLE = "amdgcn-amd-amdhsa";
-const PAL_TRIPLE = "amdgcn--amdpal";
 const TARGET_FLAG = /-(?:mcpu|offload-arch)[= ](gfx[\w:+-]+)/;
-const TARGET_ATTRIBUTE = /"target-cpu"="(gfx[\w-]+)"/;
-const SHADER_CONVENTION = /^\s*define\b.*\bamdgpu_(?:[cpvgehl]s)\b/m;
 
 /** With `-c`, clang would also link HIP's device code, which needs lld. */
 const OBJECT_WITHOUT_LINKING = ["-S", "-Xclang", "-emit-obj"];
 
-const textOf = ({ bytes }: Source): string => new TextDecoder().decode(bytes);
-/** Keeps a tool from taking the file for a flag. */
-const pathOf = ({ file }: Source): string => (file.startsWith("-") ? `./${file}` : file);
-
-/** From the command line, or else from a function's attribute or the first RUN line of a lit test. */
+/** From the command line, or else from the first RUN line of a lit test. */
 function targetOf(source: Source): string {
-  const text = textOf(source);
-  const named =
-    TARGET_FLAG.exec(source.compilerFlags.join(" ")) ?? TARGET_ATTRIBUTE.exec(text) ?? TARGET_FLAG.exec(text);
+  const named = TARGET_FLAG.exec(source.compilerFlags.join(" ")) ?? TARGET_FLAG.exec(textOf(source));
   const target = source.target ?? named?.[1];
   if (!target) throw badInput(`${source.file} names no processor; give one, as in --target gfx1100`);
   targetNamed(target);
   return target;
-}
-
-/** llc refuses a flag that is given twice. */
-function unlessGiven(flags: readonly string[], { compilerFlags }: Source): string[] {
-  const nameOf = (flag: string): string => flag.replace(/^-+|=.*/gs, "");
-  return flags.filter((flag) => !compilerFlags.some((given) => nameOf(given) === nameOf(flag)));
-}
-
-/** The pass that a lit test runs, or else the first that the code has evidently not been through. */
-function firstPassFor(mir: string): string {
-  const tested = /-(?:run-pass|start-before)[= ]([\w-]+)/.exec(mir)?.[1];
-  if (tested && tested !== "none") return tested;
-  if (/^\s+(?:\w[\w-]* )*%\w+(?:\.\w+)?(?::\w+)? = [A-Z]/m.test(mir)) return "finalize-isel";
-  return /^\s+[^;#\n]*(?:%stack\.\d+[^:\n]*::|= COPY |SI_RETURN\b|ADJCALLSTACK)/m.test(mir)
-    ? "prologepilog"
-    : "si-insert-waitcnts";
-}
-
-/** MIR does not say where in llc's pipeline it belongs, and the choice decides what is checked. So it is announced. */
-function pipelineStart(source: Source): string[] {
-  if (source.language !== "mir" || source.compilerFlags.some((flag) => /^--?start-(?:before|after)/.test(flag)))
-    return [];
-  const flag = `-start-before=${firstPassFor(textOf(source))}`;
-  printNote(`llc resumes with ${flag}; give -start-before or -start-after after -- to choose`);
-  return [flag];
-}
-
-function compileWithLlc(source: Source): Uint8Array {
-  const [processor, ...features] = targetOf(source).split(":");
-  const text = textOf(source);
-  // Only HSA and PAL objects say how to start their code, so a bare "amdgcn" triple is not enough.
-  const hasTriple = /target triple = "amdgcn-[^"]*-amd(?:hsa|pal)/.test(text);
-  const triple = hasTriple ? [] : [`-mtriple=${SHADER_CONVENTION.test(text) ? PAL_TRIPLE : HSA_TRIPLE}`];
-  const attributes = [
-    ...features.map((feature) => `-mattr=${feature.slice(-1)}${feature.slice(0, -1)}`),
-    ...(source.waveSize ? [`-mattr=+wavefrontsize${source.waveSize}`] : []),
-  ];
-  const defaults = unlessGiven([...triple, `-mcpu=${processor}`, "-filetype=obj"], source);
-  const args = [
-    ...defaults,
-    ...attributes,
-    ...pipelineStart(source),
-    ...source.compilerFlags,
-    pathOf(source),
-    "-o",
-    "-",
-  ];
-  return runTool(findTool("llc", source.llvm), args).output;
 }
 
 /** clang has no macro for it, and our headers must know where the hidden arguments lie. */
@@ -109,7 +40,7 @@ function flagsWithoutRocm(clang: string, language: Language): string[] {
   return ["-nogpulib", "-include", join(headers, "opencl.h"), ...mathematics];
 }
 
-function compileWithClang(source: Source): Uint8Array {
+export function compileWithClang(source: Source): Uint8Array {
   const { language, waveSize, includeDir = [], compilerFlags } = source;
   const clang = findTool("clang", source.llvm);
   const target = targetOf(source);
@@ -138,9 +69,4 @@ function compileWithClang(source: Source): Uint8Array {
       throw error;
     return compileWith([...flagsWithoutRocm(clang, language), ...versionMacro(source)]);
   }
-}
-
-/** Compiles source with the user's LLVM. The result is for `load`, and needs no linker. */
-export function compile(source: Source): Uint8Array {
-  return source.language === "ir" || source.language === "mir" ? compileWithLlc(source) : compileWithClang(source);
 }

@@ -50,15 +50,25 @@ export function findTool(tool: Tool, llvmDir: string | undefined): string {
 /** What clang's `-H` prints for each file that it includes. */
 const INCLUDED_HEADER = /^\.+ (.*)\n/gm;
 
-/** Runs a tool, with no shell between, and gives its standard output and the headers that it says it has read. */
-export function runTool(path: string, args: readonly string[]): { output: Buffer; headers: string[] } {
-  const { status, signal, stdout, stderr, error } = spawnSync(path, args, { maxBuffer: MAX_OUTPUT_BYTES });
-  if (error) {
+export interface ToolOutput {
+  readonly output: Buffer;
+  /** Its standard error. */
+  readonly log: string;
+  /** The headers that it says it has read. */
+  readonly headers: readonly string[];
+}
+
+/** Runs a tool, with no shell between. */
+export function runTool(path: string, args: readonly string[], input?: string): ToolOutput {
+  const { status, signal, stdout, stderr, error } = spawnSync(path, args, { input, maxBuffer: MAX_OUTPUT_BYTES });
+  // A tool that refuses its flags does not read its input, and says why itself.
+  if (error && (error as NodeJS.ErrnoException).code !== "EPIPE") {
     const isTooLong = (error as NodeJS.ErrnoException).code === "ENOBUFS";
     throw isTooLong ? limitReached(`${path} wrote too much output`) : badInput(`cannot run ${path}: ${error.message}`);
   }
   const log = stderr.toString();
-  if (status === 0) return { output: stdout, headers: [...log.matchAll(INCLUDED_HEADER)].map(([, header]) => header) };
+  if (status === 0)
+    return { output: stdout, log, headers: [...log.matchAll(INCLUDED_HEADER)].map(([, header]) => header) };
   const [diagnostics] = log.replace(INCLUDED_HEADER, "").split(/^(?:PLEASE submit|Stack dump)/m);
   const shown = diagnostics.trimEnd().split("\n").slice(0, DIAGNOSTIC_LINES).join("\n");
   throw badInput(`${path} ${signal ? `crashed with ${signal}` : "failed"}:\n${shown}`);

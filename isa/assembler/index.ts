@@ -18,6 +18,8 @@ export interface Assembled {
   readonly target: Target;
   /** The wave size of functions that are not kernels, which a code object does not record. */
   readonly waveSize: WaveSize;
+  /** The wave size under which a function was read. */
+  waveSizeOf(name: string): WaveSize | undefined;
   /** The messages of `.warning` and `.print`, each with its file and line. */
   readonly warnings: readonly string[];
   /** The line of the code at an address, then the macro invocations that led to it. */
@@ -33,7 +35,7 @@ export async function readProgram(source: string, options: AssembleOptions): Pro
 }
 
 export async function assemble(source: string, options: AssembleOptions): Promise<Assembled> {
-  const { assembly, waveSize } = await readAssembly(source, options);
+  const { assembly, waveSize, functionSizes } = await readAssembly(source, options);
   const bytes = await link(assembly).catch((error: unknown) => {
     if (!(error instanceof WavesanError) || isPlaced(error)) throw error;
     throw new WavesanError(error.kind, `${options.fileName}: ${error.message}`);
@@ -46,13 +48,14 @@ export async function assemble(source: string, options: AssembleOptions): Promis
     const range = rangeAt(ranges, address);
     return range ? framesOf(range.place) : [];
   };
-  return { bytes, target: assembly.targetId.target, waveSize, warnings: assembly.warnings, sourceAt };
+  const waveSizeOf = (name: string): WaveSize | undefined => functionSizes.get(name);
+  return { bytes, target: assembly.targetId.target, waveSize, waveSizeOf, warnings: assembly.warnings, sourceAt };
 }
 
 /** Assembles and loads a file, so that findings name its lines. */
 export async function loadAssembly(source: string, options: AssembleOptions): Promise<LoadedAssembly> {
-  const { bytes, sourceAt, waveSize, warnings } = await assemble(source, options);
-  return { ...loadCodeObject(bytes, options.fileName, { sourceAt, waveSizeOf: () => waveSize }), waveSize, warnings };
+  const { bytes, sourceAt, waveSize, waveSizeOf, warnings } = await assemble(source, options);
+  return { ...loadCodeObject(bytes, options.fileName, { sourceAt, waveSizeOf }), waveSize, warnings };
 }
 
 function statementRanges({ starts, address, size }: Section): { address: number; size: number; place: Place }[] {

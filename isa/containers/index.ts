@@ -41,6 +41,7 @@ const hasAnyMagic = (bytes: Uint8Array, magics: readonly string[], offset = 0): 
 
 /** Whether a file starts as a code object or a container does, whatever its name. */
 export const isBinaryInput = (bytes: Uint8Array): boolean => hasAnyMagic(bytes, BINARY_MAGICS);
+export const isBitcodeFile = (bytes: Uint8Array): boolean => hasAnyMagic(bytes, BITCODE_MAGICS);
 
 export interface Contents {
   readonly found: readonly DeviceCode[];

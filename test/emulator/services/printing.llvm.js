@@ -17,7 +17,7 @@ function fileOf(name, text) {
 
 function programOf(text, { language = "hip", target = "gfx1100", flags = [] } = {}) {
   const source = { file: fileOf(`k.${language}`, text), bytes: Buffer.from(text), language, target };
-  return load(compile({ ...source, compilerFlags: flags }));
+  return load(compile({ ...source, compilerFlags: flags }).bytes);
 }
 
 const launchOf = (groups, groupSize) => ({ groups, groupSize, args: [{ buffer: { dtype: "i32", count: 4096 } }] });
