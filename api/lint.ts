@@ -20,6 +20,8 @@ export interface LintOptions {
   readonly kernel?: string;
   /** Accepts that some code could not be checked. */
   readonly allowSkipped?: boolean;
+  /** @internal Accepts an input with no code at all, as source that holds only data is. */
+  readonly allowEmpty?: boolean;
 }
 
 export interface LintFinding extends Finding {
@@ -61,10 +63,11 @@ export function combineResults(results: readonly LintResult[]): LintResult {
 function errorOf(
   { checked, skipped }: LintResult,
   name: string,
-  { allowSkipped }: LintOptions,
+  { allowSkipped, allowEmpty }: LintOptions,
 ): WavesanError | undefined {
   const refuse = skipped.length === 0 || skipped.some(({ isBroken }) => isBroken) ? badInput : unsupported;
-  if (checked.functions === 0) return refuse(`${name} has no function that could be checked`);
+  if (checked.functions === 0 && !(allowEmpty && skipped.length === 0))
+    return refuse(`${name} has no function that could be checked`);
   if (skipped.length === 0 || allowSkipped) return undefined;
   return refuse(`${counted(skipped.length, "part")} of ${name} could not be checked; --allow-skipped accepts that`);
 }

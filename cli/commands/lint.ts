@@ -16,6 +16,7 @@ import { codeFilesIn, type Entry } from "../code-files.js";
 import { displayName } from "../files.js";
 import { addInputArguments, type InputFlags, readInput } from "../input.js";
 import { addReportFlags, type ReportFlags, reportOn, type Verdict } from "../reporting.js";
+import { languageOf } from "../source/languages.js";
 
 interface Flags extends InputFlags, ReportFlags, LintOptions {
   readonly certain?: boolean;
@@ -24,7 +25,8 @@ interface Flags extends InputFlags, ReportFlags, LintOptions {
 const MOST_SKIP_NOTES = 10;
 
 async function lintFile(file: string, compilerFlags: readonly string[], flags: Flags): Promise<LintResult> {
-  return lint((await readInput(file, compilerFlags, { ...flags, isOnlyRead: true })).program, flags);
+  const { program } = await readInput(file, compilerFlags, { ...flags, isOnlyRead: true });
+  return lint(program, { ...flags, allowEmpty: languageOf(file) === "ir" });
 }
 
 /** A file that was read whole, and holds none of the code that was asked for, hides nothing. */
