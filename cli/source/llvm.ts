@@ -50,6 +50,9 @@ export function findTool(tool: Tool, llvmDir: string | undefined): string {
 /** What clang's `-H` prints for each file that it includes. */
 const INCLUDED_HEADER = /^\.+ (.*)\n/gm;
 
+/** llc prints a whole function before it says what is wrong with it. */
+const LISTED_FUNCTION = /^# Machine code for function [\s\S]*?^# End machine code.*\n*/gm;
+
 export interface ToolOutput {
   readonly output: Buffer;
   /** Its standard error. */
@@ -69,7 +72,10 @@ export function runTool(path: string, args: readonly string[], input?: string): 
   const log = stderr.toString();
   if (status === 0)
     return { output: stdout, log, headers: [...log.matchAll(INCLUDED_HEADER)].map(([, header]) => header) };
-  const [diagnostics] = log.replace(INCLUDED_HEADER, "").split(/^(?:PLEASE submit|Stack dump)/m);
+  const [diagnostics] = log
+    .replace(INCLUDED_HEADER, "")
+    .replace(LISTED_FUNCTION, "")
+    .split(/^(?:PLEASE submit|Stack dump)/m);
   const shown = diagnostics.trimEnd().split("\n").slice(0, DIAGNOSTIC_LINES).join("\n");
   throw badInput(`${path} ${signal ? `crashed with ${signal}` : "failed"}:\n${shown}`);
 }

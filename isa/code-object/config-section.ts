@@ -89,7 +89,8 @@ export function configuredEntries(
   const isComplete = functions.length === stages.length;
   const named = isComplete ? functions : functions.filter(isAligned);
   const described = isComplete ? stages : stages.filter((stage) => stage !== undefined);
-  if (named.length !== described.length) return [];
+  if (named.length !== described.length || described.some((stage, index) => stage && !isAligned(named[index])))
+    return [];
   return described.flatMap((stage, index) =>
     stage && named[index].size > 0 ? { ...stage, symbol: named[index] } : [],
   );

@@ -34,16 +34,11 @@ const USER_SGPRS_BY_COUNT: Readonly<Record<number, readonly UserSgpr[] | undefin
   10: [...ALL_POINTERS, "flatScratchInit"],
 };
 
-/** `waveSizeOf` stands in for what the file does not record. */
-export function configuredKernels(
-  source: KernelSource,
-  elf: ElfFile,
-  waveSizeOf: (name: string) => WaveSize,
-): Kernel[] {
+export function configuredKernels(source: KernelSource, elf: ElfFile): Kernel[] {
   const codeSections = source.image.sections.filter(({ executable }) => executable).length;
   return configuredEntries(elf, source.symbols, codeSections).map((entry) => {
     const { name, address } = entry.symbol;
-    const { descriptor, waveSize } = launchState(source.target, entry, waveSizeOf(name));
+    const { descriptor, waveSize } = launchState(source.target, entry, source.assumedWaveSize(name));
     const common = { name, plainName: plainName(name), entry: address, waveSize };
     if (!isKernel(source.target, descriptor)) {
       const shaderState: KernelDescriptor = { ...descriptor, groupIds: [false, false, false], workItemIds: 0 };

@@ -1,5 +1,5 @@
 import { badInput } from "../errors.js";
-import type { Target } from "../targets.js";
+import type { Target, WaveSize } from "../targets.js";
 import { ByteReader, hex } from "./byte-reader.js";
 import { plainName } from "./demangle.js";
 import { decodeDescriptor } from "./descriptor.js";
@@ -15,6 +15,8 @@ export interface KernelSource {
   readonly image: Image;
   readonly symbols: readonly CodeSymbol[];
   readonly metadata: MetadataMap;
+  /** For a function whose wave size the file does not record. */
+  assumedWaveSize(name: string): WaveSize;
 }
 
 /** One kernel for each descriptor, with or without metadata. */
@@ -23,10 +25,10 @@ export function hsaKernels(source: KernelSource): Kernel[] {
   return source.symbols
     .filter(({ name, kind }) => kind !== "function" && (name.endsWith(DESCRIPTOR_SUFFIX) || entries.has(name)))
     .filter(({ name, address }) => name.endsWith(DESCRIPTOR_SUFFIX) || !isCode(source.image, address))
-    .map((symbol) => readKernel(source, symbol, entries.get(symbol.name)));
+    .flatMap((symbol) => readKernel(source, symbol, entries.get(symbol.name)) ?? []);
 }
 
-function readKernel(source: KernelSource, symbol: CodeSymbol, entry: MetadataMap | undefined): Kernel {
+function readKernel(source: KernelSource, symbol: CodeSymbol, entry: MetadataMap | undefined): Kernel | undefined {
   const name = symbol.name.endsWith(DESCRIPTOR_SUFFIX)
     ? symbol.name.slice(0, -DESCRIPTOR_SUFFIX.length)
     : (entry?.text(".name") ?? symbol.name);
@@ -34,6 +36,13 @@ function readKernel(source: KernelSource, symbol: CodeSymbol, entry: MetadataMap
   const bytes = readerAt(source.image.segments, symbol.address, what).take(DESCRIPTOR_BYTES);
   const start = symbol.address + new ByteReader(bytes, what, ENTRY_OFFSET_BYTE).i64();
   if (!isCode(source.image, start)) {
+    // A kernel that is only `unreachable` has no instructions, and may end its section.
+    if (
+      source.symbols.some(
+        (each) => each.kind === "function" && each.name === name && each.address === start && each.size === 0,
+      )
+    )
+      return undefined;
     const link = source.image.relocations.find(({ address }) => address === symbol.address + ENTRY_OFFSET_BYTE);
     if (link && link.symbolAddress === undefined) throw badInput(`${what} names ${link.symbol}, which is not defined`);
     throw badInput(`${what} puts its entry at ${hex(start)}, where there is no code`);

@@ -53,8 +53,9 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
   const symbols = codeSymbols(elf, image);
   const metadata = readMetadata(elf);
   const facts = new MetadataMap(metadata ?? palRegistersAsMetadata(elf, symbols) ?? {}, name);
-  const source = { name, target, image, symbols, metadata: facts };
-  const described = abi === "pal" ? palShaders(source) : describedKernels(source, elf, options);
+  const assumedWaveSize = (fn: string): WaveSize => options.waveSizeOf?.(fn) ?? target.defaultWaveSize;
+  const source = { name, target, image, symbols, metadata: facts, assumedWaveSize };
+  const described = abi === "pal" ? palShaders(source) : describedKernels(source, elf);
   const functions = findFunctions(sections, symbols, described, target).map((fn) => {
     const waveSize = target.hasWave32 ? options.waveSizeOf?.(fn.name) : undefined;
     return waveSize ? { ...fn, waveSize } : fn;
@@ -97,11 +98,10 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
 }
 
 /** Those with a descriptor or a header, and the others of `.AMDGPU.config`. */
-function describedKernels(source: KernelSource, elf: ElfFile, options: LoadOptions): Kernel[] {
+function describedKernels(source: KernelSource, elf: ElfFile): Kernel[] {
   const kernels = [...hsaKernels(source), ...mesaKernels(source)];
   const names = new Set(kernels.map(({ name }) => name));
-  const waveSizeOf = (name: string): WaveSize => options.waveSizeOf?.(name) ?? source.target.defaultWaveSize;
-  return [...kernels, ...configuredKernels(source, elf, waveSizeOf).filter(({ name }) => !names.has(name))];
+  return [...kernels, ...configuredKernels(source, elf).filter(({ name }) => !names.has(name))];
 }
 
 function checkHeader(header: ElfHeader, name: string): void {

@@ -9,10 +9,12 @@ import { isCode, readerAt } from "./image.js";
 import { HEADER_BYTES, HEADER_FIELDS, type HeaderFieldName } from "./kernel-header.js";
 import type { Kernel } from "./types.js";
 
-/** One kernel for each `amd_kernel_code_t` header. */
+/** One kernel for each `amd_kernel_code_t` header that has code after it. */
 export function mesaKernels(source: KernelSource): Kernel[] {
-  return source.image.symbols.flatMap(({ name, type, address }) =>
-    type === STT.AMDGPU_HSA_KERNEL && address !== undefined ? readKernel(source, name, address) : [],
+  return source.image.symbols.flatMap(({ name, type, address, size }) =>
+    type === STT.AMDGPU_HSA_KERNEL && address !== undefined && size !== HEADER_BYTES
+      ? readKernel(source, name, address)
+      : [],
   );
 }
 
@@ -24,9 +26,7 @@ function readKernel(source: KernelSource, name: string, address: number): Kernel
     return field.width > 32 ? new ByteReader(header, what, field.byte).i64() : readField(header, field);
   };
   const entry = address + value("kernel_code_entry_byte_offset");
-  // A kernel with no instructions may end its section.
-  if (!isCode(source.image, entry - 1))
-    throw badInput(`${what} puts its entry at ${hex(entry)}, where there is no code`);
+  if (!isCode(source.image, entry)) throw badInput(`${what} puts its entry at ${hex(entry)}, where there is no code`);
   const { descriptor, waveSize } = decodeDescriptor(header, source.target);
   return {
     name,

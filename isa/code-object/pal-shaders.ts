@@ -16,11 +16,12 @@ import { groupSizeIn, type KernelSource } from "./hsa-kernels.js";
 import type { MetadataMap } from "./metadata.js";
 import type { Kernel, KernelDescriptor } from "./types.js";
 
+const COMPUTE_DISPATCH_INITIATOR = 0x2e00;
 const VGT_SHADER_STAGES_EN = 0xa2d5;
 
 /** For each stage: its PGM_RSRC1 register, and the register and bit that choose wave32. */
 const STAGE_REGISTERS: Readonly<Record<string, { rsrc1: number; wave32?: readonly [number, number] }>> = {
-  cs: { rsrc1: 0x2e12, wave32: [0x2e00, 15] },
+  cs: { rsrc1: 0x2e12, wave32: [COMPUTE_DISPATCH_INITIATOR, 15] },
   ps: { rsrc1: 0x2c0a, wave32: [0xa1b6, 15] },
   vs: { rsrc1: 0x2c4a, wave32: [VGT_SHADER_STAGES_EN, 23] },
   gs: { rsrc1: 0x2c8a, wave32: [VGT_SHADER_STAGES_EN, 22] },
@@ -56,7 +57,7 @@ function readShader(source: KernelSource, pipeline: MetadataMap, stage: string):
   const symbol = names.flatMap((wanted) => source.symbols.filter(({ name }) => name === wanted)).at(0);
   if (!symbol) throw badInput(`${source.name}: the entry point ${names[0]} of the PAL metadata is not defined`);
 
-  const waveSize = waveSizeOf(source.target, pipeline, stage, facts);
+  const waveSize = waveSizeOf(source.target, pipeline, stage, facts) ?? source.assumedWaveSize(symbol.name);
   // A driver gives the wave enough registers for every function that it may call or chain to.
   const functions = pipeline.map(".shader_functions");
   const users = [facts, ...functions.keys().map((name) => functions.map(name))];
@@ -92,13 +93,21 @@ function readShader(source: KernelSource, pipeline: MetadataMap, stage: string):
   };
 }
 
-function waveSizeOf(target: Target, pipeline: MetadataMap, stage: string, facts: MetadataMap): WaveSize {
+/** LLVM records no wave size for an `amdgpu_kernel`. Without a driver's front end, only that asks for work-item ids. */
+function holdsKernel(pipeline: MetadataMap): boolean {
+  const registers = pipeline.map(".registers");
+  const { shift, width } = DESCRIPTOR_FIELDS.lastWorkItemId;
+  const lastWorkItemId = ((registers.count(String(COMPUTE_LDS.register)) ?? 0) >>> shift) % 2 ** width;
+  return lastWorkItemId > 0 && !registers.has(String(COMPUTE_DISPATCH_INITIATOR)) && !pipeline.has(".shaders");
+}
+
+function waveSizeOf(target: Target, pipeline: MetadataMap, stage: string, facts: MetadataMap): WaveSize | undefined {
   if (!DESCRIPTOR_FIELDS.wave32.existsOn(target)) return 64;
   const declared = facts.count(".wavefront_size");
   if (declared === 32 || declared === 64) return declared;
   const registers = pipeline.map(".registers");
   const { rsrc1, wave32 } = STAGE_REGISTERS[stage];
-  if (!wave32 || !registers.has(String(rsrc1))) return target.defaultWaveSize;
+  if (!wave32 || !registers.has(String(rsrc1)) || (stage === "cs" && holdsKernel(pipeline))) return undefined;
   const [register, bit] = wave32;
   return ((registers.count(String(register)) ?? 0) >>> bit) & 1 ? 32 : 64;
 }

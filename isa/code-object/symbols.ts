@@ -2,6 +2,7 @@ import type { Target } from "../targets.js";
 import type { ElfFile } from "./elf.js";
 import { STB, STT, STV } from "./elf-constants.js";
 import { byAddress, type Image, isLoaded, lastAtOrBefore, type PlacedSymbol, rangeAt } from "./image.js";
+import { HEADER_BYTES } from "./kernel-header.js";
 import type { CodeSymbol, Kernel, Section } from "./types.js";
 import { untypedFunctions } from "./untyped-functions.js";
 
@@ -32,7 +33,8 @@ export function codeSymbols(elf: ElfFile, image: Image): CodeSymbol[] {
       isWeak: binding === STB.WEAK,
       visibility: VISIBILITIES[visibility],
     };
-    return [{ name, address, size, kind: KINDS[type], ...linkage }];
+    const isOnlyHeader = type === STT.AMDGPU_HSA_KERNEL && size === HEADER_BYTES;
+    return [{ name, address, size, kind: isOnlyHeader ? "object" : KINDS[type], ...linkage }];
   });
   return symbols.sort(byAddress);
 }

@@ -4,7 +4,8 @@ import { WavesanError } from "../../../isa/errors.js";
 import { printNote } from "../../print.js";
 import { type Compiled, type Source, textOf } from "../source.js";
 import { type Flag, flagsIn, flagText, onlyChangesCode } from "./flags.js";
-import { irOf, type Stage, stageOf, withReadableVcc } from "./mir-stage.js";
+import { readableMir } from "./mir-repairs.js";
+import { irOf, type Stage, stageOf } from "./mir-stage.js";
 import { featuresByFunction, processorsIn, waveSizeAmong, withOldTriple, withProcessor } from "./module-text.js";
 import { Llc, type Substitute } from "./program.js";
 import { type Recipe, recipeFor } from "./recipe.js";
@@ -32,7 +33,7 @@ function preparedText(text: string, { command, processor }: Recipe): string {
 function inputOf({ language }: Source, text: string, stage: Stage | undefined): Substitute {
   if (language !== "mir") return { text, language: "ir" };
   const ir = stage ? undefined : irOf(text);
-  return ir === undefined ? { text: withReadableVcc(text), language } : { text: ir, language: "ir" };
+  return ir === undefined ? { text: readableMir(text), language } : { text: ir, language: "ir" };
 }
 
 function featuresOf({ waveSize, compilerFlags }: Source, recipe: Recipe): string[] {

@@ -17,6 +17,9 @@ const DEFINED_REGISTERS = /^[ \t]*(.*?) = /gm;
 const CONTROL_FLOW_PSEUDO = /\bSI_(?:IF|ELSE|LOOP|END_CF|IF_BREAK|WATERFALL_LOOP|KILL_\w+_TERMINATOR)\b/;
 /** What `si-wqm` and the register allocators leave behind. */
 const PAST_WHOLE_QUAD_MODE = /\b(?:ENTER_STRICT_W[WQ]M|SI_EARLY_TERMINATE_SCC0|SI_SPILL_\w+)\b/;
+const VIRTUAL_SGPR = /%[\w.]+:\w*s(?:reg|gpr)_/;
+const SGPR_SPILL = /\bSI_SPILL_S\d+_(?:SAVE|RESTORE)\b/;
+const SPILL_IN_LANES = /\bSI_SPILL_S32_TO_VGPR\b/;
 const NEEDS_FRAME =
   /%(?:fixed-)?stack\.\d|\bADJCALLSTACK|\bSI_SPILL_\w+_(?:SAVE|RESTORE)\b|\bSI_WHOLE_WAVE_FUNC_SETUP\b/;
 const MAY_NEED_FRAME = /= COPY |\bSI_RETURN\b/;
@@ -58,13 +61,15 @@ function virtualStage(documents: readonly string[], code: string): Stage {
   }
   if (/= PHI\b/.test(code)) return before("phi-node-elimination");
   if (CONTROL_FLOW_PSEUDO.test(code)) return before("si-lower-control-flow");
+  if (SPILL_IN_LANES.test(code) && !SGPR_SPILL.test(code) && !VIRTUAL_SGPR.test(code))
+    return before("si-pre-allocate-wwm-regs");
   return before(PAST_WHOLE_QUAD_MODE.test(code) ? "amdgpu-pre-ra-long-branch-reg" : "twoaddressinstruction");
 }
 
 function physicalStage(documents: readonly string[], code: string): Stage {
   const stated = documents.map((document) => property(document, "isCalleeSavedInfoValid"));
   const mayLackFrame = stated.includes("false") || (!stated.includes("true") && MAY_NEED_FRAME.test(code));
-  if (/\bSI_SPILL_S\d+_(?:SAVE|RESTORE)\b/.test(code)) return before("si-lower-sgpr-spills");
+  if (SGPR_SPILL.test(code)) return before("si-lower-sgpr-spills");
   if (mayLackFrame || NEEDS_FRAME.test(code)) return before("si-fix-vgpr-copies");
   if (EXPANDED_AFTER_FRAME.test(code)) return before("postrapseudos");
   const isOrdered = documents.some((document) => ORDERED_ACCESS.test(bodyOf(document)));
@@ -83,13 +88,6 @@ export function stageOf(mir: string): Stage | undefined {
   const isVirtual = VIRTUAL_REGISTER.test(code) || /\bSI_CALL_ISEL\b/.test(code);
   return isVirtual ? virtualStage(documents, code) : physicalStage(documents, code);
 }
-
-const USES_VCC_UNNAMED = /^.*\b(?:V_\w+_(?:e32|sdwa|dpp8?)|V_DIV_FMAS|V_DUAL_|S_CBRANCH_VCC).*/gm;
-const IMPLICIT_VCC_LO = /\b(implicit(?:-def)? (?:(?:dead|killed|undef|internal) )*\$vcc)_lo\b/g;
-
-/** In wave32, llc prints an implicit `$vcc_lo` where its own parser insists on `$vcc`, which it then narrows again. */
-export const withReadableVcc = (mir: string): string =>
-  mir.replace(USES_VCC_UNNAMED, (line) => line.replace(IMPLICIT_VCC_LO, "$1"));
 
 /** The IR of such a file, with its lines where they were. */
 export const irOf = (mir: string): string | undefined => {

@@ -1,8 +1,10 @@
+import { CONFIG_SECTION } from "../../code-object/config-section.js";
 import { ELFOSABI, HSA_VERSION_BIAS, METADATA_NOTE, SHF, SHT } from "../../code-object/elf-constants.js";
 import type { Assembly } from "../assembly.js";
 import { NEWEST_VERSION } from "../directives/amdgpu.js";
 import { encodeDescriptor } from "../directives/kernel.js";
 import { encodeHeader } from "../directives/kernel-header.js";
+import type { Section } from "../sections.js";
 import type { AssemblySymbol, SymbolTable } from "../symbols.js";
 import { elfFlags } from "../target-id.js";
 import { type Identity, writeElf } from "./elf-file.js";
@@ -17,7 +19,7 @@ export async function link(assembly: Assembly): Promise<Uint8Array> {
   for (const kernel of assembly.kernels) encodeDescriptor(kernel, assembly);
   for (const header of assembly.headers) encodeHeader(header, assembly);
   const identity = identityOf(assembly);
-  const contents = mergeSections(assembly.sections.all);
+  const contents = mergeSections(keptSections(assembly));
   const notes = await noteSections(assembly, identity);
 
   const fillHoles = (slots?: ReadonlyMap<AssemblySymbol, number>): HoleFiller => {
@@ -34,6 +36,12 @@ export async function link(assembly: Assembly): Promise<Uint8Array> {
   const final = new Tables(symbols, fillHoles(gotSlots(symbols, trial, gotAddress)), sections);
   for (const [index, { bytes }] of final.dynamic().entries()) tables[index].bytes = bytes;
   return writeElf(identity, { sections: [...sections, ...final.fullSymbolTable()], programs });
+}
+
+/** The records of `.AMDGPU.config` belong to functions by their order, which merging several code sections changes. */
+function keptSections({ sections: { all } }: Assembly): Section[] {
+  const mergesCode = all.filter(({ isCode, size }) => isCode && size > 0).length > 1;
+  return all.filter(({ name }) => !mergesCode || name !== CONFIG_SECTION);
 }
 
 /** As in lld, the slots follow the order in which global symbols are first named, and local ones come last. */
