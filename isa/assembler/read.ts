@@ -1,6 +1,5 @@
 // The text of an instruction depends on the wave size, which the descriptor gives only after the code. So the first
 // reading takes either size, and the file is read again if that does not agree with what it then turns out to declare.
-import { STT } from "../code-object/elf-constants.js";
 import { loadInstructionSet } from "../encoding/index.js";
 import type { WaveSize } from "../targets.js";
 import { Assembly } from "./assembly.js";
@@ -9,6 +8,7 @@ import { Includes } from "./includes.js";
 import { Reader, type WavePlan } from "./reader.js";
 import { splitLines } from "./source-lines.js";
 import type { AssembleOptions } from "./statement.js";
+import { isFunction } from "./symbols.js";
 import { findTarget } from "./target-id.js";
 import { unbundled } from "./text-bundle.js";
 
@@ -33,7 +33,7 @@ function functionSizesIn({ statements, symbols }: Assembly, usual: WaveSize): Ma
   const sizes = new Map<string, WaveSize>();
   let current: string | undefined;
   for (const statement of statements) {
-    if (statement.kind === "label" && symbols.named(statement.name).type === STT.FUNC) {
+    if (statement.kind === "label" && isFunction(symbols.named(statement.name))) {
       current = statement.name;
       sizes.set(current, usual);
     }

@@ -1,5 +1,4 @@
 // One pass over a file. Conditions can test offsets and register counts, so lines are expanded and encoded together.
-import { STT } from "../code-object/elf-constants.js";
 import type { InstructionSet, ParsedInstruction } from "../encoding/instruction-set.js";
 import { badInput, limitReached } from "../errors.js";
 import type { WaveSize } from "../targets.js";
@@ -14,6 +13,7 @@ import { MAX_LINE_LENGTH } from "./limits.js";
 import { countRegisters, predefineSymbols } from "./predefined.js";
 import { errorAt, placed, type SourceLine } from "./source-lines.js";
 import type { SymbolicOperand } from "./statement.js";
+import { isFunction } from "./symbols.js";
 import { LineError, Tokens } from "./tokens.js";
 
 /** The wave sizes under which instructions are parsed. Where there are two, the first that fits is taken. */
@@ -90,11 +90,12 @@ export class Reader {
     const { assembly } = this;
     assembly.place = assembly.placeOf(tokens);
     const written = /^\d+$/.test(tokens.peek().text) ? tokens.next().text : tokens.name();
-    const { name, type } = assembly.symbols.defineLabel(written);
+    const symbol = assembly.symbols.defineLabel(written);
+    const { name } = symbol;
     assembly.statements.push({ kind: "label", name, ...this.written(tokens.next().column) });
     const kernelWaveSize = this.plan.kernels.get(name);
     if (kernelWaveSize) this.waveSizes = [kernelWaveSize];
-    else if (type === STT.FUNC) this.waveSizes = this.plan.elsewhere;
+    else if (isFunction(symbol)) this.waveSizes = this.plan.elsewhere;
   }
 
   private readAssignment(tokens: Tokens): void {

@@ -42,6 +42,7 @@ interface BoundReference extends SymbolReference {
 export const IMAGE = {};
 
 export const isDefined = (symbol: AssemblySymbol): boolean => Boolean(symbol.value ?? symbol.expression);
+export const isFunction = ({ type }: AssemblySymbol): boolean => type === STT.FUNC || type === STT.AMDGPU_HSA_KERNEL;
 /** Such a symbol is not written to the code object. */
 export const isTemporary = ({ name }: AssemblySymbol): boolean => name.startsWith(".L");
 

@@ -1,5 +1,6 @@
 // `amd_kernel_code_t`, the header that stands before each of Mesa's kernels in place of a descriptor.
-import { DESCRIPTOR_FIELDS, type DescriptorFieldName } from "./descriptor-fields.js";
+import { viewOf } from "./byte-reader.js";
+import { DESCRIPTOR_FIELDS, type DescriptorFieldName, readField } from "./descriptor-fields.js";
 
 export const HEADER_BYTES = 256;
 
@@ -90,3 +91,8 @@ export const HEADER_FIELDS = {
 } as const satisfies Record<string, HeaderField>;
 
 export type HeaderFieldName = keyof typeof HEADER_FIELDS;
+
+export function headerValue(header: Uint8Array, name: HeaderFieldName): number {
+  const field = HEADER_FIELDS[name];
+  return field.width > 32 ? Number(viewOf(header).getBigInt64(field.byte, true)) : readField(header, field);
+}

@@ -1,12 +1,11 @@
 import { badInput } from "../errors.js";
-import { ByteReader, hex } from "./byte-reader.js";
+import { hex } from "./byte-reader.js";
 import { plainName } from "./demangle.js";
 import { decodeDescriptor } from "./descriptor.js";
-import { readField } from "./descriptor-fields.js";
 import { STT } from "./elf-constants.js";
 import type { KernelSource } from "./hsa-kernels.js";
 import { isCode, readerAt } from "./image.js";
-import { HEADER_BYTES, HEADER_FIELDS, type HeaderFieldName } from "./kernel-header.js";
+import { HEADER_BYTES, type HeaderFieldName, headerValue } from "./kernel-header.js";
 import type { Kernel } from "./types.js";
 
 /** One kernel for each `amd_kernel_code_t` header that has code after it. */
@@ -21,10 +20,7 @@ export function mesaKernels(source: KernelSource): Kernel[] {
 function readKernel(source: KernelSource, name: string, address: number): Kernel {
   const what = `${source.name}: the header of ${name}`;
   const header = readerAt(source.image.segments, address, what).take(HEADER_BYTES);
-  const value = (name: HeaderFieldName): number => {
-    const field = HEADER_FIELDS[name];
-    return field.width > 32 ? new ByteReader(header, what, field.byte).i64() : readField(header, field);
-  };
+  const value = (field: HeaderFieldName): number => headerValue(header, field);
   const entry = address + value("kernel_code_entry_byte_offset");
   if (!isCode(source.image, entry)) throw badInput(`${what} puts its entry at ${hex(entry)}, where there is no code`);
   const { descriptor, waveSize } = decodeDescriptor(header, source.target);

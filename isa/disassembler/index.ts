@@ -9,6 +9,7 @@ import { relocatedPieces } from "./data.js";
 import { type DescriptorPiece, descriptorPiece } from "./descriptor.js";
 import { Labels, linkageOf, symbolText } from "./labels.js";
 import { metadataLines } from "./metadata.js";
+import { configLines, headerPieces } from "./outside-hsa.js";
 import { isGot, References } from "./references.js";
 import { SectionPrinter, sectionTypeName } from "./section.js";
 
@@ -46,13 +47,24 @@ export async function disassemble(code: CodeObject, options: DisassembleOptions 
 
   // Every piece is made before any is printed, since a piece adds the labels that it uses.
   const pieces = sections.map((section) => {
-    const own = [...descriptorPieces(code, section, labels), ...(section.executable ? printer.pieces(section) : [])];
+    const own = [
+      ...descriptorPieces(code, section, labels),
+      ...headerPieces(code, section),
+      ...(section.executable ? printer.pieces(section) : []),
+    ];
     const covering = own.toSorted((a, b) => a.address - b.address);
     const uncovered = relocated.filter((address) => !rangeAt(covering, address));
     return [...own, ...relocatedPieces(section, uncovered, references)];
   });
   const body = sections.flatMap((section, index) => new SectionPrinter(code, section, labels).print(pieces[index]));
-  return [...headerLines(code, waveSize), ...importLines(code, labels), ...body, ...metadataLines(code), ""].join("\n");
+  return [
+    ...headerLines(code, waveSize),
+    ...importLines(code, labels),
+    ...body,
+    ...configLines(code),
+    ...metadataLines(code),
+    "",
+  ].join("\n");
 }
 
 function descriptorPieces(code: CodeObject, section: Section, labels: Labels): DescriptorPiece[] {

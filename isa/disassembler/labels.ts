@@ -50,7 +50,9 @@ export class Labels {
     code: CodeObject,
     private readonly sections: readonly Section[],
   ) {
-    const known = new Set(code.symbols.map(({ name, address }) => `${name}@${address}`));
+    // The symbol of a kernel for Mesa stands at its header, before its function.
+    const entries = new Map(code.kernels.map(({ headerAddress, entry }) => [headerAddress, entry]));
+    const known = new Set(code.symbols.map(({ name, address }) => `${name}@${entries.get(address) ?? address}`));
     const unnamed = code.functions.filter(({ name, address }) => !known.has(`${name}@${address}`));
     const taken = new Set(code.undefinedSymbols);
     // Linked files can each bring a local symbol of one name, so global ones choose first.

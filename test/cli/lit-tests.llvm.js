@@ -116,6 +116,12 @@ test("a word that sed replaces is replaced", async () => {
   assert.equal(await codeOf(bytes), await codeOf(llc("-mtriple=amdgcn -mcpu=gfx900", KERNEL)));
 });
 
+test("of a test in parts, the one that the line reads is compiled", async () => {
+  const lines = "; RUN: split-file %s %t\n; RUN: llc -mtriple=amdgcn -mcpu=gfx900 < %t/good.ll";
+  const { bytes } = compiled("parts.ll", `${lines}\n;--- bad.ll\nnonsense\n;--- good.ll\n${KERNEL}`);
+  assert.equal(await codeOf(bytes), await codeOf(llc("-mtriple=amdgcn -mcpu=gfx900", KERNEL)));
+});
+
 test("bitcode gives its triple and its processor", async () => {
   const input = `target triple = "amdgcn--amdpal"\ndefine amdgpu_ps void @s() "target-cpu"="gfx1100" {\n ret void\n}`;
   const { abi, targetId } = await codeOf(compiled("s.bc", execFileSync("llvm-as-22", [], { input })).bytes);

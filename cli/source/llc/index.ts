@@ -10,6 +10,7 @@ import { featuresByFunction, processorsIn, waveSizeAmong, withOldTriple, withPro
 import { Llc, type Substitute } from "./program.js";
 import { type Recipe, recipeFor } from "./recipe.js";
 import { isStart, startBefore, startsFor } from "./resume.js";
+import { textReadBy } from "./run-lines.js";
 
 /** Only the last passes on IR write these, and they cannot run twice. */
 const ANNOTATED_CONTROL_FLOW = /@llvm\.amdgcn\.(?:if|else|loop|end\.cf)\b/;
@@ -21,9 +22,9 @@ interface Attempt {
   readonly notes: readonly string[];
 }
 
-/** The text after what the RUN line's `sed` does to it, for the chosen processor, and with a triple that llc knows. */
+/** The text as the RUN line hands it to llc, for the chosen processor, and with a triple that llc knows. */
 function preparedText(text: string, { command, processor }: Recipe): string {
-  const replaced = (command?.replacements ?? []).reduce((result, { word, by }) => result.replaceAll(word, by), text);
+  const replaced = command ? textReadBy(command, text) : text;
   const others = processorsIn(replaced).filter((name) => name !== processor);
   if (others.length === 0) return withOldTriple(replaced);
   printNote(`the functions for ${others.join(", ")} are compiled for ${processor} too`);

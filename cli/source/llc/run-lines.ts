@@ -7,6 +7,8 @@ export interface TestCommand {
   readonly flags: readonly Flag[];
   /** Whether it reads the test itself, and not what another tool has made of it. */
   readonly readsTest: boolean;
+  /** The part of the test that it reads, if `split-file` has cut the test up. */
+  readonly part?: string;
   /** The words that `sed` replaces on the way. */
   readonly replacements: readonly Replacement[];
 }
@@ -20,6 +22,8 @@ const RUN_LINE = /^[ \t]*(?:[;#]+|\/\/)[ \t]*RUN:(.*)$/gm;
 const WORD = /\|\||&&|[|;]|(?:"[^"]*"|'[^']*'|[^\s|;"'])+/g;
 const TOOL = /^%?(llc|opt)(?:-\d+)?$/;
 const PLAIN_SUBSTITUTION = /^s\/(\w+)\/([\w.+-]*)\/g?$/;
+const PART_START = /^(?:[;#]|\/\/)--- (\S+)/;
+const PART_PATH = /^<?%t[^/]*\/(.+)$/;
 /** `opt` records these in the module. */
 const HANDED_ON = ["mtriple", "mcpu", "mattr"];
 
@@ -46,7 +50,7 @@ function replacementsOf(words: readonly string[]): Replacement[] {
 }
 
 /** A command under `not` is meant to fail, and is left out like any other tool. */
-function commandsOfPipe(stages: readonly string[][]): TestCommand[] {
+function commandsOfPipe(stages: readonly string[][], parts: ReadonlySet<string>): TestCommand[] {
   const commands: TestCommand[] = [];
   const replacements: Replacement[] = [];
   for (const [program = "", ...words] of stages) {
@@ -55,8 +59,13 @@ function commandsOfPipe(stages: readonly string[][]): TestCommand[] {
     if (!tool) continue;
     const own = flagsIn(words).filter(hasPlainValue);
     const inherited = commands.at(-1)?.flags.filter(({ name }) => HANDED_ON.includes(name)) ?? [];
-    const readsTest = commands.length === 0 && stages.flat().some((word) => /^<?%s$/.test(word));
-    commands.push({ tool, flags: [...inherited, ...own], readsTest, replacements: [...replacements] });
+    const part = stages
+      .flat()
+      .map((word) => PART_PATH.exec(word)?.[1])
+      .find((name) => name && parts.has(name));
+    const readsTest =
+      commands.length === 0 && (part !== undefined || stages.flat().some((word) => /^<?%s$/.test(word)));
+    commands.push({ tool, flags: [...inherited, ...own], readsTest, part, replacements: [...replacements] });
   }
   return commands;
 }
@@ -64,8 +73,20 @@ function commandsOfPipe(stages: readonly string[][]): TestCommand[] {
 export const isLitTest = (text: string): boolean => text.search(RUN_LINE) >= 0;
 
 export function testCommandsIn(text: string): TestCommand[] {
+  const parts = new Set(text.split("\n").flatMap((line) => PART_START.exec(line)?.[1] ?? []));
   return runLinesIn(text).flatMap((line) => {
     const words = (line.match(WORD) ?? []).map((word) => word.replace(/["']/g, ""));
-    return splitAt(words, ["&&", "||", ";"]).flatMap((pipe) => commandsOfPipe(splitAt(pipe, ["|"])));
+    return splitAt(words, ["&&", "||", ";"]).flatMap((pipe) => commandsOfPipe(splitAt(pipe, ["|"]), parts));
   });
+}
+
+/** What the command reads: its part of the test, with lines where they were, after what `sed` does to it. */
+export function textReadBy({ part, replacements }: TestCommand, text: string): string {
+  let current: string | undefined;
+  const keptOf = (line: string): string => {
+    current = PART_START.exec(line)?.[1] ?? current;
+    return current === part ? line : "";
+  };
+  const read = part === undefined ? text : text.split("\n").map(keptOf).join("\n");
+  return replacements.reduce((result, { word, by }) => result.replaceAll(word, by), read);
 }

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { lint, load, run } from "#api/index.js";
+import { disassemble, lint, load, run } from "#api/index.js";
 
 const llc = (flags, input, type = "obj") =>
   execFileSync("llc-22", [...flags.split(" "), `-filetype=${type}`, "-o", "-"], { input });
@@ -57,6 +57,17 @@ test("Mesa's header is assembled to llc's bytes", async () => {
   });
   const [compiled, assembled] = await Promise.all(headers);
   assert.equal([assembled.length, assembled], [256, compiled]);
+});
+
+test("disassembly for Mesa keeps its entry points, for llvm-mc too", async () => {
+  const program = await load(llc("-mtriple=amdgcn--mesa3d -mcpu=gfx1030", MODULE));
+  const input = await disassemble(program);
+  const object = execFileSync("llvm-mc-22", ["-triple=amdgcn-unknown-unknown", "-mcpu=gfx1030", "-filetype=obj"], {
+    input,
+  });
+  const entriesOf = ({ kernels }) => kernels.map(({ name, descriptor }) => [name, descriptor]);
+  const expected = entriesOf(program.open(program.objects[0]));
+  assert.equal([entriesOf(await codeOf(input)), entriesOf(await codeOf(object))], [expected, expected]);
 });
 
 test("PAL's pairs of registers give the only shader its stage", async () => {
