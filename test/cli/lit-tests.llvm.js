@@ -190,9 +190,8 @@ body: |
     $vgpr1 = COPY $vgpr0
     SI_RETURN implicit $vgpr1
 `;
-  const { findings, checked } = await lint(await load(compiled("late.mir", text).bytes));
-  // Two waits, the load, the move and the return.
-  assert.equal([findings, checked.instructions], [[], 5]);
+  const expected = llc("-x=mir -mtriple=amdgcn -mcpu=gfx900 -start-before=prologepilog", text);
+  assert.equal(await codeOf(compiled("late.mir", text).bytes), await codeOf(expected));
 });
 
 test.run();
