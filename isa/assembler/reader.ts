@@ -1,5 +1,4 @@
 // One pass over a file. Conditions can test offsets and register counts, so lines are expanded and encoded together.
-import { STT } from "../code-object/elf-constants.js";
 import type { InstructionSet, ParsedInstruction } from "../encoding/instruction-set.js";
 import { badInput, limitReached } from "../errors.js";
 import type { WaveSize } from "../targets.js";
@@ -8,11 +7,13 @@ import { defineGivenSymbols } from "./defsyms.js";
 import { METADATA_ENDS } from "./directives/amdgpu.js";
 import { directiveNamed } from "./directives/index.js";
 import { readKernelSetting } from "./directives/kernel.js";
+import { HEADER_END } from "./directives/kernel-header.js";
 import { assign } from "./directives/symbols.js";
 import { MAX_LINE_LENGTH } from "./limits.js";
 import { countRegisters, predefineSymbols } from "./predefined.js";
 import { errorAt, placed, type SourceLine } from "./source-lines.js";
 import type { SymbolicOperand } from "./statement.js";
+import { isFunction } from "./symbols.js";
 import { LineError, Tokens } from "./tokens.js";
 
 /** The wave sizes under which instructions are parsed. Where there are two, the first that fits is taken. */
@@ -22,6 +23,9 @@ export interface WavePlan {
 }
 
 const FIELD_BYTES = { branch: 2, literal: 4 };
+
+const blockText = (opening: string, lines: readonly SourceLine[], end: string): string =>
+  [opening, ...lines.map(({ text }) => text), end].join("\n");
 
 export class Reader {
   private waveSizes: readonly WaveSize[];
@@ -86,11 +90,12 @@ export class Reader {
     const { assembly } = this;
     assembly.place = assembly.placeOf(tokens);
     const written = /^\d+$/.test(tokens.peek().text) ? tokens.next().text : tokens.name();
-    const { name, type } = assembly.symbols.defineLabel(written);
+    const symbol = assembly.symbols.defineLabel(written);
+    const { name } = symbol;
     assembly.statements.push({ kind: "label", name, ...this.written(tokens.next().column) });
     const kernelWaveSize = this.plan.kernels.get(name);
     if (kernelWaveSize) this.waveSizes = [kernelWaveSize];
-    else if (type === STT.FUNC) this.waveSizes = this.plan.elsewhere;
+    else if (isFunction(symbol)) this.waveSizes = this.plan.elsewhere;
   }
 
   private readAssignment(tokens: Tokens): void {
@@ -105,6 +110,7 @@ export class Reader {
     const { assembly } = this;
     if (name === ".include") return this.include(tokens);
     const blockCount = assembly.metadata.length;
+    const headerCount = assembly.headers.length;
     const section = assembly.sections.current;
     const offset = section.size;
     const finish = (): void => {
@@ -112,7 +118,9 @@ export class Reader {
       if (section.isCode && section.size > offset) section.starts.push({ offset, place: assembly.place });
       const statement = { kind: "directive" as const, name, ...this.written() };
       const block = assembly.metadata.at(blockCount);
-      if (block) statement.text = [name, ...block.lines.map(({ text }) => text), METADATA_ENDS[block.abi]].join("\n");
+      const header = assembly.headers.at(headerCount);
+      if (block) statement.text = blockText(name, block.lines, METADATA_ENDS[block.abi]);
+      if (header) statement.text = blockText(name, header.lines, HEADER_END);
       assembly.statements.push(statement);
     };
     const waiting = assembly.openKernel

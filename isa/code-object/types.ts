@@ -48,6 +48,8 @@ export interface CodeSymbol {
   readonly kind: "function" | "object" | "label";
   readonly isLocal: boolean;
   readonly isWeak?: boolean;
+  /** Of a function, if its source or its user has told. */
+  readonly waveSize?: WaveSize;
   /** Absent for the default. */
   readonly visibility?: "internal" | "hidden" | "protected";
 }
@@ -75,7 +77,7 @@ export interface KernelDescriptor {
   readonly kernargPreload: { readonly offset: number; readonly length: number };
   readonly groupIds: readonly [boolean, boolean, boolean];
   readonly groupInfo: boolean;
-  /** How many work-item ids are set: 1 to 3, or 0 for a PAL shader. */
+  /** How many work-item ids are set: 1 to 3, or 0 for a shader. */
   readonly workItemIds: number;
   /** The registers that RSRC1 encodes, rounded up as it rounds them. On a unified file, VGPRs and AGPRs together. */
   readonly vgprs: number;
@@ -123,10 +125,16 @@ export interface Kernel {
   readonly plainName: string;
   readonly entry: number;
   readonly waveSize: WaveSize;
-  /** A PAL shader has none, so the loader derives one, with no SGPRs or ids set, from its metadata. */
+  /** Outside HSA there is none, so the loader derives one from what the file says. A shader's sets no SGPRs or ids. */
   readonly descriptor: KernelDescriptor;
-  /** Absent for a PAL shader. */
+  /** Absent outside HSA. */
   readonly descriptorAddress?: number;
+  /** Of the `amd_kernel_code_t` that stands before a kernel for Mesa. */
+  readonly headerAddress?: number;
+  /** Where the explicit arguments start, if the sizes of the grid come first. */
+  readonly argumentOffset?: number;
+  /** Why it can be checked but not started, if so. */
+  readonly unknownSetup?: string;
   readonly metadata?: KernelMetadata;
   readonly shader?: {
     /** The hardware stage: "cs", "ps", "vs", "gs", "hs", "es" or "ls". */
@@ -144,6 +152,7 @@ export interface CodeObject {
   readonly target: Target;
   /** The target with its features, as in "gfx90a:xnack-". */
   readonly targetId: string;
+  /** Code for Mesa counts as "none". */
   readonly abi: "hsa" | "pal" | "none";
   /** The version of an HSA code object: 3 to 6. */
   readonly version?: number;
@@ -158,14 +167,17 @@ export interface CodeObject {
   readonly functions: readonly CodeSymbol[];
   /** Sorted by address: the dynamic relocations of a linked object, or all those of an unlinked one. */
   readonly relocations: readonly Relocation[];
-  /** What relocations name and nothing defines. Such an object can be checked, but not run. */
+  /** What relocations name and nothing defines. A run ends if it reaches one. */
   readonly undefinedSymbols: readonly string[];
   readonly metadata?: RawMetadata;
   readonly kernels: readonly Kernel[];
   /** The address after the last segment. */
   readonly imageSize: number;
-  /** Copies the segments to their addresses in `image`, and relocates them as if `image` were at `loadAddress`. */
-  loadInto(image: Uint8Array, loadAddress: number): void;
+  /**
+   * Copies the segments to their addresses in `image`, and relocates them as if `image` were at `loadAddress`.
+   * `driverValues` are for symbols that the driver defines.
+   */
+  loadInto(image: Uint8Array, loadAddress: number, driverValues?: ReadonlyMap<string, number>): void;
   functionAt(address: number): CodeSymbol | undefined;
   /** The line of an instruction, then the calls through which it was inlined. Empty if unknown. */
   sourceAt(address: number): readonly SourceFrame[];
