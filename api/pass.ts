@@ -30,7 +30,9 @@ export async function runPasses<Format extends OutputFormat = "assembly">(
     import("../passes/pipeline.js"),
     import("../passes/write.js"),
   ]);
-  const { module, explanations } = await pipeline.runPasses(await reader.readModule(textOf(source), settings), names);
-  const output = await writer.writeModule(module, options.format ?? "assembly");
+  const format = options.format ?? "assembly";
+  const input = await reader.readModule(textOf(source), settings);
+  const { module, explanations } = await pipeline.runPasses(input, names, format);
+  const output = await writer.writeModule(module, format);
   return { output, explanations } as PassResult<Format>;
 }

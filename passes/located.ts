@@ -10,6 +10,16 @@ export function located<T>(place: string, work: () => T): T {
   }
 }
 
+/** The result of `work`, or the expected failure that ended it. */
+export function orFailure<T>(work: () => T): T | WavesanError {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof WavesanError) return error;
+    throw error;
+  }
+}
+
 export function atInstruction<T>({ file, line }: MachineInstruction, work: () => T): T {
   return file === undefined ? work() : located(`${file}:${line}`, work);
 }

@@ -6,7 +6,9 @@ import type { Explanation, Pass, PassContext } from "./ir/pass.js";
 import { located } from "./located.js";
 import { printInstruction } from "./mir/print-instruction.js";
 import { PASSES } from "./registry.js";
+import { withoutStandIns, withStandIns } from "./stand-ins/index.js";
 import { Toolkit } from "./toolkit.js";
+import type { OutputFormat } from "./write.js";
 
 export interface Transformed {
   readonly module: MachineModule;
@@ -19,7 +21,8 @@ export function contextFor(pass: string, toolkit: Toolkit, explanations: Explana
     builder: (fn) => toolkit.builder(fn.waveSize),
     print(instruction) {
       if ("mnemonic" in instruction) return toolkit.isa.print(instruction);
-      return instructionText(instruction, toolkit.isa) ?? (instruction.mir ? printInstruction(instruction.mir) : "");
+      const text = instruction.isStandIn ? undefined : instructionText(instruction, toolkit.isa);
+      return text ?? (instruction.mir ? printInstruction(instruction.mir) : "");
     },
     explain(fn, change, reason, at) {
       explanations.push({ pass, function: fn.name, line: at?.line, change, reason });
@@ -33,17 +36,22 @@ function loadPass(name: string): Promise<Pass> {
   return load();
 }
 
-/** Runs the passes in the order given. */
-export async function runPasses(input: MachineModule, names: readonly string[]): Promise<Transformed> {
+/** Runs the passes in the order given. Pseudos are expanded only on the way to code. */
+export async function runPasses(
+  input: MachineModule,
+  names: readonly string[],
+  format: OutputFormat = "assembly",
+): Promise<Transformed> {
   const passes = await Promise.all(names.map(loadPass));
   const toolkit = await Toolkit.load(input.target);
   const explanations: Explanation[] = [];
   let module = input;
   for (const [index, pass] of passes.entries()) {
-    module = located(input.name, () => {
-      const ready = pass.stage === "machine" ? expandPseudos(module, toolkit) : module;
-      return pass.run(ready, contextFor(names[index], toolkit, explanations));
-    });
+    const run = (ready: MachineModule): MachineModule =>
+      located(input.name, () => pass.run(ready, contextFor(names[index], toolkit, explanations)));
+    if (pass.stage === "frame") module = run(module);
+    else if (format === "mir") module = withoutStandIns(run(await withStandIns(module, toolkit)), toolkit);
+    else module = run(located(input.name, () => expandPseudos(module, toolkit)));
   }
   return { module, explanations };
 }

@@ -3,22 +3,30 @@ import { badInput, unsupported } from "../../isa/errors.js";
 import { mapFunctions, rewriteInstructions } from "../ir/edit.js";
 import type { MachineInstruction } from "../ir/instruction.js";
 import type { MirInstruction } from "../ir/mir.js";
-import type { MachineFunction, MachineModule } from "../ir/module.js";
+import { instructionsOf, type MachineFunction, type MachineModule } from "../ir/module.js";
 import { atInstruction } from "../located.js";
 import type { MirBuilder } from "../mir/builder.js";
+import { refuseUnfinished } from "../mir/refusals.js";
 import type { Toolkit } from "../toolkit.js";
 import { expansionOf } from "./pseudos.js";
 import { legalizeVolatile } from "./volatile.js";
 
 const TAKES_NO_ROOM = new Set([
+  "ANNOTATION_LABEL",
+  "ARITH_FENCE",
   "BUNDLE",
   "CFI_INSTRUCTION",
+  "EH_LABEL",
   "FAKE_USE",
+  "GC_LABEL",
   "IGLP_OPT",
   "IMPLICIT_DEF",
   "INLINEASM",
   "KILL",
+  "LIFETIME_END",
+  "LIFETIME_START",
   "MEMBARRIER",
+  "PSEUDO_PROBE",
   "SCHED_BARRIER",
   "SCHED_GROUP_BARRIER",
   "SI_MASKED_UNREACHABLE",
@@ -33,6 +41,7 @@ export const takesNoRoom = ({ opcode }: MirInstruction): boolean =>
 
 function expand(instruction: MachineInstruction, fn: MachineFunction, builder: MirBuilder) {
   const { mir, real, file, line } = instruction;
+  if (instruction.unencodable) throw instruction.unencodable;
   if (real) return fn.mir?.isBeforeLegalizer ? legalizeVolatile(instruction, builder) : undefined;
   if (!mir || takesNoRoom(mir)) return undefined;
   if (mir.opcode.startsWith("ADJCALLSTACK") || mir.operands.some(({ kind }) => kind === "frame")) {
@@ -40,12 +49,16 @@ function expand(instruction: MachineInstruction, fn: MachineFunction, builder: M
   }
   const expansion = expansionOf(mir.opcode);
   if (!expansion) throw unsupported(`the opcode ${mir.opcode} is not supported on ${builder.target.name}`);
-  return expansion(mir, builder, fn).map((each) => ({ ...each, file, line }));
+  return expansion(mir, builder, fn).map((each) => {
+    if (each.unencodable) throw each.unencodable;
+    return { ...each, file, line };
+  });
 }
 
 /** Leaves only real instructions, and those that take no room. */
 export function expandPseudos(module: MachineModule, toolkit: Toolkit): MachineModule {
   return mapFunctions(module, (fn) => {
+    refuseUnfinished(instructionsOf(fn), fn.mir?.isBeforeLegalizer ?? false);
     const builder = toolkit.builder(fn.waveSize);
     const expanded = rewriteInstructions(fn, (each) => atInstruction(each, () => expand(each, fn, builder)));
     return produce(expanded, ({ mir }) => {

@@ -1,3 +1,4 @@
+import type { WavesanError } from "../../isa/errors.js";
 import type { Instruction } from "../../isa/instruction.js";
 import type { RegisterRange } from "../../isa/registers.js";
 import type { MirInstruction } from "./mir.js";
@@ -58,6 +59,10 @@ export interface MachineInstruction {
    * Branch offsets and symbols read as placeholders; see `flow` and `symbol`.
    */
   readonly real?: Instruction;
+  /** `real` only tells a pass how a pseudo or an instruction with no encoding behaves. It cannot be printed or encoded. */
+  readonly isStandIn?: boolean;
+  /** Why its operands, or its inline assembly, have no encoding. That matters only if the output is code. */
+  readonly unencodable?: WavesanError;
   /** Its line of assembly, unless it came from MIR or a code object. */
   readonly text?: string;
   readonly mir?: MirInstruction;

@@ -27,7 +27,8 @@ export interface PassContext {
 export interface Pass {
   /**
    * "frame": it runs while frame indices and spills are still there. "machine": it needs the final instructions, so
-   * copies and pseudos are expanded before it runs, and whatever has no `real` instruction takes no room.
+   * copies and pseudos are expanded before it runs, or get stand-ins if the output is MIR. Then whatever has no `real`
+   * instruction takes no room.
    */
   readonly stage: "frame" | "machine";
   run(module: MachineModule, context: PassContext): MachineModule;

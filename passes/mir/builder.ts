@@ -1,11 +1,12 @@
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
-import { badInput, unsupported } from "../../isa/errors.js";
+import { badInput, unsupported, WavesanError } from "../../isa/errors.js";
 import type { Instruction } from "../../isa/instruction.js";
 import { EXEC, type RegisterRange, VCC } from "../../isa/registers.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import type { ImplicitRegister, MachineInstruction, RealInstruction, SymbolReference } from "../ir/instruction.js";
 import type { MirInstruction, MirOperand, MirRegister } from "../ir/mir.js";
-import { encodeMir } from "./encode.js";
+import { orFailure } from "../located.js";
+import { checkOperandCount, encodeMir } from "./encode.js";
 import { flowOfMir } from "./flow.js";
 import type { MirOpcode, OpcodeTable } from "./opcode-table.js";
 import { define, explicitOperands, immediate, implicitDefine, implicitUse, registerOperands, use } from "./operands.js";
@@ -109,20 +110,34 @@ export class MirBuilder {
   }
 
   fromMir(mir: MirInstruction, { memory = [], file, line }: Provenance = {}): MachineInstruction {
-    const real = this.realOf(mir);
+    const encoded = this.realOf(mir);
+    const [real, unencodable] = encoded instanceof WavesanError ? [undefined, encoded] : [encoded, undefined];
     const flow = flowOfMir(mir);
-    const unencoded = registerOperands(mir).filter((operand) => operand.isImplicit || !real);
     return {
       real,
+      unencodable,
       mir,
       flow,
       symbol: real && !flow ? symbolOf(mir) : undefined,
-      implicit: unencoded.map((operand) => this.narrowed(implicitRegister(operand))),
+      implicit: real
+        ? this.implicitOf(mir)
+        : registerOperands(mir).map((each) => this.narrowed(implicitRegister(each))),
       memory,
       isSoftWait: mir.opcode.endsWith("_soft"),
       file,
       line,
     };
+  }
+
+  implicitOf(mir: MirInstruction): ImplicitRegister[] {
+    const operands = registerOperands(mir).filter(({ isImplicit }) => isImplicit);
+    return operands.map((operand) => this.narrowed(implicitRegister(operand)));
+  }
+
+  decode(opcode: MirOpcode, operands: readonly MirOperand[]): Instruction {
+    const real = this.isa.decode(encodeMir(opcode, operands, this.target), 0, this.waveSize);
+    if (!real) throw badInput(`these operands give no ${opcode.name} on ${this.target.name}`);
+    return real;
   }
 
   /** MIR names all of VCC and EXEC in implicit operands, though a wave32 uses only their low halves. */
@@ -131,14 +146,17 @@ export class MirBuilder {
     return isMask ? { ...range, count: Math.min(range.count, this.exec.count) } : range;
   }
 
-  private realOf(mir: MirInstruction): Instruction | undefined {
+  private realOf(mir: MirInstruction): Instruction | WavesanError | undefined {
     const operands = explicitOperands(mir);
     if (operands.some(({ kind }) => kind === "frame")) return undefined;
     const opcode = this.opcodeOf(mir);
     if (!opcode) return undefined;
-    const real = this.isa.decode(encodeMir(opcode, operands, this.target), 0, this.waveSize);
-    if (!real) throw badInput(`these operands give no ${mir.opcode} on ${this.target.name}`);
-    return real;
+    checkOperandCount(opcode, operands.length);
+    return orFailure(() => {
+      // A symbol with no relocation has no encoding either.
+      if (!flowOfMir(mir)) symbolOf(mir);
+      return this.decode(opcode, operands);
+    });
   }
 
   private encodedName(opcode: string, half: "low" | "high"): string {

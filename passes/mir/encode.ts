@@ -25,9 +25,15 @@ export function place({ flips, runs }: Field, value: bigint): bigint {
   return bits;
 }
 
+/** A field has no bits for a misaligned tuple or a register beyond its reach. That of a tied operand has none at all. */
+function placeNumber(register: number, field: Field): Placed | undefined {
+  const held = field.runs.reduce((mask, [from, width]) => mask | (((1 << width) - 1) << from), 0);
+  return held === 0 || (register & ~held) === 0 ? { flips: place(field, BigInt(register)) } : undefined;
+}
+
 function placeCode(code: number | undefined, { scalar, constants }: OperandLayout): Placed | undefined {
   if (code === undefined) return undefined;
-  if (code < SCALAR_CODE_COUNT) return scalar && { flips: place(scalar, BigInt(code)) };
+  if (code < SCALAR_CODE_COUNT) return scalar && placeNumber(code, scalar);
   return constants && { flips: BigInt(code) << BigInt(constants.at) };
 }
 
@@ -35,7 +41,10 @@ function placeRegister(operand: MirRegister, layout: OperandLayout, target: Targ
   if (operand.file === "scalar") return placeCode(scalarCode(operand.register, target), layout);
   const field = isAgpr(operand) ? layout.accumulator : layout.vector;
   const half = operand.half === "high" && layout.highHalf !== undefined ? 1n << BigInt(layout.highHalf) : 0n;
-  return field && { flips: place(field, BigInt(operand.register % AGPR0)) | half };
+  // Only the second result of a dual instruction lacks its low bit, which follows from the first result.
+  const impliedBit = field?.runs[0]?.[0] === 1 ? operand.register & 1 : 0;
+  const placed = field && placeNumber((operand.register % AGPR0) - impliedBit, field);
+  return placed && { flips: placed.flips | half };
 }
 
 function placeConstant(value: bigint, constants: ConstantField): Placed {
@@ -73,14 +82,22 @@ function placeOperand(operand: MirOperand, layout: OperandLayout, target: Target
   }
 }
 
+export const canPlace = (operand: MirOperand, layout: OperandLayout, target: Target): boolean =>
+  placeOperand(operand, layout, target) !== undefined;
+
+/** An opcode that writes half a VGPR borrows the encoding of one that has the old value as an operand with no bits. */
+export function layoutsFor({ operands }: MirOpcode, operandCount: number): readonly OperandLayout[] {
+  return operandCount < operands.length ? operands.filter(({ vector }) => vector?.runs.length !== 0) : operands;
+}
+
+export function checkOperandCount(opcode: MirOpcode, operandCount: number): void {
+  if (operandCount >= layoutsFor(opcode, operandCount).length) return;
+  throw badInput(`${opcode.name} takes ${opcode.operands.length} operands, but has ${operandCount}`);
+}
+
 /** The bytes of an instruction with these explicit operands, and a dword after them that may be its literal. */
 export function encodeMir(opcode: MirOpcode, operands: readonly MirOperand[], target: Target): Uint8Array {
-  // An opcode that writes half a VGPR borrows the encoding of one that has the old value as an operand with no bits.
-  const isShort = operands.length < opcode.operands.length;
-  const layouts = opcode.operands.filter(({ vector }) => !isShort || vector?.runs.length !== 0);
-  if (operands.length < layouts.length) {
-    throw badInput(`${opcode.name} takes ${opcode.operands.length} operands, but has ${operands.length}`);
-  }
+  const layouts = layoutsFor(opcode, operands.length);
   let flips = 0n;
   let literal: bigint | undefined;
   for (const [index, layout] of layouts.entries()) {

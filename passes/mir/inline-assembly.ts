@@ -1,9 +1,10 @@
-import { badInput, unsupported } from "../../isa/errors.js";
+import { badInput, unsupported, type WavesanError } from "../../isa/errors.js";
 import { registerName } from "../../isa/registers.js";
 import { traitsOf } from "../../isa/semantics/traits/index.js";
 import type { MachineInstruction } from "../ir/instruction.js";
 import type { MirInstruction, MirOperand } from "../ir/mir.js";
 import { unquoteName } from "../llvm-ir/text.js";
+import { orFailure } from "../located.js";
 import type { MirBuilder } from "./builder.js";
 import { operandAt } from "./operands.js";
 
@@ -32,8 +33,8 @@ function spell(operand: MirOperand | undefined): string {
   return registerName(operand.file, operand.register, operand.count) + half;
 }
 
-/** The instructions inside an `INLINEASM`. */
-export function inlinedInstructions(mir: MirInstruction, builder: MirBuilder): MachineInstruction[] {
+/** For each line inside an `INLINEASM`, its instruction or why it is none. */
+export function inlinedLines(mir: MirInstruction, builder: MirBuilder): (MachineInstruction | WavesanError)[] {
   const { text: quoted } = operandAt(mir, 0, "text");
   if (!quoted.startsWith("&")) throw badInput("INLINEASM must start with its text");
   const leaders = groupLeaders(mir);
@@ -41,12 +42,13 @@ export function inlinedInstructions(mir: MirInstruction, builder: MirBuilder): M
     .split("\n")
     .map((line) => line.replace(/(;|\/\/).*/, "").trim())
     .filter(Boolean);
-  return lines.map((line) => {
+  const read = (line: string): MachineInstruction => {
     const text = line.replace(PLACEHOLDER, (_, dollar, bare, braced) => dollar ?? spell(leaders[bare ?? braced]));
     const [opcode] = text.split(/\s/);
     if (!builder.isa.hasMnemonic(opcode) || changesFlow(opcode)) {
       throw unsupported(`inline assembly may hold only instructions that do not jump, not "${text}"`);
     }
     return { ...builder.fromText(text), isInlineAssembly: true };
-  });
+  };
+  return lines.map((line) => orFailure(() => read(line)));
 }

@@ -1,11 +1,11 @@
-import { badInput } from "../../isa/errors.js";
+import { badInput, WavesanError } from "../../isa/errors.js";
 import type { RegisterRange } from "../../isa/registers.js";
 import { fallsThrough, type MachineInstruction } from "../ir/instruction.js";
 import type { Block } from "../ir/module.js";
 import { splitAtCommas, withoutComment } from "../llvm-ir/text.js";
 import { located } from "../located.js";
 import type { MirBuilder } from "./builder.js";
-import { inlinedInstructions } from "./inline-assembly.js";
+import { inlinedLines } from "./inline-assembly.js";
 import { parseInstruction } from "./parse-instruction.js";
 import { registerNamed } from "./registers.js";
 
@@ -60,11 +60,14 @@ class BodyReader {
     const opensBundle = text.endsWith("{");
     const { mir, memory } = parseInstruction(opensBundle ? text.slice(0, -1) : text, this.isInBundle);
     const origin = { file: this.file, line };
+    let instruction = this.builder.fromMir(mir, { memory, ...origin });
     // These come first, so that a wait that one of them needs lands before the INLINEASM too.
-    if (mir.opcode === "INLINEASM") {
-      instructions.push(...inlinedInstructions(mir, this.builder).map((inlined) => ({ ...inlined, ...origin })));
+    for (const inlined of mir.opcode.startsWith("INLINEASM") ? inlinedLines(mir, this.builder) : []) {
+      if (inlined instanceof WavesanError)
+        instruction = { ...instruction, unencodable: instruction.unencodable ?? inlined };
+      else instructions.push({ ...inlined, ...origin });
     }
-    instructions.push(this.builder.fromMir(mir, { memory, ...origin }));
+    instructions.push(instruction);
     this.isInBundle ||= opensBundle;
   }
 }

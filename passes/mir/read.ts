@@ -1,4 +1,4 @@
-import { badInput, unsupported } from "../../isa/errors.js";
+import { badInput } from "../../isa/errors.js";
 import { targetNamed, type WaveSize } from "../../isa/targets.js";
 import { shiftAddends } from "../assembly/pc-relative.js";
 import type { MachineInstruction } from "../ir/instruction.js";
@@ -10,7 +10,7 @@ import { type FunctionDocument, splitDocuments } from "./documents.js";
 import { frameObjectsOf, functionInfoOf, type Header, NOT_COMPUTED, parseHeader } from "./header.js";
 import { frameName } from "./print-instruction.js";
 import { readBody } from "./read-body.js";
-import { isEarlyPseudo, refuseUnfinished } from "./refusals.js";
+import { isEarlyPseudo } from "./refusals.js";
 
 export interface MirOptions {
   readonly fileName: string;
@@ -75,7 +75,6 @@ function readFunction({ header: yaml, body }: FunctionDocument, around: Surround
   const { name, machineFunctionInfo: info } = header;
   const declared = around.ir.functions.get(name);
   if (!declared && around.ir.functions.size > 0) throw badInput(`the IR does not define the function ${name}`);
-  if (info.isWholeWaveFunction) throw unsupported("amdgpu_gfx_whole_wave functions are not supported");
   const attributes = declared?.attributes ?? {};
   const isWave64Only = !around.toolkit.target.hasWave32;
   const waveSize = isWave64Only ? 64 : (waveSizeIn(attributes["target-features"]) ?? around.waveSize);
@@ -86,7 +85,6 @@ function readFunction({ header: yaml, body }: FunctionDocument, around: Surround
   const frame = frameOf(header, instructions);
   const isFromLlcBeforeFrame = header.frameInfo.isCalleeSavedInfoValid && !frame.isLowered;
   const isBeforeLegalizer = isFromLlcBeforeFrame || instructions.some(isEarlyPseudo);
-  refuseUnfinished(instructions, isBeforeLegalizer);
   const convention = conventionOf(declared);
   const fn = {
     name,

@@ -1,0 +1,61 @@
+// MIR that is written back keeps its pseudos, and may hold instructions that the target cannot encode. While a pass
+// runs, each of them has a stand-in as its `real`: one instruction that reads, writes and counts as it does.
+
+import type { Instruction } from "../../isa/instruction.js";
+import { takesNoRoom } from "../expand/index.js";
+import { expansionOf } from "../expand/pseudos.js";
+import { mapFunctions, rewriteInstructions } from "../ir/edit.js";
+import { isReal, type MachineInstruction } from "../ir/instruction.js";
+import type { MirInstruction } from "../ir/mir.js";
+import { instructionsOf, type MachineFunction, type MachineModule } from "../ir/module.js";
+import { atInstruction, orFailure } from "../located.js";
+import type { MirBuilder } from "../mir/builder.js";
+import type { Toolkit } from "../toolkit.js";
+import { borrowedFor, toolkitsFor } from "./borrowed.js";
+import { withWholeTuples } from "./registers.js";
+import { sketchOf } from "./sketch.js";
+
+type Unencoded = MachineInstruction & { readonly mir: MirInstruction };
+
+const needsStandIn = (instruction: MachineInstruction): instruction is Unencoded =>
+  !instruction.real && instruction.mir !== undefined && !takesNoRoom(instruction.mir);
+
+/** Of the instructions that a pseudo stands for, the one that does its work. */
+function coreOfExpansion(mir: MirInstruction, fn: MachineFunction, builder: MirBuilder): Instruction | undefined {
+  const expansion = orFailure(() => expansionOf(mir.opcode)?.(mir, builder, fn));
+  if (!Array.isArray(expansion)) return undefined;
+  const members = expansion.filter(isReal).map(({ real }) => real);
+  const core = members.findLast(({ format }) => format.startsWith("vop")) ?? members.at(-1);
+  return core && members.length > 1 ? withWholeTuples(core, mir) : core;
+}
+
+function withStandIn(instruction: Unencoded, fn: MachineFunction, toolkits: readonly Toolkit[]): MachineInstruction {
+  const { mir } = instruction;
+  const builders = toolkits.map((toolkit) => toolkit.builder(fn.waveSize));
+  const [builder] = builders;
+  const borrowed = borrowedFor(mir, builders);
+  if (borrowed) return { ...instruction, real: borrowed, implicit: builder.implicitOf(mir), isStandIn: true };
+  return { ...instruction, real: coreOfExpansion(mir, fn, builder) ?? sketchOf(mir), isStandIn: true };
+}
+
+export async function withStandIns(module: MachineModule, toolkit: Toolkit): Promise<MachineModule> {
+  const unencoded = module.functions.flatMap(instructionsOf).filter(needsStandIn);
+  const toolkits = await toolkitsFor(
+    unencoded.map(({ mir }) => mir),
+    toolkit,
+  );
+  return mapFunctions(module, (fn) =>
+    rewriteInstructions(fn, (each) =>
+      needsStandIn(each) ? [atInstruction(each, () => withStandIn(each, fn, toolkits))] : undefined,
+    ),
+  );
+}
+
+export function withoutStandIns(module: MachineModule, toolkit: Toolkit): MachineModule {
+  return mapFunctions(module, (fn) => {
+    const builder = toolkit.builder(fn.waveSize);
+    return rewriteInstructions(fn, (each) =>
+      each.isStandIn && each.mir ? [builder.fromMir(each.mir, each)] : undefined,
+    );
+  });
+}
