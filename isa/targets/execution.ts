@@ -33,6 +33,10 @@ export const EXECUTION = {
   hasWaveWideDpp:         [yes,  yes,  yes,  yes,  yes,  yes,  no,   no,   no,   no],
   /** Whether `v_interp` reads its attribute from LDS. Elsewhere it is loaded first, and `v_interp` can wait for it. */
   interpolatesFromLds:    [yes,  yes,  yes,  yes,  yes,  yes,  yes,  no,   no,   no],
+  /** Whether a pixel shader has to export even if it writes neither colour nor depth. */
+  pixelShadersMustExport: [yes,  yes,  yes,  yes,  yes,  yes,  no,   no,   no,   no],
+  /** Whether an export can go to `null`. */
+  hasNullExportTarget:    [yes,  yes,  yes,  yes,  yes,  yes,  yes,  no,   no,   no],
   /** How many blocks of LDS one step of a pixel shader's size stands for. */
   pixelLdsBlocks:         [1,    1,    1,    1,    1,    1,    1,    2,    2,    2],
 } satisfies FeatureTable;
