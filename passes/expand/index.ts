@@ -8,6 +8,7 @@ import { atInstruction } from "../located.js";
 import type { MirBuilder } from "../mir/builder.js";
 import { refuseUnfinished } from "../mir/refusals.js";
 import type { Toolkit } from "../toolkit.js";
+import { withLateBranches } from "./late-branches.js";
 import { expansionOf } from "./pseudos.js";
 import { legalizeVolatile } from "./volatile.js";
 
@@ -36,6 +37,9 @@ const TAKES_NO_ROOM = new Set([
   "WAVE_BARRIER",
 ]);
 
+/** The pseudos that only `lower-frame` removes. */
+const FOR_THE_FRAME = /^(ADJCALLSTACK|SI_WHOLE_WAVE_FUNC_|SI_TCRETURN_GFX_WholeWave)/;
+
 export const takesNoRoom = ({ opcode }: MirInstruction): boolean =>
   TAKES_NO_ROOM.has(opcode) || opcode.startsWith("DBG_");
 
@@ -44,7 +48,7 @@ function expand(instruction: MachineInstruction, fn: MachineFunction, builder: M
   if (instruction.unencodable) throw instruction.unencodable;
   if (real) return fn.mir?.isBeforeLegalizer ? legalizeVolatile(instruction, builder) : undefined;
   if (!mir || takesNoRoom(mir)) return undefined;
-  if (mir.opcode.startsWith("ADJCALLSTACK") || mir.operands.some(({ kind }) => kind === "frame")) {
+  if (FOR_THE_FRAME.test(mir.opcode) || mir.operands.some(({ kind }) => kind === "frame")) {
     throw badInput(`the frame of ${fn.name} is not laid out; run lower-frame first`);
   }
   const expansion = expansionOf(mir.opcode);
@@ -60,7 +64,9 @@ export function expandPseudos(module: MachineModule, toolkit: Toolkit): MachineM
   return mapFunctions(module, (fn) => {
     refuseUnfinished(instructionsOf(fn), fn.mir?.isBeforeLegalizer ?? false);
     const builder = toolkit.builder(fn.waveSize);
-    const expanded = rewriteInstructions(fn, (each) => atInstruction(each, () => expand(each, fn, builder)));
+    const expanded = rewriteInstructions(withLateBranches(fn, builder), (each) =>
+      atInstruction(each, () => expand(each, fn, builder)),
+    );
     return produce(expanded, ({ mir }) => {
       if (mir) mir.isBeforeLegalizer = false;
     });

@@ -11,11 +11,12 @@ import {
   implicitUse,
   numberAt,
   operandAt,
+  pick,
   use,
 } from "../mir/operands.js";
 import { isAgpr, part, sgpr } from "../mir/registers.js";
 import { inlineCode } from "../mir/source-codes.js";
-import { RETURN_ADDRESS } from "../registers/conventions.js";
+import { jumpToChain, jumpToChainWithVgprs, returnToCaller } from "./calls.js";
 import { copyRegisters } from "./copies.js";
 
 type Expansion = (mir: MirInstruction, builder: MirBuilder, fn: MachineFunction) => MachineInstruction[];
@@ -24,11 +25,6 @@ const INDEX_SOURCE = 1;
 const INDEX_DESTINATION = 8;
 
 const registerAt = (mir: MirInstruction, index: number) => operandAt(mir, index, "register");
-const pick = (mir: MirInstruction, ...indices: number[]): MirOperand[] =>
-  indices.map((index) => {
-    if (index >= mir.operands.length) throw badInput(`${mir.opcode} lacks operand ${index}`);
-    return mir.operands[index];
-  });
 
 /** Another opcode with the same explicit operands. */
 const sameOperands =
@@ -153,19 +149,6 @@ const readIndexed: Expansion = (mir, builder) => {
   return indexed(index, INDEX_SOURCE, move, builder);
 };
 
-const returnToCaller: Expansion = (mir, builder) => [
-  builder.make("S_SETPC_B64_return", use(RETURN_ADDRESS, "undef"), ...implicitOperands(mir)),
-];
-
-const jumpToChain: Expansion = (mir, builder) => {
-  const [mask] = pick(mir, 3);
-  const operands = mir.operands.filter((operand) => operand !== mask);
-  return [
-    builder.make(`S_MOV_${builder.maskType}`, builder.exec, mask),
-    builder.fromMir({ ...mir, opcode: "SI_TCRETURN_CHAIN", operands }),
-  ];
-};
-
 const enterWholeQuadMode: Expansion = (mir, builder) => [
   builder.make(`S_MOV_${builder.maskType}`, registerAt(mir, 0), builder.exec),
   builder.make(`S_WQM_${builder.maskType}`, builder.exec, builder.exec),
@@ -193,6 +176,7 @@ const EXPANSIONS: readonly (readonly [RegExp, Expansion])[] = [
   [/^EXIT_STRICT_W[WQ]M$/, sameOperands((_, { maskType }) => `S_MOV_${maskType}`)],
   [/^SI_RETURN$/, returnToCaller],
   [/^SI_CS_CHAIN_TC_W(32|64)$/, jumpToChain],
+  [/^SI_CS_CHAIN_TC_W(32|64)_DVGPR$/, jumpToChainWithVgprs],
 ];
 
 export function expansionOf(opcode: string): Expansion | undefined {

@@ -34,5 +34,11 @@ export function operandAt<Kind extends MirOperand["kind"]>(
   return operand as Extract<MirOperand, { kind: Kind }>;
 }
 
+export const pick = (mir: MirInstruction, ...indices: number[]): MirOperand[] =>
+  indices.map((index) => {
+    if (index >= mir.operands.length) throw badInput(`${mir.opcode} lacks operand ${index}`);
+    return mir.operands[index];
+  });
+
 export const numberAt = (mir: MirInstruction, index: number): number =>
   Number(operandAt(mir, index, "immediate").value);
