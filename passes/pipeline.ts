@@ -36,6 +36,14 @@ function loadPass(name: string): Promise<Pass> {
   return load();
 }
 
+/** MIR may hold a function with no blocks, which no pass gets to see. */
+function runOnBodies(pass: Pass, module: MachineModule, context: PassContext): MachineModule {
+  const bodies = module.functions.filter(({ blocks }) => blocks.length > 0);
+  if (bodies.length === module.functions.length) return pass.run(module, context);
+  const result = pass.run({ ...module, functions: bodies }, context);
+  return { ...result, functions: module.functions.map((fn) => result.functions[bodies.indexOf(fn)] ?? fn) };
+}
+
 /** Runs the passes in the order given. Pseudos are expanded only on the way to code. */
 export async function runPasses(
   input: MachineModule,
@@ -48,7 +56,7 @@ export async function runPasses(
   let module = input;
   for (const [index, pass] of passes.entries()) {
     const run = (ready: MachineModule): MachineModule =>
-      located(input.name, () => pass.run(ready, contextFor(names[index], toolkit, explanations)));
+      located(input.name, () => runOnBodies(pass, ready, contextFor(names[index], toolkit, explanations)));
     if (pass.stage === "frame") module = run(module);
     else if (format === "mir") module = withoutStandIns(run(await withStandIns(module, toolkit)), toolkit);
     else module = run(located(input.name, () => expandPseudos(module, toolkit)));

@@ -62,6 +62,7 @@ function expand(instruction: MachineInstruction, fn: MachineFunction, builder: M
 /** Leaves only real instructions, and those that take no room. */
 export function expandPseudos(module: MachineModule, toolkit: Toolkit): MachineModule {
   return mapFunctions(module, (fn) => {
+    if (fn.blocks.length === 0) throw badInput(`the function ${fn.name} has no body`);
     refuseUnfinished(instructionsOf(fn), fn.mir?.isBeforeLegalizer ?? false);
     const builder = toolkit.builder(fn.waveSize);
     const expanded = rewriteInstructions(withLateBranches(fn, builder), (each) =>

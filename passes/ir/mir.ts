@@ -21,8 +21,8 @@ export type MirOperand =
   | { readonly kind: "frame"; readonly id: number }
   | { readonly kind: "block"; readonly label: string }
   | { readonly kind: "symbol"; readonly name: string; readonly offset: number; readonly targetFlag?: string }
-  /** Carried through as it is: a register mask, a string, metadata, `$noreg`, `$src_shared_base`. */
-  | { readonly kind: "text"; readonly text: string };
+  /** Carried through as it is: a register mask, a string, metadata, `$noreg`, `$src_shared_base`, a virtual register. */
+  | { readonly kind: "text"; readonly text: string; readonly isResult?: boolean };
 
 export interface MirInstruction {
   readonly opcode: string;

@@ -6,6 +6,11 @@ import type { AssemblySource, MirFunctionInfo, MirSource } from "./source.js";
 
 // The machine IR: plain data that is never changed in place. A pass returns a new module, made with `edit.ts`.
 
+export interface LiveIn extends RegisterRange {
+  /** As MIR spells it. Liveness ignores it, which only makes more of the register live. */
+  readonly laneMask?: string;
+}
+
 export interface Block {
   /** Unique in its function. */
   readonly label: string;
@@ -14,7 +19,7 @@ export interface Block {
   /** Indices into the function's blocks. */
   readonly successors: readonly number[];
   /** As MIR declares them; empty for other input. */
-  readonly liveIns: readonly RegisterRange[];
+  readonly liveIns: readonly LiveIn[];
   /** The lines that open it in the input: labels in assembly; the name and `successors:` in MIR. */
   readonly heading?: readonly string[];
 }

@@ -1,5 +1,6 @@
 import type { RegisterRange } from "../../isa/registers.js";
 import type { IrModule } from "../llvm-ir/module.js";
+import type { MachineFunction } from "./module.js";
 
 // What a module keeps of its input besides the instructions, so that it can be written back.
 
@@ -21,6 +22,8 @@ export interface AssemblySource {
 export interface MirFunctionInfo {
   /** The function's YAML document without its body. */
   readonly document: Readonly<Record<string, unknown>>;
+  /** What the file said, so that whatever no pass changed is written back as it was. */
+  readonly asRead?: Pick<MachineFunction, "blocks" | "frame">;
   /** Where each input arrives, by LLVM's names, such as "kernargSegmentPtr". */
   readonly inputs: Readonly<Record<string, RegisterRange | undefined>>;
   /** The SGPRs through which buffer instructions reach scratch. */

@@ -1,4 +1,5 @@
-import { splitAtCommas, unquoteName, withoutComment } from "./text.js";
+import { statementsOf } from "./statements.js";
+import { splitAtCommas, unquoteName } from "./text.js";
 
 // The outline of the LLVM IR at the top of a MIR file. Bodies are skipped; types and constants stay text until needed.
 
@@ -66,7 +67,7 @@ function parseFunction(head: RegExpExecArray, line: number, groups: ReadonlyMap<
   const [start, verb, keywords, name] = head;
   const rest = head.input.slice(start.length);
   const end = closingParenthesis(rest);
-  const [trailer] = rest.slice(end + 1).split("{");
+  const [trailer] = /^(?:"[^"]*"|[^{"])*/.exec(rest.slice(end + 1)) ?? [""];
   const grouped = [...trailer.matchAll(/#(\d+)/g)].map(([, group]) => groups.get(group));
   return {
     name: unquoteName(name),
@@ -93,12 +94,12 @@ function parseGlobal([, name, keywords, kind, rest]: RegExpExecArray, line: numb
   };
 }
 
-export function readIrModule(rawLines: readonly string[], firstLine: number): IrModule {
-  const lines = rawLines.map((line) => withoutComment(line).trim());
+export function readIrModule(lines: readonly string[], firstLine: number): IrModule {
+  const statements = statementsOf(lines, firstLine);
   const matches = (pattern: RegExp): [RegExpExecArray, number][] =>
-    lines.flatMap((line, index): [RegExpExecArray, number][] => {
-      const match = pattern.exec(line);
-      return match ? [[match, firstLine + index]] : [];
+    statements.flatMap(({ text, line }): [RegExpExecArray, number][] => {
+      const match = pattern.exec(text);
+      return match ? [[match, line]] : [];
     });
   const definitions = (pattern: RegExp): Map<string, string> =>
     new Map(matches(pattern).map(([[, name, text]]) => [unquoteName(name), text]));

@@ -19,12 +19,12 @@ export function quoteName(name: string): string {
   return `"${bytes.replace(/[^ -~]|["\\]/g, escaped)}"`;
 }
 
-/** Splits at the commas that are outside brackets, strings and comments. */
+/** Splits at the commas that are outside brackets and strings. */
 export function splitAtCommas(text: string): string[] {
   const items: string[] = [];
   let depth = 0;
   let start = 0;
-  for (const { 0: token, index } of text.matchAll(/"[^"]*"|\/\*[^*]*\*\/|[()[\]{}<>,]/g)) {
+  for (const { 0: token, index } of text.matchAll(/"[^"]*"|[()[\]{}<>,]/g)) {
     if ("([{<".includes(token)) depth++;
     else if (")]}>".includes(token)) depth--;
     else if (token === "," && depth === 0) {
@@ -37,9 +37,7 @@ export function splitAtCommas(text: string): string[] {
   return last || items.length > 0 ? [...items, last] : items;
 }
 
-/** Drops a `;` and what follows it, unless it is in a string. */
+/** Drops the comments of both kinds, except in strings. */
 export function withoutComment(line: string): string {
-  if (!line.includes(";")) return line;
-  const comment = [...line.matchAll(/"[^"]*"|;/g)].find(([token]) => token === ";");
-  return line.slice(0, comment?.index);
+  return line.replace(/("[^"]*")|;.*|\/\*.*?\*\//g, "$1");
 }

@@ -9,7 +9,18 @@ import { orFailure } from "../located.js";
 import { checkOperandCount, encodeMir } from "./encode.js";
 import { flowOfMir } from "./flow.js";
 import type { MirOpcode, OpcodeTable } from "./opcode-table.js";
-import { define, explicitOperands, immediate, implicitDefine, implicitUse, registerOperands, use } from "./operands.js";
+import {
+  define,
+  explicitOperands,
+  immediate,
+  implicitDefine,
+  implicitUse,
+  operandAt,
+  registerOperands,
+  use,
+  VIRTUAL_REGISTER,
+} from "./operands.js";
+import { printOperand } from "./print-instruction.js";
 import { type NamedRegister, registerNamed, sgpr } from "./registers.js";
 
 export type OperandLike = MirOperand | NamedRegister | number | bigint;
@@ -47,6 +58,12 @@ function symbolOf({ operands }: MirInstruction): SymbolReference | undefined {
 
 function implicitRegister({ file, register, count, isDefinition, flags }: MirRegister): ImplicitRegister {
   return { file, register, count, isWritten: isDefinition, isUndefined: flags.includes("undef") };
+}
+
+function checkSecondResult({ second }: Instruction, mir: MirInstruction): void {
+  const encoded = second?.operands.dst;
+  if (encoded?.kind !== "vector" || encoded.register === operandAt(mir, 1, "register").register) return;
+  throw badInput(`one result of ${mir.opcode} must be even, and the other odd`);
 }
 
 function toOperand(operand: OperandLike, isResult: boolean): MirOperand {
@@ -119,9 +136,7 @@ export class MirBuilder {
       mir,
       flow,
       symbol: real && !flow ? symbolOf(mir) : undefined,
-      implicit: real
-        ? this.implicitOf(mir)
-        : registerOperands(mir).map((each) => this.narrowed(implicitRegister(each))),
+      implicit: this.asImplicit(registerOperands(mir).filter((operand) => operand.isImplicit || !real)),
       memory,
       isSoftWait: mir.opcode.endsWith("_soft"),
       file,
@@ -129,8 +144,7 @@ export class MirBuilder {
     };
   }
 
-  implicitOf(mir: MirInstruction): ImplicitRegister[] {
-    const operands = registerOperands(mir).filter(({ isImplicit }) => isImplicit);
+  asImplicit(operands: readonly MirRegister[]): ImplicitRegister[] {
     return operands.map((operand) => this.narrowed(implicitRegister(operand)));
   }
 
@@ -147,6 +161,11 @@ export class MirBuilder {
   }
 
   private realOf(mir: MirInstruction): Instruction | WavesanError | undefined {
+    const virtual = mir.operands.find((each) => each.kind === "text" && VIRTUAL_REGISTER.test(each.text));
+    if (virtual)
+      return unsupported(
+        `${printOperand(virtual)} is a virtual register; code needs MIR from after register allocation`,
+      );
     const operands = explicitOperands(mir);
     if (operands.some(({ kind }) => kind === "frame")) return undefined;
     const opcode = this.opcodeOf(mir);
@@ -155,7 +174,9 @@ export class MirBuilder {
     return orFailure(() => {
       // A symbol with no relocation has no encoding either.
       if (!flowOfMir(mir)) symbolOf(mir);
-      return this.decode(opcode, operands);
+      const real = this.decode(opcode, operands);
+      checkSecondResult(real, mir);
+      return real;
     });
   }
 

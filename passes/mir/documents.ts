@@ -8,7 +8,7 @@ export interface Lines {
 }
 
 export interface FunctionDocument {
-  /** The document, with its body blanked. */
+  /** The document without its body, unless that is written as a quoted string. */
   readonly header: Lines;
   readonly body: Lines;
 }
@@ -16,14 +16,13 @@ export interface FunctionDocument {
 export interface MirDocuments {
   readonly ir: Lines;
   readonly functions: readonly FunctionDocument[];
-  /** The comments that stand outside the documents. */
-  readonly comments: readonly string[];
 }
 
 const START = /^---(\s|$)/;
 const END = /^(---|\.\.\.)(\s|$)/;
-const isIndented = (line: string): boolean => /^(\s|#|$)/.test(line);
+const isBlank = (line: string): boolean => /^\s*(#|$)/.test(line);
 const withoutYamlComment = (line: string): string => (line.startsWith("#") ? "" : line);
+const indentOf = (line: string): number => line.search(/\S|$/);
 
 function indexFrom(lines: readonly string[], from: number, test: (line: string) => boolean): number {
   let at = from;
@@ -32,11 +31,12 @@ function indexFrom(lines: readonly string[], from: number, test: (line: string) 
 }
 
 function cutBody({ lines, first }: Lines): FunctionDocument {
-  const key = indexFrom(lines, 0, (line) => /^body:\s*\|/.test(line));
-  const end = indexFrom(lines, key + 1, (line) => !isIndented(line));
+  const key = indexFrom(lines, 0, (line) => /^\s*body\s*:\s*(\||#|$)/.test(line));
+  const start = /^\s*\|/.test(lines[key + 1] ?? "") ? key + 2 : key + 1;
+  const end = indexFrom(lines, start, (line) => !isBlank(line) && indentOf(line) <= indentOf(lines[key]));
   return {
     header: { lines: [...lines.slice(0, key), ...lines.slice(end)], first },
-    body: { lines: lines.slice(key + 1, end).map(withoutYamlComment), first: first + key + 1 },
+    body: { lines: lines.slice(start, end).map((line) => (isBlank(line) ? "" : line)), first: first + start },
   };
 }
 
@@ -44,22 +44,20 @@ export function splitDocuments(text: string): MirDocuments {
   const lines = text.split(/\r\n?|\n/);
   let ir: Lines = { lines: [], first: 1 };
   const functions: FunctionDocument[] = [];
-  const comments: string[] = [];
   for (let at = 0; at < lines.length; ) {
     const line = lines[at];
-    if (/^\s*(#|$)|^\.\.\.(\s|$)/.test(line)) {
-      comments.push(line);
+    if (isBlank(line) || /^(\.\.\.(\s|$)|%YAML)/.test(line)) {
       at++;
       continue;
     }
     // A YAML formatter moves the `|` that opens the IR to a line of its own.
-    if (START.test(line) && lines[at + 1]?.startsWith("|")) at++;
-    const isIr = /^(---\s+)?\|/.test(lines[at]);
-    const start = isIr || START.test(line) ? at + 1 : at;
+    if (START.test(line) && /^\s*\|/.test(lines[at + 1] ?? "")) at++;
+    const isIr = /^(---)?\s*\|/.test(lines[at]);
+    const start = isIr ? at + 1 : at;
     at = indexFrom(lines, at + 1, (each) => END.test(each));
-    const document = { lines: lines.slice(start, at), first: start + 1 };
+    const document = { lines: lines.slice(start, at).map((each) => each.replace(START, "")), first: start + 1 };
     if (isIr) ir = { ...document, lines: document.lines.map(withoutYamlComment) };
-    else if (document.lines.some((each) => !isIndented(each))) functions.push(cutBody(document));
+    else if (!document.lines.every(isBlank)) functions.push(cutBody(document));
   }
-  return { ir, functions, comments };
+  return { ir, functions };
 }

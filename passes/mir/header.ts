@@ -1,4 +1,4 @@
-import { parseDocument } from "yaml";
+import { parse, parseDocument } from "yaml";
 import { z } from "zod";
 import { badInput } from "../../isa/errors.js";
 import type { FrameObject } from "../ir/module.js";
@@ -9,11 +9,19 @@ import { registerNamed } from "./registers.js";
 export const NOT_COMPUTED = 0xffffffff;
 const LARGEST_SIZE = 0xffffffff;
 
-const size = z.int().min(0).max(LARGEST_SIZE);
-const offset = z.int().min(-LARGEST_SIZE).max(LARGEST_SIZE);
+/** To LLVM every scalar is a string, so a number or a flag may be in quotes. */
+const unquoted = <T extends z.ZodType>(schema: T) =>
+  z.preprocess(
+    (value) => (typeof value === "string" && /^\w+$|^-\d+$/.test(value) ? parse(value, { version: "1.1" }) : value),
+    schema,
+  );
+
+const size = unquoted(z.int().min(0).max(LARGEST_SIZE));
+const offset = unquoted(z.int().min(-LARGEST_SIZE).max(LARGEST_SIZE));
+const boolean = unquoted(z.boolean());
 const alignment = size.refine((value) => (value & (value - 1)) === 0, "expected a power of two").default(1);
-const flag = z.boolean().default(false);
-const text = z.union([z.string(), z.number()]).transform(String);
+const flag = boolean.default(false);
+const text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 /** LLVM has placeholders such as `$private_rsrc_reg`, and writes an empty string for none. */
 const optionalRegister = z
   .string()
@@ -36,7 +44,7 @@ const stackObject = z.object({
 const frameInfo = z.object({
   stackSize: size.default(0),
   maxAlignment: alignment,
-  maxCallFrameSize: z.number().default(NOT_COMPUTED),
+  maxCallFrameSize: size.default(NOT_COMPUTED),
   hasCalls: flag,
   hasStackMap: flag,
   hasPatchPoint: flag,
@@ -61,7 +69,7 @@ const functionInfo = z.object({
   wwmReservedRegs: registers,
   spillPhysVGPRs: registers,
   argumentInfo: z.record(z.string(), z.object({ reg: optionalRegister })).nullish(),
-  mode: z.record(z.string(), z.boolean()).nullish(),
+  mode: z.record(z.string(), boolean).nullish(),
 });
 
 /** A key with nothing after it is null in YAML. */
@@ -69,6 +77,7 @@ const orEmpty = <T extends z.ZodType>(schema: T) => z.preprocess((value) => valu
 
 const HEADER = z.object({
   name: text,
+  body: z.string().nullish(),
   frameInfo: orEmpty(frameInfo),
   fixedStack: stackObject.array().nullish(),
   stack: stackObject.array().nullish(),
@@ -77,10 +86,25 @@ const HEADER = z.object({
 
 export type Header = z.infer<typeof HEADER> & { readonly document: Record<string, unknown> };
 
+const withoutStrings = (line: string): string => line.replace(/'[^']*'|"[^"]*"|(^|\s)#.*/g, "");
+
+/** LLVM lets a list or a mapping in brackets go on at any indentation, but YAML does not. */
+function withBracketsIndented(lines: readonly string[]): string[] {
+  let depth = 0;
+  let indent = "";
+  return lines.map((line) => {
+    const indented = depth > 0 ? indent + line.trimStart() : line;
+    if (depth <= 0) indent = " ".repeat(line.length);
+    const bare = withoutStrings(line);
+    depth += bare.split(/[[{]/).length - bare.split(/[\]}]/).length;
+    return indented;
+  });
+}
+
 export function parseHeader(lines: readonly string[]): Header {
-  const yaml = parseDocument(lines.join("\n"), { prettyErrors: false, logLevel: "silent" });
+  const yaml = parseDocument(withBracketsIndented(lines).join("\n"), { prettyErrors: false, logLevel: "silent" });
   if (yaml.errors.length > 0) throw badInput(`the function's YAML is malformed: ${yaml.errors[0].message}`);
-  if (lines.some((line) => /(^|[\s[{,])\*/.test(line.replace(/'[^']*'|#.*/g, "")))) {
+  if (lines.some((line) => /(^|[\s[{,])\*/.test(withoutStrings(line)))) {
     throw badInput("MIR cannot use YAML aliases");
   }
   return checkHeader(yaml.toJS());

@@ -12,8 +12,14 @@ export const implicitUse = (range: RegisterRange): MirRegister => ({ ...use(rang
 export const implicitDefine = (range: RegisterRange): MirRegister => ({ ...define(range), isImplicit: true });
 export const immediate = (value: number | bigint): MirOperand => ({ kind: "immediate", value: BigInt(value) });
 
-const isImplicit = (operand: MirOperand): boolean =>
-  operand.kind === "register" ? operand.isImplicit : operand.kind === "text" && operand.text.startsWith("implicit");
+/** Such as `undef %1.sub0:vreg_64`. */
+export const VIRTUAL_REGISTER =
+  /^(?<flags>(?:[a-z-]+\s+)*)%(?!(?:bb|stack|fixed-stack|const|ir|ir-block|jump-table|subreg)\.)(?<name>[\w-]+)(?:\.(?<subregister>\w+))?(?:\s*:\s*(?<registerClass>\w+))?/;
+
+export const isImplicit = (operand: MirOperand): boolean =>
+  operand.kind === "register"
+    ? operand.isImplicit
+    : operand.kind === "text" && /^([a-z-]+\s+)*implicit(-def)?\s/.test(operand.text);
 
 export const explicitOperands = ({ operands }: MirInstruction): MirOperand[] =>
   operands.filter((operand) => !isImplicit(operand));

@@ -1,9 +1,9 @@
-import { badInput, unsupported } from "../../isa/errors.js";
+import { badInput } from "../../isa/errors.js";
 import type { AddressSpace, MemoryOperand } from "../ir/instruction.js";
 import type { MirInstruction, MirOperand } from "../ir/mir.js";
 import { splitAtCommas, unquoteName } from "../llvm-ir/text.js";
-import { registerNamed } from "./registers.js";
-import { specialSourceCode } from "./source-codes.js";
+import { isImplicit } from "./operands.js";
+import { isUntracked, registerNamed } from "./registers.js";
 
 export interface ParsedMir {
   readonly mir: MirInstruction;
@@ -12,11 +12,11 @@ export interface ParsedMir {
 
 const REGISTER = /^((?:[a-z-]+\s+)*)\$(\w+)\s*(\(.*\))?$/;
 const SYMBOL = /^(?:target-flags\(([\w-]+)\)\s*)?@("[^"]*"|[\w.$-]+)(?:\s*([+-])\s*(\d+))?$/;
-const ANNOTATION = /^(debug-location|debug-instr-number|pcsections|mmra|(pre|post)-instr-symbol|heap-alloc-marker) /;
+const ANNOTATION =
+  /^(debug-location|debug-instr-number|pcsections|mmra|(pre|post)-instr-symbol|heap-alloc-marker|cfi-type|deactivation-symbol)\s/;
 /** The definitions and flags, then the opcode. Only an opcode starts with a capital. */
-const HEAD = /^(?:([^="]*)=\s*)?((?:[a-z][a-z-]*\s+)*)([A-Z]\w*)(?:\s+|$)/;
+const HEAD = /^(?:([^="]*)=\s*)?((?:[a-z][a-z-]*\s+)*)([A-Z]\w*)\s*/;
 const ROLE_FLAGS = ["implicit", "implicit-def", "def"];
-const PLACEHOLDER_REGISTERS = ["noreg", "sp_reg", "fp_reg", "private_rsrc_reg"];
 
 const ADDRESS_SPACES: readonly AddressSpace[] = [
   "flat",
@@ -36,7 +36,7 @@ const words = (text: string): string[] => text.split(/\s+/).filter(Boolean);
 function parseRegister(text: string, [, prefix, name, suffix]: string[], isResult: boolean): MirOperand {
   const range = registerNamed(name);
   if (!range) {
-    if (specialSourceCode(text) || PLACEHOLDER_REGISTERS.includes(name)) return { kind: "text", text };
+    if (isUntracked(name)) return { kind: "text", text, isResult };
     throw badInput(`there is no register $${name}`);
   }
   const flags = words(prefix);
@@ -72,29 +72,25 @@ function parseDelay(text: string): MirOperand {
   return { kind: "immediate", value: BigInt(fields[0] | (fields[1] << 4) | (fields[2] << 7)) };
 }
 
-function parseOperand(text: string, isResult: boolean): MirOperand {
+export function parseOperand(text: string, isResult: boolean): MirOperand {
   const register = REGISTER.exec(text);
   if (register) return parseRegister(text, register, isResult);
-  if (/^(?:[a-z-]+\s+)*%(?!bb\.|stack\.|fixed-stack\.|const\.|ir[.-]|jump-table\.|subreg\.)\w/.test(text)) {
-    throw unsupported(`${text} is a virtual register; the passes take MIR from after register allocation`);
-  }
-  const [, integer] = /^(-?\d{1,20})\s*(?:\/\*.*\*\/)?$/.exec(text) ?? [];
-  if (integer) return { kind: "immediate", value: BigInt(integer) };
+  if (/^-?\d{1,20}$/.test(text)) return { kind: "immediate", value: BigInt(text) };
   const id = frameId(text);
   if (id !== undefined) return { kind: "frame", id };
   const [, block] = /^%bb\.(\d+)/.exec(text) ?? [];
   if (block) return { kind: "block", label: `bb.${Number(block)}` };
   const [, targetFlag, name, sign, offset] = SYMBOL.exec(text) ?? [];
   if (name) return { kind: "symbol", name: unquoteName(name), offset: sign ? Number(sign + offset) : 0, targetFlag };
-  return text.startsWith(".id0_") ? parseDelay(text) : { kind: "text", text };
+  return text.startsWith(".id0_") ? parseDelay(text) : { kind: "text", text, isResult };
 }
 
 export function parseMemoryOperand(text: string): MemoryOperand {
-  const [, access = "", place = ""] = /^\((.*?)(?: (?:from|into|on) (.*))?\)$/.exec(text) ?? [];
-  const flags = access.split(/[\s,]+/);
+  const [, access = "", place = ""] = /^\((.*?)(?:\s(?:from|into|on)\s+(.*))?\)$/.exec(text) ?? [];
+  const flags = access.split(/[\s,(]+/);
   if (!flags.includes("load") && !flags.includes("store")) throw badInput(`${text} is not a memory operand`);
   const isOnStack = /^(%(fixed-)?stack\.|stack\b)/.test(place);
-  const space = /\baddrspace (\d+)/.exec(text)?.[1];
+  const space = /\baddrspace\s+(\d+)/.exec(text)?.[1];
   return {
     loads: flags.includes("load"),
     stores: flags.includes("store"),
@@ -108,6 +104,18 @@ export function parseMemoryOperand(text: string): MemoryOperand {
   };
 }
 
+function operandsOf(opcode: string, results: readonly string[], sources: readonly string[]): MirOperand[] {
+  // The registers of a directive for the unwinder are not read.
+  if (opcode === "CFI_INSTRUCTION") return sources.map((text) => ({ kind: "text", text }));
+  const operands = [
+    ...results.map((text) => parseOperand(text, true)),
+    ...sources.map((text) => parseOperand(text, false)),
+  ];
+  // As in LLVM, an implicit operand goes last wherever it was written, except among the groups of inline assembly.
+  if (opcode.startsWith("INLINEASM")) return operands;
+  return [...operands.filter((operand) => !isImplicit(operand)), ...operands.filter(isImplicit)];
+}
+
 /** Reads one line of a body, without its comment or the brace of a bundle. */
 export function parseInstruction(line: string, isBundled = false): ParsedMir {
   const head = HEAD.exec(line);
@@ -115,11 +123,9 @@ export function parseInstruction(line: string, isBundled = false): ParsedMir {
   const [start, results = "", flags, opcode] = head;
   const rest = line.slice(start.length);
   const memoryAt = rest.replace(/"[^"]*"/g, (quoted) => " ".repeat(quoted.length)).indexOf("::");
-  const items = splitAtCommas(memoryAt < 0 ? rest : rest.slice(0, memoryAt));
-  const operands = [
-    ...splitAtCommas(results).map((text) => parseOperand(text, true)),
-    ...items.filter((item) => !ANNOTATION.test(item)).map((text) => parseOperand(text, false)),
-  ];
+  const items = splitAtCommas(memoryAt < 0 ? rest : rest.slice(0, memoryAt)).filter(Boolean);
+  const sources = items.filter((item) => !ANNOTATION.test(item));
+  const operands = operandsOf(opcode, splitAtCommas(results), sources);
   const annotations = items.filter((item) => ANNOTATION.test(item));
   return {
     mir: { opcode, operands, flags: words(flags), annotations, isBundled },

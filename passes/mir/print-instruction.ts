@@ -30,10 +30,13 @@ export function printOperand(operand: MirOperand, isResult = false): string {
   }
 }
 
+const standsFirst = (operand: MirOperand): boolean =>
+  operand.kind === "register"
+    ? operand.isDefinition && !operand.isImplicit
+    : operand.kind === "text" && !!operand.isResult;
+
 export function printInstruction(mir: MirInstruction, memory: readonly MemoryOperand[] = []): string {
-  const firstSource = mir.operands.findIndex(
-    (each) => each.kind !== "register" || !each.isDefinition || each.isImplicit,
-  );
+  const firstSource = mir.operands.findIndex((each) => !standsFirst(each));
   const resultCount = firstSource < 0 ? mir.operands.length : firstSource;
   const printed = mir.operands.map((operand, index) => printOperand(operand, index < resultCount));
   return [

@@ -1,31 +1,31 @@
 import { badInput, WavesanError } from "../../isa/errors.js";
-import type { RegisterRange } from "../../isa/registers.js";
 import { fallsThrough, type MachineInstruction } from "../ir/instruction.js";
-import type { Block } from "../ir/module.js";
+import type { Block, LiveIn } from "../ir/module.js";
 import { splitAtCommas, withoutComment } from "../llvm-ir/text.js";
 import { located } from "../located.js";
 import type { MirBuilder } from "./builder.js";
 import { inlinedLines } from "./inline-assembly.js";
 import { parseInstruction } from "./parse-instruction.js";
-import { registerNamed } from "./registers.js";
+import { isUntracked, registerNamed } from "./registers.js";
 
 interface OpenBlock {
   readonly label: string;
   readonly line: number;
   readonly heading: string[];
   readonly instructions: MachineInstruction[];
-  readonly liveIns: RegisterRange[];
+  readonly liveIns: LiveIn[];
   /** Absent if the block leaves them to be inferred. */
   successors?: string[];
 }
 
-const BLOCK_HEADING = /^bb\.(\d+).*:$/;
+const BLOCK_HEADING = /^bb\.(\d+)(?:"[^"]*"|[^":])*:/;
 
-/** A lane mask after the name is dropped, which only makes more of the register live. */
-function parseLiveIn(text: string): RegisterRange {
-  const range = registerNamed(text.slice(1).split(":")[0]);
-  if (!range) throw badInput(`there is no register ${text}`);
-  return range;
+function addLiveIn(block: OpenBlock, text: string): void {
+  const [name, laneMask] = text.slice(1).split(/\s*:\s*/);
+  const range = registerNamed(name);
+  if (range) block.liveIns.push({ ...range, laneMask });
+  else if (isUntracked(name)) block.heading.push(`liveins: ${text}`);
+  else throw badInput(`there is no register ${text}`);
 }
 
 class BodyReader {
@@ -37,28 +37,41 @@ class BodyReader {
     private readonly file: string,
   ) {}
 
+  /** An instruction may follow a heading or a brace on the same line. */
   readLine(text: string, line: number): void {
-    const heading = BLOCK_HEADING.exec(text);
-    const block = this.blocks.at(-1);
+    for (let rest = text.trim(); rest; ) rest = this.readItem(rest, line).trim();
+  }
+
+  /** Gives what is left of the line. */
+  private readItem(text: string, line: number): string {
+    const [heading, number] = BLOCK_HEADING.exec(text) ?? [];
     if (heading) {
-      this.blocks.push({ label: `bb.${Number(heading[1])}`, line, heading: [text], instructions: [], liveIns: [] });
-    } else if (!block) {
-      throw badInput("expected a block, such as bb.0:");
-    } else if (text.startsWith("successors:")) {
-      block.heading.push(text);
-      block.successors = [...text.matchAll(/%bb\.(\d+)/g)].map(([, number]) => `bb.${Number(number)}`);
-    } else if (text.startsWith("liveins:")) {
-      block.liveIns.push(...splitAtCommas(text.slice("liveins:".length)).map(parseLiveIn));
-    } else if (text === "}") {
-      this.isInBundle = false;
-    } else {
-      this.readInstruction(block, text, line);
+      this.blocks.push({ label: `bb.${Number(number)}`, line, heading: [heading], instructions: [], liveIns: [] });
+      return text.slice(heading.length);
     }
+    const block = this.blocks.at(-1);
+    if (!block) throw badInput("expected a block, such as bb.0:");
+    const [, key, list] = /^(successors|liveins)\s*:(.*)/.exec(text) ?? [];
+    if (key === "successors") {
+      const labels = [...list.matchAll(/%bb\.(\d+)/g)].map(([, successor]) => `bb.${Number(successor)}`);
+      block.heading.push(text);
+      block.successors = [...(block.successors ?? []), ...labels];
+    }
+    if (key === "liveins") for (const item of splitAtCommas(list)) addLiveIn(block, item);
+    if (key) return "";
+    if (text.startsWith("}")) {
+      this.isInBundle = false;
+      return text.slice(1);
+    }
+    const brace = [...text.matchAll(/"[^"]*"|!\{|\{/g)].find(([token]) => token === "{")?.index;
+    this.readInstruction(block, text.slice(0, brace), line);
+    if (brace === undefined) return "";
+    this.isInBundle = true;
+    return text.slice(brace + 1);
   }
 
   private readInstruction({ instructions }: OpenBlock, text: string, line: number): void {
-    const opensBundle = text.endsWith("{");
-    const { mir, memory } = parseInstruction(opensBundle ? text.slice(0, -1) : text, this.isInBundle);
+    const { mir, memory } = parseInstruction(text, this.isInBundle);
     const origin = { file: this.file, line };
     let instruction = this.builder.fromMir(mir, { memory, ...origin });
     // These come first, so that a wait that one of them needs lands before the INLINEASM too.
@@ -68,7 +81,6 @@ class BodyReader {
       else instructions.push({ ...inlined, ...origin });
     }
     instructions.push(instruction);
-    this.isInBundle ||= opensBundle;
   }
 }
 
@@ -93,9 +105,8 @@ function link(blocks: readonly OpenBlock[], file: string): Block[] {
 export function readBody(lines: readonly string[], firstLine: number, builder: MirBuilder, file: string): Block[] {
   const reader = new BodyReader(builder, file);
   for (const [index, raw] of lines.entries()) {
-    const text = withoutComment(raw).trim();
     const line = firstLine + index;
-    if (text) located(`${file}:${line}`, () => reader.readLine(text, line));
+    located(`${file}:${line}`, () => reader.readLine(withoutComment(raw), line));
   }
   return link(reader.blocks, file);
 }

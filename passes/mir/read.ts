@@ -10,7 +10,7 @@ import { type FunctionDocument, splitDocuments } from "./documents.js";
 import { frameObjectsOf, functionInfoOf, type Header, NOT_COMPUTED, parseHeader } from "./header.js";
 import { frameName } from "./print-instruction.js";
 import { readBody } from "./read-body.js";
-import { isEarlyPseudo } from "./refusals.js";
+import { BEFORE_LEGALIZER, isEarlyPseudo } from "./refusals.js";
 
 export interface MirOptions {
   readonly fileName: string;
@@ -79,12 +79,12 @@ function readFunction({ header: yaml, body }: FunctionDocument, around: Surround
   const isWave64Only = !around.toolkit.target.hasWave32;
   const waveSize = isWave64Only ? 64 : (waveSizeIn(attributes["target-features"]) ?? around.waveSize);
   const builder = around.toolkit.builder(waveSize);
-  const blocks = readBody(body.lines, body.first, builder, around.fileName);
-  if (blocks.length === 0) throw badInput(`the function ${name} has no body`);
+  const blocks = readBody(header.body?.split("\n") ?? body.lines, body.first, builder, around.fileName);
   const instructions = blocks.flatMap((block) => block.instructions);
   const frame = frameOf(header, instructions);
   const isFromLlcBeforeFrame = header.frameInfo.isCalleeSavedInfoValid && !frame.isLowered;
-  const isBeforeLegalizer = isFromLlcBeforeFrame || instructions.some(isEarlyPseudo);
+  const isBeforeLegalizer =
+    isFromLlcBeforeFrame || yaml.lines.includes(BEFORE_LEGALIZER) || instructions.some(isEarlyPseudo);
   const convention = conventionOf(declared);
   const fn = {
     name,
@@ -99,7 +99,8 @@ function readFunction({ header: yaml, body }: FunctionDocument, around: Surround
     dynamicVgprBlock: info.dynamicVGPRBlockSize || Number(attributes["amdgpu-dynamic-vgpr-block-size"]) || undefined,
     mir: functionInfoOf(header, isBeforeLegalizer),
   };
-  return shiftAddends(fn, -1, builder);
+  const shifted = shiftAddends(fn, -1, builder);
+  return { ...shifted, mir: { ...fn.mir, asRead: { blocks: shifted.blocks, frame } } };
 }
 
 /** The features that a target id carries, from LLVM's list such as "-xnack,+sramecc". */
@@ -113,7 +114,7 @@ export async function readMir(text: string, options: MirOptions): Promise<Machin
   const { fileName } = options;
   const documents = splitDocuments(text);
   const ir = located(fileName, () => readIrModule(documents.ir.lines, documents.ir.first));
-  const comments = documents.comments.join("\n");
+  const comments = text.match(/^\s*#.*/gm)?.join("\n") ?? "";
   const llcFlag = (name: string): string | undefined => new RegExp(`-${name}[= ]([\\w+,-]+)`).exec(comments)?.[1];
   const attribute = (name: string): string | undefined =>
     [...ir.functions.values()].find((fn) => fn.isDefined && fn.attributes[name])?.attributes[name];

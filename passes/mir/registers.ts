@@ -53,7 +53,16 @@ const SPECIAL: ReadonlyMap<string, RegisterRange> = new Map([
   ["mode", sgpr(MODE)],
   ["sgpr_null", sgpr(NULL_REGISTER)],
   ["sgpr_null64", sgpr(NULL_REGISTER, 2)],
+  ["sgpr_null128", sgpr(NULL_REGISTER, 4)],
+  ["sgpr_null256", sgpr(NULL_REGISTER, 8)],
 ]);
+
+const PLACEHOLDER = /^(noreg|(sp|fp|pc|private_rsrc)_reg)$/;
+const READ_ONLY =
+  /^(src_((shared|private)_(base|limit)|flat_scratch_base|pops_exiting_wave_id|vccz|execz|scc)|lds_direct|t[bm]a)(_lo|_hi)?$/;
+
+/** Whether LLVM has a register of this name that holds no state of the program. */
+export const isUntracked = (name: string): boolean => PLACEHOLDER.test(name) || READ_ONLY.test(name);
 
 /** Reads a name without its `$`: `sgpr4_sgpr5`, `vgpr1_hi16`, `vcc_lo`. */
 export function registerNamed(name: string): NamedRegister | undefined {

@@ -10,7 +10,7 @@ import type { MirBuilder } from "../mir/builder.js";
 import type { MirOpcode } from "../mir/opcode-table.js";
 import { explicitOperands, immediate } from "../mir/operands.js";
 import { Toolkit } from "../toolkit.js";
-import { withSubstitutes, withWholeTuples } from "./registers.js";
+import { withSecondResult, withSubstitutes, withWholeTuples } from "./registers.js";
 
 /** Opcodes that differ in nothing that a pass asks about, and take the same operands. */
 const SIBLINGS: readonly (readonly [RegExp, string])[] = [
@@ -20,7 +20,6 @@ const SIBLINGS: readonly (readonly [RegExp, string])[] = [
   [/_(VBUFFER|agpr|gfx80|pad_s_nop)(?=_|$)/, ""],
   [/^(T?BUFFER_\w+)_(OFFSET|OFFEN|IDXEN|BOTHEN)/, "$1_VBUFFER_$2"],
   [/^(V_\w+)_(e32|dpp)$/, "$1_fake16_$2"],
-  [/^(V_(?:ASHR|LSH[LR])_[IB]\d+)_(e32|e64)$/, "V_AND_B32_$2"],
 ];
 
 /** No family encodes these, so there is no need to ask them. */
@@ -60,7 +59,7 @@ export function borrowedFor(mir: MirInstruction, builders: readonly MirBuilder[]
     const { operands, restore } = withSubstitutes(explicitOperands(mir), row, builder.target);
     for (const attempt of attemptsWith(operands)) {
       const real = orFailure(() => builder.decode(row, attempt));
-      if (!(real instanceof WavesanError)) return withWholeTuples(restore(real), mir);
+      if (!(real instanceof WavesanError)) return withSecondResult(withWholeTuples(restore(real), mir), mir);
     }
   }
   return undefined;

@@ -12,8 +12,9 @@ import { atInstruction, orFailure } from "../located.js";
 import type { MirBuilder } from "../mir/builder.js";
 import type { Toolkit } from "../toolkit.js";
 import { borrowedFor, toolkitsFor } from "./borrowed.js";
-import { withWholeTuples } from "./registers.js";
+import { registersBeyond, withWholeTuples } from "./registers.js";
 import { sketchOf } from "./sketch.js";
+import { VirtualRegisters } from "./virtual.js";
 
 type Unencoded = MachineInstruction & { readonly mir: MirInstruction };
 
@@ -29,13 +30,26 @@ function coreOfExpansion(mir: MirInstruction, fn: MachineFunction, builder: MirB
   return core && members.length > 1 ? withWholeTuples(core, mir) : core;
 }
 
-function withStandIn(instruction: Unencoded, fn: MachineFunction, toolkits: readonly Toolkit[]): MachineInstruction {
-  const { mir } = instruction;
-  const builders = toolkits.map((toolkit) => toolkit.builder(fn.waveSize));
+function standInFor(
+  mir: MirInstruction,
+  fn: MachineFunction,
+  builders: readonly MirBuilder[],
+): Partial<MachineInstruction> {
   const [builder] = builders;
   const borrowed = borrowedFor(mir, builders);
-  if (borrowed) return { ...instruction, real: borrowed, implicit: builder.implicitOf(mir), isStandIn: true };
-  return { ...instruction, real: coreOfExpansion(mir, fn, builder) ?? sketchOf(mir), isStandIn: true };
+  const real = borrowed ?? coreOfExpansion(mir, fn, builder) ?? sketchOf(mir, builders);
+  return { real, implicit: builder.asImplicit(registersBeyond(real, mir, builder)) };
+}
+
+function functionWithStandIns(fn: MachineFunction, toolkits: readonly Toolkit[]): MachineFunction {
+  if (!instructionsOf(fn).some(needsStandIn)) return fn;
+  const builders = toolkits.map((toolkit) => toolkit.builder(fn.waveSize));
+  const virtuals = new VirtualRegisters(fn);
+  return rewriteInstructions(fn, (instruction) => {
+    if (!needsStandIn(instruction)) return undefined;
+    const standIn = atInstruction(instruction, () => standInFor(virtuals.replacedIn(instruction.mir), fn, builders));
+    return [{ ...instruction, ...standIn, isStandIn: true }];
+  });
 }
 
 export async function withStandIns(module: MachineModule, toolkit: Toolkit): Promise<MachineModule> {
@@ -44,11 +58,7 @@ export async function withStandIns(module: MachineModule, toolkit: Toolkit): Pro
     unencoded.map(({ mir }) => mir),
     toolkit,
   );
-  return mapFunctions(module, (fn) =>
-    rewriteInstructions(fn, (each) =>
-      needsStandIn(each) ? [atInstruction(each, () => withStandIn(each, fn, toolkits))] : undefined,
-    ),
-  );
+  return mapFunctions(module, (fn) => functionWithStandIns(fn, toolkits));
 }
 
 export function withoutStandIns(module: MachineModule, toolkit: Toolkit): MachineModule {

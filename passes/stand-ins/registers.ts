@@ -1,14 +1,15 @@
 // Makes a stand-in name the registers that MIR names, whatever an encoding can hold.
 
 import type { Instruction, Operand, Role } from "../../isa/instruction.js";
-import { overlaps } from "../../isa/register-use.js";
+import { overlaps, registerUse, type WaveMode } from "../../isa/register-use.js";
 import { AGPR0, type RegisterRange } from "../../isa/registers.js";
 import type { Target } from "../../isa/targets.js";
-import type { MirInstruction, MirOperand } from "../ir/mir.js";
+import type { MirInstruction, MirOperand, MirRegister } from "../ir/mir.js";
 import { canPlace, layoutsFor } from "../mir/encode.js";
 import type { MirOpcode, OperandLayout } from "../mir/opcode-table.js";
 import { immediate, registerOperands, use } from "../mir/operands.js";
 import { type NamedRegister, sgpr, vgpr } from "../mir/registers.js";
+import { setOf } from "../registers/set.js";
 
 /** Substitutes start at multiples of this, so that each is aligned. */
 const ALIGNMENT = 4;
@@ -25,7 +26,7 @@ function mapRegisters(real: Instruction, edit: Edit): Instruction {
     const range = edit({ ...operand, file: operand.kind }, role);
     return range ? [[role, operandFor(range)]] : [];
   });
-  return { ...real, operands: Object.fromEntries(entries) };
+  return { ...real, operands: Object.fromEntries(entries), second: real.second && mapRegisters(real.second, edit) };
 }
 
 /** Each register operand grows to the tuple of which it is a part. */
@@ -37,6 +38,21 @@ export function withWholeTuples(real: Instruction, mir: MirInstruction): Instruc
     const isExact = tuples.some(({ register, count }) => register === range.register && count === range.count);
     return isExact ? range : (tuples[0] ?? range);
   });
+}
+
+/** The implicit operands, and the explicit ones that the stand-in does not name in full. */
+export function registersBeyond(real: Instruction, mir: MirInstruction, mode: WaveMode): MirRegister[] {
+  const { reads, writes } = registerUse(real, mode);
+  const isNamed = (operand: MirRegister): boolean =>
+    (setOf(operand) & ~setOf(...writes, ...(operand.isDefinition ? [] : reads))) === 0n;
+  return registerOperands(mir).filter((operand) => operand.isImplicit || !isNamed(operand));
+}
+
+/** An encoding makes the second result of a dual instruction odd if the first is even, and the reverse. */
+export function withSecondResult(real: Instruction, { operands: [, result] }: MirInstruction): Instruction {
+  const { second } = real;
+  if (!second || result?.kind !== "register") return real;
+  return { ...real, second: { ...second, operands: { ...second.operands, dst: operandFor(result) } } };
 }
 
 function freeRegister(layout: OperandLayout, taken: readonly MirOperand[]): RegisterRange | undefined {
