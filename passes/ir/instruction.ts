@@ -36,7 +36,10 @@ export interface MemoryOperand {
   readonly text: string;
 }
 
-/** A register that MIR names beside the encoded operands: EXEC, a call's arguments, the result of an `IMPLICIT_DEF`. */
+/**
+ * A register that MIR names beside the encoded operands: EXEC, a call's arguments, the result of an `IMPLICIT_DEF`, or
+ * a tuple of which the encoding names only a part.
+ */
 export interface ImplicitRegister extends RegisterRange {
   readonly isWritten: boolean;
   /** The value does not matter. */

@@ -3,11 +3,12 @@ import { badInput, unsupported, WavesanError } from "../../isa/errors.js";
 import type { Instruction } from "../../isa/instruction.js";
 import { EXEC, type RegisterRange, VCC } from "../../isa/registers.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
-import type { ImplicitRegister, MachineInstruction, RealInstruction, SymbolReference } from "../ir/instruction.js";
-import type { MirInstruction, MirOperand, MirRegister } from "../ir/mir.js";
+import type { MachineInstruction, RealInstruction, SymbolReference } from "../ir/instruction.js";
+import type { MirInstruction, MirOperand } from "../ir/mir.js";
 import { orFailure } from "../located.js";
 import { checkOperandCount, encodeMir } from "./encode.js";
 import { flowOfMir } from "./flow.js";
+import { implicitRegistersOf } from "./implicit.js";
 import type { MirOpcode, OpcodeTable } from "./opcode-table.js";
 import {
   define,
@@ -54,10 +55,6 @@ function symbolOf({ operands }: MirInstruction): SymbolReference | undefined {
   const relocation = RELOCATIONS.get(symbol.targetFlag ?? "amdgpu-abs32-lo");
   if (!relocation) throw unsupported(`the target flag ${symbol.targetFlag} is not supported`);
   return { name: symbol.name, relocation, offset: symbol.offset };
-}
-
-function implicitRegister({ file, register, count, isDefinition, flags }: MirRegister): ImplicitRegister {
-  return { file, register, count, isWritten: isDefinition, isUndefined: flags.includes("undef") };
 }
 
 function checkSecondResult({ second }: Instruction, mir: MirInstruction): void {
@@ -136,7 +133,7 @@ export class MirBuilder {
       mir,
       flow,
       symbol: real && !flow ? symbolOf(mir) : undefined,
-      implicit: this.asImplicit(registerOperands(mir).filter((operand) => operand.isImplicit || !real)),
+      implicit: implicitRegistersOf(mir, real, this),
       memory,
       isSoftWait: mir.opcode.endsWith("_soft"),
       file,
@@ -144,20 +141,10 @@ export class MirBuilder {
     };
   }
 
-  asImplicit(operands: readonly MirRegister[]): ImplicitRegister[] {
-    return operands.map((operand) => this.narrowed(implicitRegister(operand)));
-  }
-
   decode(opcode: MirOpcode, operands: readonly MirOperand[]): Instruction {
     const real = this.isa.decode(encodeMir(opcode, operands, this.target), 0, this.waveSize);
     if (!real) throw badInput(`these operands give no ${opcode.name} on ${this.target.name}`);
     return real;
-  }
-
-  /** MIR names all of VCC and EXEC in implicit operands, though a wave32 uses only their low halves. */
-  private narrowed(range: ImplicitRegister): ImplicitRegister {
-    const isMask = range.file === "scalar" && (range.register === VCC || range.register === EXEC);
-    return isMask ? { ...range, count: Math.min(range.count, this.exec.count) } : range;
   }
 
   private realOf(mir: MirInstruction): Instruction | WavesanError | undefined {

@@ -10,9 +10,10 @@ import type { MirInstruction } from "../ir/mir.js";
 import { instructionsOf, type MachineFunction, type MachineModule } from "../ir/module.js";
 import { atInstruction, orFailure } from "../located.js";
 import type { MirBuilder } from "../mir/builder.js";
+import { implicitRegistersOf } from "../mir/implicit.js";
 import type { Toolkit } from "../toolkit.js";
 import { borrowedFor, toolkitsFor } from "./borrowed.js";
-import { registersBeyond, withWholeTuples } from "./registers.js";
+import { withWholeTuples } from "./registers.js";
 import { sketchOf } from "./sketch.js";
 import { VirtualRegisters } from "./virtual.js";
 
@@ -38,7 +39,7 @@ function standInFor(
   const [builder] = builders;
   const borrowed = borrowedFor(mir, builders);
   const real = borrowed ?? coreOfExpansion(mir, fn, builder) ?? sketchOf(mir, builders);
-  return { real, implicit: builder.asImplicit(registersBeyond(real, mir, builder)) };
+  return { real, implicit: implicitRegistersOf(mir, real, builder) };
 }
 
 function functionWithStandIns(fn: MachineFunction, toolkits: readonly Toolkit[]): MachineFunction {

@@ -1,15 +1,14 @@
 // Makes a stand-in name the registers that MIR names, whatever an encoding can hold.
 
 import type { Instruction, Operand, Role } from "../../isa/instruction.js";
-import { overlaps, registerUse, type WaveMode } from "../../isa/register-use.js";
+import { overlaps } from "../../isa/register-use.js";
 import { AGPR0, type RegisterRange } from "../../isa/registers.js";
 import type { Target } from "../../isa/targets.js";
-import type { MirInstruction, MirOperand, MirRegister } from "../ir/mir.js";
+import type { MirInstruction, MirOperand } from "../ir/mir.js";
 import { canPlace, layoutsFor } from "../mir/encode.js";
 import type { MirOpcode, OperandLayout } from "../mir/opcode-table.js";
 import { immediate, registerOperands, use } from "../mir/operands.js";
 import { type NamedRegister, sgpr, vgpr } from "../mir/registers.js";
-import { setOf } from "../registers/set.js";
 
 /** Substitutes start at multiples of this, so that each is aligned. */
 const ALIGNMENT = 4;
@@ -38,14 +37,6 @@ export function withWholeTuples(real: Instruction, mir: MirInstruction): Instruc
     const isExact = tuples.some(({ register, count }) => register === range.register && count === range.count);
     return isExact ? range : (tuples[0] ?? range);
   });
-}
-
-/** The implicit operands, and the explicit ones that the stand-in does not name in full. */
-export function registersBeyond(real: Instruction, mir: MirInstruction, mode: WaveMode): MirRegister[] {
-  const { reads, writes } = registerUse(real, mode);
-  const isNamed = (operand: MirRegister): boolean =>
-    (setOf(operand) & ~setOf(...writes, ...(operand.isDefinition ? [] : reads))) === 0n;
-  return registerOperands(mir).filter((operand) => operand.isImplicit || !isNamed(operand));
 }
 
 /** An encoding makes the second result of a dual instruction odd if the first is even, and the reverse. */
