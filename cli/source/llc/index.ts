@@ -1,9 +1,9 @@
 // Compiles IR or MIR as the file means it, and as its RUN line does if it is a lit test.
 import { isBitcodeFile } from "../../../isa/containers/index.js";
 import { WavesanError } from "../../../isa/errors.js";
+import { type Flag, flagsIn, flagText, onlyChangesCode } from "../../../isa/lit/flags.js";
 import { printNote } from "../../print.js";
 import { type Compiled, type Source, textOf } from "../source.js";
-import { type Flag, flagsIn, flagText, onlyChangesCode } from "./flags.js";
 import { irOf, type Stage, stageOf, withReadableVcc } from "./mir-stage.js";
 import { featuresByFunction, processorsIn, waveSizeAmong, withOldTriple, withProcessor } from "./module-text.js";
 import { Llc, type Substitute } from "./program.js";

@@ -1,9 +1,9 @@
 // Runs llc.
 import { badInput, WavesanError } from "../../../isa/errors.js";
+import { type Flag, flagsIn, flagText } from "../../../isa/lit/flags.js";
 import { printNote } from "../../print.js";
 import { findTool, runTool, type ToolOutput } from "../llvm.js";
 import { pathOf, type Source } from "../source.js";
-import { type Flag, flagsIn, flagText } from "./flags.js";
 
 /** Text that llc reads in place of the file. */
 export interface Substitute {

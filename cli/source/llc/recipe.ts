@@ -1,12 +1,12 @@
 // Chooses what to compile for. The user comes first, then the module's attributes, and then its RUN lines.
 import { badInput, unsupported } from "../../../isa/errors.js";
+import { type Flag, flagsIn, flagValue } from "../../../isa/lit/flags.js";
+import { isLitTest, type TestCommand, testCommandsIn } from "../../../isa/lit/run-lines.js";
 import { TARGETS, targetNamed } from "../../../isa/targets.js";
 import { isAmdgpuTriple, processorInTriple, systemInTriple, withOldArchitecture } from "../../../isa/triple.js";
 import { printNote } from "../../print.js";
 import type { Source } from "../source.js";
-import { type Flag, flagsIn, flagValue } from "./flags.js";
 import { conventionsIn, processorsIn, tripleIn } from "./module-text.js";
-import { isLitTest, type TestCommand, testCommandsIn } from "./run-lines.js";
 
 export interface Recipe {
   readonly processor: string;

@@ -1,7 +1,7 @@
 // Finds where llc can take up MIR.
-import { type Flag, flagValue } from "./flags.js";
+import { type Flag, flagValue } from "../../../isa/lit/flags.js";
+import type { TestCommand } from "../../../isa/lit/run-lines.js";
 import type { Stage } from "./mir-stage.js";
-import type { TestCommand } from "./run-lines.js";
 
 export const isStart = ({ name }: Flag): boolean => name === "start-before" || name === "start-after";
 export const startBefore = (pass: string): Flag => ({ name: "start-before", value: pass });
