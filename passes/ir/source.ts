@@ -10,6 +10,8 @@ export interface MirSource {
   readonly irLines: readonly string[];
   readonly ir: IrModule;
   readonly triple: string;
+  /** Those of `-mattr`, which the IR does not record. */
+  readonly features?: readonly string[];
 }
 
 export interface AssemblySource {

@@ -6,6 +6,7 @@ import type { Target, WaveSize } from "../../isa/targets.js";
 import type { MachineInstruction, RealInstruction, SymbolReference } from "../ir/instruction.js";
 import type { MirInstruction, MirOperand } from "../ir/mir.js";
 import { orFailure } from "../located.js";
+import { withWholeTuples } from "./decoded-registers.js";
 import { checkOperandCount, encodeMir } from "./encode.js";
 import { flowOfMir } from "./flow.js";
 import { implicitRegistersOf } from "./implicit.js";
@@ -163,7 +164,8 @@ export class MirBuilder {
       if (!flowOfMir(mir)) symbolOf(mir);
       const real = this.decode(opcode, operands);
       checkSecondResult(real, mir);
-      return real;
+      // Before gfx10, the encoding of an image access does not say how many registers its address takes.
+      return real.format === "image" ? withWholeTuples(real, mir) : real;
     });
   }
 

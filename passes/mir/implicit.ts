@@ -18,7 +18,7 @@ function implicitRegister(
   return { file, register, count: narrowed, isWritten: isDefinition, isUndefined: flags.includes("undef") };
 }
 
-/** An encoding does not hold the size of an image's address, say, or of a mask that was written for wave64. */
+/** An encoding does not hold the size of a mask that was written for wave64, say, or a source that an export leaves out. */
 function isEncodedBy(real: Instruction, mode: WaveMode): (operand: MirRegister) => boolean {
   const { reads, writes } = registerUse(real, mode);
   const named = [...writes, ...reads];

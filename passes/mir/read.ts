@@ -1,5 +1,5 @@
 import { badInput } from "../../isa/errors.js";
-import { targetNamed, type WaveSize } from "../../isa/targets.js";
+import type { WaveSize } from "../../isa/targets.js";
 import { shiftAddends } from "../assembly/pc-relative.js";
 import type { MachineInstruction } from "../ir/instruction.js";
 import type { Frame, FunctionKind, MachineFunction, MachineModule } from "../ir/module.js";
@@ -11,10 +11,11 @@ import { frameObjectsOf, functionInfoOf, type Header, NOT_COMPUTED, parseHeader 
 import { frameName } from "./print-instruction.js";
 import { readBody } from "./read-body.js";
 import { BEFORE_LEGALIZER, isEarlyPseudo } from "./refusals.js";
+import { settingOf, waveSizeIn } from "./setting.js";
 
 export interface MirOptions {
   readonly fileName: string;
-  /** For a file that names no processor, in a "target-cpu" attribute or in a comment with `-mcpu=`. */
+  /** For a file that names no processor, in a "target-cpu" attribute or in a comment such as a RUN line. */
   readonly target?: string;
   readonly waveSize?: WaveSize;
 }
@@ -23,7 +24,9 @@ interface Surroundings {
   readonly fileName: string;
   readonly ir: IrModule;
   readonly toolkit: Toolkit;
-  readonly waveSize: WaveSize;
+  readonly features: readonly string[];
+  /** The one that the user asks for. */
+  readonly waveSize?: WaveSize;
 }
 
 function kindOf(convention: string, { machineFunctionInfo: info }: Header): FunctionKind {
@@ -36,9 +39,12 @@ function kindOf(convention: string, { machineFunctionInfo: info }: Header): Func
 const conventionOf = (declared?: IrFunction): string =>
   declared?.keywords.find((word) => /^(amdgpu_\w+|spir_kernel|\w+cc)$/.test(word)) ?? "ccc";
 
-function waveSizeIn(features = ""): WaveSize | undefined {
-  if (features.includes("+wavefrontsize64")) return 64;
-  return features.includes("+wavefrontsize32") ? 32 : undefined;
+function waveSizeOf(
+  ownFeatures: readonly string[],
+  { toolkit: { target }, features, waveSize }: Surroundings,
+): WaveSize {
+  if (!target.hasWave32) return 64;
+  return waveSizeIn(ownFeatures) ?? waveSize ?? waveSizeIn(features) ?? target.defaultWaveSize;
 }
 
 function frameOf(header: Header, instructions: readonly MachineInstruction[]): Frame {
@@ -75,9 +81,12 @@ function readFunction({ header: yaml, body }: FunctionDocument, around: Surround
   const { name, machineFunctionInfo: info } = header;
   const declared = around.ir.functions.get(name);
   if (!declared && around.ir.functions.size > 0) throw badInput(`the IR does not define the function ${name}`);
-  const attributes = declared?.attributes ?? {};
-  const isWave64Only = !around.toolkit.target.hasWave32;
-  const waveSize = isWave64Only ? 64 : (waveSizeIn(attributes["target-features"]) ?? around.waveSize);
+  const own = declared?.attributes["target-features"]?.split(",").filter(Boolean) ?? [];
+  const attributes: MachineFunction["attributes"] = {
+    ...declared?.attributes,
+    "target-features": [...own, ...around.features].join(","),
+  };
+  const waveSize = waveSizeOf(own, around);
   const builder = around.toolkit.builder(waveSize);
   const blocks = readBody(header.body?.split("\n") ?? body.lines, body.first, builder, around.fileName);
   const instructions = blocks.flatMap((block) => block.instructions);
@@ -103,35 +112,15 @@ function readFunction({ header: yaml, body }: FunctionDocument, around: Surround
   return { ...shifted, mir: { ...fn.mir, asRead: { blocks: shifted.blocks, frame } } };
 }
 
-/** The features that a target id carries, from LLVM's list such as "-xnack,+sramecc". */
-function targetIdSuffix(features: string): string {
-  const setting = (name: string): string[] =>
-    ["+", "-"].filter((sign) => features.split(",").includes(sign + name)).map((sign) => `:${name}${sign}`);
-  return ["sramecc", "xnack"].map((name) => setting(name)[0] ?? "").join("");
-}
-
 export async function readMir(text: string, options: MirOptions): Promise<MachineModule> {
   const { fileName } = options;
   const documents = splitDocuments(text);
   const ir = located(fileName, () => readIrModule(documents.ir.lines, documents.ir.first));
-  const comments = text.match(/^\s*#.*/gm)?.join("\n") ?? "";
-  const llcFlag = (name: string): string | undefined => new RegExp(`-${name}[= ]([\\w+,-]+)`).exec(comments)?.[1];
-  const attribute = (name: string): string | undefined =>
-    [...ir.functions.values()].find((fn) => fn.isDefined && fn.attributes[name])?.attributes[name];
-
-  const named = attribute("target-cpu");
-  const processor = options.target ?? named ?? llcFlag("mcpu");
-  const target = located(fileName, () => {
+  const { target, targetId, triple, features } = located(fileName, () => {
     if (documents.functions.length === 0) throw badInput("there is no machine function in this MIR");
-    if (!processor) throw badInput("the MIR names no processor; choose one with --target");
-    const chosen = targetNamed(processor);
-    if (named && targetNamed(named) !== chosen) throw badInput(`the MIR is for ${named}, not ${chosen.name}`);
-    return chosen;
+    return settingOf(text, ir, options.target);
   });
-  const features = attribute("target-features") ?? llcFlag("mattr") ?? "";
-  const triple = ir.triple ?? llcFlag("mtriple") ?? "amdgcn-amd-amdhsa";
-  const waveSize = options.waveSize ?? waveSizeIn(llcFlag("mattr")) ?? target.defaultWaveSize;
-  const around = { fileName, ir, toolkit: await Toolkit.load(target), waveSize };
+  const around = { fileName, ir, toolkit: await Toolkit.load(target), features, waveSize: options.waveSize };
   const functions = documents.functions.map((document) =>
     located(`${fileName}:${document.header.first}`, () => readFunction(document, around)),
   );
@@ -141,9 +130,9 @@ export async function readMir(text: string, options: MirOptions): Promise<Machin
   return {
     name: fileName,
     target,
-    targetId: processor?.includes(":") ? processor : target.name + targetIdSuffix(features),
+    targetId,
     abi: triple.includes("amdpal") ? "pal" : "hsa",
     functions,
-    source: { kind: "mir", irLines: documents.ir.lines, ir, triple },
+    source: { kind: "mir", irLines: documents.ir.lines, ir, triple, features },
   };
 }

@@ -96,11 +96,22 @@ function functionLines(fn: MachineFunction, toolkit: Toolkit): string[] {
   ];
 }
 
-export function writeMir(module: MachineModule, { irLines, triple }: MirSource, toolkit: Toolkit): string {
-  const waveSize = module.functions[0]?.waveSize ?? module.target.defaultWaveSize;
-  const features = waveSize === module.target.defaultWaveSize ? "" : ` -mattr=+wavefrontsize${waveSize}`;
+/** MIR with no IR says what it is for only in a comment. */
+function commandFor({ functions, target, targetId }: MachineModule, { triple, features = [] }: MirSource): string {
+  const waveSize = functions[0]?.waveSize ?? target.defaultWaveSize;
+  const inTargetId = targetId.split(":").slice(1);
+  const all = new Set([
+    ...features.filter((feature) => !/wavefrontsize|xnack|sramecc/.test(feature)),
+    ...inTargetId.map((feature) => feature.slice(-1) + feature.slice(0, -1)),
+    ...(waveSize === target.defaultWaveSize ? [] : [`+wavefrontsize${waveSize}`]),
+  ]);
+  return `llc -mtriple=${triple} -mcpu=${target.name}${all.size > 0 ? ` -mattr=${[...all].join(",")}` : ""}`;
+}
+
+export function writeMir(module: MachineModule, source: MirSource, toolkit: Toolkit): string {
+  const { irLines } = source;
   return [
-    `# Read with: llc -mtriple=${triple} -mcpu=${module.target.name}${features}`,
+    `# Read with: ${commandFor(module, source)}`,
     ...(irLines.length > 0 ? ["--- |", ...irLines, "..."] : []),
     ...module.functions.flatMap((fn) => functionLines(fn, toolkit)),
     "",

@@ -7,10 +7,11 @@ import { targetNamed } from "../../isa/targets.js";
 import type { MirInstruction, MirOperand } from "../ir/mir.js";
 import { orFailure } from "../located.js";
 import type { MirBuilder } from "../mir/builder.js";
+import { withWholeTuples } from "../mir/decoded-registers.js";
 import type { MirOpcode } from "../mir/opcode-table.js";
 import { explicitOperands, immediate } from "../mir/operands.js";
 import { Toolkit } from "../toolkit.js";
-import { withSecondResult, withSubstitutes, withWholeTuples } from "./registers.js";
+import { withSecondResult, withSubstitutes } from "./registers.js";
 
 /** Opcodes that differ in nothing that a pass asks about, and take the same operands. */
 const SIBLINGS: readonly (readonly [RegExp, string])[] = [

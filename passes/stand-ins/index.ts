@@ -10,10 +10,10 @@ import type { MirInstruction } from "../ir/mir.js";
 import { instructionsOf, type MachineFunction, type MachineModule } from "../ir/module.js";
 import { atInstruction, orFailure } from "../located.js";
 import type { MirBuilder } from "../mir/builder.js";
+import { withWholeTuples } from "../mir/decoded-registers.js";
 import { implicitRegistersOf } from "../mir/implicit.js";
 import type { Toolkit } from "../toolkit.js";
 import { borrowedFor, toolkitsFor } from "./borrowed.js";
-import { withWholeTuples } from "./registers.js";
 import { sketchOf } from "./sketch.js";
 import { VirtualRegisters } from "./virtual.js";
 

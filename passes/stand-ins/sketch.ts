@@ -4,10 +4,10 @@ import { badInput, unsupported } from "../../isa/errors.js";
 import type { Format, Instruction, Role } from "../../isa/instruction.js";
 import type { MirInstruction } from "../ir/mir.js";
 import type { MirBuilder } from "../mir/builder.js";
+import { operandFor } from "../mir/decoded-registers.js";
 import { registerOperands } from "../mir/operands.js";
 import { stemOf } from "../mir/stems.js";
 import { OTHER_STEMS } from "../mir/tables/names.generated.js";
-import { operandFor } from "./registers.js";
 
 const SOURCES: readonly Role[] = ["src0", "src1", "src2", "src3"];
 const ACCESS: readonly Role[] = ["address", "data0", "data1"];

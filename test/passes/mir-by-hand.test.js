@@ -1,0 +1,73 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { runPasses } from "#api/pass.js";
+import { readModule } from "#passes/read.js";
+
+const file = (comments, body = ["S_ENDPGM 0"]) =>
+  [...comments, "---", "name: f", "body: |", "  bb.0:", ...body.map((line) => `    ${line}`)].join("\n");
+const run = (flags) => `# RUN: llc ${flags} -run-pass=none -o - %s | FileCheck %s`;
+const OLD = run("-mtriple=amdgcn -mcpu=fiji -mattr=+xnack");
+const WAVE64 = run("-mtriple=amdgcn -mcpu gfx1100 -mattr=-wavefrontsize32,+wavefrontsize64");
+
+const SETTINGS = [
+  ["the first supported RUN line, with its own features", [OLD, run("-mcpu=gfx900")], undefined, "gfx900", 64],
+  ["a value in a word of its own", [WAVE64], undefined, "gfx1100", 64],
+  ["the RUN line of the chosen target", [WAVE64, run("-mcpu=gfx1200")], "gfx1200", "gfx1200", 32],
+  ["the wave size of a RUN line for another target", [WAVE64], "gfx1200", "gfx1200", 64],
+  ["a newer triple", [run("-mtriple=amdgpu9.0a-amd-amdhsa -mattr=-xnack")], undefined, "gfx90a:xnack-", 64],
+  [
+    "a RUN line that goes on",
+    ["# RUN: llc -mcpu=gfx942 \\", "# RUN:   -mattr=+xnack %s"],
+    undefined,
+    "gfx942:xnack+",
+    64,
+  ],
+  ["any comment", ["# Made with llc -mcpu=gfx1030."], undefined, "gfx1030", 32],
+];
+
+for (const [behaviour, comments, target, targetId, waveSize] of SETTINGS) {
+  test(`the target comes from ${behaviour}, and lasts when MIR is written`, async () => {
+    const { output } = await runPasses([], file(comments), { name: "test.mir", target, format: "mir" });
+    const modules = [
+      await readModule(file(comments), { fileName: "test.mir", target }),
+      await readModule(output, { fileName: "test.mir" }),
+    ];
+    for (const module of modules) assert.equal([module.targetId, module.functions[0].waveSize], [targetId, waveSize]);
+  });
+}
+
+const through = (body, format, names = ["count-resources"]) =>
+  runPasses(names, file([], body), { name: "test.mir", target: "gfx900", format });
+
+const ONLY_FOR_MIR = [
+  ["$vgpr0 = BUFFER_LOAD_DWORD_ADDR64 $vgpr0_vgpr1, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0", /not supported on gfx900/],
+  ["$sgpr0 = S_ADD_U32 1000, 2000", /two literals/],
+  ["$sgpr0 = S_LOAD_DWORD_IMM $sgpr1_sgpr2, 0, 0", /operand 1 of S_LOAD_DWORD_IMM/],
+  ["%0:vgpr_32 = V_MOV_B32_e32 0", /virtual register/],
+  ["ATOMIC_FENCE 4, 2", /memory legalizer/],
+  ['INLINEASM &"here: s_branch here", 1', /inline assembly/],
+];
+
+for (const [line, reason] of ONLY_FOR_MIR) {
+  test(`${line} is written back as MIR, and refused as code`, async () => {
+    assert.match((await through([line], "mir")).output, `    ${line}\n`);
+    const { message } = await through([line], "assembly").catch((thrown) => thrown);
+    assert.match(message, /^test\.mir:5: /);
+    assert.match(message, reason);
+  });
+}
+
+test("an opcode that LLVM does not have is refused for MIR too", async () => {
+  const { message } = await through(["$vgpr0 = V_MOVE_B32_e32 0"], "mir").catch((thrown) => thrown);
+  assert.match(message, "test.mir:5: there is no opcode V_MOVE_B32_e32");
+});
+
+test("an atomic still needs the legalizer once the pseudos that showed it are gone", async () => {
+  const atomic = "GLOBAL_ATOMIC_ADD $vgpr0_vgpr1, $vgpr2, 0, 0 :: (load store seq_cst (s32), addrspace 1)";
+  const { output } = await through(["ADJCALLSTACKUP 0, 0", "ADJCALLSTACKDOWN 0, 0", atomic], "mir", ["lower-frame"]);
+  assert.not.match(output, "ADJCALLSTACK");
+  const { message } = await runPasses([], output, { name: "test.mir" }).catch((thrown) => thrown);
+  assert.match(message, /seq_cst needs LLVM's memory legalizer/);
+});
+
+test.run();
