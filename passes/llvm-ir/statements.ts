@@ -14,14 +14,20 @@ function depthChange(text: string): number {
 const lacksBody = (text: string): boolean => /^define\b/.test(text) && !text.endsWith("}");
 const lacksEnd = (text: string): boolean => /[=,]$/.test(text) || /^declare\b[^@]*$/.test(text);
 
+/** The lines that are not blank, with their indices. One that holds several functions comes in pieces. */
+function piecesOf(lines: readonly string[]): [number, string][] {
+  return lines.flatMap((line, index) => {
+    const pieces = withoutComment(line).split(/(?<=\})\s*(?=(?:define|declare)\s)/);
+    return pieces.map((piece): [number, string] => [index, piece.trim()]).filter(([, piece]) => piece);
+  });
+}
+
 export function statementsOf(lines: readonly string[], firstLine: number): Statement[] {
   const statements: Statement[] = [];
   let parts: string[] = [];
   let line = firstLine;
   let depth = 0;
-  for (const [index, raw] of lines.entries()) {
-    const part = withoutComment(raw).trim();
-    if (!part) continue;
+  for (const [index, part] of piecesOf(lines)) {
     if (parts.length === 0) line = firstLine + index;
     parts.push(part);
     depth += depthChange(part);

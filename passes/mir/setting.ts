@@ -33,6 +33,11 @@ function commandsIn(text: string): Command[] {
 const processorOf = (command: Command): string | undefined =>
   flagValue(command, "mcpu") ?? processorInTriple(flagValue(command, "mtriple") ?? "");
 
+function isFor(command: Command, target: Target): boolean {
+  const processor = processorOf(command);
+  return processor !== undefined && isSupported(processor) && targetNamed(processor) === target;
+}
+
 const featuresOf = (command: Command): string[] =>
   command.flatMap(({ name, value }) => (name === "mattr" && value ? value.split(",") : []));
 
@@ -72,15 +77,17 @@ export function settingOf(text: string, ir: IrModule, wanted?: string): Setting 
   const commands = commandsIn(text);
   const processor = processorFor(ir, commands, wanted);
   const target = targetNamed(processor);
-  const own = commands.find((each) => processorOf(each) === target.name) ?? commands.find((each) => !processorOf(each));
+  const own = commands.find((each) => isFor(each, target)) ?? commands.find((each) => !processorOf(each));
   const command = own ?? commands.at(0) ?? [];
   // Another processor's features may not exist on this one, but the code is written for its wave size.
   const features = featuresOf(command).filter((feature) => own || feature.includes("wavefrontsize"));
   const [inIr = ""] = attributeValues(ir, "target-features");
+  // With `-march` alone, llc compiles for no OS.
+  const unnamedTriple = flagValue(command, "march") ? "amdgcn--" : "amdgcn-amd-amdhsa";
   return {
     target,
     targetId: processor.includes(":") ? processor : target.name + targetIdSuffix([...inIr.split(","), ...features]),
-    triple: withOldArchitecture(flagValue(command, "mtriple") ?? ir.triple ?? "amdgcn-amd-amdhsa"),
+    triple: withOldArchitecture(flagValue(command, "mtriple") ?? ir.triple ?? unnamedTriple),
     features,
   };
 }

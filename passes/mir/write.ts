@@ -2,9 +2,9 @@ import { EXEC, VCC } from "../../isa/registers.js";
 import { shiftAddends } from "../assembly/pc-relative.js";
 import { isReal, type MachineInstruction } from "../ir/instruction.js";
 import type { MirInstruction } from "../ir/mir.js";
-import type { Block, LiveIn, MachineFunction, MachineModule } from "../ir/module.js";
+import { type Block, instructionsOf, type LiveIn, type MachineFunction, type MachineModule } from "../ir/module.js";
 import type { MirFunctionInfo, MirSource } from "../ir/source.js";
-import { withLiveIns } from "../registers/liveness.js";
+import { effectsOf, unionOver, withLiveIns } from "../registers/liveness.js";
 import { setOf } from "../registers/set.js";
 import type { Toolkit } from "../toolkit.js";
 import type { MirBuilder } from "./builder.js";
@@ -51,6 +51,8 @@ function instructionLines({ instructions }: Block, builder: MirBuilder): string[
     if (opensBundle) isInBundle = false;
     lines.push(opensBundle ? `${text} {` : isInBundle ? `  ${text}` : text);
   }
+  // A pass may have replaced the instruction that opened the first bundle.
+  if (isInBundle) lines.push(`${lines.pop()?.trim()} {`);
   return lines.reverse();
 }
 
@@ -64,7 +66,7 @@ function blockLines(block: Block, builder: MirBuilder): string[] {
   return [`  ${name}`, ...lines.map((line) => `    ${line}`.trimEnd()), ""];
 }
 
-/** A register that was live in the input and not declared is reserved or undefined, and stays undeclared. */
+/** A register that the input left undeclared, though live, is reserved or undefined. It stays so unless new code reads it. */
 function withNewLiveIns(
   fn: MachineFunction,
   { document, asRead }: MirFunctionInfo,
@@ -72,7 +74,10 @@ function withNewLiveIns(
 ): MachineFunction {
   if (!document.tracksRegLiveness || fn.blocks === asRead?.blocks) return fn;
   const before = asRead ? withLiveIns({ ...fn, blocks: asRead.blocks }, builder).blocks : [];
-  const liveBefore = new Map(before.map(({ label, liveIns }) => [label, setOf(...liveIns)]));
+  const original = new Set(before.flatMap((block) => block.instructions.map(({ mir }) => mir)));
+  const added = instructionsOf(fn).filter(({ mir }) => !mir || !original.has(mir));
+  const newlyRead = unionOver(added, (instruction) => effectsOf(instruction, builder).reads);
+  const liveBefore = new Map(before.map(({ label, liveIns }) => [label, setOf(...liveIns) & ~newlyRead]));
   const blocks = withLiveIns(fn, builder).blocks.map((block, index) => {
     const declared = fn.blocks[index].liveIns;
     const isNew = (range: LiveIn): boolean => (setOf(range) & ~(liveBefore.get(block.label) ?? 0n)) !== 0n;

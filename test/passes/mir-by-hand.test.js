@@ -62,6 +62,12 @@ test("an opcode that LLVM does not have is refused for MIR too", async () => {
   assert.match(message, "test.mir:5: there is no opcode V_MOVE_B32_e32");
 });
 
+test("a bundle keeps its braces when a pass drops the instruction that opened it", async () => {
+  const text = file([], ["S_NOP 0", "bb.1:", "S_WAITCNT_soft 0 {", "S_NOP 1", "S_NOP 2", "}"]);
+  const { output } = await runPasses(["insert-waits"], text, { name: "test.mir", target: "gfx900", format: "mir" });
+  assert.match(output, /S_NOP 1 \{\s+S_NOP 2\s+\}/);
+});
+
 test("an atomic still needs the legalizer once the pseudos that showed it are gone", async () => {
   const atomic = "GLOBAL_ATOMIC_ADD $vgpr0_vgpr1, $vgpr2, 0, 0 :: (load store seq_cst (s32), addrspace 1)";
   const { output } = await through(["ADJCALLSTACKUP 0, 0", "ADJCALLSTACKDOWN 0, 0", atomic], "mir", ["lower-frame"]);
