@@ -1,14 +1,28 @@
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
-import { badInput, unsupported } from "../../isa/errors.js";
+import { badInput, unsupported, WavesanError } from "../../isa/errors.js";
 import type { Instruction } from "../../isa/instruction.js";
 import { EXEC, type RegisterRange, VCC } from "../../isa/registers.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
-import type { ImplicitRegister, MachineInstruction, RealInstruction, SymbolReference } from "../ir/instruction.js";
-import type { MirInstruction, MirOperand, MirRegister } from "../ir/mir.js";
-import { encodeMir } from "./encode.js";
+import type { MachineInstruction, RealInstruction, SymbolReference } from "../ir/instruction.js";
+import type { MirInstruction, MirOperand } from "../ir/mir.js";
+import { orFailure } from "../located.js";
+import { withWholeTuples } from "./decoded-registers.js";
+import { checkOperandCount, encodeMir } from "./encode.js";
 import { flowOfMir } from "./flow.js";
+import { implicitRegistersOf } from "./implicit.js";
 import type { MirOpcode, OpcodeTable } from "./opcode-table.js";
-import { define, explicitOperands, immediate, implicitDefine, implicitUse, registerOperands, use } from "./operands.js";
+import {
+  define,
+  explicitOperands,
+  immediate,
+  implicitDefine,
+  implicitUse,
+  operandAt,
+  registerOperands,
+  use,
+  VIRTUAL_REGISTER,
+} from "./operands.js";
+import { printOperand } from "./print-instruction.js";
 import { type NamedRegister, registerNamed, sgpr } from "./registers.js";
 
 export type OperandLike = MirOperand | NamedRegister | number | bigint;
@@ -44,8 +58,10 @@ function symbolOf({ operands }: MirInstruction): SymbolReference | undefined {
   return { name: symbol.name, relocation, offset: symbol.offset };
 }
 
-function implicitRegister({ file, register, count, isDefinition, flags }: MirRegister): ImplicitRegister {
-  return { file, register, count, isWritten: isDefinition, isUndefined: flags.includes("undef") };
+function checkSecondResult({ second }: Instruction, mir: MirInstruction): void {
+  const encoded = second?.operands.dst;
+  if (encoded?.kind !== "vector" || encoded.register === operandAt(mir, 1, "register").register) return;
+  throw badInput(`one result of ${mir.opcode} must be even, and the other odd`);
 }
 
 function toOperand(operand: OperandLike, isResult: boolean): MirOperand {
@@ -109,15 +125,16 @@ export class MirBuilder {
   }
 
   fromMir(mir: MirInstruction, { memory = [], file, line }: Provenance = {}): MachineInstruction {
-    const real = this.realOf(mir);
+    const encoded = this.realOf(mir);
+    const [real, unencodable] = encoded instanceof WavesanError ? [undefined, encoded] : [encoded, undefined];
     const flow = flowOfMir(mir);
-    const unencoded = registerOperands(mir).filter((operand) => operand.isImplicit || !real);
     return {
       real,
+      unencodable,
       mir,
       flow,
       symbol: real && !flow ? symbolOf(mir) : undefined,
-      implicit: unencoded.map((operand) => this.narrowed(implicitRegister(operand))),
+      implicit: implicitRegistersOf(mir, real, this),
       memory,
       isSoftWait: mir.opcode.endsWith("_soft"),
       file,
@@ -125,20 +142,31 @@ export class MirBuilder {
     };
   }
 
-  /** MIR names all of VCC and EXEC in implicit operands, though a wave32 uses only their low halves. */
-  private narrowed(range: ImplicitRegister): ImplicitRegister {
-    const isMask = range.file === "scalar" && (range.register === VCC || range.register === EXEC);
-    return isMask ? { ...range, count: Math.min(range.count, this.exec.count) } : range;
+  decode(opcode: MirOpcode, operands: readonly MirOperand[]): Instruction {
+    const real = this.isa.decode(encodeMir(opcode, operands, this.target), 0, this.waveSize);
+    if (!real) throw badInput(`these operands give no ${opcode.name} on ${this.target.name}`);
+    return real;
   }
 
-  private realOf(mir: MirInstruction): Instruction | undefined {
+  private realOf(mir: MirInstruction): Instruction | WavesanError | undefined {
+    const virtual = mir.operands.find((each) => each.kind === "text" && VIRTUAL_REGISTER.test(each.text));
+    if (virtual)
+      return unsupported(
+        `${printOperand(virtual)} is a virtual register; code needs MIR from after register allocation`,
+      );
     const operands = explicitOperands(mir);
     if (operands.some(({ kind }) => kind === "frame")) return undefined;
     const opcode = this.opcodeOf(mir);
     if (!opcode) return undefined;
-    const real = this.isa.decode(encodeMir(opcode, operands, this.target), 0, this.waveSize);
-    if (!real) throw badInput(`these operands give no ${mir.opcode} on ${this.target.name}`);
-    return real;
+    checkOperandCount(opcode, operands.length);
+    return orFailure(() => {
+      // A symbol with no relocation has no encoding either.
+      if (!flowOfMir(mir)) symbolOf(mir);
+      const real = this.decode(opcode, operands);
+      checkSecondResult(real, mir);
+      // Before gfx10, the encoding of an image access does not say how many registers its address takes.
+      return real.format === "image" ? withWholeTuples(real, mir) : real;
+    });
   }
 
   private encodedName(opcode: string, half: "low" | "high"): string {

@@ -5,7 +5,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { lint, load, run } from "#api/index.js";
 import { compile } from "#cli/source/compile.js";
-import { onlyChangesCode } from "#cli/source/llc/flags.js";
+import { onlyChangesCode } from "#isa/lit/flags.js";
 import { LAUNCH, mirAt } from "./pipeline-stops.js";
 import { scratchDirectory, wavesan } from "./support.js";
 
