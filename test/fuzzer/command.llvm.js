@@ -16,7 +16,7 @@ function llvmWith(script) {
   return folder;
 }
 
-const LLC = 'llc-22 "${flags[@]}"';
+const LLC = `llc-22 "\${flags[@]}"`;
 const XOR_IS_OR = `sed 's/= xor i32/= or i32/' <<<"$ir" | ${LLC}`;
 const CRASHES_ON_MUL = `[[ $ir == *"= mul "* ]] && kill -SEGV $$; ${LLC} <<<"$ir"`;
 const FORGETS_WAITS = `[[ $ir == *define* ]] || exec ${LLC} <<<"$ir"
