@@ -2,6 +2,7 @@
 import { isBitcodeFile } from "../../../isa/containers/index.js";
 import { WavesanError } from "../../../isa/errors.js";
 import { type Flag, flagsIn, flagText, onlyChangesCode } from "../../../isa/lit/flags.js";
+import { textReadBy } from "../../../isa/lit/run-lines.js";
 import { printNote } from "../../print.js";
 import { type Compiled, type Source, textOf } from "../source.js";
 import { readableMir } from "./mir-repairs.js";
@@ -10,7 +11,6 @@ import { featuresByFunction, processorsIn, waveSizeAmong, withOldTriple, withPro
 import { Llc, type Substitute } from "./program.js";
 import { type Recipe, recipeFor } from "./recipe.js";
 import { isStart, startBefore, startsFor } from "./resume.js";
-import { textReadBy } from "./run-lines.js";
 
 /** Only the last passes on IR write these, and they cannot run twice. */
 const ANNOTATED_CONTROL_FLOW = /@llvm\.amdgcn\.(?:if|else|loop|end\.cf)\b/;
