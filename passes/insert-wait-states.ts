@@ -4,6 +4,8 @@ import { unsupported } from "../isa/errors.js";
 import { type FlowGraph, graphOf, type Node, registerCountsOf, replaceNodes } from "./dataflow/graph.js";
 import { type HazardNote, hazardFlow } from "./dataflow/hazard-flow.js";
 import { solve } from "./dataflow/solve.js";
+import { withCuresOfLlvm } from "./insert-wait-states/like-llvm.js";
+import { cullsAtBoundaries } from "./insert-wait-states/sgpr-reads.js";
 import { mapFunctions } from "./ir/edit.js";
 import type { MachineInstruction } from "./ir/instruction.js";
 import type { MachineFunction, MachineModule } from "./ir/module.js";
@@ -13,8 +15,10 @@ import { withAmountMoved } from "./move-shift-amount.js";
 
 /** The registers may yet be counted, so the wave is taken to have no more than the function names. */
 function hazardsOf(graph: FlowGraph, { targetId }: MachineModule): HazardNote[] {
+  // A function that culls counts on its callers and callees to do the same.
+  const inserts = !cullsAtBoundaries(graph.fn);
   const allocatedVgprs = () => registerCountsOf(graph).VGPR;
-  return solve(graph, hazardFlow(graph, { targetId, strict: true, inserts: true, allocatedVgprs }));
+  return solve(graph, hazardFlow(graph, { targetId, strict: true, inserts, allocatedVgprs }));
 }
 
 /** A fault within an instruction is mended by rewriting it, or refused. One that is only a suspicion is left alone. */
@@ -51,7 +55,10 @@ function withCures(graph: FlowGraph, hazards: readonly HazardNote[], context: Pa
 function insertWaitStates(fn: MachineFunction, module: MachineModule, context: PassContext): MachineFunction {
   const graph = graphOf(fn, module.target);
   const hazards = hazardsOf(graph, module);
-  const flaws = hazards.filter(({ advice, strict, needsMisalignment }) => advice && !strict && !needsMisalignment);
+  // LLVM takes MIR with a fault that no rewriting mends, and so does this.
+  const isDue = ({ kind, strict, needsMisalignment }: HazardNote): boolean =>
+    fn.mir ? kind === "shift-amount" : !strict && !needsMisalignment;
+  const flaws = hazards.filter((hazard) => hazard.advice && isDue(hazard));
   if (flaws.length > 0) return insertWaitStates(withFlawsMended(graph, flaws, context), module, context);
   const curable = hazards.filter(({ cure }) => cure.length > 0);
   if (curable.length > 0) return insertWaitStates(withCures(graph, curable, context), module, context);
@@ -63,5 +70,8 @@ function insertWaitStates(fn: MachineFunction, module: MachineModule, context: P
 export const pass: Pass = {
   stage: "machine",
   run: (module, context) =>
-    mapFunctions(module, (fn) => insertWaitStates(withoutSubroutines(fn, module), module, context)),
+    mapFunctions(module, (fn) => {
+      const plain = withoutSubroutines(fn, module);
+      return insertWaitStates(fn.mir ? withCuresOfLlvm(plain, module, context) : plain, module, context);
+    }),
 };

@@ -19,11 +19,11 @@ const programControl = (mnemonic: string, simm16: number): Instruction => ({
   modifiers: { simm16 },
 });
 
-export function nops(waitStates: number): Cure[] {
+export function nops(waitStates: number, longest = LONGEST_NOP): Cure[] {
   if (waitStates <= 0) return [];
-  const immediate = Math.min(waitStates, LONGEST_NOP) - 1;
+  const immediate = Math.min(waitStates, longest) - 1;
   const first = { instruction: programControl("s_nop", immediate), text: `s_nop ${immediate}` };
-  return [first, ...nops(waitStates - LONGEST_NOP)];
+  return [first, ...nops(waitStates - longest, longest)];
 }
 
 export function aluWait(counter: AluCounter, count: number, target: Target): Cure[] {

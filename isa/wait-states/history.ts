@@ -43,6 +43,8 @@ const PRIORITY_MASK = 3;
 const LANES_PER_LDS_NOP = 8;
 const FIRST_HIGH_REGISTER = 64;
 
+export const ldsNopsToForget = (waveSize: number): number => waveSize / LANES_PER_LDS_NOP;
+
 const pairBit = (register: number): number => 1 << ((register % FIRST_HIGH_REGISTER) >> 1);
 
 /** SGPRs, VCC and trap temporaries. M0, EXEC and SCC are interlocked. */
@@ -63,7 +65,7 @@ function withPairRead(history: History, { register }: RegisterRange): History {
 function pairsAfter(before: History, footprint: Footprint, { waveSize, inserts }: HazardContext): History {
   if (footprint.traits.isLdsNop) {
     const ldsNops = before.ldsNops + 1;
-    const forgets = ldsNops >= waveSize / LANES_PER_LDS_NOP;
+    const forgets = ldsNops >= ldsNopsToForget(waveSize);
     return forgets ? { ...before, lowPairs: 0, highPairs: 0, ldsNops: 0 } : { ...before, ldsNops };
   }
   let history = before.ldsNops > 0 ? { ...before, ldsNops: 0 } : before;

@@ -36,7 +36,7 @@ const unreliable = (concerns: Test, flaw: Flaw): InstructionRow => ({
   check: () => flaw,
 });
 
-const VGPR_BLOCK = 8;
+export const VGPR_BLOCK = 8;
 const VGPR_COUNT = 256;
 
 const SHIFT_AMOUNT: InstructionRow = {

@@ -33,7 +33,7 @@ const checkRead: WindowRow["check"] = (window, next, { target, inserts }) => {
   };
 };
 
-function settlesScalarWrites({ unit, instruction: { format } }: Footprint): boolean {
+export function settlesScalarWrites({ unit, instruction: { format } }: Footprint): boolean {
   return unit === "smem" || format === "mubuf" || format === "mtbuf" || format === "image";
 }
 

@@ -25,7 +25,7 @@ const firstSource = (footprint: Footprint): UsedRange[] => inRole(footprint.vect
 
 const DPP_MOVES = party("a DPP instruction reads", isDpp, firstSource);
 /** Lanes that it does not write keep the old value of the destination. */
-const DPP_USES = party("a DPP instruction uses", isDpp, vectorUses);
+export const DPP_USES = party("a DPP instruction uses", isDpp, vectorUses);
 const LOAD_WRITES = party("a load writes", isMemory, vectorWrites);
 
 function isWideStore({ unit, instruction: { format, operands } }: Footprint): boolean {
@@ -66,7 +66,7 @@ const WRITES_TRANS = party("a transcendental writes", ({ traits }) => traits.isT
 const VALU_READS = party("a VALU instruction reads", isValu, vectorReads);
 const VALU_TAKES = party("a VALU instruction reads", isValu, valuInputs);
 const VALU_MERGES = party("a VALU instruction merges into", mergesResult, vectorWrites);
-const TOUCHES = party("this instruction uses", isValuToLlvm, vectorUses);
+export const TOUCHES = party("this instruction uses", isValuToLlvm, vectorUses);
 const DIRECT_LOAD_READS = party("a load into LDS reads", ({ instruction }) => loadsIntoLds(instruction), vectorReads);
 const READS_LANE = party("a lane is read from", ({ traits }) => traits.copiesLaneToScalar, vectorReads);
 

@@ -1,0 +1,118 @@
+// An instruction of MIR as LLVM's hazard passes see it: by its operands, which can say more than its encoding does.
+
+import type { Format, Instruction } from "../../isa/instruction.js";
+import { overlaps, type RegisterUse, registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
+import { EXEC, M0 } from "../../isa/registers.js";
+import { NO_ALU_WAIT } from "../../isa/wait-states/alu-counters.js";
+import { type Footprint, footprintOf } from "../../isa/wait-states/footprint.js";
+import { takesNoRoom } from "../expand/index.js";
+import type { MachineInstruction } from "../ir/instruction.js";
+import type { MirRegister } from "../ir/mir.js";
+import { define, registerOperands, use } from "../mir/operands.js";
+import { sgpr } from "../mir/registers.js";
+import { clobberedBy } from "../registers/conventions.js";
+import { membersOf } from "../registers/set.js";
+
+export interface Step {
+  readonly machine: MachineInstruction;
+  /** The contents of an `INLINEASM`, which LLVM does not look at. */
+  readonly inlined: readonly MachineInstruction[];
+  /** Empty if a pass made it from assembly. */
+  readonly opcode: string;
+  readonly operands: readonly MirRegister[];
+  /** What the hardware uses, and the explicit operands that have no bits, such as the old value of a result. */
+  readonly explicit: Footprint;
+  /** With the implicit operands too, and what a call clobbers. */
+  readonly whole: Footprint;
+}
+
+const standIn = (mnemonic: string, format: Format): Instruction => ({
+  mnemonic,
+  format,
+  size: 0,
+  operands: {},
+  modifiers: {},
+});
+
+const VECTOR_PSEUDO = standIn("vector pseudo", "vop1");
+const SCALAR_PSEUDO = standIn("scalar pseudo", "sop1");
+const INLINE_ASSEMBLY = standIn("inline assembly", "sop1");
+/** `COPY`, `KILL` and the others that belong to no unit. */
+const GENERIC_PSEUDO = standIn("generic pseudo", "sop1");
+
+export const isInlineAssembly = ({ instruction }: Footprint): boolean => instruction === INLINE_ASSEMBLY;
+
+function standInFor(opcode: string): Instruction {
+  if (opcode.startsWith("INLINEASM")) return INLINE_ASSEMBLY;
+  if (/^(V_|AV_|SI_SPILL_([AVW]|S32_TO)|SI_RESTORE_S32)/.test(opcode)) return VECTOR_PSEUDO;
+  return /^SI?_/.test(opcode) ? SCALAR_PSEUDO : GENERIC_PSEUDO;
+}
+
+function operandsOf({ mir }: MachineInstruction, { reads, writes }: RegisterUse): MirRegister[] {
+  if (mir) return mir.opcode === "BUNDLE" ? [] : registerOperands(mir);
+  return [
+    ...writes.map((range) => ({ ...define(range), isImplicit: !range.role })),
+    ...reads.map((range) => ({ ...use(range), isImplicit: !range.role })),
+  ];
+}
+
+/** An opcode that takes whole VGPRs for 16-bit values is encoded as one that takes their low halves. */
+function withHalvesOf(operands: readonly MirRegister[], ranges: readonly UsedRange[]): UsedRange[] {
+  const namesHalf = (range: UsedRange): boolean => operands.some((each) => each.half && overlaps(each, range));
+  return ranges.map((range) => (range.half && !namesHalf(range) ? { ...range, half: undefined } : range));
+}
+
+function withOperands({ reads, writes }: RegisterUse, operands: readonly MirRegister[]): RegisterUse {
+  const added = (known: readonly UsedRange[], isDefinition: boolean): UsedRange[] =>
+    operands
+      .filter((operand) => operand.isDefinition === isDefinition)
+      .filter((operand) => !known.some((range) => overlaps(range, operand) && range.count >= operand.count))
+      .map(({ file, register, count, half, isImplicit }) => ({
+        ...{ file, register, count, half },
+        role: isImplicit ? undefined : "dst",
+      }));
+  return { reads: [...reads, ...added(reads, false)], writes: [...writes, ...added(writes, true)] };
+}
+
+function clobbersOf(machine: MachineInstruction): UsedRange[] {
+  const hasMask = machine.mir?.operands.some((operand) => operand.kind === "text" && /^csr_|Mask/.test(operand.text));
+  return hasMask ? [...membersOf(clobberedBy(machine)), sgpr(M0), sgpr(EXEC, 2)] : [];
+}
+
+function footprintWith(used: RegisterUse, { real, mir }: MachineInstruction, mode: WaveMode): Footprint {
+  const instruction = real ?? standInFor(mir?.opcode ?? "");
+  const footprint = footprintOf(instruction, mode, used);
+  const isEmpty = !real && (!mir || takesNoRoom(mir));
+  const hasUnit = !isEmpty && instruction !== GENERIC_PSEUDO;
+  return {
+    ...footprint,
+    unit: hasUnit ? footprint.unit : "other",
+    waitStates: isEmpty ? 0 : footprint.waitStates,
+    // LLVM counts neither the fields of a parameter load nor `s_wait_idle` as a wait for the ALU.
+    aluWait: footprint.traits.waitsForAlu ? footprint.aluWait : NO_ALU_WAIT,
+  };
+}
+
+export function stepOf(machine: MachineInstruction, mode: WaveMode, inlined: readonly MachineInstruction[] = []): Step {
+  const hardware = machine.real ? registerUse(machine.real, mode) : { reads: [], writes: [] };
+  const operands = operandsOf(machine, hardware);
+  const encoded = { reads: withHalvesOf(operands, hardware.reads), writes: withHalvesOf(operands, hardware.writes) };
+  const explicit = withOperands(
+    encoded,
+    operands.filter(({ isImplicit }) => !isImplicit),
+  );
+  const { reads, writes } = withOperands(explicit, operands);
+  return {
+    machine,
+    inlined,
+    opcode: machine.mir?.opcode ?? "",
+    operands,
+    explicit: footprintWith(explicit, machine, mode),
+    whole: footprintWith({ reads, writes: [...writes, ...clobbersOf(machine)] }, machine, mode),
+  };
+}
+
+/** Whether it gives no wait state, as far as LLVM knows. */
+export const isSilent = ({ explicit }: Step): boolean => explicit.waitStates === 0;
+
+export const isBundled = ({ machine }: Step): boolean => machine.mir?.isBundled ?? false;
