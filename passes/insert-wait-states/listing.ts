@@ -53,7 +53,8 @@ export class Listing {
   change(step: Step, edit: (operand: MirOperand, index: number) => MirOperand): Step {
     const { mir } = step.machine;
     if (!mir) return step;
-    return stepOf(this.builder.change(step.machine, mir, { operands: mir.operands.map(edit) }), this.mode);
+    const changed = this.builder.change(step.machine, mir, { operands: mir.operands.map(edit) });
+    return stepOf(step.machine.isStandIn ? { ...step.machine, mir: changed.mir } : changed, this.mode);
   }
 
   intoBundle(step: Step): Step {

@@ -6,7 +6,7 @@ import { aluCountOf } from "../../isa/wait-states/alu-counters.js";
 import { isBanked, ldsNopsToForget } from "../../isa/wait-states/history.js";
 import { settlesScalarWrites } from "../../isa/wait-states/rows/scalar-rewrites.js";
 import { reversePostOrder } from "../ir/cfg.js";
-import { isCall } from "../ir/instruction.js";
+import { isCall, leavesFunction } from "../ir/instruction.js";
 import type { MirRegister } from "../ir/mir.js";
 import { isEntryPoint, type MachineFunction } from "../ir/module.js";
 import { numbersOf } from "../registers/conventions.js";
@@ -57,7 +57,7 @@ function stepOverWait({ whole: { wait }, opcode }: Step, pending: PendingSgprs, 
 function stepOverAlu(step: Step, pending: PendingSgprs, listing: Listing): Needs {
   const { flow } = step.machine;
   const isValu = step.whole.unit === "valu";
-  const leaves = isCall(flow) || flow?.kind === "return";
+  const leaves = isCall(flow) || leavesFunction(step.machine);
   const sgprs = sgprsOf(step, listing);
   const reads = sgprs.filter(({ isDefinition }) => !isDefinition);
   const counters = leaves ? pending.busy : [...new Set(reads.flatMap((range) => pending.read(range, isValu)))];
@@ -75,7 +75,7 @@ function stepOver(step: Step, pending: PendingSgprs, listing: Listing): Needs {
   if (settlesScalarWrites(whole)) pending.drain(SGPR_COUNTERS);
   else if (isAluWait(step)) pending.drain(SGPR_COUNTERS.filter((counter) => aluCountOf(whole, counter) === 0));
   else if (whole.wait) return stepOverWait(step, pending, listing);
-  else if (whole.unit === "valu" || whole.unit === "salu") return stepOverAlu(step, pending, listing);
+  else if (whole.unit === "valu" || whole.unit === "salu" || leavesFunction(step.machine)) return stepOverAlu(step, pending, listing);
   return {};
 }
 

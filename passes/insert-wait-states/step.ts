@@ -1,11 +1,10 @@
 // An instruction of MIR as LLVM's hazard passes see it: by its operands, which can say more than its encoding does.
 
-import type { Format, Instruction } from "../../isa/instruction.js";
+import type { Instruction } from "../../isa/instruction.js";
 import { overlaps, type RegisterUse, registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
 import { EXEC, M0 } from "../../isa/registers.js";
 import { NO_ALU_WAIT } from "../../isa/wait-states/alu-counters.js";
 import { type Footprint, footprintOf } from "../../isa/wait-states/footprint.js";
-import { takesNoRoom } from "../expand/index.js";
 import type { MachineInstruction } from "../ir/instruction.js";
 import type { MirRegister } from "../ir/mir.js";
 import { define, registerOperands, use } from "../mir/operands.js";
@@ -26,26 +25,17 @@ export interface Step {
   readonly whole: Footprint;
 }
 
-const standIn = (mnemonic: string, format: Format): Instruction => ({
-  mnemonic,
-  format,
-  size: 0,
-  operands: {},
-  modifiers: {},
-});
+const ofNoUnit = (mnemonic: string): Instruction => ({ mnemonic, format: "sop1", size: 0, operands: {}, modifiers: {} });
 
-const VECTOR_PSEUDO = standIn("vector pseudo", "vop1");
-const SCALAR_PSEUDO = standIn("scalar pseudo", "sop1");
-const INLINE_ASSEMBLY = standIn("inline assembly", "sop1");
-/** `COPY`, `KILL` and the others that belong to no unit. */
-const GENERIC_PSEUDO = standIn("generic pseudo", "sop1");
+const INLINE_ASSEMBLY = ofNoUnit("inline assembly");
+/** A copy, or what takes no room. */
+const GENERIC = ofNoUnit("generic");
 
 export const isInlineAssembly = ({ instruction }: Footprint): boolean => instruction === INLINE_ASSEMBLY;
 
-function standInFor(opcode: string): Instruction {
-  if (opcode.startsWith("INLINEASM")) return INLINE_ASSEMBLY;
-  if (/^(V_|AV_|SI_SPILL_([AVW]|S32_TO)|SI_RESTORE_S32)/.test(opcode)) return VECTOR_PSEUDO;
-  return /^SI?_/.test(opcode) ? SCALAR_PSEUDO : GENERIC_PSEUDO;
+function instructionOf({ real, mir }: MachineInstruction): Instruction {
+  if (mir?.opcode.startsWith("INLINEASM")) return INLINE_ASSEMBLY;
+  return real && mir?.opcode !== "COPY" ? real : GENERIC;
 }
 
 function operandsOf({ mir }: MachineInstruction, { reads, writes }: RegisterUse): MirRegister[] {
@@ -79,15 +69,13 @@ function clobbersOf(machine: MachineInstruction): UsedRange[] {
   return hasMask ? [...membersOf(clobberedBy(machine)), sgpr(M0), sgpr(EXEC, 2)] : [];
 }
 
-function footprintWith(used: RegisterUse, { real, mir }: MachineInstruction, mode: WaveMode): Footprint {
-  const instruction = real ?? standInFor(mir?.opcode ?? "");
+function footprintWith(used: RegisterUse, machine: MachineInstruction, mode: WaveMode): Footprint {
+  const instruction = instructionOf(machine);
   const footprint = footprintOf(instruction, mode, used);
-  const isEmpty = !real && (!mir || takesNoRoom(mir));
-  const hasUnit = !isEmpty && instruction !== GENERIC_PSEUDO;
   return {
     ...footprint,
-    unit: hasUnit ? footprint.unit : "other",
-    waitStates: isEmpty ? 0 : footprint.waitStates,
+    unit: instruction === machine.real ? footprint.unit : "other",
+    waitStates: machine.real ? footprint.waitStates : 0,
     // LLVM counts neither the fields of a parameter load nor `s_wait_idle` as a wait for the ALU.
     aluWait: footprint.traits.waitsForAlu ? footprint.aluWait : NO_ALU_WAIT,
   };

@@ -76,11 +76,16 @@ function withoutIllegal(forms, mode) {
   return forms.filter((_, at) => !illegal.has(at));
 }
 
-/** For the text of each instruction that llc takes: its `mir`, and how llc prints that, as `given`. */
-function formsOf(members, builder, mode) {
+/** The `text` and the `mir` of each instruction that llc takes. */
+export function legalForms(members, builder, mode) {
   const texts = [...new Set(members.map(({ text }) => text))];
   const lifted = texts.map((text) => ({ text, mir: liftedOrUndefined(text, builder) })).filter(({ mir }) => mir);
-  const forms = withoutIllegal(lifted, mode);
+  return withoutIllegal(lifted, mode);
+}
+
+/** For the text of each instruction that llc takes: its `mir`, and how llc prints that, as `given`. */
+function formsOf(members, builder, mode) {
+  const forms = legalForms(members, builder, mode);
   const body = block(0, [...forms.map(({ mir }) => mir), "S_ENDPGM 0"]);
   const [printed] = listingsOf(moduleOf([body]), mode, `-start-after=${LAST_PASS}`);
   return new Map(forms.map(({ text, mir }, at) => [text, { mir, given: printed[at].text }]));
