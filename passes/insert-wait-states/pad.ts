@@ -30,9 +30,9 @@ class Padder {
   }
 
   run(): void {
-    const { blocks, predecessors } = this.listing;
-    if (predecessors.some((sources, block) => sources.some((source) => source >= block))) this.findBareEnds();
+    const { blocks } = this.listing;
     for (const [block, steps] of blocks.entries()) {
+      this.findBareEnds(block);
       this.state = this.stateBefore(block);
       this.issued = [];
       for (const step of steps) this.place(step);
@@ -45,17 +45,23 @@ class Padder {
     return this.listing.predecessors[block].reduce((state, source) => state.union(this.ends[source]), NO_WINDOWS);
   }
 
-  /** What reaches the ends of the blocks before any is padded. */
-  private findBareEnds(): void {
-    const { blocks, fn } = this.listing;
-    const stale = new Set(blocks.keys());
+  /** Finds the ends of the blocks that lead back to this one, and have yet to be padded. */
+  private findBareEnds(next: number): void {
+    const { blocks, predecessors, fn } = this.listing;
+    const unpaddedBefore = (block: number): number[] => predecessors[block].filter((source) => source >= next);
+    const bare = new Set(unpaddedBefore(next));
+    for (const block of bare) {
+      this.ends[block] = NO_WINDOWS;
+      for (const source of unpaddedBefore(block)) bare.add(source);
+    }
+    const stale = new Set([...bare].sort((a, b) => a - b));
     for (const block of stale) {
       stale.delete(block);
       const end = blocks[block].reduce((state, step) => this.windows.after(state, step), this.stateBefore(block));
       const joined = this.ends[block].union(end);
       if (joined === this.ends[block]) continue;
       this.ends[block] = joined;
-      for (const successor of fn.blocks[block].successors) stale.add(successor);
+      for (const successor of fn.blocks[block].successors) if (bare.has(successor)) stale.add(successor);
     }
   }
 

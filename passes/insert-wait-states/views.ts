@@ -48,6 +48,7 @@ const KINDS: readonly Viewed<readonly HazardKind[]>[] = [
 
 const ANYTHING_WRITES = party("an instruction defines", () => true, vectorWrites);
 const COPY_DEFINES = party("v_accvgpr_read defines", ({ traits }) => traits.readsAccumulator, vectorWrites);
+const VMEM_DEFINES = party("a vector memory instruction defines", ({ unit }) => unit === "vmem", scalarWrites);
 const ASSEMBLY_USES = party("inline assembly uses", isInlineAssembly, vectorUses);
 const ASSEMBLY_WRITES = party("inline assembly writes", isInlineAssembly, vectorWrites);
 const ASSEMBLY_WRITES_ANY = party("inline assembly writes", isInlineAssembly, (footprint) => [
@@ -67,6 +68,7 @@ function suspicions(table: readonly Row[], { target }: Setting): Viewed<Row[]>[]
   ];
   const beforeAnyUse = [
     ...(target.countsWaitStates ? [spaced("dpp-plain-operand", ANYTHING_WRITES, DPP_USES, 2)] : []),
+    ...ofKind("exec-before-memory").map((row) => ({ ...row, second: VMEM_DEFINES })),
     ...(target.overlapsValus ? [TOUCHES, ASSEMBLY_USES] : []).map((second) =>
       spaced("forwarded-result", ASSEMBLY_WRITES, second, 1),
     ),
