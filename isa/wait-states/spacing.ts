@@ -47,7 +47,7 @@ export function spaced(
   return { form: "spacing", kind, first, second, waitStates, when, subject };
 }
 
-const neededAfter = ({ waitStates }: SpacingRow, producer: Footprint): number =>
+export const neededAfter = ({ waitStates }: SpacingRow, producer: Footprint): number =>
   typeof waitStates === "number" ? waitStates : waitStates(producer);
 
 /** A tuple of SGPRs is replaced word by word, and an operand of the matrix core as a whole. */

@@ -1,9 +1,4 @@
-import {
-  ALU_COUNTERS,
-  type AluCounter,
-  NO_ALU_WAIT,
-  withAluCount,
-} from "../../isa/wait-states/alu-counters.js";
+import { ALU_COUNTERS, type AluCounter, NO_ALU_WAIT, withAluCount } from "../../isa/wait-states/alu-counters.js";
 import type { Listing } from "./listing.js";
 import type { Step } from "./step.js";
 

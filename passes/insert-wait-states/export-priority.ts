@@ -30,7 +30,12 @@ function raised(listing: Listing, step: Step, previous: Step | undefined): Step 
   const priority = prioritySetBy(step);
   if (priority === undefined || priority >= EXPORT_PRIORITY || (priority === 0 && exports(previous))) return step;
   const changed = listing.change(step, () => immediate(Math.min(priority + EXPORT_PRIORITY, HIGHEST_PRIORITY)));
-  listing.explain("rewrote it as", [changed], `a wave that may export stays at priority ${EXPORT_PRIORITY} or above`, step);
+  listing.explain(
+    "rewrote it as",
+    [changed],
+    `a wave that may export stays at priority ${EXPORT_PRIORITY} or above`,
+    step,
+  );
   return changed;
 }
 
@@ -55,5 +60,10 @@ export function raiseExportPriority(listing: Listing): void {
   if (!cause || (prioritySetBy(blocks[0][0]) ?? 0) >= EXPORT_PRIORITY) return;
   const first = listing.make("S_SETPRIO", EXPORT_PRIORITY);
   blocks[0].unshift(first);
-  listing.explain("inserted at the entry", [first], `a wave or its callees export at priority ${EXPORT_PRIORITY}`, cause);
+  listing.explain(
+    "inserted at the entry",
+    [first],
+    `a wave or its callees export at priority ${EXPORT_PRIORITY}`,
+    cause,
+  );
 }

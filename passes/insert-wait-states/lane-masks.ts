@@ -1,7 +1,7 @@
 // gfx11 in wave64: LLVM waits right after each write of an SGPR that the VALU may have read as a lane mask.
 
 import { overlaps, sharedRange } from "../../isa/register-use.js";
-import { isInVcc } from "../../isa/registers.js";
+import { isInVcc, type RegisterRange } from "../../isa/registers.js";
 import type { AluCounter } from "../../isa/wait-states/alu-counters.js";
 import { isBanked } from "../../isa/wait-states/history.js";
 import { nameOf } from "../../isa/wait-states/row.js";
@@ -26,12 +26,19 @@ function sgprsOf(step: Step): MirRegister[] {
 const writtenBy = (step: Step): MirRegister[] => sgprsOf(step).filter(({ isDefinition }) => isDefinition);
 const readsSgpr = (step: Step): boolean => sgprsOf(step).some(({ isDefinition }) => !isDefinition);
 
+/** Where no operand is encoded for it, the mask is VCC. */
+function maskOf({ explicit, whole }: Step): readonly RegisterRange[] {
+  const encoded = laneMask(explicit);
+  if (encoded.length > 0 || !explicit.traits.readsLaneMask) return encoded;
+  return whole.scalarReads.filter(({ role, register }) => !role && isInVcc(register));
+}
+
 /** The state has a bit for each word that nothing has written since. An earlier write has had its own wait. */
 function wasMask(listing: Listing, block: number, index: number, written: MirRegister): boolean {
   const words = partsOf(written);
   let isFound = false;
   listing.walkBack(block, index, 2 ** words.length - 1, (step, unwritten) => {
-    isFound ||= sharedRange(laneMask(step.explicit), [written]) !== undefined;
+    isFound ||= sharedRange(maskOf(step), [written]) !== undefined;
     const isWritten = words.map((word) => writtenBy(step).some((range) => overlaps(range, word)));
     const rest = isWritten.reduce((bits, isCleared, word) => (isCleared ? bits & ~(1 << word) : bits), unwritten);
     return isFound || rest === 0 ? undefined : rest;

@@ -27,13 +27,12 @@ function valusAllowed(listing: Listing, block: number, index: number): number {
   return allowed;
 }
 
-function drainsSources({ whole: footprint }: Step, { mode }: Listing): boolean {
-  const { instruction, traits } = footprint;
-  if (isValu(footprint) || isExport(footprint)) return true;
-  if (instruction.format === "sopp" && footprint.wait?.every((count) => count === 0 || count === Infinity)) {
-    return !mode.target.hasSplitCounters && instruction.modifiers.simm16 === 0;
-  }
-  return !traits.waitsUntilIdle && aluCountOf({ aluWait: aluWaitOf(instruction, mode.target) }, "vm_vsrc") === 0;
+function drainsSources({ whole, opcode }: Step, { mode }: Listing): boolean {
+  const { instruction } = whole;
+  if (isValu(whole) || isExport(whole)) return true;
+  if (opcode === "S_WAITCNT") return !instruction.modifiers.simm16;
+  const aluWait = isParameterLoad(whole) ? aluWaitOf(instruction, mode.target) : whole.aluWait;
+  return aluCountOf({ aluWait }, "vm_vsrc") === 0;
 }
 
 function followsMemoryUse(listing: Listing, block: number, index: number): boolean {

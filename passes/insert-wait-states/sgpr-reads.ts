@@ -13,7 +13,7 @@ import { numbersOf } from "../registers/conventions.js";
 import { draining, isAluWait, makeAluWait, mergedWaits } from "./alu-waits.js";
 import type { Listing } from "./listing.js";
 import { PendingSgprs, SGPR_COUNTERS, type SgprCounter } from "./pending-sgprs.js";
-import { isBundled, isInlineAssembly, isSilent, type Step } from "./step.js";
+import { isBundled, isMeta, type Step } from "./step.js";
 
 const DEFAULT_CULL_THRESHOLD = 8;
 
@@ -75,7 +75,8 @@ function stepOver(step: Step, pending: PendingSgprs, listing: Listing): Needs {
   if (settlesScalarWrites(whole)) pending.drain(SGPR_COUNTERS);
   else if (isAluWait(step)) pending.drain(SGPR_COUNTERS.filter((counter) => aluCountOf(whole, counter) === 0));
   else if (whole.wait) return stepOverWait(step, pending, listing);
-  else if (whole.unit === "valu" || whole.unit === "salu" || leavesFunction(step.machine)) return stepOverAlu(step, pending, listing);
+  else if (whole.unit === "valu" || whole.unit === "salu" || leavesFunction(step.machine))
+    return stepOverAlu(step, pending, listing);
   return {};
 }
 
@@ -83,8 +84,7 @@ function stepOver(step: Step, pending: PendingSgprs, listing: Listing): Needs {
 function needsIn(steps: readonly Step[], pending: PendingSgprs, listing: Listing): Needs[] {
   let ldsNops = 0;
   return steps.map((step) => {
-    const isMeta = isSilent(step) && !isInlineAssembly(step.whole) && step.opcode !== "BUNDLE";
-    if (!isMeta) ldsNops = step.whole.traits.isLdsNop ? ldsNops + 1 : 0;
+    if (!isMeta(step) || step.opcode === "BUNDLE") ldsNops = step.whole.traits.isLdsNop ? ldsNops + 1 : 0;
     if (ldsNops >= ldsNopsToForget(listing.mode.waveSize)) pending.forgetPairs();
     return stepOver(step, pending, listing);
   });
@@ -133,7 +133,12 @@ export function waitBeforeSgprReads(listing: Listing): void {
     for (const [index, { culls, counters = [] }] of needsIn(steps, pending, listing).entries()) {
       if (culls) {
         const cull = Array.from({ length: ldsNopsToForget(mode.waveSize) }, () => listing.make("DS_NOP"));
-        listing.explain("inserted", cull, "the function asks that the VALU's reads of SGPRs be forgotten", steps[index]);
+        listing.explain(
+          "inserted",
+          cull,
+          "the function asks that the VALU's reads of SGPRs be forgotten",
+          steps[index],
+        );
         issued.push(...cull);
       }
       if (counters.length > 0) addWait(listing, issued, counters, steps[index]);

@@ -25,7 +25,19 @@ export interface Step {
   readonly whole: Footprint;
 }
 
-const ofNoUnit = (mnemonic: string): Instruction => ({ mnemonic, format: "sop1", size: 0, operands: {}, modifiers: {} });
+/** Which footprint a row gets of the earlier instruction, and which of the later. */
+export interface Views {
+  readonly first: "explicit" | "whole";
+  readonly second: "explicit" | "whole";
+}
+
+const ofNoUnit = (mnemonic: string): Instruction => ({
+  mnemonic,
+  format: "sop1",
+  size: 0,
+  operands: {},
+  modifiers: {},
+});
 
 const INLINE_ASSEMBLY = ofNoUnit("inline assembly");
 /** A copy, or what takes no room. */
@@ -57,10 +69,7 @@ function withOperands({ reads, writes }: RegisterUse, operands: readonly MirRegi
     operands
       .filter((operand) => operand.isDefinition === isDefinition)
       .filter((operand) => !known.some((range) => overlaps(range, operand) && range.count >= operand.count))
-      .map(({ file, register, count, half, isImplicit }) => ({
-        ...{ file, register, count, half },
-        role: isImplicit ? undefined : "dst",
-      }));
+      .map((operand) => ({ ...operand, role: operand.isImplicit ? undefined : "dst" }));
   return { reads: [...reads, ...added(reads, false)], writes: [...writes, ...added(writes, true)] };
 }
 
@@ -102,5 +111,7 @@ export function stepOf(machine: MachineInstruction, mode: WaveMode, inlined: rea
 
 /** Whether it gives no wait state, as far as LLVM knows. */
 export const isSilent = ({ explicit }: Step): boolean => explicit.waitStates === 0;
+
+export const isMeta = (step: Step): boolean => isSilent(step) && !isInlineAssembly(step.whole);
 
 export const isBundled = ({ machine }: Step): boolean => machine.mir?.isBundled ?? false;

@@ -2,8 +2,8 @@ import type { HazardContext } from "../../isa/wait-states/context.js";
 import { HazardState, STATE_AT_LAUNCH } from "../../isa/wait-states/index.js";
 import type { HazardKind } from "../../isa/wait-states/kinds.js";
 import { NONE, type Violation, type Window, type WindowRow } from "../../isa/wait-states/row.js";
-import { isInlineAssembly, isSilent, type Step } from "./step.js";
-import { type Views, viewsOn } from "./views.js";
+import { isMeta, type Step, type Views } from "./step.js";
+import { viewsOn } from "./views.js";
 
 export interface Found extends Violation {
   readonly kind: HazardKind;
@@ -22,13 +22,12 @@ export class Windows {
   after({ windows, history }: HazardState, step: Step): HazardState {
     const address = this.addresses.get(step) ?? this.addresses.size;
     this.addresses.set(step, address);
-    const isMeta = isSilent(step) && !isInlineAssembly(step.whole);
     const open: Window[] = [];
     for (const [row, { first }] of this.views) {
       const footprint = step[first];
       for (const window of windows) {
         if (window.row !== row) continue;
-        const advanced = isMeta ? window : row.advance(window, { footprint, address }, this.context, history);
+        const advanced = isMeta(step) ? window : row.advance(window, { footprint, address }, this.context, history);
         if (advanced) open.push(advanced);
       }
       const registers = row.opens(footprint);

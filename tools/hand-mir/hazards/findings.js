@@ -9,5 +9,7 @@ export async function hazardsIn(mir, target) {
   const waveSize = mir.includes("+wavefrontsize32") ? 32 : 64;
   const { findings, error } = await lint(await load(output, { waveSize }), { checks: ["wait-states"], strict: true });
   if (error) throw error;
-  return findings.filter(({ kind, message }) => !/^(result-over-|operand-form)/.test(kind) && !/not aligned/.test(message));
+  return findings.filter(
+    ({ kind, message }) => !/^(result-over-|operand-form)/.test(kind) && !/not aligned/.test(message),
+  );
 }

@@ -12,7 +12,17 @@ const sPair = (random) => mirName(sgpr(2 * random.below(4), 2));
 
 function anyRegister(random, { target }) {
   const tuples = [mirName(vgpr(0, 4)), ...(target.matrixCore === "none" ? [] : ["$agpr0_agpr1_agpr2_agpr3"])];
-  return random.pick([v(random), v(random), vPair(random), s(random), sPair(random), "$vcc", "$m0", "$exec", ...tuples]);
+  return random.pick([
+    v(random),
+    v(random),
+    vPair(random),
+    s(random),
+    sPair(random),
+    "$vcc",
+    "$m0",
+    "$exec",
+    ...tuples,
+  ]);
 }
 
 export function withImplicitOperand(line, random, setting) {

@@ -1,1 +1,76 @@
-export const KINDS = [];
+// Where our answer differs from llc's. In each kind, `lint --strict` finds a hazard that llc has left.
+import { hazardsIn } from "./findings.js";
+
+const hazardsLeft = new WeakMap();
+
+/** `covers` gets each finding in llc's output, and the input. */
+function kind(name, why, covers) {
+  async function explains(outcome) {
+    if (!hazardsLeft.has(outcome)) hazardsLeft.set(outcome, hazardsIn(outcome.llvm, outcome.target));
+    return (await hazardsLeft.get(outcome)).some((finding) => covers(finding, outcome.mir));
+  }
+  return { name, why, explains };
+}
+
+const ofKind =
+  (...kinds) =>
+  (finding) =>
+    kinds.includes(finding.kind);
+
+const partiesOf = ({ at, related = [] }) => [at, ...related].map(({ instruction }) => instruction);
+const isMove = (instruction) => /^[sv]_mov_b(32|64)/.test(instruction);
+const shiftsByLastVgpr = (mir) => /= V_(LSH[LR]|ASHR)REV_[BI]64_e64 \$vgpr7,/.test(mir);
+
+export const KINDS = [
+  kind(
+    "mended since",
+    "later LLVM pads a wide store with an SGPR offset, and a chain of unlike MFMAs",
+    ofKind("store-data-with-soffset", "mfma-mixed-chain"),
+  ),
+  {
+    // lint cannot tell how many VGPRs the waves of a callable function have.
+    name: "shift amount",
+    why: "llc-22 moves the amount of a 64-bit shift out of the last VGPR on gfx90a alone, and not if it is merely named",
+    explains: ({ llvm, ours }) => shiftsByLastVgpr(llvm) && !shiftsByLastVgpr(ours),
+  },
+  kind(
+    "another pass",
+    "llc leaves a stale VCCZ, and the s_nop that ends a wave after GDS or releases its VGPRs, to si-insert-waitcnts",
+    ofKind("stale-vccz", "end-after-gds", "dealloc-without-nop"),
+  ),
+  kind(
+    "never emitted",
+    "LLVM has no rule for VSKIP, for VCCZ or EXECZ as a source, or for an export in a compute shader",
+    ({ kind, message }, mir) =>
+      kind === "flag-source" || /vskip/i.test(message) || (kind === "export-priority" && mir.includes("amdgpu_cs")),
+  ),
+  kind(
+    "unmarked compare",
+    "before a lane permutation, llc overlooks the VOP3 forms of v_cmpx_class and of v_cmpx with DPP",
+    (finding) =>
+      finding.kind === "permlane-after-cmpx" && /^v_cmpx_(class\w+_e64|\w+_e64_dpp)/.test(partiesOf(finding)[1]),
+  ),
+  kind(
+    "first check only",
+    "for an instruction that reads M0, llc returns before it reaches gfx908's rules for AGPR copies",
+    (finding) => ofKind("lost-interlock", "accvgpr-move")(finding) && / (gds|lds)$|addtid/.test(finding.at.instruction),
+  ),
+  kind(
+    "unknown accumulator",
+    "LLVM does not know that v_pk_fmac_f16 and v_cvt_pkaccum_u8_f32 read their destination",
+    ({ at }) => /^v_(pk_fmac|cvt_pkaccum)_/.test(at.instruction),
+  ),
+  kind(
+    "opaque",
+    "llc sees no instruction in a COPY or in inline assembly, and takes an empty one to end a clause",
+    (finding, mir) =>
+      (/= COPY|&"v_mov/.test(mir) && partiesOf(finding).some(isMove)) ||
+      (/= COPY|&"v_mov/.test(mir) && finding.kind === "sgpr-rewritten") ||
+      (/INLINEASM|BUNDLE/.test(mir) && finding.kind.startsWith("xnack-")),
+  ),
+  kind(
+    "shorter path",
+    "llc enters each block once as it looks back, so a long path can hide a shorter one",
+    ({ message }, mir) => /wait states? after|only/.test(message) && mir.includes("S_CBRANCH"),
+  ),
+];

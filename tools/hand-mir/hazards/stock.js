@@ -10,8 +10,8 @@ import { picker } from "../../../test/support/picker.js";
 const POOL_SIZE = 600;
 
 // LLVM 22 has no rule for these, so its tests do not seek their hazards out. Here too they meet by chance alone.
-const UNSOUGHT_KINDS = ["flag-source", "dealloc-without-nop", "end-after-gds", "mfma-mixed-chain"];
-const SETS_VECTOR_SKIP = /setvskip|MODE, 28/;
+const UNSOUGHT_INSTRUCTIONS = /setvskip|MODE, 28|src_(vcc|exec)z|DEALLOC/;
+const UNSOUGHT_KINDS = ["end-after-gds", "mfma-mixed-chain"];
 
 const toolkits = new Map();
 for (const family of FAMILIES) toolkits.set(family, await Toolkit.load(targetNamed(family)));
@@ -21,8 +21,10 @@ function stockFor(target, waveSize) {
   const mode = { targetId: target, waveSize };
   const pick = picker(FAMILIES.indexOf(target) + waveSize);
   const pool = randomInstructions(builder.isa, waveSize, pick, POOL_SIZE);
-  const candidates = pool.filter(({ text }) => !SETS_VECTOR_SKIP.test(text));
-  const sought = [...soughtSequences(candidates, builder.isa, mode, pick)].flatMap(([{ kind }, sequences]) => UNSOUGHT_KINDS.includes(kind) ? [] : sequences);
+  const candidates = pool.filter(({ text }) => !UNSOUGHT_INSTRUCTIONS.test(text));
+  const sought = [...soughtSequences(candidates, builder.isa, mode, pick)].flatMap(([{ kind }, sequences]) =>
+    UNSOUGHT_KINDS.includes(kind) ? [] : sequences,
+  );
   const forms = new Map(legalForms([...pool, ...sought.flat()], builder, mode).map(({ text, mir }) => [text, mir]));
   const linesOf = (members) => members.map(({ text }) => forms.get(text));
   return {

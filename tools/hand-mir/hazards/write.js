@@ -24,7 +24,14 @@ function drawPieces(random, setting) {
   const idiom = () => random.weighted(IDIOMS)(random, setting);
   const filler = () => (random.chance(0.5) ? plain(random.pick(singles)) : idiom());
   const run = () => random.pick(runs).flatMap((line) => (random.chance(0.2) ? [filler(), plain(line)] : [plain(line)]));
-  return Array.from({ length: random.between(2, 6) }, () => (random.chance(0.5) ? run() : [filler()])).flat();
+  const matrixWork = singles.filter((line) => /MFMA|WMMA|ACCVGPR/.test(line));
+  const burst = () => Array.from({ length: random.between(2, 4) }, () => plain(random.pick(matrixWork)));
+  const stretches = [
+    [5, run],
+    [5, () => [filler()]],
+    [matrixWork.length > 0 ? 1 : 0, burst],
+  ];
+  return Array.from({ length: random.between(2, 6) }, () => random.weighted(stretches)()).flat();
 }
 
 function withBundles(pieces, random) {
