@@ -48,8 +48,12 @@ export function hazardFlow(graph: FlowGraph, options: HazardOptions): Analysis<H
   const applies = ({ needsMisalignment }: Hazard, node: Node): boolean =>
     !needsMisalignment || (paths !== "every" && mayBeMisaligned(graph, node));
   const skipped = skippedIn(graph);
-  const preparedOf = (node: Node): Prepared =>
-    skipped.get(node) === ALWAYS ? new Prepared(skippedForm(node.facts.instruction), graph.mode) : node.facts.hazards;
+  function preparedOf(node: Node): Prepared {
+    const { instruction, hazards } = node.facts;
+    // A copy that stays in MIR has no hazards yet: they depend on what it becomes.
+    if (node.machine.mir?.opcode === "COPY") return new Prepared(instruction, graph.mode, { reads: [], writes: [] });
+    return skipped.get(node) === ALWAYS ? new Prepared(skippedForm(instruction), graph.mode) : hazards;
+  }
   return {
     entry: entry ?? (inserts && !isEntryPoint(graph.fn) ? STATE_AFTER_UNKNOWN_CODE : plainEntryState(graph)),
     join: (a, b) => (paths === "every" ? a.intersection(b) : a.union(b)),

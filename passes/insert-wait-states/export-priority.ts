@@ -29,7 +29,8 @@ function pauseAfterExports(listing: Listing, next: Step | undefined): Step[] {
 function raised(listing: Listing, step: Step, previous: Step | undefined): Step {
   const priority = prioritySetBy(step);
   if (priority === undefined || priority >= EXPORT_PRIORITY || (priority === 0 && exports(previous))) return step;
-  const changed = listing.change(step, () => immediate(Math.min(priority + EXPORT_PRIORITY, HIGHEST_PRIORITY)));
+  const higher = immediate(Math.min(priority + EXPORT_PRIORITY, HIGHEST_PRIORITY));
+  const changed = listing.change(step, (operand, index) => (index === 0 ? higher : operand));
   listing.explain(
     "rewrote it as",
     [changed],

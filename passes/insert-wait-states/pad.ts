@@ -3,8 +3,9 @@
 import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { nops } from "../../isa/wait-states/cures.js";
 import { footprintOf, LONGEST_NOP } from "../../isa/wait-states/footprint.js";
-import { type HazardState, xnackOf } from "../../isa/wait-states/index.js";
+import { xnackOf } from "../../isa/wait-states/index.js";
 import { define, use } from "../mir/operands.js";
+import { Edges } from "./edges.js";
 import type { Listing } from "./listing.js";
 import { withShiftMoved } from "./shifts.js";
 import { isBundled, type Step } from "./step.js";
@@ -16,52 +17,25 @@ const isCuredByNops = ({ cure }: Found): boolean => traitsOf(cure[0].instruction
 
 class Padder {
   private readonly windows: Windows;
-  /** The state at the end of each block, as it stands so far. */
-  private readonly ends: HazardState[];
   private state = NO_WINDOWS;
   private issued: Step[] = [];
 
   constructor(private readonly listing: Listing) {
-    const { mode, module, blocks } = listing;
+    const { mode, module } = listing;
     const xnack = xnackOf(mode.target, module.targetId);
     const setting = { ...mode, xnack, loadsParameters: false, strict: true };
     this.windows = new Windows({ ...setting, inserts: true, allocatedVgprs: () => Infinity });
-    this.ends = blocks.map(() => NO_WINDOWS);
   }
 
   run(): void {
     const { blocks } = this.listing;
+    const edges = new Edges(this.listing, this.windows);
     for (const [block, steps] of blocks.entries()) {
-      this.findBareEnds(block);
-      this.state = this.stateBefore(block);
+      this.state = edges.enter(block);
       this.issued = [];
       for (const step of steps) this.place(step);
       blocks[block] = this.issued;
-      this.ends[block] = this.state;
-    }
-  }
-
-  private stateBefore(block: number): HazardState {
-    return this.listing.predecessors[block].reduce((state, source) => state.union(this.ends[source]), NO_WINDOWS);
-  }
-
-  /** Finds the ends of the blocks that lead back to this one, and have yet to be padded. */
-  private findBareEnds(next: number): void {
-    const { blocks, predecessors, fn } = this.listing;
-    const unpaddedBefore = (block: number): number[] => predecessors[block].filter((source) => source >= next);
-    const bare = new Set(unpaddedBefore(next));
-    for (const block of bare) {
-      this.ends[block] = NO_WINDOWS;
-      for (const source of unpaddedBefore(block)) bare.add(source);
-    }
-    const stale = new Set([...bare].sort((a, b) => a - b));
-    for (const block of stale) {
-      stale.delete(block);
-      const end = blocks[block].reduce((state, step) => this.windows.after(state, step), this.stateBefore(block));
-      const joined = this.ends[block].union(end);
-      if (joined === this.ends[block]) continue;
-      this.ends[block] = joined;
-      for (const successor of fn.blocks[block].successors) if (bare.has(successor)) stale.add(successor);
+      edges.leave(block);
     }
   }
 

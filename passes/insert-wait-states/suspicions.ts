@@ -7,6 +7,7 @@ import type { Target } from "../../isa/targets.js";
 import { type Footprint, isMemory } from "../../isa/wait-states/footprint.js";
 import type { HazardKind } from "../../isa/wait-states/kinds.js";
 import type { Row } from "../../isa/wait-states/row.js";
+import { takesPartOfResult } from "../../isa/wait-states/rows/matrix-delays.js";
 import { always, scalarWrites, vectorReads, vectorUses, vectorWrites } from "../../isa/wait-states/rows/parties.js";
 import { DPP_USES, TOUCHES } from "../../isa/wait-states/rows/vectors.js";
 import { party, type SpacingRow, spaced } from "../../isa/wait-states/spacing.js";
@@ -34,10 +35,14 @@ export interface ViewedRows extends Views {
 
 function aroundAccumulators(table: readonly SpacingRow[]): ViewedRows[] {
   const inputs = table.filter(({ kind }) => kind === "mfma-input").map((row) => ({ ...row, first: ASSEMBLY_WRITES }));
+  // LLVM looks past an MFMA whose result is exactly operand C.
+  const pastExact = table
+    .filter(({ when }) => when === takesPartOfResult)
+    .map((row) => ({ ...row, first: { ...row.first, replacedBy: undefined } }));
   const byPasses = table.filter(({ waitStates }) => typeof waitStates === "function");
   return [
     { first: "whole", second: "explicit", rows: [...inputs, spaced("accvgpr-move", COPY_DEFINES, MEMORY_READS, 2)] },
-    { first: "explicit", second: "explicit", rows: byPasses.map(afterSlowestMfma) },
+    { first: "explicit", second: "explicit", rows: [...pastExact, ...byPasses.map(afterSlowestMfma)] },
   ];
 }
 

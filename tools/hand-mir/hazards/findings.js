@@ -3,8 +3,8 @@ import { runPasses } from "#api/pass.js";
 
 /** What `lint --strict` finds once the MIR is assembled, without the faults that lie within one instruction. */
 export async function hazardsIn(mir, target) {
-  // An epilog is no part of the file, so the wave ends in its place.
-  const whole = mir.replace(/SI_RETURN_TO_EPILOG.*/, "S_ENDPGM 0");
+  // The wave ends in place of an epilog, which is no part of the file. A copy has no hazards until it is expanded.
+  const whole = mir.replace(/SI_RETURN_TO_EPILOG.*/, "S_ENDPGM 0").replaceAll(/\S+ = COPY .*/g, "S_NOP 0");
   const { output } = await runPasses([], whole, { name: "padded.mir", target });
   const waveSize = mir.includes("+wavefrontsize32") ? 32 : 64;
   const { findings, error } = await lint(await load(output, { waveSize }), { checks: ["wait-states"], strict: true });

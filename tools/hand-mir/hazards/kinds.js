@@ -1,5 +1,6 @@
-// Where our answer differs from llc's. In each kind, `lint --strict` finds a hazard that llc has left.
+// Where our answer differs from llc's. In all kinds but two, `lint --strict` finds a hazard that llc has left.
 import { hazardsIn } from "./findings.js";
+import { outline } from "./outline.js";
 
 const hazardsLeft = new WeakMap();
 
@@ -18,8 +19,11 @@ const ofKind =
     kinds.includes(finding.kind);
 
 const partiesOf = ({ at, related = [] }) => [at, ...related].map(({ instruction }) => instruction);
-const isMove = (instruction) => /^[sv]_mov_b(32|64)/.test(instruction);
+const isMove = (instruction) => instruction.startsWith("v_mov_b32");
 const shiftsByLastVgpr = (mir) => /= V_(LSH[LR]|ASHR)REV_[BI]64_e64 \$vgpr7,/.test(mir);
+
+const withoutNops = (mir) => outline(mir).filter((line) => !line.startsWith("S_NOP")).join();
+const differsInNopsAlone = ({ llvm, ours }) => withoutNops(llvm) === withoutNops(ours);
 
 export const KINDS = [
   kind(
@@ -61,16 +65,25 @@ export const KINDS = [
     ({ at }) => /^v_(pk_fmac|cvt_pkaccum)_/.test(at.instruction),
   ),
   kind(
-    "opaque",
-    "llc sees no instruction in a COPY or in inline assembly, and takes an empty one to end a clause",
+    "opaque assembly",
+    "llc sees no instruction in inline assembly, and takes an empty one to end a clause",
     (finding, mir) =>
-      (/= COPY|&"v_mov/.test(mir) && partiesOf(finding).some(isMove)) ||
-      (/= COPY|&"v_mov/.test(mir) && finding.kind === "sgpr-rewritten") ||
-      (/INLINEASM|BUNDLE/.test(mir) && finding.kind.startsWith("xnack-")),
+      (mir.includes('&"v_mov') && partiesOf(finding).some(isMove)) ||
+      (mir.includes("INLINEASM") && finding.kind.startsWith("xnack-")),
+  ),
+  kind(
+    "short clause",
+    "llc checks only the last five members of a clause, and none before a meta instruction in a bundle",
+    ofKind("xnack-clause", "xnack-possible"),
   ),
   kind(
     "shorter path",
-    "llc enters each block once as it looks back, so a long path can hide a shorter one",
-    ({ message }, mir) => /wait states? after|only/.test(message) && mir.includes("S_CBRANCH"),
+    "llc counts the S_BRANCH after a taken branch, and lets a long path through a block hide a shorter one",
+    ({ message }, mir) => /wait states? after|with only/.test(message) && mir.includes("S_CBRANCH"),
   ),
+  {
+    name: "mixed paths",
+    why: "where paths meet, llc takes the distance from one and the MFMA from another, which can give too many wait states",
+    explains: (outcome) => /S_CBRANCH/.test(outcome.mir) && /MFMA.*MFMA/s.test(outcome.mir) && differsInNopsAlone(outcome),
+  },
 ];

@@ -28,7 +28,7 @@ function stockFor(target, waveSize) {
   const forms = new Map(legalForms([...pool, ...sought.flat()], builder, mode).map(({ text, mir }) => [text, mir]));
   const linesOf = (members) => members.map(({ text }) => forms.get(text));
   return {
-    singles: linesOf(pool).filter(Boolean),
+    singles: [...new Set(linesOf(pool))].filter(Boolean),
     runs: sought.map(linesOf).filter((lines) => lines.every(Boolean)),
   };
 }
