@@ -39,6 +39,7 @@ export class Windows {
 
   /** In the order of the rows. */
   violations({ windows, history }: HazardState, step: Step): Found[] {
+    if (isMeta(step) || windows.length === 0) return [];
     return [...this.views].flatMap(([row, { second }]) =>
       windows.flatMap((window) => {
         const violation = window.row === row && row.check(window, step[second], this.context, history);

@@ -1,4 +1,4 @@
-// Where our answer differs from llc's. In all kinds but two, `lint --strict` finds a hazard that llc has left.
+// Where our answer differs from llc's. In most kinds, `lint --strict` finds a hazard that llc has left.
 import { hazardsIn } from "./findings.js";
 import { outline } from "./outline.js";
 
@@ -22,7 +22,11 @@ const partiesOf = ({ at, related = [] }) => [at, ...related].map(({ instruction 
 const isMove = (instruction) => instruction.startsWith("v_mov_b32");
 const shiftsByLastVgpr = (mir) => /= V_(LSH[LR]|ASHR)REV_[BI]64_e64 \$vgpr7,/.test(mir);
 
-const withoutNops = (mir) => outline(mir).filter((line) => !line.startsWith("S_NOP")).join();
+const LONG_CLAUSE = /(^(\S+ = )?(S_(BUFFER_)?(LOAD|STORE)|T?BUFFER|FLAT|GLOBAL|SCRATCH)_.*\n){7}/m;
+const withoutNops = (mir) =>
+  outline(mir)
+    .filter((line) => !line.startsWith("S_NOP"))
+    .join();
 const differsInNopsAlone = ({ llvm, ours }) => withoutNops(llvm) === withoutNops(ours);
 
 export const KINDS = [
@@ -71,19 +75,29 @@ export const KINDS = [
       (mir.includes('&"v_mov') && partiesOf(finding).some(isMove)) ||
       (mir.includes("INLINEASM") && finding.kind.startsWith("xnack-")),
   ),
-  kind(
-    "short clause",
-    "llc checks only the last five members of a clause, and none before a meta instruction in a bundle",
-    ofKind("xnack-clause", "xnack-possible"),
-  ),
+  {
+    // lint looks no further back than llc does.
+    name: "short clause",
+    why: "llc checks only the last five members of a clause, and none before a meta instruction in a bundle",
+    explains: async (outcome) =>
+      (LONG_CLAUSE.test(outline(outcome.llvm).join("\n")) && differsInNopsAlone(outcome)) ||
+      (await hazardsIn(outcome.llvm, outcome.target)).some(ofKind("xnack-clause", "xnack-possible")),
+  },
+  {
+    // lint finds nothing where the producer is only an implicit operand.
+    name: "taken branch",
+    why: "llc counts the S_BRANCH after a conditional branch as a wait state even where that one is taken",
+    explains: (outcome) => /S_CBRANCH.*\n\s*S_BRANCH/.test(outcome.mir) && differsInNopsAlone(outcome),
+  },
   kind(
     "shorter path",
-    "llc counts the S_BRANCH after a taken branch, and lets a long path through a block hide a shorter one",
-    ({ message }, mir) => /wait states? after|with only/.test(message) && mir.includes("S_CBRANCH"),
+    "llc enters each block once as it looks back, so a long path through it can hide a shorter one",
+    ({ message }, mir) => /wait states? after|with only|s_denorm_mode/.test(message) && mir.includes("S_CBRANCH"),
   ),
   {
     name: "mixed paths",
     why: "where paths meet, llc takes the distance from one and the MFMA from another, which can give too many wait states",
-    explains: (outcome) => /S_CBRANCH/.test(outcome.mir) && /MFMA.*MFMA/s.test(outcome.mir) && differsInNopsAlone(outcome),
+    explains: (outcome) =>
+      /S_CBRANCH/.test(outcome.mir) && /MFMA.*MFMA/s.test(outcome.mir) && differsInNopsAlone(outcome),
   },
 ];

@@ -15,4 +15,3 @@ export function outline(mir) {
     )
     .filter((line) => line && !line.startsWith("successors:"));
 }
-
