@@ -31,7 +31,7 @@ function drawPieces(random, setting) {
     [5, () => [filler()]],
     [matrixWork.length > 0 ? 1 : 0, burst],
   ];
-  return Array.from({ length: random.between(2, 6) }, () => random.weighted(stretches)()).flat();
+  return Array.from({ length: random.between(1, 5) }, () => random.weighted(stretches)()).flat();
 }
 
 function withBundles(pieces, random) {
@@ -56,7 +56,8 @@ function drawExit(random, block, count) {
 
 function drawBody(random, setting, end) {
   const pieces = drawPieces(random, setting);
-  const count = random.pick([1, 1, 2, 3, 4]);
+  // Most functions of LLVM's hazard tests have one block.
+  const count = random.chance(0.6) ? 1 : random.between(2, 4);
   const cuts = Array.from({ length: count - 1 }, () => random.below(pieces.length + 1)).sort((a, b) => a - b);
   return [0, ...cuts].flatMap((start, block) => {
     const exit = block === count - 1 ? [end] : drawExit(random, block, count);
