@@ -34,8 +34,20 @@ function orderIsOpen({ primitive, args }: Application, [unsetA, unsetB]: readonl
   return xor(ltU(and(a, not(unsetA)), or(b, unsetB)), ltU(or(a, unsetA), and(b, not(unsetB))));
 }
 
+/** `sign` is the bit that makes a number less, if there is one. */
+function extremesDiffer({ primitive, args }: Application, shadows: readonly Expr[], sign: number): Expr {
+  const resultWith = (bits: number): Expr =>
+    apply(
+      primitive,
+      args.map((arg, index) => select(shadows[index], bits, arg)),
+    );
+  return anyBit(xor(resultWith(sign), resultWith(~sign)));
+}
+
 const RULES: Record<UnsetRule, (expr: Application, shadows: readonly Expr[]) => Expr> = {
   any: (_, shadows) => anyBit(union(shadows)),
+  monotone: (expr, shadows) => extremesDiffer(expr, shadows, 0),
+  signedMonotone: (expr, shadows) => extremesDiffer(expr, shadows, SIGN),
   carry: (_, shadows) => upwards(union(shadows)),
   product: ({ args: [a, b] }, [unsetA, unsetB]) =>
     and(upwards(or(unsetA, unsetB)), and(anyBit(or(a, unsetA)), anyBit(or(b, unsetB)))),

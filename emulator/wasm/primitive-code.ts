@@ -94,6 +94,7 @@ export const SCALAR_FORMS: Forms = {
     code.op(I32.xor);
   },
   leadingZeros: unary(I32.clz),
+  trailingZeros: unary(I32.ctz),
   countOnes: unary(I32.popcnt),
 };
 

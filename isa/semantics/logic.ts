@@ -2,7 +2,7 @@ import { type Expr, OPS, toExpr, type Value } from "./expr.js";
 
 // Word operations that are a few primitives each. A flag is 0 or -1; a bit is 0 or 1.
 
-const { and, eq, leadingZeros, ltS, ltU, or, select, shl, shrS, shrU, sub, xor } = OPS;
+const { and, eq, leadingZeros, ltS, ltU, or, select, shl, shrS, shrU, sub, trailingZeros, xor } = OPS;
 
 export const SIGN_BIT = 0x80000000;
 export const LOW_HALF = 0xffff;
@@ -72,9 +72,6 @@ export function funnelLeft(high: Value, low: Value, amount: Value): Expr {
   if (known === undefined) return or(shl(high, amount), shrU(shrU(low, 1), not(amount)));
   return known % 32 === 0 ? toExpr(high) : or(shl(high, known), shrU(low, -known));
 }
-
-/** 32 for zero. */
-export const trailingZeros = (a: Value): Expr => OPS.countOnes(and(not(a), sub(a, 1)));
 
 /** The index of the lowest one, or -1. */
 export const firstOneFromLow = (a: Value): Expr => or(trailingZeros(a), eq(a, 0));

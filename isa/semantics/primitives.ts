@@ -12,10 +12,23 @@ export type ValueType = "word" | "double";
 /**
  * How never-written bits pass through a primitive.
  * - `any`: one unset bit in an argument leaves the whole result unset.
+ * - `monotone`: the same, unless the least and the greatest arguments that those bits allow give one result.
  * - `carry`: it spoils its own bit and all above. `product` is the same, but a defined zero factor hides it.
  * - The rest follow the bits of the operation of that name.
  */
-export type UnsetRule = "any" | "carry" | "product" | "and" | "or" | "xor" | "shift" | "equal" | "less" | "select";
+export type UnsetRule =
+  | "any"
+  | "monotone"
+  | "signedMonotone"
+  | "carry"
+  | "product"
+  | "and"
+  | "or"
+  | "xor"
+  | "shift"
+  | "equal"
+  | "less"
+  | "select";
 
 export interface Primitive {
   readonly name: string;
@@ -63,10 +76,10 @@ const DEFINITIONS = {
   shl: word("shift", (a, b) => a << b),
   shrU: word("shift", (a, b) => (a >>> b) | 0),
   shrS: word("shift", (a, b) => a >> b),
-  minS: word("any", (a, b) => Math.min(a, b)),
-  maxS: word("any", (a, b) => Math.max(a, b)),
-  minU: word("any", (a, b) => (a >>> 0 < b >>> 0 ? a : b)),
-  maxU: word("any", (a, b) => (a >>> 0 > b >>> 0 ? a : b)),
+  minS: word("signedMonotone", (a, b) => Math.min(a, b)),
+  maxS: word("signedMonotone", (a, b) => Math.max(a, b)),
+  minU: word("monotone", (a, b) => (a >>> 0 < b >>> 0 ? a : b)),
+  maxU: word("monotone", (a, b) => (a >>> 0 > b >>> 0 ? a : b)),
   eq: word("equal", (a, b) => (a === b ? -1 : 0)),
   ltS: word("less", (a, b) => (a < b ? -1 : 0)),
   ltU: word("less", (a, b) => (a >>> 0 < b >>> 0 ? -1 : 0)),
@@ -74,7 +87,9 @@ const DEFINITIONS = {
   select: word("select", (mask, a, b) => (mask & a) | (~mask & b)),
   /** `select` with a flag that is seldom set. */
   rarely: word("select", (flag, rare, usual) => (flag === 0 ? usual : rare)),
-  leadingZeros: word("any", (a) => Math.clz32(a)),
+  // Both give 32 for zero.
+  leadingZeros: word("monotone", (a) => Math.clz32(a)),
+  trailingZeros: word("monotone", (a) => 32 - Math.clz32(~a & (a - 1))),
   countOnes: word("any", countOnes),
 
   addF: word("any", (a, b) => bitsOfFloat(floatOf(a) + floatOf(b))),

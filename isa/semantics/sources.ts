@@ -4,7 +4,7 @@ import { EXEC, NULL_REGISTER, SCC, VCC } from "../registers.js";
 import { constant, type Expr, OPS, type Pair, scalar, vector } from "./expr.js";
 import { highWordOf, lowWordOf } from "./float-bits.js";
 import { isZero64, pair, signExtend64, zeroExtend64 } from "./int64.js";
-import { bitOfFlag, trailingZeros } from "./logic.js";
+import { bitOfFlag } from "./logic.js";
 import { type LoweringContext, PRIVATE_APERTURE, SHARED_APERTURE } from "./operation.js";
 
 // The bits of an operand, before any modifier. The type matters only to constants.
@@ -43,8 +43,8 @@ export function laneMask(register: number, { waveSize }: LoweringContext): Pair 
 /** With no lane active this is the wave size, which reads lane 0. */
 export function firstActiveLane(context: LoweringContext): Expr {
   const { low, high } = laneMask(EXEC, context);
-  if (context.waveSize === 32) return trailingZeros(low);
-  return OPS.add(trailingZeros(low), OPS.and(OPS.eq(low, 0), trailingZeros(high)));
+  if (context.waveSize === 32) return OPS.trailingZeros(low);
+  return OPS.add(OPS.trailingZeros(low), OPS.and(OPS.eq(low, 0), OPS.trailingZeros(high)));
 }
 
 export function scalarPair(register: number): Pair {

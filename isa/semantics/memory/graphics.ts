@@ -2,7 +2,7 @@ import type { Instruction } from "../../instruction.js";
 import { EXEC, M0 } from "../../registers.js";
 import { constant, type Expr, laneId, OPS, scalar, vectorAt } from "../expr.js";
 import { shrU64 } from "../int64.js";
-import { fieldU, lowMask, ne, trailingZeros } from "../logic.js";
+import { fieldU, lowMask, ne } from "../logic.js";
 import { registerOf } from "../operands.js";
 import { type Access, LOADED_VECTOR, type LoweringContext, type Operation } from "../operation.js";
 import { laneMask, sourceWord } from "../sources.js";
@@ -11,7 +11,7 @@ import { directRead } from "./lds-direct.js";
 
 // What pixel shaders use to take their parameters from LDS, and to hand on their results.
 
-const { add, and, countOnes, eq, mul, select, shrU } = OPS;
+const { add, and, countOnes, eq, mul, select, shrU, trailingZeros } = OPS;
 
 /**
  * These loads fill all four lanes of a quad if any is active. Only active lanes access memory, so `valueFrom` is

@@ -30,6 +30,20 @@ testTwins("unset values", [
       1: ${STORE_V2} <-
       global_store_b32 v1, v2, s[10:11] offset:256`,
   },
+  ...[
+    ["v_ctz_i32_b32 v2, v2", "0xffff0000", "0x100"],
+    ["v_clz_i32_u32 v2, v2", "0xff", "0x100"],
+    ["v_min_u32 v2, 200, v2", "0xff", "0x100"],
+    ["v_max_i32 v2, -1, v2", "0x7fffffff", "0x80000000"],
+  ].map(([instruction, unsetBits, decidingBit]) => ({
+    rule: "uninitialized",
+    name: `no written bit decides ${instruction}`,
+    compares: true,
+    code: `v_and_b32 v2, ${unsetBits}, v3
+    + v_or_b32 v2, ${decidingBit}, v2
+      ${instruction}
+      ${STORE_V2} <-`,
+  })),
   {
     rule: "uninitialized",
     name: "an accumulator is never cleared",
