@@ -24,8 +24,6 @@ export function chooseBuilds(random: Random, targets: readonly string[]): Build[
   return [build(2, false), build(optimized(), false), build(optimized(), true), build(0, random.chance(0.3))];
 }
 
-export const selectorOf = ({ usesGlobalIsel }: Build): string => (usesGlobalIsel ? "GlobalISel" : "SelectionDAG");
-
 /** All but the processor. */
 export function llcFlagsOf({ waveSize, level, usesGlobalIsel }: Build): string[] {
   const waveFlags = waveSize ? [`-mattr=+wavefrontsize${waveSize}`] : [];

@@ -1,6 +1,6 @@
 // The two things that a thread is asked to do. A program is never sent: its seed and number make it again.
 import type { Launch } from "../api/launch/schema.js";
-import { type Build, chooseBuilds, selectorOf } from "./builds.js";
+import { type Build, chooseBuilds } from "./builds.js";
 import { generate, type Subject } from "./generate/index.js";
 import { type Compiler, type Failure, judge } from "./judge.js";
 import { launchOf } from "./launch.js";
@@ -63,25 +63,27 @@ export async function tryProgram(workshop: Workshop, number: number): Promise<Tr
 const continues = (failure: Failure, earlier: Failure): boolean =>
   failure.cause === earlier.cause && (isWrongResult(failure) || !isWrongResult(earlier));
 
-export async function reduceLead(workshop: Workshop, lead: Lead): Promise<Reduced> {
-  const { compile, isOver } = workshop;
-  const { build, number } = lead;
-  let failure: Failure = lead;
-  const sameFailure = (failures: Failure[] = []): Failure | undefined =>
-    failures.find((one) => continues(one, failure));
+async function signatureOf(workshop: Workshop, subject: Subject, lead: Lead): Promise<string> {
+  const { build, cause, number } = lead;
+  const fails = async (other: Build, engine?: "interpreter"): Promise<boolean> =>
+    (await judge(subject, other, workshop.compile, engine))?.some((failure) => failure.cause === cause) ?? false;
+  if (cause !== undefined) return cause;
+  if (workshop.isOver()) return `program ${number}, not fully reduced`;
+  if (!(await fails(build, "interpreter"))) return "a bug in wavesan, whose engines disagree";
+  const needsGlobalIsel = build.usesGlobalIsel && !(await fails({ ...build, usesGlobalIsel: false }));
+  return `${traitsOf(subject.program)}${needsGlobalIsel ? ", with GlobalISel" : ""}`;
+}
 
+export async function reduceLead(workshop: Workshop, first: Lead): Promise<Reduced> {
+  const { compile, isOver } = workshop;
+  let lead = first;
   async function stillFails(subject: Subject): Promise<boolean> {
-    const found = sameFailure(await judge(subject, build, compile));
-    failure = found ?? failure;
+    const found = (await judge(subject, lead.build, compile))?.find((failure) => continues(failure, lead));
+    lead = { ...lead, ...found };
     return found !== undefined;
   }
 
-  const subject = await reduce(programOf(workshop, number)[0], { stillFails, isOver });
-  const traits = isOver() ? `program ${number}, not fully reduced` : traitsOf(subject.program);
-  const otherSelector = { ...build, usesGlobalIsel: !build.usesGlobalIsel };
-  const needsSelector =
-    build.usesGlobalIsel && !failure.cause && !sameFailure(await judge(subject, otherSelector, compile));
-  const signature = failure.cause ?? `${traits}${needsSelector ? `, with ${selectorOf(build)}` : ""}`;
-  const [ir, launch] = [printProgram(subject.program), launchOf(subject)];
-  return { ...failure, number, build, signature, ir, launch };
+  const subject = await reduce(programOf(workshop, lead.number)[0], { stillFails, isOver });
+  const signature = await signatureOf(workshop, subject, lead);
+  return { ...lead, signature, ir: printProgram(subject.program), launch: launchOf(subject) };
 }

@@ -1,7 +1,7 @@
 // What is left in a reduced program is what its failure needs, so failures with the same traits count as one.
 import { ssaOf } from "./print/ssa.js";
 import { graphOf, hasCycle, isIrreducible } from "./program/flow.js";
-import { type Program, type Statement, statementsOf } from "./program/program.js";
+import { type Program, type Routine, type Statement, statementsOf } from "./program/program.js";
 import { I1 } from "./program/types.js";
 
 /** Nearly every program needs these, to get its input and to show its result. */
@@ -14,9 +14,19 @@ function nameOf({ operation, result, operands }: Statement): string {
   return isVector && !PLUMBING.includes(operation.name) ? `vector ${operation.name}` : operation.name;
 }
 
+function allocatesWhileRunning(routine: Routine): boolean {
+  return ssaOf(routine).some(({ computed }, index) =>
+    computed.some(
+      ({ statement, operands: [size] }) =>
+        statement.operation.name === "alloca" && (index > 0 || size.kind !== "constant"),
+    ),
+  );
+}
+
 export function traitsOf({ routines }: Program): string {
   const graphs = routines.map(({ blocks }) => graphOf(blocks));
   if (graphs.some(isIrreducible)) return "a cycle with several entries";
+  if (routines.some(allocatesWhileRunning)) return "a dynamic alloca";
   const hasLoop = graphs.some(hasCycle);
   const hasBranch = graphs.some((graph) => [...graph.values()].some((successors) => successors.length > 1));
   const hasFlagPhi = routines.flatMap(ssaOf).some(({ phis }) => phis.some(({ type }) => type === I1));
