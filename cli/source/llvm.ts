@@ -3,9 +3,9 @@ import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { badInput, limitReached } from "../../isa/errors.js";
 
-export type Tool = "llc" | "clang";
+export type Tool = "llc" | "clang" | "llvm-mc";
 
-const PACKAGES: Readonly<Record<Tool, string>> = { llc: "llvm", clang: "clang" };
+const PACKAGES: Readonly<Record<Tool, string>> = { llc: "llvm", "llvm-mc": "llvm", clang: "clang" };
 const MAX_OUTPUT_BYTES = 2 ** 29;
 const DIAGNOSTIC_LINES = 30;
 

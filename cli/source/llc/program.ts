@@ -30,7 +30,24 @@ export class Llc {
 
   compile(flags: readonly Flag[], substitute?: Substitute): ToolOutput {
     const input = substitute ? [`-x=${substitute.language}`, "-"] : [pathOf(this.source)];
-    return this.run([...flags, { name: "filetype", value: "obj" }], input, substitute?.text);
+    const writing = (value: string): ToolOutput =>
+      this.run([...flags, { name: "filetype", value }], input, substitute?.text);
+    try {
+      return writing("obj");
+    } catch (error) {
+      const isPal = flags.some((flag) => flagText(flag).includes("amdpal"));
+      if (!isPal || !(error instanceof WavesanError) || !error.message.includes("crashed")) throw error;
+      // llc 22 crashes on a PAL object with functions that its metadata does not list, but can print its assembly.
+      const { output, log } = writing("asm");
+      return { ...this.assembled(output.toString(), flags), log };
+    }
+  }
+
+  private assembled(assembly: string, flags: readonly Flag[]): ToolOutput {
+    const all = [...flags, ...flagsIn(this.givenWords)];
+    const features = all.filter(({ name }) => name === "mcpu" || name === "mattr").map(flagText);
+    const args = ["-triple=amdgcn--amdpal", ...features, "-filetype=obj", "-o", "-"];
+    return runTool(findTool("llvm-mc", this.source.llvm), args, assembly.replace(/^\s*\.amdgcn_target.*/m, ""));
   }
 
   /** The names of the passes, in order. */
