@@ -32,6 +32,8 @@ const USER_SGPRS_BY_COUNT: Readonly<Record<number, readonly UserSgpr[] | undefin
   2: ["kernargPointer"],
   8: ALL_POINTERS,
   10: [...ALL_POINTERS, "flatScratchInit"],
+  // Where user and system SGPRs are padded to 16, with all three group ids.
+  13: ALL_POINTERS,
 };
 
 export function configuredKernels(source: KernelSource, elf: ElfFile): Kernel[] {

@@ -83,6 +83,8 @@ function readShader(source: KernelSource, pipeline: MetadataMap, stage: string):
       workItemIds: 0,
       vgprs: declaresVgprs ? Math.max(base.vgprs, alignUp(vgprCount ?? 0, granule)) : ALL_VGPRS,
       sgprs: undefined,
+      // PAL's metadata does not say where AGPRs start.
+      accumOffset: undefined,
     },
     metadata: {
       vgprCount,
