@@ -15,14 +15,14 @@ export interface Entry {
   /** Set if the kernel was generated to call a function. */
   readonly call?: {
     readonly callee: CodeSymbol;
-    layOut(blobs: readonly Blob[]): Blob;
+    layOut(blobs: readonly Blob[], fill?: number): Blob;
     finish(dispatch: Dispatch): Dispatch;
   };
 }
 
 export function callableFunctions(code: CodeObject): CodeSymbol[] {
-  const entries = new Set(code.kernels.map(({ entry }) => entry));
-  return code.functions.filter(({ address }) => !entries.has(address));
+  const entries = new Set(code.kernels.map(({ entry, name }) => `${entry} ${name}`));
+  return code.functions.filter(({ address, name }) => !entries.has(`${address} ${name}`));
 }
 
 /** With no name, only a file that has no kernel offers its functions. */
@@ -45,7 +45,7 @@ function findFunction(
   return undefined;
 }
 
-/** The kernel of that name, or else the callable function, under a generated caller. */
+/** The kernel of that name, or else the function: a shader that the file does not list, or one under a generated caller. */
 export async function findEntry(program: Program, wanted: string | undefined): Promise<Entry> {
   try {
     return program.kernel(wanted);
@@ -54,7 +54,7 @@ export async function findEntry(program: Program, wanted: string | undefined): P
     const found = lacksKernel ? findFunction(program, wanted) : undefined;
     if (!found) throw error;
     const { code, callee } = found;
-    return (await import("./caller/index.js")).callableEntry(
+    return (await import("./caller/index.js")).functionEntry(
       code,
       callee,
       callee.waveSize ?? waveSizeOf(program, code),

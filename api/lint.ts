@@ -156,13 +156,25 @@ async function checkObjects(program: Program, check: Checker): Promise<LintResul
   return combineResults(results);
 }
 
+/** llc has taken a module that defines only data, or functions that nothing uses. */
+function isCompiledToNothing(program: Program): boolean {
+  const [object] = program.objects;
+  if (program.objects.length !== 1 || !isSupported(object.targetId)) return false;
+  const { isCompiled, functions } = program.open(object);
+  return functions.length === 0 && isCompiled;
+}
+
 /** Checks every path of every function, for every target of the program unless it was loaded for one. */
 export async function lint(program: Program, options: LintOptions = {}): Promise<LintResult> {
   const check = await checkerFor(program, {
     rules: await lintRulesOf(options.checks),
     strict: options.strict ?? false,
   });
-  if (options.kernel === undefined) return withVerdict(await checkObjects(program, check), program.name, options);
+  if (options.kernel === undefined) {
+    const result = await checkObjects(program, check);
+    const allowEmpty = options.allowEmpty || (result.checked.functions === 0 && isCompiledToNothing(program));
+    return withVerdict(result, program.name, { ...options, allowEmpty });
+  }
   const { code, kernel } = program.kernel(options.kernel);
   return withVerdict(await check(code, kernel.entry), program.name, options);
 }

@@ -4,8 +4,9 @@ import { kernelIn } from "../isa/containers/select.js";
 import { withConstructors } from "./constructors.js";
 import { type Entry, findEntry, requireHeaders } from "./entry.js";
 import { type JsonDocument, readDocument } from "./json/document.js";
-import { guessCall, guessLaunch } from "./launch/guess.js";
+import { guessCall, guessLaunch, LOW, type Magnitudes, USUAL } from "./launch/guess.js";
 import { planLaunch } from "./launch/plan.js";
+import { withAllRoom } from "./launch/roomy-shader.js";
 import { type Launch, launchSchema } from "./launch/schema.js";
 import { type TritonMetadata, tritonSchema } from "./launch/triton.js";
 import type { Program } from "./program.js";
@@ -26,8 +27,10 @@ function tritonOf({ triton }: RunOptions): TritonMetadata | undefined {
   return triton === undefined ? undefined : readDocument(tritonSchema, triton, "Triton's metadata").value;
 }
 
+const magnitudesOf = ({ guessesLow }: RunOptions): Magnitudes => (guessesLow ? LOW : USUAL);
+
 function guessFor({ kernel, call }: Entry, options: RunOptions): Launch {
-  return call ? guessCall(kernel) : guessLaunch(kernel, tritonOf(options));
+  return call ? guessCall(kernel) : guessLaunch(kernel, tritonOf(options), magnitudesOf(options));
 }
 
 /** The launch that `run` makes up when it is given none. */
@@ -47,7 +50,8 @@ export async function prepareRun(program: Program, given: RunOptions): Promise<P
   const written = launch === undefined ? undefined : read(launch);
 
   const names = kernelNames(written?.value ?? {}, given.kernel);
-  const entry = await findEntry(program, names[0]);
+  const found = await findEntry(program, names[0]);
+  const entry = written ? found : { ...found, kernel: withAllRoom(found.kernel, found.code.target) };
   const { code, call } = entry;
   const kernels = names.map((name) => (name === names[0] ? entry.kernel : kernelIn(code, name)));
   const document = written ?? read(guessFor(entry, given));
@@ -66,7 +70,7 @@ export async function prepareRun(program: Program, given: RunOptions): Promise<P
     readFile,
     groups,
     triton,
-    layOut: call?.layOut,
+    layOut: call && ((blobs) => call.layOut(blobs, magnitudesOf(given).filler)),
   });
   const outputs = plan.buffers.filter(({ isFreed }) => !isFreed);
   await given.onPlanned?.(outputs.map(({ name, toRows }) => ({ name, isPicture: toRows !== undefined })));

@@ -24,6 +24,8 @@ export interface LoadOptions {
   readonly waveSizeOf?: (name: string) => WaveSize | undefined;
   /** @internal Lets the command name source files as its user did. */
   readonly withSources?: (code: CodeObject) => CodeObject;
+  /** @internal The IR or MIR that llc made the input from, which gives each function's calling convention. */
+  readonly compiledFrom?: string;
 }
 
 /** Device code that is ready to run. Running it does not change it. */
@@ -84,7 +86,12 @@ export async function load(input: Uint8Array | string, options: LoadOptions = {}
     };
   }
   const { found: objects, uncompiled } = findCodeObjects(input, name);
-  const { withSources = (code: CodeObject): CodeObject => code } = options;
+  const { compiledFrom } = options;
+  const declare = compiledFrom ? (await import("./declarations.js")).declaredBy(compiledFrom) : undefined;
+  function withSources(loaded: CodeObject): CodeObject {
+    const code = declare?.(loaded) ?? loaded;
+    return options.withSources?.(code) ?? code;
+  }
   const waveSizeOf = (fn: string): WaveSize | undefined => options.waveSizeOf?.(fn) ?? options.waveSize;
   return {
     name,

@@ -52,6 +52,8 @@ export interface RunOptions {
   readonly jitMode?: JobOptions["jitMode"];
   /** @internal For the command, which has no need of copies of its buffers. */
   readonly lendsMemory?: boolean;
+  /** @internal Makes a guessed launch as small as it can be. */
+  readonly guessesLow?: boolean;
   /** @internal Called once every input has been read, before anything runs. */
   readonly onPlanned?: (buffers: readonly PlannedOutput[]) => void | Promise<void>;
   /** Ends the run early, with what was found so far. */

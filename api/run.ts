@@ -1,7 +1,7 @@
 import type { LaunchOutcome, Statistics } from "../emulator/device/outcome.js";
 import type { Outcome } from "../emulator/device/run-job.js";
-import { limitReached, Trapped, unsupported, type WavesanError } from "../isa/errors.js";
-import { type Finding, findingKey, type Rule } from "../isa/finding.js";
+import { limitReached, type WavesanError } from "../isa/errors.js";
+import type { Finding, Rule } from "../isa/finding.js";
 import { type Coverage, coverageOf } from "./coverage.js";
 import type { Launch } from "./launch/schema.js";
 import { type ListedFunction, listingOf } from "./listing.js";
@@ -15,7 +15,7 @@ export interface Guess {
   readonly launch: Launch;
   readonly rulesOff: readonly Rule[];
   readonly coverage: Coverage;
-  /** Where the run ended in a trap. That is no error, since a correct kernel may refuse made-up arguments. */
+  /** Why the run ended early, in a trap or otherwise. That is no error, since made-up arguments may be the cause. */
   readonly trap?: string;
 }
 
@@ -77,23 +77,8 @@ export async function withOtherPaths(
   prepared: PreparedRun,
   options: RunOptions,
 ): Promise<RunResult> {
-  const rules = rulesOf(options.checks);
-  if (!prepared.guessed || rules.size === 0 || options.signal?.aborted) return result;
-  const { code, kernel, call } = prepared.entry;
-  const check = await (await import("./lint.js")).checkerFor(program, { rules, strict: options.strict ?? false });
-  const { findings, skipped } = await check(code, call?.callee.address ?? kernel.entry);
-  const keyOf = ({ rule, at }: Finding): string => findingKey(rule, at.address);
-  const seen = new Set(result.findings.map(keyOf));
-  const reasons = skipped.map(({ name, reason }) => `${name}: ${reason}`).join("; ");
-  const unchecked = `a guessed launch needs every path checked, so give --launch. Not checked: ${reasons}`;
-  const { guess, error } = result;
-  const isExcused = error instanceof Trapped && rulesOffForGuess(options).includes("trap");
-  return {
-    ...result,
-    guess: guess && isExcused ? { ...guess, trap: error.message } : guess,
-    findings: [...result.findings, ...findings.filter((finding) => !seen.has(keyOf(finding)))],
-    error: (isExcused ? undefined : error) ?? (skipped.length > 0 ? unsupported(unchecked) : undefined),
-  };
+  if (!prepared.guessed || rulesOf(options.checks).size === 0 || options.signal?.aborted) return result;
+  return (await import("./judge-guess.js")).judgeGuess(result, program, prepared, options);
 }
 
 /** Runs a launch with the checks on. It throws a `WavesanError` if the run cannot start. */

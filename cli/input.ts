@@ -79,10 +79,10 @@ export async function readInput(path: string, compilerFlags: readonly string[], 
     throw badInput(`unexpected argument ${compilerFlags[0]}: only source input takes flags for its compiler`);
   }
   const given = await readArgument(file);
-  const { bytes, waveSizeOf } = language
+  const { bytes, waveSizeOf, compiledFrom } = language
     ? (await import("./source/compile.js")).compile({ file, bytes: given, language, compilerFlags, ...flags })
     : { bytes: given };
   const withSources = language && (await import("./source/frames.js")).sourcesAsGiven(file);
-  const program = await load(bytes, { ...loadOptionsOf(file, flags), withSources, waveSizeOf });
+  const program = await load(bytes, { ...loadOptionsOf(file, flags), withSources, waveSizeOf, compiledFrom });
   return { program, triton: tritonBeside(file) };
 }

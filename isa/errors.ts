@@ -26,6 +26,13 @@ export class Trapped extends WavesanError {
   }
 }
 
+/** A wave has gone where there is no code to run. Wrong arguments can do that to correct code. */
+export class Derailed extends WavesanError {
+  constructor(message: string) {
+    super("input", message);
+  }
+}
+
 export const badInput = (message: string): WavesanError => new WavesanError("input", message);
 export const unsupported = (message: string): WavesanError => new WavesanError("unsupported", message);
 export const limitReached = (message: string): WavesanError => new WavesanError("limit", message);

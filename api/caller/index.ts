@@ -6,13 +6,21 @@ import { plainName } from "../../isa/code-object/demangle.js";
 import type { CodeObject, CodeSymbol, Kernel, KernelArgument } from "../../isa/code-object/types.js";
 import { badInput } from "../../isa/errors.js";
 import type { WaveSize } from "../../isa/targets.js";
+import { Linter } from "../../passes/lint/index.js";
 import type { Entry } from "../entry.js";
+import { USUAL } from "../launch/guess.js";
 import { type Blob, constantBlob, overlay } from "../launch/values.js";
-import { ARGUMENT_DWORDS, ARGUMENTS_OFFSET, CALLER_NAME, callerAssembly, KERNARG_BYTES } from "./assembly.js";
+import {
+  ARGUMENT_DWORDS,
+  ARGUMENTS_OFFSET,
+  CALLER_NAME,
+  type CallerSettings,
+  callerAssembly,
+  KERNARG_BYTES,
+} from "./assembly.js";
+import { unlistedShader } from "./unlisted-shader.js";
 
 const PAGE = 4096;
-/** Fills the argument registers that a launch leaves out. It is a short count, and an aligned LDS or private address. */
-const FILLER = 16;
 
 const hiddenTriple = (name: string, offset: number, size: number): KernelArgument[] =>
   ["x", "y", "z"].map((axis, index) => ({ kind: `hidden_${name}_${axis}`, offset: offset + index * size, size }));
@@ -41,9 +49,9 @@ function widened(blob: Blob): Blob {
   };
 }
 
-/** Each argument takes whole dwords, with no further alignment. */
-function layOutArguments(blobs: readonly Blob[]): Blob {
-  const filler = constantBlob(Buffer.alloc(KERNARG_BYTES - ARGUMENTS_OFFSET, Uint8Array.of(FILLER, 0, 0, 0)));
+/** Each argument takes whole dwords, with no further alignment. `fill` is for those that a launch leaves out. */
+function layOutArguments(blobs: readonly Blob[], fill = USUAL.filler): Blob {
+  const filler = constantBlob(Buffer.alloc(KERNARG_BYTES - ARGUMENTS_OFFSET, Uint8Array.of(fill, 0, 0, 0)));
   const fields = [{ offset: ARGUMENTS_OFFSET, blob: filler }];
   let offset = ARGUMENTS_OFFSET;
   for (const blob of blobs.map(widened)) {
@@ -76,9 +84,23 @@ function withCallerAt(code: CodeObject, caller: CodeObject, address: number): Co
   };
 }
 
-export async function callableEntry(code: CodeObject, callee: CodeSymbol, waveSize: WaveSize): Promise<Entry> {
+/** Starts a function that the file does not list as a kernel or shader, as its convention asks. */
+export async function functionEntry(code: CodeObject, callee: CodeSymbol, waveSize: WaveSize): Promise<Entry> {
+  const { calls } = (await Linter.load(code.target)).read(code, waveSize);
+  const kind = calls.graphs.find(({ fn }) => fn.name === callee.name)?.fn.kind ?? callee.declaration?.convention;
+  // Code under HSA that says nothing is called, so that a function which lacks its entry wait shows that.
+  const mayStartWave = code.abi !== "hsa" || code.isCompiled;
+  if (mayStartWave && (kind === "shader" || kind === "kernel")) {
+    const kernel = unlistedShader(code, callee, waveSize);
+    return { code: { ...code, kernels: [...code.kernels, kernel] }, kernel };
+  }
+  return callableEntry(code, callee, { target: code.target, waveSize, usesBuffer: calls.scratchMode !== "flat" });
+}
+
+async function callableEntry(code: CodeObject, callee: CodeSymbol, settings: CallerSettings): Promise<Entry> {
+  const { waveSize } = settings;
   const address = alignUp(code.imageSize, PAGE);
-  const source = callerAssembly(code.target, waveSize, address - callee.address);
+  const source = callerAssembly(settings, address - callee.address);
   const caller = await loadAssembly(source, { fileName: CALLER_NAME, target: code.target.name, waveSize });
   // It goes by the function's name, and has no list of arguments for a launch to be checked against.
   const kernel: Kernel = { ...caller.kernels[0], name: callee.name, plainName: plainName(callee.name), entry: address };

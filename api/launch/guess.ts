@@ -1,5 +1,6 @@
 import type { Kernel, KernelArgument } from "../../isa/code-object/types.js";
 import type { Rule } from "../../isa/finding.js";
+import { STACK_POINTER } from "../../isa/registers.js";
 import { type Dtype, ELEMENT_TYPES } from "../elements/types.js";
 import { explicitArguments, pointeeTypeNamed, scalarTypeNamed } from "./arguments.js";
 import type { ArgumentEntry, DispatchEntry } from "./schema.js";
@@ -17,48 +18,78 @@ export const RULES_THAT_NEED_REAL_INPUT: readonly Rule[] = [
   "trap",
 ];
 
-const GROUP_SIZE = 256;
+/** The numbers that a guess makes up. */
+export interface Magnitudes {
+  readonly groupSize: number;
+  readonly integer: number;
+  readonly largestElement: number;
+  /** For each dword of a function's arguments. */
+  readonly filler: number;
+}
+
+export const USUAL: Magnitudes = {
+  groupSize: 256,
+  // It is most often a size: this lets a wave pass `if (i < n)`, and keeps loops short.
+  integer: 64,
+  // Small integers make harmless indices and loop counts, and still send lanes down different branches.
+  largestElement: 15,
+  // A short count, and an aligned LDS or private address.
+  filler: 16,
+};
+
+/** These suit nearly every array as an index, and every loop as a count. */
+export const LOW: Magnitudes = { groupSize: 64, integer: 1, largestElement: 1, filler: 1 };
+
 const ELEMENTS = 65536;
-/** An integer argument is most often a size: this lets a wave pass `if (i < n)`, and keeps loops short. */
-const INTEGER = 64;
-/** Small integers make harmless indices and loop counts, and still send lanes down different branches. */
-const LARGEST_ELEMENT = 15;
 const LDS_BYTES = 4096;
+/** Nothing says how large the frames of a function or of a shader are. */
+const STACK_OF_ONE_WAVE = 1 << 18;
 const INTEGER_OF_SIZE: Readonly<Record<number, Dtype | undefined>> = { 1: "i8", 2: "i16", 4: "i32", 8: "i64" };
 
-function guessBuffer(typeName?: string): ArgumentEntry {
+function guessBuffer({ largestElement }: Magnitudes, typeName?: string): ArgumentEntry {
   const dtype = pointeeTypeNamed(typeName) ?? "u32";
-  const max = ELEMENT_TYPES[dtype].kind === "float" ? 1 : LARGEST_ELEMENT;
+  const max = ELEMENT_TYPES[dtype].kind === "float" ? 1 : largestElement;
   return { buffer: { dtype, count: ELEMENTS, fill: "random", min: 0, max } };
 }
 
-function guessArgument({ kind, size, typeName }: KernelArgument): ArgumentEntry {
-  if (kind === "global_buffer" && size === POINTER_BYTES) return guessBuffer(typeName);
+function guessArgument({ kind, size, typeName }: KernelArgument, magnitudes: Magnitudes): ArgumentEntry {
+  const { integer } = magnitudes;
+  if (kind === "global_buffer" && size === POINTER_BYTES) return guessBuffer(magnitudes, typeName);
   if (kind === "dynamic_shared_pointer") return { lds: LDS_BYTES };
   const dtype = scalarTypeNamed(typeName) ?? INTEGER_OF_SIZE[size];
-  if (dtype) return { [dtype]: ELEMENT_TYPES[dtype].kind === "float" ? 1 : INTEGER };
-  return { bytes: Buffer.alloc(size, Uint8Array.of(INTEGER, 0, 0, 0)).toString("hex") };
+  if (dtype) return { [dtype]: ELEMENT_TYPES[dtype].kind === "float" ? 1 : integer };
+  return { bytes: Buffer.alloc(size, Uint8Array.of(integer, 0, 0, 0)).toString("hex") };
 }
 
 /** With no metadata, only the size of the arguments is known. Most arguments are pointers. */
-function argumentsWithoutMetadata(kernel: Kernel): ArgumentEntry[] {
+function argumentsWithoutMetadata(kernel: Kernel, magnitudes: Magnitudes): ArgumentEntry[] {
   const mostGuessed = 32;
   const bytes = kernel.descriptor.kernargBytes - (kernel.argumentOffset ?? 0);
   const count = Math.min(Math.ceil(bytes / POINTER_BYTES), mostGuessed);
-  return Array.from({ length: count }, () => guessBuffer());
+  return Array.from({ length: count }, () => guessBuffer(magnitudes));
 }
 
-/** A shader's metadata does not say what its registers mean, so they all start at zero. */
+/** A shader's metadata does not say what its registers mean, so they all start at zero. One may be its offset in scratch. */
 function guessShader(kernel: Kernel): DispatchEntry {
-  return { kernel: kernel.name, groups: [1, 1, 1], groupSize: [kernel.waveSize, 1, 1], registers: {} };
+  const { name, waveSize, metadata, descriptor } = kernel;
+  const zeros = { [`s[0:${STACK_POINTER - 1}]`]: { bytes: "00000000".repeat(STACK_POINTER) } };
+  return {
+    kernel: name,
+    groups: [1, 1, 1],
+    groupSize: [...(metadata?.requiredGroupSize ?? [waveSize, 1, 1])],
+    dynamicStack: descriptor.enablesScratch ? STACK_OF_ONE_WAVE : undefined,
+    registers: descriptor.enablesScratch ? zeros : {},
+  };
 }
 
 /** One work-group with made-up arguments. */
-export function guessLaunch(kernel: Kernel, triton?: TritonMetadata): DispatchEntry {
+export function guessLaunch(kernel: Kernel, triton?: TritonMetadata, magnitudes = USUAL): DispatchEntry {
   if (kernel.shader) return guessShader(kernel);
-  const { requiredGroupSize, maxGroupSize = GROUP_SIZE, args: all = [] } = kernel.metadata ?? {};
-  const args = explicitArguments(kernel)?.map(guessArgument) ?? argumentsWithoutMetadata(kernel);
-  const groupSize = triton ? triton.num_warps * kernel.waveSize : Math.min(maxGroupSize, GROUP_SIZE);
+  const { requiredGroupSize, maxGroupSize = magnitudes.groupSize, args: all = [] } = kernel.metadata ?? {};
+  const args =
+    explicitArguments(kernel)?.map((each) => guessArgument(each, magnitudes)) ??
+    argumentsWithoutMetadata(kernel, magnitudes);
+  const groupSize = triton ? triton.num_warps * kernel.waveSize : Math.min(maxGroupSize, magnitudes.groupSize);
   const usesDynamicLds = all.some(({ kind }) => kind === "hidden_dynamic_lds_size");
   return {
     kernel: kernel.name,
@@ -76,6 +107,7 @@ export function guessCall({ name, waveSize }: Kernel): DispatchEntry {
     groups: [1, 1, 1],
     groupSize: [waveSize, 1, 1],
     exec: `0x${"7".repeat(waveSize / 4)}`,
+    dynamicStack: STACK_OF_ONE_WAVE,
     args: [],
   };
 }

@@ -18,6 +18,8 @@ export interface Source {
 export interface Compiled {
   /** For `load`. It needs no linker. */
   readonly bytes: Uint8Array;
+  /** The IR or MIR that llc read. */
+  readonly compiledFrom?: string;
   /** What a function was compiled for, where that is not the target's default. An object records it only for some. */
   readonly waveSizeOf?: (name: string) => WaveSize | undefined;
 }

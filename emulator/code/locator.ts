@@ -1,5 +1,6 @@
 import type { CodeObject } from "../../isa/code-object/types.js";
 import { undefinedSymbolAt } from "../../isa/code-object/unresolved.js";
+import { endOfProgram } from "../../isa/code-object/untyped-functions.js";
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
 import { badInput } from "../../isa/errors.js";
 import { type Location, UNKNOWN_FUNCTION } from "../../isa/finding.js";
@@ -8,11 +9,21 @@ import type { WaveSize } from "../../isa/targets.js";
 import { joinWords } from "../memory/address-space.js";
 import { JUMP_TARGET } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
+import { isEndMark } from "./function-ends.js";
 
 /** What running needs of a code object once it is in the heap. */
 export type RunnableCode = Pick<
   CodeObject,
-  "name" | "target" | "targetId" | "abi" | "segments" | "undefinedSymbols" | "functionAt" | "sourceAt"
+  | "name"
+  | "target"
+  | "targetId"
+  | "abi"
+  | "isCompiled"
+  | "segments"
+  | "functions"
+  | "undefinedSymbols"
+  | "functionAt"
+  | "sourceAt"
 >;
 
 /** Says what is at an address of a loaded code object. */
@@ -49,6 +60,7 @@ export class Locator {
   }
 
   instructionAt(address: number): Instruction | undefined {
+    if (isEndMark(address)) return this.instructionSet.decodeToRun(endOfProgram(this.code.target), 0, this.waveSize);
     return this.instructionSet.decodeToRun(this.image, address, this.waveSize);
   }
 

@@ -1,6 +1,9 @@
 import type { Instruction } from "../../isa/instruction.js";
 import type { LoweringContext, Operation } from "../../isa/semantics/operation.js";
+import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { isSkipped, skippedForm } from "../../isa/semantics/vector-skip.js";
+import { withDriverScratch } from "./driver-scratch.js";
+import { destinationOf } from "./function-ends.js";
 import type { KernelCode } from "./kernel-code.js";
 import { type Assumption, Site } from "./site.js";
 
@@ -13,21 +16,45 @@ export interface Lowering {
   siteOf(id: number, operation: Operation): Site;
 }
 
+function withinFunction(code: KernelCode, address: number, operation: Operation): Operation {
+  const { control } = operation;
+  if (control?.kind !== "branch") return operation;
+  const target = destinationOf(code, address, control.target);
+  return target === control.target ? operation : { ...operation, control: { ...control, target } };
+}
+
 export function startLowering(
-  { target, waveSize, locator, kernel }: KernelCode,
+  code: KernelCode,
   address: number,
   decoded: Instruction,
   scalarOf: (register: number) => number,
 ): Lowering {
+  const { target, waveSize, locator, kernel } = code;
+  const next = destinationOf(code, address, address + decoded.size);
   const assumptions: Assumption[] = [];
   const assume = (register: number, mask: number): number => {
     const value = scalarOf(register) & mask;
     assumptions.push({ register, mask: mask | 0, value });
     return value;
   };
-  const context = { target, waveSize, address, loadAddress: locator.loadAddress, assume };
+  // A call through a register uses its own address only to tell where it returns.
+  const { calls, jumpsByOffset } = traitsOf(decoded);
+  const seenAt = calls && !jumpsByOffset ? next - decoded.size : address;
+  const context = { target, waveSize, address: seenAt, loadAddress: locator.loadAddress, assume };
   const instruction = isSkipped(decoded, context) ? skippedForm(decoded) : decoded;
-  const siteOf = (id: number, operation: Operation): Site =>
-    new Site(id, address, instruction, operation, assumptions, target, waveSize, kernel.descriptor.tgSplit);
+  function siteOf(id: number, meaning: Operation): Site {
+    const operation = withDriverScratch(code, address, instruction, withinFunction(code, address, meaning));
+    return new Site(
+      id,
+      address,
+      instruction,
+      operation,
+      assumptions,
+      target,
+      waveSize,
+      kernel.descriptor.tgSplit,
+      next,
+    );
+  }
   return { instruction, context, siteOf };
 }

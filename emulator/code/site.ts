@@ -32,8 +32,6 @@ const isClock = ({ file, register }: Use): boolean => file === "scalar" && regis
 
 /** An instruction at an address, ready to run. There is one for each set of assumptions that it has run under. */
 export class Site {
-  /** The address of the next instruction. */
-  readonly next: number;
   readonly steps: Steps;
   readonly readsClock: boolean;
   /** Whether its writes and its control are all that it does. */
@@ -71,8 +69,9 @@ export class Site {
     private readonly target: Target,
     private readonly waveSize: WaveSize,
     isTgSplit: boolean,
+    /** The address of the next instruction. */
+    readonly next = address + instruction.size,
   ) {
-    this.next = address + instruction.size;
     this.steps = stepsOf(operation, waveSize);
     this.events = eventsOf(instruction, target, isTgSplit);
     this.wait = waitOf(instruction, target);

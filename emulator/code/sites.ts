@@ -3,6 +3,7 @@ import type { Instruction } from "../../isa/instruction.js";
 import { addressFaultsOf } from "../../isa/rules/addressing.js";
 import { lower } from "../../isa/semantics/lower.js";
 import type { Wave } from "../state/wave.js";
+import { isEndMark, requireEpilogue } from "./function-ends.js";
 import { type KernelCode, wantsFault } from "./kernel-code.js";
 import { startLowering } from "./lower-site.js";
 import { MOST_ACCESSES, type Site } from "./site.js";
@@ -47,7 +48,9 @@ export class Sites {
 
   private decodeAt(address: number): Instruction {
     const { locator, target } = this.code;
-    if (!locator.isCode(address)) throw badInput(`${locator.describe(address)}: the wave ran past the end of the code`);
+    if (isEndMark(address)) requireEpilogue(this.code, address);
+    else if (!locator.isCode(address))
+      throw badInput(`${locator.describe(address)}: the wave ran past the end of the code`);
     const instruction = locator.instructionAt(address);
     if (instruction) return instruction;
     const opcode = locator.opcodeAt(address);

@@ -4,7 +4,7 @@ import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
 import type { Finding } from "../../isa/finding.js";
 import { followsUnsetBits } from "../code/kernel-code.js";
 import { NO_RESULTS } from "../code/launch-parameters.js";
-import { SCRATCH_SYMBOL_VALUES } from "../engines/groups/initial-registers.js";
+import { SCRATCH_SYMBOL_VALUES } from "../code/scratch-descriptor.js";
 import type { EngineKind } from "../engines/index.js";
 import { addressOfExtent, type Extent, type Region, wholeOf } from "../memory/address-space.js";
 import { Memory } from "../memory/memory.js";

@@ -41,7 +41,7 @@ export class LoadedCode {
   private readonly experiences = new Map<string, Experience>();
 
   constructor(
-    readonly object: RunnableCode & Pick<CodeObject, "functions" | "metadata">,
+    readonly object: RunnableCode & Pick<CodeObject, "metadata">,
     private readonly instructionSet: InstructionSet,
     readonly image: Region,
     private readonly thread: ThreadSetup,

@@ -1,4 +1,4 @@
-import { type FailureKind, Trapped, WavesanError } from "../../isa/errors.js";
+import { Derailed, type FailureKind, Trapped, WavesanError } from "../../isa/errors.js";
 import type { Finding } from "../../isa/finding.js";
 import type { Contests } from "../checks/contests.js";
 import type { LoggedFinding } from "../checks/finding-log.js";
@@ -48,7 +48,13 @@ export interface LaunchOutcome {
 /** Why a thread gave up an attempt. Plain data, so that a worker can send it. */
 export type Failure =
   | { readonly restart: Partial<Hints> }
-  | { readonly kind: FailureKind; readonly message: string; readonly isOutOfRoom: boolean; readonly isTrap: boolean };
+  | {
+      readonly kind: FailureKind;
+      readonly message: string;
+      readonly isOutOfRoom: boolean;
+      readonly isTrap: boolean;
+      readonly isDerailed: boolean;
+    };
 
 /** Anything else that was thrown is a bug, and is thrown again. */
 export function failureOf(thrown: unknown): Failure {
@@ -59,11 +65,13 @@ export function failureOf(thrown: unknown): Failure {
     message: thrown.message,
     isOutOfRoom: thrown instanceof OutOfRoom,
     isTrap: thrown instanceof Trapped,
+    isDerailed: thrown instanceof Derailed,
   };
 }
 
 export function errorOf(failure: Failure | undefined): WavesanError | undefined {
   if (!failure || "restart" in failure) return undefined;
+  if (failure.isDerailed) return new Derailed(failure.message);
   return failure.isTrap ? new Trapped(failure.message) : new WavesanError(failure.kind, failure.message);
 }
 

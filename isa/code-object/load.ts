@@ -29,6 +29,8 @@ export interface LoadOptions {
 
 const OLDEST_VERSION = 3;
 const NEWEST_VERSION = 6;
+/** LLVM has written it since version 20. */
+const COMPILER_SECTION = ".AMDGPU.gpr_maximums";
 const ABIS: Readonly<Record<number, CodeObject["abi"]>> = {
   [ELFOSABI.AMDGPU_HSA]: "hsa",
   [ELFOSABI.AMDGPU_PAL]: "pal",
@@ -56,7 +58,8 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
   const assumedWaveSize = (fn: string): WaveSize => options.waveSizeOf?.(fn) ?? target.defaultWaveSize;
   const source = { name, target, image, symbols, metadata: facts, assumedWaveSize };
   const described = abi === "pal" ? palShaders(source) : describedKernels(source, elf);
-  const functions = findFunctions(sections, symbols, described, target).map((fn) => {
+  const isCompiled = elf.sections.some((section) => section.name === COMPILER_SECTION);
+  const functions = findFunctions(sections, symbols, described, target, isCompiled).map((fn) => {
     const waveSize = target.hasWave32 ? options.waveSizeOf?.(fn.name) : undefined;
     return waveSize ? { ...fn, waveSize } : fn;
   });
@@ -72,6 +75,7 @@ export function loadCodeObject(bytes: Uint8Array, name: string, options: LoadOpt
     abi,
     version: codeObjectVersion(header),
     isLinked: header.type !== ET.REL,
+    isCompiled,
     segments,
     sections,
     symbols,

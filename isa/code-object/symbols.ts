@@ -20,6 +20,9 @@ const VISIBILITIES: Readonly<Record<number, CodeSymbol["visibility"]>> = {
   [STV.PROTECTED]: "protected",
 };
 
+/** Such a symbol is no place: it is a chain function's address, with its count of VGPR blocks in the low bits. */
+const VGPR_BLOCKS_PREFIX = "_dvgpr$";
+
 /** The named places of the image, sorted by address. */
 export function codeSymbols(elf: ElfFile, image: Image): CodeSymbol[] {
   const isInImage = ({ section }: PlacedSymbol): boolean =>
@@ -27,7 +30,7 @@ export function codeSymbols(elf: ElfFile, image: Image): CodeSymbol[] {
       ? elf.header.sectionsOffset === 0 || isLoaded(elf.sections[section])
       : section === "common";
   const symbols = image.symbols.filter(isInImage).flatMap(({ name, address, size, type, binding, visibility }) => {
-    if (name === "" || address === undefined || !(type in KINDS)) return [];
+    if (name === "" || name.startsWith(VGPR_BLOCKS_PREFIX) || address === undefined || !(type in KINDS)) return [];
     const linkage = {
       isLocal: binding === STB.LOCAL,
       isWeak: binding === STB.WEAK,
@@ -39,8 +42,22 @@ export function codeSymbols(elf: ElfFile, image: Image): CodeSymbol[] {
   return symbols.sort(byAddress);
 }
 
-/** The functions of the code sections, in order and without overlap. One with no size runs up to the next. */
+/** The functions of the code sections, in order and without overlap. A compiled one may have no instructions. */
 export function findFunctions(
+  sections: readonly Section[],
+  symbols: readonly CodeSymbol[],
+  kernels: readonly Kernel[],
+  target: Target,
+  isCompiled: boolean,
+): CodeSymbol[] {
+  const empty = isCompiled ? symbols.filter(({ kind, size }) => kind === "function" && size === 0) : [];
+  const hasCode = ({ name }: CodeSymbol | Kernel): boolean => !empty.some((symbol) => symbol.name === name);
+  const others = functionsWithCode(sections, symbols.filter(hasCode), kernels.filter(hasCode), target);
+  return [...empty, ...others].sort(byAddress);
+}
+
+/** One with no size runs up to the next. */
+function functionsWithCode(
   sections: readonly Section[],
   symbols: readonly CodeSymbol[],
   kernels: readonly Kernel[],

@@ -41,6 +41,21 @@ export interface Relocation {
 /** A metadata note as its MessagePack holds it, with keys such as "amdhsa.kernels". */
 export type RawMetadata = Readonly<Record<string, unknown>>;
 
+/** `shader` stands for all stages, `c` for ccc, fastcc and coldcc, and `amdgpu_gfx` for whole-wave functions too. */
+export type CallingConvention = "kernel" | "shader" | "c" | "amdgpu_gfx" | "chain" | "preserving-chain";
+
+/** What a function's source says of it. Counts of registers are never too low. */
+export interface Declaration {
+  readonly convention: CallingConvention;
+  readonly argumentSgprs: number;
+  readonly argumentVgprs: number;
+  readonly resultVgprs: number;
+  /** Whether its source asks to write lanes that may be inactive, with `init.whole.wave`, `writelane` or `wqm`. */
+  readonly takesAllLanes: boolean;
+  /** Whether it has private pointers that point to no object, such as `poison`. */
+  readonly makesUpStackAddresses: boolean;
+}
+
 export interface CodeSymbol {
   readonly name: string;
   readonly address: number;
@@ -52,6 +67,8 @@ export interface CodeSymbol {
   readonly waveSize?: WaveSize;
   /** Absent for the default. */
   readonly visibility?: "internal" | "hidden" | "protected";
+  /** Only for a function that was compiled from IR or MIR just now. */
+  readonly declaration?: Declaration;
 }
 
 /** The user SGPRs that a descriptor can ask for, in the order in which they are packed. */
@@ -157,13 +174,15 @@ export interface CodeObject {
   /** The version of an HSA code object: 3 to 6. */
   readonly version?: number;
   readonly isLinked: boolean;
+  /** Whether it bears the marks of LLVM's code generator, whose functions never run on into the next. */
+  readonly isCompiled: boolean;
   /** Sorted by address. */
   readonly segments: readonly Segment[];
   /** The sections that are loaded and not empty, sorted by address. */
   readonly sections: readonly Section[];
   /** Sorted by address. */
   readonly symbols: readonly CodeSymbol[];
-  /** Kernels and callable functions, sorted by address. Each has a size, even if its symbol has none. */
+  /** Kernels and callable functions, sorted by address. Each has a size, unless it was compiled to nothing. */
   readonly functions: readonly CodeSymbol[];
   /** Sorted by address: the dynamic relocations of a linked object, or all those of an unlinked one. */
   readonly relocations: readonly Relocation[];

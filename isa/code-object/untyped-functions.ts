@@ -25,6 +25,10 @@ const ENCODINGS: Readonly<Record<Target["encoding"], ControlEncodings>> = {
 const PADDING = [0, 0xbf800000, 0xbf9f0000];
 const DWORD = 4;
 
+/** The bytes of `s_endpgm`. */
+export const endOfProgram = ({ encoding }: Target): Uint8Array =>
+  new Uint8Array(Uint32Array.of(ENCODINGS[encoding].endProgram).buffer);
+
 /** The labels among `symbols` that start a callable function in a code section. */
 export function untypedFunctions(section: Section, symbols: readonly CodeSymbol[], target: Target): CodeSymbol[] {
   const inside = symbols.filter(

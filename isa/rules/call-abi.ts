@@ -3,15 +3,7 @@
 import type { CodeSymbol } from "../code-object/types.js";
 import { type CounterEvent, countersOf, STORE_COUNTER, type Wait, waitFix, waitForZero } from "../counters/index.js";
 import type { Instruction } from "../instruction.js";
-import {
-  AGPR0,
-  BASE_POINTER,
-  RETURN_ADDRESS_SGPR,
-  type RegisterFile,
-  registerName,
-  SGPR_COUNT,
-  STACK_POINTER,
-} from "../registers.js";
+import { AGPR0, RETURN_ADDRESS_SGPR, type RegisterFile, registerName, SGPR_COUNT } from "../registers.js";
 import type { Target } from "../targets.js";
 import { type Verdict, verdict } from "./kinds.js";
 
@@ -31,7 +23,7 @@ export function entersFunction(call: Instruction, target: number, symbol: CodeSy
 export const isInternal = (symbol: CodeSymbol | undefined): boolean =>
   !symbol || (symbol.isLocal && symbol.visibility === undefined);
 
-/** Nothing in a code object says which of these a function follows. */
+/** The conventions of functions that return. */
 export type Convention = "c" | "amdgpu_gfx";
 
 const inSecondBlockOfEight = (register: number): boolean => (register & 8) !== 0;
@@ -56,15 +48,6 @@ export function isCalleeSaved(
 }
 
 export const savesAgprs = ({ accumulators }: Target): boolean => accumulators === "unified";
-
-/** What the `callee-saved` rule compares at a return. s32 has a rule of its own, and a call spends s[30:31]. */
-export function isCheckedAtReturn(file: RegisterFile, register: number, target: Target): boolean {
-  return (file === "vector" || register > STACK_POINTER) && isCalleeSaved(file, register, "c", savesAgprs(target));
-}
-
-/** Whether an `amdgpu_gfx` function may change such a register. The frame and base pointers are kept by all. */
-export const dependsOnConvention = (file: RegisterFile, register: number): boolean =>
-  file === "scalar" && register > BASE_POINTER && !SAVES_SGPR.amdgpu_gfx(register);
 
 /** At -O0 LLVM parks whole-wave values in caller-saved AGPRs, and does not save their inactive lanes. */
 export const mayLoseInactiveLanes = (register: number): boolean => register >= AGPR0;

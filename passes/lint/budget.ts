@@ -6,8 +6,9 @@ import {
   registerLimits,
   rivalsIn,
 } from "../../isa/rules/register-budget.js";
-import { type FlowGraph, reachedNodesOf, registerCountsOf } from "../dataflow/graph.js";
+import { type FlowGraph, type Node, reachedNodesOf, registerCountsOf } from "../dataflow/graph.js";
 import { isAlwaysSkipped } from "../dataflow/skipping.js";
+import { isEntryPoint } from "../ir/module.js";
 import { remembered } from "../remembered.js";
 import type { CallGraph } from "./call-graph.js";
 import { type Check, type Fault, type LintSettings, relatedAs, siteOf } from "./fault.js";
@@ -20,11 +21,16 @@ function limitsOf(kernel: Kernel, reached: readonly FlowGraph[]): RegisterLimit[
   return registerLimits(kernel, reached[0].mode.target, rivalsIn(named));
 }
 
+/** PAL's metadata has room for one entry point of each stage. Of several, it may give one's name with another's counts. */
+const hasUnlistedEntry = ({ graphs }: CallGraph): boolean => graphs.some(({ fn }) => isEntryPoint(fn) && !fn.kernel);
+
 function run(root: FlowGraph, calls: CallGraph, { strict }: LintSettings): Fault[] {
   const { kernel } = root.fn;
-  if (!kernel) return [];
+  if (!kernel || (calls.module.abi === "pal" && hasUnlistedEntry(calls))) return [];
   // A shader that jumps to a chain function hands the wave over, with whatever registers the driver gave it.
-  const reached = kernel.shader ? [root] : calls.reachedFrom(root);
+  const handsOver = (from: FlowGraph, { machine }: Node): boolean =>
+    from === root && root.fn.kind === "shader" && machine.flow?.kind === "tail-call";
+  const reached = calls.reachedFrom(root, (from, call) => !handsOver(from, call));
   const breaking = (limits: readonly RegisterLimit[]): FlowGraph[] =>
     reached.filter((graph) => excessesOf(usageOf(graph), limits).some((excess) => strict || !excess.strict));
   if (breaking(registerLimits(kernel, root.mode.target, ALL_RIVALS)).length === 0) return [];

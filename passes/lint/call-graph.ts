@@ -1,12 +1,16 @@
+import type { CallingConvention, Declaration } from "../../isa/code-object/types.js";
 import { overlaps } from "../../isa/register-use.js";
 import { type RegisterRange, registerName } from "../../isa/registers.js";
 import { usesBufferScratch } from "../../isa/rules/stack.js";
-import type { Target } from "../../isa/targets.js";
 import { FactTable } from "../dataflow/facts.js";
 import { type FlowGraph, graphOf, type Node } from "../dataflow/graph.js";
-import { isCall, type MachineInstruction } from "../ir/instruction.js";
-import type { MachineFunction, MachineModule } from "../ir/module.js";
+import { type Flow, isCall, type MachineInstruction } from "../ir/instruction.js";
+import type { MachineModule } from "../ir/module.js";
 import { remembered } from "../remembered.js";
+import { fittingConventions, returns } from "./calls/conventions.js";
+import { KIND_OF_CONVENTION } from "./code/claims.js";
+import type { ReadCode } from "./code/read.js";
+import { type ScratchMode, scratchModeOf } from "./stack/mode.js";
 
 export interface CallSite {
   readonly graph: FlowGraph;
@@ -21,44 +25,50 @@ function calleeName({ flow }: MachineInstruction): string | undefined {
   return isCall(flow) ? flow.callee : undefined;
 }
 
-/** Callable functions reach scratch as the kernels beside them do. With no kernel, their own instructions tell. */
-function calleesUseBufferScratch(graphs: readonly FlowGraph[], target: Target): boolean {
-  const kernels = graphs.flatMap(({ fn }) => (fn.kind === "kernel" && fn.kernel) || []);
-  if (kernels.length > 0) return kernels.some((kernel) => usesBufferScratch(kernel, target));
-  const isFlatScratch = ({ facts }: Node): boolean => facts.instruction.format === "scratch";
-  return target.scratch === "buffer" && !graphs.some(({ nodes }) => nodes.some(isFlatScratch));
-}
-
 /** The functions of a module and the direct calls between them, tail calls included. */
 export class CallGraph {
   readonly graphs: readonly FlowGraph[];
   readonly #byName = new Map<string, FlowGraph>();
   readonly #callers = new Map<string, CallSite[]>();
   readonly #calls = new Map<FlowGraph, Node[]>();
-  readonly #calleesUseBuffer: boolean;
+  readonly #conventions = new Map<string, readonly CallingConvention[]>();
+  readonly #claims: ReadCode["claims"];
+  readonly module: MachineModule;
+  readonly scratchMode: ScratchMode;
+  readonly isCompiled: boolean;
 
-  constructor(
-    readonly module: MachineModule,
-    table = new FactTable(),
-  ) {
+  constructor({ module, claims, isCompiled }: ReadCode, table = new FactTable()) {
+    this.module = module;
+    this.isCompiled = isCompiled;
+    this.#claims = claims;
     // The mode is one for a whole compilation, but only kernels record it.
     const isTgSplit = module.functions.some(({ kernel }) => kernel?.descriptor.tgSplit);
     const graphs = module.functions.map((fn) =>
       graphOf(fn, module.target, table, fn.kernel?.descriptor.tgSplit ?? isTgSplit),
     );
-    this.#calleesUseBuffer = calleesUseBufferScratch(graphs, module.target);
+    this.scratchMode = scratchModeOf(graphs, module);
     const callsOf = ({ nodes }: FlowGraph): Node[] => nodes.filter(({ machine }) => calleeName(machine) !== undefined);
     const calls = graphs.map(callsOf);
-    const called = new Set(calls.flat().map(({ machine }) => calleeName(machine)));
+    const enteredBy = (nodes: readonly Node[], kind: Flow["kind"]): (string | undefined)[] =>
+      nodes.filter(({ machine }) => machine.flow?.kind === kind).map(({ machine }) => calleeName(machine));
+    const called = new Set(enteredBy(calls.flat(), "call"));
+    const jumpedTo = new Set(enteredBy(calls.flat(), "tail-call"));
+    const returning = new Set<string | undefined>(graphs.filter(returns).map(({ fn }) => fn.name));
+    for (const [index, graph] of graphs.entries()) {
+      const { name } = graph.fn;
+      const jumpsToReturning = enteredBy(calls[index], "tail-call").some((callee) => returning.has(callee));
+      const uses = { isCalled: called.has(name), isJumpedTo: jumpedTo.has(name), jumpsToReturning };
+      this.#conventions.set(name, fittingConventions(graph, claims.get(name)?.conventions ?? [], uses, isCompiled));
+    }
 
     const leavesAlone = (call: Node, register: RegisterRange): boolean => {
       const callee = this.calleeOf(call);
       return callee !== undefined && this.#writtenUnder(callee)?.every((range) => !overlaps(range, register)) === true;
     };
-    this.graphs = graphs.map((graph) => ({
-      ...(called.has(graph.fn.name) ? graph : withInferredKind(graph)),
-      leavesAlone,
-    }));
+    this.graphs = graphs.map((graph) => {
+      const kind = KIND_OF_CONVENTION[this.conventionsOf(graph)[0]];
+      return { ...graph, fn: { ...graph.fn, kind }, leavesAlone };
+    });
     for (const [index, graph] of this.graphs.entries()) {
       this.#byName.set(graph.fn.name, graph);
       this.#calls.set(graph, calls[index]);
@@ -97,31 +107,29 @@ export class CallGraph {
     return this.#callers.get(fn.name) ?? [];
   }
 
+  /** Those that fit all that is known of a function. There is at least one, and the first gives its kind. */
+  conventionsOf({ fn }: FlowGraph): readonly CallingConvention[] {
+    return this.#conventions.get(fn.name) ?? [];
+  }
+
+  declarationOf({ fn }: FlowGraph): Declaration | undefined {
+    return this.#claims.get(fn.name)?.declaration;
+  }
+
   usesBufferScratch({ fn }: FlowGraph): boolean {
-    return fn.kernel ? usesBufferScratch(fn.kernel, this.module.target) : this.#calleesUseBuffer;
+    const { target, abi } = this.module;
+    return fn.kernel && abi === "hsa" ? usesBufferScratch(fn.kernel, target) : this.scratchMode === "buffer";
   }
 
   /** A function and all that it calls, nearest first. */
-  reachedFrom(root: FlowGraph): FlowGraph[] {
+  reachedFrom(root: FlowGraph, follows = (_from: FlowGraph, _call: Node): boolean => true): FlowGraph[] {
     const reached = new Set([root]);
     for (const graph of reached) {
       for (const call of this.#calls.get(graph) ?? []) {
         const callee = this.calleeOf(call);
-        if (callee) reached.add(callee);
+        if (callee && follows(graph, call)) reached.add(callee);
       }
     }
     return [...reached];
   }
-}
-
-/**
- * With no descriptor, nothing marks a kernel or a shader. A function that nothing calls, that never returns, and that
- * does not begin with the wait of the call ABI, is taken for one.
- */
-function withInferredKind(graph: FlowGraph): FlowGraph {
-  const { fn, nodes } = graph;
-  if (fn.kind !== "callable" || nodes[0]?.facts.wait) return graph;
-  if (nodes.some(({ machine }) => machine.flow?.kind === "return")) return graph;
-  const shader: MachineFunction = { ...fn, kind: "shader" };
-  return { ...graph, fn: shader };
 }

@@ -7,6 +7,7 @@ import type { Target, WaveSize } from "../../isa/targets.js";
 import { FactTable } from "../dataflow/facts.js";
 import type { FlowGraph } from "../dataflow/graph.js";
 import { jumpsThroughPointer } from "../ir/instruction.js";
+import { isEntryPoint } from "../ir/module.js";
 import { ADDRESS_PARTS } from "./address-parts.js";
 import { BUDGET } from "./budget.js";
 import { CACHES } from "./caches/index.js";
@@ -68,7 +69,7 @@ interface Scope {
 function scopeUnder(root: string, whole: Scope, calls: CallGraph, code: CodeObject): Scope {
   const reached = whole.graphs.filter(({ fn }) => fn.name === root).flatMap((graph) => calls.reachedFrom(graph));
   const usesPointers = reached.some(({ nodes }) => nodes.some(({ machine }) => jumpsThroughPointer(machine)));
-  const callees = usesPointers ? whole.graphs.filter(({ fn }) => fn.kind === "callable") : [];
+  const callees = usesPointers ? whole.graphs.filter(({ fn }) => !isEntryPoint(fn)) : [];
   const graphs = [...new Set([...reached, ...callees])];
   const called = new Set([root, ...graphs.flatMap((graph) => calls.namesCalledBy(graph))]);
   const kernels = new Set(code.kernels.map(({ name }) => name));
@@ -90,8 +91,8 @@ export class Linter {
   }
 
   read(code: CodeObject, waveSize: WaveSize): { calls: CallGraph; skipped: readonly Skipped[] } {
-    const { module, skipped } = readCode(code, this.#decoder, waveSize);
-    return { calls: new CallGraph(module, this.#facts), skipped };
+    const read = readCode(code, this.#decoder, waveSize);
+    return { calls: new CallGraph(read, this.#facts), skipped: read.skipped };
   }
 
   /** With a `root`, only that function and those that it calls are checked. */

@@ -11,6 +11,7 @@ import type { ScratchUse } from "../dataflow/operations.js";
 import type { Pending, Scoreboard } from "../dataflow/scoreboard.js";
 import { type Analysis, solve, witness } from "../dataflow/solve.js";
 import { leavesFunction } from "../ir/instruction.js";
+import { isEntryPoint } from "../ir/module.js";
 import type { CallGraph } from "./call-graph.js";
 import { checkingFlow, counterNotesOf } from "./counters.js";
 import { branchesOn, type Check, type Fault, relatedAs, siteOf } from "./fault.js";
@@ -47,7 +48,7 @@ function hasScratch({ fn }: FlowGraph): boolean {
 
 /** `stores` may be pending at the message, and those in `unavoidable` are so on every path. */
 function calleeFaults(graph: FlowGraph, node: Node, stores: Scoreboard, unavoidable: Scoreboard): Fault[] {
-  if (graph.fn.kind !== "callable") return [];
+  if (isEntryPoint(graph.fn)) return [];
   const endsWave = endsWaveNext(codeAfter(graph, node));
   const found = releaseInCallee(endsWave, !stores.some(isFromOtherFunction));
   const certain = !endsWave || unavoidable.some(isFromOtherFunction);
@@ -58,9 +59,7 @@ function youngestScratchStore(graph: FlowGraph, stores: Scoreboard): Pending | u
   const byAge = stores.toSorted((a, b) => a.younger - b.younger);
   // In a callable function, `dealloc-in-callee` stands for what others may have left.
   const mayBeScratch = (store: Pending): boolean =>
-    store.operation.scratch === "maybe" &&
-    hasScratch(graph) &&
-    !(graph.fn.kind === "callable" && isFromOtherFunction(store));
+    store.operation.scratch === "maybe" && hasScratch(graph) && (isEntryPoint(graph.fn) || !isFromOtherFunction(store));
   return byAge.find(isScratchStore) ?? byAge.find(mayBeScratch);
 }
 

@@ -12,9 +12,8 @@ import {
   STACK_POINTER,
   VECTOR_REGISTER_COUNT,
 } from "../../isa/registers.js";
-import { isCheckedAtReturn } from "../../isa/rules/call-abi.js";
+import type { Duty } from "../../isa/rules/conventions.js";
 import { traitsOf } from "../../isa/semantics/traits/index.js";
-import type { Target } from "../../isa/targets.js";
 import { type FlowGraph, type Node, registerCountsOf } from "../dataflow/graph.js";
 import { type Analysis, solve, witness } from "../dataflow/solve.js";
 import { slotOf } from "../dataflow/writers.js";
@@ -22,6 +21,7 @@ import { leavesFunction } from "../ir/instruction.js";
 import { isEntryPoint } from "../ir/module.js";
 import { remembered } from "../remembered.js";
 import type { CallGraph } from "./call-graph.js";
+import { dutiesOf } from "./calls/duties.js";
 import { branchesOn, type Site } from "./fault.js";
 
 export interface Value {
@@ -56,19 +56,24 @@ const UNTOUCHED = Array.from({ length: SCALAR_REGISTER_COUNT + VECTOR_REGISTER_C
   value("entry", slot, 0),
 );
 
-/** For each call of an internal function, the slots of the callee-saved registers that it changes. */
+/** For each call, the slots that the callee changes and is free to, but its caller may have to keep. */
 type Clobbers = ReadonlyMap<Node, readonly number[]>;
 
+/** The most that hardware sets after a shader's arguments. */
+const SYSTEM_SGPRS = 5;
+
 /** Only as many slots as the function uses, since every block copies them. */
-function valuesOnEntry(graph: FlowGraph, clobbers: Clobbers): Values {
+function valuesOnEntry(graph: FlowGraph, clobbers: Clobbers, calls: CallGraph): Values {
   const { VGPR, AGPR } = registerCountsOf(graph);
   const used = slotOf("vector", AGPR > 0 ? AGPR0 + AGPR : VGPR);
   const values = UNTOUCHED.slice(0, Math.max(used, ...new Set([...clobbers.values()].flat().map((slot) => slot + 1))));
-  if (!isEntryPoint(graph.fn)) return values;
-  // The launch of a shader may put arguments in any SGPR.
+  const { kind } = graph.fn;
+  if (kind === "callable") return values;
+  // Arguments may be in any SGPR, unless the source shows that they end before the stack registers.
+  const argumentSgprs = kind === "kernel" ? 0 : (calls.declarationOf(graph)?.argumentSgprs ?? SGPR_COUNT);
   const isUnset = (slot: number): boolean =>
-    graph.fn.kind === "kernel" && (slot === STACK_POINTER || slot === FRAME_POINTER);
-  return values.map((_, slot) => (isUnset(slot) ? value("unset", slot, 0) : RESTORED));
+    argumentSgprs + SYSTEM_SGPRS < STACK_POINTER && (slot === STACK_POINTER || slot === FRAME_POINTER);
+  return values.map((held, slot) => (isUnset(slot) ? value("unset", slot, 0) : kind === "chain" ? held : RESTORED));
 }
 
 const isNew = ({ kind }: Value): boolean => kind === "computed" || kind === "constant";
@@ -185,9 +190,10 @@ function mayUseStack({ facts: { instruction } }: Node, { mode }: FlowGraph): boo
   return instruction.format === "scratch" || (instruction.format === "mubuf" && mode.target.scratch === "buffer");
 }
 
-function valueFlow(graph: FlowGraph, clobbers: Clobbers): Analysis<Values, ValueNote> {
+function valueFlow(graph: FlowGraph, calls: CallGraph): Analysis<Values, ValueNote> {
+  const clobbers = clobbersIn(graph, calls);
   return {
-    entry: valuesOnEntry(graph, clobbers),
+    entry: valuesOnEntry(graph, clobbers, calls),
     join(a, b) {
       let joined: Value[] | undefined;
       for (let slot = 0; slot < a.length; slot++) {
@@ -228,27 +234,29 @@ const ALL_REGISTERS = [
   ...Array.from({ length: VECTOR_REGISTER_COUNT }, (_, register) => ({ file: "vector", register, count: 1 }) as const),
 ];
 
-const checkedRegistersOf = remembered((target: Target) =>
-  ALL_REGISTERS.filter(({ file, register }) => isCheckedAtReturn(file, register, target)),
-);
+/** The registers that a duty covers, and that hold something new at an exit. */
+export const changedAt = (exit: ValueNote, isKept: Duty): RegisterRange[] =>
+  ALL_REGISTERS.filter(({ file, register }) => {
+    const slot = slotOf(file, register);
+    return isChanged(heldAt(exit, slot), slot) && isKept(file, register);
+  });
 
-/** The callee-saved registers that hold something new at an exit. */
-export const changedAt = (exit: ValueNote): RegisterRange[] =>
-  checkedRegistersOf(exit.node.facts.mode.target).filter(({ file, register }) =>
-    isChanged(heldAt(exit, slotOf(file, register)), slotOf(file, register)),
-  );
-
-/** An external function answers for what its internal callees change, as those need save nothing. */
+/** A function answers for what its callees are free to change: all, if they are internal, or else by their convention. */
 function clobbersIn(graph: FlowGraph, calls: CallGraph): Clobbers {
   const slotsChangedBy = remembered((callee: FlowGraph) => {
+    const [own, callees] = [dutiesOf(graph, calls), dutiesOf(callee, calls)];
+    const isOurs: Duty = (file, register) =>
+      own.some((keeps) => keeps(file, register)) &&
+      (callee.fn.isLocal || !callees.some((keeps) => keeps(file, register)));
     const returns = valueNotesOf(callee, calls).filter(({ node }) => node.machine.flow?.kind === "return");
-    return [...new Set(returns.flatMap(changedAt).map(({ file, register }) => slotOf(file, register)))];
+    const changed = returns.flatMap((exit) => changedAt(exit, isOurs));
+    return [...new Set(changed.map(({ file, register }) => slotOf(file, register)))];
   });
   const made = isEntryPoint(graph.fn) ? [] : graph.nodes.filter(({ machine }) => machine.flow?.kind === "call");
   return new Map(
     made.map((node) => {
       const callee = calls.calleeOf(node);
-      return [node, callee?.fn.isLocal ? slotsChangedBy(callee) : []];
+      return [node, callee ? slotsChangedBy(callee) : []];
     }),
   );
 }
@@ -261,7 +269,7 @@ export function valueNotesOf(graph: FlowGraph, calls: CallGraph): readonly Value
   if (known) return known;
   // A recursive call finds this.
   notesByGraph.set(graph, []);
-  const flow = valueFlow(graph, clobbersIn(graph, calls));
+  const flow = valueFlow(graph, calls);
   const notes = solve(graph, flow);
   flows.set(graph, flow);
   notesByGraph.set(graph, notes);

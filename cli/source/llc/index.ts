@@ -133,5 +133,5 @@ export function compileWithLlc(source: Source): Compiled {
   for (const [, name] of stage ? log.matchAll(FALLBACK) : []) {
     printNote(`GlobalISel gave up on ${name}, so its code comes from the IR and not from its MIR`);
   }
-  return { bytes: output, waveSizeOf: waveSizesOf(source, recipe, text) };
+  return { bytes: output, compiledFrom: text, waveSizeOf: waveSizesOf(source, recipe, text) };
 }

@@ -1,4 +1,7 @@
+import type { CodeSymbol } from "../../../isa/code-object/types.js";
 import { EXEC } from "../../../isa/registers.js";
+import { isInternal } from "../../../isa/rules/call-abi.js";
+import { type Duty, dutyUnder, MOST_RESULT_VGPRS, returningConventions } from "../../../isa/rules/conventions.js";
 import type { Lanes } from "../../state/lanes.js";
 import type { Wave } from "../../state/wave.js";
 import type { Callable } from "../../wasm/module.js";
@@ -21,10 +24,28 @@ interface Checksum {
 /** What a function's own code has been seen to write. Its callees answer for theirs, unless they are local. */
 export interface Callee {
   readonly written: WatchedRegister[];
+  /** One for each convention that it may follow. Registers are watched by the first. */
+  readonly duties: readonly Duty[];
   /** LLVM lets a local function skip its saves, since it has told every caller what the function changes. */
   readonly isKnownToCallers: boolean;
+  /** See `Declaration`. */
+  readonly takesAllLanes: boolean;
   cleanReturns: number;
   checksum: Checksum | undefined;
+}
+
+export function newCallee(symbol: CodeSymbol | undefined, { code, target }: View): Callee {
+  const signatures = symbol?.declaration
+    ? [symbol.declaration]
+    : returningConventions(code.abi).map((convention) => ({ convention, resultVgprs: MOST_RESULT_VGPRS }));
+  return {
+    written: [],
+    duties: signatures.map((signature) => dutyUnder(signature, target)),
+    isKnownToCallers: isInternal(symbol),
+    takesAllLanes: symbol?.declaration?.takesAllLanes ?? false,
+    cleanReturns: 0,
+    checksum: undefined,
+  };
 }
 
 /** A function that is running. A tail call adds one at the same depth. */

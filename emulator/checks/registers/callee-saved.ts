@@ -1,16 +1,14 @@
-import { EXEC } from "../../../isa/registers.js";
+import { AGPR0, EXEC, type RegisterFile } from "../../../isa/registers.js";
 import {
   CHANGED_EXEC,
   changedInactiveLanes,
   changedRegister,
-  dependsOnConvention,
-  isCheckedAtReturn,
-  isInternal,
   mayLoseInactiveLanes,
 } from "../../../isa/rules/call-abi.js";
+import { type Duty, dutyUnder, returningConventions } from "../../../isa/rules/conventions.js";
 import type { Verdict } from "../../../isa/rules/kinds.js";
 import type { Site } from "../../code/site.js";
-import { type Lanes, NO_LANES, oneLane, unite } from "../../state/lanes.js";
+import { intersect, isEmpty, type Lanes, NO_LANES, oneLane, unite } from "../../state/lanes.js";
 import { PerWave } from "../../state/per-wave.js";
 import type { Wave } from "../../state/wave.js";
 import type { Callable } from "../../wasm/module.js";
@@ -18,7 +16,15 @@ import type { Check } from "../check.js";
 import { Restart } from "../hints.js";
 import { NOTHING_AT_START, type StandIns } from "../stand-ins.js";
 import type { MemoryView } from "../view.js";
-import { type Activation, type Callee, changesSince, checksumOf, inactiveLanes, save } from "./activation.js";
+import {
+  type Activation,
+  type Callee,
+  changesSince,
+  checksumOf,
+  inactiveLanes,
+  newCallee,
+  save,
+} from "./activation.js";
 import { buildChecksum, type WatchedRegister } from "./register-checksum.js";
 
 /** A function that has kept its registers this often is checked by a checksum, and a mismatch starts a second attempt. */
@@ -43,7 +49,12 @@ export class CalleeSaved implements Check {
   /** Calls are frequent, so their records are used again. */
   private readonly spare: Activation[] = [];
 
-  constructor(private readonly view: MemoryView) {}
+  /** A function's caller may have to keep what the function itself need not. */
+  private readonly anyDuty: readonly Duty[];
+
+  constructor(private readonly view: MemoryView) {
+    this.anyDuty = returningConventions(view.code.abi).map((convention) => dutyUnder({ convention }, view.target));
+  }
 
   startLaunch(): void {
     this.callers.clear();
@@ -52,11 +63,13 @@ export class CalleeSaved implements Check {
   /** Sees each site before it first runs, when a register that it adds still holds what the caller left. */
   watches({ address, writes }: Site): boolean {
     const callee = this.calleeAt(address);
-    for (const { file, register } of writes) {
-      const isSaved = isCheckedAtReturn(file, register, this.view.target);
-      if (isSaved || file === "vector") this.addWritten(callee, { file, register, isSaved });
-    }
+    for (const { file, register } of writes) this.watch(callee, file, register);
     return false;
+  }
+
+  private watch(callee: Callee, file: RegisterFile, register: number): void {
+    const isSaved = callee.duties[0](file, register) || this.anyDuty.some((keeps) => keeps(file, register));
+    if (isSaved || file === "vector") this.addWritten(callee, { file, register, isSaved });
   }
 
   private addWritten(callee: Callee, written: WatchedRegister): void {
@@ -74,6 +87,11 @@ export class CalleeSaved implements Check {
   }
 
   call(wave: Wave): void {
+    const caller = this.stacks.of(wave).at(-1);
+    // A whole-wave function lets its callee write lanes that it must keep itself.
+    if (caller && !isEmpty(intersect(caller.inactive, wave.exec))) {
+      for (let vgpr = 0; vgpr < AGPR0; vgpr++) this.watch(caller.callee, "vector", vgpr);
+    }
     this.activate(wave, this.calleeAt(wave.pc), wave.calls[wave.calls.length - 1].checksum);
   }
 
@@ -116,12 +134,7 @@ export class CalleeSaved implements Check {
     const known = this.byAddress.get(address);
     if (known) return known;
     const symbol = this.view.code.functionAt(address);
-    const callee = this.byFunction.get(symbol?.address) ?? {
-      written: [],
-      isKnownToCallers: isInternal(symbol),
-      cleanReturns: 0,
-      checksum: undefined,
-    };
+    const callee = this.byFunction.get(symbol?.address) ?? newCallee(symbol, this.view);
     this.byFunction.set(symbol?.address, callee);
     this.byAddress.set(address, callee);
     return callee;
@@ -164,10 +177,12 @@ export class CalleeSaved implements Check {
     const lanes = [...atCall.keys()].map(oneLane).reduce(unite);
     const { file, register, isSaved } = written;
     callee.cleanReturns = Number.NEGATIVE_INFINITY;
-    const mayFollowOtherConvention = dependsOnConvention(file, register) && this.view.code.abi === "pal";
-    const isParkingAgpr = !isSaved && mayLoseInactiveLanes(register);
-    if (callee.isKnownToCallers || isParkingAgpr || mayFollowOtherConvention) {
-      if (callee.isKnownToCallers && isSaved) this.passToCaller(wave, written, atCall);
+    const mayFollowOtherConvention = isSaved && !callee.duties.every((keeps) => keeps(file, register));
+    if (mayFollowOtherConvention || (callee.isKnownToCallers && isSaved)) this.passToCaller(wave, written, atCall);
+    // A VGPR on which conventions differ may hold a result.
+    if (mayFollowOtherConvention && (file === "vector" || !callee.duties[0](file, register))) return;
+    const mayLoseLanes = !isSaved && (mayLoseInactiveLanes(register) || callee.takesAllLanes);
+    if (callee.isKnownToCallers || mayLoseLanes || mayFollowOtherConvention) {
       // The value counts as unset, so it is reported only if a caller relies on it.
       for (const lane of atCall.keys()) {
         const origin = wave.unsetBits(file, register, lane) && this.view.origins?.of(wave, { file, register, lane });
@@ -187,7 +202,7 @@ export class CalleeSaved implements Check {
     for (const [lane, value] of atCall) wave.write(file, register, lane, value);
   }
 
-  /** A caller answers for what a local function changes, from the value that the register had before. */
+  /** A caller answers for what a function is free to change, from the value that the register had before. */
   private passToCaller(wave: Wave, written: WatchedRegister, atCall: ReadonlyMap<number, number>): void {
     const { file, register } = written;
     const caller = this.stacks.of(wave).at(-1);

@@ -59,6 +59,8 @@ export class RegisterBudget implements Check {
   private limitsAt(address: number): readonly RegisterLimit[] {
     const { code, kernel, target } = this.view;
     const start = code.functionAt(address)?.address;
+    // Only PAL says what a wave has once its shader has handed it to a chain function. `lint` judges the shader's calls.
+    if (kernel.shader && code.abi !== "pal" && start !== kernel.entry) return [];
     let limits = this.limitsByFunction.get(start);
     if (!limits) {
       const named = [...new Set([kernel.entry, start ?? address])].flatMap((entry) => this.namedIn(entry));

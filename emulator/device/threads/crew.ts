@@ -28,13 +28,14 @@ function sendable({
   target,
   targetId,
   abi,
+  isCompiled,
   segments,
   undefinedSymbols,
   functions,
 }: LoadedCode["object"]): SentCode {
   // A view would be sent with the whole file that it lies in.
   const copies = segments.map((segment) => ({ ...segment, bytes: new Uint8Array(segment.bytes) }));
-  return { name, target, targetId, abi, segments: copies, undefinedSymbols, functions };
+  return { name, target, targetId, abi, isCompiled, segments: copies, undefinedSymbols, functions };
 }
 
 function withSourceLines(finding: Finding, locator: Locator): Finding {

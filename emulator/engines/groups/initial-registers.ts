@@ -1,11 +1,10 @@
-import { SCRATCH_SYMBOLS } from "../../../isa/code-object/elf-constants.js";
 import type { UserSgpr } from "../../../isa/code-object/types.js";
-import { unsupported } from "../../../isa/errors.js";
 import { EXEC, FLAT_SCRATCH, MODE, SCC, TTMP0, XNACK_MASK } from "../../../isa/registers.js";
-import { firstInstructionOf } from "../../../isa/rules/preload.js";
 import { CLOCK, WAVE_SCRATCH_BASE } from "../../../isa/semantics/operation.js";
+import { startOf } from "../../code/function-ends.js";
 import type { KernelCode } from "../../code/kernel-code.js";
 import { QUEUE_OFFSET } from "../../code/launch-parameters.js";
+import { scratchDescriptor } from "../../code/scratch-descriptor.js";
 import { addressOfExtent, highWord, SCRATCH_ADDRESS } from "../../memory/address-space.js";
 import type { ShaderState, Triple } from "../../state/dispatch.js";
 import { firstLanes, intersect, type Lanes, NO_LANES } from "../../state/lanes.js";
@@ -15,26 +14,11 @@ import type { Machine } from "../machine.js";
 
 // The registers that hardware sets at launch ("Initial Kernel Execution State" in LLVM's AMDGPUUsage).
 
-const SWIZZLE_ENABLE = 1 << 31;
-const ADD_THREAD_ID = 1 << 23;
-const INDEX_STRIDE_SHIFT = 21;
-/** Channels x, y, z, w, and a 32-bit format. */
-const SCRATCH_FORMAT = { split: 0x24fac, unified: 0x21014fac };
 const FIRST_WAVE_OF_GROUP = 1 << 31;
 const WAVE_ID_SHIFT = { inGroupInfo: 20, inTtmp8: 25 };
 const WORK_ITEM_ID_BITS = 10;
 
 const pair = (address: number): number[] => [address, highWord(address)];
-
-/** The first two words of the scratch descriptor. */
-const SCRATCH_BASE = [SCRATCH_ADDRESS, highWord(SCRATCH_ADDRESS) | SWIZZLE_ENABLE];
-export const SCRATCH_SYMBOL_VALUES = new Map(SCRATCH_SYMBOLS.map((name, index) => [name, SCRATCH_BASE[index]]));
-
-function scratchDescriptor({ target, waveSize }: Machine): number[] {
-  const format = target.hasUnifiedFormats ? SCRATCH_FORMAT.unified : SCRATCH_FORMAT.split;
-  const indexStride = (Math.log2(waveSize) - 3) << INDEX_STRIDE_SHIFT;
-  return [...SCRATCH_BASE, -1, format | indexStride | ADD_THREAD_ID];
-}
 
 /** The user SGPRs from s0 on, which are the same in every wave. */
 export function userSgprValues(machine: Machine): number[] {
@@ -97,13 +81,8 @@ function setSystemSgprs(machine: Machine, wave: Wave): void {
     wave.define(FLAT_SCRATCH, SCRATCH_ADDRESS + waveOffset);
     wave.define(FLAT_SCRATCH + 1, highWord(SCRATCH_ADDRESS));
   } else if (descriptor.enablesScratch) {
-    if (shader && machine.code.abi === "pal") {
-      throw unsupported(
-        `${kernel.name} uses scratch, which a PAL shader finds through its driver's table before gfx11`,
-      );
-    }
-    // Only a compute shader says how many user SGPRs come before the offset. In another, the launch must give it.
-    if (!shader || shader.stage === "cs") wave.define(next, waveOffset);
+    // PAL's metadata, and that of stages other than compute, does not say where the offset goes. So the launch gives it.
+    if (!shader || (shader.stage === "cs" && machine.code.abi !== "pal")) wave.define(next, waveOffset);
   }
 }
 
@@ -153,7 +132,7 @@ export function setWaveRegisters(machine: Machine, wave: Wave): void {
   wave.define(MODE, kernel.descriptor.mode);
   for (const register of [CLOCK, CLOCK + 1, XNACK_MASK, XNACK_MASK + 1]) wave.define(register, 0);
   wave.setScalar(shadowOf("scalar", SCC), 1);
-  wave.pc = firstInstructionOf(kernel);
+  wave.pc = startOf(machine);
 }
 
 /** Sets what differs from group to group. */

@@ -1,5 +1,5 @@
 import { alignUp } from "../../../isa/code-object/byte-reader.js";
-import { badInput, limitReached } from "../../../isa/errors.js";
+import { Derailed, limitReached } from "../../../isa/errors.js";
 import { SCC } from "../../../isa/registers.js";
 import { entersFunction } from "../../../isa/rules/call-abi.js";
 import type { Control } from "../../../isa/semantics/operation.js";
@@ -81,7 +81,7 @@ export class ControlUnit {
     // After an earlier fault, such as a spoilt return address, this is only its effect.
     if (findings.logged.length === 0)
       findings.report(wave, { rule: "out-of-bounds", kind: "jump-outside-code", address: site.address, message });
-    throw badInput(`${locator.describe(site.address)}: ${message}`);
+    throw new Derailed(`${locator.describe(site.address)}: ${message}`);
   }
 
   private call(wave: Wave, site: Site): void {

@@ -7,6 +7,7 @@ export const CONTROL = {
   branches: /^s_c?branch/,
   branchesOnCondition: /^s_cbranch/,
   skipsIfNoLanes: /^s_cbranch_execz/,
+  widensToQuads: /^s_wqm_/,
   /** A return, a tail call or a long branch. */
   jumpsToRegister: /^s_setpc_/,
   calls: /^s_(swappc|call)_/,

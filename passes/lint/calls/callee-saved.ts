@@ -1,11 +1,7 @@
 import { overlaps } from "../../../isa/register-use.js";
 import { FRAME_POINTER, RETURN_ADDRESS_SGPR, type RegisterRange, registerName } from "../../../isa/registers.js";
-import {
-  changedRegister,
-  dependsOnConvention,
-  LOST_RETURN_ADDRESS,
-  usedClobberedRegister,
-} from "../../../isa/rules/call-abi.js";
+import { changedRegister, LOST_RETURN_ADDRESS, usedClobberedRegister } from "../../../isa/rules/call-abi.js";
+import { type Duty, FIRST_CHAIN_VGPR } from "../../../isa/rules/conventions.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
 import { slotOf, type Writer, writersIn } from "../../dataflow/writers.js";
 import type { CallGraph, CallSite } from "../call-graph.js";
@@ -13,6 +9,7 @@ import { type Check, type Fault, relatedAs, siteOf } from "../fault.js";
 import { holdsFrame } from "../stack/pointer.js";
 import { changedAt, heldAt, pathOfValue, type ValueNote, valueNotesOf } from "../values.js";
 import { sampleWaveOf } from "../waves/waves.js";
+import { dutiesOf } from "./duties.js";
 import { returnsInTheEnd } from "./exits.js";
 import { execFault, inactiveLanesFault, writtenBeyondExec } from "./lanes.js";
 
@@ -25,31 +22,46 @@ function useAfter({ graph, node: call }: CallSite, register: RegisterRange): Cal
   return next?.facts.reads.some(isRegister) ? { graph, node: next } : undefined;
 }
 
-function registerFault(graph: FlowGraph, exit: ValueNote, calls: CallGraph): Fault | undefined {
-  const { node } = exit;
+interface Change extends RegisterRange {
+  /** Where a caller relies on the old value. */
+  readonly use?: CallSite;
+  /** Whether the function was free to make it, so that only the use is at fault. */
+  readonly isAllowed: boolean;
+}
+
+/** A change that some caller trips over, or else one that leaves no convention fulfilled. */
+function changeAt(graph: FlowGraph, exit: ValueNote, calls: CallGraph): Change | undefined {
+  const duties = dutiesOf(graph, calls);
+  const isKeptByAll = ({ file, register }: RegisterRange): boolean => duties.every((keeps) => keeps(file, register));
   // `stack-pointer` answers for a frame pointer.
   const isOurs = ({ file, register }: RegisterRange): boolean =>
     file === "vector" || register !== FRAME_POINTER || !holdsFrame(graph, exit, calls);
-  const changes = changedAt(exit)
-    .filter(isOurs)
-    .map((range) => ({ ...range, use: calls.callersOf(graph).flatMap((site) => useAfter(site, range) ?? [])[0] }));
-  // An internal function may change what its callers do not need, and so may a graphics function some SGPRs.
-  const mayChange = ({ file, register }: RegisterRange): boolean =>
-    graph.fn.isLocal || (calls.module.abi === "pal" && dependsOnConvention(file, register));
-  const change = changes.find(({ use }) => use) ?? changes.find((each) => !mayChange(each));
+  const breaches = duties.map((duty) => changedAt(exit, duty).filter(isOurs));
+  const breaksAll = !graph.fn.isLocal && breaches.every((changed) => changed.length > 0);
+  const [changed] = breaches;
+  // A VGPR on which conventions differ may hold a result, which callers do read.
+  for (const range of changed.filter((each) => each.file === "scalar" || isKeptByAll(each))) {
+    const [use] = calls.callersOf(graph).flatMap((site) => useAfter(site, range) ?? []);
+    if (use) return { ...range, use, isAllowed: !breaksAll };
+  }
+  return breaksAll ? { ...(changed.find(isKeptByAll) ?? changed[0]), isAllowed: false } : undefined;
+}
+
+function registerFault(graph: FlowGraph, exit: ValueNote, calls: CallGraph): Fault | undefined {
+  const { node } = exit;
+  const change = changeAt(graph, exit, calls);
   if (!change) return undefined;
 
   const { file, register, use } = change;
   const slot = slotOf(file, register);
   const held = heldAt(exit, slot);
   return {
-    ...(mayChange(change)
+    ...(change.isAllowed
       ? usedClobberedRegister(registerName(file, register), "an instruction")
       : changedRegister(file, register)),
     at: siteOf(graph, node),
     related: [...relatedAs("write", graph, held.writer), ...(use ? relatedAs("use", use.graph, use.node) : [])],
-    // Nothing in a code object tells an amdgpu_gfx function, which saves other SGPRs, from the rest.
-    certain: held.isSure && (use !== undefined || !dependsOnConvention(file, register)),
+    certain: held.isSure,
     path: pathOfValue(graph, node, slot, held),
   };
 }
@@ -69,11 +81,31 @@ function returnAddressFault(graph: FlowGraph, exit: Node): Fault | undefined {
   };
 }
 
+/** The VGPRs whose inactive lanes a function writes, of those that no duty covers whole. */
+function partlyOwed(graph: FlowGraph, calls: CallGraph): number[] {
+  if (calls.declarationOf(graph)?.takesAllLanes) return [];
+  const isKept: Duty = (file, register) => dutiesOf(graph, calls).every((keeps) => keeps(file, register));
+  return writtenBeyondExec(sampleWaveOf(graph, calls), calls.isCompiled).filter(
+    (register) => !isKept("vector", register),
+  );
+}
+
+/** A chain function owes the next one VGPRs only, and gives it an EXEC of its choice. */
+function chainFaults(graph: FlowGraph, calls: CallGraph): Fault[] {
+  const exits = valueNotesOf(graph, calls).filter(({ node }) => node.machine.flow?.kind === "tail-call");
+  const beyondExec = partlyOwed(graph, calls).filter((vgpr) => vgpr >= FIRST_CHAIN_VGPR);
+  const probe = sampleWaveOf(graph, calls);
+  return exits.flatMap(
+    (exit) => registerFault(graph, exit, calls) ?? inactiveLanesFault(probe, exit.node, beyondExec) ?? [],
+  );
+}
+
 function run(graph: FlowGraph, calls: CallGraph): Fault[] {
+  if (graph.fn.kind === "chain") return chainFaults(graph, calls);
   if (graph.fn.kind !== "callable") return [];
   const probe = sampleWaveOf(graph, calls);
-  const beyondExec = graph.fn.isLocal ? [] : writtenBeyondExec(probe);
-  const exits = valueNotesOf(graph, calls).filter(({ node }) => returnsInTheEnd(node, calls));
+  const beyondExec = graph.fn.isLocal ? [] : partlyOwed(graph, calls);
+  const exits = valueNotesOf(graph, calls).filter(({ node }) => returnsInTheEnd(graph, node, calls));
   return exits.flatMap(
     (exit) =>
       returnAddressFault(graph, exit.node) ??

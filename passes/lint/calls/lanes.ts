@@ -1,12 +1,8 @@
 // What a function does to EXEC and to the lanes that are off, seen by running it in thought with only some lanes on.
 
+import { isDeepStrictEqual } from "node:util";
 import { EXEC, registersIn } from "../../../isa/registers.js";
-import {
-  CHANGED_EXEC,
-  changedInactiveLanes,
-  isCheckedAtReturn,
-  mayLoseInactiveLanes,
-} from "../../../isa/rules/call-abi.js";
+import { CHANGED_EXEC, changedInactiveLanes, mayLoseInactiveLanes } from "../../../isa/rules/call-abi.js";
 import type { Node } from "../../dataflow/graph.js";
 import type { KnownValues } from "../../dataflow/known-values.js";
 import { type Writer, writersIn } from "../../dataflow/writers.js";
@@ -76,18 +72,28 @@ function lastingWrite(probe: KnownValues, exit: Node, register: number): Node | 
   return undefined;
 }
 
-/** The caller-saved VGPRs whose inactive lanes the function writes. */
-export function writtenBeyondExec(probe: KnownValues): number[] {
-  const { nodes, mode } = probe.graph;
+/** A compiler reads a spilled SGPR back from its lane. Any other `v_writelane` of its making, the source asked for. */
+function isAskedFor({ graph }: KnownValues, { facts }: Node): boolean {
+  const { dst, src1 } = facts.instruction.operands;
+  const readsBack = ({ facts: { traits, instruction } }: Node): boolean =>
+    traits.readsOneLane && isDeepStrictEqual([instruction.operands.src0, instruction.operands.src1], [dst, src1]);
+  return facts.traits.writesOneLane && !graph.nodes.some(readsBack);
+}
+
+/** The VGPRs whose inactive lanes the function writes. */
+export function writtenBeyondExec(probe: KnownValues, isCompiled: boolean): number[] {
+  const { nodes } = probe.graph;
+  // Whole-quad mode is there to compute in lanes that are off.
+  if (isCompiled && nodes.some(({ facts }) => facts.traits.widensToQuads)) return [];
   const registers = new Set<number>();
   for (const node of nodes) {
     const written = node.facts.writes.filter(({ file }) => file === "vector");
     if (written.length === 0 || !reachesInactiveLanes(probe, node)) continue;
+    if (registers.has(written[0].register) && node.facts.traits.writesOneLane) continue;
+    if (isCompiled && isAskedFor(probe, node)) continue;
     for (const register of written.flatMap(registersIn)) registers.add(register);
   }
-  return [...registers].filter(
-    (each) => !isCheckedAtReturn("vector", each, mode.target) && !mayLoseInactiveLanes(each),
-  );
+  return [...registers].filter((each) => !mayLoseInactiveLanes(each));
 }
 
 export function inactiveLanesFault(probe: KnownValues, exit: Node, registers: readonly number[]): Fault | undefined {

@@ -31,11 +31,12 @@ function userOf(program: readonly Decoded[], index: number): Decoded | undefined
   return source?.kind === "scalar" && dst?.kind === "scalar" && source.register === dst.register ? next : undefined;
 }
 
-function linksOf(program: readonly Decoded[], { address: start, size }: CodeSymbol, names: FunctionNames): Links {
+/** A jump to any address from `start` to `last` stays in the function. */
+function linksOf(program: readonly Decoded[], start: number, last: number, names: FunctionNames): Links {
   const links: Links = { jumps: new Map(), callees: new Map(), symbols: new Map() };
   function link({ address, instruction }: Decoded, target: number): void {
     const isCall = flowOf(instruction)?.kind === "call";
-    const isInside = start <= target && target < start + size;
+    const isInside = start <= target && target <= last;
     // A long jump to the function's own entry is a tail call.
     if (isInside && !isCall && (target > start || instruction.format === "sopp")) links.jumps.set(address, target);
     else
@@ -72,8 +73,15 @@ export const unlinkedItem = ({ address, instruction: real }: Word): MachineInstr
 });
 
 /** The instructions of a function, with a label wherever a jump goes. A dead end has no `real` instruction. */
-export function itemsOf(words: readonly Word[], fn: CodeSymbol, names: FunctionNames): (Label | MachineInstruction)[] {
-  const { jumps, callees, symbols } = linksOf(words.filter(isDecoded), fn, names);
+export function itemsOf(
+  words: readonly Word[],
+  fn: CodeSymbol,
+  names: FunctionNames,
+  isCompiled: boolean,
+): (Label | MachineInstruction)[] {
+  // A compiler may end a function with an empty block: a shader's way to its epilogue, or one that is unreachable.
+  const end = fn.address + fn.size;
+  const { jumps, callees, symbols } = linksOf(words.filter(isDecoded), fn.address, isCompiled ? end : end - 1, names);
   const unplaced = new Set(jumps.values());
   const items: (Label | MachineInstruction)[] = [];
   const addDeadEnd = (address: number) => items.push(unlinkedItem({ address, instruction: undefined }));
@@ -93,9 +101,11 @@ export function itemsOf(words: readonly Word[], fn: CodeSymbol, names: FunctionN
     }
     items.push({ real, flow, symbol, implicit: NOTHING, memory: NOTHING, address });
   }
+  const endsInEmptyBlock = unplaced.delete(end);
   for (const address of unplaced) {
     items.push({ label: labelAt(address) });
     addDeadEnd(address);
   }
+  if (endsInEmptyBlock) items.push({ label: labelAt(end) });
   return items;
 }

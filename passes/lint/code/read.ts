@@ -10,16 +10,21 @@ import { blocksOf, FINISHED_FRAME, isRelativeJump } from "../../assembly/blocks.
 import { reversePostOrder } from "../../ir/cfg.js";
 import { fallsThrough, isCall, type MachineInstruction } from "../../ir/instruction.js";
 import type { Block, MachineFunction, MachineModule } from "../../ir/module.js";
+import { type Claim, claimsIn, KIND_OF_CONVENTION } from "./claims.js";
 import type { CachingDecoder, Word } from "./decoder.js";
 import { itemsOf, unlinkedItem } from "./items.js";
 import { FunctionNames } from "./names.js";
 import { blocksWithSubroutines } from "./subroutines.js";
+import { withTailCalls } from "./tail-calls.js";
 import { type Skipped, unfollowedIn } from "./unfollowed.js";
 
 export type { Skipped };
 
 export interface ReadCode {
   readonly module: MachineModule;
+  /** By the name of a function. */
+  readonly claims: ReadonlyMap<string, Claim>;
+  readonly isCompiled: boolean;
   /** The functions that could not be read, and the jumps of kernels that could not be followed. */
   readonly skipped: readonly Skipped[];
 }
@@ -37,6 +42,7 @@ function obstacleIn(blocks: readonly Block[]): string | undefined {
 }
 
 const LONGEST_INSTRUCTION = 32;
+const NO_CODE: readonly Block[] = [{ label: "", instructions: [], successors: [], liveIns: [] }];
 
 /** Whether it leads somewhere that is neither in its function, nor another function, nor back to a caller. */
 function leadsAstray({ real, flow }: MachineInstruction, isKernel: boolean, names: FunctionNames): boolean {
@@ -47,9 +53,14 @@ function leadsAstray({ real, flow }: MachineInstruction, isKernel: boolean, name
 
 /** `defaultWaveSize` is for functions that are not kernels. */
 export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveSize: WaveSize): ReadCode {
-  const { name, target, targetId, abi } = code;
+  const { name, target, targetId, abi, isCompiled } = code;
   const names = new FunctionNames(code);
-  const kernels = new Map<number, Kernel>(code.kernels.map((kernel) => [kernel.entry, kernel]));
+  // A kernel with no instructions shares its address with the next function.
+  const empty = new Set(code.functions.filter(({ size }) => size === 0).map((symbol) => symbol.name));
+  const withCode = code.kernels.filter((kernel) => !empty.has(kernel.name));
+  const kernels = new Map<number, Kernel>(withCode.map((kernel) => [kernel.entry, kernel]));
+  const claimOf = claimsIn(code);
+  const claims = new Map<string, Claim>();
 
   function wordsAt(address: number, size: number, waveSize: WaveSize): Word[] {
     const section = rangeAt(code.sections, address);
@@ -57,7 +68,7 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
   }
 
   function readBlocks(symbol: CodeSymbol, waveSize: WaveSize, isKernel: boolean): readonly Block[] | undefined {
-    const blocks = blocksOf(itemsOf(wordsAt(symbol.address, symbol.size, waveSize), symbol, names));
+    const blocks = blocksOf(itemsOf(wordsAt(symbol.address, symbol.size, waveSize), symbol, names, isCompiled));
     const isAstray = (each: MachineInstruction): boolean => leadsAstray(each, isKernel, names);
     if (!blocks.some(({ instructions }) => instructions.some(isAstray))) return blocks;
     const known = new Map(blocks.flatMap(({ instructions }) => instructions.map((each) => [each.address, each])));
@@ -65,6 +76,7 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
       wordsAt(address, LONGEST_INSTRUCTION, waveSize)[0] ?? { address, instruction: undefined };
     return blocksWithSubroutines(symbol, {
       names,
+      isCompiled,
       mode: { target, waveSize },
       instructionAt: (address) => known.get(address) ?? unlinkedItem(decodedAt(address)),
       isCode: (address) => rangeAt(code.sections, address)?.executable === true,
@@ -72,24 +84,27 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
   }
 
   function read(symbol: CodeSymbol): MachineFunction | Skipped {
-    const kernel = kernels.get(symbol.address);
+    const kernel = symbol.size > 0 ? kernels.get(symbol.address) : undefined;
+    const claim = claimOf(symbol, kernel);
+    claims.set(symbol.name, claim);
+    const kind = KIND_OF_CONVENTION[claim.conventions[0]];
     const waveSize = kernel?.waveSize ?? symbol.waveSize ?? defaultWaveSize;
     const noHeader = kernel && missingHeader(code, kernel, decoder.isa);
     if (noHeader) return { name: symbol.name, reason: noHeader, isBroken: true };
     const header =
       kernel && hasStoppingHeader(code, kernel, decoder.isa) ? firstInstructionOf(kernel) - kernel.entry : 0;
     const body = { ...symbol, address: symbol.address + header, size: symbol.size - header };
-    const blocks = readBlocks(body, waveSize, kernel !== undefined);
+    const blocks = symbol.size > 0 ? readBlocks(body, waveSize, kernel !== undefined) : NO_CODE;
     if (!blocks) return { name: symbol.name, reason: "its subroutines nest too deeply to be followed" };
     const reason = obstacleIn(blocks);
     if (reason) return { name: symbol.name, reason };
     return {
       name: symbol.name,
-      kind: kernel ? (kernel.shader ? "shader" : "kernel") : "callable",
+      kind,
       waveSize,
       isLocal: isInternal(symbol),
       attributes: {},
-      blocks,
+      blocks: isCompiled ? withTailCalls(blocks, kind) : blocks,
       frame: FINISHED_FRAME,
       ldsBytes: kernel?.descriptor.ldsBytes ?? 0,
       kernel,
@@ -106,5 +121,5 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
   skipped.push(
     ...unfollowedIn(code, functions, names.functions, (start, end) => wordsAt(start, end - start, defaultWaveSize)),
   );
-  return { module: { name, target, targetId, abi, functions }, skipped };
+  return { module: { name, target, targetId, abi, functions }, claims, isCompiled, skipped };
 }

@@ -37,6 +37,8 @@ interface Step {
 export interface Surroundings {
   readonly names: FunctionNames;
   readonly mode: WaveMode;
+  /** Then a branch to the function's end leads nowhere, and not into the next. */
+  readonly isCompiled: boolean;
   /** With no `real` instruction if the bytes are none. */
   instructionAt(address: number): MachineInstruction;
   isCode(address: number): boolean;
@@ -104,10 +106,15 @@ class Follower {
     if (address !== this.fn.address + this.fn.size) this.#reach(step, copy, address, holdings);
   }
 
+  #isEmptyEnd(address: number): boolean {
+    return this.around.isCompiled && address === this.fn.address + this.fn.size;
+  }
+
   #branch(step: Step, following: number, { after, targets = [], isTaken }: Effect): void {
     if (isTaken !== true) this.#fallThrough(step, step.copy, following, after);
     if (isTaken === false) return;
-    for (const target of targets) step.flow = jumpTo(this.#reach(step, step.copy, target, after), true);
+    for (const target of targets.filter((each) => !this.#isEmptyEnd(each)))
+      step.flow = jumpTo(this.#reach(step, step.copy, target, after), true);
   }
 
   #call(step: Step, returnAddress: number, { after, targets = [] }: Effect): void {
@@ -134,7 +141,8 @@ class Follower {
     for (const target of targets ?? (caller ? [caller.returnAddress] : [])) {
       const callee =
         target === this.fn.address && step.read.real?.format === "sopp" ? undefined : this.around.names.at(target);
-      if (target === caller?.returnAddress) step.flow = jumpTo(this.#reach(step, caller.copy, target, after));
+      if (step.read.real?.format === "sopp" && this.#isEmptyEnd(target)) step.flow = { kind: "end" };
+      else if (target === caller?.returnAddress) step.flow = jumpTo(this.#reach(step, caller.copy, target, after));
       else if (callee !== undefined) step.flow = { kind: "tail-call", callee };
       else step.flow = jumpTo(this.#reach(step, copy, target, after));
     }

@@ -52,7 +52,11 @@ function jumpTableIn(
 }
 
 /** The stretches from `start` to `end` that none of the sorted symbols covers. */
-function gapsBetween(symbols: readonly CodeSymbol[], start: number, end: number): [number, number][] {
+function gapsBetween(
+  symbols: readonly Pick<CodeSymbol, "address" | "size">[],
+  start: number,
+  end: number,
+): [number, number][] {
   const gaps: [number, number][] = [];
   let next = start;
   for (const { address, size } of symbols.filter((symbol) => symbol.address >= start && symbol.address < end)) {
@@ -64,7 +68,10 @@ function gapsBetween(symbols: readonly CodeSymbol[], start: number, end: number)
 
 /** A stripped file does not say where its local functions start. */
 function codeBetween(code: CodeObject, symbols: readonly CodeSymbol[], decode: Decode): Skipped[] {
-  const known = symbols.toSorted((a, b) => a.address - b.address);
+  const headers = code.kernels.flatMap(({ headerAddress: address, entry }) =>
+    address === undefined ? [] : { address, size: entry - address },
+  );
+  const known = [...symbols, ...headers].sort((a, b) => a.address - b.address);
   const gaps = code.sections
     .filter(({ executable }) => executable)
     .flatMap(({ address, size }) => gapsBetween(known, address, address + size));

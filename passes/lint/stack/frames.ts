@@ -6,7 +6,6 @@ import { stackScale } from "../../../isa/rules/stack.js";
 import { type FlowGraph, type Node, reachedNodesOf } from "../../dataflow/graph.js";
 import type { KnownValues } from "../../dataflow/known-values.js";
 import { isCall } from "../../ir/instruction.js";
-import { isEntryPoint } from "../../ir/module.js";
 import type { CallGraph } from "../call-graph.js";
 import { PROBE_OFFSET, sampleWaveOf } from "../waves/waves.js";
 import { type Addressing, addressingOf, namesAperture, valuesAcrossLanes } from "./addressing.js";
@@ -51,7 +50,7 @@ function extentOf(wave: KnownValues, node: Node, { offset, waveOffset, bytes }: 
 
 /** In a callee, only what lies near the made-up stack pointer can have come from it. */
 function inFrame({ fn }: FlowGraph, offset: number): number | undefined {
-  if (isEntryPoint(fn)) return offset;
+  if (fn.kind !== "callable") return offset;
   return Math.abs(offset - PROBE_OFFSET) < PROBE_OFFSET / 2 ? offset - PROBE_OFFSET : undefined;
 }
 

@@ -42,6 +42,7 @@ function run(graph: FlowGraph, calls: CallGraph): Fault[] {
   const { kernel } = graph.fn;
   // A shader's driver sizes its scratch.
   if (!kernel || kernel.shader) return [];
+  if (calls.declarationOf(graph)?.makesUpStackAddresses) return disabledFaults(graph, kernel, calls);
   return [...disabledFaults(graph, kernel, calls), ...outsideFaults(graph, kernel, calls)];
 }
 

@@ -11,7 +11,7 @@ import {
 } from "../../../isa/rules/stack.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
 import { type Analysis, solve } from "../../dataflow/solve.js";
-import { isEntryPoint, makesCalls } from "../../ir/module.js";
+import { makesCalls } from "../../ir/module.js";
 import { remembered } from "../../remembered.js";
 import type { CallGraph, CallSite } from "../call-graph.js";
 import { type Check, type Fault, relatedAs, siteOf } from "../fault.js";
@@ -44,7 +44,7 @@ const mayHaveDynamicStack = (graph: FlowGraph, calls: CallGraph): boolean =>
   graph.fn.kernel ? hasDynamicStack(graph) : anyHasDynamicStack(calls);
 
 function allocationsStartOf({ graph, stackPointerAt }: Frame, calls: CallGraph): number {
-  const allocates = ({ facts }: Node): boolean => allocatesStack(facts, isEntryPoint(graph.fn));
+  const allocates = ({ facts }: Node): boolean => allocatesStack(facts, graph.fn.kind !== "callable");
   const allocations = mayHaveDynamicStack(graph, calls) ? graph.nodes.filter(allocates) : [];
   return Math.min(...allocations.flatMap((node) => stackPointerAt(node) ?? []));
 }
@@ -62,7 +62,7 @@ class Overlaps implements Analysis<Bytes, Overlap> {
     private readonly watched: ReadonlySet<number>,
   ) {
     this.#accesses = new Map(frame.accesses.map((access) => [access.node, access]));
-    const isInCallee = !isEntryPoint(frame.graph.fn);
+    const isInCallee = frame.graph.fn.kind === "callable";
     const hasFramePointer = frame.accesses.some(
       ({ node }) => frameRoleOf(node.facts.instruction, true, false).isSurelyLocal,
     );
@@ -145,7 +145,7 @@ function run(graph: FlowGraph, calls: CallGraph): Fault[] {
     {
       ...overlappedFrame(
         clobbering.by,
-        isEntryPoint(graph.fn) ? `${offset}` : `${offset} from the s32 that ${graph.fn.name} was given`,
+        graph.fn.kind !== "callable" ? `${offset}` : `${offset} from the s32 that ${graph.fn.name} was given`,
       ),
       at: siteOf(clobbering.graph, clobbering.node),
       related: [...relatedAs("store", graph, store), ...relatedAs("load", graph, load)],

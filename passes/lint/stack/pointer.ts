@@ -2,7 +2,7 @@ import { FRAME_POINTER, registerName, STACK_POINTER } from "../../../isa/registe
 import type { Verdict } from "../../../isa/rules/kinds.js";
 import { misalignment, stackScale, unrestoredStack, unsetStack } from "../../../isa/rules/stack.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
-import { makesCalls } from "../../ir/module.js";
+import { isEntryPoint, makesCalls } from "../../ir/module.js";
 import { remembered } from "../../remembered.js";
 import type { CallGraph, CallSite } from "../call-graph.js";
 import { returnsInTheEnd } from "../calls/exits.js";
@@ -46,7 +46,7 @@ function stackRegisterOf({ facts }: Node, graph: FlowGraph): number | undefined 
   const { fn } = graph;
   const operand = format === "scratch" ? operands.base : operands.offset;
   if (operand?.kind !== "scalar" || !STACK_REGISTERS.includes(operand.register)) return undefined;
-  const hasStack = fn.kind === "callable" || callsOut(graph);
+  const hasStack = !isEntryPoint(fn) || callsOut(graph);
   if (format === "scratch") return hasStack ? operand.register : undefined;
   const usesScratchDescriptor = operands.descriptor?.kind === "scalar" && operands.descriptor.register === 0;
   return usesScratchDescriptor && (hasStack || fn.kernel?.descriptor.enablesScratch) ? operand.register : undefined;
@@ -114,14 +114,14 @@ function namesStackRegister({ facts }: Node): boolean {
 function run(graph: FlowGraph, calls: CallGraph): Fault[] {
   const { fn, nodes, mode } = graph;
   const hasScratch = fn.kernel?.descriptor.enablesScratch ?? mode.target.scratch === "architected";
-  if (fn.kind !== "callable" && !callsOut(graph) && !(hasScratch && nodes.some(namesStackRegister))) return [];
+  if (isEntryPoint(fn) && !callsOut(graph) && !(hasScratch && nodes.some(namesStackRegister))) return [];
 
   const notes = valueNotesOf(graph, calls);
   const uses = notes.flatMap((note) => {
     const { flow } = note.node.machine;
     return (flow ? flow.kind === "call" && callFault(graph, note, calls) : accessFault(graph, note, calls)) || [];
   });
-  const returns = notes.filter(({ node }) => fn.kind === "callable" && returnsInTheEnd(node, calls));
+  const returns = notes.filter(({ node }) => fn.kind === "callable" && returnsInTheEnd(graph, node, calls));
   // One bad stack pointer spoils every access, so only the first is reported.
   return [...uses.slice(0, 1), ...returns.flatMap((note) => returnFault(graph, note, calls) ?? [])];
 }

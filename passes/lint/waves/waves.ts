@@ -3,6 +3,7 @@
 
 import type { Kernel } from "../../../isa/code-object/types.js";
 import { EXEC, isInExec, STACK_POINTER } from "../../../isa/registers.js";
+import { CHAIN_DESCRIPTOR_SGPR } from "../../../isa/rules/conventions.js";
 import { stackScale, usesBufferScratch } from "../../../isa/rules/stack.js";
 import type { Known } from "../../../isa/semantics/evaluate.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
@@ -79,7 +80,16 @@ export const PROBE_LANES = 21;
 function probeOf(graph: FlowGraph, usesBuffer: boolean): KnownValues {
   const wave = launchedWave(PROBE_LANES, undefined, usesBuffer);
   const stackPointer = PROBE_OFFSET * stackScale(usesBuffer, graph.mode.waveSize);
-  const scalar = (register: number) => (register === STACK_POINTER ? stackPointer : wave.scalar(register));
+  // A chain function starts a stack of its own, and finds the scratch descriptor elsewhere.
+  const given = new Map<number, number | undefined>(
+    graph.fn.kind === "chain"
+      ? [
+          [DESCRIPTOR_LAST_WORD, undefined],
+          [CHAIN_DESCRIPTOR_SGPR + DESCRIPTOR_LAST_WORD, wave.scalar(DESCRIPTOR_LAST_WORD)],
+        ]
+      : [[STACK_POINTER, stackPointer]],
+  );
+  const scalar = (register: number) => (given.has(register) ? given.get(register) : wave.scalar(register));
   return valuesGiven(graph, { entry: { ...wave, scalar } });
 }
 
