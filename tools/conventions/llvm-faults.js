@@ -1,0 +1,78 @@
+// The faults of llc-22, and of the generated source itself, that the generator comes upon.
+// Each is recognised in llc's own text, apart from our analysis.
+
+const codeOf = (name, assembly) => (assembly.split(`\n${name}:`)[1] ?? "").split(".Lfunc_end")[0];
+const wholeWaveRegions = (code) => code.match(/s_or_saveexec_b\d\d .*-1\n[\s\S]*?s_mov_b\d\d exec/g) ?? [];
+
+/** `explains` gets a complaint, and the module with the `code` of the function that a finding is in. */
+const FAULTS = [
+  {
+    name: "no wait after buffer_wbl2",
+    explains: ({ finding }, { code }) =>
+      finding?.kind === "write-back-not-awaited" && /buffer_wbl2.*\n(?!\s*s_waitcnt vmcnt\(0\))/.test(code),
+  },
+  {
+    name: "a kill exports on a target that has no exports",
+    explains: ({ text }, { setting, assembly }) =>
+      setting.target.accumulators === "unified" && /^\s*exp null/m.test(assembly) && /no(t an)? instruction/.test(text),
+  },
+  {
+    name: "a function returns in whole-quad mode",
+    explains: ({ finding }, { code }) =>
+      finding?.kind === "exec-changed" &&
+      /s_wqm_b\d\d exec/.test(code) &&
+      !/s_and_b\d\d exec/.test(code.split("s_wqm").at(-1)),
+  },
+  {
+    name: "a direct load into LDS is taken to count on lgkmcnt",
+    explains: ({ finding }, { code }) =>
+      finding?.rule === "missing-wait" && /global_load.*lds.*\n(.*\n)*?\s*s_waitcnt.* lgkmcnt\([1-9]/.test(code),
+  },
+  {
+    name: "a compute stage exports without raising its priority",
+    explains: ({ finding }, { functions }) =>
+      finding?.kind === "export-priority" &&
+      functions.some(({ name, convention }) => name === finding.at.function && convention === "amdgpu_cs"),
+  },
+  {
+    name: "a flat pointer to the stack is used, but FLAT_SCRATCH is never set",
+    explains: ({ finding, way }, { assembly }) =>
+      finding?.message.includes("flat_scratch_lo") &&
+      !/flat_scratch_lo|FLAT_SCR_LO/.test(codeOf(way.split(" ").at(-1), assembly)),
+  },
+  {
+    name: "a reload in whole-wave mode overwrites inactive lanes that were not saved",
+    explains: ({ finding }, { code }) =>
+      finding?.kind === "inactive-lanes-changed" &&
+      wholeWaveRegions(code).some((region) => /Folded Reload/.test(region) && /^\s*v_/m.test(region)),
+  },
+  {
+    name: "a preserving chain function spills SGPRs to a VGPR that it does not save",
+    explains: ({ finding }, { code }) => {
+      const vgpr = /returns with (?:inactive lanes of )?(v\d+) changed/.exec(finding?.message ?? "")?.[1];
+      return code.includes(`v_writelane_b32 ${vgpr},`) && !new RegExp(`_store_.* ${vgpr},.*Spill`).test(code);
+    },
+  },
+  {
+    name: "a load follows a flat load into the same VGPR with no wait on vmcnt",
+    explains: ({ finding }, { code }) =>
+      finding?.kind === "load-over-load" && /flat_load.*\n\s*s_waitcnt lgkmcnt\(0\)/.test(code),
+  },
+  {
+    name: "inline assembly overwrites the base pointer, of which llc only warns",
+    explains: ({ finding }, { code }) =>
+      finding?.kind === "stack-not-restored" && /s_mov_b32 s34, s32[\s\S]*s_mov_b32 s34, 1\n/.test(code),
+  },
+  {
+    name: "the source accesses a private pointer to no object, which its assembly cannot show",
+    explains: ({ finding, way }, { text }) =>
+      way === "lint of assembly" &&
+      finding?.kind === "outside-segment" &&
+      /addrspace\(5\) (undef|poison|null)/.test(text),
+  },
+];
+
+export function llvmFaultBehind(complaint, module) {
+  const code = codeOf(complaint.finding?.at.function, module.assembly);
+  return FAULTS.find(({ explains }) => explains(complaint, { ...module, code }))?.name;
+}
