@@ -70,6 +70,11 @@ const FAULTS = [
       finding?.kind === "outside-segment" &&
       /addrspace\(5\) (undef|poison|null)/.test(text),
   },
+  {
+    name: "a chain call sets EXEC with no wait for an export",
+    explains: ({ finding }, { code }) =>
+      finding?.kind === "late-source-written" && code.includes(`${finding.at.instruction}\n\ts_setpc_b64`),
+  },
 ];
 
 export function llvmFaultBehind(complaint, module) {
