@@ -1,7 +1,7 @@
 // Turns the result of a guessed launch into a verdict on the code, whatever its input.
 import { runJob } from "../emulator/device/run-job.js";
 import { Derailed, Trapped, unsupported, type WavesanError } from "../isa/errors.js";
-import { type Finding, findingKey, type Rule } from "../isa/finding.js";
+import { type Finding, findingKey, type Location, type Rule } from "../isa/finding.js";
 import { checkerFor } from "./lint.js";
 import { type PreparedRun, prepareRun } from "./prepare.js";
 import type { Program } from "./program.js";
@@ -45,6 +45,11 @@ export async function judgeGuess(
   const isWary = rulesOffForGuess(options).length > 0;
   const doubtful = result.findings.filter((each) => isWary && dependsOnAddresses(each) && !proven.has(keyOf(each)));
   const dropped = await unrepeated(doubtful, program, options);
+  // A wild pointer may stand for an argument or for the dispatch packet, and so seem to read what the wave wrote.
+  const isWild = ({ address }: Location): boolean => code.functionAt(address)?.declaration?.hasWildPointers === true;
+  const counted = result.findings.filter(
+    ({ kind, at, related }) => !(isWary && kind === "stale-scalar-load" && [at, ...related].some(isWild)),
+  );
 
   const reasons = skipped.map(({ name, reason }) => `${name}: ${reason}`).join("; ");
   const unchecked = `a guessed launch needs every path checked, so give --launch. Not checked: ${reasons}`;
@@ -54,7 +59,7 @@ export async function judgeGuess(
     ...result,
     guess: guess && excused ? { ...guess, trap: excused.message } : guess,
     findings: [
-      ...result.findings.filter((finding) => !dropped.includes(finding)),
+      ...counted.filter((finding) => !dropped.includes(finding)),
       ...linted.filter((finding) => !seen.has(keyOf(finding))),
     ],
     notes: dropped.length > 0 ? [...(notes ?? []), ...dropped.map(doubtText)] : notes,

@@ -54,6 +54,8 @@ export interface Declaration {
   readonly takesAllLanes: boolean;
   /** Whether it has private pointers that point to no object, such as `poison`. */
   readonly makesUpStackAddresses: boolean;
+  /** Whether it has an `undef` or `poison` pointer, which the compiler may replace with any other. */
+  readonly hasWildPointers: boolean;
 }
 
 export interface CodeSymbol {

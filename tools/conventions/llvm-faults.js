@@ -75,6 +75,14 @@ const FAULTS = [
     explains: ({ finding }, { code }) =>
       finding?.kind === "late-source-written" && code.includes(`${finding.at.instruction}\n\ts_setpc_b64`),
   },
+  {
+    name: "a whole-wave function overwrites the EXEC that its prologue has put aside",
+    explains: ({ finding }, { code }) => {
+      const [, mask, rest = ""] = /s_xor_saveexec_b32 (s\d+), -1\n([\s\S]*)/.exec(code) ?? [];
+      const next = rest.split("\n").find((line) => new RegExp(`\\b${mask}\\b`).test(line));
+      return finding?.kind === "exec-changed" && next?.includes(`s_mov_b32 ${mask},`) === true;
+    },
+  },
 ];
 
 export function llvmFaultBehind(complaint, module) {

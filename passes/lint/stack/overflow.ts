@@ -6,6 +6,9 @@ import { type Check, type Fault, siteOf } from "../fault.js";
 import { canReach } from "../waves/paths.js";
 import { type PlacedAccess, type Span, stackReachOf } from "./reach.js";
 
+/** A flat null pointer becomes this on the path, never taken, on which an expanded atomic finds it to be private. */
+const PRIVATE_NULL = -1;
+
 function disabledFaults(root: FlowGraph, kernel: Kernel, calls: CallGraph): Fault[] {
   const found = disabledSegment(kernel, root.mode.target);
   if (!found) return [];
@@ -32,6 +35,7 @@ function outsideFaults(root: FlowGraph, kernel: Kernel, calls: CallGraph): Fault
   // One wrong size spoils many accesses, so the kernel gives one finding, and its callees one more.
   const faults: Fault[] = [];
   for (const access of stackReachOf(calls).find(root, 0, isOutside)) {
+    if (calls.isCompiled && access.extent.lowest === PRIVATE_NULL) continue;
     if (access.graph !== root) return [...faults, faultOf(access)];
     if (faults.length === 0) faults.push(faultOf(access));
   }
