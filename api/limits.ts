@@ -21,7 +21,7 @@ export const MAX_DYNAMIC_STACK = 2 * MIB;
 /** Wave-instructions after which a run ends, unless the caller says otherwise. */
 export const DEFAULT_MAX_INSTRUCTIONS = 2_000_000_000;
 /** The same for a guessed launch, which is small, and whose made-up data can send a loop round for ever. */
-export const GUESS_MAX_INSTRUCTIONS = 5_000_000;
+export const GUESS_MAX_INSTRUCTIONS = 50_000_000;
 
 export function describeBytes(bytes: number): string {
   if (bytes >= GIB) return `${Number((bytes / GIB).toFixed(2))} GiB`;
