@@ -5,7 +5,7 @@
 //   targets             taken in turn, one for each seed
 //   write(random, target)            a whole MIR file with one function
 //   outline(mir)                     the lines of a pass's output that must be equal
-//   kinds                            known differences, each { name, why, explains(outcome) }
+//   kinds                            known differences, each { name, why, explains(outcome) }, which may be asynchronous
 //   fault(outcome)                   optional: runs or lints our output, and says what is wrong with it
 import { spawnSync } from "node:child_process";
 import { runPasses } from "#api/pass.js";
@@ -32,7 +32,8 @@ export async function trial(recipe, seed) {
     const { output: ours } = await runPasses(recipe.passes, mir, { name: `${seed}.mir`, target, format: "mir" });
     const outcome = { seed, target, mir, llvm, ours };
     if (recipe.outline(ours).join("\n") === recipe.outline(llvm).join("\n")) return { ...outcome, kind: EQUAL };
-    const known = recipe.kinds.find(({ explains }) => explains(outcome));
+    const verdicts = await Promise.all(recipe.kinds.map(({ explains }) => explains(outcome)));
+    const known = recipe.kinds.find((_, index) => verdicts[index]);
     return { ...outcome, kind: known?.name ?? UNEXPLAINED, fault: await recipe.fault?.(outcome) };
   } catch (error) {
     return { seed, target, mir, llvm, kind: UNEXPLAINED, fault: error.message };
