@@ -2,6 +2,7 @@
 //
 // A recipe has:
 //   passes, llcPasses   what each side runs
+//   llcFlags(mir)       optional: all of llc's flags, where they differ from seed to seed
 //   targets             taken in turn, one for each seed
 //   write(random, target)            a whole MIR file with one function
 //   outline(mir)                     the lines of a pass's output that must be equal
@@ -17,7 +18,8 @@ export const NOT_TAKEN = "llc refuses it";
 export const UNEXPLAINED = "unexplained";
 
 function throughLlc(recipe, mir, target) {
-  const flags = ["-mtriple=amdgcn-amd-amdhsa", `-mcpu=${target}`, `-run-pass=${recipe.llcPasses}`];
+  const usual = ["-mtriple=amdgcn-amd-amdhsa", `-mcpu=${target}`, `-run-pass=${recipe.llcPasses}`];
+  const flags = recipe.llcFlags?.(mir) ?? usual;
   const { status, stdout, error } = spawnSync("llc-22", [...flags, "-x", "mir", "-o", "-"], { input: mir });
   if (error) throw error;
   return status === 0 ? stdout.toString() : undefined;
