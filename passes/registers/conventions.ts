@@ -84,8 +84,10 @@ function vectorLimit(fn: MachineFunction, target: Target): number {
   const allows = (vgprs: number): number => occupancyOf({ vgprs }, target, fn.waveSize).limits.vgprs;
   let limit = addressable;
   while (allows(limit) < Math.min(waves, allows(1))) limit -= 4;
-  const requested = numbersOf(fn, "amdgpu-num-vgpr")[0];
-  return requested ? Math.min(limit, (requested * addressable) / VGPRS.count) : limit;
+  const requested = ((numbersOf(fn, "amdgpu-num-vgpr")[0] ?? 0) * addressable) / VGPRS.count;
+  // LLVM ignores a request that would give more waves than the function may have.
+  const mostWaves = numbersOf(fn, "amdgpu-waves-per-eu")[1] ?? Infinity;
+  return requested > 0 && allows(requested) <= mostWaves ? Math.min(limit, requested) : limit;
 }
 
 function splitVectorLimit(fn: MachineFunction, target: Target): [vgprs: number, agprs: number] {
