@@ -9,6 +9,7 @@ export const isMir = (text: string, fileName: string): boolean => /\.mir$/i.test
 /** Reads assembly, or MIR from after register allocation. */
 export async function readModule(source: string, options: AssembleOptions): Promise<MachineModule> {
   const text = source.replace(/^\uFEFF/, "");
-  if (isMir(text, options.fileName)) return (await import("./mir/read.js")).readMir(text, options);
-  return (await import("./assembly/read.js")).readAssembly(text, options);
+  if (!isMir(text, options.fileName)) return (await import("./assembly/read.js")).readAssembly(text, options);
+  const [{ readMir }, { withLlcPasses }] = await Promise.all([import("./mir/read.js"), import("./mir/llc-passes.js")]);
+  return withLlcPasses(await readMir(text, options), text);
 }

@@ -4,6 +4,7 @@ import type { Target } from "../../isa/targets.js";
 import { symbolText } from "../assembly/print.js";
 import { descriptorResources } from "../count-resources/declared.js";
 import type { CountedFunction, MachineFunction, MachineModule } from "../ir/module.js";
+import { hasFeature } from "../lower-frame/traits.js";
 
 export type Fields = Partial<Record<DescriptorFieldName, number | boolean>>;
 
@@ -17,9 +18,6 @@ export const USER_SGPRS = {
   flatScratchInit: "flatScratchInit",
   privateSegmentSize: "privateSegmentSize",
 } as const;
-
-export const hasFeature = (fn: MachineFunction, feature: string): boolean =>
-  fn.attributes["target-features"]?.split(",").includes(`+${feature}`) ?? false;
 
 export function modeFields(fn: MachineFunction): Fields {
   const isOn = (key: string): boolean => fn.mir?.mode[key] ?? true;

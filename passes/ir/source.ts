@@ -38,6 +38,10 @@ export interface MirFunctionInfo {
   readonly execCopy?: RegisterRange;
   readonly agprCopy?: RegisterRange;
   readonly longBranchRegisters?: RegisterRange;
+  /** The registers in which `spill-to-agpr` keeps spills. */
+  readonly standIns?: readonly RegisterRange[];
+  /** The passes that the file's RUN line has llc run, start at or stop after. */
+  readonly llcPasses?: readonly string[];
   /** How many registers the arguments take. */
   readonly argumentSgprs: number;
   readonly argumentVgprs: number;

@@ -1,109 +1,113 @@
 // Lays out each frame, turns frame indices and spills into real accesses, and writes prologues and epilogues.
 
-import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { WavesanError } from "../../isa/errors.js";
-import { mapFunctions, rewriteInstructions } from "../ir/edit.js";
-import { leavesFunction, type MachineInstruction } from "../ir/instruction.js";
-import { instructionsOf, isEntryPoint, type MachineFunction, type MachineModule } from "../ir/module.js";
+import { mapFunctions, rewriteInstructions, withInstructions } from "../ir/edit.js";
+import { leavesFunction } from "../ir/instruction.js";
+import { instructionsOf, type MachineFunction } from "../ir/module.js";
 import type { Pass, PassContext } from "../ir/pass.js";
-import { atInstruction } from "../located.js";
-import { numberAt } from "../mir/operands.js";
 import { frameName } from "../mir/print-instruction.js";
-import { calleeSaved } from "../registers/conventions.js";
-import { effectsOf, livenessOf, unionOver } from "../registers/liveness.js";
-import type { RegisterSet } from "../registers/set.js";
-import { resolveFrameIndices } from "./addressing.js";
-import { emitEpilogue, emitPrologue, SP } from "./callable.js";
-import { listOf, withVectorsSaved, wrapBody } from "./callee-saved.js";
-import { emitBufferScratch, emitStackPointers } from "./entry.js";
-import { type FramePlan, planFrame, sparePair, takenOnEntry, withLowDescriptor } from "./plan.js";
+import { type RegisterSet, setOf } from "../registers/set.js";
+import { emitEpilogue, emitPrologue, WHOLE_WAVE_SETUP } from "./callable.js";
+import { listOf, savedByFrame, withCalleeSaves, withScalarsSaved } from "./callee-saved.js";
+import { type FrameRegister, isRegister, line } from "./code.js";
+import { emitStackPointers } from "./entry.js";
+import { emitScratchSetup, type System, systemOf } from "./entry-scratch.js";
+import { wrapBody } from "./exits.js";
+import { resolveBlock } from "./indices/index.js";
+import { BlockEdges, liveBefore } from "./liveness.js";
+import { type FramePlan, planFrame } from "./plan.js";
+import { preservedBy } from "./registers.js";
 import { Site } from "./site.js";
-import { spillOf } from "./spill-opcodes.js";
-import { lowerSpill } from "./spills.js";
-import { isBottomOfStack, STACK_ALIGNMENT, stackScale, whyStackPointerIsSet } from "./traits.js";
+import { sparePair, withLowSpareRegisters } from "./spare.js";
+import { isBottomOfStack, startsWave, whyStackPointerIsSet } from "./traits.js";
 
-/** Arguments go above the stack pointer, so LLVM's own call sequences adjust it by nothing. */
-function adjustStack(site: Site, opcode: string, bytes: number): void {
-  const amount = alignUp(bytes, STACK_ALIGNMENT) * stackScale(site.builder);
-  if (amount !== 0) site.emit("S_ADD_I32", SP, SP, opcode === "ADJCALLSTACKUP" ? amount : -amount);
-}
-
-function lowerInstruction(instruction: MachineInstruction, live: RegisterSet, plan: FramePlan) {
-  const { mir, file, line } = instruction;
-  const isAdjustment = mir?.opcode.startsWith("ADJCALLSTACK");
-  if (!mir || !(isAdjustment || mir.operands.some(({ kind }) => kind === "frame"))) return undefined;
-  const site = new Site(plan, live);
-  const spill = spillOf(instruction);
-  if (isAdjustment) adjustStack(site, mir.opcode, numberAt(mir, 0));
-  else if (spill) lowerSpill(site, spill);
-  else resolveFrameIndices(site, instruction);
-  return site.code.map((each) => ({ ...each, file, line }));
-}
-
-function prologueOf(plan: FramePlan, body: MachineFunction, live: RegisterSet, module: MachineModule) {
-  const { fn, builder } = plan;
-  const site = new Site(plan, live | takenOnEntry(plan));
-  if (isBottomOfStack(fn)) emitStackPointers(site, plan.whyFramePointer !== undefined);
-  if (!isEntryPoint(fn)) {
-    emitPrologue(site, plan.saves);
-  } else if (builder.target.scratch === "buffer") {
-    const named = unionOver(instructionsOf(body), (instruction) => effectsOf(instruction, builder).names);
-    emitBufferScratch(site, named, module.abi === "pal");
+function withPrologue(plan: FramePlan, edges: BlockEdges, system: System): MachineFunction {
+  const { fn, builder, saves } = plan;
+  if ("naked" in fn.attributes) return fn;
+  const opening = new Site(plan, edges.atEntry);
+  const setPointers = (): void => emitStackPointers(opening, plan.whyFramePointer !== undefined);
+  if (startsWave(fn)) {
+    emitScratchSetup(opening, system, setPointers);
+    return wrapBody(fn, opening.code, (terminators) => terminators);
   }
-  return site.code;
-}
-
-function rewrite(plan: FramePlan, module: MachineModule): MachineFunction {
-  const { fn, builder } = plan;
-  const live = livenessOf(fn, builder);
-  const body = rewriteInstructions(fn, (instruction, { block, index }) =>
-    atInstruction(instruction, () => lowerInstruction(instruction, live[block][index], plan)),
-  );
-  return wrapBody(body, prologueOf(plan, body, live[0][0], module), (exit) => {
-    const site = new Site(plan, effectsOf(exit, builder).reads | calleeSaved(fn, builder.target));
-    emitEpilogue(site, plan.saves);
-    return site.code;
+  if (isBottomOfStack(fn)) setPointers();
+  emitPrologue(opening, saves);
+  const body = rewriteInstructions(fn, ({ mir }) => (mir?.opcode === WHOLE_WAVE_SETUP ? [] : undefined));
+  return wrapBody(body, opening.code, (terminators, block) => {
+    const live = terminators.reduceRight((after, each) => liveBefore(each, after, builder), edges.atEndOf(block));
+    const closing = new Site(plan, live | preservedBy(fn, builder.target));
+    const at = terminators.findLastIndex(({ flow }) => flow);
+    const exit = emitEpilogue(closing, saves, terminators[at]);
+    return [...closing.code, ...terminators.with(at, exit)];
   });
 }
 
-function explain({ fn, builder, saves, whyFramePointer, scavengingSlot }: FramePlan, context: PassContext): void {
+/** `spare` are callee-saved SGPRs that the function saves so that frame code can use them. */
+function rewrite(plan: FramePlan, system: System, spare: RegisterSet): MachineFunction {
+  const { builder } = plan;
+  const edges = new BlockEdges(plan.fn, builder, savedByFrame(plan.fn, builder) | spare);
+  const fn = withLowSpareRegisters(withPrologue(plan, edges, system), builder);
+  const copies = plan.saves.scalars.map(({ home }) => (home.kind === "sgpr" ? home.register : undefined));
+  const reserved = plan.reserved | setOf(...copies, fn.mir?.agprCopy, fn.mir?.longBranchRegisters);
+  const final = { ...plan, fn, reserved };
+  return withInstructions(
+    fn,
+    fn.blocks.map((block) => resolveBlock(final, block.instructions, edges.atEndOf(block))),
+  );
+}
+
+const nameOf = (register: FrameRegister): string => (isRegister(register) ? listOf([register]) : line`${register}`);
+
+function explain(plan: FramePlan, context: PassContext): void {
+  const { fn, saves, whyFramePointer, scavengingSlots } = plan;
   const { size, objects } = fn.frame;
   const places = objects
     .filter(({ kind }) => kind !== "variable-sized")
     .toSorted((a, b) => a.offset - b.offset)
-    .map(({ id, offset }) => `${id === scavengingSlot ? "the scavenging slot" : frameName(id)} at ${offset}`);
+    .map(({ id, offset }) => `${scavengingSlots.includes(id) ? "the scavenging slot" : frameName(id)} at ${offset}`);
   if (objects.length > 0) context.explain(fn, `laid out a frame of ${size} bytes`, `it holds ${places.join(", ")}`);
   if (isBottomOfStack(fn)) {
     const why = whyStackPointerIsSet(fn);
-    const change = why ? `set s32 to ${size * stackScale(builder)}` : "left s32 unset";
+    const change = why ? `set ${nameOf(plan.sp)} to ${size * plan.scale}` : `left ${nameOf(plan.sp)} unset`;
     context.explain(fn, change, why ?? "it has no call, variable-sized object, stack map or patch point");
   }
-  if (whyFramePointer) context.explain(fn, "made s33 the frame pointer", whyFramePointer);
-  const saved = [...saves.scalars, ...saves.wholeWave].map(({ register }) => register);
+  if (whyFramePointer) context.explain(fn, `made ${nameOf(plan.fp)} the frame pointer`, whyFramePointer);
+  const saved = [...saves.scalars, ...saves.wholeWave].map(({ register }) => nameOf(register)).join(", ");
   const exit = instructionsOf(fn).find(leavesFunction);
-  if (saved.length > 0) context.explain(fn, `saved ${listOf(saved)}`, "the caller counts on them or their lanes", exit);
+  if (saved) context.explain(fn, `saved ${saved}`, "the caller counts on them or their lanes", exit);
 }
 
-function lowerFrame(input: MachineFunction, module: MachineModule, context: PassContext): MachineFunction {
+function firstThatFits([attempt, ...others]: readonly (() => MachineFunction)[]): MachineFunction {
+  try {
+    return attempt();
+  } catch (error) {
+    if (others.length === 0 || !(error instanceof WavesanError) || error.kind !== "limit") throw error;
+    return firstThatFits(others);
+  }
+}
+
+function lowerFrame(input: MachineFunction, system: System, context: PassContext): MachineFunction {
   if (input.frame.isLowered) return input;
   const builder = context.builder(input);
-  const fn = withLowDescriptor(withVectorsSaved(input, context), builder);
-  const lowerBy = (plan: FramePlan): MachineFunction => {
-    const lowered = rewrite(plan, module);
+  const lower = (fn: MachineFunction, isCautious: boolean, spare = 0n): MachineFunction => {
+    const plan = planFrame(fn, builder, system, isCautious);
+    const lowered = rewrite(plan, system, spare);
     explain(plan, context);
     return lowered;
   };
-  try {
-    return lowerBy(planFrame(fn, builder));
-  } catch (error) {
-    // Which SGPRs the frame code needs is known only once the frame is laid out, and saving more changes the frame.
+  const fn = withCalleeSaves(input, context);
+  const withSpare = (): MachineFunction => {
     const spare = sparePair(fn, builder);
-    if (!spare || !(error instanceof WavesanError) || error.kind !== "limit") throw error;
-    return lowerBy(planFrame(fn, builder, spare));
-  }
+    return lower(withCalleeSaves(withScalarsSaved(fn, spare, builder), context), true, spare);
+  };
+  // What frame code needs is known only once the frame is laid out, and giving it more changes the frame.
+  return firstThatFits([() => lower(fn, false), () => lower(fn, true), withSpare]);
 }
 
 export const pass: Pass = {
   stage: "frame",
-  run: (module, context) => mapFunctions(module, (fn) => lowerFrame(fn, module, context)),
+  run(module, context) {
+    const system = module.source?.kind === "mir" ? systemOf(module.source.triple) : "hsa";
+    return mapFunctions(module, (fn) => lowerFrame(fn, system, context));
+  },
 };

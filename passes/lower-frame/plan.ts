@@ -1,21 +1,23 @@
-import { produce } from "immer";
-import type { RegisterRange } from "../../isa/registers.js";
-import { instructionsOf, isEntryPoint, type MachineFunction } from "../ir/module.js";
+import { castDraft, produce } from "immer";
+import { alignUp } from "../../isa/code-object/byte-reader.js";
+import { limitReached } from "../../isa/errors.js";
+import { rewriteInstructions } from "../ir/edit.js";
+import type { MachineInstruction } from "../ir/instruction.js";
+import { instructionsOf, type MachineFunction } from "../ir/module.js";
 import type { MirBuilder } from "../mir/builder.js";
-import { sgpr } from "../mir/registers.js";
-import { budgetOf, calleeSaved, RETURN_ADDRESS, SGPRS } from "../registers/conventions.js";
-import { effectsOf, unionOver, usedIn } from "../registers/liveness.js";
-import { renameRegister } from "../registers/rename.js";
-import { firstFree, membersOf, type RegisterSet, setOf } from "../registers/set.js";
-import { offsetReach } from "./addressing.js";
-import { BP, FP, SP } from "./callable.js";
-import { unsavedRegisters } from "./callee-saved.js";
+import { numberAt } from "../mir/operands.js";
+import { setOf } from "../registers/set.js";
+import { instructionFrom, line, SPOILS_SCC } from "./code.js";
+import { hasNewLaneRegister } from "./declared.js";
+import { type System, withLowDescriptor } from "./entry-scratch.js";
 import { layOut } from "./layout.js";
-import { addSlot } from "./objects.js";
+import { fitsImmediate, slotUseOf } from "./objects.js";
+import { pointersOf, reservedIn } from "./registers.js";
 import { planSaves, type Saves } from "./saves.js";
 import type { Plan } from "./site.js";
-import { spillOf } from "./spill-opcodes.js";
-import { hasSaveArea, isBottomOfStack, isRealigned, whyFramePointerIsNeeded } from "./traits.js";
+import * as traits from "./traits.js";
+
+const LARGEST_STACK_POINTER = 2 ** 31;
 
 export interface FramePlan extends Plan {
   readonly saves: Saves;
@@ -23,73 +25,68 @@ export interface FramePlan extends Plan {
   readonly whyFramePointer?: string;
 }
 
-const inputsOf = (fn: MachineFunction): RegisterSet =>
-  setOf(...Object.values(fn.mir?.inputs ?? {}), ...fn.blocks[0].liveIns);
+/** The bytes of arguments that an `ADJCALLSTACK` makes room for. llc's own calls need none, and pass them above s32. */
+const callBytesOf = ({ mir }: MachineInstruction): number | undefined =>
+  mir?.opcode.startsWith("ADJCALLSTACK") ? numberAt(mir, 0) : undefined;
 
-/** LLVM reserves the highest SGPRs for an entry point's descriptor. Now it moves down, and the count with it. */
-export function withLowDescriptor(fn: MachineFunction, builder: MirBuilder): MachineFunction {
-  const from = fn.mir?.scratchDescriptor;
-  if (!from || !isEntryPoint(fn) || builder.target.scratch !== "buffer") return fn;
-  const arrives = setOf(sgpr(0, fn.mir?.argumentSgprs ?? 0), sgpr(0)) | inputsOf(fn);
-  const to = firstFree(usedIn(fn, builder) | arrives | setOf(SP, FP), sgpr(0, from.register), from.count);
-  if (!to) return fn;
-  return produce(renameRegister(fn, from, to, builder), ({ mir }) => {
-    if (mir) mir.scratchDescriptor = to;
+/** With a frame pointer, each call moves the stack pointer. Without, the frame has room for the largest. */
+function withoutCallFrames(fn: MachineFunction, scale: number, builder: MirBuilder) {
+  const { sp } = pointersOf(fn);
+  const isCallerWithFrame = !traits.isBottomOfStack(fn) && traits.hasCalls(fn);
+  const movesEachTime = !isCallerWithFrame && traits.whyFramePointerIsNeeded(fn, true) !== undefined;
+  const largest = instructionsOf(fn).reduce((most, each) => Math.max(most, callBytesOf(each) ?? 0), 0);
+  const rewritten = rewriteInstructions(fn, (instruction) => {
+    const bytes = callBytesOf(instruction);
+    if (bytes === undefined) return undefined;
+    if (bytes === 0 || !movesEachTime) return [];
+    const amount = alignUp(bytes, traits.STACK_ALIGNMENT) * (instruction.mir?.opcode.endsWith("UP") ? scale : -scale);
+    return [instructionFrom(line`${sp} = S_ADD_I32 ${sp}, ${amount}, ${SPOILS_SCC}`, builder, instruction)];
   });
+  return { fn: rewritten, callBytes: movesEachTime ? 0 : largest };
 }
 
-/** A callee-saved pair that the function never names, and so can use once the prologue has saved it. */
-export function sparePair(fn: MachineFunction, builder: MirBuilder): RegisterRange | undefined {
-  const named = unionOver(instructionsOf(fn), (instruction) => effectsOf(instruction, builder).names);
-  const unfit = ~calleeSaved(fn, builder.target) | named | setOf(RETURN_ADDRESS, SP, FP, BP);
-  return firstFree(unfit, budgetOf(fn, builder.target).sgprs, 2);
+/** Spills that are all held in registers may still name their slot. */
+function withoutEmptySlots(fn: MachineFunction): MachineFunction {
+  const { named, inMemory } = slotUseOf(fn);
+  const objects = fn.frame.objects.filter(({ id }) => !named.has(id) || inMemory.has(id));
+  return { ...fn, frame: { ...fn.frame, objects } };
 }
 
-function baseOf(fn: MachineFunction, hasFramePointer: boolean): RegisterRange | undefined {
-  if (isBottomOfStack(fn)) return hasSaveArea(fn) ? FP : undefined;
-  return hasFramePointer ? FP : SP;
-}
-
-/** `spare` are callee-saved SGPRs to save so that frame code can use them. */
-export function planFrame(fn: MachineFunction, builder: MirBuilder, spare?: RegisterRange): FramePlan {
+export function planFrame(input: MachineFunction, builder: MirBuilder, system: System, isCautious: boolean): FramePlan {
   const { target } = builder;
-  const { wholeWaveRegisters = [], scratchDescriptor, agprCopy, longBranchRegisters } = fn.mir ?? {};
-  const spilledTo = new Set(instructionsOf(fn).map((instruction) => spillOf(instruction)?.slot));
-  const objects = fn.frame.objects
-    .filter(({ id, isInLanes }) => !isInLanes || spilledTo.has(id))
-    .map((object) => ({ ...object, isInLanes: false }));
-
-  const pointers = setOf(SP, FP, isRealigned(fn) ? BP : undefined);
-  const descriptor = target.scratch === "buffer" ? scratchDescriptor : undefined;
-  const setAside = pointers | setOf(...wholeWaveRegisters, descriptor, agprCopy, longBranchRegisters);
-  const unsaved = ((unsavedRegisters(fn, builder) & setOf(SGPRS)) | setOf(spare)) & ~pointers;
-  const hasObjects = objects.length > 0 || wholeWaveRegisters.length > 0 || unsaved !== 0n;
-  const whyFramePointer = whyFramePointerIsNeeded(fn, hasObjects);
-  const savedPointers = isBottomOfStack(fn) || !whyFramePointer ? [] : isRealigned(fn) ? [FP, BP] : [FP];
-  const saves = planSaves(fn, [...savedPointers, ...membersOf(unsaved)], setAside, objects, builder);
-
-  const scavengingSlot = objects.length > 0 ? addSlot(objects, "default") : undefined;
-  const frame = layOut(fn, objects, scavengingSlot, offsetReach(builder), builder);
-  const homes = setOf(...saves.scalars.map(({ home }) => (home.kind === "slot" ? undefined : home.register)));
-  const untouchable = calleeSaved(fn, target) & ~(unsaved & ~setOf(RETURN_ADDRESS));
-  const base = baseOf(fn, whyFramePointer !== undefined);
+  const isFlat = traits.usesFlatScratch(input, target);
+  const scale = isFlat ? 1 : traits.stackScale(builder);
+  const { fn: plain, callBytes } = withoutCallFrames(withoutEmptySlots(input), scale, builder);
+  const { fn: saving, saves } = planSaves(withLowDescriptor(plain, builder, system), builder);
+  const fits = (offset: number): boolean => fitsImmediate(offset, isFlat, target);
+  const hadScalarSlots =
+    input.frame.objects.some(({ isInLanes }) => isInLanes) ||
+    hasNewLaneRegister(input) ||
+    saves.scalars.some(({ home }) => home.kind === "slot");
+  const { frame, scavengingSlots } = layOut(saving, { fits, callBytes, hadScalarSlots, isCautious });
+  if ((frame.size + frame.maxAlignment) * scale >= LARGEST_STACK_POINTER) {
+    throw limitReached(`the frame of ${input.name} takes ${frame.size} bytes, more than the stack pointer can count`);
+  }
+  const fn = produce(saving, (draft) => {
+    draft.frame = castDraft(frame);
+  });
+  const pointers = pointersOf(fn);
+  const whyFramePointer = traits.whyFramePointerIsNeeded(fn, frame.objects.length > 0);
   return {
-    fn: produce(fn, (draft) => {
-      draft.frame = { ...frame, objects: [...frame.objects] };
-      draft.mir?.wholeWaveRegisters.push(...saves.newLaneRegisters);
-    }),
+    ...pointers,
+    fn,
     builder,
-    budget: budgetOf(fn, target),
+    isFlat,
+    scale,
     objects: new Map(frame.objects.map((object) => [object.id, object])),
-    base,
-    argumentBase: isRealigned(fn) ? BP : base,
-    reserved: setAside | homes | untouchable,
-    scavengingSlot,
+    base: whyFramePointer ? pointers.fp : traits.isBottomOfStack(fn) ? undefined : pointers.sp,
+    isRealigned: traits.isRealigned(fn),
+    // As in LLVM, the registers that the saves have taken are only live, and not reserved.
+    reserved: reservedIn(input, builder) | setOf(fn.mir?.scratchDescriptor),
+    scavengingSlots,
+    hasValuesInInactiveLanes: traits.hasValuesInInactiveLanes(fn, builder),
+    isWholeWave: traits.isWholeWaveFunction(fn),
     saves,
     whyFramePointer,
   };
 }
-
-/** What a prologue may not use: the arguments, and the callee-saved registers that it has yet to save. */
-export const takenOnEntry = ({ fn, builder }: Plan): RegisterSet =>
-  calleeSaved(fn, builder.target) | (isEntryPoint(fn) ? inputsOf(fn) : 0n);

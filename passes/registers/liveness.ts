@@ -3,10 +3,10 @@ import { registerUse, type WaveMode } from "../../isa/register-use.js";
 import { SCC, VCC } from "../../isa/registers.js";
 import { predecessorsOf } from "../ir/cfg.js";
 import type { MachineInstruction } from "../ir/instruction.js";
-import { instructionsOf, type MachineFunction } from "../ir/module.js";
+import type { MachineFunction } from "../ir/module.js";
 import { registerOperands } from "../mir/operands.js";
 import { sgpr } from "../mir/registers.js";
-import { ALLOCATABLE, clobberedBy } from "./conventions.js";
+import { ALLOCATABLE } from "./conventions.js";
 import { membersOf, type RegisterSet, setOf } from "./set.js";
 
 export interface Effects {
@@ -48,11 +48,6 @@ export function unionOver(
   registersOf: (instruction: MachineInstruction) => RegisterSet,
 ): RegisterSet {
   return instructions.reduce((set, instruction) => set | registersOf(instruction), 0n);
-}
-
-/** What cannot hold a value from the start of a function to its end: whatever it names or its callees change. */
-export function usedIn(fn: MachineFunction, mode: WaveMode): RegisterSet {
-  return unionOver(instructionsOf(fn), (instruction) => effectsOf(instruction, mode).names | clobberedBy(instruction));
 }
 
 function liveBefore(instruction: MachineInstruction, after: RegisterSet, mode: WaveMode): RegisterSet {

@@ -1,0 +1,18 @@
+import { flagValue } from "../../isa/lit/flags.js";
+import { testCommandsIn } from "../../isa/lit/run-lines.js";
+import { mapFunctions } from "../ir/edit.js";
+import type { MachineModule } from "../ir/module.js";
+import { isTakenAtItsWord } from "../lower-frame/declared.js";
+
+/** Notes where a test's RUN lines start and stop llc. If that is at the frame, no frame is lowered yet, whatever its header. */
+export function withLlcPasses(module: MachineModule, text: string): MachineModule {
+  const llcPasses = testCommandsIn(text).flatMap(({ flags }) => {
+    const named = flags.filter(({ name }) => name === "run-pass").map(({ value }) => value);
+    const ends = ["start-before", "stop-after"].map((name) => flagValue(flags, name));
+    return [...named, ...ends].flatMap((list) => list?.split(",") ?? []);
+  });
+  return mapFunctions(module, (read) => {
+    const fn = { ...read, mir: read.mir && { ...read.mir, llcPasses } };
+    return isTakenAtItsWord(fn) && fn.frame.isLowered ? { ...fn, frame: { ...fn.frame, isLowered: false } } : fn;
+  });
+}
