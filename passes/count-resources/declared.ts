@@ -1,6 +1,7 @@
 import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { ACCUM_OFFSET_GRANULE } from "../../isa/code-object/descriptor-fields.js";
 import { totalVgprs } from "../../isa/occupancy.js";
+import { isVersion4 } from "../emit/version.js";
 import type { MachineModule, Resources } from "../ir/module.js";
 
 // How a function's resources are stated in its descriptor and metadata.
@@ -34,7 +35,7 @@ export function descriptorResources(resources: Resources, module: MachineModule)
   const accumOffset = alignUp(Math.max(resources.vgprs, 1), ACCUM_OFFSET_GRANULE);
   return {
     ".amdhsa_private_segment_fixed_size": resources.scratchBytes,
-    ".amdhsa_uses_dynamic_stack": resources.hasDynamicStack,
+    ".amdhsa_uses_dynamic_stack": isVersion4(module) ? undefined : resources.hasDynamicStack,
     [`.amdhsa_${enablesScratch}`]: needsScratch(resources),
     ".amdhsa_next_free_vgpr": Math.max(vectorCount(resources, module), 1),
     ".amdhsa_next_free_sgpr": resources.sgprs,
@@ -49,7 +50,7 @@ export function kernelMetadataResources(resources: Resources, module: MachineMod
     ".agpr_count": module.target.accumulators === "none" ? undefined : resources.agprs,
     ".private_segment_fixed_size": resources.scratchBytes,
     ".sgpr_count": totalSgprs(resources, module),
-    ".uses_dynamic_stack": resources.hasDynamicStack,
+    ".uses_dynamic_stack": isVersion4(module) ? undefined : resources.hasDynamicStack,
     ".vgpr_count": vectorCount(resources, module),
   };
 }

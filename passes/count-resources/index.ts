@@ -2,6 +2,7 @@
 // many registers as the hungriest function that it can reach, and the stack of its deepest chain of calls.
 
 import { occupancyOf } from "../../isa/occupancy.js";
+import { isVersion4 } from "../emit/version.js";
 import { mapFunctions } from "../ir/edit.js";
 import {
   instructionsOf,
@@ -20,15 +21,21 @@ interface Node {
   readonly callees: Set<Node>;
   /** It calls through a pointer, or calls a function that is defined elsewhere. */
   hasUnknownCallee: boolean;
+  /** The least stack that its callees are taken to need. */
+  assumedBytes: number;
 }
 
-function callGraphOf({ functions, target }: MachineModule): Map<string, Node> {
-  const node = (fn: MachineFunction): Node => ({
-    fn,
-    own: ownResources(fn, target),
-    callees: new Set(),
-    hasUnknownCallee: false,
-  });
+/** Where the runtime gives no dynamic stack, LLVM assumes this much for a variable-sized object or an unknown callee. */
+const ASSUMED_BYTES = { object: 4096, callee: 16384 };
+
+function callGraphOf(module: MachineModule): Map<string, Node> {
+  const { functions, target } = module;
+  const assumes = isVersion4(module);
+  const node = (fn: MachineFunction): Node => {
+    const own = ownResources(fn, target);
+    const scratchBytes = own.scratchBytes + (assumes && own.hasDynamicStack ? ASSUMED_BYTES.object : 0);
+    return { fn, own: { ...own, scratchBytes }, callees: new Set(), hasUnknownCallee: false, assumedBytes: 0 };
+  };
   const nodes = new Map(functions.map((fn) => [fn.name, node(fn)]));
   for (const caller of nodes.values()) {
     for (const { flow } of instructionsOf(caller.fn)) {
@@ -36,6 +43,8 @@ function callGraphOf({ functions, target }: MachineModule): Map<string, Node> {
       const callee = nodes.get(flow.callee ?? "");
       if (callee) caller.callees.add(callee);
       else caller.hasUnknownCallee = true;
+      const mayRecurse = flow.kind === "call" && !(callee && "norecurse" in callee.fn.attributes);
+      if (assumes && (!callee || mayRecurse)) caller.assumedBytes = ASSUMED_BYTES.callee;
     }
   }
   return nodes;
@@ -56,7 +65,7 @@ function deepestStack(root: Node): Stack {
     const { node, callees } = path[path.length - 1];
     const callee: Node | undefined = callees.next().value;
     if (!callee) {
-      const below = [...node.callees].reduce((most, each) => Math.max(most, depths.get(each) ?? 0), 0);
+      const below = [...node.callees].reduce((most, each) => Math.max(most, depths.get(each) ?? 0), node.assumedBytes);
       depths.set(node, node.own.scratchBytes + below);
       open.delete(node);
       path.pop();

@@ -5,7 +5,7 @@ import type { Target } from "../../isa/targets.js";
 import { isCall, type MachineInstruction } from "../ir/instruction.js";
 import { instructionsOf, type MachineFunction, type Resources } from "../ir/module.js";
 import { hasVariableSizedObject, isRealigned } from "../lower-frame/traits.js";
-import { sgpr } from "../mir/registers.js";
+import { mirName, sgpr } from "../mir/registers.js";
 import { AGPRS, SGPRS, VGPRS } from "../registers/conventions.js";
 import { unionOver } from "../registers/liveness.js";
 import { extentIn, meets, type RegisterSet, setOf } from "../registers/set.js";
@@ -42,6 +42,13 @@ function unseenRegisters(fn: MachineFunction, target: Target): { vgprs: number; 
   return { vgprs, sgprs: Math.min(metadata?.sgprCount ?? descriptor.sgprs ?? 0, target.numberedSgprs) };
 }
 
+/** LLVM counts FLAT_SCRATCH while that input is among the function's `liveins`, as GlobalISel leaves it. */
+function takesFlatScratchInit({ mir }: MachineFunction): boolean {
+  const { liveins } = mir?.document ?? {};
+  const input = mir?.inputs.flatScratchInit;
+  return input !== undefined && Array.isArray(liveins) && liveins.some((entry) => entry?.reg === mirName(input));
+}
+
 /** What a function needs without its callees. */
 export function ownResources(fn: MachineFunction, target: Target): Resources {
   const mode = { target, waveSize: fn.waveSize };
@@ -52,7 +59,7 @@ export function ownResources(fn: MachineFunction, target: Target): Resources {
     agprs: extentIn(touched, AGPRS),
     sgprs: Math.max(extentIn(touched, SGPRS), least.sgprs),
     usesVcc: meets(touched, sgpr(VCC, 2)),
-    usesFlatScratch: meets(touched, FLAT_SCRATCH_PAIR),
+    usesFlatScratch: meets(touched, FLAT_SCRATCH_PAIR) || takesFlatScratchInit(fn),
     ...ownStack(fn, mode),
   };
 }

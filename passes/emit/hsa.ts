@@ -1,5 +1,4 @@
 import { stringify } from "yaml";
-import { unsupported } from "../../isa/errors.js";
 import { kernelMetadataResources } from "../count-resources/declared.js";
 import type { CountedFunction, MachineModule } from "../ir/module.js";
 import { type IrModule, metadataItems } from "../llvm-ir/module.js";
@@ -7,10 +6,7 @@ import { located } from "../located.js";
 import { largestGroup } from "../registers/conventions.js";
 import { descriptorLines } from "./descriptor.js";
 import { type KernelArguments, kernelArguments } from "./kernel-arguments.js";
-
-const DEFAULT_VERSION = 6;
-const OLDEST_VERSION = 5;
-const METADATA_VERSION = [1, 2];
+import { isVersion4 } from "./version.js";
 
 export function metadataLines(directive: string, metadata: object): string[] {
   const yaml = stringify(metadata, {
@@ -20,14 +16,6 @@ export function metadataLines(directive: string, metadata: object): string[] {
     aliasDuplicateObjects: false,
   });
   return [`\t.${directive}`, "---", yaml.trimEnd(), "...", `\t.end_${directive}`];
-}
-
-export function codeObjectVersion(ir: IrModule): number {
-  const flags = metadataItems(ir, "llvm.module.flags").map((node) => metadataItems(ir, node));
-  const flag = flags.find(([, name]) => name === "amdhsa_code_object_version");
-  const version = flag ? Number(flag[2]) / 100 : DEFAULT_VERSION;
-  if (version >= OLDEST_VERSION) return version;
-  throw unsupported(`MIR for code object version ${version} cannot be written as assembly; versions 5 and 6 can`);
 }
 
 function kernelMetadata(fn: CountedFunction, args: KernelArguments, module: MachineModule, ir: IrModule): object {
@@ -41,7 +29,8 @@ function kernelMetadata(fn: CountedFunction, args: KernelArguments, module: Mach
     ".group_segment_fixed_size": fn.ldsBytes,
     ".max_flat_workgroup_size": largestGroup(fn),
     ".reqd_workgroup_size": requiredSize.length > 0 ? requiredSize : undefined,
-    ".uniform_work_group_size": fn.attributes["uniform-work-group-size"] === "true" ? 1 : undefined,
+    ".uniform_work_group_size":
+      fn.attributes["uniform-work-group-size"] === "true" && !isVersion4(module) ? 1 : undefined,
     ".wavefront_size": fn.waveSize,
     ...kernelMetadataResources(fn.resources, module),
   };
@@ -53,14 +42,14 @@ export function hsaLines(functions: readonly CountedFunction[], module: MachineM
     .filter(({ kind }) => kind === "kernel")
     .map((fn) => {
       const place = `${module.name}:${ir.functions.get(fn.name)?.line ?? 1}`;
-      return { fn, args: located(place, () => kernelArguments(fn, ir)) };
+      return { fn, args: located(place, () => kernelArguments(fn, ir, isVersion4(module))) };
     });
   return [
     ...kernels.flatMap(({ fn, args }) => descriptorLines(fn, args.size, module)),
     ...metadataLines("amdgpu_metadata", {
       "amdhsa.kernels": kernels.map(({ fn, args }) => kernelMetadata(fn, args, module, ir)),
       "amdhsa.target": `amdgcn-amd-amdhsa--${module.targetId}`,
-      "amdhsa.version": METADATA_VERSION,
+      "amdhsa.version": [1, isVersion4(module) ? 1 : 2],
     }),
   ];
 }

@@ -4,8 +4,9 @@ import { type CountedFunction, isCounted, isEntryPoint, type MachineModule } fro
 import type { MirSource } from "../ir/source.js";
 import { absoluteAddress, type IrModule } from "../llvm-ir/module.js";
 import { globalLines, linkageLines } from "./globals.js";
-import { codeObjectVersion, hsaLines } from "./hsa.js";
+import { hsaLines } from "./hsa.js";
 import { palLines } from "./pal.js";
+import { codeObjectVersion } from "./version.js";
 
 // A whole assembly file from MIR: the code, and all that LLVM's printer would add from the IR.
 

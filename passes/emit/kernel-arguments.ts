@@ -16,6 +16,7 @@ export interface KernelArguments {
 
 const HIDDEN_ALIGNMENT = 8;
 const HIDDEN_BYTES = 256;
+const OLD_HIDDEN_BYTES = 56;
 const SMALLEST_ALIGNMENT = 4;
 const ADDRESS_SPACE_NAMES = ["generic", "global", "region", "local", "constant", "private"];
 
@@ -39,6 +40,15 @@ const HIDDEN: readonly Hidden[] = [
   ["completion_action", 112, 8, "amdgpu-no-completion-action"],
   ["dynamic_lds_size", 120, 4],
   ["queue_ptr", 200, 8, "amdgpu-no-queue-ptr"],
+];
+
+/** Those of version 4. Each place is listed, as "none" if it is not needed. */
+const OLD_HIDDEN: readonly Hidden[] = [
+  ...byAxis("global_offset", 0, 8),
+  ["hostcall_buffer", 24, 8, "amdgpu-no-hostcall-ptr"],
+  ["default_queue", 32, 8, "amdgpu-no-default-queue"],
+  ["completion_action", 40, 8, "amdgpu-no-completion-action"],
+  ["multigrid_sync_arg", 48, 8, "amdgpu-no-multigrid-sync-arg"],
 ];
 
 interface Parameter {
@@ -78,7 +88,7 @@ function kindOf({ type, declaredAlignment, words }: Parameter): Entry {
   };
 }
 
-function hiddenEntries(fn: MachineFunction, ir: IrModule, start: number, hasLdsArgument: boolean): Entry[] {
+function hiddenArguments(fn: MachineFunction, ir: IrModule, hasLdsArgument: boolean): Hidden[] {
   const hasDynamicLds = [...ir.globals.values()].some(
     ({ addressSpace, value }) => addressSpace === ADDRESS_SPACE.local && value.startsWith("[0 x"),
   );
@@ -87,14 +97,17 @@ function hiddenEntries(fn: MachineFunction, ir: IrModule, start: number, hasLdsA
     if (name === "dynamic_lds_size") return !hasLdsArgument && !hasDynamicLds;
     return unlessAttribute !== undefined && unlessAttribute in fn.attributes;
   };
-  return HIDDEN.filter((hidden) => !isLeftOut(hidden)).map(([name, offset, size]) => ({
-    ".offset": start + offset,
-    ".size": size,
-    ".value_kind": `hidden_${name}`,
-  }));
+  return HIDDEN.filter((hidden) => !isLeftOut(hidden));
 }
 
-export function kernelArguments(fn: MachineFunction, ir: IrModule): KernelArguments {
+function oldHiddenArguments(fn: MachineFunction, ir: IrModule): Hidden[] {
+  return OLD_HIDDEN.map(([name, offset, size, unlessAttribute = ""]) => {
+    if (name === "hostcall_buffer" && ir.metadata.has("llvm.printf.fmts")) return ["printf_buffer", offset, size];
+    return [unlessAttribute in fn.attributes ? "none" : name, offset, size];
+  });
+}
+
+export function kernelArguments(fn: MachineFunction, ir: IrModule, isVersion4: boolean): KernelArguments {
   const declared = ir.functions.get(fn.name);
   const types = new TypeReader(ir);
   const [names, typeNames, qualifiers] = ["name", "type", "type_qual"].map((kind) =>
@@ -126,6 +139,9 @@ export function kernelArguments(fn: MachineFunction, ir: IrModule): KernelArgume
   }
   const start = alignUp(end, HIDDEN_ALIGNMENT);
   const hasLdsArgument = explicit.some((entry) => entry[".value_kind"] === "dynamic_shared_pointer");
-  const entries = [...explicit, ...hiddenEntries(fn, ir, start, hasLdsArgument)];
-  return { entries, size: start + HIDDEN_BYTES, alignment: largestAlignment };
+  const hidden = (isVersion4 ? oldHiddenArguments(fn, ir) : hiddenArguments(fn, ir, hasLdsArgument)).map(
+    ([name, offset, size]) => ({ ".offset": start + offset, ".size": size, ".value_kind": `hidden_${name}` }),
+  );
+  const size = start + (isVersion4 ? OLD_HIDDEN_BYTES : HIDDEN_BYTES);
+  return { entries: [...explicit, ...hidden], size, alignment: largestAlignment };
 }
