@@ -1,0 +1,102 @@
+// Cases that the generator does not write, or that must equal llc-22 to the last flag and memory operand.
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { runPasses } from "#api/index.js";
+import { outline } from "../../../tools/hand-mir/frames/outline.js";
+import { ALL_PASSES } from "../compile.js";
+import { DESCRIPTOR, EXEC, llc, names, nop, outcomeOf, POINTERS, roundTrip, spillText } from "./support.js";
+
+const slot = (size, id = 0) => ({ id, type: "spill-slot", size, alignment: 4 });
+const SPILLED = { ...POINTERS, hasSpilledVGPRs: true };
+const QUAD = "$vgpr4_vgpr5_vgpr6_vgpr7";
+const instructionsIn = (mir) => mir.split(/^body:.*/m)[1].match(/^ {4}(?!liveins)\S.*/gm);
+
+const EXACT = {
+  "three dwords of a tuple in AGPRs": {
+    target: "gfx942",
+    info: SPILLED,
+    stack: [slot(16)],
+    body: [nop("implicit-def", [QUAD, ...names("agpr", 3, 32)]), ...roundTrip("V128", QUAD, 0), "S_ENDPGM 0"],
+  },
+  "SGPRs in a slot that has moved to AGPRs": {
+    target: "gfx90a",
+    info: { ...SPILLED, scratchRSrcReg: DESCRIPTOR },
+    stack: [slot(4)],
+    body: [
+      "liveins: $vgpr3, $sgpr9",
+      spillText("V32", "$vgpr3", 0, true),
+      ...roundTrip("S32", "$sgpr9", 0),
+      "S_ENDPGM 0",
+    ],
+  },
+  "a header that names no descriptor": {
+    target: "gfx906",
+    info: { stackPtrOffsetReg: "$sgpr32" },
+    stack: [slot(4)],
+    body: ["liveins: $sgpr9", ...roundTrip("S32", "$sgpr9", 0), "S_ENDPGM 0"],
+  },
+};
+
+for (const [name, fn] of Object.entries(EXACT)) {
+  test(`${name}: the text is llc's`, async () => {
+    const { ours, llvm } = await outcomeOf(fn);
+    assert.equal(instructionsIn(ours), instructionsIn(llvm));
+  });
+}
+
+const ALIKE = {
+  "half a VGPR": {
+    target: "gfx1100",
+    flags: "-mattr=+real-true16",
+    info: POINTERS,
+    stack: [slot(4)],
+    body: ["liveins: $vgpr1_hi16", ...roundTrip("V16", "$vgpr1_hi16", 0), "S_ENDPGM 0"],
+  },
+  "blocks of callee-saved VGPRs": {
+    target: "gfx1200",
+    flags: "-mattr=+block-vgpr-csr",
+    info: POINTERS,
+    body: [nop("implicit-def", ["$vgpr43", "$vgpr57", "$vgpr137"]), "SI_RETURN"],
+  },
+  "a header with no stack registers, and locals whose offsets overlap": {
+    target: "gfx1030",
+    stack: [0, 1].map((id) => ({ id, size: 8, alignment: 4, "local-offset": 0 })),
+    body: [`$vgpr0 = V_MOV_B32_e32 %stack.1, ${EXEC}`, "S_ENDPGM 0"],
+  },
+};
+
+for (const [name, fn] of Object.entries(ALIKE)) {
+  test(`${name}: the code is llc's`, async () => {
+    const { ours, llvm } = await outcomeOf(fn);
+    assert.equal(outline(ours), outline(llvm));
+  });
+}
+
+const DYNAMIC_STACK = `
+define amdgpu_kernel void @kernel(i32 %count) {
+  %words = alloca i32, i32 %count, align 32, addrspace(5)
+  store volatile i32 7, ptr addrspace(5) %words
+  ret void
+}
+!llvm.module.flags = !{!0}
+!0 = !{i32 1, !"amdhsa_code_object_version", i32 VERSION}`;
+const declarationsIn = (assembly) =>
+  assembly
+    .match(/\.(sgpr_count|private_segment_fixed_size|uses_dynamic_stack|kernarg_segment_size|value_kind): .*/g)
+    .map((line) => line.replace(/ +/, " "))
+    .sort();
+
+for (const [version, ...flags] of [
+  [400, "-mcpu=gfx900", "-mattr=+enable-flat-scratch"],
+  [500, "-mcpu=gfx900", "-global-isel"],
+  [600, "-mcpu=gfx1030", "-mattr=+enable-flat-scratch"],
+]) {
+  test(`a dynamic stack is declared as by llc ${flags.join(" ")}, in code object ${version / 100}`, async () => {
+    const compile = (...more) =>
+      llc(["-mtriple=amdgcn-amd-amdhsa", ...flags, ...more], DYNAMIC_STACK.replace("VERSION", version));
+    const { output } = await runPasses(ALL_PASSES, compile("-stop-before=prologepilog"));
+    assert.equal(declarationsIn(output), declarationsIn(compile()));
+  });
+}
+
+test.run();

@@ -1,0 +1,15 @@
+import { writeFunction } from "../frames/function.js";
+import { KINDS } from "../frames/kinds.js";
+import { outline } from "../frames/outline.js";
+import { faultOf } from "../frames/running.js";
+
+export const recipe = {
+  passes: ["spill-to-agpr", "lower-frame"],
+  /** The triple, the features and the passes differ from seed to seed, so they come from the RUN line. */
+  llcFlags: (mir) => mir.split("\n")[0].match(/-(m|run-pass)\S+/g),
+  targets: ["gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1150", "gfx1200"],
+  write: writeFunction,
+  outline,
+  kinds: KINDS,
+  fault: faultOf,
+};
