@@ -106,7 +106,7 @@ function explain(fn: MachineFunction, slot: number, chosen: StandIns, stays: boo
 
 function spillToAgpr(input: MachineFunction, context: PassContext): MachineFunction {
   const builder = context.builder(input);
-  if (input.frame.isLowered || builder.target.accumulators === "none") return input;
+  if (input.frame.isLowered || input.blocks.length === 0 || builder.target.accumulators === "none") return input;
   const fn = withCalleeSaves(input, context);
   if (isTakenAtItsWord(fn) && !declares(fn, "machineFunctionInfo", "hasSpilledVGPRs") && !savedInSlots(fn)) {
     const spill = instructionsOf(fn).find((each) => /^SI_SPILL_(WWM_)?[AV]/.test(each.mir?.opcode ?? ""));

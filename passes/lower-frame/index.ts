@@ -87,7 +87,7 @@ function firstThatFits([attempt, ...others]: readonly (() => MachineFunction)[])
 }
 
 function lowerFrame(input: MachineFunction, system: System, context: PassContext): MachineFunction {
-  if (input.frame.isLowered) return input;
+  if (input.frame.isLowered || input.blocks.length === 0) return input;
   const builder = context.builder(input);
   const lower = (fn: MachineFunction, isCautious: boolean, spare = 0n): MachineFunction => {
     const plan = planFrame(fn, builder, system, isCautious);

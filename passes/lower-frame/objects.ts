@@ -1,5 +1,6 @@
 import type { Target } from "../../isa/targets.js";
 import { type FrameObject, instructionsOf, type MachineFunction } from "../ir/module.js";
+import { atInstruction } from "../located.js";
 import { spillOf, touchesMemory } from "./spills/pseudos.js";
 
 export const DWORD = 4;
@@ -32,7 +33,7 @@ export function slotUseOf(fn: MachineFunction): SlotUse {
   for (const instruction of instructionsOf(fn)) {
     const { mir } = instruction;
     if (!mir || mir.opcode.startsWith("DBG_")) continue;
-    const spill = spillOf(instruction);
+    const spill = atInstruction(instruction, () => spillOf(instruction));
     for (const operand of mir.operands) {
       if (operand.kind !== "frame") continue;
       named.add(operand.id);

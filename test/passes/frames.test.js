@@ -141,4 +141,14 @@ test("--explain says what became of a slot, and why s32 is set", async () => {
   );
 });
 
+for (const [line, message] of [
+  ["$sgpr0 = S_ADD_I32 %stack.0", /:\d+: S_ADD_I32 takes 3 operands/],
+  ["SI_SPILL_V32_SAVE $vgpr0, %stack.0", /:\d+: operand 3 of SI_SPILL_V32_SAVE/],
+]) {
+  test(`${line} is refused at its line`, async () => {
+    const error = await lowered("gfx900", { stack: [LOCAL], body: [line, "SI_RETURN"] }).catch((error) => error);
+    assert.match(error.message, message);
+  });
+}
+
 test.run();

@@ -3,7 +3,8 @@
 
 import type { MachineInstruction } from "../../ir/instruction.js";
 import { atInstruction } from "../../located.js";
-import { immediate, operandAt } from "../../mir/operands.js";
+import { checkOperandCount } from "../../mir/encode.js";
+import { explicitOperands, immediate, operandAt } from "../../mir/operands.js";
 import type { RegisterSet } from "../../registers/set.js";
 import { NO_REGISTER } from "../code.js";
 import { liveBefore } from "../liveness.js";
@@ -30,6 +31,8 @@ function resolve(site: Site, subject: MachineInstruction, at: number): void {
   const spill = spillOf(subject);
   const mir = mirOf(site);
   const { opcode } = mir;
+  const shape = site.builder.opcodeOf(mir);
+  if (shape) checkOperandCount(shape, explicitOperands(mir).length);
   const address = addressOf(site.plan, operandAt(mir, at, "frame").id);
   if (spill) lowerSpill(site, spill);
   else if (BLOCK_SPILL.test(opcode)) lowerBlockSpill(site);

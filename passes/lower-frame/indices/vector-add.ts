@@ -106,7 +106,9 @@ class VectorAdd {
     const { site, first } = this;
     const { operands } = this.mir;
     const swapped = { ...this.mir, operands: operands.toSpliced(first, 2, operands[first + 1], operands[first]) };
-    if (!isLegal(this.mir, first + 1, site.builder) && isLegal(swapped, first + 1, site.builder)) {
+    // The operand that goes first may yet move to a VGPR, so it does not count against the other.
+    const alone = { ...swapped, operands: swapped.operands.with(first, immediate(0)) };
+    if (!isLegal(this.mir, first + 1, site.builder) && isLegal(alone, first + 1, site.builder)) {
       rewrite(site, swapped);
       [this.at, this.otherAt] = [this.otherAt, this.at];
     }

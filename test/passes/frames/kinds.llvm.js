@@ -64,6 +64,19 @@ const EXAMPLES = {
     others: [CALLEE],
     symptom: /returns with v41 changed/,
   },
+  "spill over a saved pointer": {
+    target: "gfx942",
+    signature: 'void @f() "frame-pointer"="all"',
+    info: { ...POINTERS, hasSpilledVGPRs: true },
+    stack: [object(0, 4, "spill-slot")],
+    body: [
+      nop("implicit-def", [...CROWD, "$sgpr8"]),
+      `$agpr1 = V_ACCVGPR_WRITE_B32_e64 9, ${EXEC}`,
+      ...roundTrip("A32", "$agpr1", 0),
+      "SI_RETURN",
+    ],
+    symptom: /returns with s33 changed/,
+  },
   "VGPR in a scalar instruction": {
     target: "gfx900",
     info: BUFFER,

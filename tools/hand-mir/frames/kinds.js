@@ -35,6 +35,14 @@ export const KINDS = [
       returns(mir) && isCalleeSavedVgpr(agprCopyIn(llvm)) && /_SPILL_AV?\d+_SAVE [a-z ]*\$agpr/.test(mir),
   },
   {
+    name: "spill over a saved pointer",
+    why: "llc moves an AGPR spill to the VGPR in whose lanes its prologue has saved SGPRs",
+    explains({ llvm }) {
+      const lanes = /spillPhysVGPRs:((\s+- .*)*)/.exec(llvm)?.[1].match(/\$vgpr\d+/g) ?? [];
+      return lanes.some((register) => llvm.includes(`${register} = V_ACCVGPR_READ`));
+    },
+  },
+  {
     name: "VGPR in a scalar instruction",
     why: "where SCC is live, llc gives a scalar instruction the VGPR in which it made the pointer",
     explains: ({ llvm }) => count(llvm, /= S_(MUL|OR|SUB)_\w+ [^\n]*?(?<!implicit )\$vgpr/g) > 0,
