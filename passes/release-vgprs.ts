@@ -1,71 +1,97 @@
 // A wave that ends with stores pending keeps its VGPRs until they complete. From gfx11 on it can give them up first,
 // so that the next wave starts sooner. The message frees the wave's scratch too, so no store to that may be pending.
 
-import { STORE_COUNTER } from "../isa/counters/index.js";
+import { releasesVgprs, STORE_COUNTER } from "../isa/counters/index.js";
 import { occupancyOf } from "../isa/occupancy.js";
+import { traitsOf } from "../isa/semantics/traits/index.js";
 import type { Target } from "../isa/targets.js";
-import { CounterFlow, type CounterNote } from "./dataflow/counter-flow.js";
-import { type FlowGraph, graphOf, type Node, registerCountsOf, replaceNodes } from "./dataflow/graph.js";
+import { CounterFlow } from "./dataflow/counter-flow.js";
+import { graphOf, registerCountsOf } from "./dataflow/graph.js";
 import { solve } from "./dataflow/solve.js";
-import { mapFunctions } from "./ir/edit.js";
-import type { MachineInstruction } from "./ir/instruction.js";
-import { type MachineFunction, makesCalls } from "./ir/module.js";
+import { mapFunctions, rewriteInstructions } from "./ir/edit.js";
+import { isReal, type MachineInstruction } from "./ir/instruction.js";
+import { instructionsOf, type MachineFunction, type MachineModule, makesCalls } from "./ir/module.js";
 import type { Pass, PassContext } from "./ir/pass.js";
+import { vgprsNamedInMir, type WaveEnd, waveEndsInMir } from "./mir-waits/release.js";
+import { type Setting, settingOf } from "./mir-waits/setting.js";
 
 /** The hardware needs one instruction between the last store and the message. */
 const RELEASE = ["s_nop 0", "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"];
 /** A wave that allocates its VGPRs as it runs must give them back in the same way. */
 const DYNAMIC_RELEASE = ["s_alloc_vgpr 0"];
 
-function isLimitedByVgprs(graph: FlowGraph): boolean {
-  const { target, waveSize } = graph.mode;
-  return occupancyOf({ vgprs: registerCountsOf(graph).VGPR }, target, waveSize).limitedBy === "vgprs";
+interface Survey {
+  readonly ends: readonly WaveEnd[];
+  readonly vgprs: number;
+  readonly hasCalls: boolean;
 }
 
-/** Why no end of the function gets the message, if so. */
-function objectionToFunction(graph: FlowGraph): string | undefined {
-  const { fn } = graph;
-  if (fn.kind === "callable") return "a callable function cannot know what its callers left pending";
-  if (fn.attributes.optnone !== undefined) return "the function is not optimized";
-  if (!makesCalls(fn) && !isLimitedByVgprs(graph)) return "VGPRs do not limit the occupancy";
-  return undefined;
-}
-
-function objectionToEnd({ board }: CounterNote): string | undefined {
-  const stores = board.filter(({ operation }) => operation.event.counter === STORE_COUNTER);
-  if (stores.length === 0) return "no store is pending";
-  return stores.some(({ operation }) => operation.scratch !== "no") ? "a store to scratch may be pending" : undefined;
-}
-
-function isReleased({ id }: Node, { nodes }: FlowGraph): boolean {
-  const previous = nodes[id - 1]?.facts;
-  return previous !== undefined && (previous.releasesVgprs || previous.traits.allocatesVgprs);
-}
-
-function releaseVgprs(fn: MachineFunction, target: Target, context: PassContext): MachineFunction {
+function surveyAssembly(fn: MachineFunction, target: Target): Survey {
   const graph = graphOf(fn, target);
+  const notes = solve(graph, new CounterFlow(graph, { purpose: "compile" }));
+  const ends = notes
+    .filter(({ node }) => node.machine.flow?.kind === "end")
+    .map(({ node, board }) => {
+      const stores = board.filter(({ operation }) => operation.event.counter === STORE_COUNTER);
+      const hasScratchStores = stores.some(({ operation }) => operation.scratch !== "no");
+      return { instruction: node.machine, hasStores: stores.length > 0, hasScratchStores };
+    });
+  return { ends, vgprs: registerCountsOf(graph).VGPR, hasCalls: makesCalls(fn) };
+}
+
+const surveyMir = (setting: Setting): Survey => ({
+  ends: waveEndsInMir(setting),
+  vgprs: vgprsNamedInMir(setting),
+  hasCalls: setting.fn.frame.hasCalls,
+});
+
+/** Why an end does not get the message, if so. */
+function objectionTo(
+  end: WaveEnd,
+  { vgprs, hasCalls }: Survey,
+  fn: MachineFunction,
+  target: Target,
+): string | undefined {
+  if (fn.attributes.optnone !== undefined) return "the function is not optimized";
+  if (fn.dynamicVgprBlock !== undefined) return undefined;
+  if (fn.kind === "callable" && !fn.mir) return "a callable function cannot know what its callers left pending";
+  const isLimited = occupancyOf({ vgprs }, target, fn.waveSize).limitedBy === "vgprs";
+  if (!hasCalls && !isLimited) return "VGPRs do not limit the occupancy";
+  if (!end.hasStores) return "no store is pending";
+  return end.hasScratchStores ? "a store to scratch may be pending" : undefined;
+}
+
+/** The instructions that follow a release. */
+function releasedIn(fn: MachineFunction, target: Target): Set<MachineInstruction> {
+  const instructions = instructionsOf(fn).filter(isReal);
+  const releases = instructions.map(({ real }) => releasesVgprs(real, target) || traitsOf(real).allocatesVgprs);
+  return new Set(instructions.filter((_, index) => releases[index - 1]));
+}
+
+function releaseVgprs(fn: MachineFunction, module: MachineModule, context: PassContext): MachineFunction {
+  const { target } = module;
+  const survey = fn.mir ? surveyMir(settingOf(fn, module, context)) : surveyAssembly(fn, target);
+  const ends = new Map(survey.ends.map((end) => [end.instruction, end]));
+  const released = releasedIn(fn, target);
   const isDynamic = fn.dynamicVgprBlock !== undefined;
-  const general = objectionToFunction(graph);
-  const replacements = new Map<Node, MachineInstruction[]>();
-  for (const note of solve(graph, new CounterFlow(graph, { purpose: "compile" }))) {
-    const { node } = note;
-    if (node.machine.flow?.kind !== "end" || !node.facts.traits.endsWave) continue;
-    if (isReleased(node, graph)) continue;
-    const objection = isDynamic ? undefined : (general ?? objectionToEnd(note));
+  return rewriteInstructions(fn, (instruction) => {
+    const end = ends.get(instruction);
+    if (!end || !instruction.real || !traitsOf(instruction.real).endsWave || released.has(instruction))
+      return undefined;
+    const objection = objectionTo(end, survey, fn, target);
     if (objection) {
-      context.explain(fn, "kept the VGPRs", objection, node.machine);
-      continue;
+      context.explain(fn, "kept the VGPRs", objection, instruction);
+      return undefined;
     }
     const lines = isDynamic ? DYNAMIC_RELEASE : RELEASE;
     const reason = isDynamic ? "VGPRs are allocated dynamically" : "stores are pending, and none of them to scratch";
-    replacements.set(node, [...lines.map((line) => context.assemble(line, fn)), node.machine]);
-    context.explain(fn, `inserted ${lines.join(", ")}`, reason, node.machine);
-  }
-  return replaceNodes(graph, replacements);
+    context.explain(fn, `inserted ${lines.join(", ")}`, reason, instruction);
+    return [...lines.map((line) => context.assemble(line, fn)), instruction];
+  });
 }
 
 export const pass: Pass = {
   stage: "machine",
   run: (module, context) =>
-    module.target.releasesVgprs ? mapFunctions(module, (fn) => releaseVgprs(fn, module.target, context)) : module,
+    module.target.releasesVgprs ? mapFunctions(module, (fn) => releaseVgprs(fn, module, context)) : module,
 };

@@ -145,20 +145,34 @@ function operandsOf(
   return Object.values(SINGLE_WAITS).includes(fields) ? `null, ${hex}` : hex;
 }
 
+const fieldsOf = (mnemonic: string, target: Target): readonly Field[] => ENCODINGS[target.encoding][mnemonic] ?? [];
+
+/** The counters that a wait instruction has fields for. */
+export const heldCounters = (mnemonic: string, target: Target): number[] => [
+  ...new Set(fieldsOf(mnemonic, target).map(([counter]) => counter)),
+];
+
+const askedCounters = (wait: Wait, target: Target): number[] =>
+  countersOf(target).flatMap(({ id, maximum }) => (wait[id] < maximum ? [id] : []));
+
+/** One instruction, with those counts of a wait that it has fields for. */
+export function spellWait(mnemonic: string, wait: Wait, target: Target): EncodedWait {
+  const fields = fieldsOf(mnemonic, target);
+  const asked = askedCounters(wait, target);
+  const wanted = heldCounters(mnemonic, target).filter((counter) => asked.includes(counter));
+  const immediate = encodeCounts(wait, fields, target);
+  return { mnemonic, immediate, text: `${mnemonic} ${operandsOf(fields, immediate, wanted, wait, target)}` };
+}
+
 /** The fewest instructions that make a wait, as LLVM would write them. */
 export function encodeWait(wait: Wait, target: Target): EncodedWait[] {
-  const left = new Set(countersOf(target).flatMap(({ id, maximum }) => (wait[id] < maximum ? [id] : [])));
+  const left = new Set(askedCounters(wait, target));
   const instructions: EncodedWait[] = [];
   for (const [mnemonic, fields = []] of Object.entries(ENCODINGS[target.encoding])) {
-    const held = [...new Set(fields.map(([counter]) => counter))];
+    const held = heldCounters(mnemonic, target);
     const wanted = held.filter((counter) => left.has(counter));
     if (wanted.length < (namesCounters(fields) ? 1 : held.length)) continue;
-    const immediate = encodeCounts(wait, fields, target);
-    instructions.push({
-      mnemonic,
-      immediate,
-      text: `${mnemonic} ${operandsOf(fields, immediate, wanted, wait, target)}`,
-    });
+    instructions.push(spellWait(mnemonic, wait, target));
     for (const counter of wanted) left.delete(counter);
   }
   return instructions;

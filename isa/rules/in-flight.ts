@@ -82,13 +82,17 @@ export function registerClashes(event: CounterEvent, earlier: Actor, later: Acto
 const MESSAGE_ID = 0xf;
 const MSG_GS_DONE = 3;
 
+/** Whether LLVM lets every vector load complete before an instruction. */
+export function drainsLoads(instruction: Instruction, target: Target): boolean {
+  const { invalidatesL1, sendsMessage } = traitsOf(instruction);
+  const message = (instruction.modifiers.simm16 ?? 0) & MESSAGE_ID;
+  return invalidatesL1 || (sendsMessage && target.hasGsDoneMessage && message === MSG_GS_DONE);
+}
+
 /** The waits for zero that LLVM makes before some instructions, whichever registers they use. */
 export function drainClash(event: CounterEvent, later: Instruction, target: Target): Clash | undefined {
-  const { signalsBarrier, invalidatesL1, sendsMessage } = traitsOf(later);
-  if (signalsBarrier && target.drainsBeforeBarrier) return { kind: "undrained-barrier" };
-  const endsGeometry =
-    sendsMessage && target.hasGsDoneMessage && ((later.modifiers.simm16 ?? 0) & MESSAGE_ID) === MSG_GS_DONE;
-  return (invalidatesL1 || endsGeometry) && event.counter === LOAD_COUNTER ? { kind: "undrained-loads" } : undefined;
+  if (traitsOf(later).signalsBarrier && target.drainsBeforeBarrier) return { kind: "undrained-barrier" };
+  return event.counter === LOAD_COUNTER && drainsLoads(later, target) ? { kind: "undrained-loads" } : undefined;
 }
 
 /** LLVM awaits an instruction that only GDS has at once. This is for the instruction after `earlier`. */

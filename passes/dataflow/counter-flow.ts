@@ -6,7 +6,7 @@ import { isOwedAtReturn } from "../../isa/rules/call-abi.js";
 import { type Clash, drainClash, gdsClash, isCompletedByBarrier, isStrict } from "../../isa/rules/in-flight.js";
 import { isEntryPoint } from "../ir/module.js";
 import { exactActorOf, namedActorOf } from "./actors.js";
-import { accessesLds, isBarrier, isPlainWait } from "./facts.js";
+import { accessesLds, clauseLengthOf, isBarrier, isPlainWait } from "./facts.js";
 import type { FlowGraph, Node } from "./graph.js";
 import { isClash, isFromCaller, type Need, weakestWait } from "./needs.js";
 import {
@@ -76,13 +76,6 @@ const completesDirectLoad = (board: Scoreboard, wait: Wait): boolean =>
 const mayFillLds = ({ machine, facts }: Node): boolean =>
   machine.flow?.kind === "call" ||
   (facts.instruction.operands.data0 !== undefined && facts.events.at(-1)?.memory === "lds");
-
-/** Scalar loads use another cache than stores. Only MIR says that two accesses have one address. */
-function mayOvertake({ machine }: Node, { operation: { event, node } }: Pending): boolean {
-  if (event.memory !== "scalar" || !node) return false;
-  const pointers = node.machine.memory.flatMap(({ isInvariant, pointer }) => (!isInvariant && pointer) || []);
-  return machine.memory.some(({ stores, pointer = "" }) => stores && pointers.includes(pointer));
-}
 
 export class CounterFlow implements Analysis<CounterState, CounterNote> {
   readonly entry: CounterState;
@@ -187,14 +180,13 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
     }
     if (!this.#compiles || !node.facts.traits.startsClause) return needs;
     // A clause cannot hold a wait, so what its members need of earlier operations goes before it.
-    const members = this.#graph.nodes.slice(node.id + 1, node.id + 1 + clauseLength(node));
+    const members = this.#graph.nodes.slice(node.id + 1, node.id + 1 + clauseLengthOf(node.facts.instruction));
     return [...needs, ...members.flatMap((member) => this.#needsOf(member, board, isLdsFilled))];
   }
 
   #needsFor(node: Node, pending: Pending, isLdsFilled: boolean): readonly Need[] {
     const { event } = pending.operation;
     if (this.#compiles && isFromCaller(pending) && isOwedAtReturn(event)) return [{ kind: "entry", pending }];
-    if (this.#compiles && mayOvertake(node, pending)) return [{ kind: "store", pending }];
     const clashes = clashesOf(pending.operation, node.facts, this.#compiles ? namedActorOf : exactActorOf);
     const other = this.#otherClash(node, pending, isLdsFilled);
     const isOwed = node.machine.flow?.kind === "return" && isOwedAtReturn(event);
@@ -225,6 +217,3 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
     return this.#options.touchesBytesOf?.(load, node) ?? (!isLdsFilled && facts.instruction.operands.dst !== undefined);
   }
 }
-
-const CLAUSE_LENGTH_FIELD = 0x3f;
-const clauseLength = ({ facts }: Node): number => ((facts.instruction.modifiers.simm16 ?? 0) & CLAUSE_LENGTH_FIELD) + 1;

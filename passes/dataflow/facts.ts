@@ -89,3 +89,9 @@ export const isBarrier = ({ traits }: Facts): boolean => traits.signalsBarrier;
 /** Whether it reads or writes LDS itself, which the instructions that only move data between lanes do not. */
 export const accessesLds = ({ instruction, traits }: Facts): boolean =>
   instruction.format === "ds" && !traits.bypassesLds;
+
+const CLAUSE_LENGTH_FIELD = 0x3f;
+
+/** How many instructions follow an `s_clause` in its clause. */
+export const clauseLengthOf = ({ modifiers }: Instruction): number =>
+  ((modifiers.simm16 ?? 0) & CLAUSE_LENGTH_FIELD) + 1;

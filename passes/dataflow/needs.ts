@@ -15,10 +15,10 @@ import type { Pending } from "./scoreboard.js";
 
 type ClashNeed = Clash & { readonly pending: Pending };
 
-/** A clash, what the call ABI asks as a function starts or returns, or a store to what a scalar load has yet to fetch. */
-export type Need = ClashNeed | { readonly kind: "entry" | "return" | "store"; readonly pending: Pending };
+/** A clash, or what the call ABI asks as a function starts or returns. */
+export type Need = ClashNeed | { readonly kind: "entry" | "return"; readonly pending: Pending };
 
-export const isClash = (need: Need): need is ClashNeed => !["entry", "return", "store"].includes(need.kind);
+export const isClash = (need: Need): need is ClashNeed => !["entry", "return"].includes(need.kind);
 export const isFromCaller = ({ operation }: Pending): boolean => operation.node === undefined;
 export const eventOf = ({ pending }: Need): CounterEvent => pending.operation.event;
 
@@ -38,6 +38,5 @@ export function describeNeeds(needs: readonly Need[], target: Target): string {
   const clashes = needs.filter(isClash);
   if (clashes.length > 0) return describeClash(mainOf(clashes, target));
   if (needs.some(({ kind }) => kind === "entry")) return "counters are indeterminate on entry to a function";
-  if (needs.some(({ kind }) => kind === "store")) return "a store could overtake a scalar load of the same address";
   return pendingAtReturn(needs.map(eventOf), target).message;
 }

@@ -99,6 +99,8 @@ test("insert-waits keeps a store behind a scalar load through the same pointer, 
 ...
 ---
 name: k
+machineFunctionInfo:
+  isEntryFunction: true
 body: |
   bb.0:
     $sgpr4 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0 :: (load (s32) from %ir.p, addrspace 1)

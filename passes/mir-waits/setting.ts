@@ -1,0 +1,48 @@
+import { LDS_COUNTER, SCALAR_COUNTER } from "../../isa/counters/index.js";
+import type { Target } from "../../isa/targets.js";
+import { hasFeature } from "../emit/descriptor.js";
+import type { AddressSpace, MemoryOperand } from "../ir/instruction.js";
+import type { MachineFunction, MachineModule } from "../ir/module.js";
+import type { PassContext } from "../ir/pass.js";
+import type { IrModule } from "../llvm-ir/module.js";
+import { checkHeader } from "../mir/header.js";
+import { spaceFinder } from "./pointers.js";
+
+/** What holds for the whole of a function. */
+export interface Setting {
+  readonly fn: MachineFunction;
+  readonly target: Target;
+  readonly ir: IrModule | undefined;
+  readonly spaceOf: (operand: MemoryOperand) => AddressSpace;
+  readonly context: PassContext;
+  /** The counter of scalar memory. */
+  readonly scalarCounter: number;
+  /** LLVM goes by the mark in `machineFunctionInfo`, and takes even a kernel without it to have a caller. */
+  readonly hasCaller: boolean;
+  readonly isOptimized: boolean;
+  readonly isExpert: boolean;
+  readonly isTgSplit: boolean;
+  readonly drainsBeforeBarrier: boolean;
+  /** Whether every access is awaited at once, so that a fault names its instruction. */
+  readonly isPrecise: boolean;
+}
+
+export function settingOf(fn: MachineFunction, { target, source }: MachineModule, context: PassContext): Setting {
+  const info = fn.mir && checkHeader(fn.mir.document).machineFunctionInfo;
+  const mir = source?.kind === "mir" ? source : undefined;
+  const cannotBackOff = fn.attributes["target-features"]?.split(",").includes("-back-off-barrier") ?? false;
+  return {
+    fn,
+    target,
+    ir: mir?.ir,
+    spaceOf: mir ? spaceFinder(fn.name, mir) : ({ addressSpace }) => addressSpace,
+    context,
+    scalarCounter: target.hasSplitCounters ? SCALAR_COUNTER : LDS_COUNTER,
+    hasCaller: !info?.isEntryFunction,
+    isOptimized: fn.attributes.optnone === undefined,
+    isExpert: target.hasExpertMode && fn.attributes["amdgpu-expert-scheduling-mode"] === "true",
+    isTgSplit: hasFeature(fn, "tgsplit"),
+    drainsBeforeBarrier: target.drainsBeforeBarrier || (cannotBackOff && !target.hasSplitCounters),
+    isPrecise: hasFeature(fn, "precise-memory"),
+  };
+}
