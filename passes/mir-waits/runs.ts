@@ -10,7 +10,7 @@ import {
   waitOf,
 } from "../../isa/counters/index.js";
 import { NULL_REGISTER } from "../../isa/registers.js";
-import { traitsOf } from "../../isa/semantics/traits/index.js";
+import { isSameOpcode, traitsOf } from "../../isa/semantics/traits/index.js";
 import type { MachineInstruction, RealInstruction } from "../ir/instruction.js";
 import { explicitOperands, immediate } from "../mir/operands.js";
 import type { Board } from "./board.js";
@@ -75,7 +75,7 @@ type Held = Mergeable & { readonly at: number; readonly instruction: RealInstruc
 
 /** The whole wait, and of each opcode the first instruction that has anything to do. */
 function gather(run: readonly MachineInstruction[], needed: Wait, board: Board, setting: Setting): [Wait, Held[]] {
-  const firsts = new Map<string, Held>();
+  const firsts: Held[] = [];
   let wait = needed;
   for (const [at, instruction] of run.entries()) {
     const mergeable = mergeableOf(instruction, setting);
@@ -85,10 +85,10 @@ function gather(run: readonly MachineInstruction[], needed: Wait, board: Board, 
     const isSoft = instruction.isSoftWait && setting.isOptimized;
     wait = combineWaits(wait, isSoft ? unmetOfSoft(mergeable.counts, board) : mergeable.counts);
     const isIdle = isSoft && !setting.target.hasSplitCounters && !mergeable.counters.some((each) => asksOf(wait, each));
-    if (isIdle || firsts.has(real.mnemonic)) continue;
-    firsts.set(real.mnemonic, { ...mergeable, at, instruction: { ...instruction, real } });
+    if (isIdle || firsts.some((first) => isSameOpcode(first.instruction.real, real))) continue;
+    firsts.push({ ...mergeable, at, instruction: { ...instruction, real } });
   }
-  return [wait, [...firsts.values()]];
+  return [wait, firsts];
 }
 
 /** On gfx12 a wait for two counters stays if both are needed, and two single waits give way to such a one. */

@@ -25,7 +25,7 @@ const isTerminator = ({ flow, mir }: MachineInstruction): boolean =>
 export class Solver {
   /** Those of each block. A block that the entry does not reach keeps them as they were. */
   readonly slots: readonly (readonly Slot[])[];
-  /** What may be pending at each instruction that ends the wave. */
+  /** What may be pending at each instruction that ends the wave. As in LLVM, the waits just before it do not count. */
   readonly ends = new Map<MachineInstruction, Board>();
   readonly paths: Paths;
   readonly #scalarReads: ScalarReads;
@@ -87,12 +87,14 @@ export class Solver {
           needs.drain([setting.scalarCounter], "a store could overtake a scalar load of the same address");
         }
       }
+      if (step?.instruction.flow?.kind === "end") this.ends.set(step.instruction, board.copy());
       slot.reason ??= needs.reason;
       this.#place(slot, slot.soft.map((soft) => unmetOfSoft(soft, board)).reduce(combineWaits, needs.wait), board);
       if (!slot.step) return;
       this.#issue(slot.step, block, board);
       const after = waitsAfter(slot.step, board, setting);
       if (!after.reason) continue;
+      board.await(after.wait);
       const next = slots[index + 1];
       // A wait that ends a bundle takes the new one in, and so stays in the bundle.
       const [first] = next.run;
@@ -140,7 +142,6 @@ export class Solver {
     const { instruction, issues, inlined } = step;
     const { target, scalarCounter } = this.setting;
     if (this.#followsInlined) for (const each of inlined) this.#issue(each, block, board);
-    if (instruction.flow?.kind === "end") this.ends.set(instruction, board.copy());
     if (entersCallee(instruction)) board.inheritStores();
     if (!isReal(instruction)) return;
     const { real, isInlineAssembly } = instruction;

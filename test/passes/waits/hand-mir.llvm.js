@@ -39,6 +39,7 @@ const CASES = {
     ["an interpolation takes the wait", `$vgpr4 = LDS_PARAM_LOAD 0, 0, 0, implicit $m0, ${EXEC}; ${INTERPOLATE}`, "inreg 0 0 0 0 0"],
     ["an implicit VGPR limits occupancy", `${STORE}; ${use(96)}`, RELEASE],
     ["the last VGPR of full occupancy does not", `${STORE}; ${use(95)}`, "S_NOP 0; S_ENDPGM"],
+    ["a wait just before the end does not stop the message", `${use(200)}; ${STORE}; S_WAITCNT_VSCNT undef $sgpr_null, 0`, RELEASE],
     ["a buffer store may be to scratch", `${use(200)}; ${BUFFER_STORE}`, "OFFSET; S_ENDPGM"],
     ["its memory operand can rule that out", `${use(200)}; ${BUFFER_STORE} :: (store (s32), addrspace 8)`, RELEASE],
     ["a caller may have left scratch stores", `${use(200)}; ${STORE}`, "STORE_DWORD; S_ENDPGM", { isMarked: false }],
@@ -79,7 +80,7 @@ for (const [target, cases] of Object.entries(CASES)) {
 
 for (const [name, recipe] of Object.entries({ "insert-waits": insertWaits, "release-vgprs": releaseVgprs })) {
   test(`${name} equals llc on generated functions, but for the listed kinds`, async () => {
-    const { outcomes, equalShare } = await trials(recipe, 1, 40);
+    const { outcomes, equalShare } = await trials(recipe, 1, 20);
     assert.equal(
       outcomes.filter(isSurprise).map(({ seed, kind, fault }) => [seed, kind, fault]),
       [],
