@@ -1,10 +1,10 @@
 import { LDS_COUNTER, SCALAR_COUNTER } from "../../isa/counters/index.js";
 import type { Target } from "../../isa/targets.js";
-import { hasFeature } from "../emit/descriptor.js";
 import type { AddressSpace, MemoryOperand } from "../ir/instruction.js";
 import type { MachineFunction, MachineModule } from "../ir/module.js";
 import type { PassContext } from "../ir/pass.js";
 import type { IrModule } from "../llvm-ir/module.js";
+import { hasFeature } from "../lower-frame/traits.js";
 import { checkHeader } from "../mir/header.js";
 import { spaceFinder } from "./pointers.js";
 
