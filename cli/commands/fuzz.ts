@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { type Command, Option } from "commander";
 import { wholeNumber as atLeast } from "../../api/run-options.js";
+import { optimizeJavaScriptLess } from "../../emulator/wasm/v8-flags.js";
 import { Campaign } from "../fuzz/campaign.js";
 import { CaseFiles } from "../fuzz/case-files.js";
 import { targetsFor } from "../fuzz/llc.js";
@@ -55,6 +56,7 @@ async function fuzz(llcFlags: readonly string[], flags: FuzzFlags, signal: Abort
       if (!flags.keepAll && outdone) files.remove(outdone);
     },
   });
+  optimizeJavaScriptLess();
   const threads = Array.from({ length }, () => new Thread(setup));
   const endProgress = showProgress(campaign, count);
   try {
