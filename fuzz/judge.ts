@@ -27,9 +27,19 @@ export interface Failure {
   readonly detail: string;
 }
 
-/** A division of wide integers is a loop, and -O0 spills every value in it. */
-const INSTRUCTIONS_PER_STEP = 1000;
-const LEAST_INSTRUCTIONS = 200_000;
+/** A wave takes the paths of all its lanes, and -O0 spills every value. */
+const INSTRUCTIONS_PER_STEP = 500;
+const LEAST_STEPS = 100;
+/** It becomes a loop with a trip for each bit. */
+const WIDE_DIVISION = /[su](div|rem) i(96|128)/;
+const WIDE_DIVISION_FACTOR = 20;
+const LEAST_WAVE_SIZE = 32;
+
+function instructionLimit({ program, evaluation }: Subject, ir: string): number {
+  const waves = Math.ceil(program.groupSize / LEAST_WAVE_SIZE);
+  const factor = WIDE_DIVISION.test(ir) ? WIDE_DIVISION_FACTOR : 1;
+  return waves * (LEAST_STEPS + evaluation.steps) * INSTRUCTIONS_PER_STEP * factor;
+}
 
 /** A wrong value often breaks these rules on its way. */
 const followsFromValues = ({ rule }: Finding): boolean => RULES_THAT_NEED_REAL_INPUT.includes(rule);
@@ -67,10 +77,11 @@ export async function judge(
   compile: Compiler,
   engine?: RunOptions["engine"],
 ): Promise<Failure[] | undefined> {
-  const compiled = compile(printProgram(subject.program), build);
+  const ir = printProgram(subject.program);
+  const compiled = compile(ir, build);
   if (compiled.kind === "declined") return undefined;
   if (compiled.kind === "crash") return [{ symptom: "compiler crash", cause: compiled.cause, detail: compiled.detail }];
-  const maxInstructions = LEAST_INSTRUCTIONS + INSTRUCTIONS_PER_STEP * subject.evaluation.steps;
+  const maxInstructions = instructionLimit(subject, ir);
   try {
     const code = await load(compiled.bytes, { name: "the program" });
     return failuresIn(await run(code, { launch: launchOf(subject), engine, threads: 1, maxInstructions }));

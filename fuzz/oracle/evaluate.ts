@@ -27,7 +27,7 @@ export interface Evaluation {
   readonly buffers: readonly (Uint8Array | undefined)[];
   /** The first result of each statement that ran. */
   readonly results: ReadonlyMap<Statement, Value>;
-  /** The statements that ran, in all work-items together. */
+  /** The most statements that one work-item ran. */
   readonly steps: number;
 }
 
@@ -100,6 +100,7 @@ class Item implements WorkItem {
     for (let block: Block | undefined = blocks[0]; block; ) {
       const { statements, terminator }: Block = block;
       this.steps += statements.length + 1;
+      this.evaluator.steps = Math.max(this.evaluator.steps, this.steps);
       if (this.steps > MAX_STEPS_PER_ITEM) throw new Hopeless("too many steps");
       for (const statement of statements) {
         if (statement.operation === BARRIER) yield statement;
@@ -136,7 +137,6 @@ class Item implements WorkItem {
   private execute(statement: Statement, frame: Frame): void {
     const { operation, operands, result, flags } = statement;
     const { results, onUndefined } = this.evaluator;
-    this.evaluator.steps++;
     const values = operands.map((operand) => this.valueOf(operand, frame));
     const types = operands.map(({ type }) => type);
     try {
