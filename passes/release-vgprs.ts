@@ -10,7 +10,7 @@ import { graphOf, registerCountsOf } from "./dataflow/graph.js";
 import { solve } from "./dataflow/solve.js";
 import { mapFunctions, rewriteInstructions } from "./ir/edit.js";
 import { isReal, type MachineInstruction } from "./ir/instruction.js";
-import { instructionsOf, type MachineFunction, type MachineModule, makesCalls } from "./ir/module.js";
+import { instructionsOf, isOptimized, type MachineFunction, type MachineModule, makesCalls } from "./ir/module.js";
 import type { Pass, PassContext } from "./ir/pass.js";
 import { vgprsNamedInMir, type WaveEnd, waveEndsInMir } from "./mir-waits/release.js";
 import { type Setting, settingOf } from "./mir-waits/setting.js";
@@ -50,12 +50,12 @@ function objectionTo(
   end: WaveEnd,
   { vgprs, hasCalls }: Survey,
   fn: MachineFunction,
-  target: Target,
+  module: MachineModule,
 ): string | undefined {
-  if (fn.attributes.optnone !== undefined) return "the function is not optimized";
+  if (!isOptimized(fn, module)) return "the function is not optimized";
   if (fn.dynamicVgprBlock !== undefined) return undefined;
   if (fn.kind === "callable" && !fn.mir) return "a callable function cannot know what its callers left pending";
-  const isLimited = occupancyOf({ vgprs }, target, fn.waveSize).limitedBy === "vgprs";
+  const isLimited = occupancyOf({ vgprs }, module.target, fn.waveSize).limitedBy === "vgprs";
   if (!hasCalls && !isLimited) return "VGPRs do not limit the occupancy";
   if (!end.hasStores) return "no store is pending";
   return end.hasScratchStores ? "a store to scratch may be pending" : undefined;
@@ -78,7 +78,7 @@ function releaseVgprs(fn: MachineFunction, module: MachineModule, context: PassC
     const end = ends.get(instruction);
     if (!end || !instruction.real || !traitsOf(instruction.real).endsWave || released.has(instruction))
       return undefined;
-    const objection = objectionTo(end, survey, fn, target);
+    const objection = objectionTo(end, survey, fn, module);
     if (objection) {
       context.explain(fn, "kept the VGPRs", objection, instruction);
       return undefined;

@@ -7,6 +7,7 @@ import { mapFunctions } from "../ir/edit.js";
 import {
   instructionsOf,
   isEntryPoint,
+  llcFlag,
   type MachineFunction,
   type MachineModule,
   type Resources,
@@ -26,14 +27,21 @@ interface Node {
 }
 
 /** Where the runtime gives no dynamic stack, LLVM assumes this much for a variable-sized object or an unknown callee. */
-const ASSUMED_BYTES = { object: 4096, callee: 16384 };
+function assumedSizes(module: MachineModule): { object: number; callee: number } {
+  const bytes = (what: string, usual: number): number => {
+    const given = llcFlag(module, `amdgpu-assume-${what}-size`) ?? "";
+    if (/^\d+$/.test(given)) return Number(given);
+    return isVersion4(module) ? usual : 0;
+  };
+  return { object: bytes("dynamic-stack-object", 4096), callee: bytes("external-call-stack", 16384) };
+}
 
 function callGraphOf(module: MachineModule): Map<string, Node> {
   const { functions, target } = module;
-  const assumes = isVersion4(module);
+  const assumed = assumedSizes(module);
   const node = (fn: MachineFunction): Node => {
     const own = ownResources(fn, target);
-    const scratchBytes = own.scratchBytes + (assumes && own.hasDynamicStack ? ASSUMED_BYTES.object : 0);
+    const scratchBytes = own.scratchBytes + (own.hasDynamicStack ? assumed.object : 0);
     return { fn, own: { ...own, scratchBytes }, callees: new Set(), hasUnknownCallee: false, assumedBytes: 0 };
   };
   const nodes = new Map(functions.map((fn) => [fn.name, node(fn)]));
@@ -44,7 +52,7 @@ function callGraphOf(module: MachineModule): Map<string, Node> {
       if (callee) caller.callees.add(callee);
       else caller.hasUnknownCallee = true;
       const mayRecurse = flow.kind === "call" && !(callee && "norecurse" in callee.fn.attributes);
-      if (assumes && (!callee || mayRecurse)) caller.assumedBytes = ASSUMED_BYTES.callee;
+      if (!callee || mayRecurse) caller.assumedBytes = assumed.callee;
     }
   }
   return nodes;

@@ -1,4 +1,5 @@
 import type { Kernel } from "../../isa/code-object/types.js";
+import { flagValue } from "../../isa/lit/flags.js";
 import type { RegisterRange } from "../../isa/registers.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import type { MachineInstruction } from "./instruction.js";
@@ -106,6 +107,13 @@ export interface MachineModule {
 }
 
 export const isEntryPoint = ({ kind }: MachineFunction): boolean => kind === "kernel" || kind === "shader";
+
+/** The value that the RUN line of a MIR file gives a flag of llc's. */
+export const llcFlag = ({ source }: MachineModule, name: string): string | undefined =>
+  source?.kind === "mir" ? flagValue(source.flags ?? [], name) : undefined;
+
+export const isOptimized = (fn: MachineFunction, module: MachineModule): boolean =>
+  fn.attributes.optnone === undefined && llcFlag(module, "O") !== "0";
 
 export const instructionsOf = ({ blocks }: MachineFunction): MachineInstruction[] =>
   blocks.flatMap((block) => block.instructions);

@@ -1,3 +1,4 @@
+import type { Flag } from "../../isa/lit/flags.js";
 import type { RegisterRange } from "../../isa/registers.js";
 import type { IrModule } from "../llvm-ir/module.js";
 import type { MachineFunction } from "./module.js";
@@ -12,6 +13,8 @@ export interface MirSource {
   readonly triple: string;
   /** Those of `-mattr`, which the IR does not record. */
   readonly features?: readonly string[];
+  /** What the file's RUN line gives llc. */
+  readonly flags?: readonly Flag[];
 }
 
 export interface AssemblySource {

@@ -1,7 +1,7 @@
 import { LDS_COUNTER, SCALAR_COUNTER } from "../../isa/counters/index.js";
 import type { Target } from "../../isa/targets.js";
 import type { AddressSpace, MemoryOperand } from "../ir/instruction.js";
-import type { MachineFunction, MachineModule } from "../ir/module.js";
+import { isOptimized, type MachineFunction, type MachineModule } from "../ir/module.js";
 import type { PassContext } from "../ir/pass.js";
 import type { IrModule } from "../llvm-ir/module.js";
 import { hasFeature } from "../lower-frame/traits.js";
@@ -27,7 +27,8 @@ export interface Setting {
   readonly isPrecise: boolean;
 }
 
-export function settingOf(fn: MachineFunction, { target, source }: MachineModule, context: PassContext): Setting {
+export function settingOf(fn: MachineFunction, module: MachineModule, context: PassContext): Setting {
+  const { target, source } = module;
   const info = fn.mir && checkHeader(fn.mir.document).machineFunctionInfo;
   const mir = source?.kind === "mir" ? source : undefined;
   const cannotBackOff = fn.attributes["target-features"]?.split(",").includes("-back-off-barrier") ?? false;
@@ -39,7 +40,7 @@ export function settingOf(fn: MachineFunction, { target, source }: MachineModule
     context,
     scalarCounter: target.hasSplitCounters ? SCALAR_COUNTER : LDS_COUNTER,
     hasCaller: !info?.isEntryFunction,
-    isOptimized: fn.attributes.optnone === undefined,
+    isOptimized: isOptimized(fn, module),
     isExpert: target.hasExpertMode && fn.attributes["amdgpu-expert-scheduling-mode"] === "true",
     isTgSplit: hasFeature(fn, "tgsplit"),
     drainsBeforeBarrier: target.drainsBeforeBarrier || (cannotBackOff && !target.hasSplitCounters),

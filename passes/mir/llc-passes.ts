@@ -7,7 +7,7 @@ import { isTakenAtItsWord } from "../lower-frame/declared.js";
 /** Notes where a test's RUN lines start and stop llc. If that is at the frame, no frame is lowered yet, whatever its header. */
 export function withLlcPasses(module: MachineModule, text: string): MachineModule {
   const llcPasses = testCommandsIn(text).flatMap(({ flags }) => {
-    const named = flags.filter(({ name }) => name === "run-pass").map(({ value }) => value);
+    const named = flags.filter(({ name }) => name === "run-pass" || name === "passes").map(({ value }) => value);
     const ends = ["start-before", "stop-after"].map((name) => flagValue(flags, name));
     return [...named, ...ends].flatMap((list) => list?.split(",") ?? []);
   });

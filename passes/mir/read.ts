@@ -116,7 +116,7 @@ export async function readMir(text: string, options: MirOptions): Promise<Machin
   const { fileName } = options;
   const documents = splitDocuments(text);
   const ir = located(fileName, () => readIrModule(documents.ir.lines, documents.ir.first));
-  const { target, targetId, triple, features } = located(fileName, () => {
+  const { target, targetId, triple, features, flags } = located(fileName, () => {
     if (documents.functions.length === 0) throw badInput("there is no machine function in this MIR");
     return settingOf(text, ir, options.target);
   });
@@ -133,6 +133,6 @@ export async function readMir(text: string, options: MirOptions): Promise<Machin
     targetId,
     abi: triple.includes("amdpal") ? "pal" : "hsa",
     functions,
-    source: { kind: "mir", irLines: documents.ir.lines, ir, triple, features },
+    source: { kind: "mir", irLines: documents.ir.lines, ir, triple, features, flags },
   };
 }

@@ -15,6 +15,8 @@ export interface Setting {
   readonly triple: string;
   /** What `-mattr` adds to those of every function, such as "+wavefrontsize64". */
   readonly features: readonly string[];
+  /** All those of the command that fits the target. */
+  readonly flags: readonly Flag[];
 }
 
 type Command = readonly Flag[];
@@ -89,5 +91,6 @@ export function settingOf(text: string, ir: IrModule, wanted?: string): Setting 
     targetId: processor.includes(":") ? processor : target.name + targetIdSuffix([...inIr.split(","), ...features]),
     triple: withOldArchitecture(flagValue(command, "mtriple") ?? ir.triple ?? unnamedTriple),
     features,
+    flags: command,
   };
 }

@@ -89,12 +89,17 @@ const declarationsIn = (assembly) =>
 for (const [version, ...flags] of [
   [400, "-mcpu=gfx900", "-mattr=+enable-flat-scratch"],
   [500, "-mcpu=gfx900", "-global-isel"],
+  [400, "-mcpu=gfx900", "-amdgpu-assume-dynamic-stack-object-size=1024"],
+  [500, "-mcpu=gfx1100", "-amdgpu-assume-dynamic-stack-object-size=1024"],
   [600, "-mcpu=gfx1030", "-mattr=+enable-flat-scratch"],
 ]) {
   test(`a dynamic stack is declared as by llc ${flags.join(" ")}, in code object ${version / 100}`, async () => {
     const compile = (...more) =>
       llc(["-mtriple=amdgcn-amd-amdhsa", ...flags, ...more], DYNAMIC_STACK.replace("VERSION", version));
-    const { output } = await runPasses(ALL_PASSES, compile("-stop-before=prologepilog"));
+    const { output } = await runPasses(
+      ALL_PASSES,
+      `# RUN: llc ${flags.join(" ")} %s\n${compile("-stop-before=prologepilog")}`,
+    );
     assert.equal(declarationsIn(output), declarationsIn(compile()));
   });
 }

@@ -164,6 +164,33 @@ for (const { kind, target, rule, groups = 1, lanes = 1, attributes = "", passes,
   });
 }
 
+async function released(body, runLine = "") {
+  const write = () => `${runLine}\n${kernel(`${store("$vgpr200")} :: (store (s32), addrspace 1)\n${body}`, "")}`;
+  const llcFlags = () => [
+    "-mtriple=amdgcn-amd-amdhsa",
+    "-mcpu=gfx1100",
+    "-run-pass=si-insert-waitcnts",
+    ...(runLine.match(/-O\d/) ?? []),
+  ];
+  const { ours, llvm } = await trial({ ...recipe, targets: ["gfx1100"], write, llcFlags, fault: undefined }, 0);
+  return [ours, llvm].map((mir) => mir.includes("S_SENDMSG"));
+}
+
+test("a RUN line with -O0 keeps the VGPRs, as llc does", async () => {
+  assert.equal(await released("S_NOP 0", "# RUN: llc -O2 %s"), [true, true]);
+  assert.equal(await released("S_NOP 0", "# RUN: llc -O0 %s"), [false, false]);
+});
+
+test("a scratch store after a loop's exit test keeps the VGPRs, though llc-22 releases them", async () => {
+  const loop = `bb.1:
+    S_CBRANCH_SCC0 %bb.3, implicit $scc
+    bb.2:
+    SCRATCH_STORE_DWORD_ST $vgpr0, 0, 0, implicit $exec, implicit $flat_scr
+    S_BRANCH %bb.1
+    bb.3:`;
+  assert.equal(await released(loop), [false, true]);
+});
+
 test("every kind has an example", () => {
   assert.equal(new Set(EXAMPLES.map(({ kind }) => kind)), new Set(recipe.kinds.map(({ name }) => name)));
 });
