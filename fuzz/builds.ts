@@ -10,15 +10,22 @@ export interface Build {
   readonly usesGlobalIsel: boolean;
 }
 
+/** What the user has settled. */
+export interface Choices {
+  readonly targets: readonly string[];
+  /** Whether all builds use it, or none. */
+  readonly globalIsel?: boolean;
+}
+
 /** One processor of each family. */
 export const DEFAULT_TARGETS: readonly string[] = [...new Set(TARGETS.map(({ family }) => family))];
 
 /** Both selectors with optimization, and one without. Such code takes longest to run. */
-export function chooseBuilds(random: Random, targets: readonly string[]): Build[] {
+export function chooseBuilds(random: Random, { targets, globalIsel }: Choices): Build[] {
   const build = (level: number, usesGlobalIsel: boolean): Build => {
     const target = random.pick(targets);
     const isWide = random.chance(0.3) && targetNamed(target).hasWave32;
-    return { target, waveSize: isWide ? 64 : undefined, level, usesGlobalIsel };
+    return { target, waveSize: isWide ? 64 : undefined, level, usesGlobalIsel: globalIsel ?? usesGlobalIsel };
   };
   const optimized = (): number => random.pick([1, 2, 3]);
   return [build(2, false), build(optimized(), false), build(optimized(), true), build(0, random.chance(0.3))];

@@ -1,6 +1,6 @@
 // The two things that a thread is asked to do. A program is never sent: its seed and number make it again.
 import type { Launch } from "../api/launch/schema.js";
-import { type Build, chooseBuilds } from "./builds.js";
+import { type Build, type Choices, chooseBuilds } from "./builds.js";
 import { generate, type Subject } from "./generate/index.js";
 import { type Compiler, type Failure, judge } from "./judge.js";
 import { launchOf } from "./launch.js";
@@ -9,9 +9,8 @@ import { Random } from "./random.js";
 import { reduce } from "./reduce/index.js";
 import { traitsOf } from "./traits.js";
 
-export interface Workshop {
+export interface Workshop extends Choices {
   readonly seed: number;
-  readonly targets: readonly string[];
   readonly compile: Compiler;
   isOver(): boolean;
 }
@@ -36,9 +35,9 @@ export interface Reduced extends Lead {
   readonly launch: Launch;
 }
 
-function programOf({ seed, targets }: Workshop, number: number): [Subject, Build[]] {
-  const random = new Random(seed, number);
-  return [generate(random), chooseBuilds(random, targets)];
+function programOf(workshop: Workshop, number: number): [Subject, Build[]] {
+  const random = new Random(workshop.seed, number);
+  return [generate(random), chooseBuilds(random, workshop)];
 }
 
 const isWrongResult = ({ symptom }: Failure): boolean => symptom === "wrong result";

@@ -30,6 +30,7 @@ const DEFAULT_COUNT = 100;
 /** How long after `--seconds` the reductions at hand may go on. */
 const GRACE_SECONDS = 20;
 const MOST_THREADS = 256;
+const SELECTOR_FLAG = /^--?global-isel(=(0|1|true|false))?$/i;
 
 const list = (text: string, earlier: readonly string[] = []): string[] => [
   ...earlier,
@@ -41,14 +42,16 @@ async function fuzz(llcFlags: readonly string[], flags: FuzzFlags, signal: Abort
   const seconds = atLeast("--seconds", flags.seconds, 1) ?? Number.POSITIVE_INFINITY;
   const count = atLeast("--count", flags.count, 1) ?? (flags.seconds ? Number.POSITIVE_INFINITY : DEFAULT_COUNT);
   const length = Math.min(atLeast("--threads", flags.threads, 1) ?? availableParallelism(), count, MOST_THREADS);
-  const llc = { path: findTool("llc", llvm), flags: llcFlags };
+  const llc = { path: findTool("llc", llvm), flags: llcFlags.filter((flag) => !SELECTOR_FLAG.test(flag)) };
+  const selector = llcFlags.findLast((flag) => SELECTOR_FLAG.test(flag));
+  const globalIsel = selector === undefined ? undefined : !/=(0|false)$/i.test(selector);
   const targets = targetsFor(llc, flags.target);
   const files = new CaseFiles(flags.out, llc, llvm);
 
   const start = Date.now();
   const stopFlag = new Int32Array(new SharedArrayBuffer(4));
   signal.addEventListener("abort", () => Atomics.store(stopFlag, 0, 1));
-  const setup = { seed, targets, llc, stopFlag, deadline: start + 1000 * (seconds + GRACE_SECONDS) };
+  const setup = { seed, targets, globalIsel, llc, stopFlag, deadline: start + 1000 * (seconds + GRACE_SECONDS) };
   const campaign = new Campaign(count, {
     mayStartProgram: () => !signal.aborted && Date.now() < start + 1000 * seconds,
     onReduced(reduced, outdone) {

@@ -5,11 +5,10 @@ import { WavesanError } from "../../isa/errors.js";
 import { compileWith } from "./llc.js";
 import type { Answer, Setup, Task } from "./thread.js";
 
-const { seed, targets, llc, stopFlag, deadline } = workerData as Setup;
+const { llc, stopFlag, deadline, ...settled } = workerData as Setup;
 
 const workshop: Workshop = {
-  seed,
-  targets,
+  ...settled,
   compile: (ir, build) => compileWith(llc, ir, build),
   isOver: () => Atomics.load(stopFlag, 0) !== 0 || Date.now() > deadline,
 };

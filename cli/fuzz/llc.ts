@@ -26,11 +26,12 @@ export const flagsFor = ({ flags }: Llc, build: Build): string[] => [...llcFlags
 /** Without the operands and numbers, which differ between two programs with one fault. */
 const gistOf = (complaint: string): string => complaint.replace(UNSELECTED, "$1").replace(/\b\d+\b/g, "N");
 
-function crashIn(log: string, ending: string): Compiled {
+function crashIn(log: string, ending: string, { usesGlobalIsel }: Build): Compiled {
   const complaint = COMPLAINT.exec(log)?.[0].replace(PLACE_IN_IR, "") ?? ending;
   const pass = [...log.matchAll(PASS_IN_STACK_DUMP)].at(-1)?.[1];
   const place = pass ? `, in ${pass}` : "";
-  return { kind: "crash", cause: gistOf(complaint) + place, detail: complaint + place };
+  const selector = usesGlobalIsel ? ", with GlobalISel" : "";
+  return { kind: "crash", cause: gistOf(complaint) + place + selector, detail: complaint + place };
 }
 
 export function compileWith(llc: Llc, ir: string, build: Build): Compiled {
@@ -40,19 +41,21 @@ export function compileWith(llc: Llc, ir: string, build: Build): Compiled {
   const options = { input: ir, env, timeout: TIMEOUT_SECONDS * 1000, maxBuffer: MAX_OUTPUT_BYTES };
   const { status, signal, stdout, stderr, error } = spawnSync(llc.path, args, options);
   const code = (error as NodeJS.ErrnoException | undefined)?.code;
-  if (code === "ETIMEDOUT") return crashIn("", `no end in ${TIMEOUT_SECONDS} s`);
+  if (code === "ETIMEDOUT") return crashIn("", `no end in ${TIMEOUT_SECONDS} s`, build);
   // Ctrl-C reaches the compiler too.
   if (signal === "SIGINT") return { kind: "declined" };
   if (error && status === null && signal === null) throw badInput(`cannot run ${llc.path}: ${error.message}`);
   if (status === 0) return { kind: "code", bytes: stdout };
   const log = stderr.toString();
   if (build.usesGlobalIsel && DECLINED_BY_GLOBAL_ISEL.test(log)) return { kind: "declined" };
-  return crashIn(log, signal ?? `exit status ${status}`);
+  return crashIn(log, signal ?? `exit status ${status}`, build);
 }
 
 /** Those that were asked for, or else the default ones that this llc knows. It also tries the user's flags once. */
 export function targetsFor({ path, flags }: Llc, asked: readonly string[] | undefined): readonly string[] {
   const triple = "-mtriple=amdgcn-amd-amdhsa";
+  const withFeature = asked?.find((name) => name.includes(":"));
+  if (withFeature) throw badInput(`--target ${withFeature} has a feature; give it after --, as in -mattr=+xnack`);
   const help = spawnSync(path, [triple, "-mcpu=help"], { input: "", encoding: "utf8" });
   const isKnown = (name: string): boolean => `${help.stdout}${help.stderr}`.includes(` ${name} `);
   const targets = asked?.map((name) => targetNamed(name).name) ?? DEFAULT_TARGETS.filter(isKnown);

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import type { Choices } from "../../fuzz/builds.js";
 import type { Lead, Reduced, Tried } from "../../fuzz/tasks.js";
 import { badInput } from "../../isa/errors.js";
 import type { Llc } from "./llc.js";
 
-export interface Setup {
+export interface Setup extends Choices {
   readonly seed: number;
-  readonly targets: readonly string[];
   readonly llc: Llc;
   /** In shared memory, since a thread at work hears no message. It is not 0 once reductions are to end. */
   readonly stopFlag: Int32Array;

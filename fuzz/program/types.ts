@@ -60,6 +60,10 @@ export const elementOf = (type: Type): Type => withLength(type, 1);
 export const totalBits = ({ bits, length }: Type): number => bits * length;
 export const bytesOf = (type: Type): number => totalBits(type) / 8;
 
+export const isFlag = ({ bits }: Type): boolean => bits === 1;
+export const isFloat = ({ kind }: Type): boolean => kind === "float";
+export const isVector = ({ length }: Type): boolean => length > 1;
+
 /** A store of any other type leaves bits that LLVM does not define. */
 export const isStorable = ({ kind, bits }: Type): boolean => kind !== "pointer" && bits % 8 === 0;
 

@@ -71,6 +71,7 @@ test("a crash counts, whatever the number of threads, and an edited file stays",
 
 test("--seconds ends a run that has no count", () => {
   const flags = ["--seconds", "1", "--threads", "1", "--out", scratchDirectory(), "--llvm", llvmWith(CRASHES_ON_MUL)];
+  flags.push("--", "-global-isel=0");
   assert.match(
     wavesan(["fuzz", ...flags], { timeout: 60_000 }).stdout,
     /^seed 0: 1 distinct failure \(\d+ programs?,/m,
@@ -80,6 +81,7 @@ test("--seconds ends a run that has no count", () => {
 const REFUSED = [
   [["--count", "0"], 2, "--count must be a whole number of at least 1"],
   [["--target", "gfx803"], 3, "target gfx803 is not supported"],
+  [["--target", "gfx90a:xnack+"], 2, "has a feature"],
   [["--llvm", scratchDirectory()], 2, "there is no llc in"],
   [["--out", join(PROGRAM, "below")], 2, "cannot write"],
   [["--", "-no-such-flag"], 2, "Unknown command line argument '-no-such-flag'"],
