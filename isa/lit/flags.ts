@@ -24,6 +24,22 @@ export const flagText = ({ name, value }: Flag): string => (value === undefined 
 export const flagValue = (flags: readonly Flag[], name: string): string | undefined =>
   flags.findLast((flag) => flag.name === name)?.value;
 
+/** Whether a flag turns something on or off, if it is there at all. */
+export function switchValue(flags: readonly Flag[], name: string): boolean | undefined {
+  const flag = flags.findLast((each) => each.name === name);
+  return flag && !/^(0|false)$/i.test(flag.value ?? "");
+}
+
+/** Those of `-mattr`, and the two that have flags of their own after LLVM 22. */
+export function featuresIn(flags: readonly Flag[]): string[] {
+  const listed = flags.flatMap(({ name, value }) => (name === "mattr" && value ? value.split(",") : []));
+  const switched = ["sramecc", "xnack"].flatMap((feature) => {
+    const isOn = switchValue(flags, `amdgpu-${feature}`);
+    return isOn === undefined ? [] : `${isOn ? "+" : "-"}${feature}`;
+  });
+  return [...listed, ...switched];
+}
+
 /** The families of flags that change the code. One that is not here is never passed on, whatever a later LLVM adds. */
 const CHANGES_CODE = new RegExp(
   `^(?:${[

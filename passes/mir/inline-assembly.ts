@@ -9,6 +9,8 @@ import type { MirBuilder } from "./builder.js";
 import { operandAt } from "./operands.js";
 
 const FIRST_GROUP = 2;
+/** Such as `regdef:VGPR_32` or `reguse tiedto:$0`, in MIR from after LLVM 22. */
+const GROUP_NAME = /^(reguse|regdef|clobber|imm|mem|func)\b/;
 const PLACEHOLDER = /\$(?:(\$)|(\d+)|\{(\d+)(?::\w)?\})/g;
 
 function changesFlow(mnemonic: string): boolean {
@@ -16,8 +18,11 @@ function changesFlow(mnemonic: string): boolean {
   return branches || jumpsToRegister || calls || readsProgramCounter;
 }
 
-/** The operands come in groups. Each starts with a number whose bits 3 to 15 say how many follow. */
+const isGroupName = (operand: MirOperand): boolean => operand.kind === "text" && GROUP_NAME.test(operand.text);
+
+/** The operands come in groups. Each starts with a name, or with a number whose bits 3 to 15 say how many follow. */
 function groupLeaders({ operands }: MirInstruction): MirOperand[] {
+  if (operands.some(isGroupName)) return operands.filter((_, at) => at > 0 && isGroupName(operands[at - 1]));
   const leaders: MirOperand[] = [];
   for (let at = FIRST_GROUP, flag = operands[at]; flag?.kind === "immediate"; flag = operands[at]) {
     leaders.push(operands[at + 1]);

@@ -56,22 +56,6 @@ function frameId(text: string): number | undefined {
   return fixed ? -1 - Number(id) : Number(id);
 }
 
-const DELAY_DEPENDENCIES = [
-  "NONE",
-  ...[1, 2, 3, 4].map((distance) => `VALU_DEP_${distance}`),
-  ...[1, 2, 3].map((distance) => `TRANS32_DEP_${distance}`),
-  ...[0, 1, 2, 3].map((cycles) => `SALU_CYCLE_${cycles}`),
-];
-const DELAY_SKIPS = ["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"];
-
-/** The operand of `S_DELAY_ALU`, such as `.id0_VALU_DEP_1_skip_NEXT_id1_SALU_CYCLE_1`. */
-function parseDelay(text: string): MirOperand {
-  const [, first, skip = "SAME", second = "NONE"] = /^\.id0_(\w+?)(?:_skip_(\w+)_id1_(\w+))?$/.exec(text) ?? [];
-  const fields = [DELAY_DEPENDENCIES.indexOf(first), DELAY_SKIPS.indexOf(skip), DELAY_DEPENDENCIES.indexOf(second)];
-  if (fields.includes(-1)) throw badInput(`${text} is not a delay`);
-  return { kind: "immediate", value: BigInt(fields[0] | (fields[1] << 4) | (fields[2] << 7)) };
-}
-
 export function parseOperand(text: string, isResult: boolean): MirOperand {
   const register = REGISTER.exec(text);
   if (register) return parseRegister(text, register, isResult);
@@ -82,7 +66,7 @@ export function parseOperand(text: string, isResult: boolean): MirOperand {
   if (block) return { kind: "block", label: `bb.${Number(block)}` };
   const [, targetFlag, name, sign, offset] = SYMBOL.exec(text) ?? [];
   if (name) return { kind: "symbol", name: unquoteName(name), offset: sign ? Number(sign + offset) : 0, targetFlag };
-  return text.startsWith(".id0_") ? parseDelay(text) : { kind: "text", text, isResult };
+  return { kind: "text", text, isResult };
 }
 
 export function parseMemoryOperand(text: string): MemoryOperand {

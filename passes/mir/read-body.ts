@@ -5,6 +5,7 @@ import { splitAtCommas, withoutComment } from "../llvm-ir/text.js";
 import { located } from "../located.js";
 import type { MirBuilder } from "./builder.js";
 import { inlinedLines } from "./inline-assembly.js";
+import { withPlainImmediate } from "./named-immediates.js";
 import { parseInstruction } from "./parse-instruction.js";
 import { isUntracked, registerNamed } from "./registers.js";
 
@@ -71,7 +72,8 @@ class BodyReader {
   }
 
   private readInstruction({ instructions }: OpenBlock, text: string, line: number): void {
-    const { mir, memory } = parseInstruction(text, this.isInBundle);
+    const { mir: written, memory } = parseInstruction(text, this.isInBundle);
+    const mir = withPlainImmediate(written, this.builder.target);
     const origin = { file: this.file, line };
     let instruction = this.builder.fromMir(mir, { memory, ...origin });
     // These come first, so that a wait that one of them needs lands before the INLINEASM too.

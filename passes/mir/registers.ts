@@ -64,12 +64,14 @@ const READ_ONLY =
 /** Whether LLVM has a register of this name that holds no state of the program. */
 export const isUntracked = (name: string): boolean => PLACEHOLDER.test(name) || READ_ONLY.test(name);
 
-/** Reads a name without its `$`: `sgpr4_sgpr5`, `vgpr1_hi16`, `vcc_lo`. */
+/** Reads a name without its `$`: `sgpr4_sgpr5`, `vgpr1_hi16`, `vcc_lo`, or the newer `sgpr4_64`. */
 export function registerNamed(name: string): NamedRegister | undefined {
   const [, whole, half] = /^(.*?)(?:_(lo|hi)16)?$/s.exec(name) ?? [];
   const range = SPECIAL.get(whole) ?? tupleNamed(whole);
   return range && half ? { ...range, half: half === "lo" ? "low" : "high" } : range;
 }
+
+const FIRST_AND_BITS = /^\d+_([1-9]\d*)$/;
 
 function tupleNamed(name: string): RegisterRange | undefined {
   const bank = BANKS.find(({ prefix }) => name.startsWith(prefix));
@@ -77,8 +79,9 @@ function tupleNamed(name: string): RegisterRange | undefined {
   const names = name.split("_");
   const first = Number.parseInt(name.slice(bank.prefix.length), 10);
   const isRun = names.every((each, index) => each === `${bank.prefix}${first + index}`);
-  const fits = first >= 0 && first + names.length <= bank.range.count;
-  return isRun && fits ? part(bank.range, first, names.length) : undefined;
+  const count = isRun ? names.length : Number(FIRST_AND_BITS.exec(name.slice(bank.prefix.length))?.[1]) / 32;
+  const fits = Number.isInteger(count) && first >= 0 && first + count <= bank.range.count;
+  return fits ? part(bank.range, first, count) : undefined;
 }
 
 /** The name in MIR, with its `$`. */

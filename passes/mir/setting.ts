@@ -2,7 +2,7 @@
 
 import { isSupported } from "../../isa/containers/target-match.js";
 import { badInput, unsupported } from "../../isa/errors.js";
-import { type Flag, flagsIn, flagValue } from "../../isa/lit/flags.js";
+import { type Flag, featuresIn, flagsIn, flagValue } from "../../isa/lit/flags.js";
 import { testCommandsIn } from "../../isa/lit/run-lines.js";
 import { type Target, targetNamed, type WaveSize } from "../../isa/targets.js";
 import { processorInTriple, withOldArchitecture } from "../../isa/triple.js";
@@ -39,9 +39,6 @@ function isFor(command: Command, target: Target): boolean {
   const processor = processorOf(command);
   return processor !== undefined && isSupported(processor) && targetNamed(processor) === target;
 }
-
-const featuresOf = (command: Command): string[] =>
-  command.flatMap(({ name, value }) => (name === "mattr" && value ? value.split(",") : []));
 
 export function waveSizeIn(features: readonly string[]): WaveSize | undefined {
   const last = features.findLast((feature) => /^\+wavefrontsize(32|64)$/.test(feature));
@@ -82,7 +79,7 @@ export function settingOf(text: string, ir: IrModule, wanted?: string): Setting 
   const own = commands.find((each) => isFor(each, target)) ?? commands.find((each) => !processorOf(each));
   const command = own ?? commands.at(0) ?? [];
   // Another processor's features may not exist on this one, but the code is written for its wave size.
-  const features = featuresOf(command).filter((feature) => own || feature.includes("wavefrontsize"));
+  const features = featuresIn(command).filter((feature) => own || feature.includes("wavefrontsize"));
   const [inIr = ""] = attributeValues(ir, "target-features");
   // With `-march` alone, llc compiles for no OS.
   const unnamedTriple = flagValue(command, "march") ? "amdgcn--" : "amdgcn-amd-amdhsa";

@@ -22,6 +22,7 @@ const SETTINGS = [
     "gfx942:xnack+",
     64,
   ],
+  ["a feature's own flag", [run("-mcpu=gfx906 --amdgpu-xnack=false")], undefined, "gfx906:xnack-", 64],
   ["any comment", ["# Made with llc -mcpu=gfx1030."], undefined, "gfx1030", 32],
 ];
 
@@ -74,6 +75,44 @@ test("an atomic still needs the legalizer once the pseudos that showed it are go
   assert.not.match(output, "ADJCALLSTACK");
   const { message } = await runPasses([], output, { name: "test.mir" }).catch((thrown) => thrown);
   assert.match(message, /seq_cst needs LLVM's memory legalizer/);
+});
+
+// The numbers follow from the fields of each wait in AMD's manuals.
+const NEWER_SPELLINGS = [
+  ["gfx900", "S_WAITCNT .Vmcnt_17_Lgkmcnt_2", `S_WAITCNT ${0x4271}`],
+  ["gfx1030", "S_WAITCNT_soft .AllOff", `S_WAITCNT_soft ${0xff7f}`],
+  ["gfx1200", "S_WAITCNT .Expcnt_1", `S_WAITCNT ${0xfff1}`],
+  ["gfx1200", "S_WAIT_LOADCNT_DSCNT .Loadcnt_3", `S_WAIT_LOADCNT_DSCNT ${0x033f}`],
+  ["gfx1100", "S_WAITCNT_DEPCTR .VaVdst_2_VaSsrc_0_HoldCnt_0_SaSdst_0", `S_WAITCNT_DEPCTR ${0x2e1e}`],
+  ["gfx900", "KILL $sgpr6_64, $vgpr1_96", "KILL $sgpr6_sgpr7, $vgpr1_vgpr2_vgpr3"],
+];
+
+const rewritten = (target, line) => runPasses([], file([], [line]), { name: "test.mir", target, format: "mir" });
+
+for (const [target, line, plain] of NEWER_SPELLINGS) {
+  test(`${target}: ${line} is written as llc-22 takes it`, async () => {
+    assert.match((await rewritten(target, line)).output, `    ${plain}\n`);
+  });
+}
+
+const MISSPELLINGS = [
+  ["S_WAITCNT .Loadcnt_0", "this wait has no counter Loadcnt"],
+  ["S_WAITCNT .Lgkmcnt_15", "the count of Lgkmcnt must be below 15"],
+  ["S_WAITCNT .Vmcnt", ".Vmcnt is not a list of counts"],
+  ["KILL $vgpr0_48", "there is no register $vgpr0_48"],
+  ["KILL $vgpr255_64", "there is no register $vgpr255_64"],
+];
+
+for (const [line, reason] of MISSPELLINGS) {
+  test(`${line} is refused`, async () => {
+    assert.is((await rewritten("gfx900", line).catch((thrown) => thrown)).message, `test.mir:5: ${reason}`);
+  });
+}
+
+test("inline assembly may name its groups of operands", async () => {
+  const groups = "regdef:VGPR_32, def $vgpr4, imm, 7, reguse tiedto:$0, $vgpr4(tied-def 3)";
+  const { output } = await through([`INLINEASM &"v_add_u32 $0, $1, $2", sideeffect attdialect, ${groups}`], "assembly");
+  assert.match(output, "v_add_u32 v4, 7, v4");
 });
 
 test.run();
