@@ -1,6 +1,6 @@
 // Chooses what to compile for. The user comes first, then the module's attributes, and then its RUN lines.
 import { badInput, unsupported } from "../../../isa/errors.js";
-import { type Flag, flagsIn, flagValue } from "../../../isa/lit/flags.js";
+import { type Flag, featuresIn, flagsIn, flagValue } from "../../../isa/lit/flags.js";
 import { isLitTest, type TestCommand, testCommandsIn } from "../../../isa/lit/run-lines.js";
 import { TARGETS, targetNamed } from "../../../isa/targets.js";
 import { isAmdgpuTriple, processorInTriple, systemInTriple, withOldArchitecture } from "../../../isa/triple.js";
@@ -85,9 +85,9 @@ export function recipeFor(source: Source, text: string): Recipe {
   const fitting = [tested.indexOf(processor), tested.indexOf(undefined)].find((index) => index >= 0);
   const command = commands.at(fitting ?? Math.max(0, tested.findIndex(isSupported)));
   // Another processor's features may not exist on this one.
-  const testedFeatures = fitting === undefined ? [] : commands[fitting].flags.filter(({ name }) => name === "mattr");
+  const testedFeatures = fitting === undefined ? [] : featuresIn(commands[fitting].flags);
   const features = [
-    ...testedFeatures.flatMap(({ value = "" }) => value.split(",")),
+    ...testedFeatures,
     ...wanted
       .split(":")
       .slice(1)
