@@ -14,9 +14,10 @@ import { withoutSubroutines } from "./ir/subroutines.js";
 import { withAmountMoved } from "./move-shift-amount.js";
 
 /** The registers may yet be counted, so the wave is taken to have no more than the function names. */
-function hazardsOf(graph: FlowGraph, { targetId }: MachineModule): HazardNote[] {
+function hazardsOf(graph: FlowGraph, module: MachineModule): HazardNote[] {
+  const { targetId } = module;
   // A function that culls counts on its callers and callees to do the same.
-  const inserts = !cullsAtBoundaries(graph.fn);
+  const inserts = !cullsAtBoundaries(graph.fn, module);
   const allocatedVgprs = () => registerCountsOf(graph).VGPR;
   return solve(graph, hazardFlow(graph, { targetId, strict: true, inserts, allocatedVgprs }));
 }

@@ -8,7 +8,7 @@ import { settlesScalarWrites } from "../../isa/wait-states/rows/scalar-rewrites.
 import { reversePostOrder } from "../ir/cfg.js";
 import { isCall, leavesFunction } from "../ir/instruction.js";
 import type { MirRegister } from "../ir/mir.js";
-import { isEntryPoint, type MachineFunction } from "../ir/module.js";
+import { isEntryPoint, llcNumber, llcSwitch, type MachineFunction, type MachineModule } from "../ir/module.js";
 import { numbersOf } from "../registers/conventions.js";
 import { draining, isAluWait, makeAluWait, mergedWaits } from "./alu-waits.js";
 import type { Listing } from "./listing.js";
@@ -17,12 +17,18 @@ import { isBundled, isMeta, type Step } from "./step.js";
 
 const DEFAULT_CULL_THRESHOLD = 8;
 
-/** A cull is a run of `ds_nop` that makes the hardware forget which pairs the VALU has read. */
-export const cullsAtBoundaries = (fn: MachineFunction): boolean => "amdgpu-sgpr-hazard-boundary-cull" in fn.attributes;
+/** llc has a flag and an attribute of the same name, and the flag wins. */
+const asksFor = (name: string, fn: MachineFunction, module: MachineModule): boolean =>
+  llcSwitch(module, name) ?? name in fn.attributes;
 
-function cullThresholdOf(fn: MachineFunction): number {
-  if (!("amdgpu-sgpr-hazard-mem-wait-cull" in fn.attributes)) return Infinity;
-  return numbersOf(fn, "amdgpu-sgpr-hazard-mem-wait-cull-threshold")[0] ?? DEFAULT_CULL_THRESHOLD;
+/** A cull is a run of `ds_nop` that makes the hardware forget which pairs the VALU has read. */
+export const cullsAtBoundaries = (fn: MachineFunction, module: MachineModule): boolean =>
+  asksFor("amdgpu-sgpr-hazard-boundary-cull", fn, module);
+
+function cullThresholdOf({ fn, module }: Listing): number {
+  if (!asksFor("amdgpu-sgpr-hazard-mem-wait-cull", fn, module)) return Infinity;
+  const name = "amdgpu-sgpr-hazard-mem-wait-cull-threshold";
+  return llcNumber(module, name) ?? numbersOf(fn, name)[0] ?? DEFAULT_CULL_THRESHOLD;
 }
 
 /** What must come before a step. */
@@ -42,9 +48,10 @@ function sgprsOf({ operands, machine }: Step, { builder }: Listing): MirRegister
   return operands.filter((operand) => operand.file === "scalar" && isBanked(operand) && counts(operand));
 }
 
-function stepOverWait({ whole: { wait }, opcode }: Step, pending: PendingSgprs, { fn }: Listing): Needs {
+function stepOverWait({ whole: { wait }, opcode }: Step, pending: PendingSgprs, listing: Listing): Needs {
   const isForLoads = [LOAD_COUNTER, SAMPLE_COUNTER, BVH_COUNTER].some((counter) => wait?.[counter] === 0);
-  if (!isForLoads || /DSCNT|IDLE|soft|^S_WAITCNT/.test(opcode) || pending.pairCount < cullThresholdOf(fn)) return {};
+  if (!isForLoads || /DSCNT|IDLE|soft|^S_WAITCNT/.test(opcode) || pending.pairCount < cullThresholdOf(listing))
+    return {};
   // A cull would take longer than such an access.
   if (wait?.[LOAD_COUNTER] === 0 && pending.hasFlatAccess) {
     pending.hasFlatAccess = false;
@@ -61,10 +68,10 @@ function stepOverAlu(step: Step, pending: PendingSgprs, listing: Listing): Needs
   const sgprs = sgprsOf(step, listing);
   const reads = sgprs.filter(({ isDefinition }) => !isDefinition);
   const counters = leaves ? pending.busy : [...new Set(reads.flatMap((range) => pending.read(range, isValu)))];
-  const culls = leaves && cullsAtBoundaries(listing.fn) && pending.pairCount > 0;
+  const culls = leaves && cullsAtBoundaries(listing.fn, listing.module) && pending.pairCount > 0;
   pending.drain(counters);
   if (culls) pending.forgetPairs();
-  if (isCall(flow) && !cullsAtBoundaries(listing.fn)) pending.assumeEveryPairRead();
+  if (isCall(flow) && !cullsAtBoundaries(listing.fn, listing.module)) pending.assumeEveryPairRead();
   for (const range of sgprs) if (range.isDefinition) pending.write(range, isValu);
   return { culls, counters };
 }
@@ -94,7 +101,7 @@ function needsIn(steps: readonly Step[], pending: PendingSgprs, listing: Listing
 function statesBefore(listing: Listing): PendingSgprs[] {
   const { fn, blocks, predecessors } = listing;
   const before = blocks.map(() => new PendingSgprs());
-  if (!isEntryPoint(fn) && !cullsAtBoundaries(fn)) before[0].assumeEveryPairRead();
+  if (!isEntryPoint(fn) && !cullsAtBoundaries(fn, listing.module)) before[0].assumeEveryPairRead();
   const reached = new Set(reversePostOrder(fn.blocks));
   const stack = [...blocks.keys()].reverse();
   for (let block = stack.pop(); block !== undefined; block = stack.pop()) {

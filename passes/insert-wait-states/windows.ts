@@ -14,8 +14,12 @@ export class Windows {
   private readonly views: Map<WindowRow, Views>;
   private readonly addresses = new Map<Step, number>();
 
-  constructor(private readonly context: HazardContext) {
+  constructor(
+    private readonly context: HazardContext,
+    addedRows: readonly WindowRow[],
+  ) {
     this.views = viewsOn(context);
+    for (const row of addedRows) this.views.set(row, { first: "explicit", second: "explicit" });
   }
 
   /** Unlike the automaton's, this state does not pretend that a hazard was cured. */

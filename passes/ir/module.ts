@@ -1,5 +1,6 @@
 import type { Kernel } from "../../isa/code-object/types.js";
-import { flagValue } from "../../isa/lit/flags.js";
+import { badInput } from "../../isa/errors.js";
+import { flagValue, switchValue } from "../../isa/lit/flags.js";
 import type { RegisterRange } from "../../isa/registers.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import type { MachineInstruction } from "./instruction.js";
@@ -111,6 +112,16 @@ export const isEntryPoint = ({ kind }: MachineFunction): boolean => kind === "ke
 /** The value that the RUN line of a MIR file gives a flag of llc's. */
 export const llcFlag = ({ source }: MachineModule, name: string): string | undefined =>
   source?.kind === "mir" ? flagValue(source.flags ?? [], name) : undefined;
+
+export function llcNumber(module: MachineModule, name: string): number | undefined {
+  const value = llcFlag(module, name);
+  if (value === undefined) return undefined;
+  if (!/^\d{1,4}$/.test(value)) throw badInput(`${module.name}: -${name} takes a number below 10000, not "${value}"`);
+  return Number(value);
+}
+
+export const llcSwitch = ({ source }: MachineModule, name: string): boolean | undefined =>
+  source?.kind === "mir" ? switchValue(source.flags ?? [], name) : undefined;
 
 export const isOptimized = (fn: MachineFunction, module: MachineModule): boolean =>
   fn.attributes.optnone === undefined && llcFlag(module, "O") !== "0";

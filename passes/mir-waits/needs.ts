@@ -3,6 +3,7 @@
 import {
   BVH_COUNTER,
   combineWaits,
+  countersOf,
   EXPORT_COUNTER,
   LDS_COUNTER,
   LOAD_COUNTER,
@@ -18,7 +19,7 @@ import { describeClash, drainsLoads } from "../../isa/rules/in-flight.js";
 import { traitsOf } from "../../isa/semantics/traits/index.js";
 import { isCall, type MachineInstruction } from "../ir/instruction.js";
 import type { Board } from "./board.js";
-import { ALL_BUT_STORES, ALL_COUNTERS, NO_COUNTS, SOURCE_COUNTER, VALU_COUNTER, zeroOn } from "./counts.js";
+import { ALL_BUT_STORES, ALL_COUNTERS, asksOf, NO_COUNTS, SOURCE_COUNTER, VALU_COUNTER, zeroOn } from "./counts.js";
 import { runsOnValu } from "./expert-mode.js";
 import { DIRECT_LOADS, GDS_ACCESS, NO_ORDER, type Resource, resourcesIn, streamKind } from "./issues.js";
 import { isVector, mayAddressLds, type Named, namesLds } from "./operands.js";
@@ -48,6 +49,16 @@ export class Needs {
 
   awaitDirectLoads(): void {
     this.#await(LOAD_COUNTER, [DIRECT_LOADS], () => "a direct load into LDS may be pending");
+  }
+
+  /** What llc's flags for debugging add. It comes last. */
+  addForced(isAtTerminator: boolean): void {
+    const { forcesZero, forcesZeroLoads, isExpert, target } = this.setting;
+    if (forcesZeroLoads && asksOf(this.wait, LOAD_COUNTER)) this.wait = this.wait.with(LOAD_COUNTER, 0);
+    if (!forcesZero || isAtTerminator) return;
+    const counters = ALL_BUT_STORES.filter((counter) => isExpert || counter < countersOf(target).length);
+    this.wait = combineWaits(this.wait, zeroOn(counters));
+    this.reason ??= "the RUN line asks for a wait before every instruction";
   }
 
   addStep(step: Step): void {

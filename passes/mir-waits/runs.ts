@@ -12,7 +12,7 @@ import {
 import { NULL_REGISTER } from "../../isa/registers.js";
 import { isSameOpcode, traitsOf } from "../../isa/semantics/traits/index.js";
 import type { MachineInstruction, RealInstruction } from "../ir/instruction.js";
-import { explicitOperands, immediate } from "../mir/operands.js";
+import { explicitOperands, immediate, numberAt } from "../mir/operands.js";
 import type { Board } from "./board.js";
 import { asksOf, countsFor, maximumOf, NO_COUNTS, without } from "./counts.js";
 import { aluCountsOf, isAluWait, mergeAluWaits, withoutImpliedSources } from "./expert-mode.js";
@@ -65,9 +65,10 @@ export function softCountsOf(run: readonly MachineInstruction[], setting: Settin
 function withCounts(instruction: RealInstruction, wait: Wait, { fn, target, context }: Setting): MachineInstruction {
   const { mir, real, isSoftWait } = instruction;
   const { immediate: value, text } = spellWait(real.mnemonic, wait, target);
-  if (!isSoftWait && real.modifiers.simm16 === value) return instruction;
-  if (!mir) return context.assemble(text, fn);
-  const operands = mir.operands.with(explicitOperands(mir).length - 1, immediate(value));
+  if (!mir) return !isSoftWait && real.modifiers.simm16 === value ? instruction : context.assemble(text, fn);
+  const last = explicitOperands(mir).length - 1;
+  if (!isSoftWait && numberAt(mir, last) === value) return instruction;
+  const operands = mir.operands.with(last, immediate(value));
   return context.builder(fn).change(instruction, mir, { opcode: mir.opcode.replace(/_soft$/, ""), operands });
 }
 
@@ -121,7 +122,7 @@ export interface Merged {
 
 export function mergeInto(run: readonly MachineInstruction[], needed: Wait, board: Board, setting: Setting): Merged {
   const [gathered, held] = gather(run, needed, board, setting);
-  const wait = withoutImpliedSources(gathered);
+  const wait = setting.forcesZero ? gathered : withoutImpliedSources(gathered);
   const kept = keptOf(held, wait, setting);
   const merged = run.flatMap((instruction, index) => {
     const keeper = kept.find(({ at }) => at === index);

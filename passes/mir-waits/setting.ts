@@ -1,12 +1,14 @@
 import { LDS_COUNTER, SCALAR_COUNTER } from "../../isa/counters/index.js";
 import type { Target } from "../../isa/targets.js";
 import type { AddressSpace, MemoryOperand } from "../ir/instruction.js";
-import { isOptimized, type MachineFunction, type MachineModule } from "../ir/module.js";
+import { isOptimized, llcSwitch, type MachineFunction, type MachineModule } from "../ir/module.js";
 import type { PassContext } from "../ir/pass.js";
 import type { IrModule } from "../llvm-ir/module.js";
 import { hasFeature } from "../lower-frame/traits.js";
 import { checkHeader } from "../mir/header.js";
 import { spaceFinder } from "./pointers.js";
+
+const EXPERT_MODE = "amdgpu-expert-scheduling-mode";
 
 /** What holds for the whole of a function. */
 export interface Setting {
@@ -25,6 +27,10 @@ export interface Setting {
   readonly drainsBeforeBarrier: boolean;
   /** Whether every access is awaited at once, so that a fault names its instruction. */
   readonly isPrecise: boolean;
+  /** Whether all but stores are awaited before every instruction, pending or not. */
+  readonly forcesZero: boolean;
+  /** Whether a wait for any vector load becomes one for all of them. */
+  readonly forcesZeroLoads: boolean;
 }
 
 export function settingOf(fn: MachineFunction, module: MachineModule, context: PassContext): Setting {
@@ -41,9 +47,11 @@ export function settingOf(fn: MachineFunction, module: MachineModule, context: P
     scalarCounter: target.hasSplitCounters ? SCALAR_COUNTER : LDS_COUNTER,
     hasCaller: !info?.isEntryFunction,
     isOptimized: isOptimized(fn, module),
-    isExpert: target.hasExpertMode && fn.attributes["amdgpu-expert-scheduling-mode"] === "true",
+    isExpert: target.hasExpertMode && (llcSwitch(module, EXPERT_MODE) ?? fn.attributes[EXPERT_MODE] === "true"),
     isTgSplit: hasFeature(fn, "tgsplit"),
     drainsBeforeBarrier: target.drainsBeforeBarrier || (cannotBackOff && !target.hasSplitCounters),
     isPrecise: hasFeature(fn, "precise-memory"),
+    forcesZero: llcSwitch(module, "amdgpu-waitcnt-forcezero") ?? false,
+    forcesZeroLoads: llcSwitch(module, "amdgpu-waitcnt-load-forcezero") ?? false,
   };
 }

@@ -58,6 +58,7 @@ const functionInfo = z.object({
   isWholeWaveFunction: flag,
   hasInitWholeWave: flag,
   ldsSize: size.default(0),
+  occupancy: size.default(0),
   dynamicVGPRBlockSize: size.default(0),
   numWaveDispatchSGPRs: size.default(0),
   numWaveDispatchVGPRs: size.default(0),

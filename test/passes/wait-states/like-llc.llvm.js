@@ -33,6 +33,10 @@ const CASES = {
   "exports":                      ["gfx1150", [EXPORT, EXPORT, "S_SETPRIO 1, implicit $vcc"], { convention: "amdgpu_ps" }],
   "a wait that is already there": ["gfx1200", [select("$sgpr2"), "$sgpr2 = S_MOV_B32 0", "S_WAITCNT_DEPCTR 4095", select("$sgpr2")]],
   "a cull before a call":         ["gfx1200", [select("$sgpr2"), "$s[30:31] = S_SWAPPC_B64 $s[4:5]"], { attributes: '"amdgpu-sgpr-hazard-boundary-cull"' }],
+  "a cull that a flag asks for":  ["gfx1200", [select("$sgpr2"), "S_WAIT_LOADCNT 0"], { flags: ["-amdgpu-sgpr-hazard-mem-wait-cull", "-amdgpu-sgpr-hazard-mem-wait-cull-threshold=1"] }],
+  "a flag against an attribute":  ["gfx1200", ["$sgpr2 = S_MOV_B32 0", select("$sgpr2")], { convention: "", attributes: '"amdgpu-sgpr-hazard-boundary-cull"', flags: ["-amdgpu-sgpr-hazard-boundary-cull=0"] }],
+  "padding everywhere":           ["gfx900", [move("$vgpr2"), DPP, "KILL $vgpr0", "BUNDLE {", move("$vgpr4"), "}"], { flags: ["-amdgpu-snop-padding=1"] }],
+  "gaps between MFMAs":           ["gfx90a", [mfma("32X32X2F32", "$a[0:15]"), move("$vgpr2"), "bb.1:", mfma("4X4X1F32", "$a[16:19]")], { flags: ["-amdgpu-mfma-padding-ratio=60"] }],
 };
 
 const needsCure = ({ mir, llvm }) => recipe.outline(mir).join() !== recipe.outline(llvm).join();

@@ -10,8 +10,10 @@ function lineOf(short) {
 }
 
 /** One function through our pass and llc's. */
-export function compared(target, lines, { features = "", convention = "amdgpu_kernel", attributes = "" } = {}) {
-  const mir = `--- |
+export function compared(target, lines, { features = "", convention = "amdgpu_kernel", attributes = "", flags } = {}) {
+  const all = ["-mtriple=amdgcn-amd-amdhsa", `-mcpu=${target}`, `-run-pass=${recipe.llcPasses}`, ...(flags ?? [])];
+  const mir = `# RUN: llc ${all.join(" ")} %s
+--- |
   define ${convention} void @f() #0 { ret void }
   attributes #0 = { "target-features"="${features}" ${attributes} }
 ...
@@ -21,7 +23,7 @@ body: |
 ${["bb.0:", ...lines, "S_ENDPGM 0"].map(lineOf).join("\n")}
 ...
 `;
-  return trial({ ...recipe, targets: [target], write: () => mir }, 0);
+  return trial({ ...recipe, targets: [target], write: () => mir, llcFlags: () => all }, 0);
 }
 
 export const move = (to, from = 0) => `${to} = V_MOV_B32_e32 ${from}, implicit $exec`;

@@ -29,6 +29,11 @@ const CASES = {
     ["an unmarked shader waits on entry", "S_NOP 0", "S_WAITCNT 0; S_NOP", { isMarked: false }],
     ["a loop of stores waits before it starts", `${load(0)}; ${loop(STORE)}`, "S_WAITCNT 3952; bb.1"],
     ["a pointer's type gives the address space", `${FLAT_LOAD} :: (load (s32) from %ir.p); ${use(4)}`, "S_WAITCNT 3952"],
+    ["so does a typed pointer's", `${FLAT_LOAD} :: (load (s32) from %ir.typed); ${use(4)}`, "S_WAITCNT 3952"],
+    ["a pointer to a pointer has the outer space", `${FLAT_LOAD} :: (load (s32) from %ir.nested); ${use(4)}`, "S_WAITCNT 112"],
+    ["a negative wait is spelled anew", "S_WAITCNT -16384", "S_WAITCNT 49152"],
+    ["a flag forces a wait everywhere", "S_NOP 0; S_NOP 1", "S_NOP 0; S_WAITCNT 0; S_NOP 1; S_ENDPGM", { flags: ["-amdgpu-waitcnt-forcezero"] }],
+    ["a flag makes a wait for one load a wait for all", `${load(4)}; ${load(5)}; ${use(4)}`, "S_WAITCNT 3952", { flags: ["-amdgpu-waitcnt-load-forcezero=true"] }],
     ["a full counter waits for one less", `${`${ldsRead(4)}; `}${`DS_WRITE_B32_gfx9 $vgpr0, $vgpr0, 0, 0, ${EXEC}; `.repeat(20)}${use(4)}`, "S_WAITCNT 52863"],
     ["a stale VCCZ is refreshed", "$vcc_lo = S_MOV_B32 0; S_CBRANCH_VCCZ %bb.1, implicit $vcc; bb.1:", "S_MOV_B64; S_CBRANCH_VCCZ"],
     ["scalar stores are written back", "S_STORE_DWORD_IMM $sgpr2, $sgpr0_sgpr1, 0, 0", "S_DCACHE_WB; S_ENDPGM"],
@@ -49,13 +54,14 @@ const CASES = {
     ["two single waits become one", `${load(4)}; ${ldsRead(5)}; S_WAIT_LOADCNT_soft 0; S_WAIT_DSCNT 0`, "S_WAIT_LOADCNT_DSCNT 0; S_ENDPGM"],
     ["a loop waits for LDS before it starts", `${ldsRead(4)}; ${loop(use(4))}`, "S_WAIT_DSCNT 0; bb.1"],
     ["expert mode awaits the VALU", `$vgpr0 = V_MOV_B32_e32 0, ${EXEC}; ${STORE}`, "S_WAITCNT_DEPCTR 3999", { attributes: '"amdgpu-expert-scheduling-mode"="true"' }],
+    ["a flag asks for expert mode", `$vgpr0 = V_MOV_B32_e32 0, ${EXEC}; ${STORE}`, "S_WAITCNT_DEPCTR 3999", { flags: ["-amdgpu-expert-scheduling-mode"] }],
   ],
 };
 
 function fileWith(body, { attributes = "", isMarked = true } = {}) {
   const lines = `bb.0:; ${body}; S_ENDPGM 0`.split("; ").map((line) => (line.startsWith("bb.") ? "  " : "    ") + line);
   return `--- |
-  define amdgpu_ps void @f(ptr addrspace(1) %p) ${attributes} { ret void }
+  define amdgpu_ps void @f(ptr addrspace(1) %p, i8 addrspace(1)* %typed, i8 addrspace(1)** %nested) ${attributes} { ret void }
 ...
 ---
 name: f
@@ -70,7 +76,10 @@ ${lines.join("\n")}
 for (const [target, cases] of Object.entries(CASES)) {
   for (const [behaviour, body, part, settings] of cases) {
     test(`${target}: ${behaviour}`, async () => {
-      const recipe = { ...insertWaits, targets: [target], write: () => fileWith(body, settings), kinds: [] };
+      const usual = ["-mtriple=amdgcn-amd-amdhsa", `-mcpu=${target}`, `-run-pass=${insertWaits.llcPasses}`];
+      const flags = [...usual, ...(settings?.flags ?? [])];
+      const write = () => `# RUN: llc ${flags.join(" ")} %s\n${fileWith(body, settings)}`;
+      const recipe = { ...insertWaits, targets: [target], write, llcFlags: () => flags, kinds: [] };
       const { kind, llvm, ours, fault } = await trial(recipe, 0);
       assert.is(kind, EQUAL, fault ?? ours);
       assert.match(recipe.outline(llvm).join("; "), part);
