@@ -8,7 +8,16 @@ import { instructionsOf, type MachineFunction } from "../ir/module.js";
 import type { MirBuilder } from "../mir/builder.js";
 import { registerOperands } from "../mir/operands.js";
 import { sgpr, vgpr } from "../mir/registers.js";
-import { AGPRS, ALLOCATABLE, budgetOf, calleeSaved, clobberedBy, SGPRS, VGPRS } from "../registers/conventions.js";
+import {
+  AGPRS,
+  ALLOCATABLE,
+  budgetOf,
+  calleeSaved,
+  clobberedBy,
+  keptBy,
+  SGPRS,
+  VGPRS,
+} from "../registers/conventions.js";
 import { type Effects, effectsOf, unionOver } from "../registers/liveness.js";
 import { firstFree, meets, type RegisterSet, setOf } from "../registers/set.js";
 import { type FrameRegister, isRegister, placeholder } from "./code.js";
@@ -85,14 +94,11 @@ export function preservedBy(fn: MachineFunction, target: Target): RegisterSet {
   return calleeSaved({ ...fn, convention, kind: isCallable ? "callable" : "kernel" }, target);
 }
 
-/** What the register mask of a call or a tail call gives up. */
+/** What a call or a register mask gives up. Tests put masks on any instruction, to use up registers. */
 export function lostTo(instruction: MachineInstruction): RegisterSet {
-  const { flow, mir } = instruction;
-  if (flow?.kind !== "call" && flow?.kind !== "tail-call") return 0n;
-  const texts = mir?.operands.flatMap((operand) => (operand.kind === "text" ? operand.text : [])) ?? [];
-  if (texts.includes("amdgpu_allvgprs")) return setOf(SGPRS, VCC_PAIR, AGPRS);
-  if (flow.kind === "tail-call" && !texts.some((text) => /^(csr_|CustomRegMask)/.test(text))) return 0n;
-  return clobberedBy({ ...instruction, flow: { kind: "call" } }) | setOf(VCC_PAIR);
+  const kept = keptBy(instruction);
+  if (kept !== undefined) return (ALLOCATABLE | setOf(VCC_PAIR)) & ~kept;
+  return instruction.flow?.kind === "call" ? clobberedBy(instruction) | setOf(VCC_PAIR) : 0n;
 }
 
 /** As `effectsOf`, but a wave32 leaves the high half of VCC free, and the marks around a call come to nothing. */

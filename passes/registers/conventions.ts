@@ -1,5 +1,5 @@
 import { occupancyOf, totalVgprs } from "../../isa/occupancy.js";
-import { AGPR0, RETURN_ADDRESS_SGPR, type RegisterRange, SGPR_COUNT } from "../../isa/registers.js";
+import { AGPR0, RETURN_ADDRESS_SGPR, type RegisterRange, SGPR_COUNT, VCC } from "../../isa/registers.js";
 import { type Convention, isCalleeSaved, savesAgprs } from "../../isa/rules/call-abi.js";
 import type { Target } from "../../isa/targets.js";
 import type { MachineInstruction } from "../ir/instruction.js";
@@ -28,13 +28,22 @@ const SAVED = { c: savedBy("c", false), amdgpu_gfx: savedBy("amdgpu_gfx", false)
 const SAVED_WITH_AGPRS = { c: savedBy("c", true), amdgpu_gfx: savedBy("amdgpu_gfx", true) };
 const SAVED_BY_CHAIN_PRESERVE = setOf(vgpr(8, 248));
 
-/** What a call keeps, by the name of its register mask in MIR. */
+/** What an instruction keeps, by the name of its register mask in MIR. */
 const MASKS: ReadonlyMap<string, RegisterSet> = new Map([
   ["csr_amdgpu", SAVED.c],
   ["csr_amdgpu_gfx90ainsts", SAVED_WITH_AGPRS.c],
   ["csr_amdgpu_si_gfx", SAVED.amdgpu_gfx],
   ["csr_amdgpu_si_gfx_gfx90ainsts", SAVED_WITH_AGPRS.amdgpu_gfx],
+  ["csr_amdgpu_cs_chainpreserve", SAVED_BY_CHAIN_PRESERVE],
+  ["csr_amdgpu_sgprs", SAVED.c & setOf(SGPRS)],
+  ["csr_amdgpu_vgprs", SAVED.c & setOf(VGPRS)],
+  ["csr_amdgpu_agprs", SAVED_WITH_AGPRS.c & setOf(AGPRS)],
+  ["csr_amdgpu_si_gfx_sgprs", SAVED.amdgpu_gfx & setOf(SGPRS)],
   ["csr_amdgpu_noregs", 0n],
+  ["amdgpu_allvgprs", setOf(VGPRS)],
+  ["amdgpu_allagprs", setOf(AGPRS)],
+  ["amdgpu_allvectorregs", setOf(VGPRS, AGPRS)],
+  ["amdgpu_allallocatablesregs", setOf(SGPRS, sgpr(VCC, 2))],
 ]);
 
 /** The registers that a function must give back as it found them. */
@@ -49,12 +58,18 @@ function keptByMask(text: string): RegisterSet | undefined {
   return setOf(...[...text.matchAll(/\$(\w+)/g)].map(([, name]) => registerNamed(name)));
 }
 
-/** What the callee of a call may change. */
-export function clobberedBy({ flow, mir }: MachineInstruction): RegisterSet {
-  if (flow?.kind !== "call") return 0n;
-  const masks = mir?.operands.map((operand) => (operand.kind === "text" ? keptByMask(operand.text) : undefined));
-  return ALLOCATABLE & ~(masks?.find((kept) => kept !== undefined) ?? SAVED.c);
+/** What the register mask of an instruction keeps, if it has one. */
+export function keptBy({ mir }: MachineInstruction): RegisterSet | undefined {
+  for (const operand of mir?.operands ?? []) {
+    const kept = operand.kind === "text" ? keptByMask(operand.text) : undefined;
+    if (kept !== undefined) return kept;
+  }
+  return undefined;
 }
+
+/** What the callee of a call may change. */
+export const clobberedBy = (instruction: MachineInstruction): RegisterSet =>
+  instruction.flow?.kind === "call" ? ALLOCATABLE & ~(keptBy(instruction) ?? SAVED.c) : 0n;
 
 /** The registers that a function may use without going below the occupancy that its attributes ask for. */
 export interface Budget {

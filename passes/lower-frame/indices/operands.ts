@@ -29,11 +29,19 @@ export const isDead = (operand: MirOperand | undefined): boolean =>
 export const plus = (operand: MirOperand, amount: number): MirOperand =>
   operand.kind === "immediate" ? immediate(operand.value + BigInt(amount)) : operand;
 
-/** The pseudo that moves a constant to either kind of vector register takes what a write to an AGPR takes. */
-function shapeOf(mir: MirInstruction, builder: MirBuilder) {
-  const alike = mir.opcode === "AV_MOV_B32_IMM_PSEUDO" ? "V_ACCVGPR_WRITE_B32_e64" : mir.opcode;
-  return builder.opcodeOf({ ...mir, opcode: alike });
-}
+/** Pseudos, and short carry opcodes that only gfx9 encodes, each with an opcode that takes the same sources. */
+const TAKES_ALIKE: ReadonlyMap<string, string> = new Map([
+  ["AV_MOV_B32_IMM_PSEUDO", "V_ACCVGPR_WRITE_B32_e64"],
+  ["SI_SPILL_S32_TO_VGPR", "V_WRITELANE_B32"],
+  ["V_MOV_B64_PSEUDO", "V_MOV_B32_e32"],
+  ["V_SET_INACTIVE_B32", "V_CNDMASK_B32_e64"],
+  ["V_ADD_CO_U32_e32", "V_ADD_U32_e32"],
+  ["V_SUB_CO_U32_e32", "V_SUB_U32_e32"],
+  ["V_SUBREV_CO_U32_e32", "V_SUBREV_U32_e32"],
+]);
+
+const shapeOf = (mir: MirInstruction, builder: MirBuilder) =>
+  builder.opcodeOf({ ...mir, opcode: TAKES_ALIKE.get(mir.opcode) ?? mir.opcode });
 
 export const layoutAt = (mir: MirInstruction, at: number, builder: MirBuilder): OperandLayout | undefined =>
   shapeOf(mir, builder)?.operands[at];
