@@ -3,10 +3,12 @@ import { SGPR_COUNT } from "../../isa/registers.js";
 import type { Target } from "../../isa/targets.js";
 import { symbolText } from "../assembly/print.js";
 import { descriptorResources } from "../count-resources/declared.js";
-import type { CountedFunction, MachineFunction, MachineModule } from "../ir/module.js";
+import { type CountedFunction, instructionsOf, type MachineFunction, type MachineModule } from "../ir/module.js";
 import { hasFeature } from "../lower-frame/traits.js";
 
 export type Fields = Partial<Record<DescriptorFieldName, number | boolean>>;
+
+const PREFETCH_LINE_BYTES = 128;
 
 /** The field that asks for each of MIR's inputs. */
 export const USER_SGPRS = {
@@ -56,6 +58,13 @@ function inputFields(fn: MachineFunction, target: Target): Fields {
   };
 }
 
+/** How many cache lines of code are fetched as a wave starts: all of the kernel, if the field can count them. */
+function prefetchFields(fn: MachineFunction, target: Target): Fields {
+  const bytes = instructionsOf(fn).reduce((sum, { real }) => sum + (real?.size ?? 0), 0);
+  const lines = Math.min(Math.ceil(bytes / PREFETCH_LINE_BYTES), 2 ** target.prefetchSizeBits - 1);
+  return { prefetchSizeGfx11: lines, prefetchSize: lines };
+}
+
 export function descriptorLines(fn: CountedFunction, kernargBytes: number, module: MachineModule): string[] {
   const { target } = module;
   const fields: Fields = {
@@ -64,6 +73,7 @@ export function descriptorLines(fn: CountedFunction, kernargBytes: number, modul
     ...inputFields(fn, target),
     wave32: fn.waveSize === 32,
     ...modeFields(fn),
+    ...prefetchFields(fn, target),
     tgSplit: hasFeature(fn, "tgsplit"),
   };
   const directives = Object.entries(fields).flatMap(([name, value]) => {

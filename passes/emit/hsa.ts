@@ -4,7 +4,7 @@ import type { CountedFunction, MachineModule } from "../ir/module.js";
 import { type IrModule, metadataItems } from "../llvm-ir/module.js";
 import { located } from "../located.js";
 import { largestGroup } from "../registers/conventions.js";
-import { descriptorLines } from "./descriptor.js";
+import { descriptorLines, modeFields } from "./descriptor.js";
 import { type KernelArguments, kernelArguments } from "./kernel-arguments.js";
 import { isVersion4 } from "./version.js";
 
@@ -20,6 +20,7 @@ export function metadataLines(directive: string, metadata: object): string[] {
 
 function kernelMetadata(fn: CountedFunction, args: KernelArguments, module: MachineModule, ir: IrModule): object {
   const requiredSize = metadataItems(ir, ir.functions.get(fn.name)?.attachments.reqd_work_group_size).map(Number);
+  const statesProcessorMode = module.target.hasWorkGroupProcessors && !isVersion4(module);
   return {
     ".name": fn.name,
     ".symbol": `${fn.name}.kd`,
@@ -32,6 +33,7 @@ function kernelMetadata(fn: CountedFunction, args: KernelArguments, module: Mach
     ".uniform_work_group_size":
       fn.attributes["uniform-work-group-size"] === "true" && !isVersion4(module) ? 1 : undefined,
     ".wavefront_size": fn.waveSize,
+    ".workgroup_processor_mode": statesProcessorMode ? Number(modeFields(fn).workGroupProcessorMode) : undefined,
     ...kernelMetadataResources(fn.resources, module),
   };
 }

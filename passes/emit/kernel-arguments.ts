@@ -143,5 +143,5 @@ export function kernelArguments(fn: MachineFunction, ir: IrModule, isVersion4: b
     ([name, offset, size]) => ({ ".offset": start + offset, ".size": size, ".value_kind": `hidden_${name}` }),
   );
   const size = start + (isVersion4 ? OLD_HIDDEN_BYTES : HIDDEN_BYTES);
-  return { entries: [...explicit, ...hidden], size, alignment: largestAlignment };
+  return { entries: [...explicit, ...hidden], size, alignment: Math.max(largestAlignment, HIDDEN_ALIGNMENT) };
 }
