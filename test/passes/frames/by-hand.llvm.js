@@ -63,6 +63,25 @@ const ALIKE = {
     stack: [0, 1].map((id) => ({ id, size: 8, alignment: 4, "local-offset": 0 })),
     body: [`$vgpr0 = V_MOV_B32_e32 %stack.1, ${EXEC}`, "S_ENDPGM 0"],
   },
+  "a register mask on an instruction that is no call": {
+    target: "gfx1100",
+    signature: 'void @f() "frame-pointer"="all"',
+    info: POINTERS,
+    body: ["S_NOP 0, amdgpu_allvectorregs", "SI_RETURN"],
+  },
+  "frame indices in pseudos, and in a carry opcode that the target cannot encode": {
+    target: "gfx1150",
+    flags: "-mattr=+wavefrontsize64",
+    info: POINTERS,
+    stack: [0, 1].map((id) => ({ id, size: 200, alignment: 4 })),
+    body: [
+      "liveins: $vgpr5, $vgpr6",
+      `$vgpr2 = V_SUB_CO_U32_e32 %stack.1, $vgpr5, implicit-def $vcc, ${EXEC}`,
+      `$vgpr3 = V_ADD_CO_U32_e32 7, %stack.1, implicit-def $vcc, ${EXEC}`,
+      "$vgpr6 = SI_SPILL_S32_TO_VGPR %stack.1, 3, $vgpr6",
+      "SI_RETURN",
+    ],
+  },
 };
 
 for (const [name, fn] of Object.entries(ALIKE)) {
@@ -80,9 +99,11 @@ define amdgpu_kernel void @kernel(i32 %count) {
 }
 !llvm.module.flags = !{!0}
 !0 = !{i32 1, !"amdhsa_code_object_version", i32 VERSION}`;
+const KEYS =
+  "sgpr_count|private_segment_fixed_size|uses_dynamic_stack|kernarg_segment_\\w+|workgroup_processor_mode|value_kind";
 const declarationsIn = (assembly) =>
   assembly
-    .match(/\.(sgpr_count|private_segment_fixed_size|uses_dynamic_stack|kernarg_segment_size|value_kind): .*/g)
+    .match(new RegExp(`\\.(${KEYS}): .*|\\.amdhsa_inst_pref_size \\d+`, "g"))
     .map((line) => line.replace(/ +/, " "))
     .sort();
 

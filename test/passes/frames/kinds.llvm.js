@@ -138,6 +138,22 @@ const EXAMPLES = {
     others: [CALLEE, { name: "next", signature: "hidden amdgpu_cs_chain void @next()", body: ["S_ENDPGM 0"] }],
     symptom: /depends on s33, which nothing has written/,
   },
+  "lanes of a whole-wave function": {
+    target: "gfx1200",
+    signature: "amdgpu_gfx_whole_wave void @f(i1 %active)",
+    info: { ...POINTERS, isWholeWaveFunction: true },
+    body: [
+      `$sgpr0 = SI_WHOLE_WAVE_FUNC_SETUP implicit-def $exec, ${EXEC}`,
+      "S_CMP_LG_U32 $exec_lo, -1, implicit-def $scc",
+      "S_CBRANCH_SCC1 %bb.2, implicit $scc",
+      "bb.1:",
+      "liveins: $sgpr0",
+      "SI_WHOLE_WAVE_FUNC_RETURN $sgpr0",
+      "bb.2:",
+      "S_TRAP 2",
+    ],
+    symptom: /trap/,
+  },
   "block beyond v255": {
     target: "gfx1200",
     flags: "-mattr=+block-vgpr-csr",

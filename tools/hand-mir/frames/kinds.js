@@ -78,6 +78,14 @@ export const KINDS = [
       mir.includes("SI_CS_CHAIN_TC") && hasMore(llvm, ours, /\$(sgpr33|fp_reg) = (frame-destroy )?COPY/g),
   },
   {
+    name: "lanes of a whole-wave function",
+    why: "where a whole-wave function has no VGPR to save, llc inverts EXEC and does not turn all lanes on",
+    explains: ({ mir, ours, llvm }) =>
+      mir.includes("SI_WHOLE_WAVE_FUNC_SETUP") &&
+      count(ours, /S_XOR_SAVEEXEC/g) === 0 &&
+      count(llvm, /S_XOR_SAVEEXEC/g) > 0,
+  },
+  {
     name: "block beyond v255",
     why: "with +block-vgpr-csr, llc starts a block of 32 VGPRs above v224",
     explains: ({ llvm }) => count(llvm, /_vgpr256/g) > 0,
