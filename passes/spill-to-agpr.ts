@@ -12,7 +12,7 @@ import type { Pass, PassContext } from "./ir/pass.js";
 import { atInstruction } from "./located.js";
 import { listOf, savedInSlots, withCalleeSaves } from "./lower-frame/callee-saved.js";
 import { instructionFrom, NO_REGISTER } from "./lower-frame/code.js";
-import { declares, isTakenAtItsWord } from "./lower-frame/declared.js";
+import { declares, isTakenAtItsWord, maySpill } from "./lower-frame/declared.js";
 import { DWORD, slotUseOf } from "./lower-frame/objects.js";
 import { ACCUMULATORS, firstIn, preservedBy, reservedIn, usedBy, VECTORS } from "./lower-frame/registers.js";
 import { planSaves } from "./lower-frame/saves.js";
@@ -104,13 +104,20 @@ function explain(fn: MachineFunction, slot: number, chosen: StandIns, stays: boo
   context.explain(fn, `moved the spills of ${frameName(slot)} to ${listOf(registers)}`, fate, first);
 }
 
+function whySpillsStay(fn: MachineFunction): string | undefined {
+  if (!maySpill(fn, "vgpr-to-agpr")) return "the RUN line turns -amdgpu-spill-vgpr-to-agpr off";
+  const admitsSpills = declares(fn, "machineFunctionInfo", "hasSpilledVGPRs") || savedInSlots(fn);
+  return isTakenAtItsWord(fn) && !admitsSpills ? "machineFunctionInfo lacks hasSpilledVGPRs" : undefined;
+}
+
 function spillToAgpr(input: MachineFunction, context: PassContext): MachineFunction {
   const builder = context.builder(input);
   if (input.frame.isLowered || input.blocks.length === 0 || builder.target.accumulators === "none") return input;
   const fn = withCalleeSaves(input, context);
-  if (isTakenAtItsWord(fn) && !declares(fn, "machineFunctionInfo", "hasSpilledVGPRs") && !savedInSlots(fn)) {
+  const why = whySpillsStay(fn);
+  if (why) {
     const spill = instructionsOf(fn).find((each) => /^SI_SPILL_(WWM_)?[AV]/.test(each.mir?.opcode ?? ""));
-    if (spill) context.explain(fn, "left the spills in memory", "machineFunctionInfo lacks hasSpilledVGPRs", spill);
+    if (spill) context.explain(fn, "left the spills in memory", why, spill);
     return fn;
   }
   const mover = new SpillMover(fn, builder);

@@ -45,6 +45,8 @@ export interface MirFunctionInfo {
   readonly standIns?: readonly RegisterRange[];
   /** The passes that the file's RUN line has llc run, start at or stop after. */
   readonly llcPasses?: readonly string[];
+  /** The flags that the RUN line for the target gives llc. */
+  readonly llcFlags?: readonly Flag[];
   /** How many registers the arguments take. */
   readonly argumentSgprs: number;
   readonly argumentVgprs: number;

@@ -10,7 +10,7 @@ import { AGPRS, ALLOCATABLE, RETURN_ADDRESS, SGPRS, VGPRS } from "../registers/c
 import { effectsOf, unionOver } from "../registers/liveness.js";
 import { meets, membersOf, type RegisterSet, setOf } from "../registers/set.js";
 import { instructionFrom, line } from "./code.js";
-import { declaredRegisters, isTakenAtItsWord, wantsScalarsSaved } from "./declared.js";
+import { declaredRegisters, isTakenAtItsWord, maySpill, wantsScalarsSaved } from "./declared.js";
 import { wrapBody } from "./exits.js";
 import { addSlot, DWORD } from "./objects.js";
 import { changedBy, lostTo, pointersOf, preservedBy, reservedIn, setOfPointers, usedBy } from "./registers.js";
@@ -70,6 +70,8 @@ function withSaves(
   const wrapped = wrapBody(fn, saves, (exit) => [...moves.map((move) => move(false)).reverse(), ...exit]);
   return produce(wrapped, ({ frame }) => {
     frame.objects = castDraft(objects);
+    // As in LLVM, this holds even if every save ends up in a register.
+    frame.maxAlignment = Math.max(frame.maxAlignment, DWORD);
   });
 }
 
@@ -91,7 +93,8 @@ function unsavedScalars(fn: MachineFunction, builder: MirBuilder): RegisterSet {
 /** Each SGPR goes to a lane of the highest unused VGPR, or else to memory. */
 export function withScalarsSaved(fn: MachineFunction, registers: RegisterSet, builder: MirBuilder): MachineFunction {
   const unused = membersOf(setOf(VGPRS) & ~usedBy(fn, builder) & ~reservedIn(fn, builder)).reverse();
-  const homes = unused.slice(0, Math.ceil(membersOf(registers).length / fn.waveSize));
+  const wanted = maySpill(fn, "sgpr-to-vgpr") ? Math.ceil(membersOf(registers).length / fn.waveSize) : 0;
+  const homes = unused.slice(0, wanted);
   const objects = [...fn.frame.objects];
   const moves = membersOf(registers).map((data, index) => {
     const home: RegisterRange | undefined = homes[Math.floor(index / fn.waveSize)];

@@ -1,5 +1,6 @@
 // What the header of a function in MIR says about its frame, beyond what the other passes read.
 
+import { flagValue } from "../../isa/lit/flags.js";
 import type { RegisterRange } from "../../isa/registers.js";
 import type { MachineFunction } from "../ir/module.js";
 import { registerNamed } from "../mir/registers.js";
@@ -41,3 +42,7 @@ export const isTakenAtItsWord = ({ mir }: MachineFunction): boolean =>
 /** LLVM saves SGPRs in an earlier pass, which a test may leave out. */
 export const wantsScalarsSaved = (fn: MachineFunction): boolean =>
   !isTakenAtItsWord(fn) || (fn.mir?.llcPasses?.some((pass) => SAVES_SCALARS.test(pass)) ?? false);
+
+/** Whether the RUN line leaves one kind of spill to registers on. */
+export const maySpill = ({ mir }: MachineFunction, kind: "sgpr-to-vgpr" | "vgpr-to-agpr"): boolean =>
+  !/^(0|false)$/i.test(flagValue(mir?.llcFlags ?? [], `amdgpu-spill-${kind}`) ?? "");

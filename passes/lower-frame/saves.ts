@@ -10,7 +10,7 @@ import { renameRegister } from "../registers/rename.js";
 import { meets, type RegisterSet, setOf } from "../registers/set.js";
 import { owesNothing } from "./callee-saved.js";
 import { type FrameRegister, isRegister } from "./code.js";
-import { hasNewLaneRegister } from "./declared.js";
+import { hasNewLaneRegister, maySpill } from "./declared.js";
 import { addSlot, DWORD } from "./objects.js";
 import { BP, firstUnused, namedBy, pointersOf, preservedBy, scalars, VECTORS } from "./registers.js";
 import { spillOf } from "./spills/pseudos.js";
@@ -97,7 +97,8 @@ class SavePlanner {
   private inVgpr(): Home {
     const lane = this.lane % this.fn.waveSize;
     const register = lane > 0 ? this.fn.mir?.laneRegisters.at(-1) : firstUnused(VECTORS, this.fn, this.builder);
-    if (!register) return { kind: "slot", slot: addSlot(this.objects, "spill-slot") };
+    if (!register || !maySpill(this.fn, "sgpr-to-vgpr"))
+      return { kind: "slot", slot: addSlot(this.objects, "spill-slot") };
     if (lane === 0) {
       this.fn = withLaneRegisters(this.fn, [register]);
       this.saveLanesOf(register);

@@ -1,8 +1,14 @@
-import { flagValue } from "../../isa/lit/flags.js";
+import { type Flag, flagValue } from "../../isa/lit/flags.js";
 import { testCommandsIn } from "../../isa/lit/run-lines.js";
 import { mapFunctions } from "../ir/edit.js";
 import type { MachineModule } from "../ir/module.js";
 import { isTakenAtItsWord } from "../lower-frame/declared.js";
+
+/** llc gives these to each function that has none of its own. */
+function attributesFrom(flags: readonly Flag[]): Record<string, string> {
+  const given = flags.filter(({ name }) => name === "frame-pointer" || name === "stackrealign");
+  return Object.fromEntries(given.map(({ name, value = "" }) => [name, value]));
+}
 
 /** Notes where a test's RUN lines start and stop llc. If that is at the frame, no frame is lowered yet, whatever its header. */
 export function withLlcPasses(module: MachineModule, text: string): MachineModule {
@@ -11,8 +17,10 @@ export function withLlcPasses(module: MachineModule, text: string): MachineModul
     const ends = ["start-before", "stop-after"].map((name) => flagValue(flags, name));
     return [...named, ...ends].flatMap((list) => list?.split(",") ?? []);
   });
+  const llcFlags = (module.source?.kind === "mir" && module.source.flags) || [];
   return mapFunctions(module, (read) => {
-    const fn = { ...read, mir: read.mir && { ...read.mir, llcPasses } };
+    const attributes = { ...attributesFrom(llcFlags), ...read.attributes };
+    const fn = { ...read, attributes, mir: read.mir && { ...read.mir, llcPasses, llcFlags } };
     return isTakenAtItsWord(fn) && fn.frame.isLowered ? { ...fn, frame: { ...fn.frame, isLowered: false } } : fn;
   });
 }

@@ -63,6 +63,19 @@ const ALIKE = {
     stack: [0, 1].map((id) => ({ id, size: 8, alignment: 4, "local-offset": 0 })),
     body: [`$vgpr0 = V_MOV_B32_e32 %stack.1, ${EXEC}`, "S_ENDPGM 0"],
   },
+  "a RUN line that keeps spills out of registers, and asks for a frame pointer": {
+    target: "gfx942",
+    flags: "-amdgpu-spill-vgpr-to-agpr=false -amdgpu-spill-sgpr-to-vgpr=0 -frame-pointer=all",
+    info: SPILLED,
+    stack: [slot(4)],
+    body: ["liveins: $vgpr3", ...roundTrip("V32", "$vgpr3", 0), "S_NOP 0, amdgpu_allvectorregs", "SI_RETURN"],
+  },
+  "a realigned frame whose only save moves to an AGPR": {
+    target: "gfx942",
+    flags: "-stackrealign",
+    info: POINTERS,
+    body: [nop("implicit-def", ["$vgpr57"]), "SI_RETURN"],
+  },
   "a register mask on an instruction that is no call": {
     target: "gfx1100",
     signature: 'void @f() "frame-pointer"="all"',

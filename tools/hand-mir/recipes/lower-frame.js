@@ -6,7 +6,7 @@ import { faultOf } from "../frames/running.js";
 export const recipe = {
   passes: ["spill-to-agpr", "lower-frame"],
   /** The triple, the features and the passes differ from seed to seed, so they come from the RUN line. */
-  llcFlags: (mir) => mir.split("\n")[0].match(/-(m|run-pass)\S+/g),
+  llcFlags: (mir) => mir.split("\n")[0].match(/(?<= )-[a-z]\S+/g),
   targets: ["gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1150", "gfx1200"],
   write: writeFunction,
   outline,
