@@ -3,6 +3,7 @@ import { kernelMetadataResources } from "../count-resources/declared.js";
 import type { CountedFunction, MachineModule } from "../ir/module.js";
 import { type IrModule, metadataItems } from "../llvm-ir/module.js";
 import { located } from "../located.js";
+import { systemOf } from "../lower-frame/entry-scratch.js";
 import { largestGroup } from "../registers/conventions.js";
 import { descriptorLines, modeFields } from "./descriptor.js";
 import { type KernelArguments, kernelArguments } from "./kernel-arguments.js";
@@ -44,7 +45,7 @@ export function hsaLines(functions: readonly CountedFunction[], module: MachineM
     .filter(({ kind }) => kind === "kernel")
     .map((fn) => {
       const place = `${module.name}:${ir.functions.get(fn.name)?.line ?? 1}`;
-      return { fn, args: located(place, () => kernelArguments(fn, ir, isVersion4(module))) };
+      return { fn, args: located(place, () => kernelArguments(fn, ir, systemOf(module), isVersion4(module))) };
     });
   return [
     ...kernels.flatMap(({ fn, args }) => descriptorLines(fn, args.size, module)),

@@ -4,6 +4,7 @@ import { Cursor } from "../llvm-ir/cursor.js";
 import { type IrModule, metadataItems } from "../llvm-ir/module.js";
 import { unquoteName } from "../llvm-ir/text.js";
 import { ADDRESS_SPACE, type IrType, TypeReader } from "../llvm-ir/types.js";
+import type { System } from "../lower-frame/entry-scratch.js";
 
 type Entry = Record<string, string | number | boolean | undefined>;
 
@@ -18,6 +19,8 @@ const HIDDEN_ALIGNMENT = 8;
 const HIDDEN_BYTES = 256;
 const OLD_HIDDEN_BYTES = 56;
 const SMALLEST_ALIGNMENT = 4;
+/** With no OS, nine words about the grid come before the arguments. */
+const GRID_SIZES_BYTES = 36;
 const ADDRESS_SPACE_NAMES = ["generic", "global", "region", "local", "constant", "private"];
 
 type Hidden = readonly [name: string, offset: number, size: number, unlessAttribute?: string];
@@ -107,7 +110,14 @@ function oldHiddenArguments(fn: MachineFunction, ir: IrModule): Hidden[] {
   });
 }
 
-export function kernelArguments(fn: MachineFunction, ir: IrModule, isVersion4: boolean): KernelArguments {
+/** The arguments are described as for HSA, but lie where code for `system` reads them. */
+export function kernelArguments(
+  fn: MachineFunction,
+  ir: IrModule,
+  system: System,
+  isVersion4: boolean,
+): KernelArguments {
+  const base = system === "none" ? GRID_SIZES_BYTES : 0;
   const declared = ir.functions.get(fn.name);
   const types = new TypeReader(ir);
   const [names, typeNames, qualifiers] = ["name", "type", "type_qual"].map((kind) =>
@@ -128,16 +138,16 @@ export function kernelArguments(fn: MachineFunction, ir: IrModule, isVersion4: b
     return {
       ".name": names[index] ?? (localName && unquoteName(localName)),
       ".type_name": typeNames[index],
-      ".offset": offset,
+      ".offset": base + offset,
       ".size": type.size,
       ".is_const": qualifiers[index]?.includes("const") || undefined,
       ...kindOf(parameter),
     };
   });
   if ("amdgpu-no-implicitarg-ptr" in fn.attributes) {
-    return { entries: explicit, size: alignUp(end, SMALLEST_ALIGNMENT), alignment: largestAlignment };
+    return { entries: explicit, size: base + alignUp(end, SMALLEST_ALIGNMENT), alignment: largestAlignment };
   }
-  const start = alignUp(end, HIDDEN_ALIGNMENT);
+  const start = base + alignUp(end, system === "hsa" ? HIDDEN_ALIGNMENT : SMALLEST_ALIGNMENT);
   const hasLdsArgument = explicit.some((entry) => entry[".value_kind"] === "dynamic_shared_pointer");
   const hidden = (isVersion4 ? oldHiddenArguments(fn, ir) : hiddenArguments(fn, ir, hasLdsArgument)).map(
     ([name, offset, size]) => ({ ".offset": start + offset, ".size": size, ".value_kind": `hidden_${name}` }),

@@ -5,7 +5,7 @@ import { badInput } from "../../isa/errors.js";
 import { overlaps } from "../../isa/register-use.js";
 import { FLAT_SCRATCH, type RegisterRange } from "../../isa/registers.js";
 import type { Target } from "../../isa/targets.js";
-import type { MachineFunction } from "../ir/module.js";
+import type { MachineFunction, MachineModule } from "../ir/module.js";
 import type { MirBuilder } from "../mir/builder.js";
 import { part, sgpr } from "../mir/registers.js";
 import { renameRegister } from "../registers/rename.js";
@@ -30,9 +30,10 @@ const LAST_WORD: Partial<Record<Target["encoding"], number>> = { gfx9: 0x00e0000
 const FLAT_SCRATCH_REGISTERS = [hardwareRegister(20), hardwareRegister(21)];
 const constantLoad = (bits: number): string => `(dereferenceable invariant load (s${bits}), align 4, addrspace 4)`;
 
-export function systemOf(triple: string): System {
+export function systemOf({ source }: MachineModule): System {
+  if (source?.kind !== "mir") return "hsa";
   const systems = { amdhsa: "hsa", amdpal: "pal", mesa3d: "mesa" } as const;
-  return Object.entries(systems).find(([name]) => triple.includes(name))?.[1] ?? "none";
+  return Object.entries(systems).find(([name]) => source.triple.includes(name))?.[1] ?? "none";
 }
 
 const isShader = ({ convention = "" }: MachineFunction): boolean => /^amdgpu_[cvghple]s$/.test(convention);

@@ -107,7 +107,7 @@ function lowerFrame(input: MachineFunction, system: System, context: PassContext
 export const pass: Pass = {
   stage: "frame",
   run(module, context) {
-    const system = module.source?.kind === "mir" ? systemOf(module.source.triple) : "hsa";
+    const system = systemOf(module);
     return mapFunctions(module, (fn) => lowerFrame(fn, system, context));
   },
 };

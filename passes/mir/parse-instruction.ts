@@ -1,3 +1,4 @@
+import { SCRATCH_SYMBOLS } from "../../isa/code-object/elf-constants.js";
 import { badInput } from "../../isa/errors.js";
 import type { AddressSpace, MemoryOperand } from "../ir/instruction.js";
 import type { MirInstruction, MirOperand } from "../ir/mir.js";
@@ -80,6 +81,8 @@ export function parseOperand(text: string, isResult: boolean): MirOperand {
   if (id !== undefined) return { kind: "frame", id };
   const [, block] = /^%bb\.(\d+)/.exec(text) ?? [];
   if (block) return { kind: "block", label: `bb.${Number(block)}` };
+  const fromDriver = SCRATCH_SYMBOLS.find((each) => text === `&${each}`);
+  if (fromDriver) return { kind: "symbol", name: fromDriver, offset: 0 };
   const [, targetFlag, name, sign, offset] = SYMBOL.exec(text) ?? [];
   if (name) return { kind: "symbol", name: unquoteName(name), offset: sign ? Number(sign + offset) : 0, targetFlag };
   return text.startsWith(".id0_") ? parseDelay(text) : { kind: "text", text, isResult };

@@ -1,3 +1,4 @@
+import { SCRATCH_SYMBOLS } from "../../isa/code-object/elf-constants.js";
 import type { MemoryOperand } from "../ir/instruction.js";
 import type { MirInstruction, MirOperand } from "../ir/mir.js";
 import { quoteName } from "../llvm-ir/text.js";
@@ -21,6 +22,8 @@ export function printOperand(operand: MirOperand, isResult = false): string {
     case "block":
       return `%${operand.label}`;
     case "symbol": {
+      // The driver defines these, so the IR has no global for them.
+      if (SCRATCH_SYMBOLS.includes(operand.name)) return `&${operand.name}`;
       const flag = operand.targetFlag ? `target-flags(${operand.targetFlag}) ` : "";
       const offset = operand.offset ? ` ${operand.offset < 0 ? "-" : "+"} ${Math.abs(operand.offset)}` : "";
       return `${flag}@${quoteName(operand.name)}${offset}`;

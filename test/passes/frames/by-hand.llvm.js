@@ -3,7 +3,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { runPasses } from "#api/index.js";
 import { outline } from "../../../tools/hand-mir/frames/outline.js";
-import { ALL_PASSES } from "../compile.js";
+import { ALL_PASSES, assertCleanAndRight, execute } from "../compile.js";
 import { DESCRIPTOR, EXEC, llc, names, nop, outcomeOf, POINTERS, roundTrip, spillText } from "./support.js";
 
 const slot = (size, id = 0) => ({ id, type: "spill-slot", size, alignment: 4 });
@@ -135,6 +135,28 @@ for (const [version, ...flags] of [
       `# RUN: llc ${flags.join(" ")} %s\n${compile("-stop-before=prologepilog")}`,
     );
     assert.equal(declarationsIn(output), declarationsIn(compile()));
+  });
+}
+
+const THROUGH_SCRATCH = `
+define amdgpu_kernel void @kernel(ptr addrspace(1) %out, i32 %index) {
+  %words = alloca [99 x i32], addrspace(5)
+  %word = getelementptr i32, ptr addrspace(5) %words, i32 %index
+  %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %groups = load i32, ptr addrspace(4) %hidden
+  store volatile i32 %groups, ptr addrspace(5) %word
+  %back = load volatile i32, ptr addrspace(5) %word
+  %sum = add i32 %back, %index
+  store i32 %sum, ptr addrspace(1) %out
+  ret void
+}`;
+
+for (const triple of ["amdgcn", "amdgcn-mesa-mesa3d"]) {
+  test(`a kernel for ${triple} finds its arguments and its scratch`, async () => {
+    const mir = llc([`-mtriple=${triple}`, "-mcpu=gfx900", "-stop-before=prologepilog"], THROUGH_SCRATCH);
+    const { output } = await runPasses(ALL_PASSES, mir, { target: "gfx900" });
+    const args = [{ buffer: { dtype: "u32", count: 1 }, expect: [71] }, { i32: 70 }];
+    assertCleanAndRight(await execute(output, { groups: [1], groupSize: [1], args }));
   });
 }
 
