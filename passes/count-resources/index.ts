@@ -13,6 +13,7 @@ import {
   type Resources,
 } from "../ir/module.js";
 import type { Pass, PassContext } from "../ir/pass.js";
+import { unquoteName } from "../llvm-ir/text.js";
 import { totalSgprs } from "./declared.js";
 import { ownResources } from "./own.js";
 
@@ -36,9 +37,20 @@ function assumedSizes(module: MachineModule): { object: number; callee: number }
   return { object: bytes("dynamic-stack-object", 4096), callee: bytes("external-call-stack", 16384) };
 }
 
+/** The symbol at whose start each alias points. */
+function aliasesIn({ source }: MachineModule): Map<string, string | undefined> {
+  const globals = source?.kind === "mir" ? [...source.ir.globals.values()] : [];
+  const symbolIn = ([aliasee = ""]: readonly string[]): string | undefined => {
+    const [, name] = /^ptr @(\S+)$/.exec(aliasee) ?? [];
+    return name && unquoteName(name);
+  };
+  return new Map(globals.filter(({ kind }) => kind === "alias").map(({ name, options }) => [name, symbolIn(options)]));
+}
+
 function callGraphOf(module: MachineModule): Map<string, Node> {
   const { functions, target } = module;
   const assumed = assumedSizes(module);
+  const aliases = aliasesIn(module);
   const node = (fn: MachineFunction): Node => {
     const own = ownResources(fn, target);
     const scratchBytes = own.scratchBytes + (own.hasDynamicStack ? assumed.object : 0);
@@ -48,7 +60,7 @@ function callGraphOf(module: MachineModule): Map<string, Node> {
   for (const caller of nodes.values()) {
     for (const { flow } of instructionsOf(caller.fn)) {
       if (flow?.kind !== "call" && flow?.kind !== "tail-call") continue;
-      const callee = nodes.get(flow.callee ?? "");
+      const callee = nodes.get(aliases.get(flow.callee ?? "") ?? flow.callee ?? "");
       if (callee) caller.callees.add(callee);
       else caller.hasUnknownCallee = true;
       const mayRecurse = flow.kind === "call" && !(callee && "norecurse" in callee.fn.attributes);

@@ -138,6 +138,17 @@ for (const [version, ...flags] of [
   });
 }
 
+test("a call through an alias counts as a call to its function", async () => {
+  const source = `
+    @other = hidden alias void (), ptr @leaf
+    define hidden void @leaf() norecurse { ret void }
+    define amdgpu_kernel void @kernel() { call void @other() ret void }`;
+  const flags = ["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx906"];
+  const mir = llc([...flags, "-stop-before=prologepilog"], source);
+  const { output } = await runPasses(ALL_PASSES, mir, { target: "gfx906" });
+  assert.equal(declarationsIn(output), declarationsIn(llc([...flags, "-x=mir", "-start-before=prologepilog"], mir)));
+});
+
 const THROUGH_SCRATCH = `
 define amdgpu_kernel void @kernel(ptr addrspace(1) %out, i32 %index) {
   %words = alloca [99 x i32], addrspace(5)
