@@ -3,8 +3,9 @@ import { kernelMetadataResources } from "../count-resources/declared.js";
 import type { CountedFunction, MachineModule } from "../ir/module.js";
 import { type IrModule, metadataItems } from "../llvm-ir/module.js";
 import { located } from "../located.js";
+import { systemOf } from "../lower-frame/entry-scratch.js";
 import { largestGroup } from "../registers/conventions.js";
-import { descriptorLines } from "./descriptor.js";
+import { descriptorLines, modeFields } from "./descriptor.js";
 import { type KernelArguments, kernelArguments } from "./kernel-arguments.js";
 import { isVersion4 } from "./version.js";
 
@@ -20,6 +21,7 @@ export function metadataLines(directive: string, metadata: object): string[] {
 
 function kernelMetadata(fn: CountedFunction, args: KernelArguments, module: MachineModule, ir: IrModule): object {
   const requiredSize = metadataItems(ir, ir.functions.get(fn.name)?.attachments.reqd_work_group_size).map(Number);
+  const statesProcessorMode = module.target.hasWorkGroupProcessors && !isVersion4(module);
   return {
     ".name": fn.name,
     ".symbol": `${fn.name}.kd`,
@@ -32,6 +34,7 @@ function kernelMetadata(fn: CountedFunction, args: KernelArguments, module: Mach
     ".uniform_work_group_size":
       fn.attributes["uniform-work-group-size"] === "true" && !isVersion4(module) ? 1 : undefined,
     ".wavefront_size": fn.waveSize,
+    ".workgroup_processor_mode": statesProcessorMode ? Number(modeFields(fn).workGroupProcessorMode) : undefined,
     ...kernelMetadataResources(fn.resources, module),
   };
 }
@@ -42,7 +45,7 @@ export function hsaLines(functions: readonly CountedFunction[], module: MachineM
     .filter(({ kind }) => kind === "kernel")
     .map((fn) => {
       const place = `${module.name}:${ir.functions.get(fn.name)?.line ?? 1}`;
-      return { fn, args: located(place, () => kernelArguments(fn, ir, isVersion4(module))) };
+      return { fn, args: located(place, () => kernelArguments(fn, ir, systemOf(module), isVersion4(module))) };
     });
   return [
     ...kernels.flatMap(({ fn, args }) => descriptorLines(fn, args.size, module)),
