@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { type Command, Option } from "commander";
 import { wholeNumber as atLeast } from "../../api/run-options.js";
 import { optimizeJavaScriptLess } from "../../emulator/wasm/v8-flags.js";
+import { flagsIn, switchValue } from "../../isa/lit/flags.js";
 import { Campaign } from "../fuzz/campaign.js";
 import { CaseFiles } from "../fuzz/case-files.js";
 import { targetsFor } from "../fuzz/llc.js";
@@ -30,7 +31,7 @@ const DEFAULT_COUNT = 100;
 /** How long after `--seconds` the reductions at hand may go on. */
 const GRACE_SECONDS = 20;
 const MOST_THREADS = 256;
-const SELECTOR_FLAG = /^--?global-isel(=(0|1|true|false))?$/i;
+const SELECTOR_FLAG = /^--?global-isel(=|$)/;
 
 const list = (text: string, earlier: readonly string[] = []): string[] => [
   ...earlier,
@@ -43,8 +44,7 @@ async function fuzz(llcFlags: readonly string[], flags: FuzzFlags, signal: Abort
   const count = atLeast("--count", flags.count, 1) ?? (flags.seconds ? Number.POSITIVE_INFINITY : DEFAULT_COUNT);
   const length = Math.min(atLeast("--threads", flags.threads, 1) ?? availableParallelism(), count, MOST_THREADS);
   const llc = { path: findTool("llc", llvm), flags: llcFlags.filter((flag) => !SELECTOR_FLAG.test(flag)) };
-  const selector = llcFlags.findLast((flag) => SELECTOR_FLAG.test(flag));
-  const globalIsel = selector === undefined ? undefined : !/=(0|false)$/i.test(selector);
+  const globalIsel = switchValue(flagsIn(llcFlags), "global-isel");
   const targets = targetsFor(llc, flags.target);
   const files = new CaseFiles(flags.out, llc, llvm);
 

@@ -1,6 +1,6 @@
 // What the header of a function in MIR says about its frame, beyond what the other passes read.
 
-import { flagValue } from "../../isa/lit/flags.js";
+import { switchValue } from "../../isa/lit/flags.js";
 import type { RegisterRange } from "../../isa/registers.js";
 import type { MachineFunction } from "../ir/module.js";
 import { registerNamed } from "../mir/registers.js";
@@ -45,4 +45,4 @@ export const wantsScalarsSaved = (fn: MachineFunction): boolean =>
 
 /** Whether the RUN line leaves one kind of spill to registers on. */
 export const maySpill = ({ mir }: MachineFunction, kind: "sgpr-to-vgpr" | "vgpr-to-agpr"): boolean =>
-  !/^(0|false)$/i.test(flagValue(mir?.llcFlags ?? [], `amdgpu-spill-${kind}`) ?? "");
+  switchValue(mir?.llcFlags ?? [], `amdgpu-spill-${kind}`) ?? true;
