@@ -44,7 +44,14 @@ export interface Effect {
   readonly isTaken?: boolean;
 }
 
-export function effectOf(instruction: Instruction, address: number, before: Holdings, mode: WaveMode): Effect {
+/** `lacksLiteral` is for one that a linker has yet to fill in, so that the result is unknown. */
+export function effectOf(
+  instruction: Instruction,
+  address: number,
+  before: Holdings,
+  mode: WaveMode,
+  lacksLiteral: boolean,
+): Effect {
   const written = registerUse(instruction, mode)
     .writes.filter(({ file }) => file === "scalar")
     .flatMap(registersIn);
@@ -52,9 +59,10 @@ export function effectOf(instruction: Instruction, address: number, before: Hold
   if (!isScalar && !written.some((register) => before.has(register))) return { after: before };
   const after = new Map(before);
   for (const register of written) after.delete(register);
-  const operation = isScalar
-    ? meaningOf(instruction, { ...mode, address, loadAddress: 0, assume: () => 0 })
-    : undefined;
+  const operation =
+    isScalar && !lacksLiteral
+      ? meaningOf(instruction, { ...mode, address, loadAddress: 0, assume: () => 0 })
+      : undefined;
   const { readsProgramCounter, calls } = traitsOf(instruction);
   for (const write of operation?.writes ?? []) {
     const held = write.kind === "scalar" && !write.when ? heldBy(write.value, before, mode) : undefined;

@@ -2,6 +2,7 @@
 // convention, so each call gets a copy of it in the caller's blocks, and whatever is pending flows in and out.
 
 import type { CodeSymbol } from "../../../isa/code-object/types.js";
+import { literalAddress } from "../../../isa/disassembler/pc-relative.js";
 import type { WaveMode } from "../../../isa/register-use.js";
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import { resolveJumps } from "../../assembly/addresses.js";
@@ -9,6 +10,7 @@ import { flowOf } from "../../assembly/blocks.js";
 import type { Flow, MachineInstruction } from "../../ir/instruction.js";
 import type { Block } from "../../ir/module.js";
 import { type Effect, effectOf, type Holdings, joinHoldings } from "./code-addresses.js";
+import { WORD_BYTES } from "./decoder.js";
 import type { FunctionNames } from "./names.js";
 
 /** Beyond this, a subroutine is taken to call itself. */
@@ -92,7 +94,9 @@ class Follower {
     const { real } = step.read;
     step.flow ??= real ? flowOf(real) : step.read.flow;
     if (!real || step.flow?.kind === "end") return;
-    const effect = effectOf(real, address, step.holdings, this.around.mode);
+    const lacksLiteral =
+      real.size > WORD_BYTES && this.around.names.isUnresolved(literalAddress({ address, instruction: real }));
+    const effect = effectOf(real, address, step.holdings, this.around.mode, lacksLiteral);
     const { calls, branchesOnCondition, branches, jumpsToRegister } = traitsOf(real);
     const following = address + real.size;
     if (calls) this.#call(step, following, effect);
