@@ -3,6 +3,7 @@
 import { loadInstructionSet } from "../encoding/index.js";
 import type { WaveSize } from "../targets.js";
 import { Assembly } from "./assembly.js";
+import { withDigitNamesQuoted } from "./digit-names.js";
 import { waveSizeOf } from "./directives/kernel.js";
 import { Includes } from "./includes.js";
 import { Reader, type WavePlan } from "./reader.js";
@@ -25,6 +26,8 @@ export interface Reading {
 
 /** Code that changes all 64 bits of EXEC, and never its low half alone, shows its size as well. */
 function seemsWave64(source: string): boolean {
+  // PAL's metadata comes from a front end, and llc passes it on even where it has compiled for the other size.
+  if (source.includes("saveexec_b32") && !WHOLE_EXEC.test(source)) return false;
   return HINTS_AT_WAVE64.test(source) || (WHOLE_EXEC.test(source) && !LOW_EXEC.test(source));
 }
 
@@ -45,7 +48,7 @@ function functionSizesIn({ statements, symbols }: Assembly, usual: WaveSize): Ma
 
 export async function readAssembly(text: string, options: AssembleOptions): Promise<Reading> {
   const source = unbundled(text, options);
-  const lines = splitLines(source, options.fileName);
+  const lines = withDigitNamesQuoted(splitLines(source, options.fileName));
   const includes = new Includes(options.resolveInclude);
   const targetId = await findTarget(lines, options, includes);
   const instructions = await loadInstructionSet(targetId.target);

@@ -103,6 +103,11 @@ export class Tokens {
     return kind === "name" ? this.next().text : this.string();
   }
 
+  /** Takes a name that ends the line, where LLVM prints it without quotes, whatever is in it. */
+  bareName(): string {
+    return this.peek().kind === "string" || this.atEnd ? this.name() : this.rest().trim();
+  }
+
   string(): string {
     return new TextDecoder().decode(this.stringBytes());
   }

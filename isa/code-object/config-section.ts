@@ -1,6 +1,8 @@
 // With no OS, and for Mesa, LLVM describes functions only in `.AMDGPU.config`: as the registers that a driver would set.
 import { ByteReader } from "./byte-reader.js";
 import type { ElfFile } from "./elf.js";
+import { ET, SHT } from "./elf-constants.js";
+import { type Image, rangeAt } from "./image.js";
 import type { CodeSymbol } from "./types.js";
 
 export const CONFIG_SECTION = ".AMDGPU.config";
@@ -37,6 +39,9 @@ export interface ConfiguredEntry {
   readonly registers: Registers;
 }
 
+/** What a record says. That of a callable function says nothing. */
+type Stage = Omit<ConfiguredEntry, "symbol"> | undefined;
+
 /** The registers of each function, in the order in which the functions were compiled. */
 function readRecords(elf: ElfFile): Registers[] {
   const bytes = elf.sections.find(({ name }) => name === CONFIG_SECTION)?.bytes ?? new Uint8Array();
@@ -54,7 +59,7 @@ function readRecords(elf: ElfFile): Registers[] {
 }
 
 /** A callable function has a record too, as a compute shader with no RSRC2, or with both registers 0. */
-function stageOf(registers: Registers): Omit<ConfiguredEntry, "symbol"> | undefined {
+function stageOf(registers: Registers): Stage {
   const [[register, rsrc1]] = registers;
   const stage = STAGES.get(register);
   const rsrc2 = registers.get(CONFIG.computeRsrc2);
@@ -73,25 +78,51 @@ function distinctFunctions(symbols: readonly CodeSymbol[]): CodeSymbol[] {
   });
 }
 
+const isAligned = ({ address }: CodeSymbol): boolean => address % ENTRY_ALIGNMENT === 0;
+
+/** Gives nothing if the two lists do not fit each other. A private function has a record but no symbol. */
+function paired(stages: readonly Stage[], functions: readonly CodeSymbol[]): ConfiguredEntry[] | undefined {
+  if (functions.length !== stages.length || stages.some((stage, index) => stage && !isAligned(functions[index])))
+    return undefined;
+  return stages.flatMap((stage, index) => (stage ? { ...stage, symbol: functions[index] } : []));
+}
+
 /**
- * Records name no function, so they are paired with them by order. That gives nothing if the order is in doubt: with
- * code in several sections, or where private functions, which have no symbols, leave a choice.
+ * Records name no function, so they are paired with them by order. Within one section of the compiler's, that is the
+ * order of addresses. Across sections only the symbol table shows it: it lists global names as they are first used,
+ * and nothing calls an entry point. If the order is in doubt, there are no entries.
  */
-export function configuredEntries(
-  elf: ElfFile,
-  symbols: readonly CodeSymbol[],
-  codeSections: number,
-): ConfiguredEntry[] {
+export function configuredEntries(elf: ElfFile, image: Image, symbols: readonly CodeSymbol[]): ConfiguredEntry[] {
   const stages = readRecords(elf).map(stageOf);
-  if (stages.length === 0 || codeSections > 1) return [];
+  const entries = stages.filter((stage) => stage !== undefined);
+  if (entries.length === 0) return [];
   const functions = distinctFunctions(symbols);
-  const isAligned = ({ address }: CodeSymbol): boolean => address % ENTRY_ALIGNMENT === 0;
-  const isComplete = functions.length === stages.length;
-  const named = isComplete ? functions : functions.filter(isAligned);
-  const described = isComplete ? stages : stages.filter((stage) => stage !== undefined);
-  if (named.length !== described.length || described.some((stage, index) => stage && !isAligned(named[index])))
-    return [];
-  return described.flatMap((stage, index) =>
-    stage && named[index].size > 0 ? { ...stage, symbol: named[index] } : [],
-  );
+  const places = new Map(image.symbols.map(({ name }, index) => [name, index]));
+  const byTable = (a: CodeSymbol, b: CodeSymbol): number => (places.get(a.name) ?? 0) - (places.get(b.name) ?? 0);
+  const hasTable = elf.sections.some(({ type }) => type === SHT.SYMTAB);
+  const mayBeEntry = (each: CodeSymbol): boolean =>
+    isAligned(each) && (rangeAt(image.sections, each.address)?.alignment ?? ENTRY_ALIGNMENT) >= ENTRY_ALIGNMENT;
+
+  function inAddressOrder(): ConfiguredEntry[] | undefined {
+    if (image.sections.filter(({ executable }) => executable).length > 1) return undefined;
+    const found = paired(stages, functions) ?? paired(entries, functions.filter(isAligned));
+    // A linker merges sections, and so may have changed the order.
+    const global = found?.map(({ symbol }) => symbol).filter(({ isLocal }) => !isLocal) ?? [];
+    const isKept = global.every((each, index) => index === 0 || byTable(global[index - 1], each) < 0);
+    return elf.header.type === ET.REL || !hasTable || isKept ? found : undefined;
+  }
+
+  function inTableOrder(): ConfiguredEntry[] | undefined {
+    const sorted = functions.toSorted(byTable);
+    const candidates = sorted.filter(mayBeEntry);
+    if (!hasTable || candidates.some(({ isLocal }) => isLocal !== candidates[0].isLocal)) return undefined;
+    // A function whose address is used may be listed before its turn.
+    const used = new Set(image.relocations.map(({ symbol }) => symbol));
+    return (
+      paired(entries, candidates) ??
+      (candidates.some(({ name }) => used.has(name)) ? undefined : paired(stages, sorted))
+    );
+  }
+
+  return (inAddressOrder() ?? inTableOrder() ?? []).filter(({ symbol }) => symbol.size > 0);
 }

@@ -37,8 +37,7 @@ const USER_SGPRS_BY_COUNT: Readonly<Record<number, readonly UserSgpr[] | undefin
 };
 
 export function configuredKernels(source: KernelSource, elf: ElfFile): Kernel[] {
-  const codeSections = source.image.sections.filter(({ executable }) => executable).length;
-  return configuredEntries(elf, source.symbols, codeSections).map((entry) => {
+  return configuredEntries(elf, source.image, source.symbols).map((entry) => {
     const { name, address } = entry.symbol;
     const { descriptor, waveSize } = launchState(source.target, entry, source.assumedWaveSize(name));
     const common = { name, plainName: plainName(name), entry: address, waveSize };

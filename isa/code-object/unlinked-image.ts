@@ -3,7 +3,8 @@ import { badInput } from "../errors.js";
 import { alignUp, ByteReader } from "./byte-reader.js";
 import type { ElfFile, ElfSection } from "./elf.js";
 import { R_AMDGPU, SHF, SHT } from "./elf-constants.js";
-import { readRelocations, readSymbols, relocationTables } from "./elf-tables.js";
+import { type ElfSymbol, readRelocations, readSymbols, relocationTables } from "./elf-tables.js";
+import { functionArraysOf, withArraysGathered } from "./function-arrays.js";
 import { type Image, isLoaded, type PlacedSymbol, relocationTarget, sectionAt } from "./image.js";
 import { checkSize, MAX_IMAGE_BYTES } from "./limits.js";
 import { addendOf, usesGot } from "./relocations.js";
@@ -70,15 +71,28 @@ function tablesBySection(elf: ElfFile): Map<number, ElfSection[]> {
 /** Code comes first, so that the addresses in the first code section are those that `llvm-objdump` shows. */
 function placeSections(elf: ElfFile, layout: Layout): Map<number, number> {
   const rank = ({ flags }: ElfSection): number => (flags & SHF.EXECINSTR ? 0 : flags & SHF.WRITE ? 2 : 1);
-  const loaded = [...elf.sections.entries()].filter(([, section]) => isLoaded(section));
-  loaded.sort(([, a], [, b]) => rank(a) - rank(b));
-  return new Map(loaded.map(([index, section]) => [index, layout.place(section)]));
+  const loaded = numberedSections(elf).sort((a, b) => rank(a) - rank(b));
+  return new Map(withArraysGathered(loaded).map((section) => [section.index, layout.place(section)]));
+}
+
+const numberedSections = (elf: ElfFile): (ElfSection & { index: number })[] =>
+  elf.sections.map((section, index) => ({ ...section, index })).filter(isLoaded);
+
+/** Defines the bounds of the arrays of constructors and destructors, where the file names them. */
+function withArrayBounds(elf: ElfFile, symbols: readonly ElfSymbol[]): ElfSymbol[] {
+  const bounds = new Map<string, Pick<ElfSymbol, "section" | "value">>();
+  for (const { startSymbol, endSymbol, parts } of functionArraysOf(numberedSections(elf))) {
+    const last = parts[parts.length - 1];
+    bounds.set(startSymbol, { section: parts[0].index, value: 0 });
+    bounds.set(endSymbol, { section: last.index, value: last.size });
+  }
+  return symbols.map((each) => (each.section === "undefined" ? { ...each, ...bounds.get(each.name) } : each));
 }
 
 function placeSymbols(elf: ElfFile, addresses: ReadonlyMap<number, number>, layout: Layout): PlacedSymbol[] {
   const tableIndex = elf.sections.findIndex(({ type }) => type === SHT.SYMTAB);
   if (tableIndex < 0) return [];
-  return readSymbols(elf, tableIndex).map((symbol) => {
+  return withArrayBounds(elf, readSymbols(elf, tableIndex)).map((symbol) => {
     const { section, value, size } = symbol;
     if (typeof section === "number") return { ...symbol, address: (addresses.get(section) ?? 0) + value };
     if (section === "absolute") return { ...symbol, address: value };

@@ -50,9 +50,7 @@ export const AMDGPU_DIRECTIVES: Directives = {
   ".amdhsa_kernel": openKernel,
   ".amd_kernel_code_t": readHeader,
   ".amdgpu_hsa_kernel": (tokens, { symbols }) => {
-    // LLVM prints this name without quotes, whatever is in it.
-    const name = tokens.peek().kind === "string" || tokens.atEnd ? tokens.name() : tokens.rest().trim();
-    symbols.named(name).type = STT.AMDGPU_HSA_KERNEL;
+    symbols.named(tokens.bareName()).type = STT.AMDGPU_HSA_KERNEL;
   },
   ".amdgpu_metadata": metadata("hsa", METADATA_ENDS.hsa),
   ".amdgpu_pal_metadata": metadata("pal", METADATA_ENDS.pal),

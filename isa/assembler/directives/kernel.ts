@@ -56,7 +56,7 @@ export const openKernel: Directive = (tokens, assembly) => {
   const { symbols, sections, place } = assembly;
   const section = sections.current;
   const offset = section.size;
-  const kernel = symbols.named(tokens.name());
+  const kernel = symbols.named(tokens.bareName());
   const descriptor = symbols.defineLabel(kernel.name + DESCRIPTOR_SUFFIX);
   descriptor.type = STT.OBJECT;
   descriptor.size = { expression: constant(BigInt(DESCRIPTOR_BYTES)), place };

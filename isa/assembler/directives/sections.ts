@@ -76,11 +76,21 @@ const standard =
     assembly.sections.switchTo(assembly.sections.named(name));
   };
 
+/** llc names these sections of early HSA with no `.section` and no flags. */
+const bare =
+  (name: string, flags: number): Directive =>
+  (_, { sections }) =>
+    sections.switchTo(sections.named(name, { flags: SHF.ALLOC | flags }));
+
 export const SECTION_DIRECTIVES: Directives = {
   ".text": standard(".text"),
   ".rodata": standard(".rodata"),
   ".data": standard(".data"),
   ".bss": standard(".bss"),
+  ".hsatext": bare(".hsatext", SHF.EXECINSTR),
+  ".hsadata_global_agent": bare(".hsadata_global_agent", SHF.WRITE),
+  ".hsadata_global_program": bare(".hsadata_global_program", SHF.WRITE),
+  ".hsarodata_readonly_agent": bare(".hsarodata_readonly_agent", 0),
   ".section": section,
   ".subsection": subsection,
   ".pushsection": (tokens, assembly) => {

@@ -1,11 +1,10 @@
-import { CONFIG_SECTION } from "../../code-object/config-section.js";
-import { ELFOSABI, HSA_VERSION_BIAS, METADATA_NOTE, SHF, SHT } from "../../code-object/elf-constants.js";
+import { ELFOSABI, HSA_VERSION_BIAS, METADATA_NOTE, SHF, SHT, STV } from "../../code-object/elf-constants.js";
+import { functionArraysOf, withArraysGathered } from "../../code-object/function-arrays.js";
 import type { Assembly } from "../assembly.js";
 import { NEWEST_VERSION } from "../directives/amdgpu.js";
 import { encodeDescriptor } from "../directives/kernel.js";
 import { encodeHeader } from "../directives/kernel-header.js";
-import type { Section } from "../sections.js";
-import type { AssemblySymbol, SymbolTable } from "../symbols.js";
+import { type AssemblySymbol, isDefined, type SymbolTable } from "../symbols.js";
 import { elfFlags } from "../target-id.js";
 import { type Identity, writeElf } from "./elf-file.js";
 import { GOT_SLOT_BYTES, HoleFiller, isGlobal } from "./holes.js";
@@ -19,7 +18,8 @@ export async function link(assembly: Assembly): Promise<Uint8Array> {
   for (const kernel of assembly.kernels) encodeDescriptor(kernel, assembly);
   for (const header of assembly.headers) encodeHeader(header, assembly);
   const identity = identityOf(assembly);
-  const contents = mergeSections(keptSections(assembly));
+  defineArrayBounds(assembly);
+  const contents = mergeSections(withArraysGathered(assembly.sections.all));
   const notes = await noteSections(assembly, identity);
 
   const fillHoles = (slots?: ReadonlyMap<AssemblySymbol, number>): HoleFiller => {
@@ -38,10 +38,19 @@ export async function link(assembly: Assembly): Promise<Uint8Array> {
   return writeElf(identity, { sections: [...sections, ...final.fullSymbolTable()], programs });
 }
 
-/** The records of `.AMDGPU.config` belong to functions by their order, which merging several code sections changes. */
-function keptSections({ sections: { all } }: Assembly): Section[] {
-  const mergesCode = all.filter(({ isCode, size }) => isCode && size > 0).length > 1;
-  return all.filter(({ name }) => !mergesCode || name !== CONFIG_SECTION);
+/** Those of the arrays of constructors and destructors, where the file names them. */
+function defineArrayBounds({ symbols, sections }: Assembly): void {
+  for (const { startSymbol, endSymbol, parts } of functionArraysOf(sections.all)) {
+    const last = parts[parts.length - 1];
+    const bounds = new Map([
+      [startSymbol, { base: parts[0], offset: 0n }],
+      [endSymbol, { base: last, offset: BigInt(last.size) }],
+    ]);
+    for (const symbol of symbols.all.filter((each) => bounds.has(each.name) && !isDefined(each))) {
+      symbol.value = bounds.get(symbol.name);
+      symbol.visibility = STV.HIDDEN;
+    }
+  }
 }
 
 /** As in lld, the slots follow the order in which global symbols are first named, and local ones come last. */
