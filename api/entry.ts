@@ -25,6 +25,12 @@ export function callableFunctions(code: CodeObject): CodeSymbol[] {
   return code.functions.filter(({ address, name }) => !entries.has(`${address} ${name}`));
 }
 
+/** Of several names for one function, the code object lists only one. */
+function functionAliasedAs(code: CodeObject, wanted: string | undefined): CodeSymbol | undefined {
+  const alias = code.symbols.find(({ name, kind }) => kind === "function" && name === wanted);
+  return alias && callableFunctions(code).findLast(({ address }) => address === alias.address);
+}
+
 /** With no name, only a file that has no kernel offers its functions. */
 function findFunction(
   program: Program,
@@ -34,6 +40,8 @@ function findFunction(
     if (wanted === undefined && code.kernels.length > 0) return undefined;
     const all = callableFunctions(code).map((symbol) => ({ ...symbol, plainName: plainName(symbol.name) }));
     const matches = wanted === undefined ? all : kernelsNamed(all, wanted);
+    const aliased = matches.length === 0 ? functionAliasedAs(code, wanted) : undefined;
+    if (aliased) return { code, callee: aliased };
     if (matches.length === 1) return { code, callee: matches[0] };
     if (matches.length > 1 || (all.length > 0 && code.kernels.length === 0)) {
       const problem = matches.length > 1 ? "several callable functions" : `no function named ${wanted}`;
@@ -66,7 +74,8 @@ export async function findEntry(program: Program, wanted: string | undefined): P
 export async function requireHeaders(code: CodeObject, kernels: readonly Kernel[]): Promise<void> {
   const instructionSet = await loadInstructionSet(code.target);
   for (const kernel of new Set(kernels)) {
-    const fault = kernel.unknownSetup ?? missingHeader(code, kernel, instructionSet);
+    const number = kernel.unknownNumber && `it needs the value of ${kernel.unknownNumber}, which is not defined`;
+    const fault = number ?? kernel.unknownSetup ?? missingHeader(code, kernel, instructionSet);
     if (fault) throw badInput(`${code.name}: ${kernel.name} cannot start: ${fault}`);
   }
 }

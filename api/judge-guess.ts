@@ -15,7 +15,7 @@ const keyOf = ({ rule, at }: Finding): string => findingKey(rule, at.address);
 const dependsOnAddresses = ({ rule, kind }: Finding): boolean =>
   RULES_OF_ADDRESSES.includes(rule) || kind === "direct-load-bytes";
 
-/** Correct code may trap, call through a made-up pointer, reach `unreachable` or never finish. */
+/** Correct code may trap, call through a made-up pointer, reach `unreachable` or another file, or never finish. */
 function mayComeFromGuess(error: WavesanError, options: RunOptions): boolean {
   if (error.kind === "limit") return options.maxInstructions === undefined;
   return error instanceof Trapped || error instanceof Derailed;

@@ -33,6 +33,12 @@ function guessFor({ kernel, call }: Entry, options: RunOptions): Launch {
   return call ? guessCall(kernel) : guessLaunch(kernel, tritonOf(options), magnitudesOf(options));
 }
 
+/** Where all else is made up, so may the value of an undefined symbol be. */
+const forGuess = (entry: Entry): Entry => ({
+  ...entry,
+  kernel: { ...withAllRoom(entry.kernel, entry.code.target), unknownNumber: undefined },
+});
+
 /** The launch that `run` makes up when it is given none. */
 export async function guess(program: Program, options: Pick<RunOptions, "kernel" | "triton"> = {}): Promise<Launch> {
   return guessFor(await findEntry(program, options.kernel), options);
@@ -51,7 +57,7 @@ export async function prepareRun(program: Program, given: RunOptions): Promise<P
 
   const names = kernelNames(written?.value ?? {}, given.kernel);
   const found = await findEntry(program, names[0]);
-  const entry = written ? found : { ...found, kernel: withAllRoom(found.kernel, found.code.target) };
+  const entry = written ? found : forGuess(found);
   const { code, call } = entry;
   const kernels = names.map((name) => (name === names[0] ? entry.kernel : kernelIn(code, name)));
   const document = written ?? read(guessFor(entry, given));

@@ -44,6 +44,8 @@ const ELEMENTS = 65536;
 const LDS_BYTES = 4096;
 /** Nothing says how large the frames of a function or of a shader are. */
 const STACK_OF_ONE_WAVE = 1 << 18;
+/** Nor those behind a call through a pointer. This is about the most that gfx9 can give a lane. */
+const STACK_OF_ONE_GROUP = 1 << 17;
 const INTEGER_OF_SIZE: Readonly<Record<number, Dtype | undefined>> = { 1: "i8", 2: "i16", 4: "i32", 8: "i64" };
 
 function guessBuffer({ largestElement }: Magnitudes, typeName?: string): ArgumentEntry {
@@ -96,6 +98,7 @@ export function guessLaunch(kernel: Kernel, triton?: TritonMetadata, magnitudes 
     groups: [1, 1, 1],
     groupSize: [...(requiredGroupSize ?? [groupSize, 1, 1])],
     dynamicLds: triton?.shared ?? (usesDynamicLds ? LDS_BYTES : undefined),
+    dynamicStack: kernel.descriptor.usesDynamicStack ? STACK_OF_ONE_GROUP : undefined,
     args: args.slice(0, args.length - (triton ? tritonScratchSizes(triton).length : 0)),
   };
 }

@@ -154,6 +154,8 @@ export interface Kernel {
   readonly argumentOffset?: number;
   /** Why it can be checked but not started, if so. */
   readonly unknownSetup?: string;
+  /** An undefined symbol that it may use as a number. Only a guessed launch may make that up. */
+  readonly unknownNumber?: string;
   readonly metadata?: KernelMetadata;
   readonly shader?: {
     /** The hardware stage: "cs", "ps", "vs", "gs", "hs", "es" or "ls". */

@@ -41,7 +41,7 @@ export interface Completed {
 
 /**
  * Places the variables of LDS as a driver would, after what their users have already. A kernel that may use an undefined
- * symbol as a number cannot start, since nothing would show that it had.
+ * symbol as a number is marked, since nothing would show that it had.
  */
 export function completeKernels(image: Image, functions: readonly CodeSymbol[], kernels: readonly Kernel[]): Completed {
   const open = image.relocations.filter(
@@ -79,7 +79,7 @@ export function completeKernels(image: Image, functions: readonly CodeSymbol[], 
     return {
       ...kernel,
       ...(users.includes(kernel) && { descriptor: { ...kernel.descriptor, ldsBytes: ldsEnd } }),
-      ...(number && { unknownSetup: `it needs the value of ${number.symbol}, which is not defined` }),
+      ...(number && { unknownNumber: number.symbol }),
     };
   };
   return { kernels: kernels.map(complete), ldsAddresses };

@@ -19,7 +19,7 @@ const FAULTS = [
   {
     name: "a function returns in whole-quad mode",
     explains: ({ finding }, { code }) =>
-      finding?.kind === "exec-changed" &&
+      ["exec-changed", "inactive-lanes-changed"].includes(finding?.kind) &&
       /s_wqm_b\d\d exec/.test(code) &&
       !/s_and_b\d\d exec/.test(code.split("s_wqm").at(-1)),
   },

@@ -146,10 +146,116 @@ for (const engine of ["interpreter", "jit"]) {
   });
 }
 
-test("a kernel that takes an undefined symbol for a number does not start", async () => {
+test("a kernel that takes an undefined symbol for a number starts only on a guess", async () => {
   const program = await load(llc("-mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100", UNDEFINED));
-  const error = await run(program, { kernel: "number" }).catch((thrown) => thrown);
+  const launch = { kernel: "number", groupSize: 1, args: [{ buffer: { dtype: "i32", count: 1 } }] };
+  const error = await run(program, { launch }).catch((thrown) => thrown);
   assert.match(error.message, "number cannot start: it needs the value of later");
+  assert.ok((await run(program, { kernel: "number" })).finished);
+});
+
+const HSA = "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900";
+
+for (const type of ["obj", "asm"]) {
+  test(`${type}: a call to a hidden function of another file is linted, and only ends a guessed launch`, async () => {
+    const input = `declare hidden void @near()
+      define amdgpu_kernel void @k() {
+        call void @near()
+        ret void }`;
+    const program = await load(llc(HSA, input, type));
+    const { findings, skipped } = await lint(program);
+    const { error, guess } = await run(program);
+    assert.equal([findings, skipped, error], [[], [], undefined]);
+    assert.match(guess.trap, "it reaches near, which is not defined");
+  });
+
+  test(`${type}: constructors run in the order of their priorities, though no linker has gathered them`, async () => {
+    const appends = (digit) => `define internal void @append${digit}() {
+      %old = load i32, ptr addrspace(1) @digits
+      %shifted = mul i32 %old, 10
+      %new = add i32 %shifted, ${digit}
+      store i32 %new, ptr addrspace(1) @digits
+      ret void }`;
+    const entry = (priority, digit) => `{ i32, ptr, ptr } { i32 ${priority}, ptr @append${digit}, ptr null }`;
+    const input = `@digits = protected addrspace(1) global i32 0
+      @llvm.global_ctors = appending addrspace(1) global [3 x { i32, ptr, ptr }]
+        [${entry(65535, 3)}, ${entry(20, 2)}, ${entry(3, 1)}]
+      ${[1, 2, 3].map(appends).join("\n")}
+      define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+        %all = load volatile i32, ptr addrspace(1) @digits
+        store i32 %all, ptr addrspace(1) %out
+        ret void }`;
+    const launch = { kernel: "k", groupSize: 1, args: [{ buffer: { dtype: "i32", count: 1 }, expect: [123] }] };
+    const { error, expectations } = await run(await load(llc(HSA, input, type)), { launch });
+    assert.equal([error, expectations[0].passed], [undefined, true]);
+  });
+
+  test(`${type}: with no OS, entry points in several sections keep their stages`, async () => {
+    const input = `$shared = comdat any
+      define amdgpu_ps void @pixel() section ".text.late" { ret void }
+      define amdgpu_vs void @vertex() {
+        call amdgpu_gfx void @shared()
+        ret void }
+      define amdgpu_gs void @geometry() section ".text.late" { ret void }
+      define linkonce_odr amdgpu_gfx void @shared() comdat { ret void }`;
+    const { kernels } = await codeOf(llc("-mtriple=amdgcn -mcpu=gfx900", input, type));
+    assert.equal(kernels.map(({ name, shader }) => `${name} ${shader.stage}`).sort(), [
+      "geometry gs",
+      "pixel ps",
+      "vertex vs",
+    ]);
+  });
+}
+
+test("names and sections that llc prints bare are read", async () => {
+  const input = `@"4k" = addrspace(1) global i32 0, section ".hsadata_global_agent"
+    declare void @"3rd"()
+    define void @"16bit.store"() noinline {
+      store i32 1, ptr addrspace(1) @"4k"
+      call void @"3rd"()
+      ret void }
+    define amdgpu_kernel void @"2-step"() { ret void }
+    define amdgpu_kernel void @"2step"() {
+      call void @"16bit.store"()
+      ret void }`;
+  const { functions, kernels, undefinedSymbols } = await codeOf(llc(HSA, input, "asm"));
+  assert.equal(
+    [functions[0].name, ...kernels.map(({ name }) => name), ...undefinedSymbols],
+    ["16bit.store", "2-step", "2step", "3rd"],
+  );
+});
+
+test("a guess has room for a large frame behind a pointer, and finds a function by any of its names", async () => {
+  const input = `@pointer = protected addrspace(1) global ptr @large
+    @other = alias void (), ptr @saves
+    define internal void @saves() noinline {
+      call void asm sideeffect "v_mov_b32 v41, 0", "~{v41}"()
+      ret void }
+    define void @large() {
+      %slots = alloca [6000 x i32], addrspace(5)
+      store volatile i32 1, ptr addrspace(5) %slots
+      call void @other()
+      ret void }
+    define amdgpu_kernel void @k() {
+      %callee = load volatile ptr, ptr addrspace(1) @pointer
+      call void %callee()
+      ret void }`;
+  const program = await load(llc(HSA, input));
+  for (const kernel of ["k", "saves"]) {
+    const { findings, finished } = await run(program, { kernel });
+    assert.equal([findings, finished], [[], true]);
+  }
+});
+
+test("code that saves EXEC in 32 bits is wave32, whatever a front end has left in PAL's metadata", async () => {
+  const input = `declare amdgpu_gfx void @elsewhere()
+    define amdgpu_gfx void @f() {
+      call amdgpu_gfx void @elsewhere()
+      ret void }
+    !amdgpu.pal.metadata.msgpack = !{!0}
+    !0 = !{!"\\81\\B0amdpal.pipelines\\91\\81\\B0.hardware_stages\\81\\A3.cs\\81\\AF.wavefront_size\\40"}`;
+  const program = await load(llc("-mtriple=amdgcn--amdpal -mcpu=gfx1100", input, "asm"));
+  assert.equal((await lint(program)).findings, []);
 });
 
 const OPERANDS = [
