@@ -53,6 +53,7 @@ export class FunctionNames {
     if (!relocation) return undefined;
     const name = this.at(relocation.symbolAddress ?? -1) ?? relocation.symbol;
     if (relocation.type === R_AMDGPU.ABS32_LO) return reference(name, "abs32@lo");
+    if (relocation.type === R_AMDGPU.REL32_LO && this.isUnresolved(address)) return reference(name, "rel32@lo");
     return relocation.type === R_AMDGPU.GOTPCREL32_LO ? reference(name, "gotpcrel32@lo") : undefined;
   }
 

@@ -161,6 +161,10 @@ for (const type of ["obj", "asm"]) {
     const input = `declare hidden void @near()
       define amdgpu_kernel void @k() {
         call void @near()
+        ret void }
+      define void @with_dead_code() {
+        call void asm sideeffect "s_branch 1\\0As_mov_b32 s4, 0", "~{s4}"()
+        tail call void @near()
         ret void }`;
     const program = await load(llc(HSA, input, type));
     const { findings, skipped } = await lint(program);
