@@ -4,7 +4,7 @@ import { type Build, DEFAULT_TARGETS, llcFlagsOf } from "../../fuzz/builds.js";
 import type { Compiled } from "../../fuzz/judge.js";
 import { badInput } from "../../isa/errors.js";
 import { targetNamed } from "../../isa/targets.js";
-import { runTool } from "../source/llvm.js";
+import { placeOfCrash, runTool } from "../source/llvm.js";
 
 export interface Llc {
   readonly path: string;
@@ -19,7 +19,6 @@ const COMPLAINT = /(?:\*\*\* Bad machine code: .*|LLVM ERROR: .*|error: .*|Asser
 const PLACE_IN_IR = /<unknown>:0:0: |in function .*?\): | \(in function.*| in function '.*'/g;
 /** The instruction after "cannot select: ", with its opcode captured. */
 const UNSELECTED = /(?<=select: )(?:.*? = )?(?:(?:nuw|nsw|exact|disjoint|nneg|inbounds|nusw) )*([\w:]+).*/;
-const PASS_IN_STACK_DUMP = /Running pass ['"](.*?)['"] on/g;
 
 export const flagsFor = ({ flags }: Llc, build: Build): string[] => [...llcFlagsOf(build), ...flags];
 
@@ -28,8 +27,7 @@ const gistOf = (complaint: string): string => complaint.replace(UNSELECTED, "$1"
 
 function crashIn(log: string, ending: string): Compiled {
   const complaint = COMPLAINT.exec(log)?.[0].replace(PLACE_IN_IR, "") ?? ending;
-  const pass = [...log.matchAll(PASS_IN_STACK_DUMP)].at(-1)?.[1];
-  const place = pass ? `, in ${pass}` : "";
+  const place = placeOfCrash(log);
   return { kind: "crash", cause: gistOf(complaint) + place, detail: complaint + place };
 }
 

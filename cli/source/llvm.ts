@@ -8,6 +8,13 @@ export type Tool = "llc" | "clang" | "llvm-mc";
 const PACKAGES: Readonly<Record<Tool, string>> = { llc: "llvm", "llvm-mc": "llvm", clang: "clang" };
 const MAX_OUTPUT_BYTES = 2 ** 29;
 const DIAGNOSTIC_LINES = 30;
+const PASS_IN_STACK_DUMP = /Running pass ['"](.*?)['"] on/g;
+
+/** ", in PASS" for the innermost pass of the stack dump in a tool's log, or nothing if it has none. */
+export function placeOfCrash(log: string): string {
+  const pass = [...log.matchAll(PASS_IN_STACK_DUMP)].at(-1)?.[1];
+  return pass ? `, in ${pass}` : "";
+}
 
 function filesIn(directory: string): string[] {
   try {
@@ -77,5 +84,6 @@ export function runTool(path: string, args: readonly string[], input?: string): 
     .replace(LISTED_FUNCTION, "")
     .split(/^(?:PLEASE submit|Stack dump)/m);
   const shown = diagnostics.trimEnd().split("\n").slice(0, DIAGNOSTIC_LINES).join("\n");
-  throw badInput(`${path} ${signal ? `crashed with ${signal}` : "failed"}:\n${shown}`);
+  const ending = signal ? `crashed with ${signal}${placeOfCrash(log)}` : "failed";
+  throw badInput(shown ? `${path} ${ending}:\n${shown}` : `${path} ${ending}`);
 }
