@@ -56,10 +56,12 @@ export class StackPointer implements Check {
   call(wave: Wave): void {
     const calls = this.calls.of(wave);
     calls.hasCalled = true;
-    // An unset s33 would hold 0, and so look restored after a frame at offset 0.
-    const isUnset = (register: number): boolean => wave.unsetBits("scalar", register, 0) !== 0;
+    // An unset s33 would hold 0, and so look restored after a frame at offset 0. One that is partly set holds data,
+    // such as a lane mask that was merged for the active lanes only, and must stay as it is.
+    const isWhollyUnset = ~wave.unsetBits("scalar", FRAME_POINTER, 0) === 0;
+    const hasStack = wave.unsetBits("scalar", STACK_POINTER, 0) === 0;
     const isAboutToEnter = wave.calls.length === 1 && wave.calls[0].checksum === undefined;
-    if (isAboutToEnter && isUnset(FRAME_POINTER) && !isUnset(STACK_POINTER)) wave.setScalar(FRAME_POINTER, NO_FRAME);
+    if (isAboutToEnter && isWhollyUnset && hasStack) wave.setScalar(FRAME_POINTER, NO_FRAME);
     calls.saved.push(wave.scalar(STACK_POINTER), wave.scalar(FRAME_POINTER));
   }
 

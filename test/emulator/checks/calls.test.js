@@ -230,6 +230,16 @@ testTwins("the stack", [
       ${RETURN} <-`,
   },
   {
+    name: "a lane mask in s33, with only some bits set, outlives a call; the store is out of bounds if it does not",
+    code: `s_mov_b32 s32, 0
+      s_or_b32 s33, s33, 15
+      call f
+      s_and_not1_b32 s13, 15, s33
+      v_lshl_add_u32 v1, s13, 16, v1
+      global_store_b32 v1, v0, s[10:11]`,
+    functions: `function f\n${RETURN}`,
+  },
+  {
     rule: "stack-pointer",
     name: "s33 of a realigned frame is not restored",
     code: "s_mov_b32 s32, 16\ns_mov_b32 s33, 0\ncall f",
