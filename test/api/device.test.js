@@ -10,7 +10,8 @@ const kernels = await load(fixture("kernels.o"), { name: "kernels.o" });
 const ONE_GROUP = { groups: 1, groupSize: 4 };
 
 test("the library exports what its page lists, and nothing else", () => {
-  const names = "RULES WavesanError assemble describe disassemble fix lint load openDevice profile run runPasses";
+  const names =
+    "RULES WavesanError assemble compare describe disassemble fix lint load openDevice profile run runPasses";
   assert.equal(Object.keys(library).sort(), names.split(" "));
 });
 

@@ -1,10 +1,11 @@
-// Each program of programs/llvm has a line that says how LLVM 22 gets it wrong, and one for a build that gets it right.
+// Each program of programs/llvm has a line that says how LLVM 22 gets it wrong, and most have one for a build that gets it right.
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { wavesan } from "../cli/support.js";
 
 const FOLDER = "programs/llvm";
+const FAIL_IN_EVERY_BUILD = ["funnel-shift-i96.ll", "sr-fp4-old-value-lost.ll"];
 const index = readFileSync(`${FOLDER}/README.md`, "utf8");
 
 function runLine(text, label) {
@@ -18,7 +19,7 @@ for (const file of readdirSync(FOLDER).filter((name) => name.endsWith(".ll"))) {
     const { status, stdout, stderr } = runLine(text, "Fails");
     assert.ok(status === 1 || status === 2);
     assert.match(stdout + stderr, /^; Shows: (.+)/m.exec(text)[1]);
-    assert.is(runLine(text, "Passes").status, 0);
+    if (!FAIL_IN_EVERY_BUILD.includes(file)) assert.is(runLine(text, "Passes").status, 0);
     const row = index.split("\n").find((line) => line.includes(`(${file})`));
     assert.match(row, /^; Pass at fault: (\S+)$/m.exec(text)[1]);
   });
