@@ -15,11 +15,8 @@ const keyOf = ({ rule, at }: Finding): string => findingKey(rule, at.address);
 const dependsOnAddresses = ({ rule, kind }: Finding): boolean =>
   RULES_OF_ADDRESSES.includes(rule) || kind === "direct-load-bytes";
 
-/** Correct code may trap, call through a made-up pointer, reach `unreachable` or another file, or never finish. */
-function mayComeFromGuess(error: WavesanError, options: RunOptions): boolean {
-  if (error.kind === "limit") return options.maxInstructions === undefined;
-  return error instanceof Trapped || error instanceof Derailed;
-}
+/** Correct code may trap, call through a made-up pointer or reach `unreachable`. */
+const mayComeFromGuess = (error: WavesanError): boolean => error instanceof Trapped || error instanceof Derailed;
 
 /** Those of some findings that a second guess, with the lowest numbers, does not give. */
 async function unrepeated(findings: readonly Finding[], program: Program, options: RunOptions): Promise<Finding[]> {
@@ -54,7 +51,7 @@ export async function judgeGuess(
   const reasons = skipped.map(({ name, reason }) => `${name}: ${reason}`).join("; ");
   const unchecked = `a guessed launch needs every path checked, so give --launch. Not checked: ${reasons}`;
   const { guess, error, notes } = result;
-  const excused = error && isWary && mayComeFromGuess(error, options) ? error : undefined;
+  const excused = error && isWary && mayComeFromGuess(error) ? error : undefined;
   return {
     ...result,
     guess: guess && excused ? { ...guess, trap: excused.message } : guess,

@@ -26,7 +26,7 @@ export class Trapped extends WavesanError {
   }
 }
 
-/** A wave has gone where there is no code to run, or has reached an undefined symbol. Wrong arguments can do that to correct code. */
+/** A wave has gone where there is no code to run. Wrong arguments can do that to correct code. */
 export class Derailed extends WavesanError {
   constructor(message: string) {
     super("input", message);

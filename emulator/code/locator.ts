@@ -2,7 +2,7 @@ import type { CodeObject } from "../../isa/code-object/types.js";
 import { undefinedSymbolAt } from "../../isa/code-object/unresolved.js";
 import { endOfProgram } from "../../isa/code-object/untyped-functions.js";
 import type { InstructionSet } from "../../isa/encoding/instruction-set.js";
-import { Derailed } from "../../isa/errors.js";
+import { badInput } from "../../isa/errors.js";
 import { type Location, UNKNOWN_FUNCTION } from "../../isa/finding.js";
 import type { Instruction } from "../../isa/instruction.js";
 import type { WaveSize } from "../../isa/targets.js";
@@ -56,7 +56,7 @@ export class Locator {
   refuseUndefined(address: number, target: number): void {
     const symbol = undefinedSymbolAt(this.code.undefinedSymbols, target);
     if (symbol === undefined) return;
-    throw new Derailed(`${this.describe(address)}: it reaches ${symbol}, which is not defined; link with a definition`);
+    throw badInput(`${this.describe(address)}: it reaches ${symbol}, which is not defined; link with a definition`);
   }
 
   instructionAt(address: number): Instruction | undefined {

@@ -135,14 +135,13 @@ test("the symbol that carries a chain function's count of VGPR blocks is no func
   assert.equal([rulesOf(result), result.checked.functions], [[], 1]);
 });
 
-test("a guessed launch takes an endless loop and a call through a made-up pointer", async () => {
+test("a guessed launch excuses a call through a made-up pointer, but not an endless loop", async () => {
   const text = `define void @endless() {\n br label %loop\nloop:\n br label %loop\n}
     define void @indirect(ptr %f) {\n call void %f()\n ret void\n}`;
   const program = await programOf(text, "gfx942");
-  for (const kernel of ["endless", "indirect"]) {
-    const result = await run(program, { kernel });
-    assert.equal([rulesOf(result), typeof result.guess.trap], [[], "string"]);
-  }
+  const [indirect, endless] = [await run(program, { kernel: "indirect" }), await run(program, { kernel: "endless" })];
+  assert.equal([rulesOf(indirect), typeof indirect.guess.trap], [[], "string"]);
+  assert.equal([endless.findings, endless.error.kind], [[], "limit"]);
 });
 
 test("generated functions of every convention get no false alarm", async () => {

@@ -13,8 +13,8 @@ import { writeModule } from "./module.js";
 const LLC_MILLISECONDS = 20_000;
 /** Far fewer than a guess is given, since many functions never end. */
 const maxInstructions = 30_000;
-/** A run cannot go on beyond that limit. Its findings count all the same. */
-const FAIR_ENDS = /did not finish in|loop that never ends|wave is blocked/;
+/** A run cannot go on without the code of a declaration, or beyond that limit. Its findings count all the same. */
+const FAIR_ENDS = /which is not defined; link with a definition|did not finish in|loop that never ends|wave is blocked/;
 
 /** Nothing, if llc refuses the module or crashes on it. */
 function outputOfLlc(file, { processor, flags }, type) {

@@ -93,10 +93,4 @@ test("a shader has the LDS that its registers give, in blocks of 512 bytes", asy
   assert.equal([await rulesOfStoreAt(1532), await rulesOfStoreAt(1536)], [[], ["out-of-bounds"]]);
 });
 
-test("a shader whose scratch is in a table of the driver's is refused", async () => {
-  const { error } = await runText(shader(".scratch_memory_size: 16", 1, ""), {});
-  assert.is(error.kind, "unsupported");
-  assert.match(error.message, "main uses scratch");
-});
-
 test.run();

@@ -157,7 +157,7 @@ test("a kernel that takes an undefined symbol for a number starts only on a gues
 const HSA = "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900";
 
 for (const type of ["obj", "asm"]) {
-  test(`${type}: a call to a hidden function of another file is linted, and only ends a guessed launch`, async () => {
+  test(`${type}: a call to a hidden function of another file is linted, and ends a run`, async () => {
     const input = `declare hidden void @near()
       define amdgpu_kernel void @k() {
         call void @near()
@@ -168,9 +168,9 @@ for (const type of ["obj", "asm"]) {
         ret void }`;
     const program = await load(llc(HSA, input, type));
     const { findings, skipped } = await lint(program);
-    const { error, guess } = await run(program);
-    assert.equal([findings, skipped, error], [[], [], undefined]);
-    assert.match(guess.trap, "it reaches near, which is not defined");
+    const { error } = await run(program);
+    assert.equal([findings, skipped], [[], []]);
+    assert.match(error.message, "it reaches near, which is not defined");
   });
 
   test(`${type}: constructors run in the order of their priorities, though no linker has gathered them`, async () => {
