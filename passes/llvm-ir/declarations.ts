@@ -21,6 +21,7 @@ const WILD_POINTER = /\bptr (addrspace\(\d+\) )?(undef|poison)\b/;
 const STARTS_TYPE = /^(void$|i\d+$|ptr$|b?float$|half$|double$|[<[{%])/;
 /** MIR that has these may use a function with no convention of its own as a kernel. */
 const MARKS_ENTRY = /is(Entry|Chain)Function: +true|^\s+S_ENDPGM\b/m;
+const STARTS_FUNCTION = /^\s*define\s/;
 const DWORD = 4;
 
 /** Each element may take a register of its own. */
@@ -59,15 +60,15 @@ function declarationOf({ keywords, parameters }: IrFunction, types: TypeReader, 
 /** By name, for the functions that the text defines. The text must be one that llc has taken. */
 export function declarationsIn(text: string): ReadonlyMap<string, Declaration> {
   const outline = outlineOf(text);
-  const ir = readIrModule(
-    outline.map(({ head }) => head),
-    0,
-  );
-  const types = new TypeReader(ir);
+  const namedTypes = outline.map(({ head }) => head).filter((head) => !STARTS_FUNCTION.test(head));
+  const types = new TypeReader(readIrModule(namedTypes, 0));
   // In MIR this stands apart from the IR, so it counts for every function.
   const wholeWaveInMir = /^\s*(hasInitWholeWave: +true|.*SI_INIT_WHOLE_WAVE)/m.exec(text)?.[0] ?? "";
-  const defined = [...ir.functions.values()].map(
-    (fn) => [fn.name, declarationOf(fn, types, outline[fn.line].body + wholeWaveInMir)] as const,
+  // A head leaves its body open, so each is read alone.
+  const defined = outline.flatMap(({ head, body }) =>
+    [...readIrModule([head], 0).functions.values()].map(
+      (fn) => [fn.name, declarationOf(fn, types, body + wholeWaveInMir)] as const,
+    ),
   );
   return new Map(MARKS_ENTRY.test(text) ? defined.filter(([, { convention }]) => convention !== "c") : defined);
 }
@@ -93,7 +94,7 @@ function outlineOf(text: string): Item[] {
     item.body += `${line}\n`;
     if (!continues && item.head !== "") continue;
     item.head += ` ${line}`;
-    isUnfinished = isOpen(item.head) || (/^\s*define\s/.test(item.head) && !item.head.includes("@"));
+    isUnfinished = isOpen(item.head) || (STARTS_FUNCTION.test(item.head) && !item.head.includes("@"));
   }
   return outline;
 }

@@ -5,6 +5,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { lint, load, run } from "#api/index.js";
 import { readInput } from "#cli/input.js";
+import { declarationsIn } from "#passes/llvm-ir/declarations.js";
 import { trial } from "../../tools/conventions/trial.js";
 import { scratchDirectory } from "./support.js";
 
@@ -142,6 +143,21 @@ test("a guessed launch excuses a call through a made-up pointer, but not an endl
   const [indirect, endless] = [await run(program, { kernel: "indirect" }), await run(program, { kernel: "endless" })];
   assert.equal([rulesOf(indirect), typeof indirect.guess.trap], [[], "string"]);
   assert.equal([endless.findings, endless.error.kind], [[], "limit"]);
+});
+
+test("every function of a file keeps its own convention, however its text is laid out", () => {
+  const text = `%pair = type { i32, i32 }
+    define amdgpu_ps void @first() {
+      ret void
+    }
+    define amdgpu_cs_chain void @second(%pair inreg %a,
+                                        i32 %b)
+    {
+      unreachable
+    }
+    define amdgpu_gfx void @third() { ret void }`;
+  const declared = [...declarationsIn(text)].map(([name, one]) => `${name} ${one.convention} ${one.argumentSgprs}`);
+  assert.equal(declared, ["first shader 0", "second chain 2", "third amdgpu_gfx 0"]);
 });
 
 test("generated functions of every convention get no false alarm", async () => {
