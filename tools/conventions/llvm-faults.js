@@ -2,6 +2,9 @@
 // Each is recognised in llc's own text, apart from our analysis.
 
 const codeOf = (name, assembly) => (assembly.split(`\n${name}:`)[1] ?? "").split(".Lfunc_end")[0];
+const calleesOf = (code, assembly) => [...code.matchAll(/(\w+)@\w+@lo/g)].map(([, name]) => codeOf(name, assembly));
+const staysInWholeQuadMode = (code) =>
+  /s_wqm_b\d\d exec/.test(code) && !/s_and_b\d\d exec/.test(code.split("s_wqm").at(-1));
 const wholeWaveRegions = (code) => code.match(/s_or_saveexec_b\d\d .*-1\n[\s\S]*?s_mov_b\d\d exec/g) ?? [];
 
 /** `explains` gets a complaint, and the module with the `code` of the function that a finding is in. */
@@ -18,15 +21,42 @@ const FAULTS = [
   },
   {
     name: "a function returns in whole-quad mode",
-    explains: ({ finding }, { code }) =>
+    explains: ({ finding }, { code, assembly }) =>
       ["exec-changed", "inactive-lanes-changed"].includes(finding?.kind) &&
-      /s_wqm_b\d\d exec/.test(code) &&
-      !/s_and_b\d\d exec/.test(code.split("s_wqm").at(-1)),
+      [code, ...calleesOf(code, assembly)].some(staysInWholeQuadMode),
   },
   {
     name: "a direct load into LDS is taken to count on lgkmcnt",
     explains: ({ finding }, { code }) =>
       finding?.rule === "missing-wait" && /global_load.*lds.*\n(.*\n)*?\s*s_waitcnt.* lgkmcnt\([1-9]/.test(code),
+  },
+  {
+    name: "GlobalISel reads LDS with no wait for the direct load that fills it",
+    explains: ({ finding }, { code, setting }) =>
+      finding?.kind === "direct-load-bytes" &&
+      setting.flags.includes("-global-isel") &&
+      /global_load.*lds.*\n((?!.*vmcnt).*\n)*\s*ds_read/.test(code),
+  },
+  {
+    name: "the block that ends a killed wave sets EXEC with no wait for an export",
+    explains: ({ finding }, { code }) =>
+      finding?.kind === "late-source-written" && code.includes(`:\n\t${finding.at.instruction}\n\texp null`),
+  },
+  {
+    name: "a prologue addresses the frame through its copy of the caller's frame pointer",
+    explains: ({ finding }, { code }) =>
+      finding?.kind === "stack-unset" && /s_mov_b32 (s\d+), s33\n(.*\n){1,6}\s*scratch_load.* off, \1\b/.test(code),
+  },
+  {
+    name: "a call passes an inreg argument over the scratch descriptor",
+    explains: ({ finding, way }, { assembly }) =>
+      finding?.rule === "callee-saved" &&
+      /buffer_store.*s\[0:3\][\s\S]*s_mov_b32 s0, s\d+\n[\s\S]*s_swappc/.test(codeOf(way.split(" ").at(-1), assembly)),
+  },
+  {
+    name: "a DPP compare gets a constant that gfx1100 cannot encode",
+    explains: ({ text }, { assembly }) =>
+      /v_cmp\w+_e64_dpp \S+, v\d+, -?\d+ /.test(assembly) && /no(t an)? instruction|_e64_dpp/.test(text),
   },
   {
     name: "a compute stage exports without raising its priority",
