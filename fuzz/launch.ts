@@ -1,4 +1,5 @@
 import type { ArgumentEntry, Launch } from "../api/launch/schema.js";
+import { alignUp } from "../isa/code-object/byte-reader.js";
 import type { Subject } from "./generate/index.js";
 import { KERNEL_NAME } from "./generate/kernel.js";
 import { OBJECT_ALIGNMENT } from "./oracle/memory.js";
@@ -9,7 +10,7 @@ export const ARGUMENT_BITS = [8, 16, 32, 64];
 
 /** A compiler may widen a load as far as its alignment reaches. */
 function wordsOf(bytes: Uint8Array): number[] {
-  const padded = new Uint8Array(OBJECT_ALIGNMENT * Math.max(1, Math.ceil(bytes.length / OBJECT_ALIGNMENT)));
+  const padded = new Uint8Array(alignUp(Math.max(1, bytes.length), OBJECT_ALIGNMENT));
   padded.set(bytes);
   return [...new Uint32Array(padded.buffer)];
 }

@@ -2,7 +2,7 @@
 import { ssaOf } from "./print/ssa.js";
 import { graphOf, hasCycle, isIrreducible } from "./program/flow.js";
 import { type Program, type Routine, type Statement, statementsOf } from "./program/program.js";
-import { I1 } from "./program/types.js";
+import { I1, isVector } from "./program/types.js";
 
 /** Nearly every program needs these, to get its input and to show its result. */
 const PLUMBING = ["copy", "getelementptr", "load", "store", "amdgcn.workitem.id.x"];
@@ -10,8 +10,8 @@ const PLUMBING = ["copy", "getelementptr", "load", "store", "amdgcn.workitem.id.
 const COUNTING = ["add", "sub", "mul", "and", "or", "xor", "icmp", "select", "zext", "sext", "trunc", "asm"];
 
 function nameOf({ operation, result, operands }: Statement): string {
-  const isVector = [result, ...operands].some((value) => value && value.type.length > 1);
-  return isVector && !PLUMBING.includes(operation.name) ? `vector ${operation.name}` : operation.name;
+  const hasVector = [result, ...operands].some((value) => value && isVector(value.type));
+  return hasVector && !PLUMBING.includes(operation.name) ? `vector ${operation.name}` : operation.name;
 }
 
 function allocatesWhileRunning(routine: Routine): boolean {

@@ -1,4 +1,5 @@
 // The output holds the totals, then a window for each work-item, and then each work-item's variables as they end.
+import { alignUp } from "../../isa/code-object/byte-reader.js";
 import { BARRIER } from "../operations/atomics.js";
 import { WORK_ITEM_ID } from "../operations/calls.js";
 import { ADDRSPACECAST, ZEXT } from "../operations/conversions.js";
@@ -42,8 +43,6 @@ const GROUP_SIZES: readonly (readonly [weight: number, size: number])[] = [
   [3, 8], [3, 24], [2, 40], [1, 64], [1, 72], [1, 128],
 ];
 const SCALAR_ARGUMENTS = [I32, I32, I32, I64];
-
-const alignUp = (offset: number, alignment: number): number => Math.ceil(offset / alignment) * alignment;
 
 function inputBytes(random: Random): Uint8Array {
   const words = Uint32Array.from({ length: INPUT_BYTES / 4 }, () =>
