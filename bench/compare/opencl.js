@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { saved, scratchPath } from "./scratch.js";
 import { fromRoot } from "./workloads.js";
 
-const ARRAYS = { i32: Int32Array, u32: Uint32Array, f32: Float32Array };
+const ARRAYS = { i32: Int32Array, u32: Uint32Array, f32: Float32Array, f64: Float64Array };
 const RECORDED_ELEMENTS = 256;
 const ONE_THREAD = ["env", "POCL_MAX_PTHREAD_COUNT=1", "POCL_CPU_MAX_CU_COUNT=1"];
 // Oclgrind 21.10 has neither llvm.fma nor llvm.fshl.

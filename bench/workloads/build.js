@@ -8,6 +8,7 @@ import { fromRoot, TARGETS } from "../compare/workloads.js";
 const buffer = (dtype, count, fill = 0) => ({ buffer: { dtype, count, fill } });
 /** An empty `expect` marks the buffers to record. */
 const output = (dtype, count) => ({ ...buffer(dtype, count), expect: [] });
+const squareGrids = (width) => [output("f32", width ** 2), buffer("f32", width ** 2, "iota"), { i32: width }];
 
 const WORKLOADS = {
   stencil: {
@@ -16,7 +17,7 @@ const WORKLOADS = {
       kernel: "stencil",
       groups: [width / 64, width / 4],
       groupSize: [64, 4],
-      args: [output("f32", width ** 2), buffer("f32", width ** 2, "iota"), { i32: width }],
+      args: squareGrids(width),
     }),
   },
   gather: {
@@ -45,6 +46,42 @@ const WORKLOADS = {
   collatz: {
     sizes: { small: 5, large: 512 },
     launch: (groups) => ({ kernel: "collatz", groups: [groups], groupSize: [64], args: [output("u32", groups * 64)] }),
+  },
+  transpose: {
+    sizes: { small: 512, large: 5120 },
+    launch: (width) => ({
+      kernel: "transpose",
+      groups: [width / 32, width / 32],
+      groupSize: [32, 8],
+      args: squareGrids(width),
+    }),
+  },
+  scan: {
+    sizes: { small: 160, large: 16384 },
+    launch: (groups) => ({
+      kernel: "scan",
+      groups: [groups],
+      groupSize: [256],
+      args: [output("u32", groups * 256), output("u32", groups), buffer("u32", groups * 256, "iota")],
+    }),
+  },
+  "five-point": {
+    sizes: { small: 320, large: 3072 },
+    launch: (width) => ({
+      kernel: "five_point",
+      groups: [width / 16, width / 16],
+      groupSize: [16, 16],
+      args: squareGrids(width),
+    }),
+  },
+  division: {
+    sizes: { small: 20, large: 2048 },
+    launch: (groups) => ({
+      kernel: "division",
+      groups: [groups],
+      groupSize: [256],
+      args: [output("f64", groups * 256), buffer("f64", groups * 256, "iota"), { i32: 64 }],
+    }),
   },
 };
 
