@@ -21,6 +21,7 @@ import type { Heap } from "../state/heap.js";
 import { planSlot, type SlotPlan } from "../state/slot-plan.js";
 import { Origins } from "../unset/origins.js";
 import { Callbacks } from "../wasm/callbacks.js";
+import { MatrixUnit } from "./matrix/index.js";
 import { WaveSync } from "./wave-sync.js";
 
 /** What generated code may depend on, since it serves every launch. */
@@ -46,6 +47,7 @@ export class Machine implements MemoryView {
   readonly touchMaps: TouchMaps;
   readonly regions: RegionTable;
   readonly callbacks = new Callbacks();
+  readonly matrixUnit: MatrixUnit = new MatrixUnit(this);
   readonly slotPlan: SlotPlan;
   /** Whether unset bits are followed. */
   readonly tracksUnset: boolean;

@@ -54,13 +54,13 @@ function factorSpoilers(wave: Wave, product: MatrixProduct): (row: number, colum
     ((ofRows[row] ?? ofColumns[column]) && ofTerms(row, column));
 }
 
-/** Before a matrix product: marks what will be unset in its result. */
+/** Before a matrix product: marks what will be unset in its result. Tells whether an operand had an unset bit. */
 export function followUnsetOperands(
   wave: Wave,
   site: Site,
   product: MatrixProduct,
   origins: Origins | undefined,
-): void {
+): boolean {
   const copies = product.repeatsFactors
     ? { ofRows: differingCopies(wave, product.a, product), ofColumns: differingCopies(wave, product.b, product) }
     : {};
@@ -73,6 +73,7 @@ export function followUnsetOperands(
     wave.setUnsetBits(file, register, lane, wave.unsetBits(file, register, lane) | mask);
     if (origin) origins?.set(wave, place, { ...origin, isComputed: true });
   }
+  return Boolean(isSuspect);
 }
 
 interface DifferingCopies {

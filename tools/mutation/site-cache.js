@@ -3,7 +3,13 @@
 /** Gives a site back as if it had never run, so that the JIT learns nothing from other runs. */
 function renew(site, machine) {
   const { accesses, result } = site.steps;
-  Object.assign(site, { runs: 0, branchesTaken: 0, sawPartialExec: false, multiply: undefined });
+  Object.assign(site, {
+    runs: 0,
+    branchesTaken: 0,
+    sawPartialExec: false,
+    multipliedUnset: false,
+    multiply: undefined,
+  });
   result.seenUnset.length = 0;
   for (const access of accesses) {
     access.loadedUnset = false;

@@ -58,9 +58,9 @@ export class FusedLoads {
     return writes;
   }
 
-  noteWrites(writes: readonly Write[]): void {
+  noteWrites(site: Site): void {
     if (this.summaries.size === 0) return;
-    for (const { kind, register } of writes) if (kind === "vector") this.summaries.delete(register);
+    for (const { file, register } of site.writes) if (file === "vector") this.summaries.delete(register);
   }
 
   /** They come before the pending run, which changes nothing that they read. */

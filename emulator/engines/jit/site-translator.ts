@@ -1,6 +1,7 @@
 import { EXEC, type RegisterFile } from "../../../isa/registers.js";
 import { constant, type Expr, OPS, scalar, vector } from "../../../isa/semantics/expr.js";
 import type { Use } from "../../../isa/semantics/footprint.js";
+import type { MatrixProduct } from "../../../isa/semantics/matrix/product.js";
 import { LOADED_SCALAR, LOADED_VECTOR, type Write } from "../../../isa/semantics/operation.js";
 import type { Computation } from "../../code/computation.js";
 import { QuickTest } from "../../code/quick-test.js";
@@ -31,6 +32,7 @@ import { SCALAR_LOAD_SIGNATURE } from "./memory/access-functions.js";
 import { ACCESS_SIGNATURE, type AccessShape } from "./memory/access-shape.js";
 import { type AccessTests, accessTestsOf } from "./memory/access-tests.js";
 import { emitAtomic } from "./memory/atomic-code.js";
+import { Products } from "./products.js";
 import { isDecision } from "./translatable.js";
 
 const { and, or, xor } = OPS;
@@ -52,11 +54,13 @@ export class SiteTranslator {
   /** The sources of the present site that are not guarded. */
   private followed: Use[] = [];
   private readonly fusedLoads: FusedLoads;
+  private readonly products: Products;
   private readonly mayBeUnset: MayBeUnset = (file, register) =>
     this.followed.some((use) => isSameRegister(use, file, register));
 
   constructor(private readonly emission: Emission) {
     this.fusedLoads = new FusedLoads(emission);
+    this.products = new Products(emission);
   }
 
   translate(site: Site): void {
@@ -75,13 +79,21 @@ export class SiteTranslator {
       fuser.add(writesOfIssue(site));
     }
     this.addResult(result, isDone ? [] : (fused ?? result.writes));
-    this.fusedLoads.noteWrites(result.writes);
+    if (site.operation.matrix) this.emitProduct(site, site.operation.matrix);
+    this.fusedLoads.noteWrites(site);
+    this.products.noteWrites(site);
 
     const { unset } = machine.standIns;
     if (unset && isDecision(site.control) && this.followed.length > 0) {
       fuser.flush();
       this.emission.handOverIf(() => this.emission.code.scalar(shadowOf("scalar", unset.decidesBranch)));
     }
+  }
+
+  private emitProduct(site: Site, product: MatrixProduct): void {
+    const { fuser, machine } = this.emission;
+    this.products.emit(product);
+    if (machine.tracksUnset) fuser.addDefined([], site.writes);
   }
 
   /** Tells whether the accesses have made the site's writes too. */
@@ -115,6 +127,7 @@ export class SiteTranslator {
       if (step.update) this.guardOrFollow(step.update, () => false);
     }
     this.guardOrFollow(result, () => true);
+    if (site.operation.matrix) for (const use of site.reads) fuser.guardDefined(use);
   }
 
   private emitLaneTests({ quickTests }: Site): void {

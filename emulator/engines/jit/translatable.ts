@@ -6,9 +6,8 @@ export const isDecision = (control: Control | undefined): boolean =>
   control?.kind === "branch" || control?.kind === "skip-vectors";
 
 /** Whether translated code can do all that a site does. */
-export function isTranslatable({ watchers, readsClock, operation, steps }: Site): boolean {
-  const { matrix, control } = operation;
-  if (watchers.length > 0 || readsClock || matrix || (control && !isDecision(control))) return false;
+export function isTranslatable({ watchers, readsClock, multipliedUnset, control, steps }: Site): boolean {
+  if (watchers.length > 0 || readsClock || multipliedUnset || (control && !isDecision(control))) return false;
   // Only a load or store can be repeated if a later access of its instruction fails.
   return steps.accesses.every(({ kind, file, bytes }) =>
     file === "scalar"

@@ -2,6 +2,7 @@ import { OPS, vector } from "../../../isa/semantics/expr.js";
 import { addOverflows, SIGN_BIT, signFlag } from "../../../isa/semantics/logic.js";
 import type { ElementType } from "../../../isa/semantics/matrix/elements.js";
 import { PRIMITIVES } from "../../../isa/semantics/primitives.js";
+import { SINGLE } from "../../../isa/semantics/vector/float/format.js";
 import { type Code, type Local, signature } from "../../wasm/code.js";
 import { hasFusedMultiplyAdd } from "../../wasm/fma.js";
 import type { ModuleBuilder } from "../../wasm/module.js";
@@ -26,6 +27,7 @@ export function multiplyAddOf(factor: ElementType, code: Code, module: ModuleBui
     ({ mul, add }: { mul: number; add: number }): MultiplyAdd =>
     (a, b, sum) =>
       code.get(a).get(b).op(mul).get(sum).op(add);
+  if (factor.isPair) return inTwoSteps({ mul: I32x4.dotI16x8S, add: I32x4.add });
   if (factor.arithmetic === "i32") return inTwoSteps(I32x4);
   const { opcode, exact, lanes, access, scalar } = FUSED[factor.arithmetic];
   const mustFuse = factor.bits >= 32;
@@ -51,8 +53,23 @@ export function addSaturating(code: Code, ...terms: [Local, Local]): void {
   emitFourLanes(code, saturated, (term) => code.get(terms[term]));
 }
 
-/** Pushes addend + sum × aScale × bScale. It is computed in f64, where two scales cannot overflow. */
+/** Pushes addend + sum × aScale × bScale, rounded once. Scales are powers of two, so mostly their product is exact. */
 export function addScaled(code: Code, addend: Local, sum: Local, aScale: Local, bScale: Local): void {
+  const inDoubles = (): void => addScaledInDoubles(code, addend, sum, aScale, bScale);
+  if (!hasFusedMultiplyAdd()) {
+    inDoubles();
+    return;
+  }
+  const scale = code.get(aScale).get(bScale).op(F32x4.mul).keep(Type.v128);
+  // Only a normal float has an exponent that is above 1 after one more.
+  const isNormal = OPS.ltS(2 * SINGLE.smallestNormal - 1, OPS.add(vector(0), SINGLE.smallestNormal));
+  emitFourLanes(code, isNormal, () => code.get(scale));
+  code.op(I32x4.allTrue).if(() => code.get(sum).get(scale).get(addend).op(F32x4.relaxedMadd), inDoubles, Type.v128);
+  code.release(scale);
+}
+
+/** In f64, two scales cannot overflow. */
+function addScaledInDoubles(code: Code, addend: Local, sum: Local, aScale: Local, bScale: Local): void {
   for (const first of [0, 2]) {
     for (const local of [addend, sum, aScale, bScale]) {
       code

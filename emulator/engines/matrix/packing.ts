@@ -1,6 +1,7 @@
 import { constant, type Expr, OPS, vector } from "../../../isa/semantics/expr.js";
 import { DOUBLE_NAN_HIGH_WORD, FLOAT_NAN } from "../../../isa/semantics/float-bits.js";
 import { funnelRight, LOW_HALF, SIGN_BIT } from "../../../isa/semantics/logic.js";
+import type { ElementType } from "../../../isa/semantics/matrix/elements.js";
 import type { Matrix } from "../../../isa/semantics/matrix/product.js";
 import type { Code, Local } from "../../wasm/code.js";
 import { F64x2, I32, I32x4, Type, V128 } from "../../wasm/opcodes.js";
@@ -19,6 +20,8 @@ interface Operand {
   readonly matrix: Matrix;
   readonly registers: Local;
   readonly panel: Panel;
+  /** Holds where the panel is, if its own addresses count from zero. */
+  readonly panelBase?: Local;
   /** How far along the matrix each line of the panel is from the one before. */
   readonly span: number;
 }
@@ -36,7 +39,44 @@ export class Packer {
     private readonly waveSize: number,
   ) {}
 
+  /** Infinities and NaNs are rare, and other values decode in fewer steps. */
   unpack(operand: Operand): void {
+    const { matrix } = operand;
+    const { finite } = matrix.type;
+    if (!finite || typeof matrix.source !== "number") {
+      this.unpackAll(operand);
+      return;
+    }
+    this.pushAny(operand, this.waveSize, finite.carriesOfSpecials(vector(0)));
+    this.code.i32(finite.signBits).op(I32x4.splat).op(V128.and).op(V128.anyTrue);
+    this.code.if(
+      () => this.unpackAll(operand),
+      () => this.unpackAll({ ...operand, matrix: { ...matrix, type: { ...matrix.type, decode: finite.decode } } }),
+    );
+  }
+
+  /** Pushes whether each 16 lanes hold what the next do. */
+  pushCopiesAreEqual(operand: Operand): void {
+    this.pushAny(operand, this.waveSize - NEIGHBOURS, xor(vector(0), vector(1)));
+    this.code.op(V128.anyTrue).op(I32.eqz);
+  }
+
+  /** Pushes the bits that `value` has anywhere in the first `lanes`. Its VGPR 0 is a word, and 1 is that 16 lanes on. */
+  private pushAny({ matrix, registers, panel }: Operand, lanes: number, value: Expr): void {
+    const { code, waveSize } = this;
+    const any = code.i32(0).op(I32x4.splat).keep(Type.v128);
+    repeat(code, registerCountOf(matrix, panel), [4 * waveSize], (offset) => {
+      const row = code.get(registers).get(offset).op(I32.add).keep(Type.i32);
+      for (const lane of steps(lanes, 4)) {
+        emitFourLanes(code, value, (further) => code.get(row).memory(V128.load, 4 * (lane + further * NEIGHBOURS)));
+        if (lane > 0) code.op(V128.or);
+      }
+      code.get(any).op(V128.or).set(any).release(row);
+    });
+    code.get(any).release(any);
+  }
+
+  private unpackAll(operand: Operand): void {
     const { code } = this;
     this.forEachQuad(operand, (quad) => {
       const push = (word: Expr) =>
@@ -64,7 +104,7 @@ export class Packer {
     const position = quad.index * type.bits;
     const register = position >> 5;
     const [sum, old] = [vector(0), vector(1)];
-    const value = type.arithmetic === "f32" ? select(eqF(sum, sum), sum, FLOAT_NAN) : sum;
+    const value = withOneNan(type, sum);
     const word = type.encode ? select(LOW_HALF << position, shl(type.encode(value), position), old) : value;
     const offset = quad.inRegister(register);
     emitFourLanes(code, word, (isOld) => code.memory(V128.load, isOld ? quad.inRegister(register) : quad.inPanel()));
@@ -91,11 +131,14 @@ export class Packer {
   }
 
   /** Lines are unrolled, since each has its own register and shift. A loop runs over neighbouring lanes. */
-  private forEachQuad({ matrix, registers, panel, span }: Operand, emit: (quad: Quad) => void): void {
+  private forEachQuad({ matrix, registers, panel, panelBase, span }: Operand, emit: (quad: Quad) => void): void {
     const { code, waveSize } = this;
     const width = Math.min(panel.size, NEIGHBOURS);
     repeat(code, width / 4, [VECTOR_BYTES, 4 * panel.valueBytes], (laneOffset, panelOffset) => {
       const lanes = code.get(registers).get(laneOffset).op(I32.add).keep(Type.i32);
+      code.get(panelOffset);
+      if (panelBase !== undefined) code.get(panelBase).op(I32.add);
+      const values = code.keep(Type.i32);
       const at = (base: Local, offset: number): number => {
         code.get(base);
         return offset;
@@ -105,17 +148,28 @@ export class Packer {
           for (const line of steps(panel.lines)) {
             const { lane, index } = matrix.layout(block, across, line * span);
             const inRegister = (register: number) => at(lanes, 4 * (register * waveSize + lane));
-            emit({ index, inRegister, inPanel: () => at(panelOffset, panel.addressOf(block, across, line)) });
+            emit({ index, inRegister, inPanel: () => at(values, panel.addressOf(block, across, line)) });
           }
         }
       }
       code.release(lanes);
+      code.release(values);
     });
   }
 }
 
+/** A sum, with the one NaN that products give in place of any other. */
+export const withOneNan = ({ arithmetic }: ElementType, sum: Expr): Expr =>
+  arithmetic === "f32" ? select(eqF(sum, sum), sum, FLOAT_NAN) : sum;
+
+/** How many registers a matrix reaches into. */
+export function registerCountOf({ layout, type }: Matrix, { blocks, lines }: Panel): number {
+  const lastIndex = Math.max(...steps(lines).map((line) => layout(blocks - 1, 0, line).index));
+  return Math.ceil(((lastIndex + 1) * type.bits) / 32);
+}
+
 /** The one or two words of an element's value, in terms of the matrix's registers, counted from its first. */
-function valueWords({ type, source, absolute, negates }: Matrix, index: number): Expr[] {
+export function valueWords({ type, source, absolute, negates }: Matrix, index: number): Expr[] {
   const position = typeof source === "number" ? index * type.bits : 0;
   const read = (next: number) => (typeof source === "number" ? vector((position >> 5) + next) : constant(source[next]));
   const withSign = (word: Expr) => xor(and(word, absolute ? ~SIGN_BIT : -1), negates?.(index) ? SIGN_BIT : 0);

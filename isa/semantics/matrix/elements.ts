@@ -4,10 +4,10 @@ import { type Expr, OPS } from "../expr.js";
 import { bitsOfFloat, FLOAT_NAN } from "../float-bits.js";
 import { SIGN_BIT, signExtend, zeroExtend } from "../logic.js";
 import { HALF, SINGLE } from "../vector/float/format.js";
-import { BF6, byteFloat, FP4, FP6, type SmallFloat } from "../vector/float/small.js";
+import { BF6, byteFloat, FP4, FP6, F16 as HALF_FORMAT, type SmallFloat } from "../vector/float/small.js";
 import { bfloatFromFloat, floatFromBfloat, floatFromHalf, halfFromFloat } from "../vector/half.js";
 
-const { and, eq, maxS, mulF, or, select, shl, shrS } = OPS;
+const { add, and, eq, maxS, mulF, or, select, shl, shrS } = OPS;
 
 export interface ElementType {
   readonly name: string;
@@ -22,6 +22,17 @@ export interface ElementType {
   readonly encode?: (value: Expr) => Expr;
   /** Whether the product of two is always an f32, so that fusing it with an addition changes nothing. */
   readonly multipliesExactly?: boolean;
+  readonly finite?: FiniteDecoding;
+  /** Set if its value is two 16-bit integers. */
+  readonly isPair?: boolean;
+}
+
+/** A shorter way to decode, for elements that are neither infinite nor NaN. */
+export interface FiniteDecoding {
+  readonly decode: (word: Expr) => Expr;
+  /** Of a word full of elements: a word in which each that is not finite has its bit of `signBits`. */
+  readonly carriesOfSpecials: (word: Expr) => Expr;
+  readonly signBits: number;
 }
 
 const asIs = (word: Expr): Expr => word;
@@ -50,12 +61,27 @@ function decodeSmall({ bits, fractionBits, bias, specials }: SmallFloat, word: E
   }
 }
 
+function finiteDecodingOf(format: SmallFloat): FiniteDecoding | undefined {
+  const { bits, fractionBits, specials } = format;
+  if (specials !== "ieee" && specials !== "nan") return undefined;
+  const inEach = (field: number): number => (field * (2 ** 32 - 1)) / (2 ** bits - 1);
+  const signBit = 2 ** (bits - 1);
+  // The bits from this one up to the sign are all ones.
+  const lowest = specials === "ieee" ? 2 ** fractionBits : 1;
+  return {
+    decode: (word) => decodeSmall({ ...format, specials: "none" }, word),
+    carriesOfSpecials: (word) => add(and(word, inEach(signBit - lowest)), inEach(lowest)),
+    signBits: inEach(signBit),
+  };
+}
+
 const small = (format: SmallFloat): ElementType => ({
   name: format.name,
   bits: format.bits,
   isAlwaysFinite: format.specials === "none",
   arithmetic: "f32",
   decode: (word) => decodeSmall(format, word),
+  finite: finiteDecodingOf(format),
   multipliesExactly: true,
 });
 
@@ -64,6 +90,7 @@ const F16: ElementType = {
   bits: 16,
   arithmetic: "f32",
   decode: floatFromHalf,
+  finite: finiteDecodingOf(HALF_FORMAT),
   encode: halfFromFloat,
   multipliesExactly: true,
 };
@@ -90,7 +117,7 @@ const TYPES: readonly ElementType[] = [
 ];
 
 const FLUSHED_HALVES: readonly ElementType[] = [
-  { ...F16, decode: (word) => floatFromHalf(HALF.flush(word)) },
+  { ...F16, decode: (word) => floatFromHalf(HALF.flush(word)), finite: undefined },
   { ...BF16, decode: (word) => SINGLE.flush(floatFromBfloat(word)) },
 ];
 

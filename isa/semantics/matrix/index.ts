@@ -24,6 +24,7 @@ export function lowerMatrix(instruction: Instruction, context: LoweringContext):
   const arrangement = (shape.unit === "mfma" ? arrangeMfma : arrangeWmma)(shape, instruction, context);
   const { target, waveSize } = context;
   const addend = typeof arrangement.c.source === "number" ? "registers" : arrangement.c.source;
-  const key = JSON.stringify([target.family, waveSize, mnemonic, modifiers, addend]);
-  return { writes: [], matrix: { reads, result, key, waveSize, ...arrangement } };
+  const keyOfFactors = JSON.stringify([target.family, waveSize, mnemonic, modifiers]);
+  const key = `${keyOfFactors} ${addend}`;
+  return { writes: [], matrix: { reads, result, key, keyOfFactors, waveSize, ...arrangement } };
 }

@@ -33,6 +33,8 @@ export interface MatrixProduct {
   readonly result: RegisterRange;
   /** Equal for products that differ only in their registers. */
   readonly key: string;
+  /** The same for those whose addends differ too. */
+  readonly keyOfFactors: string;
   readonly waveSize: WaveSize;
   /** How many independent products there are. Each has an A of `size` × `depth`, and a square C and D. */
   readonly blocks: number;

@@ -36,7 +36,7 @@ export function shapeOf(mnemonic: string): Shape | undefined {
 }
 
 /** A product, without what can be read off the instruction in the same way for all. */
-export type Arrangement = Omit<MatrixProduct, "reads" | "result" | "key" | "waveSize">;
+export type Arrangement = Omit<MatrixProduct, "reads" | "result" | "key" | "keyOfFactors" | "waveSize">;
 
 /** The registers of an operand, or its constant as an element of `type`. */
 export function sourceOf(
