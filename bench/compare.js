@@ -1,36 +1,45 @@
-// Runs wavesan, PoCL and Oclgrind side by side, checks every result, and prints each ratio against its goal.
+// Runs wavesan, NumPy, PoCL and Oclgrind side by side, checks every result, and prints each ratio against its goal.
 // See README.md. It exits with 1 if a goal is missed or a result is wrong.
 import { cpus } from "node:os";
+import { resolve } from "node:path";
 import { Command, Option } from "commander";
 import { Measurements } from "./compare/measurements.js";
-import { ROWS } from "./compare/rows.js";
-import { commandIn } from "./compare/wavesan.js";
-import { WORKLOADS } from "./compare/workloads.js";
+import { BASELINE_RELEASE, ROWS } from "./compare/rows.js";
+import { REAL_SIZES, WORKLOADS } from "./compare/workloads.js";
 
 const ROW_NAMES = Object.keys(ROWS);
-const WORKLOAD_NAMES = WORKLOADS.map(({ name }) => name);
+const WORKLOAD_NAMES = [...WORKLOADS, ...REAL_SIZES].map(({ name }) => name);
 
 const options = new Command("bench")
   .addOption(new Option("--rows <names...>", "the rows to measure").choices(ROW_NAMES).default(ROW_NAMES, "all"))
   .addOption(new Option("--workloads <names...>", "what to run").choices(WORKLOAD_NAMES).default(WORKLOAD_NAMES, "all"))
   .option("--repeats <n>", "each time is the best of this many rounds", Number, 3)
-  .option("--baseline <checkout>", "another built checkout, for the rows that compare with one", commandIn)
+  .option("--long-repeats <n>", "the same for the real sizes and the threads row, up to --repeats", Number, 1)
+  .option("--baseline <checkout>", `another build; the goals are for ${BASELINE_RELEASE}`, (path) => resolve(path))
   .option("--small", "use the small launches, to try the benchmark itself")
   .parse()
   .opts();
 
 const measured = new Measurements(options.small ? "small" : "large", options.baseline);
 const rows = options.rows.filter((name) => options.baseline || !ROWS[name].needsBaseline);
+const NAME_WIDTH = Math.max(...WORKLOAD_NAMES.map((name) => name.length)) + 1;
 const totals = { met: 0, MISSED: 0, FAILED: 0 };
 
-function verdictOn(ratio, { atMost = Infinity, atLeast = 0 }) {
+function goalOf({ atMost, atLeast }) {
+  if (atMost !== undefined) return `at most ${atMost}`;
+  return atLeast === undefined ? undefined : `at least ${atLeast}`;
+}
+
+function verdictOn(ratio, row) {
+  if (!goalOf(row)) return "";
+  const { atMost = Infinity, atLeast = 0 } = row;
   const verdict = ratio <= atMost && ratio >= atLeast ? "met" : "MISSED";
   totals[verdict]++;
   return verdict;
 }
 
 const printLine = (name, ratio, verdict, figures = "") =>
-  console.log(`  ${name.padEnd(15)}${ratio.toFixed(2).padStart(9)}  ${verdict.padEnd(8)}${figures}`.trimEnd());
+  console.log(`  ${name.padEnd(NAME_WIDTH)}${ratio.toFixed(2).padStart(9)}  ${verdict.padEnd(8)}${figures}`.trimEnd());
 
 /** A wrong result or a finding counts as a failure, and gives NaN. */
 function attempt(workload, measure) {
@@ -50,10 +59,7 @@ function measureLine(row, workload) {
   return ratio;
 }
 
-function workloadsOf(row) {
-  const isChosen = (workload) => row.kinds.includes(workload.kind) && options.workloads.includes(workload.name);
-  return row.kinds ? WORKLOADS.filter(isChosen) : [undefined];
-}
+const workloadsOf = (row) => row.workloads?.filter(({ name }) => options.workloads.includes(name)) ?? [undefined];
 
 /** A round before the last prints only its failures. */
 function sampleRow(row) {
@@ -63,7 +69,7 @@ function sampleRow(row) {
 function measureRow(name, row) {
   const workloads = workloadsOf(row);
   if (workloads.length === 0) return;
-  console.log(`\n${name}: ${row.title} (${"atMost" in row ? `at most ${row.atMost}` : `at least ${row.atLeast}`})`);
+  console.log(`\n${name}: ${row.title} (${goalOf(row) ?? "no goal"})`);
   const ratios = workloads.map((workload) => attempt(workload, () => measureLine(row, workload)));
   if (!row.ofMean) return;
   const mean = ratios.reduce((product, ratio) => product * ratio) ** (1 / ratios.length);
@@ -71,9 +77,11 @@ function measureRow(name, row) {
 }
 
 console.log(`${cpus()[0].model}, Node ${process.version}, ${measured.size} launches, best of ${options.repeats}`);
+if (options.baseline) console.log(`The baseline is ${options.baseline}. Its goals are for ${BASELINE_RELEASE}.`);
 for (let round = 1; round < options.repeats; round++) {
   console.log(`round ${round}`);
-  for (const name of rows) sampleRow(ROWS[name]);
+  const isRepeated = (name) => !ROWS[name].isLong || round < options.longRepeats;
+  for (const name of rows.filter(isRepeated)) sampleRow(ROWS[name]);
   measured.startRound();
 }
 for (const name of rows) measureRow(name, ROWS[name]);

@@ -1,7 +1,11 @@
 import { oclgrindSeconds, poclSeconds } from "./opencl.js";
-import { tenfoldLaunch } from "./tenfold.js";
+import { realSizeSeconds } from "./real-sizes.js";
+import { SCALED_LAUNCHES } from "./scaled.js";
 import { runWavesan, wholeOutput } from "./wavesan.js";
 import { TARGETS } from "./workloads.js";
+
+/** A long launch can pass the default limit. */
+const LONG_INSTRUCTION_LIMIT = 1e11;
 
 /**
  * The measurements of one benchmark run. Each is taken once in a round, however many rows use it, and is the best of
@@ -9,15 +13,17 @@ import { TARGETS } from "./workloads.js";
  */
 export class Measurements {
   #known = new Map();
+  #round = 0;
   #takenInThisRound = new Set();
 
-  /** `baseline` is the command of another build. */
+  /** `baseline` is the checkout of another build. */
   constructor(size, baseline) {
     this.size = size;
     this.baseline = baseline;
   }
 
   startRound() {
+    this.#round++;
     this.#takenInThisRound.clear();
   }
 
@@ -43,15 +49,16 @@ export class Measurements {
   }
 
   #launch(workload, size, target) {
-    if (size === "tenfold") return this.#once(["tenfold", workload.name], () => tenfoldLaunch(workload));
+    if (size in SCALED_LAUNCHES) return this.#once([size, workload.name], () => SCALED_LAUNCHES[size](workload));
     return workload.launch(size, target);
   }
 
   wavesan(workload, options = {}) {
-    const { checks = "all", threads = 1, engine = "jit", size = this.size, target = TARGETS[0], command } = options;
+    const { checks = "all", threads = 1, engine = "jit", size = this.size, target = TARGETS[0], checkout } = options;
     const flags = ["--checks", checks, "--threads", `${threads}`, "--engine", engine];
-    return this.best(["wavesan", workload.name, size, target, command, ...flags], () =>
-      runWavesan(workload.code(target), this.#launch(workload, size, target), flags, { command }),
+    if (size === "long") flags.push("--max-instructions", `${LONG_INSTRUCTION_LIMIT}`);
+    return this.best(["wavesan", workload.name, size, target, checkout, ...flags], () =>
+      runWavesan(workload.code(target), this.#launch(workload, size, target), flags, { checkout }),
     );
   }
 
@@ -59,6 +66,13 @@ export class Measurements {
     return this.#once(["output", workload.name, ...flags, ...nodeFlags], () =>
       wholeOutput(workload.code(TARGETS[0]), workload.launch(this.size, TARGETS[0]), flags, nodeFlags),
     );
+  }
+
+  /** One run of the script gives several times, and each has its own best. */
+  realSize({ name }) {
+    const latest = this.#once(["real", name, this.#round], () => realSizeSeconds(name, this.baseline));
+    const bestOf = ([part, seconds]) => [part, this.bestSeconds(["real", name, part], () => seconds)];
+    return Object.fromEntries(Object.entries(latest).map(bestOf));
   }
 
   pocl({ name, peer }) {

@@ -6,14 +6,14 @@ import { join } from "node:path";
 import { saved, scratchPath } from "./scratch.js";
 import { fromRoot } from "./workloads.js";
 
-export const commandIn = (checkout) => join(checkout, "dist/bin/wavesan.js");
+const commandIn = (checkout) => join(checkout, "dist/bin/wavesan.js");
 export const COMMAND = commandIn(fromRoot());
 const PEAK_MEMORY = new URL("peak-memory.js", import.meta.url).href;
 
 /** Gives the report's `stats` and the peak memory. A finding or a wrong result throws. */
-export function runWavesan(code, launch, flags, { nodeFlags = [], command = COMMAND } = {}) {
+export function runWavesan(code, launch, flags, { nodeFlags = [], checkout = fromRoot() } = {}) {
   const launchFile = saved("launch.json", JSON.stringify(launch));
-  const args = [command, "run", code, "--launch", launchFile, "--format", "json", ...flags];
+  const args = [commandIn(checkout), "run", code, "--launch", launchFile, "--format", "json", ...flags];
   const { status, stdout, stderr, output } = spawnSync(
     process.execPath,
     [...nodeFlags, "--import", PEAK_MEMORY, ...args],

@@ -67,8 +67,21 @@ const TRITON_PRODUCT = {
   },
 };
 
+/** These have only a name, since the script behind real-sizes.js makes their launches. */
+export const REAL_SIZES = [
+  "matmul_f16/gfx942",
+  "matmul_f16/gfx1200",
+  "matmul_async/gfx950",
+  "matmul_pingpong/gfx942",
+  "flash_attention/gfx942",
+  "softmax/gfx1100",
+].map((name) => ({ name }));
+
 export const WORKLOADS = [
   ...workloadsIn("../shared/workloads", "shared"),
   ...workloadsIn("bench/workloads", "other"),
   TRITON_PRODUCT,
 ];
+
+export const ofKinds = (...kinds) => WORKLOADS.filter(({ kind }) => kinds.includes(kind));
+export const named = (...names) => WORKLOADS.filter(({ name }) => names.includes(name));
