@@ -4,7 +4,7 @@ import type { Lanes } from "../state/lanes.js";
 import type { Span } from "../state/spans.js";
 import type { Wave } from "../state/wave.js";
 import { WaveCode } from "../state/wave-code.js";
-import { type Label, type Signature, signature } from "../wasm/code.js";
+import { type Label, type Local, type Signature, signature } from "../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../wasm/module.js";
 import { Op, Type } from "../wasm/opcodes.js";
 import type { MemoryView } from "./view.js";
@@ -20,10 +20,12 @@ export interface AccessTest {
   /** Has `LANES_SIGNATURE`. */
   ofLanes(): Callable;
   /**
-   * Has `STRETCH_SIGNATURE`, and is for a whole wave whose lanes follow one another in a region. If it gives 0, `ofLanes`
+   * Has `STRETCH_SIGNATURE`, and is for a whole wave whose lanes follow one another in memory. If it gives 0, `ofLanes`
    * is asked. If it is absent, such an access needs no test.
    */
   ofStretch?(): Callable;
+  /** In LDS it comes first, with the granules of `state/lds-summary.ts`. It pushes whether the rest can be left out. */
+  settles?(code: WaveCode, module: ModuleBuilder, granules: Local): void;
   /** Starts the test for loads of LDS that fuse with arithmetic. It cannot fail. If it is absent, they do not fuse. */
   inline?(code: WaveCode, module: ModuleBuilder): (span: Span) => void;
   /** Whether it comes after memory is touched, and not before. */

@@ -10,6 +10,8 @@ import { type Contests, noContests } from "./contests.js";
 export interface Habits {
   /** Tag the readers of buffers that the first work-group did not write. */
   readonly tagsAllReads: boolean;
+  /** Tag all of LDS, since waves have met where those of the first work-group did not. */
+  readonly tagsAllLds: boolean;
   /** Give the launch every epoch that tags can hold, since its groups pass many barriers. */
   readonly takesAllEpochs: boolean;
   /** Memory ran out, so make no tags for a buffer until it is written. */
@@ -41,6 +43,7 @@ export interface Hints extends Habits {
 
 export const NO_HINTS: Hints = {
   tagsAllReads: false,
+  tagsAllLds: false,
   takesAllEpochs: false,
   isFrugal: false,
   logsLds: false,
@@ -52,8 +55,9 @@ export const NO_HINTS: Hints = {
   watches: [],
 };
 
-export const habitsIn = ({ tagsAllReads, takesAllEpochs, isFrugal, logsLds }: Hints): Habits => ({
+export const habitsIn = ({ tagsAllReads, tagsAllLds, takesAllEpochs, isFrugal, logsLds }: Hints): Habits => ({
   tagsAllReads,
+  tagsAllLds,
   takesAllEpochs,
   isFrugal,
   logsLds,

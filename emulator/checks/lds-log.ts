@@ -3,6 +3,7 @@ import type { LaneAccesses } from "../code/lane-accesses.js";
 import type { Site } from "../code/site.js";
 import type { AccessStep } from "../code/steps.js";
 import { issuedOperation, pendingCount, Space, spacesCounted, trackOf } from "../state/in-flight.js";
+import { LANE_IDS } from "../state/heap-map.js";
 import type { Lanes } from "../state/lanes.js";
 import { completedOn, Field, HOSTS, issuedOn, RING_LENGTH } from "../state/layout.js";
 import { LOGGED_PARTS, LogEntry, logEntryBytes } from "../state/slot-plan.js";
@@ -10,7 +11,7 @@ import type { Wave } from "../state/wave.js";
 import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../state/wave-code.js";
 import type { Label, Local } from "../wasm/code.js";
 import { I32, I32x4, I64, Op, Type, V128 } from "../wasm/opcodes.js";
-import { type AccessTest, LANES_SIGNATURE, LanesParameter, lazyTest, passes, type TestCode } from "./access-test.js";
+import { type AccessTest, LANES_SIGNATURE, LanesParameter, lazyTest, passes, STRETCH_SIGNATURE, StretchParameter, type TestCode } from "./access-test.js";
 import type { Check } from "./check.js";
 import { Restart } from "./hints.js";
 import type { StandIns } from "./stand-ins.js";
@@ -31,6 +32,9 @@ export interface LoggedAccess {
   readonly lanes: Lanes;
   /** The heap address of a row with each lane's own. */
   readonly hosts: number;
+  /** The heap addresses between which they lie. */
+  readonly lowest: number;
+  readonly end: number;
 }
 
 const partsOf = ({ steps }: Site): AccessStep[] => steps.accesses.filter(({ space }) => space === "lds");
@@ -64,7 +68,9 @@ export function pendingInLds(view: MemoryView, wave: Wave, track: number): Logge
     for (const [part, step] of parts.entries()) {
       const entry = first + part * logEntryBytes(wave.size);
       const [low, high] = [0, 1].map((half) => wave.words[(entry >>> 2) + LogEntry.lanes + half]);
-      accesses.push({ site, step, track, younger, lanes: { low, high }, hosts: entry + 4 * LogEntry.hosts });
+      const [lowest, end] = [LogEntry.lowest, LogEntry.end].map((word) => wave.words[(entry >>> 2) + word] >>> 0);
+      const hosts = entry + 4 * LogEntry.hosts;
+      accesses.push({ site, step, track, younger, lanes: { low, high }, hosts, lowest, end });
     }
   }
   return accesses;
@@ -100,13 +106,18 @@ export class LdsLog implements Check {
     const [track = -1, part] = [ldsTrackOf(site), partsOf(site).indexOf(step)];
     const isLogged = TRACKS.includes(track) && part >= 0 && part < LOGGED_PARTS;
     const name = isLogged ? `log ${track} ${part} ${step.bytes}` : `unlogged ${step.bytes}`;
-    const write = (test: TestCode): void => {
-      const { code, fail } = test;
-      const hull = emitHull(code, step.bytes);
-      if (isLogged) this.emitEntry(code, track, part, hull);
-      if (track !== Stream.vectorLoad) this.emitDirectLoadTest(code, hull, fail);
+    const writer =
+      (lanesOf: (code: WaveCode, bytes: number) => LoggedLanes) =>
+      ({ code, fail }: TestCode): void => {
+        const lanes = lanesOf(code, step.bytes);
+        if (isLogged) this.emitEntry(code, track, part, lanes);
+        if (track !== Stream.vectorLoad) this.emitDirectLoadTest(code, lanes, fail);
+      };
+    const test = this.tests.get(name) ?? {
+      name,
+      ofLanes: lazyTest(this.view, name, LANES_SIGNATURE, writer(scatteredLanes)),
+      ofStretch: lazyTest(this.view, `${name} in a row`, STRETCH_SIGNATURE, writer(lanesInStretch)),
     };
-    const test = this.tests.get(name) ?? { name, ofLanes: lazyTest(this.view, name, LANES_SIGNATURE, write) };
     this.tests.set(name, test);
     return test;
   }
@@ -120,7 +131,7 @@ export class LdsLog implements Check {
     return code.get(WAVE).op(I32.add).keep(Type.i32);
   }
 
-  private emitEntry(code: WaveCode, track: number, part: number, { lowest, end }: Hull): void {
+  private emitEntry(code: WaveCode, track: number, part: number, { lowest, end, pushMask, pushHosts }: LoggedLanes): void {
     const entry = this.entryOfNumber(code.scalar(issuedOn(track)), track, part);
     const field = (word: number, push: () => WaveCode, opcode: number = I32.store): void => {
       code.get(entry);
@@ -130,13 +141,13 @@ export class LdsLog implements Check {
     field(LogEntry.number, () => code.scalar(issuedOn(track)));
     field(LogEntry.lowest, () => code.get(lowest));
     field(LogEntry.end, () => code.get(end));
-    field(LogEntry.lanes, () => code.get(LanesParameter.lanes), I64.store);
+    field(LogEntry.lanes, pushMask, I64.store);
     for (let at = 0; at < code.rowBytes; at += CHUNK_BYTES)
-      field(LogEntry.hosts + at / 4, () => code.get(LanesParameter.hosts).memory(V128.load, at), V128.store);
+      field(LogEntry.hosts + at / 4, () => pushHosts(at), V128.store);
   }
 
   /** A direct load has one part in LDS. */
-  private emitDirectLoadTest(code: WaveCode, { lowest, end }: Hull, fail: Label): void {
+  private emitDirectLoadTest(code: WaveCode, { lowest, end }: LoggedLanes, fail: Label): void {
     const track = Stream.vectorLoad;
     const issued = code.scalar(issuedOn(track)).keep(Type.i32);
     const pending = code.get(issued).scalar(completedOn(track)).op(I32.sub).keep(Type.i32);
@@ -155,13 +166,29 @@ export class LdsLog implements Check {
   }
 }
 
-/** The heap addresses between which all active lanes lie. */
-interface Hull {
+interface LoggedLanes {
+  /** The heap addresses between which all active lanes lie. */
   readonly lowest: Local;
   readonly end: Local;
+  pushMask(): WaveCode;
+  /** Those of the chunk at an offset in a row. */
+  pushHosts(at: number): WaveCode;
 }
 
-function emitHull(code: WaveCode, bytes: number): Hull {
+function lanesInStretch(code: WaveCode, bytes: number): LoggedLanes {
+  const lowest = StretchParameter.host;
+  return {
+    lowest,
+    end: code.get(lowest).i32(code.waveSize * bytes).op(I32.add).keep(Type.i32),
+    pushMask: () => code.i64(-1).i64(64 - code.waveSize).op(I64.shrU),
+    pushHosts(at) {
+      code.i32(0).memory(V128.load, LANE_IDS + at).i32(bytes).op(I32x4.splat).op(I32x4.mul);
+      return code.get(lowest).op(I32x4.splat).op(I32x4.add);
+    },
+  };
+}
+
+function scatteredLanes(code: WaveCode, bytes: number): LoggedLanes {
   const [highest, highestInverse] = [0, 0].map((zero) => code.i32(zero).op(I32x4.splat).keep(Type.v128));
   const [hosts, active] = [code.local(Type.v128), code.local(Type.v128)];
   for (let lane = 0; lane < code.waveSize; lane += CHUNK_LANES) {
@@ -173,5 +200,7 @@ function emitHull(code: WaveCode, bytes: number): Hull {
   return {
     lowest: code.highestOf(highestInverse).i32(-1).op(I32.xor).keep(Type.i32),
     end: code.highestOf(highest).i32(bytes).op(I32.add).keep(Type.i32),
+    pushMask: () => code.get(LanesParameter.lanes),
+    pushHosts: (at) => code.get(LanesParameter.hosts).memory(V128.load, at),
   };
 }

@@ -13,6 +13,7 @@ import type { SlotPlan } from "../state/slot-plan.js";
 import type { Origins } from "../unset/origins.js";
 import type { Callbacks } from "../wasm/callbacks.js";
 import { type Contests, hasContests, IN_LDS, isContestedArea } from "./contests.js";
+import type { Allocator } from "../memory/allocator.js";
 import type { FindingLog } from "./finding-log.js";
 import type { Hints } from "./hints.js";
 
@@ -72,6 +73,7 @@ export interface View extends KernelCode, Scrutiny {
 /** For the few checks that keep records beside memory, or generate code. */
 export interface MemoryView extends View {
   readonly heap: Heap;
+  readonly allocator: Allocator;
   readonly shadows: Shadows;
   readonly touchMaps: TouchMaps;
   readonly regions: RegionTable;

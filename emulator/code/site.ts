@@ -53,6 +53,8 @@ export class Site {
   branchesTaken = 0;
   /** Whether it has run with some lanes off. */
   sawPartialExec = false;
+  /** Whether the dwords of its wide buffer access have ever needed to go one by one. */
+  needsEachDword = false;
   /** Whether its matrix product has met an unset bit, which only the interpreter follows. */
   multipliedUnset = false;
   /** Runs a matrix product. */

@@ -9,7 +9,7 @@ import { Computation } from "./computation.js";
 // An operation as steps that are simple to run: computations put addresses, data and conditions in staging registers,
 // and accesses and control then find them there.
 
-/** What holds in every four lanes of an access: they have one address, or four dwords that follow one another. */
+/** What holds in every four lanes of an access: they have one address, or follow one another in memory. */
 export const Pattern = { oneAddress: 1, neighbours: 2 } as const;
 export type Pattern = (typeof Pattern)[keyof typeof Pattern];
 

@@ -12,6 +12,7 @@ import type { Locator, RunnableCode } from "../code/locator.js";
 import { Paths } from "../code/paths.js";
 import type { Site } from "../code/site.js";
 import { Sites } from "../code/sites.js";
+import type { Allocator } from "../memory/allocator.js";
 import type { Memory } from "../memory/memory.js";
 import type { RegionTable } from "../memory/region-table.js";
 import type { Shadows } from "../memory/shadows.js";
@@ -43,6 +44,7 @@ export class Machine implements MemoryView {
   readonly isPartial: boolean;
   readonly keepsFootprints: boolean;
   readonly heap: Heap;
+  readonly allocator: Allocator;
   readonly shadows: Shadows;
   readonly touchMaps: TouchMaps;
   readonly regions: RegionTable;
@@ -83,6 +85,7 @@ export class Machine implements MemoryView {
     this.isPartial = scrutiny.isPartial;
     this.keepsFootprints = scrutiny.keepsFootprints;
     this.heap = memory.heap;
+    this.allocator = memory.allocator;
     this.touchMaps = memory.touchMaps;
     this.shadows = memory.shadows;
     this.regions = memory.regions;

@@ -96,9 +96,14 @@ export const Field = {
   accessId: FIELDS + 24,
   /** Whether the exact judge of races follows the group. */
   isFollowed: FIELDS + 25,
+  /** See `checks/races/granules.ts`: a heap address, and the epoch that `OWN_GRANULES` is for. */
+  ldsLessons: FIELDS + 26,
+  ownGranulesEpoch: FIELDS + 27,
 } as const;
 
-const TRACKS = FIELDS + Object.keys(Field).length;
+/** Four words. */
+export const OWN_GRANULES = FIELDS + Object.keys(Field).length;
+const TRACKS = OWN_GRANULES + 4;
 
 /** A track is a stream of a counter, or one of two for the flat accesses that belong to no stream. */
 export const TRACK_COUNT = STREAM_COUNT + 2;

@@ -1,6 +1,6 @@
 import type { WaveSize } from "../../isa/targets.js";
 import { Code, type Local, type Signature } from "../wasm/code.js";
-import { I32, I32x4, I64, Op, V128 } from "../wasm/opcodes.js";
+import { I16x8, I32, I32x4, I64, Op, V128 } from "../wasm/opcodes.js";
 import { FLAG_TABLE } from "./heap-map.js";
 import { VECTOR_FILE } from "./layout.js";
 
@@ -56,6 +56,12 @@ export class WaveCode extends Code {
   /** Turns the low four bits of the i64 on the stack into a vector of flags. */
   flagsOfLowBits(): this {
     return this.op(I32.wrap).i32(15).op(I32.and).i32(4).op(I32.shl).memory(V128.load, FLAG_TABLE);
+  }
+
+  /** Pops an address, and pushes the four values of 1, 2 or 4 bytes that follow one another from it, as words. */
+  loadNeighbours(bytes: number, offset: number): this {
+    if (bytes > 1) return this.memory(bytes === 2 ? V128.load16x4U : V128.load, offset);
+    return this.memory(V128.load32Zero, offset).op(I16x8.extendLowU).op(I32x4.extendLowU);
   }
 
   /** Pushes the highest unsigned word of a vector, which it spoils. */

@@ -28,11 +28,17 @@ export class ModuleBuilder {
 
   constructor(
     private readonly memory?: WebAssembly.Memory,
-    private readonly table?: WebAssembly.Table,
+    private table?: WebAssembly.Table,
   ) {}
 
   typeIndex(signature: Signature): number {
     return this.types.push(signature) - 1;
+  }
+
+  /** A table for `Code.callIndirect`, which starts empty. */
+  ownTable(): WebAssembly.Table {
+    this.table ??= new WebAssembly.Table({ element: "anyfunc", initial: 0 });
+    return this.table;
   }
 
   /** The index by which the function calls `callee`. */

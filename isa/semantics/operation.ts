@@ -54,6 +54,14 @@ export type Place =
   /** `offset` is in the lane's own bytes. `waveOffset` is uniform, and added after lanes are interleaved by dword. */
   | { readonly space: "scratch"; readonly offset: Expr; readonly waveOffset: Expr };
 
+/** A global or flat address is `base` plus a sum. That is `immediate` with its sign, or 32 bits of it plus `offset`. */
+export interface AddressParts {
+  /** Uniform if there is an `offset`. */
+  readonly base: Pair;
+  readonly offset?: Expr;
+  readonly immediate: number;
+}
+
 /** What each active lane does to memory. */
 export interface Access {
   readonly kind: "load" | "store" | "atomic";
@@ -66,6 +74,10 @@ export interface Access {
   readonly data?: readonly Expr[];
   /** A flag: lanes where it is false touch no memory and load zeros, as past the end of a buffer resource. */
   readonly when?: Expr;
+  /** The same address again, for an engine that need not then add it up in every lane. */
+  readonly parts?: AddressParts;
+  /** Set if `when` says only that the sum of those parts and `bytes` is at most this, which is uniform. */
+  readonly limit?: Expr;
   /** Whether cache bits make a load or store coherent beyond the work-group, as an atomic one is. */
   readonly coherent?: boolean;
 }

@@ -7,7 +7,7 @@ function renew(site, machine) {
     runs: 0,
     branchesTaken: 0,
     sawPartialExec: false,
-    multipliedUnset: false,
+    needsEachDword: false, multipliedUnset: false,
     multiply: undefined,
   });
   result.seenUnset.length = 0;

@@ -7,7 +7,8 @@ import { Space } from "../../state/in-flight.js";
 import { listLanes, oneLane, unite } from "../../state/lanes.js";
 import { Field, STAGING } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
-import { I32, I64, Op, Type } from "../../wasm/opcodes.js";
+import { CHUNK_BYTES, type WaveCode } from "../../state/wave-code.js";
+import { I32, I32x4, I64, Op, Type, V128 } from "../../wasm/opcodes.js";
 import { type AccessTest, LANES_SIGNATURE, LanesParameter, lazyTest, type TestCode } from "../access-test.js";
 import type { Check } from "../check.js";
 import type { StandIns } from "../stand-ins.js";
@@ -66,6 +67,7 @@ export class LaneClash implements Check {
   private emitReadBack({ code, module, fail }: TestCode, bytes: number): void {
     const { hosts, data, lanes } = LanesParameter;
     const { callbacks } = this.view;
+    code.get(lanes).op(I64.popcnt).i64(code.waveSize).op(I64.eq).if(() => emitReturnIfRising(code, bytes));
     const allLanes = code.get(lanes).keep(Type.i64);
     const differences = code.i32(0).keep(Type.i32);
     code.loop((again) => {
@@ -97,6 +99,19 @@ export class LaneClash implements Check {
       return firstClash(view, lanes, data >>> 0, bytes) !== undefined;
     });
   }
+}
+
+/** Lanes that each start beyond the end of the one before cannot clash. */
+function emitReturnIfRising(code: WaveCode, bytes: number): void {
+  const last = code.rowBytes - CHUNK_BYTES - 4;
+  for (let next = 0; next < last + CHUNK_BYTES; next += CHUNK_BYTES) {
+    const at = Math.min(next, last);
+    code.get(LanesParameter.hosts).memory(V128.load, at + 4).get(LanesParameter.hosts).memory(V128.load, at);
+    code.op(I32x4.sub);
+    if (next > 0) code.op(I32x4.minS);
+  }
+  code.i32(bytes - 1).op(I32x4.splat).op(I32x4.gtS).op(I32x4.allTrue);
+  code.if(() => code.i32(1).op(Op.return));
 }
 
 /** Where a lane stores, as a heap address. */

@@ -29,6 +29,7 @@ import type { MemoryView } from "../view.js";
 import { ClashLog } from "./clash-log.js";
 import type { Docket } from "./docket.js";
 import { epochsPerGroup, lacksEpochs, takeEpochs } from "./epochs.js";
+import { Granules } from "./granules.js";
 import { type Arrival, findHalves, newArrival, setHalfTags, useOfPending } from "./pending-lds.js";
 import { RegionTags } from "./region-tags.js";
 import { barrierStandIn, EPOCH, isLoad, NO_TAG, TAGS_AT_INVALIDATE, TAGS_AT_START, type TagUse } from "./tag-rules.js";
@@ -47,6 +48,7 @@ export class RaceTags implements Check {
   private readonly mode: CacheMode;
   private readonly tracks: readonly number[];
   private readonly regionTags: RegionTags;
+  private readonly granules: Granules;
   private readonly tests: TagTests;
   private readonly clashes: ClashLog;
   private readonly atStart: LaneLoop;
@@ -66,7 +68,8 @@ export class RaceTags implements Check {
     this.tracks = memoryTracks(target);
     this.regionTags = new RegionTags(view);
     this.clashes = new ClashLog(view, docket);
-    this.tests = new TagTests(view, {
+    this.granules = new Granules(view);
+    this.tests = new TagTests(view, this.granules, {
       open: (region, isLoad) => this.regionTags.open(region, isLoad),
       clash: (wave, region, host, bytes) => this.clash(wave >>> 2, region, host, bytes),
     });
@@ -83,6 +86,7 @@ export class RaceTags implements Check {
     const { heap, launch } = this.view;
     if (launch.thread === 0) takeEpochs(heap, launch);
     this.regionTags.startLaunch();
+    this.granules.startLaunch();
     this.clashes.startLaunch();
   }
 
@@ -93,6 +97,7 @@ export class RaceTags implements Check {
       wave.setScalar(Field.launchTag, heap.words[DeviceWord.launchTag]);
       wave.setScalar(Field.tagsPerGroup, tagsPerGroup);
       wave.setScalar(Field.otherHalfTag, NO_TAG);
+      this.granules.startWave(wave);
       this.atStart.run(wave);
     }
   }
@@ -134,15 +139,18 @@ export class RaceTags implements Check {
     const arrival = this.meetingOf(wave.group).arrivals[wave.index];
     setHalfTags(wave, arrival);
     for (const access of arrival.pending) {
-      const { site, step, hosts, lanes } = access;
+      const { site, step, hosts, lanes, lowest, end } = access;
+      const use = useOfPending(access, arrival);
+      if (lowest >= end || this.granules.settles(wave, use, lowest, end)) continue;
       wave.setScalar(Field.accessId, site.idOf(step));
-      this.tag(wave, useOfPending(access, arrival), step.bytes, hosts, lanes, undefined);
+      this.tag(wave, use, step.bytes, hosts, lanes, undefined);
     }
     arrival.pending = [];
   }
 
   endGroup(): void {
     this.regionTags.endGroup();
+    this.granules.endGroup();
   }
 
   access(wave: Wave, site: Site, step: AccessStep, accesses: LaneAccesses): void {
@@ -159,6 +167,7 @@ export class RaceTags implements Check {
       const hosts = wave.addressOfRow(HOSTS);
       // What lies between the two halves of a split barrier belongs to neither epoch.
       if (wave.barriersSignalled > wave.barriersPassed) this.contest(wave, access.bytesInside, lanes, region);
+      else if (!region && this.granules.settles(wave, use, ...hullInLds(accesses))) continue;
       else if (access.bytesInside === step.bytes) this.tag(wave, use, step.bytes, hosts, lanes, region);
       else this.tagEachWord(wave, use, access.bytesInside, hosts, lanes, region);
     }
@@ -231,6 +240,17 @@ export class RaceTags implements Check {
     if (hits & Cache.scalar) return "scalar load";
     return hits & Cache.near && mode.splitsGroups ? "cached load" : "global load";
   }
+}
+
+/** The heap addresses of the first byte that the lanes touch in LDS, and of the one after the last. */
+function hullInLds({ lanes }: LaneAccesses): [lowest: number, end: number] {
+  let [lowest, end] = [Number.POSITIVE_INFINITY, 0];
+  for (const { space, host, bytesInside } of lanes) {
+    if (space !== Space.lds || bytesInside === 0) continue;
+    lowest = Math.min(lowest, host);
+    end = Math.max(end, host + bytesInside);
+  }
+  return [lowest, end];
 }
 
 const isAlike = (a: LaneAccess, b: LaneAccess): boolean =>

@@ -17,6 +17,7 @@ import {
   type TestCode,
 } from "../access-test.js";
 import type { MemoryView } from "../view.js";
+import type { Granules } from "./granules.js";
 import { TagCode, type TagServices } from "./tag-code.js";
 import { isInLds, isLoad, type TagUse } from "./tag-rules.js";
 
@@ -40,6 +41,7 @@ export class TagTests implements TagServices {
 
   constructor(
     readonly view: MemoryView,
+    private readonly granules: Granules,
     { open, clash }: TagEvents,
   ) {
     const { callbacks, regions } = view;
@@ -76,6 +78,9 @@ export class TagTests implements TagServices {
       ofStretch: lazyTest(this.view, `${name} in a row`, STRETCH_SIGNATURE, (test) => {
         emitStretch(test, this.start(test, use, StretchParameter.entry), bytes);
       }),
+      settles: isInLds(use)
+        ? (code, module, granules) => this.granules.emitSettles(code, module, use, granules)
+        : undefined,
       inline: (code, module) => {
         const tags = new TagCode(code, module, this, use);
         return (span) => tags.emit(span);

@@ -1,6 +1,7 @@
 import { groupCount, ldsBytesOf, type Triple, wavesPerGroup } from "../../state/dispatch.js";
 import { Group } from "../../state/group.js";
 import { Field, waveBytes } from "../../state/layout.js";
+import { CLEARED_SUMMARY_BYTES, summaryOffset } from "../../state/lds-summary.js";
 import { LDS_PLANES, LdsPlane } from "../../state/slot-plan.js";
 import { Wave } from "../../state/wave.js";
 import type { Batch } from "../engine.js";
@@ -126,10 +127,11 @@ export class Launcher {
   }
 
   private resetLds({ slot, id }: Group): void {
-    const { heap, slotPlan, launch } = this.machine;
+    const { heap, slotPlan, launch, target } = this.machine;
     const ldsBytes = ldsBytesOf(launch.dispatch);
     if (ldsBytes === 0) return;
     for (const plane of this.ldsPlanes) heap.fill(slot + plane, ldsBytes, 0);
+    heap.fill(slot + summaryOffset(target), CLEARED_SUMMARY_BYTES, 0);
     const attributes = launch.dispatch.shader?.lds?.(id).subarray(0, ldsBytes);
     if (!attributes) return;
     heap.bytes.set(attributes, slot);

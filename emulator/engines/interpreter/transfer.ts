@@ -4,6 +4,7 @@ import type { AccessStep } from "../../code/steps.js";
 import { lowBytes } from "../../state/heap.js";
 import { Space } from "../../state/in-flight.js";
 import { ACCESS_LANES, Field, STAGING } from "../../state/layout.js";
+import { forgetWholeGranules } from "../../state/lds-summary.js";
 import type { Wave } from "../../state/wave.js";
 import type { Machine } from "../machine.js";
 import type { Computer } from "./computer.js";
@@ -112,6 +113,7 @@ export class Transfer {
       if (plane !== 0) this.write(access, byte, width, plane, space === Space.global ? unset : ~unset);
       if (unset === 0) continue;
       const host = this.accesses.hostOf(access, byte);
+      if (space === Space.lds) forgetWholeGranules(wave, this.machine.target);
       origins?.store(wave, { file, register, lane }, access, host);
       if (space !== Space.global || !region) continue;
       const storers = shadows.need(region, "storer");

@@ -1,3 +1,4 @@
+import type { Site } from "../../code/site.js";
 import type { WaveCode } from "../../state/wave-code.js";
 import type { ModuleBuilder } from "../../wasm/module.js";
 import type { LastingMachine } from "../machine.js";
@@ -17,6 +18,8 @@ export interface TraceContext {
 export interface Emission extends TraceContext {
   readonly fuser: Fuser;
   readonly functions: AccessFunctions;
+  /** The sites of the trace from the present one on. */
+  sitesAhead(): readonly Site[];
   /** Emits the exit that hands the present instruction to the interpreter if a condition holds. */
   handOverIf(pushCondition: () => void): void;
   /** The same for the instructions from a position in the trace on, when none of them has had an effect. */

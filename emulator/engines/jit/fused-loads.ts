@@ -1,110 +1,97 @@
+import { isInExec } from "../../../isa/registers.js";
 import { apply, constant, type Expr, scalar, vector } from "../../../isa/semantics/expr.js";
 import { LOADED_VECTOR, type Write } from "../../../isa/semantics/operation.js";
+import { rewrite } from "../../../isa/semantics/rewrite.js";
 import type { Site } from "../../code/site.js";
 import { type AccessStep, Pattern } from "../../code/steps.js";
 import { Field } from "../../state/layout.js";
 import { WAVE } from "../../state/wave-code.js";
-import type { Local } from "../../wasm/code.js";
-import { I32, Type } from "../../wasm/opcodes.js";
-import type { LastingMachine } from "../machine.js";
+import { I32 } from "../../wasm/opcodes.js";
 import { type LdsAddress, plainLdsAddress } from "./access-plan.js";
 import type { Emission } from "./emission.js";
-import { type AccessTests, accessTestsOf } from "./memory/access-tests.js";
-import { CHUNK_LIST_BYTES, LISTED_TESTS_SIGNATURE, SUMMARY_SIGNATURE } from "./memory/patterns.js";
+import { accessTestsOf } from "./memory/access-tests.js";
+import { SERIES_SIGNATURE, type SeriesShape, seriesTable } from "./memory/load-series.js";
 import { LOAD_NEIGHBOURS, LOAD_ONE_ADDRESS } from "./pseudo-primitives.js";
 
-interface FusedLoad extends LdsAddress {
+interface FusedLoad extends LdsAddress, SeriesShape {
   readonly step: AccessStep;
-  readonly pattern: Pattern;
-  readonly tests: AccessTests;
+  readonly id: number;
 }
 
-/** Of an address register that has not changed since. */
-interface Summary {
-  readonly pattern: Pattern;
-  readonly highest: Local;
-  readonly chunkList: number;
-  /** The largest distance beyond an address that is known to be inside LDS. */
-  reach: number;
+const isSameSeries = (a: FusedLoad, b: FusedLoad): boolean =>
+  a.row === b.row && a.pattern === b.pattern && a.bytes === b.bytes;
+
+/** Whether loads through a row that come after a site are not sure to find what they would before it. */
+function endsSeries(site: Site, row: number): boolean {
+  const writesLds = site.steps.accesses.some(({ kind, space }) => kind !== "load" && (space === "lds" || space === "flat"));
+  if (writesLds || site.control) return true;
+  return site.writes.some(({ file, register }) => (file === "vector" ? register === row : isInExec(register)));
 }
 
-function fusedLoadOf(machine: LastingMachine, site: Site, step: AccessStep): FusedLoad | undefined {
-  const { patterns: pattern, loadedUnset } = step;
-  if (loadedUnset || (pattern !== Pattern.oneAddress && pattern !== Pattern.neighbours)) return undefined;
-  const address = plainLdsAddress(step);
-  const tests = accessTestsOf(machine, site, step);
-  return address && tests.lds.every(({ inline }) => inline) ? { ...address, step, pattern, tests } : undefined;
-}
-
-/** Turns LDS loads whose addresses have a pattern (`memory/patterns.ts`) into values of a run. */
+/** Turns LDS loads whose addresses have a pattern (`memory/load-series.ts`) into values of a run. */
 export class FusedLoads {
-  private readonly summaries = new Map<number, Summary>();
+  /** The loads further on that a test has covered. */
+  private readonly tested = new Set<AccessStep>();
 
   constructor(private readonly emission: Emission) {}
 
   /** The writes of a site in terms of memory, if all its accesses can fuse. Their tests are emitted. */
-  fuse(site: Site): Write[] | undefined {
-    const { steps } = site;
-    const { fuser, machine } = this.emission;
-    const loads = steps.accesses.flatMap((step) => fusedLoadOf(machine, site, step) ?? []);
-    if (loads.length === 0 || loads.length < steps.accesses.length || !fuser.hasFullExec) return undefined;
+  fuse(site: Site, mayFuse: boolean): Write[] | undefined {
+    const loads = mayFuse && this.emission.fuser.hasFullExec ? this.loadsOf(site) : [];
+    for (const load of loads) if (!this.tested.has(load.step)) this.emitTest(load);
+    for (const step of site.steps.accesses) this.tested.delete(step);
+    if (loads.length === 0) return undefined;
     const loaded = new Map(loads.flatMap(valuesOf));
-    const writes = steps.result.writes.flatMap((write) => {
-      const value = write.value.kind === "vector" ? loaded.get(write.value.register) : undefined;
-      return value ? [{ ...write, value }] : [];
-    });
-    if (writes.length < steps.result.writes.length) return undefined;
-    for (const load of loads) this.emitTests(load, site.idOf(load.step));
-    return writes;
+    const inMemory = (part: Expr): Expr | undefined => (part.kind === "vector" ? loaded.get(part.register) : undefined);
+    return site.steps.result.writes.map((write) => ({ ...write, value: rewrite(write.value, inMemory) }));
   }
 
-  noteWrites(site: Site): void {
-    if (this.summaries.size === 0) return;
-    for (const { file, register } of site.writes) if (file === "vector") this.summaries.delete(register);
+  /** All of a site's accesses, or none. */
+  private loadsOf(site: Site): FusedLoad[] {
+    const { accesses, result } = site.steps;
+    const loads = accesses.flatMap((step) => this.loadOf(site, step) ?? []);
+    if (loads.length === 0 || loads.length < accesses.length) return [];
+    return result.footprint.reads.every(({ file, lanes }) => file === "scalar" || lanes === "active") ? loads : [];
   }
 
-  /** They come before the pending run, which changes nothing that they read. */
-  private emitTests({ row, displacement, pattern, step, tests }: FusedLoad, id: number): void {
-    const { code, module, fuser, functions, stopBefore, machine } = this.emission;
-    const start = fuser.startOfRunThatKeeps(row);
-    const isTested = machine.tracksUnset || tests.lds.length > 0;
-    const summary = this.summaryOf(row, pattern, isTested);
-    const reach = displacement + step.bytes;
-    if (reach > summary.reach) {
-      stopBefore(start, () => code.get(summary.highest).i32(reach).op(I32.add).scalar(Field.ldsBytes).op(I32.gtU));
-      summary.reach = reach;
+  private loadOf(site: Site, step: AccessStep): FusedLoad | undefined {
+    const { patterns: pattern, loadedUnset, bytes } = step;
+    if (loadedUnset || (pattern !== Pattern.oneAddress && pattern !== Pattern.neighbours)) return undefined;
+    const address = plainLdsAddress(step);
+    const tests = accessTestsOf(this.emission.machine, site, step);
+    if (!address || !tests.lds.every(({ inline }) => inline)) return undefined;
+    return { ...address, step, id: site.idOf(step), pattern, bytes, tests };
+  }
+
+  private seriesFrom(first: FusedLoad): FusedLoad[] {
+    const series: FusedLoad[] = [];
+    for (const site of this.emission.sitesAhead()) {
+      series.push(...this.loadsOf(site).filter((load) => isSameSeries(load, first)));
+      if (endsSeries(site, first.row)) break;
     }
-    if (!isTested) return;
-    if (tests.lds.length > 0) code.setScalar(Field.accessId, () => code.i32(id));
-    const listedTests = functions.listedTests(tests, step.bytes, pattern);
-    stopBefore(start, () => {
-      code.get(WAVE).base().i32(summary.chunkList).op(I32.add).i32(displacement);
-      code.call(module.import(listedTests, LISTED_TESTS_SIGNATURE)).op(I32.eqz);
-    });
+    return series;
   }
 
-  private summaryOf(row: number, pattern: Pattern, listsChunks: boolean): Summary {
-    const { code, module, functions, tables } = this.emission;
-    const known = this.summaries.get(row);
-    if (known?.pattern === pattern) return known;
-    const chunkList = tables.take(CHUNK_LIST_BYTES);
-    code
-      .rowAddress(row)
-      .base()
-      .i32(chunkList)
-      .op(I32.add)
-      .call(module.import(functions.summary(pattern, listsChunks), SUMMARY_SIGNATURE));
-    const summary = { pattern, highest: code.keep(Type.i32), chunkList, reach: 0 };
-    this.summaries.set(row, summary);
-    return summary;
+  /** It comes before the pending run, which changes nothing that it reads. */
+  private emitTest(first: FusedLoad): void {
+    const { code, module, fuser, functions, stopBefore, tables } = this.emission;
+    const { row, pattern, bytes, tests } = first;
+    const series = this.seriesFrom(first);
+    for (const { step } of series) this.tested.add(step);
+    const test = module.import(functions.seriesTest({ pattern, bytes, tests }), SERIES_SIGNATURE);
+    const table = tables.add(seriesTable(series));
+    stopBefore(fuser.startOfRunThatKeeps(row), () =>
+      code.get(WAVE).rowAddress(row).base().i32(table).op(I32.add).call(test).op(I32.eqz),
+    );
   }
 }
 
 /** By the unnamed register that the interpreter would load. */
 function valuesOf({ row, displacement, pattern, step }: FusedLoad): [number, Expr][] {
   const primitive = pattern === Pattern.neighbours ? LOAD_NEIGHBOURS : LOAD_ONE_ADDRESS;
-  return Array.from({ length: step.bytes / 4 }, (_, dword) => [
+  const width = constant(Math.min(step.bytes, 4));
+  return Array.from({ length: Math.ceil(step.bytes / 4) }, (_, dword) => [
     (step.into ?? LOADED_VECTOR) + dword,
-    apply(primitive, [vector(row), scalar(Field.lds), constant(displacement + 4 * dword)]),
+    apply(primitive, [vector(row), scalar(Field.lds), constant(displacement + 4 * dword), width]),
   ]);
 }

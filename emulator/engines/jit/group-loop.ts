@@ -2,10 +2,11 @@ import { alignUp } from "../../../isa/code-object/byte-reader.js";
 import type { GroupStandIn } from "../../checks/stand-ins.js";
 import { type Dispatch, ldsBytesOf, wavesPerGroup } from "../../state/dispatch.js";
 import { Field, waveBytes } from "../../state/layout.js";
-import { WAVE, WaveCode } from "../../state/wave-code.js";
+import { CLEARED_SUMMARY_BYTES, summaryOffset } from "../../state/lds-summary.js";
+import { CHUNK_BYTES, WAVE, WaveCode } from "../../state/wave-code.js";
 import { type Label, type Local, signature } from "../../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../../wasm/module.js";
-import { I32, Op, Type } from "../../wasm/opcodes.js";
+import { I32, I32x4, Op, Type, V128 } from "../../wasm/opcodes.js";
 import type { Batch, BatchOutcome } from "../engine.js";
 import { groupIdRegisters } from "../groups/initial-registers.js";
 import { ldsPlanesToClear } from "../groups/launcher.js";
@@ -97,6 +98,8 @@ export class GroupLoop {
         code.get(SLOT).i32(plane).op(I32.add).i32(0);
         this.word(Word.ldsBytes).op(Op.memoryFill).lane(0);
       }
+      for (let at = 0; at < CLEARED_SUMMARY_BYTES; at += CHUNK_BYTES)
+        code.get(SLOT).i32(0).op(I32x4.splat).memory(V128.store, summaryOffset(machine.target) + at);
     });
     code.get(SLOT).i32(machine.slotPlan.firstWave).op(I32.add);
     this.word(Word.waves).call(restoreWaves).op(Op.drop);

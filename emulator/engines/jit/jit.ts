@@ -8,7 +8,7 @@ import type { Machine } from "../machine.js";
 import type { JitMode } from "../runner.js";
 import { Dispatcher } from "./dispatcher.js";
 import { GroupLoop } from "./group-loop.js";
-import { PATTERN_PROFILER } from "./memory/patterns.js";
+import { AccessProfiler } from "./memory/profiler.js";
 import { QuietCalls } from "./quiet-calls.js";
 import { Rounds } from "./rounds.js";
 import { isTranslatable } from "./translatable.js";
@@ -37,7 +37,7 @@ export class Jit implements Engine {
     mode: JitMode | undefined,
   ) {
     this.translations = new Translations(machine, mode);
-    machine.observe(PATTERN_PROFILER);
+    machine.observe(new AccessProfiler());
   }
 
   startLaunch(): void {

@@ -13,7 +13,10 @@ export const LANE_FLAG: Primitive = {
   lane: (low, high, lane) => ((lane < 32 ? low : high) << ~lane) >> 31,
 };
 
-/** A chunk's dwords from the heap. Arguments: a row, of which the chunk's first word counts, a base and a constant offset. */
+/**
+ * A chunk's values from the heap. Arguments: a row, of which the chunk's first word counts, a base, and as constants an
+ * offset and the bytes of a value.
+ */
 export const LOAD_NEIGHBOURS: Primitive = { name: "loadNeighbours", result: "word", unset: "any", lane: () => 0 };
 export const LOAD_ONE_ADDRESS: Primitive = { ...LOAD_NEIGHBOURS, name: "loadOneAddress" };
 export const isFusedLoad = (primitive: Primitive): boolean =>

@@ -28,6 +28,7 @@ import { directDestinations, loadedRows, planAccess } from "./access-plan.js";
 import { ringStores, writesOfIssue, writesOfWait } from "./counter-writes.js";
 import type { Emission } from "./emission.js";
 import { FusedLoads } from "./fused-loads.js";
+import { dwordsToJoin, joined } from "./joined-accesses.js";
 import { SCALAR_LOAD_SIGNATURE } from "./memory/access-functions.js";
 import { ACCESS_SIGNATURE, type AccessShape } from "./memory/access-shape.js";
 import { type AccessTests, accessTestsOf } from "./memory/access-tests.js";
@@ -71,7 +72,7 @@ export class SiteTranslator {
     if (site.notes) fuser.add(site.notes.writes);
     if (site.wait && machine.tracksCounters) fuser.add(writesOfWait(site.wait, machine.target));
 
-    const fused = accesses.length > 0 && this.followed.length === 0 ? this.fusedLoads.fuse(site) : undefined;
+    const fused = accesses.length > 0 ? this.fusedLoads.fuse(site, this.followed.length === 0) : undefined;
     const isDone = !fused && this.emitAccesses(site);
     if (site.events.length > 0 && machine.tracksCounters) {
       const spaces = accesses.length === 0 ? constant(0) : fused ? constant(Space.lds) : scalar(Field.accessSpaces);
@@ -80,7 +81,6 @@ export class SiteTranslator {
     }
     this.addResult(result, isDone ? [] : (fused ?? result.writes));
     if (site.operation.matrix) this.emitProduct(site, site.operation.matrix);
-    this.fusedLoads.noteWrites(site);
     this.products.noteWrites(site);
 
     const { unset } = machine.standIns;
@@ -99,14 +99,20 @@ export class SiteTranslator {
   /** Tells whether the accesses have made the site's writes too. */
   private emitAccesses(site: Site): boolean {
     const { code, machine } = this.emission;
-    const { accesses } = site.steps;
-    if (accesses.length === 0) return false;
-    const destinations = accesses.some((step) => this.movesWrittenBits(step)) ? undefined : directDestinations(site);
+    if (site.steps.accesses.length === 0) return false;
+    // The exact judge of races knows only the site's own steps.
+    const dwords = machine.judgesRaces || this.followed.length > 0 ? [] : dwordsToJoin(site);
+    const whole = dwords.length > 0 ? [joined(dwords)] : [];
+    const accesses = [...whole, ...site.steps.accesses.slice(dwords.length)];
+    const movesWrittenBits = accesses.some((step) => this.movesWrittenBits(step));
+    const destinations = movesWrittenBits ? undefined : directDestinations(site, accesses);
     for (const [index, step] of accesses.entries()) {
       const tests = accessTestsOf(machine, site, step);
-      if (tests.global.length + tests.lds.length > 0) code.setScalar(Field.accessId, () => code.i32(site.idOf(step)));
+      const isJoined = step === whole[0];
+      const id = site.idOf(isJoined ? dwords[0] : step);
+      if (tests.global.length + tests.lds.length > 0) code.setScalar(Field.accessId, () => code.i32(id));
       if (step.file === "scalar") this.emitScalarLoad(step, tests);
-      else this.emitVectorAccess(step, tests, destinations?.get(step), index > 0);
+      else this.emitVectorAccess(step, { tests, isJoined }, destinations?.get(step), index > 0);
     }
     return destinations !== undefined;
   }
@@ -192,14 +198,15 @@ export class SiteTranslator {
 
   private emitVectorAccess(
     step: AccessStep,
-    tests: AccessTests,
+    { tests, isJoined }: Pick<AccessShape, "tests" | "isJoined">,
     destination: number | undefined,
     addsToSpaces: boolean,
   ): void {
     const { code, fuser, module, machine } = this.emission;
-    const { kind, bytes, lanes } = step;
+    const { kind, bytes } = step;
+    const lanes = step.source.limit ? EXEC : step.lanes;
     const space = step.space === "scalar" ? "global" : step.space;
-    const { writes, addressRow, displacement, dataRow } = planAccess(step, destination);
+    const { writes, address, addressRow, displacement, dataRow } = planAccess(step, destination);
     const movesWrittenBits = this.movesWrittenBits(step);
     const stagesDisplacement: Write[] =
       displacement.kind === "constant" ? [] : [{ kind: "scalar", register: CONDITION, value: displacement }];
@@ -210,11 +217,11 @@ export class SiteTranslator {
       fuser.constantOf(lanes) === -1 && (machine.waveSize === 32 || fuser.constantOf(lanes + 1) === -1);
     const shape: AccessShape = {
       space,
-      viaFlat: false,
+      address,
       kind,
       bytes,
       hasAllLanes,
-      isUniform: addressRow === undefined,
+      isJoined,
       movesWrittenBits,
       part: movesWrittenBits && step.metUnsetRegion ? "data" : "defined",
       tests,
@@ -225,7 +232,9 @@ export class SiteTranslator {
     else code.rowAddress(addressRow);
     if (displacement.kind === "constant") code.i32(displacement.value);
     else code.scalar(CONDITION);
-    code.rowAddress(dataRow).mask(lanes);
+    code.rowAddress(dataRow);
+    if (hasAllLanes) code.i64(-1).i64(64 - machine.waveSize).op(I64.shrU);
+    else code.mask(lanes);
     const spaces = code.call(module.import(access, ACCESS_SIGNATURE)).keep(Type.i32);
     this.emission.handOverIf(() => code.get(spaces).op(I32.eqz));
     if (addsToSpaces) code.scalar(Field.accessSpaces).get(spaces).op(I32.or).set(spaces);

@@ -96,9 +96,9 @@ export function selectTrace(
 /** Changes whenever the interpreter learns something that would change the translation. */
 export function profileOf(machine: LastingMachine, { sites }: Trace): number {
   let lessons = 0;
-  for (const { address, sawPartialExec, multipliedUnset, steps } of sites) {
+  for (const { address, sawPartialExec, multipliedUnset, needsEachDword, steps } of sites) {
     lessons += machine.sites.sitesAt(address).length + Number(sawPartialExec) + steps.result.seenUnset.length;
-    lessons += Number(multipliedUnset);
+    lessons += Number(multipliedUnset) + Number(needsEachDword);
     for (const { staging, loadedUnset, metUnsetRegion, patterns } of steps.accesses)
       lessons += staging.seenUnset.length + Number(loadedUnset) + Number(metUnsetRegion) - patterns;
   }

@@ -1,3 +1,4 @@
+import type { Site } from "../../code/site.js";
 import { CONDITION, Field } from "../../state/layout.js";
 import { WaveCode } from "../../state/wave-code.js";
 import { type Label, type Local, signature } from "../../wasm/code.js";
@@ -69,7 +70,8 @@ class TraceEmitter {
     );
     let position = 0;
     const handOverIf = (pushCondition: () => void): void => this.stopIf(Stop.instruction, position, pushCondition);
-    const translator = new SiteTranslator({ ...context, fuser, functions, handOverIf, stopBefore });
+    const sitesAhead = (): readonly Site[] => trace.sites.slice(position);
+    const translator = new SiteTranslator({ ...context, fuser, functions, sitesAhead, handOverIf, stopBefore });
 
     let nextExit = 0;
     for (const site of trace.sites) {

@@ -144,11 +144,14 @@ export class ValueEmitter {
     return this.tables?.constantRow(row) ?? 0;
   }
 
-  private loadFromHeap({ primitive, args: [row, base, offset] }: Application): void {
+  private loadFromHeap({ primitive, args: [row, base, offset, width] }: Application): void {
     this.pushVector(row);
     this.code.op(I32x4.extractLane).lane(0);
     this.pushWord(base);
-    this.code.op(I32.add).memory(primitive === LOAD_NEIGHBOURS ? V128.load : V128.load32Splat, constantValue(offset));
+    this.code.op(I32.add);
+    const [bytes = 4, at = 0] = [constantValue(width), constantValue(offset)];
+    if (primitive === LOAD_NEIGHBOURS) this.code.loadNeighbours(bytes, at);
+    else this.code.memory(V128.load32Splat, at);
   }
 
   private permute(read: CrossLaneRead, row: Local, chunks: Chunks): void {

@@ -5,7 +5,7 @@ import { type Expr, OPS, type Pair, scalar } from "../expr.js";
 import { add64, constant64, sub64 } from "../int64.js";
 import type { Access, LoweringContext } from "../operation.js";
 
-export type Location = Pick<Access, "place" | "when">;
+export type Location = Pick<Access, "place" | "when" | "parts" | "limit">;
 
 /** How an instruction finds its bytes, whatever it then does to them. */
 export interface Addressing {

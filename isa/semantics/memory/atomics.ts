@@ -166,7 +166,8 @@ export function atomicAccess(
   const bytes = DWORD * atomic.dwords;
   const [data, other = data] = values;
   const updated = atomic.update(file.read(into, atomic.dwords), data, other, denormals);
-  return { kind: "atomic", ...addressing.locate(0, bytes), bytes, into, data: updated };
+  const { place, when, parts } = addressing.locate(0, bytes);
+  return { kind: "atomic", place, when, parts, bytes, into, data: updated };
 }
 
 /** Returns what the accesses found, if the instruction has a destination. */

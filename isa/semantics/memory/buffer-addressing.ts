@@ -4,7 +4,7 @@ import { add64, zeroExtend64 } from "../int64.js";
 import { constantValue, ne } from "../logic.js";
 import { optionalWord, registerOf } from "../operands.js";
 import { type LoweringContext, WAVE_SCRATCH_BASE } from "../operation.js";
-import { type Addressing, immediateOffset } from "./addressing.js";
+import { type Addressing, immediateOffset, type Location } from "./addressing.js";
 import type { Descriptor } from "./descriptor.js";
 
 const { add, and, eq, ltU, maxU, mul, select, shl, shrU, sub } = OPS;
@@ -27,8 +27,8 @@ const endsWithin = ({ offset, bytes }: Request, limit: Expr): Expr => ltU(offset
 const byIndex: RangeCheck = ({ index, descriptor }) => ltU(index, descriptor.records);
 const byIndexAndOffset: RangeCheck = (request) => and(byIndex(request), endsWithin(request, request.descriptor.stride));
 const byEmptiness: RangeCheck = ({ descriptor }) => ne(descriptor.records, 0);
-const byBytes: RangeCheck = (request) =>
-  endsWithin(request, subtractToZero(request.descriptor.records, request.scalarOffset));
+const bytesLeft = ({ descriptor, scalarOffset }: Request): Expr => subtractToZero(descriptor.records, scalarOffset);
+const byBytes: RangeCheck = (request) => endsWithin(request, bytesLeft(request));
 
 /** A stride of zero makes a buffer raw, whatever else says that it has records. */
 const ifStrided =
@@ -78,12 +78,15 @@ export function inBuffer(descriptor: Descriptor, instruction: Instruction, conte
   const index = add(addressPart(idxen, 0), descriptor.addsLaneId ? laneId : 0);
   const base = add64(descriptor.base, zeroExtend64(scalarOffset));
   const isInRange = rangeCheckOf(descriptor, instruction, context);
+  const isRaw = isInRange === byBytes && constantValue(index) === 0 && !descriptor.swizzleBytes;
   return {
     checksEachDword: true,
     locate(offset, bytes) {
       const request = { descriptor, scalarOffset, index, offset: offsetAt(offset), bytes };
       const address = add64(base, zeroExtend64(offsetInBuffer(request)));
-      return { place: { space: "global", address }, when: isInRange(request) };
+      const location: Location = { place: { space: "global", address }, when: isInRange(request) };
+      const parts = { base, offset: laneOffset, immediate: immediateOffset(instruction) + offset };
+      return isRaw ? { ...location, parts, limit: bytesLeft(request) } : location;
     },
   };
 }

@@ -3,7 +3,7 @@ import { FLAT_SCRATCH, M0 } from "../../registers.js";
 import { constant, type Expr, laneId, OPS, type Pair, scalar, vector } from "../expr.js";
 import { add64, zeroExtend64 } from "../int64.js";
 import { operandOf, optionalWord, registerOf } from "../operands.js";
-import { LOADED_VECTOR, type LoweringContext, type Operation, WAVE_SCRATCH_BASE } from "../operation.js";
+import { type AddressParts, LOADED_VECTOR, type LoweringContext, type Operation, WAVE_SCRATCH_BASE } from "../operation.js";
 import { sourcePair } from "../sources.js";
 import { type Addressing, addOffset, DWORD, immediateOffset, isCoherent, sequence } from "./addressing.js";
 import { lowerPlainAccess } from "./plain.js";
@@ -25,20 +25,28 @@ function inScratch(instruction: Instruction, context: LoweringContext): Addressi
 }
 
 /** An SGPR base takes a 32-bit offset from each lane. The immediate joins the base, so that it is added only once. */
-function address64(instruction: Instruction, context: LoweringContext, offset: number): Pair {
+function partsOf(instruction: Instruction, context: LoweringContext, offset: number): AddressParts {
   const { base } = instruction.operands;
   const immediate = immediateOffset(instruction) + offset;
   const addsLaneId = instruction.mnemonic.includes("addtid");
-  if (!base && !addsLaneId) return addOffset(sourcePair(operandOf(instruction, "address"), context), immediate);
+  if (!base && !addsLaneId) return { base: sourcePair(operandOf(instruction, "address"), context), immediate };
   const laneOffset: Expr = addsLaneId ? shl(laneId, 2) : optionalWord(instruction, "address", context);
   const start = base ? sourcePair(base, context) : zeroExtend64(0);
-  return add64(addOffset(start, immediate), zeroExtend64(laneOffset));
+  return { base: addOffset(start, immediate), offset: laneOffset, immediate: 0 };
 }
+
+const sumOf = ({ base, offset, immediate }: AddressParts): Pair =>
+  offset ? add64(base, zeroExtend64(offset)) : addOffset(base, immediate);
 
 function addressingOf(instruction: Instruction, context: LoweringContext): Addressing {
   if (instruction.format === "scratch") return inScratch(instruction, context);
   const space = instruction.format === "flat" ? "flat" : "global";
-  return { locate: (offset) => ({ place: { space, address: address64(instruction, context, offset) } }) };
+  return {
+    locate(offset) {
+      const parts = partsOf(instruction, context, offset);
+      return { place: { space, address: sumOf(parts) }, parts };
+    },
+  };
 }
 
 const BLOCK_REGISTERS = 32;

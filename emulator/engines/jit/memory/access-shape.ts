@@ -4,20 +4,31 @@ import { signature } from "../../../wasm/code.js";
 import type { ModuleBuilder } from "../../../wasm/module.js";
 import { Type } from "../../../wasm/opcodes.js";
 import type { LastingMachine } from "../../machine.js";
+import type { AccessFunctions } from "./access-functions.js";
 import type { AccessTests } from "./access-tests.js";
+import type { LateCalls } from "./late-calls.js";
 
 export type RegionPart = "defined" | "data" | "unset";
+
+/**
+ * What the address of a lane is.
+ * - `uniform`: the displacement.
+ * - `row`: that, plus the lane's word of the address row.
+ * - `pair`: the same with two rows, for 64 bits. In LDS and scratch, the high word must be the aperture.
+ * - `based`: the pair of scalars at `STAGING.scalar.address`, plus the lane's word.
+ * - `ranged`: the same, for the lanes that end within as many bytes of the base as the displacement says.
+ */
+export type AddressForm = "uniform" | "row" | "pair" | "based" | "ranged";
 
 /** All that the code for an access depends on. Instructions of one shape share one function. */
 export interface AccessShape {
   readonly space: "global" | "lds" | "scratch" | "flat";
-  /** Whether the address is a flat one, whose high word must be the space's aperture. */
-  readonly viaFlat: boolean;
+  readonly address: AddressForm;
   readonly kind: Access["kind"];
   readonly bytes: number;
   readonly hasAllLanes: boolean;
-  /** Whether the displacement is the whole address. */
-  readonly isUniform: boolean;
+  /** Whether it stands for several accesses of a dword each. */
+  readonly isJoined: boolean;
   /** Whether written bits move with the data, to or from the `WRITTEN_BITS` rows. If not, data must be defined. */
   readonly movesWrittenBits: boolean;
   /** For global memory: the data of a region with no unset bits, or the data or the unset bits of one with a shadow. */
@@ -41,8 +52,8 @@ export interface AccessContext {
   readonly machine: LastingMachine;
   readonly code: WaveCode;
   readonly module: ModuleBuilder;
-  /** The number of the callback for `saving.ts`. */
-  readonly save: number;
+  readonly late: LateCalls;
+  readonly functions: AccessFunctions;
 }
 
 /** The distance from a byte to its written bits, or zero if translated code meets none. */

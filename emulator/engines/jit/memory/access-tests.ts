@@ -9,6 +9,7 @@ import type { Label, Local } from "../../../wasm/code.js";
 import type { ModuleBuilder } from "../../../wasm/module.js";
 import { I32 } from "../../../wasm/opcodes.js";
 import type { LastingMachine } from "../../machine.js";
+import type { AccessContext } from "./access-shape.js";
 
 /** The calls that checks add to an access, for each memory that it may reach. */
 export interface AccessTests {
@@ -29,47 +30,65 @@ export function accessTestsOf({ standIns }: LastingMachine, site: Site, step: Ac
 export const namesOfTests = ({ global, lds }: AccessTests): string =>
   [...global, ...lds].map(({ name }) => name).join();
 
+/** What the tests are called for. */
+export interface Tested {
+  readonly isLoad: boolean;
+  /** That of the region, in global memory. */
+  readonly entry?: Local;
+  /** In LDS. */
+  readonly granules?: Local;
+}
+
 /** Emits the calls of the tests for one memory. */
 export class TestCalls {
+  private readonly code: WaveCode;
+  private readonly module: ModuleBuilder;
+
   constructor(
-    private readonly code: WaveCode,
-    private readonly module: ModuleBuilder,
+    private readonly context: AccessContext,
     private readonly tests: readonly AccessTest[],
-    private readonly isLoad: boolean,
-    /** That of the region, in global memory. */
-    private readonly entry: Local | undefined,
-  ) {}
+    private readonly tested: Tested,
+  ) {
+    this.code = context.code;
+    this.module = context.module;
+  }
 
   emitForStretch(host: Local, otherwise: Label): void {
-    const { module } = this;
     for (const test of this.tests) {
-      if (!test.ofStretch) continue;
-      const callee = module.import(test.ofStretch(), STRETCH_SIGNATURE);
-      this.unlessQuiet(test, () => this.pushFirstArguments().get(host).call(callee).op(I32.eqz).brIf(otherwise));
+      const { ofStretch } = test;
+      if (!ofStretch) continue;
+      this.unlessSettled(test, () => {
+        this.pushFirstArguments().get(host);
+        this.context.late.emit(ofStretch, STRETCH_SIGNATURE);
+        this.code.op(I32.eqz).brIf(otherwise);
+      });
     }
   }
 
   /** For addresses that are in the `HOSTS` row. `pushRest` pushes the row of data and the lanes. */
   emitForLanes(when: "before" | "after", pushRest: () => void, fail: Label): void {
-    const { code, module } = this;
     for (const test of this.tests) {
       if (when !== (test.comesAfter ? "after" : "before")) continue;
-      this.unlessQuiet(test, () => {
+      this.unlessSettled(test, () => {
         this.pushFirstArguments().rowAddress(HOSTS);
         pushRest();
-        code.call(module.import(test.ofLanes(), LANES_SIGNATURE)).op(I32.eqz).brIf(fail);
+        this.context.late.emit(test.ofLanes, LANES_SIGNATURE);
+        this.code.op(I32.eqz).brIf(fail);
       });
     }
   }
 
   private pushFirstArguments(): WaveCode {
-    const { code, entry } = this;
-    return entry === undefined ? code.get(WAVE).i32(0) : code.get(WAVE).get(entry);
+    const { entry } = this.tested;
+    return entry === undefined ? this.code.get(WAVE).i32(0) : this.code.get(WAVE).get(entry);
   }
 
-  private unlessQuiet({ seesQuietLoads }: AccessTest, emit: () => void): void {
-    const { code, entry, isLoad } = this;
-    if (entry === undefined || !isLoad || seesQuietLoads) emit();
-    else pushIsStamped(code, entry, RegionEntry.quietIn).op(I32.eqz).if(emit);
+  private unlessSettled({ seesQuietLoads, settles }: AccessTest, emit: () => void): void {
+    const { code, module } = this;
+    const { entry, granules, isLoad } = this.tested;
+    if (settles && granules !== undefined) settles(code, module, granules);
+    else if (entry !== undefined && isLoad && !seesQuietLoads) pushIsStamped(code, entry, RegionEntry.quietIn);
+    else code.i32(0);
+    code.op(I32.eqz).if(emit);
   }
 }

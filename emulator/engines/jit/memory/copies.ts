@@ -2,12 +2,13 @@ import { WRITTEN_BITS } from "../../../state/layout.js";
 import { beyond, loadSpan, type Place } from "../../../state/spans.js";
 import { CHUNK_LANES, type WaveCode } from "../../../state/wave-code.js";
 import type { Local } from "../../../wasm/code.js";
-import { I16x8, I32, I32x4, I64, Type, V128 } from "../../../wasm/opcodes.js";
+import { I32, I32x4, I64, Type, V128 } from "../../../wasm/opcodes.js";
 import type { LastingMachine } from "../../machine.js";
 import { type AccessShape, dwordsOf, Parameter, writtenPlaneOf } from "./access-shape.js";
+import type { Column, LaneVisitor } from "./lane-walk.js";
 
 const WORD_LOADS: Readonly<Record<number, number>> = { 1: I32.load8U, 2: I32.load16U, 4: I32.load };
-const CHUNK_LOADS: Readonly<Record<number, number>> = { 1: V128.load32Zero, 2: V128.load16x4U, 4: V128.load };
+const LANE_LOADS: Readonly<Record<number, number>> = { 1: V128.load8Lane, 2: V128.load16Lane };
 const WORD_STORES: Readonly<Record<number, number>> = { 1: I32.store8, 2: I32.store16, 4: I32.store };
 
 /** Rows of the wave that are copied to or from memory, or from a plane of it. */
@@ -18,21 +19,15 @@ export interface Transfer {
 }
 
 export function transfersOf(code: WaveCode, machine: LastingMachine, shape: AccessShape): Transfer[] {
-  const data = shape.kind === "atomic" ? [] : [{ rows: Parameter.dataRow, plane: 0 }];
+  const data = [{ rows: Parameter.dataRow, plane: 0 }];
   const plane = shape.movesWrittenBits ? writtenPlaneOf(machine, shape) : 0;
   return plane === 0 ? data : [...data, { rows: code.rowAddress(WRITTEN_BITS).keep(Type.i32), plane }];
 }
 
-/** Where in a row the first lane that is copied lies: so many bytes, plus a local if there is one. */
-export interface Column {
-  readonly local?: Local;
-  readonly bytes: number;
-}
-
 /** Copies between registers and memory. */
-export class Copies {
+export class Copies implements LaneVisitor {
   /** How far apart in memory neighbouring lanes are when they are in order, and one lane's dwords. */
-  readonly laneStride: number;
+  private readonly laneStride: number;
   private readonly dwordStride: number;
   private readonly dwords: readonly number[];
   private readonly width: number;
@@ -70,30 +65,13 @@ export class Copies {
     });
   }
 
-  /** A chunk whose lanes all load from one place. */
-  emitBroadcast({ host, offset }: Place, column: Column): void {
-    if (this.isPair) {
-      this.forEachPair(column, (rows, plane) => {
-        const pair = loadSpan(this.code, { host, offset, bytes: 8 }, plane).keep(Type.v128);
-        this.splitPairs(pair, pair, rows);
-      });
-      return;
-    }
-    this.forEachRow(column, (register, inMemory) => {
-      this.code
-        .get(register.host)
-        .get(host)
-        .memory(WORD_LOADS[this.width], offset + inMemory);
-      this.code.op(I32x4.splat).memory(V128.store, register.offset);
-    });
-  }
-
   /** A chunk whose lanes lie anywhere. */
   emitScattered(places: readonly Place[], column: Column): void {
     const { code } = this;
     if (this.dwords.length === CHUNK_LANES && this.dwordStride === 4) this.emitTransposed(places, column);
     else if (this.isPair && this.isLoad) this.loadPairs(places, column);
-    else if (this.isLoad && this.width === 4) {
+    else if (this.isLoad && this.width < 4) this.loadNarrow(places, column);
+    else if (this.isLoad) {
       this.forEachRow(column, (register, inMemory) => {
         loadSpan(code.get(register.host), { words: places }, inMemory).memory(V128.store, register.offset);
       });
@@ -139,6 +117,18 @@ export class Copies {
     }
   }
 
+  private loadNarrow(places: readonly Place[], column: Column): void {
+    const { code, width } = this;
+    this.forEachRow(column, (register, inMemory) => {
+      code.get(register.host);
+      for (const { host } of places.toReversed()) code.get(host);
+      code.i32(0).op(I32x4.splat);
+      for (const [lane, { offset }] of places.entries())
+        code.memory(LANE_LOADS[width], offset + inMemory).lane((lane * 4) / width);
+      code.memory(V128.store, register.offset);
+    });
+  }
+
   private copyPair({ host, offset }: Place, column: Column): void {
     const { code } = this;
     this.forEachPair(column, ([low, high], plane) => {
@@ -182,7 +172,7 @@ export class Copies {
       code.get(host).get(first).get(second);
       code.shuffle(dword, dword + 2, dword + 4, dword + 6).memory(V128.store, offset);
     }
-    for (const local of new Set([first, second])) code.release(local);
+    for (const local of [first, second]) code.release(local);
   }
 
   private forEachPair(column: Column, emit: (rows: readonly Place[], plane: number) => void): void {
@@ -208,9 +198,7 @@ export class Copies {
 
   private loadWidened(to: Place, from: Place): void {
     const { code, laneStride } = this;
-    code.get(to.host).get(from.host).memory(CHUNK_LOADS[laneStride], from.offset);
-    if (laneStride === 1) code.op(I16x8.extendLowU).op(I32x4.extendLowU);
-    code.memory(V128.store, to.offset);
+    code.get(to.host).get(from.host).loadNeighbours(laneStride, from.offset).memory(V128.store, to.offset);
   }
 
   private copy(to: Place, from: Place, load: number, store: number): void {

@@ -51,6 +51,6 @@ function emitSaveBlocks(context: AccessContext, region: RegionLocals, host: Loca
       code.br(done);
     });
     const length = code.i32(bytes).keep(Type.i32);
-    machine.callbacks.emitCallWith(code, module, context.save, region.entry, offset, length).op(Op.drop);
+    machine.callbacks.emitCallWith(code, module, context.functions.save, region.entry, offset, length).op(Op.drop);
   });
 }

@@ -3,24 +3,22 @@ import type { Place } from "../../../state/spans.js";
 import { CHUNK_BYTES, type WaveCode } from "../../../state/wave-code.js";
 import type { Label, Local } from "../../../wasm/code.js";
 import { I32, I32x4, Type, V128 } from "../../../wasm/opcodes.js";
-import type { LastingMachine } from "../../machine.js";
-import { type AccessShape, dwordsOf, Parameter, writtenPlaneOf } from "./access-shape.js";
+import { type AccessContext, type AccessShape, dwordsOf, Parameter, writtenPlaneOf } from "./access-shape.js";
 import { transfersOf } from "./copies.js";
-import { emitLocalWindow, raiseStoreTop } from "./locate.js";
+import { raiseStoreTop, type Window } from "./windows.js";
 
 /**
  * A scratch access at one offset in all lanes, as spills and unoptimized code make. Such a slot is laid out like a
  * register, so rows are copied whole. It branches to `otherwise` if the offset is not a whole number of dwords.
  */
 export function emitSlotAccess(
-  code: WaveCode,
-  machine: LastingMachine,
+  { code, machine }: AccessContext,
   shape: AccessShape,
+  { start, lastOffset }: Window,
   otherwise: Label,
   fail: Label,
 ): void {
   const { kind, bytes, hasAllLanes } = shape;
-  const { start, lastOffset } = emitLocalWindow(code, shape, fail);
   code.get(start).get(lastOffset).op(I32.gtU).get(start).i32(3).op(I32.and).op(I32.or).brIf(otherwise);
   const slot = code.get(start).i32(code.waveSize).op(I32.mul).scalar(Field.scratch).op(I32.add).keep(Type.i32);
   if (kind === "store") raiseStoreTop(code, start, bytes);
