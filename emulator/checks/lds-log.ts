@@ -2,8 +2,8 @@ import { loadsIntoLds, Stream } from "../../isa/counters/index.js";
 import type { LaneAccesses } from "../code/lane-accesses.js";
 import type { Site } from "../code/site.js";
 import type { AccessStep } from "../code/steps.js";
-import { issuedOperation, pendingCount, Space, spacesCounted, trackOf } from "../state/in-flight.js";
 import { LANE_IDS } from "../state/heap-map.js";
+import { issuedOperation, pendingCount, Space, spacesCounted, trackOf } from "../state/in-flight.js";
 import type { Lanes } from "../state/lanes.js";
 import { completedOn, Field, HOSTS, issuedOn, RING_LENGTH } from "../state/layout.js";
 import { LOGGED_PARTS, LogEntry, logEntryBytes } from "../state/slot-plan.js";
@@ -11,7 +11,16 @@ import type { Wave } from "../state/wave.js";
 import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../state/wave-code.js";
 import type { Label, Local } from "../wasm/code.js";
 import { I32, I32x4, I64, Op, Type, V128 } from "../wasm/opcodes.js";
-import { type AccessTest, LANES_SIGNATURE, LanesParameter, lazyTest, passes, STRETCH_SIGNATURE, StretchParameter, type TestCode } from "./access-test.js";
+import {
+  type AccessTest,
+  LANES_SIGNATURE,
+  LanesParameter,
+  lazyTest,
+  passes,
+  STRETCH_SIGNATURE,
+  StretchParameter,
+  type TestCode,
+} from "./access-test.js";
 import type { Check } from "./check.js";
 import { Restart } from "./hints.js";
 import type { StandIns } from "./stand-ins.js";
@@ -131,7 +140,12 @@ export class LdsLog implements Check {
     return code.get(WAVE).op(I32.add).keep(Type.i32);
   }
 
-  private emitEntry(code: WaveCode, track: number, part: number, { lowest, end, pushMask, pushHosts }: LoggedLanes): void {
+  private emitEntry(
+    code: WaveCode,
+    track: number,
+    part: number,
+    { lowest, end, pushMask, pushHosts }: LoggedLanes,
+  ): void {
     const entry = this.entryOfNumber(code.scalar(issuedOn(track)), track, part);
     const field = (word: number, push: () => WaveCode, opcode: number = I32.store): void => {
       code.get(entry);
@@ -179,10 +193,19 @@ function lanesInStretch(code: WaveCode, bytes: number): LoggedLanes {
   const lowest = StretchParameter.host;
   return {
     lowest,
-    end: code.get(lowest).i32(code.waveSize * bytes).op(I32.add).keep(Type.i32),
-    pushMask: () => code.i64(-1).i64(64 - code.waveSize).op(I64.shrU),
+    end: code
+      .get(lowest)
+      .i32(code.waveSize * bytes)
+      .op(I32.add)
+      .keep(Type.i32),
+    pushMask: () => code.allLanes(),
     pushHosts(at) {
-      code.i32(0).memory(V128.load, LANE_IDS + at).i32(bytes).op(I32x4.splat).op(I32x4.mul);
+      code
+        .i32(0)
+        .memory(V128.load, LANE_IDS + at)
+        .i32(bytes)
+        .op(I32x4.splat)
+        .op(I32x4.mul);
       return code.get(lowest).op(I32x4.splat).op(I32x4.add);
     },
   };

@@ -3,6 +3,7 @@ import type { LaunchParameters } from "../code/launch-parameters.js";
 import type { Paths } from "../code/paths.js";
 import type { Sites } from "../code/sites.js";
 import type { Region } from "../memory/address-space.js";
+import type { Allocator } from "../memory/allocator.js";
 import type { RegionTable } from "../memory/region-table.js";
 import type { Shadows } from "../memory/shadows.js";
 import type { TouchMaps } from "../memory/touch-map.js";
@@ -13,7 +14,6 @@ import type { SlotPlan } from "../state/slot-plan.js";
 import type { Origins } from "../unset/origins.js";
 import type { Callbacks } from "../wasm/callbacks.js";
 import { type Contests, hasContests, IN_LDS, isContestedArea } from "./contests.js";
-import type { Allocator } from "../memory/allocator.js";
 import type { FindingLog } from "./finding-log.js";
 import type { Hints } from "./hints.js";
 

@@ -20,7 +20,13 @@ import type { Wave } from "../state/wave.js";
 const SLICE = 1 << 14;
 
 /** With these, no check asks to start again, in whatever order the user runs the waves. */
-const NO_RESTART: Partial<Hints> = { tracesValues: true, tagsAllReads: true, tagsAllLds: true, takesAllEpochs: true, isFrugal: false };
+const NO_RESTART: Partial<Hints> = {
+  tracesValues: true,
+  tagsAllReads: true,
+  tagsAllLds: true,
+  takesAllEpochs: true,
+  isFrugal: false,
+};
 
 export interface PlaybackSetup {
   readonly job: Job;

@@ -35,8 +35,16 @@ export function forgetWholeGranules(wave: Wave, target: Target): void {
 
 /** Pushes the log2 of a granule's bytes. */
 export function pushGranuleShift(code: WaveCode): WaveCode {
-  code.i32(32 - Math.log2(GRANULES)).scalar(Field.ldsBytes).i32(1).op(I32.sub);
-  return code.i32(GRANULES * SMALLEST_GRANULE - 1).op(I32.or).op(I32.clz).op(I32.sub);
+  code
+    .i32(32 - Math.log2(GRANULES))
+    .scalar(Field.ldsBytes)
+    .i32(1)
+    .op(I32.sub);
+  return code
+    .i32(GRANULES * SMALLEST_GRANULE - 1)
+    .op(I32.or)
+    .op(I32.clz)
+    .op(I32.sub);
 }
 
 /** The granules from that of one offset in LDS to that of another. */

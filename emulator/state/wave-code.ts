@@ -47,6 +47,12 @@ export class WaveCode extends Code {
     return this.get(WAVE).memory(this.waveSize === 64 ? I64.load : I64.load32U, 4 * register);
   }
 
+  allLanes(): this {
+    return this.i64(-1)
+      .i64(64 - this.waveSize)
+      .op(I64.shrU);
+  }
+
   setMask(register: number, mask: Local): this {
     return this.get(WAVE)
       .get(mask)

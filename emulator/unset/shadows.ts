@@ -56,6 +56,12 @@ const RULES: Record<UnsetRule, (expr: Application, shadows: readonly Expr[]) => 
   xor: (_, shadows) => union(shadows),
   shift: ({ primitive, args: [, amount] }, [unsetValue, unsetAmount]) =>
     or(apply(primitive, [unsetValue, amount]), anyBit(and(unsetAmount, 31))),
+  permute: ({ primitive, args: [, , selectors] }, [unsetHigh, unsetLow, unsetSelectors]) => {
+    const fills = apply(primitive, [DEFINED, DEFINED, selectors]);
+    const inByte = (byte: number): Expr => and(anyBit(and(unsetSelectors, byte)), byte);
+    const undecided = [0, 8, 16, 24].map((shift) => inByte(0xff << shift));
+    return union([xor(apply(primitive, [unsetHigh, unsetLow, selectors]), fills), ...undecided]);
+  },
   // A defined bit that differs settles it.
   equal: ({ args: [a, b] }, shadows) => and(anyBit(union(shadows)), eq(and(xor(a, b), not(union(shadows))), 0)),
   less: orderIsOpen,

@@ -1,5 +1,5 @@
 import { Bytes } from "./bytes.js";
-import { SHUFFLE, Type } from "./opcodes.js";
+import { SHUFFLE, Type, V128 } from "./opcodes.js";
 
 /** The index of a parameter or a local variable. */
 export type Local = number;
@@ -83,6 +83,12 @@ export class Code {
 
   f64(value: number): this {
     this.body.byte(Constant.f64).bytes(new Uint8Array(Float64Array.of(value).buffer));
+    return this;
+  }
+
+  /** A vector of sixteen bytes. */
+  v128(bytes: readonly number[]): this {
+    this.op(V128.const).body.bytes(bytes);
     return this;
   }
 

@@ -68,6 +68,8 @@ export const I64 = {
   shl: 0x86,
   shrS: 0x87,
   shrU: 0x88,
+  rotl: 0x89,
+  rotr: 0x8a,
   extendS: 0xac,
   extendU: 0xad,
   compareExchange: atomic(0x49),
@@ -89,8 +91,11 @@ export const V128 = {
   andNot: simd(0x4f),
   or: simd(0x50),
   xor: simd(0x51),
+  const: simd(0x0c),
   bitselect: simd(0x52),
   swizzle: simd(0x0e),
+  /** Only an index below 16 or from 128 on has one meaning. */
+  relaxedSwizzle: simd(0x100),
   anyTrue: simd(0x53),
   load32Zero: simd(0x5c),
   load64Zero: simd(0x5d),
@@ -105,7 +110,13 @@ export const V128 = {
   store64Lane: simd(0x5b),
 } as const;
 
-export const I8x16 = { popcnt: simd(0x62) } as const;
+export const I8x16 = {
+  ltS: simd(0x25),
+  popcnt: simd(0x62),
+  add: simd(0x6e),
+  minU: simd(0x77),
+  relaxedLaneSelect: simd(0x109),
+} as const;
 
 export const I16x8 = { addPairsU: simd(0x7d), extendLowU: simd(0x89) } as const;
 
@@ -122,6 +133,7 @@ export const I32x4 = {
   relaxedLaneSelect: simd(0x10b),
   addPairsU: simd(0x7f),
   extendLowU: simd(0xa9),
+  neg: simd(0xa1),
   allTrue: simd(0xa3),
   bitmask: simd(0xa4),
   shl: simd(0xab),
@@ -137,12 +149,15 @@ export const I32x4 = {
   dotI16x8S: simd(0xba),
   fromF32x4S: simd(0xf8),
   fromF32x4U: simd(0xf9),
+  /** For floats that are in range. */
+  relaxedFromF32x4S: simd(0x101),
   fromF64x2S: simd(0xfc),
   fromF64x2U: simd(0xfd),
 } as const;
 
 export const I64x2 = {
   splat: simd(0x12),
+  shrU: simd(0xcd),
   mulLowS: simd(0xdc),
   mulHighS: simd(0xdd),
   mulLowU: simd(0xde),

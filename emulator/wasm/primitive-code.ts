@@ -1,9 +1,12 @@
 import type { Application, Expr } from "../../isa/semantics/expr.js";
 import { DOUBLE_NAN_HIGH_WORD, FLOAT_NAN } from "../../isa/semantics/float-bits.js";
+import { SIGN_BIT } from "../../isa/semantics/logic.js";
 import type { PrimitiveName } from "../../isa/semantics/primitives.js";
 import { SINGLE } from "../../isa/semantics/vector/float/format.js";
+import { permuteBytes } from "./byte-permutes.js";
 import type { Code } from "./code.js";
 import { hasFusedMultiplyAdd } from "./fma.js";
+import { LANE_SHIFTS } from "./lane-shifts.js";
 import { F32x4, F64x2, I8x16, I16x8, I32, I32x4, I64, I64x2, Op, V128 } from "./opcodes.js";
 
 // The WebAssembly for each primitive. One that has no entry is computed lane by lane.
@@ -17,7 +20,7 @@ export interface Arguments {
 
 /** For a double result, it is called once for each half. */
 export type Form = (code: Code, args: Arguments, half: number) => void;
-type Forms = Partial<Record<PrimitiveName | "canonicalF" | "guess" | "rawLowWord" | "rawHighWord", Form>>;
+export type Forms = Partial<Record<PrimitiveName | "canonicalF" | "guess" | "rawLowWord" | "rawHighWord", Form>>;
 
 const unary =
   (opcode: number): Form =>
@@ -156,7 +159,15 @@ const VECTOR_FORMS: Forms = {
   maxU: binary(I32x4.maxU),
   eq: binary(I32x4.eq),
   ltS: binary(I32x4.ltS),
-  ltU: binary(I32x4.ltU),
+  // x86 compares only signed words, and this way a uniform argument is turned once.
+  ltU: (code, args) => {
+    for (const index of [0, 1]) {
+      args.push(index);
+      code.i32(SIGN_BIT).op(I32x4.splat).op(V128.xor);
+    }
+    code.op(I32x4.ltS);
+  },
+  permuteBytes,
   select: choose(V128.bitselect),
   countOnes: (code, args) => {
     args.push(0);
@@ -255,7 +266,7 @@ function isFlag(expr: Expr, depth = 3): boolean {
 
 export function vectorFormOf({ primitive, args }: Application): Form | undefined {
   const name = primitive.name as PrimitiveName;
-  if (SHIFT_FORMS[name]) return args[1].uniform ? SHIFT_FORMS[name] : undefined;
+  if (SHIFT_FORMS[name]) return args[1].uniform ? SHIFT_FORMS[name] : LANE_SHIFTS[name];
   if (FUSED_FORMS[name]) return hasFusedMultiplyAdd() ? FUSED_FORMS[name] : undefined;
   return name === "select" && isFlag(args[0]) ? CHOOSE_LANES : VECTOR_FORMS[name];
 }

@@ -90,10 +90,10 @@ export function apply(primitive: Primitive, args: readonly Expr[]): Expr {
 
 /**
  * A function from words to a word, for what the primitives express badly, such as an 8-bit float. The JIT calls it once
- * for each lane, so it costs some twenty primitives. Names must be unique.
+ * for each lane that has no `usual` value, and that costs some twenty primitives. Names must be unique.
  */
-export function opaque(name: string, lane: (...words: number[]) => number): (...args: Value[]) => Expr {
-  const primitive: Primitive = { name, result: "word", unset: "any", lane };
+export function opaque(name: string, lane: Primitive["lane"], usual?: Primitive["usual"]): (...args: Value[]) => Expr {
+  const primitive: Primitive = { name, result: "word", unset: "any", lane, usual };
   return (...args) => apply(primitive, args.map(toExpr));
 }
 

@@ -102,7 +102,8 @@ export interface Sum {
 export function addWithCarry(a: Value, b: Value, carryIn: Value = 0): Sum {
   const partial = OPS.add(a, b);
   const value = sub(partial, carryIn);
-  return { value, carry: or(ltU(partial, b), and(carryIn, eq(value, 0))) };
+  // Either term will do, and a uniform one is cheaper.
+  return { value, carry: or(ltU(partial, toExpr(a).uniform ? a : b), and(carryIn, eq(value, 0))) };
 }
 
 /** `borrowIn` is a flag. */

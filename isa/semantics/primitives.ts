@@ -1,3 +1,5 @@
+import { permuteBytes } from "./byte-picks.js";
+import type { Expr } from "./expr.js";
 import { bitsOfFloat, doubleOf, floatOf, fmaDouble, fmaFloat, highWordOf, lowWordOf } from "./float-bits.js";
 import { passFloatNan, passHalfNan, wordOfDoubleNan } from "./nan-bits.js";
 
@@ -26,6 +28,7 @@ export type UnsetRule =
   | "or"
   | "xor"
   | "shift"
+  | "permute"
   | "equal"
   | "less"
   | "select";
@@ -36,6 +39,8 @@ export interface Primitive {
   readonly unset: UnsetRule;
   /** The meaning for one lane. */
   readonly lane: (...args: number[]) => number;
+  /** For one that is opaque: its value in other primitives, and a flag for where that is right. It mostly is. */
+  readonly usual?: (args: readonly Expr[]) => readonly [value: Expr, isRight: Expr];
 }
 
 type Definition = Omit<Primitive, "name">;
@@ -87,6 +92,8 @@ const DEFINITIONS = {
   select: word("select", (mask, a, b) => (mask & a) | (~mask & b)),
   /** `select` with a flag that is seldom set. */
   rarely: word("select", (flag, rare, usual) => (flag === 0 ? usual : rare)),
+  /** See `byte-picks.ts`. */
+  permuteBytes: word("permute", permuteBytes),
   // Both give 32 for zero.
   leadingZeros: word("monotone", (a) => Math.clz32(a)),
   trailingZeros: word("monotone", (a) => 32 - Math.clz32(~a & (a - 1))),

@@ -7,7 +7,8 @@ function renew(site, machine) {
     runs: 0,
     branchesTaken: 0,
     sawPartialExec: false,
-    needsEachDword: false, multipliedUnset: false,
+    needsEachDword: false,
+    multipliedUnset: false,
     multiply: undefined,
   });
   result.seenUnset.length = 0;

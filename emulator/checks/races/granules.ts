@@ -82,7 +82,9 @@ export class Granules {
     const touched = inClasses(() => this.pushClassOf(code, use));
     const feared = inClasses(() => this.pushConflictsOf(code, use));
     load(summary, LdsSummary.used);
-    const ofOthers = load(WAVE, 4 * OWN_GRANULES).op(V128.andNot).keep(Type.v128);
+    const ofOthers = load(WAVE, 4 * OWN_GRANULES)
+      .op(V128.andNot)
+      .keep(Type.v128);
     const met = load(summary, LdsSummary.shared).get(ofOthers).op(V128.or).get(feared).op(V128.and).keep(Type.v128);
     add(summary, LdsSummary.shared, code.get(ofOthers).get(touched).op(V128.and).keep(Type.v128));
     add(summary, LdsSummary.used, touched);

@@ -67,7 +67,12 @@ export class LaneClash implements Check {
   private emitReadBack({ code, module, fail }: TestCode, bytes: number): void {
     const { hosts, data, lanes } = LanesParameter;
     const { callbacks } = this.view;
-    code.get(lanes).op(I64.popcnt).i64(code.waveSize).op(I64.eq).if(() => emitReturnIfRising(code, bytes));
+    code
+      .get(lanes)
+      .op(I64.popcnt)
+      .i64(code.waveSize)
+      .op(I64.eq)
+      .if(() => emitReturnIfRising(code, bytes));
     const allLanes = code.get(lanes).keep(Type.i64);
     const differences = code.i32(0).keep(Type.i32);
     code.loop((again) => {
@@ -106,11 +111,19 @@ function emitReturnIfRising(code: WaveCode, bytes: number): void {
   const last = code.rowBytes - CHUNK_BYTES - 4;
   for (let next = 0; next < last + CHUNK_BYTES; next += CHUNK_BYTES) {
     const at = Math.min(next, last);
-    code.get(LanesParameter.hosts).memory(V128.load, at + 4).get(LanesParameter.hosts).memory(V128.load, at);
+    code
+      .get(LanesParameter.hosts)
+      .memory(V128.load, at + 4)
+      .get(LanesParameter.hosts)
+      .memory(V128.load, at);
     code.op(I32x4.sub);
     if (next > 0) code.op(I32x4.minS);
   }
-  code.i32(bytes - 1).op(I32x4.splat).op(I32x4.gtS).op(I32x4.allTrue);
+  code
+    .i32(bytes - 1)
+    .op(I32x4.splat)
+    .op(I32x4.gtS)
+    .op(I32x4.allTrue);
   code.if(() => code.i32(1).op(Op.return));
 }
 

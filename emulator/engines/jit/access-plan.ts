@@ -109,7 +109,8 @@ const stage = (kind: "scalar" | "vector", first: number, values: readonly Expr[]
 export function planAccess(step: AccessStep, destination: number | undefined): AccessPlan {
   const { data: stored = [], when, limit } = step.source;
   const { form: address, rows, displacement, base = [] } = addressOf(step.source);
-  const isStillNeeded = ({ kind, register }: Write): boolean => kind !== "vector" && !(limit && register === ACCESS_LANES);
+  const isStillNeeded = ({ kind, register }: Write): boolean =>
+    kind !== "vector" && !(limit && register === ACCESS_LANES);
   const writes = [...step.staging.writes.filter(isStillNeeded), ...stage("scalar", STAGING.scalar.address, base)];
   const rowOf = (values: readonly Expr[], staged: number): number => {
     const plain = plainRows(values);
@@ -118,7 +119,14 @@ export function planAccess(step: AccessStep, destination: number | undefined): A
   };
   const addressRow = rows.length > 0 ? rowOf(rows, STAGING.vector.address) : undefined;
   const dataRow = step.kind === "store" ? rowOf(stored, STAGING.vector.data) : (destination ?? step.into ?? 0);
-  if (step.kind !== "store" && when && !limit) writes.push(...stage("vector", dataRow, loadedRows(step).map(() => constant(0))));
+  if (step.kind !== "store" && when && !limit)
+    writes.push(
+      ...stage(
+        "vector",
+        dataRow,
+        loadedRows(step).map(() => constant(0)),
+      ),
+    );
   return { writes, address, addressRow, displacement, dataRow };
 }
 

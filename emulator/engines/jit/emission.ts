@@ -3,6 +3,7 @@ import type { WaveCode } from "../../state/wave-code.js";
 import type { ModuleBuilder } from "../../wasm/module.js";
 import type { LastingMachine } from "../machine.js";
 import type { Fuser } from "./fuser.js";
+import type { LateCalls } from "./late-calls.js";
 import type { AccessFunctions } from "./memory/access-functions.js";
 import type { Tables } from "./tables.js";
 
@@ -12,6 +13,7 @@ export interface TraceContext {
   readonly code: WaveCode;
   readonly module: ModuleBuilder;
   readonly tables: Tables;
+  readonly late: LateCalls;
 }
 
 /** What the stages that translate one trace share. */

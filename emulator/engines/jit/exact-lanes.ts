@@ -5,16 +5,16 @@ import { type Callable, ModuleBuilder } from "../../wasm/module.js";
 import { I32, I64, Op, Type } from "../../wasm/opcodes.js";
 import type { Chunks } from "./chunks.js";
 import type { TraceContext } from "./emission.js";
-import { type LaneWrites, storeChunk, valuesOf } from "./lane-writes.js";
+import { LaneStores, type LaneWrites, type OldRow, valuesOf } from "./lane-writes.js";
 import { withoutGuesses } from "./shortcuts.js";
 import { Tables } from "./tables.js";
 import { ValueEmitter } from "./value-emitter.js";
 import { planValues } from "./value-plan.js";
 
-// When a guess of `shortcuts.ts` fails in a chunk, nothing of that chunk has been stored, and no scalar register has
-// changed. A second function, which guesses nothing, then does that chunk and the rest.
+// A run that makes guesses (`shortcuts.ts`) keeps a backup of each row that it both reads and writes. If a guess was
+// wrong in some lanes, a second function, which guesses nothing, does those again before any scalar register changes.
 
-/** A run's loop over the lanes, at the chunk where it gives up. */
+/** A run's loop over the lanes, once it is over. */
 export interface Loop {
   readonly writes: LaneWrites;
   /** See `planValues`. */
@@ -22,16 +22,20 @@ export interface Loop {
   readonly values: ValueEmitter;
   readonly chunks: Chunks;
   readonly gathered: readonly Local[];
-  /** Where in the tables rows were copied, since other lanes read them. */
+  /** Where in the tables the old rows are: whole if other lanes read them, and otherwise as far as the loop went. */
   readonly copies: ReadonlyMap<number, number>;
+  readonly backups: ReadonlyMap<number, number>;
 }
 
+/** Takes the wave and the lanes. */
+const SIGNATURE = signature([Type.i32, Type.i64]);
+const LANES = 1;
 const SLOT_BYTES = 8;
 
 export class ExactLanes {
-  /** The two functions share slots in the tables: for the loop's position, its masks, and words from single lanes. */
-  private readonly position: number;
-  /** Earlier chunks may have overwritten these since they were read. */
+  /** The two functions share slots in the tables: for the masks, and for words from single lanes. */
+  private readonly slots: number;
+  /** The loop may have overwritten these since they were read. */
   private readonly laneWords: readonly Expr[];
 
   constructor(
@@ -39,47 +43,34 @@ export class ExactLanes {
     private readonly loop: Loop,
   ) {
     this.laneWords = loop.values.plan.inOrder.filter((expr) => expr.kind === "vectorAt" && expr.uniform);
-    this.position = context.tables.take(SLOT_BYTES * (1 + loop.gathered.length + this.laneWords.length));
+    this.slots = context.tables.take(SLOT_BYTES * (loop.gathered.length + this.laneWords.length));
   }
 
-  emitCall(): void {
-    const { code, module, tables, machine } = this.context;
-    const { callbacks } = machine;
-    const { values, chunks, gathered } = this.loop;
-    code.base();
-    chunks.pushPosition();
-    code.memory(I64.store, this.position);
+  /** `wrong` is an i64 with the lanes. */
+  emitCall(wrong: Local): void {
+    const { code, late } = this.context;
+    const { values, gathered } = this.loop;
     for (const [index, word] of this.laneWords.entries()) {
       code.base();
       values.pushWord(word);
       code.memory(I32.store, this.slotOfWord(index));
     }
-    let finish: Callable | undefined;
-    const number = callbacks.add((wave) => {
-      finish ??= this.compile();
-      finish(wave);
-    });
-    // The number differs between threads, so it is data.
-    const numberAt = tables.add([number]);
-    callbacks
-      .emitCall(
-        code,
-        module,
-        () => code.base().memory(I32.load, numberAt),
-        () => code.get(WAVE),
-      )
-      .op(Op.drop);
-    for (const [index, mask] of gathered.entries())
-      code.base().memory(I64.load, this.slotOfMask(index)).get(mask).op(I64.or).set(mask);
+    code.get(WAVE).get(wrong);
+    late.emit(() => this.compile(), SIGNATURE);
+    code.op(Op.drop);
+    for (const [index, mask] of gathered.entries()) {
+      code.base().memory(I64.load, this.slotOfMask(index)).get(mask).op(I64.xor);
+      code.get(wrong).op(I64.and).get(mask).op(I64.xor).set(mask);
+    }
   }
 
   private compile(): Callable {
     const { loop } = this;
-    const { machine } = this.context;
+    const { machine, tables: ofTrace } = this.context;
     const tables = new Tables(machine.memory);
     const module = new ModuleBuilder(machine.heap.memory);
-    const code = new WaveCode(signature([Type.i32]), machine.waveSize);
-    const shared = (offset: number): WaveCode => code.i32(this.context.tables.addressOf(offset));
+    const code = new WaveCode(SIGNATURE, machine.waveSize);
+    const shared = (offset: number): WaveCode => code.i32(ofTrace.addressOf(offset));
     const exact = withoutGuesses();
     // In this order the recursion stays shallow.
     const milestones = loop.milestones.map(exact);
@@ -92,18 +83,20 @@ export class ExactLanes {
       (register) => (loop.copies.has(register) ? shared(loop.copies.get(register) ?? 0) : code.rowAddress(register)),
       new Map(this.laneWords.map((word, index) => [word, load(index)])),
     );
-    const gathered = writes.masks.map(() => code.i64(0).keep(Type.i64));
-    const chunks = loop.chunks.resumedIn(code, () => shared(this.position).memory(I64.load));
-    chunks.forEach(() => {
-      values.emitChunk(chunks);
-      storeChunk(writes, gathered, values, chunks);
+    const chunks = loop.chunks.narrowedIn(code, () => code.get(LANES));
+    const oldRows = new Map<number, OldRow>();
+    for (const value of values.plan.inOrder) if (value.kind === "vector") oldRows.set(value.register, { value });
+    const stores = new LaneStores(code, values, chunks, writes, (register) => oldRows.get(register));
+    chunks.forEach(stores.gathered, () => {
+      for (const [register, backup] of loop.backups) chunks.restoreRegister(register, ofTrace.addressOf(backup));
+      stores.emitChunk();
     });
-    for (const [index, mask] of gathered.entries()) shared(this.slotOfMask(index)).get(mask).memory(I64.store);
+    for (const [index, mask] of stores.gathered.entries()) shared(this.slotOfMask(index)).get(mask).memory(I64.store);
     return tables.build(module, code.i32(0), "exact lanes");
   }
 
   private slotOfMask(index: number): number {
-    return this.position + SLOT_BYTES * (1 + index);
+    return this.slots + SLOT_BYTES * index;
   }
 
   private slotOfWord(index: number): number {

@@ -1,4 +1,4 @@
-import { constant, type Expr, laneId } from "../../../isa/semantics/expr.js";
+import { apply, constant, type Expr, laneId, OPS } from "../../../isa/semantics/expr.js";
 import type { Primitive } from "../../../isa/semantics/primitives.js";
 import type { WaveSize } from "../../../isa/targets.js";
 
@@ -30,12 +30,25 @@ export function foldFixed(primitive: Primitive, args: readonly Expr[], waveSize:
   return row;
 }
 
+/** A shift by a fixed row of two amounts, as a choice between two shifts of all lanes. */
+export function splitShift(primitive: Primitive, args: readonly Expr[]): Expr | undefined {
+  const amounts = primitive.unset === "shift" ? valuesOfRows.get(args[1]) : undefined;
+  if (!amounts) return undefined;
+  const [value, amount] = args;
+  const [first, second, third] = new Set(amounts);
+  if (third !== undefined) return undefined;
+  const shifted = (by: number): Expr => apply(primitive, [value, constant(by)]);
+  return OPS.select(OPS.eq(amount, first), shifted(first), shifted(second));
+}
+
 const FIXED_ROW: Primitive = { name: "fixedRow", result: "word", unset: "any", lane: () => 0 };
 
 /** A permutation as, for each chunk, where to load four neighbouring lanes and how to shuffle their bytes. */
 export interface Windows {
   readonly starts: readonly number[];
   readonly shuffles: readonly number[];
+  /** The words that each chunk picks, if all pick the same. */
+  readonly pattern: [number, number, number, number] | undefined;
 }
 
 /** Absent if some chunk reads lanes that lie further apart. */
@@ -44,8 +57,12 @@ export function windowsOf(sources: readonly number[]): Windows | undefined {
   const firsts = lanes.map((_, lane) => Math.min(...lanes.slice(lane & ~3, (lane & ~3) + 4)));
   if (lanes.some((source, lane) => source - firsts[lane] > 3)) return undefined;
   const bytesOfWord = (word: number): number => 0x03020100 + 0x04040404 * word;
+  const words = lanes.map((source, lane) => source - firsts[lane]);
   return {
     starts: firsts.map((first) => 4 * first),
-    shuffles: lanes.map((source, lane) => bytesOfWord(source - firsts[lane])),
+    shuffles: words.map(bytesOfWord),
+    pattern: words.every((word, lane) => word === words[lane & 3])
+      ? [words[0], words[1], words[2], words[3]]
+      : undefined,
   };
 }

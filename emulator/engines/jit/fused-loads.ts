@@ -23,7 +23,9 @@ const isSameSeries = (a: FusedLoad, b: FusedLoad): boolean =>
 
 /** Whether loads through a row that come after a site are not sure to find what they would before it. */
 function endsSeries(site: Site, row: number): boolean {
-  const writesLds = site.steps.accesses.some(({ kind, space }) => kind !== "load" && (space === "lds" || space === "flat"));
+  const writesLds = site.steps.accesses.some(
+    ({ kind, space }) => kind !== "load" && (space === "lds" || space === "flat"),
+  );
   if (writesLds || site.control) return true;
   return site.writes.some(({ file, register }) => (file === "vector" ? register === row : isInExec(register)));
 }

@@ -99,7 +99,11 @@ export class GroupLoop {
         this.word(Word.ldsBytes).op(Op.memoryFill).lane(0);
       }
       for (let at = 0; at < CLEARED_SUMMARY_BYTES; at += CHUNK_BYTES)
-        code.get(SLOT).i32(0).op(I32x4.splat).memory(V128.store, summaryOffset(machine.target) + at);
+        code
+          .get(SLOT)
+          .i32(0)
+          .op(I32x4.splat)
+          .memory(V128.store, summaryOffset(machine.target) + at);
     });
     code.get(SLOT).i32(machine.slotPlan.firstWave).op(I32.add);
     this.word(Word.waves).call(restoreWaves).op(Op.drop);

@@ -4,7 +4,11 @@ import type { AccessStep } from "../../code/steps.js";
 // A wide buffer instruction is an access for each dword, since each has its own range check. Mostly they all have one
 // answer, and then they can be made as one.
 
-function followsFirst({ kind, bytes, into, source }: AccessStep, index: number, [first]: readonly AccessStep[]): boolean {
+function followsFirst(
+  { kind, bytes, into, source }: AccessStep,
+  index: number,
+  [first]: readonly AccessStep[],
+): boolean {
   const [parts, firstParts] = [source.parts, first.source.parts];
   if (!parts || !firstParts || kind !== first.kind || kind === "atomic" || bytes !== 4) return false;
   const isNextRegister = kind === "store" || into === (first.into ?? 0) + index;

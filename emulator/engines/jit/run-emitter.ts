@@ -1,15 +1,16 @@
 import { EXEC } from "../../../isa/registers.js";
 import { type Expr, OPS } from "../../../isa/semantics/expr.js";
 import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../../state/wave-code.js";
-import type { Label, Local } from "../../wasm/code.js";
-import { I32, I32x4, I64, Type, V128 } from "../../wasm/opcodes.js";
-import { ActiveChunks, type Chunks, NeighbourChunks } from "./chunks.js";
+import type { Local } from "../../wasm/code.js";
+import { I32, I64, Type, V128 } from "../../wasm/opcodes.js";
+import { ActiveChunks } from "./active-chunks.js";
+import { AllChunks, type Chunks } from "./chunks.js";
 import type { TraceContext } from "./emission.js";
 import { ExactLanes, type Loop } from "./exact-lanes.js";
-import { type LaneWrites, storeChunk, valuesOf } from "./lane-writes.js";
+import { LaneStores, type LaneWrites, type OldRow, valuesOf } from "./lane-writes.js";
 import type { LaneValue, Run } from "./run.js";
 import { ValueEmitter } from "./value-emitter.js";
-import { planValues, type ValuePlan } from "./value-plan.js";
+import { addUse, planValues, type ValuePlan } from "./value-plan.js";
 
 /** In results. A longer run gets no version for a full EXEC. */
 const LONGEST_DOUBLED_RUN = 96;
@@ -28,6 +29,8 @@ interface Version {
   readonly guard: Expr | undefined;
   readonly scalars: readonly (readonly [number, Expr])[];
   readonly plan: ValuePlan;
+  /** The rows whose old values `exact-lanes.ts` would need. */
+  readonly backedUp: readonly number[];
 }
 
 /** Emits a run: its guards, its uniform values, one loop over the lanes, and then its scalar stores. */
@@ -43,17 +46,16 @@ export class RunEmitter {
     const { code } = this;
     const onlyActiveLanesMatter = !run.touchesInactiveLanes && !run.constants.has(EXEC);
     const blended = versionOf(run, "inAllLanes");
-    const emitBlended = (): void =>
-      this.emitVersion(blended, new NeighbourChunks(code, onlyActiveLanesMatter), leaveIf);
+    const emitBlended = (): void => this.emitVersion(blended, new AllChunks(code, onlyActiveLanesMatter), leaveIf);
     if (!onlyActiveLanesMatter || run.rows.size === 0) {
       emitBlended();
       return;
     }
     const emitPartial = (): void => {
-      if (run.results.length < SHORTEST_PICKING_RUN) emitBlended();
+      if (run.results < SHORTEST_PICKING_RUN) emitBlended();
       else this.emitCheaper(blended, emitBlended, leaveIf);
     };
-    if (run.results.length > LONGEST_DOUBLED_RUN) {
+    if (run.results > LONGEST_DOUBLED_RUN) {
       emitPartial();
       return;
     }
@@ -61,10 +63,7 @@ export class RunEmitter {
     code.scalar(EXEC);
     if (code.waveSize === 64) code.scalar(EXEC + 1).op(I32.and);
     code.i32(-1).op(I32.eq);
-    code.if(
-      () => this.emitVersion(versionOf(run, "inActiveLanes"), new NeighbourChunks(code, false), leaveIf),
-      emitPartial,
-    );
+    code.if(() => this.emitVersion(versionOf(run, "inActiveLanes"), new AllChunks(code, false), leaveIf), emitPartial);
   }
 
   /** Picks out the active lanes if they are few enough for that to cost less than blending. */
@@ -87,13 +86,14 @@ export class RunEmitter {
     code.op(I32.ltU).if(() => this.emitVersion(picked, new ActiveChunks(code), leaveIf), emitBlended);
   }
 
-  private emitVersion({ run, writes, guard, scalars, plan }: Version, chunks: Chunks, leaveIf: LeaveIf): void {
+  private emitVersion(version: Version, chunks: Chunks, leaveIf: LeaveIf): void {
     const { code } = this;
+    const { run, guard, scalars, plan } = version;
     const values = new ValueEmitter(code, this.context.module, plan, this.context.tables);
     const copies = new Map<number, number>();
     values.emitUniform((register) => this.pushRowForOtherLanes(run, register, copies));
     if (guard) leaveIf(() => values.pushWord(guard));
-    if (run.rows.size + run.masks.size > 0) this.emitLoop(run, { writes, values, chunks, copies });
+    if (run.rows.size + run.masks.size > 0) this.emitLoop(version, { values, chunks, copies });
 
     for (const [register, value] of scalars) code.setScalar(register, () => values.pushWord(value));
     for (const { index, value } of run.stores) {
@@ -124,35 +124,37 @@ export class RunEmitter {
     code.base().i32(copy).op(I32.add);
   }
 
-  private emitLoop(run: Run, parts: Omit<Loop, "gathered" | "milestones">): void {
+  private emitLoop({ run, writes, backedUp }: Version, parts: Pick<Loop, "values" | "chunks" | "copies">): void {
     const { code } = this;
-    const { writes, values, chunks } = parts;
-    const gathered = writes.masks.map(() => code.i64(0).keep(Type.i64));
-    code.block((done) =>
-      chunks.forEach(() => {
-        const areRight = values.emitChunk(chunks);
-        if (areRight !== undefined)
-          this.checkGuesses(run, areRight, { ...parts, gathered, milestones: run.results }, done);
-        storeChunk(writes, gathered, values, chunks);
-      }),
-    );
+    const { values, chunks, copies } = parts;
+    const backupOf = (register: number, index: number) =>
+      [register, this.context.tables.rowCopy(copies.size + index, code.rowBytes)] as const;
+    const backups = new Map(backedUp.map(backupOf));
+    const oldRowOf = (register: number): OldRow | undefined => {
+      const value = run.oldValueOf(register);
+      return value && values.plan.slots.has(value) ? { value, backup: backups.get(register) } : undefined;
+    };
+    const stores = new LaneStores(code, values, chunks, writes, oldRowOf);
+    const { gathered } = stores;
+    const right = values.plan.hasGuesses ? [code.i64(0).keep(Type.i64)] : [];
+    chunks.forEach([...gathered, ...right], () => {
+      const areRight = stores.emitChunk();
+      if (areRight === undefined) return;
+      code.get(areRight).release(areRight);
+      chunks.addToMask(right[0]);
+    });
+    for (const lanes of right)
+      this.checkGuesses(run, lanes, { ...parts, writes, gathered, backups, milestones: run.milestones });
     for (const [index, mask] of gathered.entries()) code.setMask(writes.masks[index][0], mask).release(mask);
   }
 
-  /** `areRight` has a flag for each lane of the chunk. Inactive lanes may hold anything, and mostly do not count. */
-  private checkGuesses(run: Run, areRight: Local, loop: Loop, done: Label): void {
+  /** `lanes` has those in which all guesses were right. Inactive lanes may hold anything, and mostly do not count. */
+  private checkGuesses(run: Run, lanes: Local, loop: Loop): void {
     const { code } = this;
-    code.block((goOn) => {
-      code.get(areRight).op(I32x4.allTrue).brIf(goOn);
-      if (!run.touchesInactiveLanes) {
-        const exec = code.mask(EXEC).keep(Type.i64);
-        loop.chunks.flagsOf(exec);
-        code.get(areRight).op(V128.andNot).op(V128.anyTrue).op(I32.eqz).brIf(goOn).release(exec);
-      }
-      new ExactLanes(this.context, loop).emitCall();
-      code.br(done);
-    });
-    code.release(areRight);
+    if (run.touchesInactiveLanes || run.startsWithFullExec) code.allLanes();
+    else code.mask(EXEC);
+    code.get(lanes).i64(-1).op(I64.xor).op(I64.and).tee(lanes).i64(0).op(I64.ne);
+    code.if(() => new ExactLanes(this.context, loop).emitCall(lanes)).release(lanes);
   }
 }
 
@@ -169,7 +171,12 @@ function versionOf(run: Run, view: View): Version {
     ...run.stores.flatMap(({ index, value }) => [index, value]),
     ...valuesOf(writes),
   ];
-  return { run, writes, guard, scalars, plan: planValues(wanted, run.results) };
+  const plan = planValues(wanted, run.milestones);
+  const isRead = (row: number): boolean =>
+    run.rowsRead.has(row) || (run.touchesInactiveLanes && run.oldValueOf(row) !== undefined);
+  const backedUp = plan.hasGuesses ? [...run.rows.keys()].filter(isRead) : [];
+  for (const register of backedUp) addUse(plan, run.oldValueOf(register) as Expr);
+  return { run, writes, guard, scalars, plan, backedUp };
 }
 
 /** Roughly the operations for one chunk. */

@@ -14,7 +14,7 @@ import { onlyLaneOf } from "../../../isa/semantics/footprint.js";
 import type { VectorWrite, Write } from "../../../isa/semantics/operation.js";
 import type { WaveSize } from "../../../isa/targets.js";
 import { VECTOR_FILE } from "../../state/layout.js";
-import { foldFixed } from "./fixed-rows.js";
+import { foldFixed, splitShift } from "./fixed-rows.js";
 import { applyFused, LANE_FLAG } from "./pseudo-primitives.js";
 
 const { and, select } = OPS;
@@ -48,8 +48,12 @@ export class Run {
   readonly masks = new Map<number, LaneValue>();
   readonly rows = new Map<number, Row>();
   readonly stores: WordStore[] = [];
-  /** The values that instructions wrote, in their order, which is a good order to compute them in. */
-  readonly results: Expr[] = [];
+  /** How many values instructions wrote. */
+  results = 0;
+  /** Those values and their blends, in the order of the instructions, which is a good order to compute them in. */
+  readonly milestones: Expr[] = [];
+  /** The rows that active lanes read as they were at the start. */
+  readonly rowsRead = new Set<number>();
   /** Whether inactive lanes matter, other than by keeping their values. */
   touchesInactiveLanes = false;
 
@@ -73,11 +77,20 @@ export class Run {
   }
 
   get hasFullExec(): boolean {
-    return !this.changesExec && this.activeFlag.kind === "constant" && this.activeFlag.value === -1;
+    return !this.changesExec && this.startsWithFullExec;
+  }
+
+  get startsWithFullExec(): boolean {
+    return this.activeFlag.kind === "constant" && this.activeFlag.value === -1;
   }
 
   changes(row: number): boolean {
     return this.rows.has(row) || this.rowsWithStores.has(row);
+  }
+
+  /** The node for what a row held at the start, if there is one. */
+  oldValueOf(row: number): Expr | undefined {
+    return this.leaves.get(~row);
   }
 
   /** Whether a scalar register is known to be zero by now. */
@@ -132,7 +145,8 @@ export class Run {
 
   private commit(write: Write, [value, bits]: readonly [Expr, Expr], allLanes: boolean): void {
     const { register } = write;
-    this.results.push(value);
+    this.results++;
+    this.milestones.push(value);
     if (write.kind === "vector") {
       this.commitRow(write, value, bits, allLanes);
       return;
@@ -149,6 +163,7 @@ export class Run {
     this.masks.delete(register);
     if (inAllLanes.kind === "constant") for (const word of words) this.scalars.set(word, inAllLanes);
     else this.masks.set(register, { inActiveLanes: value, inAllLanes });
+    if (inAllLanes !== value) this.milestones.push(inAllLanes);
     this.touchesInactiveLanes ||= write.ignoresExec === true;
   }
 
@@ -162,11 +177,9 @@ export class Run {
     }
     const merged = bits === ALL_BITS ? value : select(bits, value, this.rowValue(register, allLanes));
     const untouched = write.ignoresExec ? merged : (this.rows.get(register)?.untouched ?? this.leaf(~register, vector));
-    this.rows.set(register, {
-      inActiveLanes: merged,
-      inAllLanes: this.hasFullExec ? merged : select(this.activeFlag, merged, untouched),
-      untouched,
-    });
+    const inAllLanes = this.hasFullExec ? merged : select(this.activeFlag, merged, untouched);
+    this.rows.set(register, { inActiveLanes: merged, inAllLanes, untouched });
+    if (inAllLanes !== value) this.milestones.push(merged, inAllLanes);
     this.touchesInactiveLanes ||= write.ignoresExec === true;
   }
 
@@ -184,7 +197,11 @@ export class Run {
       case "apply":
         return this.remembered(expr, () => {
           const args = expr.args.map((arg) => this.substitute(arg, allLanes));
-          return foldFixed(expr.primitive, args, this.waveSize) ?? applyFused(expr.primitive, args);
+          return (
+            foldFixed(expr.primitive, args, this.waveSize) ??
+            splitShift(expr.primitive, args) ??
+            applyFused(expr.primitive, args)
+          );
         });
       default:
         return expr;
@@ -213,7 +230,10 @@ export class Run {
   private rowValue(register: number, allLanes: boolean): Expr {
     if (this.rowsWithStores.has(register)) this.fits = false;
     const row = this.rows.get(register);
-    if (!row) return this.leaf(~register, vector);
+    if (!row) {
+      this.rowsRead.add(register);
+      return this.leaf(~register, vector);
+    }
     return allLanes ? row.inAllLanes : row.inActiveLanes;
   }
 

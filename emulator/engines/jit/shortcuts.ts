@@ -6,8 +6,7 @@ import { DOUBLE, type FloatFormat, HALF, SINGLE } from "../../../isa/semantics/v
 import { nanOf } from "../../../isa/semantics/vector/float/nans.js";
 
 // A few primitives nearly always give one of their arguments, as `passNanF` does unless that is a NaN. Translated code
-// computes only the usual value, and tests once for each chunk of lanes that it was right to. Where it was not,
-// `exact-lanes.ts` finishes the run.
+// computes only the usual value, and notes in which lanes it was right to. `exact-lanes.ts` does the others again.
 
 const { and, eqD, eqF, ltS, select } = OPS;
 
@@ -59,9 +58,10 @@ export const isGuess = (expr: Expr): expr is Guess => expr.kind === "apply" && e
 /** What to translate in place of an application. A uniform value is computed once, so it is worth no guess. */
 export function withShortcut(original: Application): Expr {
   const shortcut = SHORTCUTS.get(original.primitive);
-  if (!shortcut) return original;
-  if (original.uniform) return shortcut.exact(original.args);
-  const args = shortcut.quick(original.args);
+  const quick = shortcut?.quick ?? original.primitive.usual;
+  if (!quick) return original;
+  if (original.uniform) return shortcut?.exact(original.args) ?? original;
+  const args = quick(original.args);
   const guess: Guess = { kind: "apply", type: "word", uniform: false, primitive: GUESS, args, original };
   return guess;
 }

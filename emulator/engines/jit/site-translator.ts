@@ -233,7 +233,7 @@ export class SiteTranslator {
     if (displacement.kind === "constant") code.i32(displacement.value);
     else code.scalar(CONDITION);
     code.rowAddress(dataRow);
-    if (hasAllLanes) code.i64(-1).i64(64 - machine.waveSize).op(I64.shrU);
+    if (hasAllLanes) code.allLanes();
     else code.mask(lanes);
     const spaces = code.call(module.import(access, ACCESS_SIGNATURE)).keep(Type.i32);
     this.emission.handOverIf(() => code.get(spaces).op(I32.eqz));

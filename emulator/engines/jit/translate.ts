@@ -6,6 +6,7 @@ import { type Callable, ModuleBuilder } from "../../wasm/module.js";
 import { I32, Op, Type } from "../../wasm/opcodes.js";
 import type { LastingMachine } from "../machine.js";
 import { Fuser } from "./fuser.js";
+import { LateCalls } from "./late-calls.js";
 import type { AccessFunctions } from "./memory/access-functions.js";
 import type { PathTable } from "./path-table.js";
 import { RunEmitter } from "./run-emitter.js";
@@ -61,7 +62,7 @@ class TraceEmitter {
     const { machine, code, module, trace } = this;
     const { functions, tables, pathTable, handsOverMemory } = this.options;
     this.pathRow = pathTable?.emitLookup(code, (pushCondition) => this.stopIf(Stop.unknownPath, 0, pushCondition));
-    const context = { machine, code, module, tables };
+    const context = { machine, code, module, tables, late: new LateCalls(machine, code, module, tables) };
     const runs = new RunEmitter(context);
     const stopBefore = (start: number, pushCondition: () => void): void =>
       this.stopIf(Stop.guard, start, pushCondition);

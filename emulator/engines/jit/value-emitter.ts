@@ -57,7 +57,7 @@ export class ValueEmitter {
   }
 
   /** If any value was guessed, gives a local with a flag for each lane in which all guesses are right. */
-  emitChunk(chunks: Chunks): Local | undefined {
+  emitChunk(chunks: Chunks, onComputed: (value: Expr) => void): Local | undefined {
     const { code } = this;
     let areRight: Local | undefined;
     for (const expr of this.plan.inOrder) {
@@ -67,10 +67,31 @@ export class ValueEmitter {
         if (areRight === undefined) areRight = code.keep(Type.v128);
         else code.get(areRight).op(V128.and).set(areRight);
       }
-      this.slotOf(expr).locals = this.loadVector(expr, chunks) ? [code.keep(Type.v128)] : this.computeVector(expr);
+      this.slotOf(expr).locals ??= this.loadVector(expr, chunks) ? [code.keep(Type.v128)] : this.computeVector(expr);
       for (const arg of argumentsOf(expr)) this.finishUse(arg);
+      onComputed(expr);
     }
     return areRight;
+  }
+
+  /** For a row that is about to be overwritten. */
+  loadNow(row: Expr, chunks: Chunks): void {
+    const slot = this.slotOf(row);
+    if (!slot.locals && this.loadVector(row, chunks)) slot.locals = [this.code.keep(Type.v128)];
+  }
+
+  /** Makes one of the planned uses of a word, as a vector in a local. */
+  useVector(expr: Expr, use: (local: Local) => void): void {
+    const { code } = this;
+    if (expr.uniform) {
+      this.pushVector(expr);
+      const splat = code.keep(Type.v128);
+      use(splat);
+      code.release(splat);
+      return;
+    }
+    use(this.localOf(expr, 0));
+    this.finishUse(expr);
   }
 
   pushWord(expr: Expr): void {
@@ -90,9 +111,6 @@ export class ValueEmitter {
   /** Gives back every local that is still held. */
   finish(): void {
     for (const local of this.kept) this.code.release(local);
-    for (const [expr, { usesLeft, locals = [] }] of this.plan.slots) {
-      if (usesLeft > 0 && !expr.uniform) for (const local of locals) this.code.release(local);
-    }
   }
 
   private finishUse(expr: Expr): void {
@@ -161,9 +179,17 @@ export class ValueEmitter {
       this.gather(read, row);
       return;
     }
-    chunks.pushColumnInTables().memory(I32.load, this.tableOf(windows.starts)).get(row).op(I32.add).memory(V128.load);
-    chunks.loadTable(this.tableOf(windows.shuffles));
-    this.code.op(V128.swizzle);
+    const { starts, shuffles, pattern } = windows;
+    chunks.pushColumnInTables().memory(I32.load, this.tableOf(starts)).get(row).op(I32.add).memory(V128.load);
+    if (pattern)
+      this.code
+        .i32(0)
+        .op(I32x4.splat)
+        .shuffle(...pattern);
+    else {
+      chunks.loadTable(this.tableOf(shuffles));
+      this.code.op(V128.relaxedSwizzle);
+    }
   }
 
   private gather({ lane }: CrossLaneRead, row: Local): void {

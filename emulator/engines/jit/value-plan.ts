@@ -13,9 +13,10 @@ export interface Slot {
 }
 
 export interface ValuePlan {
-  readonly slots: ReadonlyMap<Expr, Slot>;
+  readonly slots: Map<Expr, Slot>;
   /** Every node that is needed, each after its arguments. */
   readonly inOrder: readonly Expr[];
+  readonly hasGuesses: boolean;
 }
 
 const NO_ARGUMENTS: readonly Expr[] = [];
@@ -23,6 +24,15 @@ const NO_ARGUMENTS: readonly Expr[] = [];
 export function argumentsOf(expr: Expr): readonly Expr[] {
   if (expr.kind === "apply") return expr.args;
   return expr.kind === "vectorAt" ? [expr.lane] : NO_ARGUMENTS;
+}
+
+const newSlot = (): Slot => ({ usesLeft: 1, isListed: false, locals: undefined, source: undefined });
+
+/** For a row that is loaded out of order, and may have had no use yet. */
+export function addUse({ slots }: ValuePlan, row: Expr): void {
+  const slot = slots.get(row);
+  if (slot) slot.usesLeft++;
+  else slots.set(row, newSlot());
 }
 
 function countUses(wanted: readonly Expr[]): Map<Expr, Slot> {
@@ -35,7 +45,7 @@ function countUses(wanted: readonly Expr[]): Map<Expr, Slot> {
       slot.usesLeft++;
       continue;
     }
-    slots.set(expr, { usesLeft: 1, isListed: false, locals: undefined, source: undefined });
+    slots.set(expr, newSlot());
     work.push(...argumentsOf(expr));
   }
   return slots;
@@ -59,5 +69,5 @@ export function planValues(wanted: readonly Expr[], milestones: readonly Expr[] 
   for (const expr of milestones)
     (slots.has(expr) ? [expr] : argumentsOf(isGuess(expr) ? expr.original : expr)).forEach(list);
   wanted.forEach(list);
-  return { slots, inOrder };
+  return { slots, inOrder, hasGuesses: inOrder.some(isGuess) };
 }

@@ -5,9 +5,10 @@ import { bitsOfFloat, FLOAT_NAN } from "../float-bits.js";
 import { SIGN_BIT, signExtend, zeroExtend } from "../logic.js";
 import { HALF, SINGLE } from "../vector/float/format.js";
 import { BF6, byteFloat, FP4, FP6, F16 as HALF_FORMAT, type SmallFloat } from "../vector/float/small.js";
+import { alignedFields, numberOfFields } from "../vector/float/small-numbers.js";
 import { bfloatFromFloat, floatFromBfloat, floatFromHalf, halfFromFloat } from "../vector/half.js";
 
-const { add, and, eq, maxS, mulF, or, select, shl, shrS } = OPS;
+const { add, and, eq, maxS, or, select, shl } = OPS;
 
 export interface ElementType {
   readonly name: string;
@@ -42,13 +43,12 @@ export function integer(bits: number, signed: boolean): ElementType {
   return { name: `${signed ? "i" : "u"}${bits}`, bits, arithmetic: "i32", decode, isAlwaysFinite: true };
 }
 
-/** Moves the fields to those of an f32, and then multiplies by the difference of the biases. */
-function decodeSmall({ bits, fractionBits, bias, specials }: SmallFloat, word: Expr): Expr {
+function decodeSmall(format: SmallFloat, word: Expr): Expr {
+  const { bits, fractionBits, specials } = format;
   const magnitude = 2 ** (bits - 1) - 1;
   const exponent = magnitude & (-1 << fractionBits);
-  const shift = SINGLE.topFractionBits - fractionBits;
-  const aligned = and(shrS(shl(word, 32 - bits), 32 - bits - shift), SIGN_BIT | (magnitude << shift));
-  const number = mulF(aligned, bitsOfFloat(2 ** (SINGLE.bias - bias)));
+  const aligned = alignedFields(format, word);
+  const number = numberOfFields(format, aligned);
   switch (specials) {
     case "none":
       return number;

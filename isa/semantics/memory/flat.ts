@@ -3,7 +3,13 @@ import { FLAT_SCRATCH, M0 } from "../../registers.js";
 import { constant, type Expr, laneId, OPS, type Pair, scalar, vector } from "../expr.js";
 import { add64, zeroExtend64 } from "../int64.js";
 import { operandOf, optionalWord, registerOf } from "../operands.js";
-import { type AddressParts, LOADED_VECTOR, type LoweringContext, type Operation, WAVE_SCRATCH_BASE } from "../operation.js";
+import {
+  type AddressParts,
+  LOADED_VECTOR,
+  type LoweringContext,
+  type Operation,
+  WAVE_SCRATCH_BASE,
+} from "../operation.js";
 import { sourcePair } from "../sources.js";
 import { type Addressing, addOffset, DWORD, immediateOffset, isCoherent, sequence } from "./addressing.js";
 import { lowerPlainAccess } from "./plain.js";

@@ -28,7 +28,7 @@ export function floatFromHalf(half: Value): Expr {
 }
 
 /** Drops low bits, rounding to nearest even. */
-const shiftToNearest = (bits: Value, dropped: number): Expr =>
+export const shiftToNearest = (bits: Value, dropped: number): Expr =>
   shrU(add(add(bits, 2 ** (dropped - 1) - 1), fieldU(bits, dropped, 1)), dropped);
 
 function assembleHalf(float: Value, magnitude: Expr, normal: Expr, denormal: Expr, saturates: boolean): Expr {

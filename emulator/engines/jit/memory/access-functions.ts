@@ -7,10 +7,10 @@ import { type Label, type Signature, signature } from "../../../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../../../wasm/module.js";
 import { I32, Op, Type } from "../../../wasm/opcodes.js";
 import type { LastingMachine } from "../../machine.js";
+import { LateCalls } from "../late-calls.js";
 import { Tables } from "../tables.js";
 import { ACCESS_SIGNATURE, type AccessContext, type AccessShape, DONE } from "./access-shape.js";
 import { type AccessTests, namesOfTests, TestCalls } from "./access-tests.js";
-import { LateCalls } from "./late-calls.js";
 import { emitSeriesTest, SERIES_SIGNATURE, type SeriesShape } from "./load-series.js";
 import { emitRegionLookup } from "./region-code.js";
 import { addSaveCallback } from "./saving.js";
@@ -33,11 +33,15 @@ export class AccessFunctions {
   }
 
   vectorAccess(shape: AccessShape): Callable {
-    return this.cached(keyOf(shape), ACCESS_SIGNATURE, (context, fail) => new VectorAccess(context, shape, fail).emit());
+    return this.cached(keyOf(shape), ACCESS_SIGNATURE, (context, fail) =>
+      new VectorAccess(context, shape, fail).emit(),
+    );
   }
 
   seriesTest(shape: SeriesShape): Callable {
-    return this.cached(`series ${keyOf(shape)}`, SERIES_SIGNATURE, (context, fail) => emitSeriesTest(context, shape, fail));
+    return this.cached(`series ${keyOf(shape)}`, SERIES_SIGNATURE, (context, fail) =>
+      emitSeriesTest(context, shape, fail),
+    );
   }
 
   scan(): Callable {

@@ -4,9 +4,9 @@ import { signature } from "../../../wasm/code.js";
 import type { ModuleBuilder } from "../../../wasm/module.js";
 import { Type } from "../../../wasm/opcodes.js";
 import type { LastingMachine } from "../../machine.js";
+import type { LateCalls } from "../late-calls.js";
 import type { AccessFunctions } from "./access-functions.js";
 import type { AccessTests } from "./access-tests.js";
-import type { LateCalls } from "./late-calls.js";
 
 export type RegionPart = "defined" | "data" | "unset";
 

@@ -51,9 +51,13 @@ export function emitSeriesTest(context: AccessContext, shape: SeriesShape, fail:
   const chunkBytes = lanes * shape.bytes;
   const { lowest, highest } = emitSurvey(code, lanes > 1 ? shape.bytes : 0, fail);
   code.get(highest).op(I32x4.extractLane).lane(0).get(TABLE).memory(I32.load, Table.highest).op(I32.add);
-  const last = code.i32(chunkBytes - 1).op(I32.add).keep(Type.i32);
+  const last = code
+    .i32(chunkBytes - 1)
+    .op(I32.add)
+    .keep(Type.i32);
   code.get(last).scalar(Field.ldsBytes).op(I32.geU).brIf(fail);
-  const pushFirst = (): WaveCode => code.get(lowest).op(I32x4.extractLane).lane(0).get(TABLE).memory(I32.load, Table.lowest).op(I32.add);
+  const pushFirst = (): WaveCode =>
+    code.get(lowest).op(I32x4.extractLane).lane(0).get(TABLE).memory(I32.load, Table.lowest).op(I32.add);
   const granules = granulesBetween(code, pushFirst, () => code.get(last));
 
   if (machine.tracksUnset) {
@@ -111,12 +115,24 @@ function emitChunkList(code: WaveCode): Local {
   const end = code.rowAddress(HOSTS).keep(Type.i32);
   const column = code.i32(0).keep(Type.i32);
   const pushFirst = (back: number): WaveCode =>
-    code.get(ROW).get(column).op(I32.add).i32(back * CHUNK_BYTES).op(I32.sub).memory(I32.load);
+    code
+      .get(ROW)
+      .get(column)
+      .op(I32.add)
+      .i32(back * CHUNK_BYTES)
+      .op(I32.sub)
+      .memory(I32.load);
   code.loop((again) => {
     code.block((repeats) => {
       for (const distance of REPEAT_DISTANCES) {
         pushFirst(0);
-        pushFirst(distance).op(I32.eq).get(column).i32(distance * CHUNK_BYTES).op(I32.geU).op(I32.and).brIf(repeats);
+        pushFirst(distance)
+          .op(I32.eq)
+          .get(column)
+          .i32(distance * CHUNK_BYTES)
+          .op(I32.geU)
+          .op(I32.and)
+          .brIf(repeats);
       }
       code.get(end);
       pushFirst(0).memory(I32.store).increase(end, 4);

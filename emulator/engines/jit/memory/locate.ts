@@ -64,7 +64,11 @@ export function emitLocate(code: WaveCode, shape: AccessShape, window: Window, f
 
   function emitChunk(at: number): void {
     const pushRow = (row: number): WaveCode =>
-      code.get(Parameter.addressRow).get(column).op(I32.add).memory(V128.load, row * code.rowBytes + at);
+      code
+        .get(Parameter.addressRow)
+        .get(column)
+        .op(I32.add)
+        .memory(V128.load, row * code.rowBytes + at);
     const gather = (into: Local, opcode: number): WaveCode => inActiveLanes().get(into).op(opcode).set(into);
     pushRow(0).get(start).op(I32x4.add).tee(offsets);
     gather(highest, I32x4.maxU);
@@ -73,20 +77,31 @@ export function emitLocate(code: WaveCode, shape: AccessShape, window: Window, f
       gather(lowestInverse, I32x4.maxU);
     }
     if (alignment > 1) {
-      code.get(offsets).i32(alignment - 1).op(I32x4.splat).op(V128.and);
+      code
+        .get(offsets)
+        .i32(alignment - 1)
+        .op(I32x4.splat)
+        .op(V128.and);
       gather(wrong, V128.or);
     }
     if (pushStrays?.(pushRow)) gather(wrong, V128.or);
     code.get(WAVE).get(column).op(I32.add);
     if (shape.space === "scratch") pushInterleaved(code, offsets, column, at);
     else code.get(offsets);
-    code.get(host).op(I32x4.add).memory(V128.store, code.rowOffset(HOSTS) + at);
+    code
+      .get(host)
+      .op(I32x4.add)
+      .memory(V128.store, code.rowOffset(HOSTS) + at);
   }
 
   code.loop((again) => {
     if (shape.hasAllLanes) {
       for (let chunk = 0; chunk < CHUNKS_IN_TRIP; chunk++) emitChunk(chunk * CHUNK_BYTES);
-      code.increase(column, CHUNKS_IN_TRIP * CHUNK_BYTES).get(column).i32(code.rowBytes).op(I32.ne);
+      code
+        .increase(column, CHUNKS_IN_TRIP * CHUNK_BYTES)
+        .get(column)
+        .i32(code.rowBytes)
+        .op(I32.ne);
     } else {
       code.get(lanesLeft).flagsOfLowBits().set(active);
       emitChunk(0);
@@ -109,7 +124,12 @@ export function emitLocateStretch(code: WaveCode, shape: AccessShape, window: Wi
   const pushWord = (at: number): WaveCode => code.get(Parameter.addressRow).memory(I32.load, at);
   const first = pushWord(0).keep(Type.i32);
   const span = (code.waveSize - 1) * shape.bytes;
-  pushWord(code.rowBytes - 4).get(first).op(I32.sub).i32(span).op(I32.ne).brIf(otherwise);
+  pushWord(code.rowBytes - 4)
+    .get(first)
+    .op(I32.sub)
+    .i32(span)
+    .op(I32.ne)
+    .brIf(otherwise);
   // Words that wrap round have lost a carry.
   code.get(first).i32(~span).op(I32.gtU).brIf(otherwise);
   const offset = code.get(first).get(window.start).op(I32.add).keep(Type.i32);
@@ -123,7 +143,12 @@ export function emitLocateStretch(code: WaveCode, shape: AccessShape, window: Wi
   for (let at = 0; at < code.rowBytes; at += CHUNK_BYTES) {
     code.get(Parameter.addressRow).memory(V128.load, at).get(expected).op(V128.xor);
     if (highWord !== undefined)
-      code.get(Parameter.addressRow).memory(V128.load, code.rowBytes + at).get(highWord).op(V128.xor).op(V128.or);
+      code
+        .get(Parameter.addressRow)
+        .memory(V128.load, code.rowBytes + at)
+        .get(highWord)
+        .op(V128.xor)
+        .op(V128.or);
     if (at > 0) code.op(V128.or);
     code.get(expected).get(step).op(I32x4.add).set(expected);
   }
@@ -134,6 +159,11 @@ export function emitLocateStretch(code: WaveCode, shape: AccessShape, window: Wi
 /** Each dword of a lane's scratch is in a row of its own, beside those of the other lanes. */
 function pushInterleaved(code: WaveCode, offsets: Local, column: Local, at: number): void {
   code.get(offsets).i32(2).op(I32x4.shrU).i32(Math.log2(code.waveSize)).op(I32x4.shl);
-  code.get(column).memory(V128.load, LANE_IDS + at).op(I32x4.add).i32(2).op(I32x4.shl);
+  code
+    .get(column)
+    .memory(V128.load, LANE_IDS + at)
+    .op(I32x4.add)
+    .i32(2)
+    .op(I32x4.shl);
   code.get(offsets).i32(3).op(I32x4.splat).op(V128.and).op(V128.or);
 }

@@ -8,7 +8,11 @@ import { type AccessShape, dwordsOf, Parameter } from "./access-shape.js";
 /** Pushes the offset below which so many bytes are in range, four times. */
 function pushBound(code: WaveCode, bytes: number): WaveCode {
   const limit = Parameter.displacement;
-  code.get(limit).i32(bytes - 1).op(I32.sub).i32(0);
+  code
+    .get(limit)
+    .i32(bytes - 1)
+    .op(I32.sub)
+    .i32(0);
   return code.get(limit).i32(bytes).op(I32.geU).op(Op.select).op(I32x4.splat);
 }
 
@@ -49,7 +53,12 @@ function lanesInRange(code: WaveCode, { bytes }: AccessShape, fail: Label): Loca
     code.get(offsets).get(wholeBound).op(I32x4.ltU);
     gather(whole);
     // An offset may wrap round between its first dword and its last.
-    code.get(offsets).get(offsets).i32(Math.max(bytes - 4, 0)).op(I32x4.splat).op(I32x4.add);
+    code
+      .get(offsets)
+      .get(offsets)
+      .i32(Math.max(bytes - 4, 0))
+      .op(I32x4.splat)
+      .op(I32x4.add);
     code.op(I32x4.minU).get(dwordBound).op(I32x4.ltU);
     gather(partly);
     code.increase(at, CHUNK_BYTES).get(firstLane).i64(CHUNK_LANES).op(I64.add).tee(firstLane);

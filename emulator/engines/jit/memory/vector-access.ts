@@ -35,7 +35,11 @@ export class VectorAccess {
   /** Leaves the result on the stack. */
   emit(): void {
     const { code, shape } = this;
-    if (!shape.hasAllLanes) code.get(Parameter.lanes).op(I64.eqz).if(() => code.i32(DONE).op(Op.return));
+    if (!shape.hasAllLanes)
+      code
+        .get(Parameter.lanes)
+        .op(I64.eqz)
+        .if(() => code.i32(DONE).op(Op.return));
     if (shape.space === "flat") {
       this.emitFlat();
       return;
@@ -47,7 +51,12 @@ export class VectorAccess {
       });
     }
     if (!shape.hasAllLanes)
-      code.get(Parameter.lanes).op(I64.popcnt).i64(code.waveSize).op(I64.eq).if(() => this.forward({ hasAllLanes: true }));
+      code
+        .get(Parameter.lanes)
+        .op(I64.popcnt)
+        .i64(code.waveSize)
+        .op(I64.eq)
+        .if(() => this.forward({ hasAllLanes: true }));
     this.emitInMemory();
     if (shape.space === "global" && shape.part === "data") this.emitUnsetBits();
     code.i32(DONE | Space[shape.space]);
@@ -65,8 +74,16 @@ export class VectorAccess {
   private emitFlat(): void {
     const { code } = this;
     const highWord = pushFirstAddress(code, this.shape, 1).keep(Type.i32);
-    code.get(highWord).i32(PRIVATE_APERTURE).op(I32.eq).if(() => this.forward({ space: "scratch" }));
-    code.get(highWord).i32(SHARED_APERTURE).op(I32.eq).if(() => this.forward({ space: "lds" }));
+    code
+      .get(highWord)
+      .i32(PRIVATE_APERTURE)
+      .op(I32.eq)
+      .if(() => this.forward({ space: "scratch" }));
+    code
+      .get(highWord)
+      .i32(SHARED_APERTURE)
+      .op(I32.eq)
+      .if(() => this.forward({ space: "lds" }));
     this.forward({ space: "global" });
   }
 
@@ -108,11 +125,16 @@ export class VectorAccess {
     const first = { host: code.get(offset).get(window.host).op(I32.add).keep(Type.i32), offset: 0 };
     const granules = this.granulesOf({
       pushLowest: () => code.get(offset),
-      pushHighest: () => code.get(offset).i32((code.waveSize - 1) * shape.bytes).op(I32.add),
+      pushHighest: () =>
+        code
+          .get(offset)
+          .i32((code.waveSize - 1) * shape.bytes)
+          .op(I32.add),
     });
     this.emitWritten(granules, (written) => written.emitLanes(first, code.waveSize));
     this.testsIn(window, granules).emitForStretch(first.host, otherwise);
-    if (window.region && this.needsSaving) emitSaveStretch(context, window.region, first.host, code.waveSize * shape.bytes);
+    if (window.region && this.needsSaving)
+      emitSaveStretch(context, window.region, first.host, code.waveSize * shape.bytes);
     const copies = new Copies(code, context.machine, shape);
     for (let lane = 0; lane < code.waveSize; lane += CHUNK_LANES)
       copies.emitNeighbours({ ...first, offset: lane * shape.bytes }, { bytes: 4 * lane });
@@ -139,7 +161,11 @@ export class VectorAccess {
   private granulesOf({ pushLowest, pushHighest }: Hull): Local | undefined {
     const { code, shape } = this;
     if (shape.space !== "lds" || this.context.machine.rules.size === 0) return undefined;
-    return granulesBetween(code, pushLowest, () => pushHighest().i32(shape.bytes - 1).op(I32.add));
+    return granulesBetween(code, pushLowest, () =>
+      pushHighest()
+        .i32(shape.bytes - 1)
+        .op(I32.add),
+    );
   }
 
   private emitWritten(granules: Local | undefined, emit: (written: WrittenBytes) => void): void {

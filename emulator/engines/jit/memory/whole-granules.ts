@@ -66,10 +66,13 @@ export function emitScan(context: AccessContext): void {
     pushLesser(code, end, ldsBytes).set(end);
     code.loop((again) => {
       code.scalar(Field.lds).get(at).op(I32.add).memory(V128.load, machine.slotPlan.ldsPlane);
-      code.op(V128.not).op(V128.anyTrue).if(() => {
-        change(context, LdsSummary.holed, granule, "add");
-        code.i32(0).op(Op.return);
-      });
+      code
+        .op(V128.not)
+        .op(V128.anyTrue)
+        .if(() => {
+          change(context, LdsSummary.holed, granule, "add");
+          code.i32(0).op(Op.return);
+        });
       code.increase(at, CHUNK_BYTES).get(at).get(end).op(I32.ltU).brIf(again);
     });
     change(context, LdsSummary.whole, granule, "add");

@@ -32,7 +32,14 @@ function globalWindow(code: WaveCode, shape: AccessShape, fail: Label): Window {
   // A displacement is too small to lead from one region to another.
   const low = (isPair ? code : code.get(added).op(I32.add)).keep(Type.i32);
   const pushHigh = (): WaveCode =>
-    isPair ? pushFirstAddress(code, shape, 1) : code.get(low).get(added).op(I32.ltU).scalar(base + 1).op(I32.add);
+    isPair
+      ? pushFirstAddress(code, shape, 1)
+      : code
+          .get(low)
+          .get(added)
+          .op(I32.ltU)
+          .scalar(base + 1)
+          .op(I32.add);
   const region = emitRegionLookup(code, { pushLow: () => code.get(low), pushHigh }, shape, fail);
   const start = code.get(added).get(region.lowWord).op(I32.sub).keep(Type.i32);
   return { start, lastOffset: region.lastOffset, host: region.host, region };
@@ -41,14 +48,22 @@ function globalWindow(code: WaveCode, shape: AccessShape, fail: Label): Window {
 /** LDS, or a lane's own scratch. */
 function localWindow(code: WaveCode, { space, bytes, address }: AccessShape, fail: Label): Window {
   const inLds = space === "lds";
-  const lastOffset = code.scalar(inLds ? Field.ldsBytes : Field.scratchLimit).i32(bytes).op(I32.sub).keep(Type.i32);
+  const lastOffset = code
+    .scalar(inLds ? Field.ldsBytes : Field.scratchLimit)
+    .i32(bytes)
+    .op(I32.sub)
+    .keep(Type.i32);
   code.get(lastOffset).i32(0).op(I32.ltS).brIf(fail);
   const start = code.get(Parameter.displacement).keep(Type.i32);
   if (!inLds) {
     if (address === "pair") code.scalar(FLAT_SCRATCH).scalar(WAVE_SCRATCH_BASE).op(I32.sub);
     else code.scalar(WAVE_OFFSET);
     const waveOffset = code.keep(Type.i32);
-    code.get(waveOffset).i32(code.rowBytes - 1).op(I32.and).brIf(fail);
+    code
+      .get(waveOffset)
+      .i32(code.rowBytes - 1)
+      .op(I32.and)
+      .brIf(fail);
     code.get(waveOffset).i32(Math.log2(code.waveSize)).op(I32.shrS).get(start).op(I32.add).set(start);
   }
   return { start, lastOffset, host: code.scalar(inLds ? Field.lds : Field.scratch).keep(Type.i32) };

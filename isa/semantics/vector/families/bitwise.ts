@@ -1,9 +1,10 @@
+import { bytePickOf } from "../../byte-picks.js";
 import { type Expr, OPS, toExpr } from "../../expr.js";
 import { shl64, shrS64, shrU64 } from "../../int64.js";
 import {
+  constantValue,
   extractS,
   extractU,
-  fieldU,
   firstNonSignBit,
   firstOneFromHigh,
   firstOneFromLow,
@@ -19,7 +20,7 @@ import { nextRandom } from "../float/small-codec.js";
 
 // Moves, logic, shifts and bit fields.
 
-const { add, and, countOnes, ltU, or, select, shl, shrS, shrU, sub, xor } = OPS;
+const { add, and, countOnes, or, select, shl, shrS, shrU, xor } = OPS;
 
 /** Bit i of `table` is the result where the inputs, the first one highest, spell i. */
 function fromTruthTable(table: number, inputs: readonly Expr[]): Expr {
@@ -35,21 +36,21 @@ function fromTruthTable(table: number, inputs: readonly Expr[]): Expr {
   return select(first, fromTruthTable(ifSet, rest), fromTruthTable(ifClear, rest));
 }
 
-/** Selectors below this one of `v_perm_b32` copy a byte, and the next four spread the sign of a half. */
-const FIRST_SIGN_SELECTOR = 8;
-/** Gives 0x00. Those above give 0xff. */
-const ZERO_SELECTOR = 12;
+/** One byte of high:low, in the place `place` of an otherwise zero word. */
+function permutedByte(high: Expr, low: Expr, selectors: number, place: number): Expr {
+  const { byte, spreadsSign, fill = 0 } = bytePickOf((selectors >>> (8 * place)) & 0xff);
+  if (byte === undefined) return toExpr(fill << (8 * place));
+  const word = byte < 4 ? low : high;
+  const distance = 8 * (place - (byte % 4));
+  const moved = distance >= 0 ? shl(word, distance) : shrU(word, -distance);
+  return and(spreadsSign ? testBit(word, 8 * (byte % 4) + 7) : moved, 0xff << (8 * place));
+}
 
-/** One byte of high:low, in the place `byte` of an otherwise zero word. */
-function permutedByte(high: Expr, low: Expr, selectors: Expr, byte: number): Expr {
-  const selector = fieldU(selectors, 8 * byte, 8);
-  const copies = ltU(selector, FIRST_SIGN_SELECTOR);
-  const word = select(select(copies, testBit(selector, 2), testBit(selector, 1)), high, low);
-  const toTop = select(copies, sub(24, shl(and(selector, 3), 3)), sub(16, shl(and(selector, 1), 4)));
-  const atTop = shrS(shl(word, toTop), select(copies, 0, 7));
-  const place = 0xff << (8 * byte);
-  const fromData = and(shrU(atTop, 24 - 8 * byte), and(ltU(selector, ZERO_SELECTOR), place));
-  return or(fromData, and(ltU(ZERO_SELECTOR, selector), place));
+/** Constant selectors show which bytes are read. */
+function permuted(high: Expr, low: Expr, selectors: Expr): Expr {
+  const known = constantValue(selectors);
+  if (known === undefined) return OPS.permuteBytes(high, low, selectors);
+  return [0, 1, 2, 3].map((place) => permutedByte(high, low, known, place)).reduce((word, byte) => or(word, byte));
 }
 
 const LOGIC = Object.entries({ b16: B16, b32: B32 }).flatMap(([name, type]) => [
@@ -93,8 +94,6 @@ export const BITWISE = [
   valu(["v_ffbh_u32", "v_clz_i32_u32"], B32, [B32], (a) => firstOneFromHigh(a)),
   valu(["v_ffbl_b32", "v_ctz_i32_b32"], B32, [B32], (a) => firstOneFromLow(a)),
   valu(["v_ffbh_i32", "v_cls_i32"], B32, [B32], (a) => firstNonSignBit(a)),
-  valu("v_perm_b32", B32, [B32, B32, B32], (high, low, selectors) =>
-    [0, 1, 2, 3].map((byte) => permutedByte(high, low, selectors, byte)).reduce((word, byte) => or(word, byte)),
-  ),
+  valu("v_perm_b32", B32, [B32, B32, B32], (high, low, selectors) => permuted(high, low, selectors)),
   valu("v_prng_b32", B32, [B32], (state) => nextRandom(state)),
 ];

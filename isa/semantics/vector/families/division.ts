@@ -13,7 +13,7 @@ import { errorOfSum } from "../float/odd.js";
 // special cases. The manuals' pseudocode is wrong about the first two. Cards decide by the biased exponents alone, and
 // `v_div_fmas` scales by the factors that undo `v_div_scale`.
 
-const { and, ltS, or, select, sub, xor } = OPS;
+const { and, ltS, ltU, or, rarely, select, sub, xor } = OPS;
 
 interface Scaling {
   readonly fractionBits: number;
@@ -34,13 +34,22 @@ const SCALINGS = { f16: undefined, f32: SINGLE_SCALING, f64: DOUBLE_SCALING };
 const firstOf = (cases: readonly (readonly [flag: Expr, result: Value])[], otherwise: Expr): Expr =>
   cases.reduceRight((later, [flag, result]) => select(flag, result, later), otherwise);
 
+/** A flag that is set unless both are normal, and so far from the ends of the range and each other that nothing is scaled. */
+function isExtreme<T>(format: FloatFormat<T>, { hugeGap, tinyNumerator }: Scaling, denominator: T, numerator: T): Expr {
+  const [above, below] = [format.biasedExponent(numerator), format.biasedExponent(denominator)];
+  const isOutside = (value: Expr, least: number, most: number): Expr => ltU(most - least, sub(value, least));
+  const isFarOut = or(isOutside(above, tinyNumerator + 1, 2 * format.bias), isOutside(below, 1, 2 * format.bias - 2));
+  return or(isFarOut, isOutside(sub(above, below), 1 - hugeGap, hugeGap - 1));
+}
+
 /** `value` is the numerator or the denominator. The carry says that the two are scaled differently. */
 function divisionScale<T>(
   format: FloatFormat<T>,
-  { step, hugeGap, tinyNumerator }: Scaling,
+  scaling: Scaling,
   [value, denominator, numerator]: readonly T[],
   context: LoweringContext,
 ): { value: T; carry: Expr } {
+  const { step, hugeGap, tinyNumerator } = scaling;
   const numeratorExponent = format.biasedExponent(numerator);
   const denominatorExponent = format.biasedExponent(denominator);
   const gap = sub(numeratorExponent, denominatorExponent);
@@ -64,7 +73,11 @@ function divisionScale<T>(
     [value],
     context,
   );
-  return { value: format.select(hasZero, format.invalid, scaled), carry: or(hugeQuotient, tinyQuotient) };
+  const isRare = or(isExtreme(format, scaling, denominator, numerator), not(format.isFinite(value)));
+  return {
+    value: selectRarely(format, isRare, format.select(hasZero, format.invalid, scaled), value),
+    carry: rarely(isRare, or(hugeQuotient, tinyQuotient), 0),
+  };
 }
 
 /** What `sum`, the rounded a × b + c, lost. Only its sign, and whether it is zero, are exact. */
@@ -137,7 +150,7 @@ function ordinaryQuotient<T>(
 }
 
 function divisionFixup<T>(format: FloatFormat<T>, sources: readonly T[], context: LoweringContext): T {
-  const [, denominator, numerator] = sources;
+  const [quotient, denominator, numerator] = sources;
   const sign = xor(format.top(denominator), format.top(numerator));
   const isInfinite = or(format.isZero(denominator), format.isInfinite(numerator));
   const isZero = or(format.isInfinite(denominator), format.isZero(numerator));
@@ -146,7 +159,11 @@ function divisionFixup<T>(format: FloatFormat<T>, sources: readonly T[], context
   const numeratorIsNan = format.isNan(numerator);
   const nan = format.quiet(format.select(numeratorIsNan, numerator, denominator));
   const ordered = format.select(and(isInfinite, isZero), format.invalid, format.withSign(magnitude, sign));
-  return format.select(or(numeratorIsNan, format.isNan(denominator)), nan, ordered);
+  const result = format.select(or(numeratorIsNan, format.isNan(denominator)), nan, ordered);
+  const scaling = SCALINGS[format.name];
+  if (!scaling) return result;
+  const isRare = or(isExtreme(format, scaling, denominator, numerator), not(format.isFinite(quotient)));
+  return selectRarely(format, isRare, result, format.withSign(quotient, sign));
 }
 
 function scalingSteps<T>(type: FloatType<T>, scaling: Scaling): Definition[] {

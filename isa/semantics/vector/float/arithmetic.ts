@@ -1,4 +1,4 @@
-import { type Expr, OPS, opaque, type Value } from "../../expr.js";
+import { type Expr, OPS, opaque, toExpr, type Value } from "../../expr.js";
 import { doubleOf, highWordOf, lowWordOf } from "../../float-bits.js";
 import { not } from "../../logic.js";
 import type { LoweringContext } from "../../operation.js";
@@ -166,6 +166,8 @@ export function scaleByPowerOfTwo<T>(format: FloatFormat<T>, a: T, exponent: Val
   const middle = limit(rest);
   const scale = (value: T, step: Expr) => roundedProduct(format, value, format.powerOfTwo(step), context);
   const almost = [limit(sub(rest, middle)), middle].reduce(scale, a);
-  const scaled = withNanOf(format, scale(almost, last), [a], context);
+  const needsSteps = OPS.ltU(2 * format.bias - 1, OPS.add(exponent, format.bias - 1));
+  const product = selectRarely(format, needsSteps, scale(almost, last), scale(a, toExpr(exponent)));
+  const scaled = withNanOf(format, product, [a], context);
   return flushRoundedUp(format, scaled, () => scale(twice(format, almost, context), last), context);
 }

@@ -1,11 +1,12 @@
 import { constant, type Expr, OPS, opaque, type Value } from "../../expr.js";
 import { bitsOfFloat, floatOf } from "../../float-bits.js";
-import { fieldU, funnelRight, signFlag } from "../../logic.js";
+import { constantValue, fieldU, funnelRight, signFlag } from "../../logic.js";
 import type { LoweringContext } from "../../operation.js";
 import { PRIMITIVES } from "../../primitives.js";
 import { SINGLE } from "./format.js";
 import { saturatesOverflow } from "./mode.js";
 import { type SmallFloat, smallFloatBits, smallFloatValue } from "./small.js";
+import { decodeNumber, encodeNumber } from "./small-numbers.js";
 
 // Packed floats of 8 bits or fewer, to and from f32, as expressions.
 
@@ -33,11 +34,16 @@ function makeCodec(format: SmallFloat): Codec {
   const droppedBits = SINGLE.topFractionBits - format.fractionBits;
   const scaled = (float: number, scale: number) => floatOf(float) / scaleFactor(scale);
   return {
-    decode: opaque(`${format.name}Decode`, (code, scale) =>
-      bitsOfFloat(smallFloatValue(format, code) * scaleFactor(scale)),
+    decode: opaque(
+      `${format.name}Decode`,
+      (code, scale) => bitsOfFloat(smallFloatValue(format, code) * scaleFactor(scale)),
+      ([code, scale]) => decodeNumber(format, code, scale),
     ),
-    encode: opaque(`${format.name}Encode`, (float, scale, saturates) =>
-      smallFloatBits(format, scaled(float, scale), PRIMITIVES.nearestD.lane, saturates !== 0),
+    encode: opaque(
+      `${format.name}Encode`,
+      (float, scale, saturates) =>
+        smallFloatBits(format, scaled(float, scale), PRIMITIVES.nearestD.lane, saturates !== 0),
+      ([float, scale, saturates]) => encodeNumber(format, float, scale, constantValue(saturates) !== 0),
     ),
     // The top bits of the random word are added to the bits that are dropped.
     encodeAtRandom: opaque(`${format.name}EncodeAtRandom`, (float, scale, saturates, random) => {

@@ -37,7 +37,7 @@ export const byteFloat = (name: ByteFloatName, { hasFnuzByteFloats }: Target): S
 
 const signBitOf = (format: SmallFloat): number => 1 << (format.bits - 1);
 
-function largestCode(format: SmallFloat): number {
+export function largestCode(format: SmallFloat): number {
   const reserved = { ieee: 1 << format.fractionBits, nan: 1, fnuz: 0, none: 0 }[format.specials];
   return signBitOf(format) - 1 - reserved;
 }

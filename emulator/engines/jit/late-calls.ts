@@ -1,12 +1,12 @@
-import type { Code, Signature } from "../../../wasm/code.js";
-import type { Callable, ModuleBuilder } from "../../../wasm/module.js";
-import { I32, Op } from "../../../wasm/opcodes.js";
-import type { LastingMachine } from "../../machine.js";
-import type { Tables } from "../tables.js";
+import type { Code, Signature } from "../../wasm/code.js";
+import type { Callable, ModuleBuilder } from "../../wasm/module.js";
+import { I32, Op } from "../../wasm/opcodes.js";
+import type { LastingMachine } from "../machine.js";
+import type { Tables } from "./tables.js";
 
 const BUILT = -1;
 
-/** Calls of functions that are built when the first call comes. Most paths of an access are never taken. */
+/** Calls of functions that are built when the first call comes. For many, it never does. */
 export class LateCalls {
   constructor(
     private readonly machine: LastingMachine,
