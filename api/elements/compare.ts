@@ -1,4 +1,4 @@
-import { type Dtype, type ElementType, elementsOf, type Numeric } from "./types.js";
+import { type Dtype, type Elements, type ElementType, elementsOf, type Numeric } from "./types.js";
 
 export interface Tolerance {
   readonly rtol: number;
@@ -78,6 +78,29 @@ function hasByte(flags: Uint8Array | undefined, flag: number, index: number, { s
   return false;
 }
 
+/** Gives a function that finds, from an index on, the first element that is not plainly close. It serves large buffers. */
+function doubtFinder(
+  type: ElementType,
+  actual: Elements,
+  expected: Elements,
+  { rtol, atol }: Tolerance,
+): ((from: number) => number) | undefined {
+  if (typeof expected[0] !== "number") return undefined;
+  const [ours, theirs] = [actual, expected] as ArrayLike<number>[];
+  const isSmallFloat = type.kind === "float" && type.size < 4;
+  const codes = 2 ** (8 * type.size);
+  if (isSmallFloat && theirs.length < codes) return undefined;
+  const values = isSmallFloat ? Float32Array.from({ length: codes }, (_, code) => Number(type.load(code))) : undefined;
+  return (from: number): number => {
+    for (let index = from; index < theirs.length; index++) {
+      const value = values ? values[ours[index]] : ours[index];
+      const wanted = values ? values[theirs[index]] : theirs[index];
+      if (value !== wanted && !(Math.abs(value - wanted) < atol + rtol * Math.abs(wanted))) return index;
+    }
+    return theirs.length;
+  };
+}
+
 /** Compares the start of a buffer with its reference. */
 export function compare(buffer: Uint8Array, reference: Reference, { known, unwritten }: ByteFlags = {}): Comparison {
   const { type, bytes, tolerance } = reference;
@@ -94,8 +117,12 @@ export function compare(buffer: Uint8Array, reference: Reference, { known, unwri
     (tolerance !== undefined && isClose(type.load(actual[index]), type.load(expected[index]), tolerance));
   const first: number[] = [];
   let [compared, count, worst, worstError] = [0, 0, 0, -1];
+  const nextInDoubt = tolerance && !known && !unwritten ? doubtFinder(type, actual, expected, tolerance) : undefined;
   for (let index = 0; index < length; index++) {
-    if (hasByte(known, 0, index, type)) continue;
+    const next = nextInDoubt?.(index) ?? index;
+    compared += next - index;
+    index = next;
+    if (index === length || hasByte(known, 0, index, type)) continue;
     compared++;
     if (!isUnwritten(index) && agrees(index)) continue;
     if (count++ < DIFFERENCES_SHOWN) first.push(index);

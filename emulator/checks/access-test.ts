@@ -2,7 +2,6 @@ import type { Region } from "../memory/address-space.js";
 import { offsetOfEntry } from "../memory/region-entry.js";
 import type { Lanes } from "../state/lanes.js";
 import type { Span } from "../state/spans.js";
-import type { Wave } from "../state/wave.js";
 import { WaveCode } from "../state/wave-code.js";
 import { type Label, type Local, type Signature, signature } from "../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../wasm/module.js";
@@ -69,9 +68,9 @@ export function lazyTest(
   };
 }
 
-/** Calls `ofLanes` from JavaScript, for a test that reads no data. */
-export function passes(test: AccessTest, wave: Wave, hosts: number, { low, high }: Lanes, region?: Region): boolean {
+/** Calls `ofLanes` from JavaScript, for a test that reads no data. The wave goes by its heap address. */
+export function passes(test: AccessTest, wave: number, hosts: number, { low, high }: Lanes, region?: Region): boolean {
   const run = test.ofLanes() as unknown as (...args: (number | bigint)[]) => number;
   const lanes = (BigInt(high) << 32n) | BigInt(low >>> 0);
-  return run(wave.base, region ? offsetOfEntry(region) : 0, hosts, 0, lanes) !== 0;
+  return run(wave, region ? offsetOfEntry(region) : 0, hosts, 0, lanes) !== 0;
 }

@@ -2,48 +2,35 @@ import { loadsIntoLds, Stream } from "../../isa/counters/index.js";
 import type { LaneAccesses } from "../code/lane-accesses.js";
 import type { Site } from "../code/site.js";
 import type { AccessStep } from "../code/steps.js";
-import { LANE_IDS } from "../state/heap-map.js";
 import { issuedOperation, pendingCount, Space, spacesCounted, trackOf } from "../state/in-flight.js";
 import type { Lanes } from "../state/lanes.js";
 import { completedOn, Field, HOSTS, issuedOn, RING_LENGTH } from "../state/layout.js";
 import { LOGGED_PARTS, LogEntry, logEntryBytes } from "../state/slot-plan.js";
 import type { Wave } from "../state/wave.js";
-import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../state/wave-code.js";
+import { CHUNK_BYTES, WAVE, type WaveCode } from "../state/wave-code.js";
 import type { Label, Local } from "../wasm/code.js";
-import { I32, I32x4, I64, Op, Type, V128 } from "../wasm/opcodes.js";
-import {
-  type AccessTest,
-  LANES_SIGNATURE,
-  LanesParameter,
-  lazyTest,
-  passes,
-  STRETCH_SIGNATURE,
-  StretchParameter,
-  type TestCode,
-} from "./access-test.js";
+import { I32, I64, Op, Type, V128 } from "../wasm/opcodes.js";
+import { type AccessTest, LANES_SIGNATURE, lazyTest, passes, STRETCH_SIGNATURE, type TestCode } from "./access-test.js";
 import type { Check } from "./check.js";
 import { Restart } from "./hints.js";
+import { type LoggedLanes, lanesInStretch, scatteredLanes } from "./logged-lanes.js";
 import type { StandIns } from "./stand-ins.js";
 import type { MemoryView } from "./view.js";
 
 // Pipelined loops leave LDS accesses pending across barriers. For such a kernel, each wave keeps the addresses of its
 // latest ones in two rings, one for the LDS queue and one for direct loads, by their numbers on their tracks.
 
-const TRACKS: readonly number[] = [Stream.lds, Stream.vectorLoad];
+export const LOGGED_TRACKS: readonly number[] = [Stream.lds, Stream.vectorLoad];
 
 /** An access that may be pending. */
 export interface LoggedAccess {
   readonly site: Site;
   readonly step: AccessStep;
-  readonly track: number;
   /** How many operations its track has had since. */
   readonly younger: number;
   readonly lanes: Lanes;
   /** The heap address of a row with each lane's own. */
   readonly hosts: number;
-  /** The heap addresses between which they lie. */
-  readonly lowest: number;
-  readonly end: number;
 }
 
 const partsOf = ({ steps }: Site): AccessStep[] => steps.accesses.filter(({ space }) => space === "lds");
@@ -55,8 +42,23 @@ function ldsTrackOf({ events }: Site): number | undefined {
 
 /** From the start of the wave. An operation's first part is followed by its others. */
 function entryOffset({ slotPlan, waveSize }: MemoryView, track: number, number: number): number {
-  const index = TRACKS.indexOf(track) * RING_LENGTH + (number & (RING_LENGTH - 1));
+  const index = LOGGED_TRACKS.indexOf(track) * RING_LENGTH + (number & (RING_LENGTH - 1));
   return slotPlan.ldsLog + index * LOGGED_PARTS * logEntryBytes(waveSize);
+}
+
+/** The heap address of an entry. It takes the operation's number from the stack. */
+export function entryOfNumber(code: WaveCode, view: MemoryView, track: number, part: number): Local {
+  const entryBytes = logEntryBytes(code.waveSize);
+  code.i32(RING_LENGTH - 1).op(I32.and);
+  code.i32(LOGGED_PARTS * entryBytes).op(I32.mul);
+  code.i32(entryOffset(view, track, 0) + part * entryBytes).op(I32.add);
+  return code.get(WAVE).op(I32.add).keep(Type.i32);
+}
+
+/** The lanes of the entry at a heap address. */
+export function lanesOfEntry(words: Int32Array, entry: number): Pick<LoggedAccess, "lanes" | "hosts"> {
+  const [low, high] = [0, 1].map((half) => words[(entry >>> 2) + LogEntry.lanes + half]);
+  return { lanes: { low, high }, hosts: entry + 4 * LogEntry.hosts };
 }
 
 /** What may be pending in LDS on a track, youngest first. Absent if the log does not have it all. */
@@ -67,7 +69,7 @@ export function pendingInLds(view: MemoryView, wave: Wave, track: number): Logge
   for (let younger = 0; younger < pending; younger++) {
     const { spaces, address } = issuedOperation(wave, track, younger);
     if (!(spaces & Space.lds)) continue;
-    if (!view.logsLds || !TRACKS.includes(track)) return undefined;
+    if (!view.logsLds || !LOGGED_TRACKS.includes(track)) return undefined;
     const first = wave.base + entryOffset(view, track, wave.scalar(issuedOn(track)) - 1 - younger);
     // An entry that this operation did not write may hold anything.
     const site: Site | undefined = view.sites.withAccessId(wave.words[(first >>> 2) + LogEntry.id]);
@@ -76,13 +78,18 @@ export function pendingInLds(view: MemoryView, wave: Wave, track: number): Logge
     if (parts.length === 0 || parts.length > LOGGED_PARTS) return undefined;
     for (const [part, step] of parts.entries()) {
       const entry = first + part * logEntryBytes(wave.size);
-      const [low, high] = [0, 1].map((half) => wave.words[(entry >>> 2) + LogEntry.lanes + half]);
-      const [lowest, end] = [LogEntry.lowest, LogEntry.end].map((word) => wave.words[(entry >>> 2) + word] >>> 0);
-      const hosts = entry + 4 * LogEntry.hosts;
-      accesses.push({ site, step, track, younger, lanes: { low, high }, hosts, lowest, end });
+      accesses.push({ site, step, younger, ...lanesOfEntry(wave.words, entry) });
     }
   }
   return accesses;
+}
+
+/** Where in the log an access goes, and what its entry says of it. */
+interface Place {
+  readonly track: number;
+  readonly part: number;
+  readonly isLoad: boolean;
+  readonly isFollowed: boolean;
 }
 
 /** Keeps the log. Its test fails where an access comes near the bytes that a direct load of the wave may be filling. */
@@ -107,19 +114,21 @@ export class LdsLog implements Check {
     if (!test) return;
     wave.setScalar(Field.accessId, site.idOf(step));
     const lanes = accesses.stageHosts(wave, ({ space, bytesInside }) => space === Space.lds && bytesInside > 0);
-    passes(test, wave, wave.addressOfRow(HOSTS), lanes);
+    passes(test, wave.base, wave.addressOfRow(HOSTS), lanes);
   }
 
   private testOf(site: Site, step: AccessStep, space: Space): AccessTest | undefined {
     if (space !== Space.lds) return undefined;
-    const [track = -1, part] = [ldsTrackOf(site), partsOf(site).indexOf(step)];
-    const isLogged = TRACKS.includes(track) && part >= 0 && part < LOGGED_PARTS;
-    const name = isLogged ? `log ${track} ${part} ${step.bytes}` : `unlogged ${step.bytes}`;
+    const parts = partsOf(site);
+    const [track = -1, part] = [ldsTrackOf(site), parts.indexOf(step)];
+    const isLogged = LOGGED_TRACKS.includes(track) && part >= 0 && parts.length <= LOGGED_PARTS;
+    const place = { track, part, isLoad: step.kind === "load", isFollowed: part < parts.length - 1 };
+    const name = isLogged ? `log ${Object.values(place).join(" ")} ${step.bytes}` : `unlogged ${step.bytes}`;
     const writer =
       (lanesOf: (code: WaveCode, bytes: number) => LoggedLanes) =>
       ({ code, fail }: TestCode): void => {
         const lanes = lanesOf(code, step.bytes);
-        if (isLogged) this.emitEntry(code, track, part, lanes);
+        if (isLogged) this.emitEntry(code, place, lanes);
         if (track !== Stream.vectorLoad) this.emitDirectLoadTest(code, lanes, fail);
       };
     const test = this.tests.get(name) ?? {
@@ -131,28 +140,18 @@ export class LdsLog implements Check {
     return test;
   }
 
-  /** Takes the operation's number from the stack. */
-  private entryOfNumber(code: WaveCode, track: number, part: number): Local {
-    const entryBytes = logEntryBytes(code.waveSize);
-    code.i32(RING_LENGTH - 1).op(I32.and);
-    code.i32(LOGGED_PARTS * entryBytes).op(I32.mul);
-    code.i32(entryOffset(this.view, track, 0) + part * entryBytes).op(I32.add);
-    return code.get(WAVE).op(I32.add).keep(Type.i32);
-  }
-
-  private emitEntry(
-    code: WaveCode,
-    track: number,
-    part: number,
-    { lowest, end, pushMask, pushHosts }: LoggedLanes,
-  ): void {
-    const entry = this.entryOfNumber(code.scalar(issuedOn(track)), track, part);
+  private emitEntry(code: WaveCode, { track, part, isLoad, isFollowed }: Place, lanes: LoggedLanes): void {
+    const { lowest, end, pushMask, pushHosts } = lanes;
+    const entry = entryOfNumber(code.scalar(issuedOn(track)), this.view, track, part);
     const field = (word: number, push: () => WaveCode, opcode: number = I32.store): void => {
       code.get(entry);
       push().memory(opcode, 4 * word);
     };
     field(LogEntry.id, () => code.scalar(Field.accessId));
     field(LogEntry.number, () => code.scalar(issuedOn(track)));
+    field(LogEntry.group, () => code.scalar(Field.groupTag));
+    field(LogEntry.isLoad, () => code.i32(Number(isLoad)));
+    field(LogEntry.isFollowed, () => code.i32(Number(isFollowed)));
     field(LogEntry.lowest, () => code.get(lowest));
     field(LogEntry.end, () => code.get(end));
     field(LogEntry.lanes, pushMask, I64.store);
@@ -169,7 +168,7 @@ export class LdsLog implements Check {
     code.if(() =>
       code.loop((again) => {
         const number = code.get(issued).get(pending).op(I32.sub).keep(Type.i32);
-        const entry = this.entryOfNumber(code.get(number), track, 0);
+        const entry = entryOfNumber(code.get(number), this.view, track, 0);
         const field = (word: number): WaveCode => code.get(entry).memory(I32.load, 4 * word);
         field(LogEntry.number).get(number).op(I32.eq);
         field(LogEntry.lowest).get(end).op(I32.ltU).op(I32.and);
@@ -178,52 +177,4 @@ export class LdsLog implements Check {
       }),
     );
   }
-}
-
-interface LoggedLanes {
-  /** The heap addresses between which all active lanes lie. */
-  readonly lowest: Local;
-  readonly end: Local;
-  pushMask(): WaveCode;
-  /** Those of the chunk at an offset in a row. */
-  pushHosts(at: number): WaveCode;
-}
-
-function lanesInStretch(code: WaveCode, bytes: number): LoggedLanes {
-  const lowest = StretchParameter.host;
-  return {
-    lowest,
-    end: code
-      .get(lowest)
-      .i32(code.waveSize * bytes)
-      .op(I32.add)
-      .keep(Type.i32),
-    pushMask: () => code.allLanes(),
-    pushHosts(at) {
-      code
-        .i32(0)
-        .memory(V128.load, LANE_IDS + at)
-        .i32(bytes)
-        .op(I32x4.splat)
-        .op(I32x4.mul);
-      return code.get(lowest).op(I32x4.splat).op(I32x4.add);
-    },
-  };
-}
-
-function scatteredLanes(code: WaveCode, bytes: number): LoggedLanes {
-  const [highest, highestInverse] = [0, 0].map((zero) => code.i32(zero).op(I32x4.splat).keep(Type.v128));
-  const [hosts, active] = [code.local(Type.v128), code.local(Type.v128)];
-  for (let lane = 0; lane < code.waveSize; lane += CHUNK_LANES) {
-    code.get(LanesParameter.lanes).i64(lane).op(I64.shrU).flagsOfLowBits().set(active);
-    code.get(LanesParameter.hosts).memory(V128.load, 4 * lane);
-    code.tee(hosts).get(active).op(V128.and).get(highest).op(I32x4.maxU).set(highest);
-    code.get(active).get(hosts).op(V128.andNot).get(highestInverse).op(I32x4.maxU).set(highestInverse);
-  }
-  return {
-    lowest: code.highestOf(highestInverse).i32(-1).op(I32.xor).keep(Type.i32),
-    end: code.highestOf(highest).i32(bytes).op(I32.add).keep(Type.i32),
-    pushMask: () => code.get(LanesParameter.lanes),
-    pushHosts: (at) => code.get(LanesParameter.hosts).memory(V128.load, at),
-  };
 }

@@ -17,13 +17,23 @@ import type { AccessTest } from "./access-test.js";
 
 export const scalarWrite = (register: number, value: Expr): ScalarWrite => ({ kind: "scalar", register, value });
 
+/** That of a stand-in's functions, which take a wave. */
+export const WAVE_SIGNATURE = signature([Type.i32]);
+
+/** What the waves bring to a barrier is combined, and put in this register of each. The maximum is unsigned. */
+export interface Gathered {
+  readonly register: number;
+  readonly value: Expr | (() => Callable);
+  readonly by: "union" | "maximum";
+}
+
 /** Stands in for `signalBarrier`, `releaseBarrier` and `passBarrier`, where all waves of a group meet. */
 export interface BarrierStandIn {
   readonly suspect: Expr;
-  /** What the waves bring is or-ed together, and put in this register of each. */
-  readonly gathers?: { readonly register: number; readonly value: Expr };
-  /** Made in each wave after that. */
+  readonly gathers?: readonly Gathered[];
+  /** Made in each wave after that, and then this function is called. */
   readonly atRelease: readonly ScalarWrite[];
+  afterRelease?(): Callable;
 }
 
 /** Stands in for `call` and `return`. If the wave leaves translated code before the return, `call` arrives then. */

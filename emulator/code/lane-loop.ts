@@ -5,6 +5,7 @@ import { PRIMITIVES, type Primitive } from "../../isa/semantics/primitives.js";
 import type { WaveSize } from "../../isa/targets.js";
 import { VECTOR_FILE } from "../state/layout.js";
 import type { Wave } from "../state/wave.js";
+import { evaluateWrites } from "./row-evaluator.js";
 
 // Turns writes into a JavaScript loop over the lanes. Registers and constants are parameters, so instructions of one
 // shape share a function, which soon gets hot. No text from the user's files reaches the generated source.
@@ -13,18 +14,27 @@ type Shape = (words: Int32Array, scalars: number, parameters: number[], firstLan
 
 const shapes = new Map<string, Shape>();
 
-export class LaneLoop {
-  private readonly shape: Shape;
-  private readonly parameters: number[];
+/** Writing a loop costs about as much as running so many times without one. */
+const RUNS_WORTH_A_LOOP = 12;
 
-  constructor(writes: readonly Write[], waveSize: WaveSize) {
-    const writer = new LoopWriter(writes, waveSize);
-    this.parameters = writer.parameters;
-    this.shape = shapes.get(writer.source) ?? compile(writer);
-  }
+export class LaneLoop {
+  private shape: Shape | undefined;
+  private parameters: number[] = [];
+  private runs = 0;
+
+  constructor(
+    private readonly writes: readonly Write[],
+    private readonly waveSize: WaveSize,
+  ) {}
 
   run(wave: Wave, firstLane = 0, endLane: number = wave.size): void {
-    this.shape(wave.words, wave.scalars, this.parameters, firstLane, endLane);
+    if (!this.shape && this.runs++ >= RUNS_WORTH_A_LOOP) {
+      const writer = new LoopWriter(this.writes, this.waveSize);
+      this.parameters = writer.parameters;
+      this.shape = shapes.get(writer.source) ?? compile(writer);
+    }
+    if (this.shape) this.shape(wave.words, wave.scalars, this.parameters, firstLane, endLane);
+    else evaluateWrites(wave, this.writes, firstLane, endLane);
   }
 }
 

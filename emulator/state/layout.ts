@@ -99,6 +99,15 @@ export const Field = {
   /** See `checks/races/granules.ts`: a heap address, and the epoch that `OWN_GRANULES` is for. */
   ldsLessons: FIELDS + 26,
   ownGranulesEpoch: FIELDS + 27,
+  /** See `checks/races/halves.ts`. */
+  lastBarrier: FIELDS + 28,
+  barrierBefore: FIELDS + 29,
+  barrierTrail: FIELDS + 30,
+  highestBarrier: FIELDS + 31,
+  lowestBarrierInverse: FIELDS + 32,
+  /** See `checks/races/pending-lds.ts`. */
+  firstPendingLds: FIELDS + 33,
+  firstPendingLoad: FIELDS + 34,
 } as const;
 
 /** Four words. */

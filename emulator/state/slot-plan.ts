@@ -25,8 +25,21 @@ export interface SlotPlan {
   readonly ldsLog: number;
 }
 
-/** The words of an entry in those rings. `lowest` and `end` bound the heap addresses in the row `hosts`. */
-export const LogEntry = { id: 0, number: 1, lowest: 2, end: 3, lanes: 4, hosts: 8 } as const;
+/** The words of an entry in those rings. */
+export const LogEntry = {
+  id: 0,
+  /** With the group's tag, its number tells which operation wrote it. */
+  number: 1,
+  group: 2,
+  isLoad: 3,
+  /** Whether the next entry has a further part of the operation. */
+  isFollowed: 4,
+  /** These bound the heap addresses in the row `hosts`. */
+  lowest: 5,
+  end: 6,
+  lanes: 8,
+  hosts: 12,
+} as const;
 /** How many accesses to LDS an instruction may make, as `ds_read2` does. */
 export const LOGGED_PARTS = 2;
 export const logEntryBytes = (waveSize: WaveSize): number => 4 * (LogEntry.hosts + waveSize);

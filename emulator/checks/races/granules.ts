@@ -65,6 +65,17 @@ export class Granules {
   }
 
   /** The same in generated code, where it pushes the answer. */
+  emitSettlesBetween(code: WaveCode, module: ModuleBuilder, use: TagUse, lowest: Local, end: Local): void {
+    const pushOffset = (host: Local): WaveCode => code.get(host).scalar(Field.lds).op(I32.sub);
+    const pushLast = (): WaveCode => pushOffset(end).i32(1).op(I32.sub);
+    this.emitSettles(
+      code,
+      module,
+      use,
+      granulesBetween(code, () => pushOffset(lowest), pushLast),
+    );
+  }
+
   emitSettles(code: WaveCode, module: ModuleBuilder, use: TagUse, granules: Local): void {
     const summary = code.scalar(Field.lds).i32(summaryOffset(this.view.target)).op(I32.add).keep(Type.i32);
     const lessons = code.scalar(Field.ldsLessons).keep(Type.i32);
@@ -123,13 +134,7 @@ export class Granules {
 
   private newHullTest(use: TagUse): () => Callable {
     const test = lazyTest(this.view, `granules of ${use}`, HULL_SIGNATURE, ({ code, module, fail }) => {
-      const pushOffset = (host: Local): WaveCode => code.get(host).scalar(Field.lds).op(I32.sub);
-      const granules = granulesBetween(
-        code,
-        () => pushOffset(LOWEST),
-        () => pushOffset(END).i32(1).op(I32.sub),
-      );
-      this.emitSettles(code, module, use, granules);
+      this.emitSettlesBetween(code, module, use, LOWEST, END);
       code.op(I32.eqz).brIf(fail);
     });
     this.hullTests.set(use, test);
@@ -137,7 +142,7 @@ export class Granules {
   }
 }
 
-/** The half is the lowest bit of the wave's number in `tagOfHalf`. */
+/** The half is the lowest bit of the wave's number in its tag. */
 const pushClassOfHalf = (code: WaveCode, tag: number): WaveCode =>
   code.i32(Class.firstHalf).scalar(tag).i32(1).op(I32.shrU).i32(1).op(I32.and).op(I32.shl);
 

@@ -1,67 +1,133 @@
-import { Stream } from "../../../isa/counters/index.js";
-import type { Group } from "../../state/group.js";
-import { Field } from "../../state/layout.js";
-import type { Wave } from "../../state/wave.js";
-import type { LoggedAccess } from "../lds-log.js";
-import { NO_TAG, type TagUse, tagOfHalf } from "./tag-rules.js";
+import { countersOf, Stream } from "../../../isa/counters/index.js";
+import { counterOfTrack, isOrdered, memoryTracks, Space } from "../../state/in-flight.js";
+import { completedOn, Field, issuedOn, RING_LENGTH, RingEntry, ringOf } from "../../state/layout.js";
+import { LogEntry, logEntryBytes } from "../../state/slot-plan.js";
+import { WAVE, WaveCode } from "../../state/wave-code.js";
+import type { Label, Local } from "../../wasm/code.js";
+import { type Callable, ModuleBuilder } from "../../wasm/module.js";
+import { I32, Op, Type } from "../../wasm/opcodes.js";
+import { entryOfNumber, LOGGED_TRACKS } from "../lds-log.js";
+import { WAVE_SIGNATURE } from "../stand-ins.js";
+import type { MemoryView } from "../view.js";
+import type { Granules } from "./granules.js";
+import { NO_TAG, type TagUse } from "./tag-rules.js";
 
-// An LDS access belongs to every epoch in which it is pending. So a wave that passes a barrier tags those again.
+// An LDS access belongs to every epoch in which it is pending. So a wave that passes a barrier tags those again, from
+// the log of `../lds-log.ts`.
 
-/** The barrier instructions that a wave has signalled. */
-export class BarrierTrail {
-  private readonly addresses = new Set<number>();
-  last: number | undefined;
+/** Where a wave keeps the number of the first operation on a logged track that was pending when it arrived. */
+const firstPendingOn = (track: number): number =>
+  track === Stream.lds ? Field.firstPendingLds : Field.firstPendingLoad;
 
-  add(address: number): void {
-    this.addresses.add(address);
-    this.last = address;
+/** Pushes the number of the oldest operation that may be pending, as `pendingCount` has it. */
+function pushFirstPending(code: WaveCode, { target }: MemoryView, track: number): WaveCode {
+  code.scalar(completedOn(track));
+  if (!isOrdered(track)) return code;
+  const { maximum } = countersOf(target)[counterOfTrack(track)];
+  code.scalar(issuedOn(track)).i32(maximum).op(I32.sub);
+  return code.scalar(issuedOn(track)).scalar(completedOn(track)).op(I32.sub).i32(maximum).op(I32.ltU).op(Op.select);
+}
+
+/** Gives `emit` each operation's number and `Space` bits, from the number in a local up to the latest. */
+function forEachOperation(code: WaveCode, track: number, number: Local, emit: (spaces: Local) => void): void {
+  code.block((done) =>
+    code.loop((again) => {
+      code.get(number).scalar(issuedOn(track)).op(I32.eq).brIf(done);
+      code
+        .get(number)
+        .i32(RING_LENGTH - 1)
+        .op(I32.and)
+        .i32(4 * RingEntry.words)
+        .op(I32.mul)
+        .get(WAVE)
+        .op(I32.add);
+      emit(code.memory(I32.load, 4 * (ringOf(track) + RingEntry.spaces)).keep(Type.i32));
+      code.increase(number, 1).br(again);
+    }),
+  );
+}
+
+/** Gives `emit` the entry of each part of an operation, and branches at one that the log lacks. */
+function forEachPart(
+  code: WaveCode,
+  entry: Local,
+  number: Local,
+  missing: Label,
+  emit: (field: (word: number) => WaveCode) => void,
+): void {
+  const field = (word: number): WaveCode => code.get(entry).memory(I32.load, 4 * word);
+  code.loop((again) => {
+    field(LogEntry.number).get(number).op(I32.ne).brIf(missing);
+    field(LogEntry.group).scalar(Field.groupTag).op(I32.ne).brIf(missing);
+    emit(field);
+    field(LogEntry.isFollowed).if(() => code.increase(entry, logEntryBytes(code.waveSize)).br(again));
+  });
+}
+
+/** Takes a wave that signals a barrier, and gives the `Space` bits of the memories that this will not order. */
+export function buildArrival(view: MemoryView): Callable {
+  const code = new WaveCode(WAVE_SIGNATURE, view.waveSize);
+  const unordered = code.i32(0).keep(Type.i32);
+  const add = (pushSpaces: () => WaveCode): WaveCode => pushSpaces().get(unordered).op(I32.or).set(unordered);
+  for (const track of memoryTracks(view.target)) {
+    const isLogged = view.logsLds && LOGGED_TRACKS.includes(track);
+    const number = pushFirstPending(code, view, track).keep(Type.i32);
+    if (isLogged) code.setScalar(firstPendingOn(track), () => code.get(number));
+    code.scalar(issuedOn(track)).get(number).op(I32.sub).i32(RING_LENGTH).op(I32.gtU);
+    code.if(() =>
+      add(() => code.i32(Space.global | Space.lds))
+        .scalar(issuedOn(track))
+        .set(number),
+    );
+    forEachOperation(code, track, number, (spaces) => {
+      add(() => code.get(spaces).i32(Space.global).op(I32.and));
+      code.block((isCovered) => {
+        code.get(spaces).i32(Space.lds).op(I32.and).op(I32.eqz).brIf(isCovered);
+        code.block((missing) => {
+          if (!isLogged) return;
+          forEachPart(code, entryOfNumber(code.get(number), view, track, 0), number, missing, () => {});
+          code.br(isCovered);
+        });
+        add(() => code.i32(Space.lds));
+      });
+    });
+  }
+  return new ModuleBuilder(view.heap.memory).build(code.get(unordered), "arrive at barrier");
+}
+
+/** Takes a wave that has passed a barrier. `tagEntry` is a callback, which takes it, an entry of its log and that one's track. */
+export function buildRetagging(view: MemoryView, granules: Granules, tagEntry: number): Callable {
+  const module = new ModuleBuilder(view.heap.memory);
+  const code = new WaveCode(WAVE_SIGNATURE, view.waveSize);
+
+  function emitEntry(track: number, entry: Local, field: (word: number) => WaveCode): void {
+    const [lowest, end] = [LogEntry.lowest, LogEntry.end].map((word) => field(word).keep(Type.i32));
+    const settle = (use: TagUse) => (): void => granules.emitSettlesBetween(code, module, use, lowest, end);
+    const settleLoad = (): void => {
+      if (track === Stream.lds) code.scalar(Field.ownHalfTag).i32(NO_TAG).op(I32.ne);
+      else code.i32(0);
+      code.if(settle("lds pending load"), settle("lds load"), Type.i32);
+    };
+    code
+      .get(lowest)
+      .get(end)
+      .op(I32.ltU)
+      .if(() => {
+        field(LogEntry.isLoad).if(settleLoad, settle("lds store"), Type.i32);
+        const number = code.i32(track).keep(Type.i32);
+        code.op(I32.eqz).if(() => view.callbacks.emitCallWith(code, module, tagEntry, WAVE, entry, number).op(Op.drop));
+      });
   }
 
-  /**
-   * Whether the wave has left behind the instruction at which another met it. Ping-pong schedules stagger their waves so,
-   * and leave LDS reads pending across the barrier on purpose: a write that follows joins the same queue.
-   */
-  runsAheadOf(address: number): boolean {
-    return address !== this.last && this.addresses.has(address);
+  for (const track of LOGGED_TRACKS) {
+    const number = code.scalar(firstPendingOn(track)).keep(Type.i32);
+    forEachOperation(code, track, number, (spaces) =>
+      code.block((skip) => {
+        code.get(spaces).i32(Space.lds).op(I32.and).op(I32.eqz).brIf(skip);
+        const entry = entryOfNumber(code.get(number), view, track, 0);
+        forEachPart(code, entry, number, skip, (field) => emitEntry(track, entry, field));
+      }),
+    );
   }
-}
-
-/** What one wave brings to its barriers. */
-export interface Arrival {
-  readonly trail: BarrierTrail;
-  pending: readonly LoggedAccess[];
-  /** Its half of a ping-pong schedule, and the one that it runs ahead of, if any. */
-  half: number | undefined;
-  aheadOf: number | undefined;
-}
-
-export const newArrival = (): Arrival => ({
-  trail: new BarrierTrail(),
-  pending: [],
-  half: undefined,
-  aheadOf: undefined,
-});
-
-/** At a release: the waves form two halves if they have met at just two instructions. */
-export function findHalves({ waves }: Group, arrivals: readonly Arrival[]): void {
-  const live = arrivals.filter((_, index) => waves[index].status !== "ended");
-  const places = [...new Set(live.map(({ trail }) => trail.last as number))];
-  for (const arrival of live) {
-    const half = places.indexOf(arrival.trail.last as number);
-    const isPingPong = places.length === 2;
-    arrival.half = isPingPong ? half : undefined;
-    arrival.aheadOf = isPingPong && arrival.trail.runsAheadOf(places[1 - half]) ? 1 - half : undefined;
-  }
-}
-
-/** Once the wave's tag is that of the new epoch. */
-export function setHalfTags(wave: Wave, { half, aheadOf }: Arrival): void {
-  const ldsTag = wave.scalar(Field.ldsTag);
-  wave.setScalar(Field.ownHalfTag, half === undefined ? NO_TAG : tagOfHalf(ldsTag, half));
-  wave.setScalar(Field.otherHalfTag, aheadOf === undefined ? NO_TAG : tagOfHalf(ldsTag, aheadOf));
-}
-
-export function useOfPending({ step, track }: LoggedAccess, { half }: Arrival): TagUse {
-  const isQueuedRead = step.kind === "load" && track === Stream.lds;
-  return isQueuedRead && half !== undefined ? "lds pending load" : `lds ${step.kind}`;
+  return module.build(code.i32(0), "tag pending accesses");
 }

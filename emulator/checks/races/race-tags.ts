@@ -1,4 +1,4 @@
-import { loadsIntoLds } from "../../../isa/counters/index.js";
+import { loadsIntoLds, Stream } from "../../../isa/counters/index.js";
 import {
   Cache,
   type CacheMode,
@@ -15,57 +15,55 @@ import type { AccessStep } from "../../code/steps.js";
 import type { Region } from "../../memory/address-space.js";
 import type { Group } from "../../state/group.js";
 import { DeviceWord } from "../../state/heap-map.js";
-import { memoryTracks, pendingCount, pendingOn, Space } from "../../state/in-flight.js";
+import { Space } from "../../state/in-flight.js";
 import { type Lanes, listLanes, oneLane } from "../../state/lanes.js";
-import { Field, HOSTS, RING_LENGTH } from "../../state/layout.js";
+import { Field, HOSTS } from "../../state/layout.js";
+import { LogEntry } from "../../state/slot-plan.js";
 import type { Wave } from "../../state/wave.js";
 import { passes } from "../access-test.js";
 import type { Check } from "../check.js";
 import { IN_LDS } from "../contests.js";
 import { Restart } from "../hints.js";
-import { type LoggedAccess, pendingInLds } from "../lds-log.js";
+import { lanesOfEntry } from "../lds-log.js";
 import type { StandIns } from "../stand-ins.js";
 import type { MemoryView } from "../view.js";
+import { BarrierTags } from "./barrier-tags.js";
 import { ClashLog } from "./clash-log.js";
 import type { Docket } from "./docket.js";
 import { epochsPerGroup, lacksEpochs, takeEpochs } from "./epochs.js";
 import { Granules } from "./granules.js";
-import { type Arrival, findHalves, newArrival, setHalfTags, useOfPending } from "./pending-lds.js";
 import { RegionTags } from "./region-tags.js";
-import { barrierStandIn, EPOCH, isLoad, NO_TAG, TAGS_AT_INVALIDATE, TAGS_AT_START, type TagUse } from "./tag-rules.js";
+import { EPOCH, isLoad, NO_TAG, TAGS_AT_INVALIDATE, TAGS_AT_START, type TagUse } from "./tag-rules.js";
 import { TagTests } from "./tag-tests.js";
 
-/** What the waves of a group have brought to its next barrier. */
-interface Meeting {
-  /** The `Space` bits of the memories that it will not order. */
-  unordered: number;
-  readonly arrivals: readonly Arrival[];
+/** So many bytes in each of some lanes, whose heap addresses are in the row at `hosts`. Without a region, they are in LDS. */
+interface Touched {
+  readonly bytes: number;
+  readonly hosts: number;
+  readonly lanes: Lanes;
+  readonly region?: Region;
 }
 
 /** Keeps the tags of `tag-rules.ts`, and notes where they clash. */
 export class RaceTags implements Check {
   readonly standIns: StandIns;
   private readonly mode: CacheMode;
-  private readonly tracks: readonly number[];
   private readonly regionTags: RegionTags;
   private readonly granules: Granules;
   private readonly tests: TagTests;
   private readonly clashes: ClashLog;
   private readonly atStart: LaneLoop;
-  private readonly atRelease: LaneLoop;
+  private readonly barriers: BarrierTags;
+  /** The heap address of a row of one lane. */
+  private readonly oneHost: number;
   private readonly uses = new Map<AccessStep, TagUse>();
-  private readonly meetings = new WeakMap<Group, Meeting>();
-  /** Whether some barrier has not ordered LDS for want of a log. */
-  private missesLog = false;
 
   constructor(
     private readonly view: MemoryView,
     docket: Docket,
   ) {
     const { target, kernel, waveSize } = view;
-    const barrier = barrierStandIn(view);
     this.mode = cacheModeOf(target, kernel);
-    this.tracks = memoryTracks(target);
     this.regionTags = new RegionTags(view);
     this.clashes = new ClashLog(view, docket);
     this.granules = new Granules(view);
@@ -74,9 +72,11 @@ export class RaceTags implements Check {
       clash: (wave, region, host, bytes) => this.clash(wave >>> 2, region, host, bytes),
     });
     this.atStart = new LaneLoop(TAGS_AT_START, waveSize);
-    this.atRelease = new LaneLoop(barrier.atRelease, waveSize);
+    const tagEntry = view.callbacks.add((wave, entry, track) => this.tagEntry(wave, entry, track));
+    this.barriers = new BarrierTags(view, this.granules, tagEntry);
+    this.oneHost = view.allocator.allocate(4, "the race checks");
     this.standIns = {
-      barrier: view.logsLds ? undefined : barrier,
+      barrier: this.barriers.standIn,
       group: { atStart: TAGS_AT_START },
       accessTestOf: (site, step, space) => this.tests.testOf(this.useOf(site, step, space), step.bytes),
     };
@@ -102,50 +102,22 @@ export class RaceTags implements Check {
     }
   }
 
-  notesOf({ instruction }: Site): readonly ScalarWrite[] {
-    return this.mode.splitsGroups && cachesInvalidatedBy(instruction, this.mode) & Cache.near ? TAGS_AT_INVALIDATE : [];
+  notesOf(site: Site): readonly ScalarWrite[] {
+    const { mode } = this;
+    const invalidates = mode.splitsGroups && cachesInvalidatedBy(site.instruction, mode) & Cache.near;
+    return invalidates ? TAGS_AT_INVALIDATE : this.barriers.notesOf(site);
   }
 
-  signalBarrier(wave: Wave, site: Site): void {
-    const { view } = this;
-    const meeting = this.meetingOf(wave.group);
-    const arrival = meeting.arrivals[wave.index];
-    const pending: LoggedAccess[] = [];
-    for (const track of this.tracks) {
-      const count = pendingCount(wave, track, view.target);
-      if (count === 0) continue;
-      const mayBeGlobal =
-        count > RING_LENGTH || pendingOn(wave, track, view.target).some(({ spaces }) => spaces & Space.global);
-      if (mayBeGlobal) meeting.unordered |= Space.global;
-      const inLds = pendingInLds(view, wave, track);
-      if (inLds) pending.push(...inLds);
-      else meeting.unordered |= Space.lds;
-    }
-    this.missesLog ||= !view.logsLds && (meeting.unordered & Space.lds) !== 0;
-    arrival.trail.add(site.address);
-    arrival.pending = pending;
+  signalBarrier(wave: Wave): void {
+    this.barriers.signal(wave);
   }
 
   releaseBarrier(group: Group): void {
-    const meeting = this.meetingOf(group);
-    for (const wave of group.waves) wave.setScalar(Field.unorderedSpaces, meeting.unordered);
-    meeting.unordered = 0;
-    if (this.view.logsLds) findHalves(group, meeting.arrivals);
+    this.barriers.release(group);
   }
 
   passBarrier(wave: Wave): void {
-    this.atRelease.run(wave);
-    if (!this.view.logsLds) return;
-    const arrival = this.meetingOf(wave.group).arrivals[wave.index];
-    setHalfTags(wave, arrival);
-    for (const access of arrival.pending) {
-      const { site, step, hosts, lanes, lowest, end } = access;
-      const use = useOfPending(access, arrival);
-      if (lowest >= end || this.granules.settles(wave, use, lowest, end)) continue;
-      wave.setScalar(Field.accessId, site.idOf(step));
-      this.tag(wave, use, step.bytes, hosts, lanes, undefined);
-    }
-    arrival.pending = [];
+    this.barriers.pass(wave);
   }
 
   endGroup(): void {
@@ -164,34 +136,39 @@ export class RaceTags implements Check {
       const use = this.useOf(site, step, access.space);
       if (region && !this.regionTags.open(region, isLoad(use))) continue;
       const lanes = accesses.stageHosts(wave, (other) => isAlike(access, other));
-      const hosts = wave.addressOfRow(HOSTS);
+      const touched = { bytes: access.bytesInside, hosts: wave.addressOfRow(HOSTS), lanes, region };
       // What lies between the two halves of a split barrier belongs to neither epoch.
       if (wave.barriersSignalled > wave.barriersPassed) this.contest(wave, access.bytesInside, lanes, region);
       else if (!region && this.granules.settles(wave, use, ...hullInLds(accesses))) continue;
-      else if (access.bytesInside === step.bytes) this.tag(wave, use, step.bytes, hosts, lanes, region);
-      else this.tagEachWord(wave, use, access.bytesInside, hosts, lanes, region);
+      else if (access.bytesInside === step.bytes) this.tag(wave.base, use, touched);
+      else this.tagEachWord(wave.base, use, touched);
     }
   }
 
-  private tag(wave: Wave, use: TagUse, bytes: number, hosts: number, lanes: Lanes, region: Region | undefined): void {
-    if (!passes(this.tests.testOf(use, bytes), wave, hosts, lanes, region))
-      this.tagEachWord(wave, use, bytes, hosts, lanes, region);
+  /** For an access that is pending after a barrier. */
+  private tagEntry(wave: number, entry: number, track: number): void {
+    const { heap, sites } = this.view;
+    const id = heap.words[(entry >>> 2) + LogEntry.id];
+    const { kind, bytes } = sites.withAccessId(id).stepWithId(id);
+    const hasHalf = heap.words[(wave >>> 2) + Field.ownHalfTag] !== NO_TAG;
+    const use: TagUse = kind === "load" && track === Stream.lds && hasHalf ? "lds pending load" : `lds ${kind}`;
+    heap.words[(wave >>> 2) + Field.accessId] = id;
+    this.tag(wave, use, { bytes, ...lanesOfEntry(heap.words, entry) });
   }
 
-  /** For lanes that are not whole words. It spoils the `HOSTS` row. */
-  private tagEachWord(
-    wave: Wave,
-    use: TagUse,
-    bytes: number,
-    hosts: number,
-    lanes: Lanes,
-    region: Region | undefined,
-  ): void {
+  private tag(wave: number, use: TagUse, touched: Touched): void {
+    const { bytes, hosts, lanes, region } = touched;
+    if (!passes(this.tests.testOf(use, bytes), wave, hosts, lanes, region)) this.tagEachWord(wave, use, touched);
+  }
+
+  /** For lanes that are not whole words. */
+  private tagEachWord(wave: number, use: TagUse, { bytes, hosts, lanes, region }: Touched): void {
+    const { words } = this.view.heap;
     const test = this.tests.testOf(use === "global store" && this.mode.splitsGroups ? "partial store" : use, 4);
-    for (const host of listLanes(lanes).map((lane) => wave.words[(hosts >>> 2) + lane] >>> 0)) {
+    for (const host of listLanes(lanes).map((lane) => words[(hosts >>> 2) + lane] >>> 0)) {
       for (let word = host - (host & 3); word < host + bytes; word += 4) {
-        wave.write("vector", HOSTS, 0, word);
-        passes(test, wave, wave.addressOfRow(HOSTS), oneLane(0), region);
+        words[this.oneHost >>> 2] = word;
+        passes(test, wave, this.oneHost, oneLane(0), region);
       }
     }
   }
@@ -207,15 +184,9 @@ export class RaceTags implements Check {
     const offset = (host - (region?.host ?? words[scalars + Field.lds])) | 0;
     const [id, group] = [words[scalars + Field.accessId], words[scalars + Field.groupOrdinal]];
     if (!this.clashes.note({ id, group, area: region?.index ?? IN_LDS, offset, bytes })) return;
-    if (!region && this.missesLog) throw new Restart({ logsLds: true });
+    if (!region && this.barriers.missesLog) throw new Restart({ logsLds: true });
     const tagsUsed = (words[scalars + Field.globalTag] - words[scalars + Field.groupTag]) >>> 0;
     if (region && lacksEpochs(tagsUsed, view.launch)) throw new Restart({ takesAllEpochs: true });
-  }
-
-  private meetingOf(group: Group): Meeting {
-    const meeting = this.meetings.get(group) ?? { unordered: 0, arrivals: group.waves.map(newArrival) };
-    this.meetings.set(group, meeting);
-    return meeting;
   }
 
   private useOf(site: Site, step: AccessStep, space: Space): TagUse {

@@ -1,10 +1,9 @@
-import { LDS_COUNTER } from "../../../isa/counters/index.js";
 import { constant, type Expr, OPS, scalar } from "../../../isa/semantics/expr.js";
 import type { ScalarWrite } from "../../../isa/semantics/operation.js";
 import { groupSharesCache, type KernelCode } from "../../code/kernel-code.js";
-import { counterOfTrack, memoryTracks, Space } from "../../state/in-flight.js";
-import { completedOn, Field, issuedOn } from "../../state/layout.js";
-import { type BarrierStandIn, scalarWrite } from "../stand-ins.js";
+import { Space } from "../../state/in-flight.js";
+import { Field } from "../../state/layout.js";
+import { scalarWrite } from "../stand-ins.js";
 
 // The quick test for races and stale caches, which never misses one. Each word has a tag for its last writer and one for
 // its readers. Where an access is not plainly safe after them, the block is contested, and the next attempt judges it
@@ -22,8 +21,8 @@ export const EPOCHS = 2 ** 25 - 2;
 const ATOMIC = 1;
 /** In place of the wave: several waves of the epoch. */
 const SEVERAL_WAVES = EPOCH - 2;
-/** The same for the reads that one half of a ping-pong schedule has left pending. No group has these waves. */
-export const tagOfHalf = (ldsTag: number, half: number): number => (ldsTag & -EPOCH) | ((32 + half) << 1);
+/** The same for the reads that one half of a ping-pong schedule has left pending. No group has this wave or the next. */
+export const HALF_WAVES = 32;
 /** No access has this tag. */
 export const NO_TAG = -1;
 
@@ -148,7 +147,7 @@ export const TAGS_AT_START: readonly ScalarWrite[] = [
 export const TAGS_AT_INVALIDATE: readonly ScalarWrite[] = [scalarWrite(Field.freshTag, GLOBAL_EPOCH)];
 
 /** A tag that has run out of epochs stays as it is, which is safe: it orders less. */
-function tagsAfterBarrier(code: KernelCode): ScalarWrite[] {
+export function tagsAfterBarrier(code: KernelCode): [lds: ScalarWrite, global: ScalarWrite] {
   const orders = (space: Space): Expr => eq(and(scalar(Field.unorderedSpaces), space), 0);
   const ordersGlobal = groupSharesCache(code) ? -1 : orders(Space.global);
   const hasGlobalEpoch = ltU(sub(GLOBAL_TAG, GROUP_TAG), sub(scalar(Field.tagsPerGroup), EPOCH));
@@ -156,18 +155,4 @@ function tagsAfterBarrier(code: KernelCode): ScalarWrite[] {
     scalarWrite(Field.ldsTag, add(LDS_TAG, and(and(orders(Space.lds), ltU(LDS_TAG, EPOCHS * EPOCH)), EPOCH))),
     scalarWrite(Field.globalTag, add(GLOBAL_TAG, and(and(ordersGlobal, hasGlobalEpoch), EPOCH))),
   ];
-}
-
-/** It takes whatever the vector counters hold for global memory, and leaves the rest to `RaceTags.signalBarrier`. */
-export function barrierStandIn(code: KernelCode): BarrierStandIn {
-  const pendingOn = (isLds: boolean): Expr =>
-    memoryTracks(code.target)
-      .filter((track) => (counterOfTrack(track) === LDS_COUNTER) === isLds)
-      .map((track) => xor(scalar(issuedOn(track)), scalar(completedOn(track))))
-      .reduce((any, pending) => or(any, pending));
-  return {
-    suspect: pendingOn(true),
-    gathers: { register: Field.unorderedSpaces, value: select(eq(pendingOn(false), 0), 0, Space.global) },
-    atRelease: tagsAfterBarrier(code),
-  };
 }

@@ -5,8 +5,8 @@ import { pendingCount, Space, spacesCounted, trackOf, VECTOR_TRACKS } from "../.
 import { issuedOn, TRACK_COUNT } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
 import type { View } from "../view.js";
+import { BarrierTrail } from "./barrier-trail.js";
 import { type Clock, clockOf, type Invalidates, join, type Moment, progressIn } from "./clock.js";
-import { BarrierTrail } from "./pending-lds.js";
 import type { Role } from "./roles.js";
 
 /** An operation by its place on a track. A scalar one has no track, and is taken to complete at once. */

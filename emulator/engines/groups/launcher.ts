@@ -43,7 +43,7 @@ export class Launcher {
     this.slots = new Slots(machine);
     this.idRegisters = groupIdRegisters(machine);
     this.ldsPlanes = ldsPlanesToClear(machine);
-    this.fills = blankingFills(machine);
+    this.fills = blankingFills(machine, false);
   }
 
   startLaunch(): void {
@@ -69,16 +69,17 @@ export class Launcher {
   /** Needs `slots.hasRoom`. */
   start(number: number): Group {
     const { machine } = this;
+    const hasBeenBlank = this.slots.nextFree !== undefined;
     const group = this.adopt(number);
     const isFullSize = group.size === machine.launch.dispatch.groupSize;
     this.resetLds(group);
-    if (isFullSize && this.shapeOfImages === this.shape)
+    if (isFullSize && hasBeenBlank && this.shapeOfImages === this.shape)
       this.images?.restoreWaves(group.waves[0].base, group.waves.length);
     else for (const wave of group.waves) this.resetWave(wave);
     for (const wave of group.waves) this.placeWave(wave);
     for (const check of machine.checks.startGroup) check.startGroup(group);
     if (isFullSize && !this.hasImages && this.wavesExpected >= WAVES_WORTH_IMAGES) {
-      this.images ??= new WaveImages(machine, this.fills);
+      this.images ??= new WaveImages(machine);
       this.images.capture(group.waves);
       this.shapeOfImages = this.shape;
       this.hasImages = true;

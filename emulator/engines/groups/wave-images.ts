@@ -1,4 +1,5 @@
 import { AGPR0 } from "../../../isa/registers.js";
+import { LOADED_VECTOR } from "../../../isa/semantics/operation.js";
 import type { WaveSize } from "../../../isa/targets.js";
 import { MOST_WAVES_IN_GROUP } from "../../state/group.js";
 import { Field, ringOf, SCALAR_VALUES, shadowOf, unsetLanesOf, VECTOR_FILE } from "../../state/layout.js";
@@ -6,7 +7,7 @@ import type { Wave } from "../../state/wave.js";
 import { CHUNK_BYTES, WAVE, WaveCode } from "../../state/wave-code.js";
 import { type Local, signature } from "../../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../../wasm/module.js";
-import { I32, Op, Type, V128 } from "../../wasm/opcodes.js";
+import { I32, I32x4, Op, Type, V128 } from "../../wasm/opcodes.js";
 import type { LastingMachine } from "../machine.js";
 
 /** Bytes of a wave, from its start. */
@@ -27,8 +28,11 @@ const WAVE_COUNT: Local = 1;
 
 const words = (first: number, end: number): Stretch => ({ start: 4 * first, end: 4 * end });
 
-/** What makes a used wave blank: registers of zero, all of them unset, and nothing in flight. */
-export function blankingFills(machine: LastingMachine): Fill[] {
+/**
+ * What makes a used wave blank: registers of zero, all of them unset, and nothing in flight. If it has been blank before,
+ * the marks of registers that the kernel does not have are left out.
+ */
+export function blankingFills(machine: LastingMachine, hasBeenBlank: boolean): Fill[] {
   const { kernel, waveSize } = machine;
   const { vgprs, accumOffset = vgprs } = kernel.descriptor;
   const agprs = { none: 0, separate: vgprs, unified: vgprs - accumOffset }[machine.target.accumulators];
@@ -43,7 +47,9 @@ export function blankingFills(machine: LastingMachine): Fill[] {
     ...files.map(({ first, count }) => rows(waveSize, first, count)),
   ];
   const shadows = [
-    words(SCALAR_VALUES, Field.pc),
+    words(SCALAR_VALUES, hasBeenBlank ? unsetLanesOf(0) : Field.pc),
+    ...files.map(({ first, count }) => words(unsetLanesOf(first), unsetLanesOf(first + count))),
+    words(unsetLanesOf(LOADED_VECTOR), Field.pc),
     ...files.map(({ first, count }) => rows(waveSize, shadowOf("vector", first), count)),
   ];
   return [
@@ -55,6 +61,23 @@ export function blankingFills(machine: LastingMachine): Fill[] {
 const rows = (waveSize: WaveSize, first: number, count: number): Stretch =>
   words(VECTOR_FILE + first * waveSize, VECTOR_FILE + (first + count) * waveSize);
 
+/** `memory.fill` calls out of WebAssembly, which costs as much as storing this many bytes. */
+const LONGEST_INLINE_FILL = 768;
+
+function emitFill(code: WaveCode, { start, end, word }: Fill): void {
+  const bytes = end - start;
+  if (bytes < CHUNK_BYTES || bytes > LONGEST_INLINE_FILL) {
+    code.get(WAVE).i32(start).op(I32.add).i32(word).i32(bytes).op(Op.memoryFill).lane(0);
+    return;
+  }
+  for (let at = start; at < end; at += CHUNK_BYTES)
+    code
+      .get(WAVE)
+      .i32(word)
+      .op(I32x4.splat)
+      .memory(V128.store, Math.min(at, end - CHUNK_BYTES));
+}
+
 /** Copies of the waves of one group as they start, from which those of later groups start in one call. */
 export class WaveImages {
   readonly restoreWaves: Callable;
@@ -63,10 +86,7 @@ export class WaveImages {
   private readonly imageBytes: number;
   private readonly images: number;
 
-  constructor(
-    private readonly machine: LastingMachine,
-    fills: readonly Fill[],
-  ) {
+  constructor(private readonly machine: LastingMachine) {
     const { memory, tracksUnset, waveSize } = machine;
     this.copied = [
       words(0, tracksUnset ? unsetLanesOf(ID_REGISTERS) : SCALAR_VALUES),
@@ -75,7 +95,7 @@ export class WaveImages {
     ];
     this.imageBytes = this.copied.reduce((total, { start, end }) => total + end - start, 0);
     this.images = memory.allocator.allocate(MOST_WAVES_IN_GROUP * this.imageBytes, "a work-group");
-    this.restoreWaves = this.build(fills);
+    this.restoreWaves = this.build(blankingFills(machine, true));
   }
 
   capture(waves: readonly Wave[]): void {
@@ -95,13 +115,7 @@ export class WaveImages {
     const isCopiedOver = (fill: Fill): boolean =>
       this.copied.some(({ start, end }) => start <= fill.start && fill.end <= end);
     code.loop((nextWave) => {
-      for (const { start, end, word } of fills.filter((fill) => !isCopiedOver(fill))) {
-        code.get(WAVE).i32(start).op(I32.add).i32(word);
-        code
-          .i32(end - start)
-          .op(Op.memoryFill)
-          .lane(0);
-      }
+      for (const fill of fills) if (!isCopiedOver(fill)) emitFill(code, fill);
       this.emitCopies(code, image);
       code.increase(WAVE, slotPlan.waveStride).increase(image, this.imageBytes);
       code.increase(WAVE_COUNT, -1).get(WAVE_COUNT).brIf(nextWave);

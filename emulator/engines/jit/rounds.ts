@@ -1,11 +1,11 @@
-import type { BarrierStandIn } from "../../checks/stand-ins.js";
+import { type BarrierStandIn, type Gathered, WAVE_SIGNATURE } from "../../checks/stand-ins.js";
 import { MOST_WAVES_IN_GROUP } from "../../state/group.js";
 import { Field } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
 import { WAVE, WaveCode } from "../../state/wave-code.js";
 import { type Local, signature } from "../../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../../wasm/module.js";
-import { I32, Type } from "../../wasm/opcodes.js";
+import { I32, Op, Type } from "../../wasm/opcodes.js";
 import type { LastingMachine } from "../machine.js";
 import { Stop, TRACE_SIGNATURE } from "./translate.js";
 import { UniformCode } from "./uniform-code.js";
@@ -31,6 +31,8 @@ export interface RoundsOutcome {
 export class Rounds {
   private readonly area: number;
   private readonly code: WaveCode;
+  private readonly module: ModuleBuilder;
+  private readonly uniform: UniformCode;
   private readonly waveCount: Local;
   readonly built: Callable;
 
@@ -43,9 +45,10 @@ export class Rounds {
     this.code = new WaveCode(ROUNDS_SIGNATURE, machine.waveSize);
     // The parameter then becomes the wave whose turn it is.
     this.waveCount = this.code.get(WAVE).keep(Type.i32);
-    const module = new ModuleBuilder(machine.heap.memory);
-    this.emit(module.import(dispatcher, TRACE_SIGNATURE), new UniformCode(this.code, module));
-    this.built = module.build(this.code, "rounds");
+    this.module = new ModuleBuilder(machine.heap.memory);
+    this.uniform = new UniformCode(this.code, this.module);
+    this.emit(this.module.import(dispatcher, TRACE_SIGNATURE));
+    this.built = this.module.build(this.code, "rounds");
   }
 
   run(waves: readonly Wave[]): void {
@@ -67,30 +70,32 @@ export class Rounds {
     };
   }
 
-  private emit(dispatcher: number, uniform: UniformCode): void {
+  private emit(dispatcher: number): void {
     const { code, standIns } = this;
     const [index, outcome, barriers, ended, isLastRound] = [0, 0, 0, 0, 0].map(() => code.local(Type.i32));
-    const gathered = standIns.map(() => code.local(Type.i32));
-    const arrive = ({ suspect, gathers }: BarrierStandIn, check: number): void => {
-      uniform.push(suspect).get(isLastRound).op(I32.or).set(isLastRound);
-      if (gathers) uniform.push(gathers.value).get(gathered[check]).op(I32.or).set(gathered[check]);
+    const gathers = standIns.flatMap((standIn) => standIn.gathers ?? []);
+    const gathered = gathers.map(() => code.local(Type.i32));
+    const arrive = (): void => {
+      for (const { suspect } of standIns) this.uniform.push(suspect).get(isLastRound).op(I32.or).set(isLastRound);
+      for (const [number, one] of gathers.entries()) this.gather(one, gathered[number]);
     };
-    const release = ({ gathers, atRelease }: BarrierStandIn, check: number): void => {
-      if (gathers) code.setScalar(gathers.register, () => code.get(gathered[check]));
-      uniform.write(atRelease);
+    const release = (): void => {
+      for (const [number, { register }] of gathers.entries())
+        code.setScalar(register, () => code.get(gathered[number]));
+      for (const { atRelease, afterRelease } of standIns) {
+        this.uniform.write(atRelease);
+        if (afterRelease) this.call(afterRelease()).op(Op.drop);
+      }
     };
     code.block((leave) =>
       code.loop((nextRound) => {
         for (const local of gathered) code.i32(0).set(local);
         this.forEachWave(index, () => {
           code.get(WAVE).call(dispatcher).tee(outcome).i32(Stop.barrier).op(I32.ne);
-          code.if(
-            () => code.get(outcome).i32(Stop.end).op(I32.ne).brIf(leave).increase(ended, 1),
-            () => standIns.forEach(arrive),
-          );
+          code.if(() => code.get(outcome).i32(Stop.end).op(I32.ne).brIf(leave).increase(ended, 1), arrive);
         });
         code.get(isLastRound).get(ended).op(I32.or).brIf(leave);
-        if (standIns.length > 0) this.forEachWave(index, () => standIns.forEach(release));
+        if (standIns.length > 0) this.forEachWave(index, release);
         // It goes on while the last wave has fuel.
         code.increase(barriers, 1).scalar(Field.fuel).i32(0).op(I32.gtS).brIf(nextRound);
         code.i32(0).tee(index).set(outcome);
@@ -104,6 +109,19 @@ export class Rounds {
     save(Word.barriers, barriers);
     save(Word.arrived, index);
     save(Word.outcome, outcome).get(ended);
+  }
+
+  private gather({ value, by }: Gathered, all: Local): void {
+    const { code } = this;
+    const brought = (typeof value === "function" ? this.call(value()) : this.uniform.push(value)).keep(Type.i32);
+    code.get(brought).get(all);
+    if (by === "union") code.op(I32.or);
+    else code.get(brought).get(all).op(I32.gtU).op(Op.select);
+    code.set(all).release(brought);
+  }
+
+  private call(callee: Callable): WaveCode {
+    return this.code.get(WAVE).call(this.module.import(callee, WAVE_SIGNATURE));
   }
 
   private forEachWave(index: Local, body: () => void): void {
