@@ -10,7 +10,7 @@ import type { Row } from "./rows.js";
 import { SCALAR_CODE_COUNT, scalarCodeOf } from "./source-codes.js";
 import type { CodingName, OperandSlot } from "./table.js";
 
-type Known = Pick<Instruction, "operands" | "modifiers">;
+export type Known = Pick<Instruction, "operands" | "modifiers">;
 
 export interface Coding {
   /** The operand's dwords, where other fields decide them. 0 means that it is absent. */

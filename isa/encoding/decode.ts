@@ -1,22 +1,23 @@
-import type { Instruction, Operand, Role, VectorOperand } from "../instruction.js";
+import type { Instruction, Modifiers, Operand, Role, VectorOperand } from "../instruction.js";
 import type { WaveSize } from "../targets.js";
 import { MAX_WORDS, newWords, WORD_BITS, WORD_BYTES, type Words } from "./bit-field.js";
-import { CODINGS, returnsValue, widthOf } from "./codings.js";
+import { returnsValue } from "./codings.js";
 import { sizeOf, writeRow } from "./encode.js";
 import { extraAddressWords, imageAddressWidths, moreAddressFields } from "./image.js";
 import { OperandBits } from "./operand-bits.js";
+import type { Mutable } from "./operand-reader.js";
 import type { Row, Rows } from "./rows.js";
-import { classOf } from "./source-codes.js";
 import { hasValidModifiers } from "./syntax/modifiers.js";
 import type { OperandSlot } from "./table.js";
 
-type Mutable<Type> = { -readonly [Key in keyof Type]: Type[Key] };
 type Draft = Mutable<Instruction> & { operands: Partial<Record<Role, Operand>> };
 
 // Reused, since decoding a library would otherwise spend its time allocating them.
 const input = newWords();
 const inputBytes = new Uint8Array(input.buffer);
 const canonical = newWords();
+
+const NO_MODIFIERS: Modifiers = Object.freeze({});
 
 /** Without `keepsSpareBits` it is faster, and the instruction may not encode to the same bytes again. */
 export function decode(
@@ -51,9 +52,9 @@ export function decodeWords(
 ): Instruction | undefined {
   const row = findRow(rows, words, false);
   const instruction = row && readRow(row, words, waveSize);
-  if (!instruction) return undefined;
+  if (!row || !instruction) return undefined;
   if (keepsSpareBits) writeRow(row, instruction, canonical.fill(0));
-  if (instruction.format === "vopd") {
+  if (row.format === "vopd") {
     const secondRow = findRow(rows, words, true);
     const second = secondRow && readRow(secondRow, words, waveSize);
     if (!second) return undefined;
@@ -66,9 +67,11 @@ export function decodeWords(
 }
 
 function findRow(rows: Rows, words: Words, isSecond: boolean): Row | undefined {
-  for (const group of rows.candidatesFor(words[0])) {
+  const groups = rows.candidatesFor(words[0]);
+  for (let index = 0; index < groups.length; index++) {
+    const group = groups[index];
     const { encoding } = group;
-    if (!encoding.matches(words) || !encoding.layout.isSecondHalf === isSecond) continue;
+    if (group.isSecondHalf !== isSecond || !encoding.matches(words)) continue;
     const row = group.withOpcode(encoding.opcode.read(words));
     if (row) return row;
   }
@@ -84,54 +87,61 @@ function addSpareBits(instruction: Draft, words: Words): void {
   }
 }
 
+function hasRequiredBits({ required, preset }: Row, words: Words): boolean {
+  for (let index = 0; index < required.length; index++) {
+    if ((words[index] ^ (index < preset.length ? preset[index] : 0)) & required[index]) return false;
+  }
+  return true;
+}
+
 function readRow(row: Row, words: Words, waveSize: WaveSize): Draft | undefined {
-  const { preset } = row.shape;
-  if (row.required.some((mask, index) => (words[index] ^ (preset?.[index] ?? 0)) & mask)) return undefined;
-  const bits = new OperandBits(row, words);
-  const { format, extension } = row.encoding.layout;
-  const draft: Draft = { mnemonic: row.mnemonic, format, size: 0, operands: {}, modifiers: readModifiers(bits) };
+  if (row.required.length > 0 && !hasRequiredBits(row, words)) return undefined;
+  const modifiers = row.fields.length > 0 || row.flagsOffset ? readModifiers(row, words) : NO_MODIFIERS;
+  if (modifiers !== NO_MODIFIERS && !allowsModifiers(row, modifiers, waveSize)) return undefined;
+  const { mnemonic, format, extension, readers } = row;
+  const operands: Draft["operands"] = {};
+  const draft: Draft = { mnemonic, format, size: 0, operands, modifiers };
   if (extension) draft.extension = extension;
-  if (!hasValidModifiers(draft.modifiers, row)) return undefined;
-  if (waveSize === 32 && row.modifiers.some(({ name, needsWave64 }) => needsWave64 && draft.modifiers[name]))
-    return undefined;
-  for (const slot of row.operands) {
-    const coding = CODINGS[slot.coding];
-    const count = widthOf(slot, draft, row, waveSize);
-    if (count === 0 || coding.isPresent?.(bits) === false) continue;
-    const operand = coding.read(bits, slot, count);
-    if (!operand || !slot.accepts.includes(classOf(operand))) return undefined;
-    draft.operands[slot.role] = withSourceModifiers(operand, slot, bits);
-    if (slot.coding === "imageAddress" && !readMoreAddresses(draft, slot, bits)) return undefined;
+  let hasLiteral = false;
+  for (let index = 0; index < readers.length; index++) {
+    const reader = readers[index];
+    const operand = reader.read(row, words, draft, waveSize);
+    if (operand === "absent") continue;
+    if (operand === "invalid") return undefined;
+    operands[reader.role] = operand;
+    hasLiteral ||= operand.kind === "literal";
+    if (format === "image" && !readMoreAddresses(draft, reader.slot, new OperandBits(row, words))) return undefined;
   }
   if (row.isAtomic) addReturnedValue(draft);
-  draft.size = sizeOf(row, draft);
+  draft.size = sizeOf(row, hasLiteral, modifiers);
   return draft;
 }
 
-function readModifiers(bits: OperandBits): Instruction["modifiers"] {
-  const modifiers: Record<string, number | undefined> = {};
-  const { row, words } = bits;
-  for (const { name, bits: field, mask, signed } of row.fields) {
-    const unused = signed ? WORD_BITS - field.width : 0;
-    const value = ((field.read(words) & mask) << unused) >> unused;
-    if (value !== 0) modifiers[name] = value;
+const allowsModifiers = (row: Row, modifiers: Modifiers, waveSize: WaveSize): boolean =>
+  hasValidModifiers(modifiers, row) && (waveSize === 64 || !row.wave64Modifiers.some((name) => modifiers[name]));
+
+function readModifiers(row: Row, words: Words): Modifiers {
+  const { fields } = row;
+  let modifiers: Record<string, number | undefined> | undefined;
+  for (let index = 0; index < fields.length; index++) {
+    const { name, bits, mask, signed } = fields[index];
+    const unused = signed ? WORD_BITS - bits.width : 0;
+    const value = ((bits.read(words) & mask) << unused) >> unused;
+    if (value === 0) continue;
+    modifiers ??= {};
+    modifiers[name] = value;
   }
-  // A gfx9 scalar access says whether it has an immediate offset. Beside a register, even an offset of 0 is printed.
-  if (row.encoding.layout.flags?.imm && row.operands.some(({ coding }) => coding === "scalarOffset")) {
-    if (!bits.get("imm")) delete modifiers.offset;
-    else if (bits.get("soe")) modifiers.offset ??= 0;
-  }
+  if (!row.flagsOffset) return modifiers ?? NO_MODIFIERS;
+  // Beside a register, even an offset of 0 is printed.
+  const bits = new OperandBits(row, words);
+  modifiers ??= {};
+  if (!bits.get("imm")) delete modifiers.offset;
+  else if (bits.get("soe")) modifiers.offset ??= 0;
   return modifiers;
 }
 
-function withSourceModifiers(operand: Mutable<Operand>, slot: OperandSlot, bits: OperandBits): Operand {
-  if (slot.neg && bits.get(slot.neg)) operand.neg = true;
-  if (slot.abs && bits.get(slot.abs)) operand.abs = true;
-  if (slot.sext && bits.get(slot.sext)) operand.sext = true;
-  return operand;
-}
-
 function readMoreAddresses(draft: Draft, slot: OperandSlot, bits: OperandBits): boolean {
+  if (slot.coding !== "imageAddress") return true;
   const fields = moreAddressFields(bits.row, draft.modifiers);
   const widths = imageAddressWidths(slot, draft.modifiers, bits.row).slice(1);
   const { nsa } = draft.modifiers;

@@ -1,4 +1,4 @@
-import type { Instruction, Operand } from "../instruction.js";
+import type { Instruction, Modifiers, Operand } from "../instruction.js";
 import { newWords, WORD_BYTES, type Words } from "./bit-field.js";
 import { CODINGS } from "./codings.js";
 import { moreAddressFields } from "./image.js";
@@ -7,14 +7,9 @@ import type { Row, Rows } from "./rows.js";
 
 type Content = Pick<Instruction, "operands" | "modifiers" | "moreAddresses">;
 
-function hasLiteral(row: Row, { operands }: Content): boolean {
-  return row.operands.some(({ role }) => operands[role]?.kind === "literal");
-}
-
 /** In bytes. The halves of a dual instruction share a literal. */
-export function sizeOf(row: Row, content: Content): number {
-  return (row.encoding.layout.words + Number(hasLiteral(row, content)) + (content.modifiers.nsa ?? 0)) * WORD_BYTES;
-}
+export const sizeOf = (row: Row, hasLiteral: boolean, { nsa = 0 }: Modifiers): number =>
+  (row.words + (hasLiteral ? 1 : 0) + nsa) * WORD_BYTES;
 
 /** Writes one instruction, or one half of a dual one, into `words`, which start as zeros. */
 export function writeRow(row: Row, content: Content, words: Words): void {
@@ -46,7 +41,8 @@ export function encode(rows: Rows, instruction: Instruction): Uint8Array {
   for (const half of halves) {
     const row = rows.of(half, half !== instruction);
     writeRow(row, half, words);
-    size = Math.max(size, sizeOf(row, half));
+    const hasLiteral = row.operands.some(({ role }) => half.operands[role]?.kind === "literal");
+    size = Math.max(size, sizeOf(row, hasLiteral, half.modifiers));
   }
   for (const [index, bits] of instruction.spareBits?.entries() ?? []) words[index] ^= bits;
   return new Uint8Array(words.buffer.slice(0, size));

@@ -12,8 +12,13 @@ export class Encoding {
   private readonly prefixBits: number;
   private readonly bySpec = new Map<string, BitField>();
   private readonly byName = new Map<string, BitField>();
+  /** Bits that must hold one of some values. */
+  private readonly marker: { readonly field: BitField; readonly values: readonly number[] } | undefined;
+  private opcodeField?: BitField;
 
   constructor(readonly layout: Layout) {
+    const { marker } = layout;
+    this.marker = marker && { field: this.bits(marker.bits), values: marker.values };
     const prefix = layout.prefix.padEnd(WORD_BITS, "x");
     this.prefixMask = Number.parseInt(prefix.replaceAll("0", "1").replaceAll("x", "0"), 2) | 0;
     this.prefixBits = Number.parseInt(prefix.replaceAll("x", "0"), 2) | 0;
@@ -27,12 +32,13 @@ export class Encoding {
 
   matches(words: Words): boolean {
     if ((words[0] & this.prefixMask) !== this.prefixBits) return false;
-    const { marker } = this.layout;
-    return !marker || marker.values.includes(this.bits(marker.bits).read(words));
+    const { marker } = this;
+    return !marker || marker.values.includes(marker.field.read(words));
   }
 
   get opcode(): BitField {
-    return this.bits(this.layout.opcode);
+    this.opcodeField ??= this.bits(this.layout.opcode);
+    return this.opcodeField;
   }
 
   has(name: string): boolean {
@@ -60,9 +66,9 @@ export class Encoding {
 
   /** Writes the bits that select this encoding and an opcode. */
   identify(words: Words, opcode: number): void {
-    const { marker } = this.layout;
+    const { marker } = this;
     words[0] = (words[0] & ~this.prefixMask) | this.prefixBits;
-    if (marker) this.bits(marker.bits).write(words, marker.values[0]);
+    marker?.field.write(words, marker.values[0]);
     this.opcode.write(words, opcode);
   }
 
@@ -70,7 +76,7 @@ export class Encoding {
   identifyingBits(): Words {
     const mask = newWords();
     mask[0] = this.prefixMask;
-    if (this.layout.marker) this.bits(this.layout.marker.bits).mark(mask);
+    this.marker?.field.mark(mask);
     this.opcode.mark(mask);
     return mask;
   }

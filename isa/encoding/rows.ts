@@ -1,7 +1,8 @@
-import type { Instruction } from "../instruction.js";
+import type { Format, Instruction } from "../instruction.js";
 import type { Target } from "../targets.js";
 import { type BitField, WORD_BITS } from "./bit-field.js";
 import { type Encoding, encodingsOf } from "./encoding.js";
+import { OperandReader } from "./operand-reader.js";
 import { isImmediate, type ModifierSlot, type OperandSlot, type Shape, type Slot, type Table } from "./table.js";
 import { requiredBits } from "./unused-fields.js";
 
@@ -19,12 +20,23 @@ export class Row {
   readonly slots: readonly Slot[];
   /** Last to first, since the width of an address can depend on the base that follows it. */
   readonly operands: readonly OperandSlot[];
+  /** One for each of `operands`. */
+  readonly readers: readonly OperandReader[];
   readonly modifiers: readonly ModifierSlot[];
   /** The modifiers and the immediates. */
   readonly fields: readonly ModifierField[];
   readonly isAtomic: boolean;
   /** By dword, the bits that must be as in the shape's `preset`. */
   readonly required: readonly number[];
+  // Layouts and shapes have many forms, which makes them slow to ask for each instruction.
+  readonly format: Format;
+  readonly extension: Instruction["extension"];
+  readonly words: number;
+  readonly preset: readonly number[];
+  /** Whether it is a gfx9 scalar access, which says whether it has an immediate offset. */
+  readonly flagsOffset: boolean;
+  /** The modifiers that wave32 must leave at 0. */
+  readonly wave64Modifiers: readonly string[];
 
   constructor(
     readonly target: Target,
@@ -33,9 +45,11 @@ export class Row {
     readonly opcode: number,
     readonly mnemonic: string,
     readonly shape: Shape,
+    readerOf: (slot: OperandSlot) => OperandReader,
   ) {
     this.slots = shape.slots.map((index) => table.slots[index]);
     this.operands = this.slots.filter((slot): slot is OperandSlot => !isImmediate(slot)).reverse();
+    this.readers = this.operands.map(readerOf);
     this.modifiers = shape.modifiers.map((index) => table.modifiers[index]);
     this.isAtomic = mnemonic.includes("_atomic_");
     const immediates = this.slots.filter(isImmediate).flatMap(({ modifier, field }): ModifierSlot[] => {
@@ -48,19 +62,29 @@ export class Row {
       return { name, bits, mask, signed };
     });
     this.required = requiredBits(this);
+    this.format = encoding.layout.format;
+    this.extension = encoding.layout.extension;
+    this.words = encoding.layout.words;
+    this.preset = shape.preset ?? [];
+    this.flagsOffset = encoding.has("imm") && this.operands.some(({ coding }) => coding === "scalarOffset");
+    this.wave64Modifiers = this.modifiers.filter(({ needsWave64 }) => needsWave64).map(({ name }) => name);
   }
 }
 
 /** The rows of one encoding. Its lines are split, and each row is built, when first needed. */
 class RowGroup {
   private readonly byOpcode: (Row | undefined)[] = [];
+  private readonly readers = new Map<OperandSlot, OperandReader>();
+  readonly isSecondHalf: boolean;
   private lines?: { readonly byOpcode: string[][]; readonly byMnemonic: Map<string, number> };
 
   constructor(
     private readonly target: Target,
     private readonly table: Table,
     readonly encoding: Encoding,
-  ) {}
+  ) {
+    this.isSecondHalf = encoding.layout.isSecondHalf ?? false;
+  }
 
   withOpcode(opcode: number): Row | undefined {
     const built = this.byOpcode[opcode];
@@ -68,7 +92,8 @@ class RowGroup {
     const line = this.index().byOpcode[opcode];
     if (!line) return undefined;
     const [, mnemonic, shape] = line;
-    const row = new Row(this.target, this.table, this.encoding, opcode, mnemonic, this.table.shapes[Number(shape)]);
+    const { target, table, encoding } = this;
+    const row = new Row(target, table, encoding, opcode, mnemonic, table.shapes[Number(shape)], this.readerOf);
     this.byOpcode[opcode] = row;
     return row;
   }
@@ -82,6 +107,12 @@ class RowGroup {
   mnemonics(): string[] {
     return [...this.index().byMnemonic.keys()];
   }
+
+  private readonly readerOf = (slot: OperandSlot): OperandReader => {
+    const reader = this.readers.get(slot) ?? new OperandReader(slot, this.encoding);
+    this.readers.set(slot, reader);
+    return reader;
+  };
 
   private get text(): string {
     return this.table.rows[this.encoding.layout.name] ?? "";
