@@ -63,7 +63,7 @@ export class ByteReader {
   }
 
   u8(): number {
-    return this.view.getUint8(this.skip(1));
+    return this.bytes[this.skip(1)];
   }
 
   i8(): number {
@@ -87,7 +87,11 @@ export class ByteReader {
   }
 
   unsigned(size: number): number {
-    return this.take(size).reduceRight((value, byte) => value * 256 + byte, 0);
+    const { bytes } = this;
+    const start = this.skip(size);
+    let value = 0;
+    for (let at = start + size - 1; at >= start; at--) value = value * 256 + bytes[at];
+    return value;
   }
 
   signed(size: number): number {
@@ -111,9 +115,9 @@ export class ByteReader {
     const value = this.uleb();
     if (!(this.bytes[this.offset - 1] & LEB_SIGN)) return value;
     // From the top down, so that padding with sign bits costs no precision.
-    return this.bytes
-      .subarray(start, this.offset)
-      .reduceRight((sum, byte) => sum * LEB_MORE + (byte & LEB_PAYLOAD), -1);
+    let sum = -1;
+    for (let at = this.offset - 1; at >= start; at--) sum = sum * LEB_MORE + (this.bytes[at] & LEB_PAYLOAD);
+    return sum;
   }
 
   text(size: number): string {

@@ -95,7 +95,9 @@ function* readEntries(
     const abbreviation = abbreviations.get(code);
     if (!abbreviation) throw reader.corrupt(`abbreviation ${code} is not defined`);
     const attributes: Attributes = {};
-    for (const { name, form, constant } of abbreviation.fields) {
+    const { fields } = abbreviation;
+    for (let index = 0; index < fields.length; index++) {
+      const { name, form, constant } = fields[index];
       const value: FormValue =
         constant === undefined ? readForm(reader, form, encoding) : { kind: "constant", value: constant };
       if (name) attributes[name] = value;

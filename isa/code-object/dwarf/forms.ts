@@ -43,7 +43,7 @@ const FORM_INDIRECT = 0x16;
 /** Its value lies in the abbreviation. */
 export const FORM_IMPLICIT_CONST = 0x21;
 
-const FORMS: Readonly<Record<number, readonly [NumberKind, ReadNumber]>> = {
+const FORMS: Readonly<Record<number, readonly [NumberKind, ReadNumber] | undefined>> = {
   1: ["address", address], // addr
   3: ["unused", block(fixed(2))], // block2
   4: ["unused", block(fixed(4))], // block4
@@ -90,9 +90,9 @@ export function readForm(reader: ByteReader, declaredForm: number, encoding: Enc
   let form = declaredForm;
   while (form === FORM_INDIRECT) form = reader.uleb();
   if (form === FORM_STRING) return { kind: "text", value: reader.cString() };
-  if (!(form in FORMS)) throw reader.corrupt(`form ${hex(form)} is unknown`);
-  const [kind, read] = FORMS[form];
-  return { kind, value: read(reader, encoding) };
+  const known = FORMS[form];
+  if (!known) throw reader.corrupt(`form ${hex(form)} is unknown`);
+  return { kind: known[0], value: known[1](reader, encoding) };
 }
 
 export const constantOf = (value?: FormValue): number | undefined =>

@@ -55,12 +55,14 @@ export function* lineSequences(reader: ByteReader, header: LineHeader): Generato
   }
 }
 
+const addressAdvance = (special: number, { opcodeBase, lineRange, addressStep }: LineHeader): number =>
+  Math.floor((special - opcodeBase) / lineRange) * addressStep;
+
 /** Carries out a standard or special opcode, and says whether it adds a row. */
 function step(opcode: number, state: LineRow, reader: ByteReader, header: LineHeader): boolean {
   const { opcodeBase, lineBase, lineRange, addressStep } = header;
-  const addressAdvance = (special: number): number => Math.floor((special - opcodeBase) / lineRange) * addressStep;
   if (opcode >= opcodeBase) {
-    state.address += addressAdvance(opcode);
+    state.address += addressAdvance(opcode, header);
     state.line += lineBase + ((opcode - opcodeBase) % lineRange);
     return true;
   }
@@ -78,7 +80,7 @@ function step(opcode: number, state: LineRow, reader: ByteReader, header: LineHe
       state.column = reader.uleb();
       break;
     case STANDARD.constAddPc:
-      state.address += addressAdvance(LAST_OPCODE);
+      state.address += addressAdvance(LAST_OPCODE, header);
       break;
     case STANDARD.fixedAdvancePc:
       state.address += reader.u16();
