@@ -5,11 +5,21 @@ import { badInput } from "../isa/errors.js";
 import { RULES, type Rule } from "../isa/finding.js";
 import type { FileReader } from "./files.js";
 import type { GroupChoice } from "./launch/grid.js";
-import { RULES_THAT_NEED_REAL_INPUT } from "./launch/guess.js";
 import type { Launch } from "./launch/schema.js";
 import { DEFAULT_MAX_INSTRUCTIONS, GUESS_MAX_INSTRUCTIONS } from "./limits.js";
 import type { TimingOverrides } from "./timing.js";
 import { unknownName } from "./wording.js";
+
+/** Correct code breaks these when it is given the wrong sizes, indices or flags. */
+export const RULES_THAT_NEED_REAL_INPUT: readonly Rule[] = [
+  "out-of-bounds",
+  "stack-overflow",
+  "uninitialized",
+  "lds-race",
+  "global-race",
+  "deadlock",
+  "trap",
+];
 
 export const ENGINES: readonly EngineName[] = ["jit", "interpreter", "cycle"];
 export const COMPLETIONS: readonly Completion[] = ["random", "earliest", "latest"];

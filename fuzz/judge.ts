@@ -1,8 +1,9 @@
 // Compiles a program, runs it with every check on, and says what is wrong.
-import { RULES_THAT_NEED_REAL_INPUT } from "../api/launch/guess.js";
+
 import { load } from "../api/program.js";
 import { type RunResult, run } from "../api/run.js";
 import type { RunOptions } from "../api/run-options.js";
+import { RULES_THAT_NEED_REAL_INPUT } from "../api/run-options.js";
 import { WavesanError } from "../isa/errors.js";
 import type { Finding } from "../isa/finding.js";
 import type { Build } from "./builds.js";

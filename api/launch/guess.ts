@@ -1,22 +1,10 @@
 import type { Kernel, KernelArgument } from "../../isa/code-object/types.js";
-import type { Rule } from "../../isa/finding.js";
 import { STACK_POINTER } from "../../isa/registers.js";
 import { type Dtype, ELEMENT_TYPES } from "../elements/types.js";
 import { explicitArguments, pointeeTypeNamed, scalarTypeNamed } from "./arguments.js";
 import type { ArgumentEntry, DispatchEntry } from "./schema.js";
 import { type TritonMetadata, tritonScratchSizes } from "./triton.js";
 import { POINTER_BYTES } from "./values.js";
-
-/** Correct code breaks these when it is given the wrong sizes, indices or flags. */
-export const RULES_THAT_NEED_REAL_INPUT: readonly Rule[] = [
-  "out-of-bounds",
-  "stack-overflow",
-  "uninitialized",
-  "lds-race",
-  "global-race",
-  "deadlock",
-  "trap",
-];
 
 /** The numbers that a guess makes up. */
 export interface Magnitudes {
