@@ -1,5 +1,5 @@
 import { loadsIntoLds, usesGds } from "./counters/index.js";
-import type { Instruction, Operand, Role, SpecialSource } from "./instruction.js";
+import type { Instruction, Operand, Role, SpecialSource, VectorOperand } from "./instruction.js";
 import { EXEC, FLAT_SCRATCH, M0, NULL_REGISTER, type RegisterRange, SCC, VCC } from "./registers.js";
 import { type Traits, traitsOf } from "./semantics/traits/index.js";
 import type { Target, WaveSize } from "./targets.js";
@@ -64,6 +64,10 @@ function readsM0(instruction: Instruction, target: Target): boolean {
   return readsParameters || usesGds(instruction) || (!instruction.operands.dst && loadsIntoLds(instruction));
 }
 
+function addressRange({ register, count, half }: VectorOperand): UsedRange {
+  return { file: "vector", register, count, half, role: "address" };
+}
+
 function collect(instruction: Instruction, mode: WaveMode, reads: UsedRange[], writes: UsedRange[]): void {
   const traits = traitsOf(instruction);
   for (const key in instruction.operands) {
@@ -75,9 +79,7 @@ function collect(instruction: Instruction, mode: WaveMode, reads: UsedRange[], w
     if (isResult || traits.writesSource) writes.push(range);
     if (!isResult || traits.readsDestination) reads.push(range);
   }
-  for (const { register, count, half } of instruction.moreAddresses ?? []) {
-    reads.push({ file: "vector", register, count, half, role: "address" });
-  }
+  if (instruction.moreAddresses) reads.push(...instruction.moreAddresses.map(addressRange));
   if (!traits.ignoresExec) reads.push(implicit(EXEC, mode));
   if (traits.readsVcc) reads.push(implicit(VCC, mode));
   if (traits.readsScc) reads.push(implicit(SCC, mode));
@@ -107,8 +109,10 @@ export function sharedRange(
   ranges: readonly RegisterRange[],
   others: readonly RegisterRange[],
 ): RegisterRange | undefined {
-  for (const a of ranges) {
-    for (const b of others) {
+  for (let first = 0; first < ranges.length; first++) {
+    const a = ranges[first];
+    for (let second = 0; second < others.length; second++) {
+      const b = others[second];
       if (!overlaps(a, b)) continue;
       const register = Math.max(a.register, b.register);
       return { file: a.file, register, count: Math.min(a.register + a.count, b.register + b.count) - register };

@@ -10,7 +10,7 @@ export interface Decoded {
 }
 
 /** Waits, and on gfx12 a sign extension, may stand between the three instructions. */
-const MOST_INSTRUCTIONS = 32;
+export const LONGEST_SUM = 32;
 const INLINE_ZERO = 128;
 const INLINE_MINUS_ONE = 193;
 
@@ -48,7 +48,7 @@ export function pcRelativeSum(program: readonly Decoded[], index: number) {
   const { address, instruction } = program[index];
   const { dst } = instruction.operands;
   if (!traitsOf(instruction).readsProgramCounter || dst?.kind !== "scalar") return undefined;
-  const following = program.slice(index + 1, index + MOST_INSTRUCTIONS);
+  const following = program.slice(index + 1, index + LONGEST_SUM);
   const low = findSum(following, isLowHalf, dst.register);
   const high = findSum(following, isHighHalf, dst.register + 1);
   if (!low?.isLiteral || !high) return undefined;

@@ -22,8 +22,7 @@ export interface Transition {
 }
 
 /** The rows in which an instruction takes part. */
-interface Part {
-  readonly among: ActiveRows;
+export interface Part {
   readonly opens: readonly { readonly row: WindowRow; readonly registers: readonly RegisterRange[] }[];
   readonly ownRows: readonly InstructionRow[];
 }
@@ -31,7 +30,7 @@ interface Part {
 /** An instruction, for a caller that steps over it many times. */
 export class Prepared {
   readonly footprint: Footprint;
-  #part?: Part;
+  #part?: Part & { readonly among: ActiveRows };
 
   constructor(instruction: Instruction, mode: WaveMode, use?: RegisterUse) {
     this.footprint = footprintOf(instruction, mode, use);
@@ -60,21 +59,24 @@ const foundIn = (row: WindowRow | InstructionRow, violation: Violation, producer
 });
 
 export class HazardAutomaton {
-  readonly #rows: ActiveRows;
+  readonly rows: ActiveRows;
   readonly #keepsHistory: boolean;
 
   constructor(
     readonly context: HazardContext,
     rows = activeRowsOn(context),
   ) {
-    this.#rows = rows;
+    this.rows = rows;
     this.#keepsHistory = keepsHistory(context.target);
   }
 
   /** Issues one instruction. `address` only has to tell instructions apart. */
   step(before: HazardState, instruction: Prepared, address: number): Transition {
-    const { footprint } = instruction;
-    const { opens, ownRows } = instruction.partAmong(this.#rows);
+    return this.stepIn(instruction.partAmong(this.rows), before, instruction.footprint, address);
+  }
+
+  /** For a caller that knows which of the instruction's rows can matter. */
+  stepIn({ opens, ownRows }: Part, before: HazardState, footprint: Footprint, address: number): Transition {
     let state = before;
     let hazards: readonly Hazard[] = ownRows.length > 0 ? this.#flaws(ownRows, footprint, state.history) : NONE;
     for (let found = this.#worst(state, footprint, ownRows); found; found = this.#worst(state, footprint, ownRows)) {
@@ -85,7 +87,8 @@ export class HazardAutomaton {
     const history = this.#keepsHistory ? historyAfter(state.history, footprint, this.context) : state.history;
     if (state.windows.length === 0 && opens.length === 0 && history === state.history) return { state, hazards };
     const open = this.#advance(state.windows, { footprint, address }, state.history);
-    for (const { row, registers } of opens) {
+    for (let index = 0; index < opens.length; index++) {
+      const { row, registers } = opens[index];
       if (row.isAtStake && !row.isAtStake(registers, history, open)) continue;
       open.push({ row, producer: footprint, address, registers, age: 0, tally: 0, trail: NONE });
     }
@@ -95,7 +98,8 @@ export class HazardAutomaton {
 
   #advance(windows: readonly Window[], next: Step, history: History): Window[] {
     const open: Window[] = [];
-    for (const window of windows) {
+    for (let index = 0; index < windows.length; index++) {
+      const window = windows[index];
       const advanced = window.row.advance(window, next, this.context, history);
       if (advanced && (advanced.row.crossesCalls || !next.footprint.leavesFunction)) open.push(advanced);
     }
@@ -116,14 +120,16 @@ export class HazardAutomaton {
   #worst({ windows, history }: HazardState, next: Footprint, ownRows: readonly InstructionRow[]): Found | undefined {
     let worst: Found | undefined;
     let inWindows: readonly Hazard[] = NONE;
-    for (const window of windows) {
+    for (let index = 0; index < windows.length; index++) {
+      const window = windows[index];
       const violation = window.row.check(window, next, this.context, history);
       if (!violation) continue;
       const found = foundIn(window.row, violation, window.address);
       inWindows = [...inWindows, { ...found.hazard, otherKinds: violation.otherKinds }];
       worst = this.#worse(worst, found);
     }
-    for (const row of ownRows) {
+    for (let index = 0; index < ownRows.length; index++) {
+      const row = ownRows[index];
       const fault = row.check(next, this.context, history);
       if (fault && "cure" in fault) worst = this.#worse(worst, foundIn(row, fault));
     }

@@ -34,6 +34,8 @@ const UNITS: Record<Format, Unit> = {
   exp: "other",
 };
 
+export const unitOf = ({ format }: Instruction): Unit => UNITS[format];
+
 /** What the hazard table needs to know of an instruction. */
 export interface Footprint {
   readonly instruction: Instruction;
@@ -73,7 +75,7 @@ export function footprintOf(
   return {
     instruction,
     traits,
-    unit: UNITS[format],
+    unit: unitOf(instruction),
     matrix: format === "vop3p" ? matrixTiming(instruction, mode.target) : undefined,
     waitStates: traits.isScalarNop ? ((modifiers.simm16 ?? 0) % LONGEST_NOP) + 1 : 1,
     wait: traits.waits ? waitOf(instruction, mode.target) : undefined,
@@ -88,7 +90,8 @@ export function footprintOf(
 
 export const isValu = ({ unit }: Footprint): boolean => unit === "valu";
 export const isExport = ({ instruction }: Footprint): boolean => instruction.format === "exp";
-export const isParameterLoad = ({ instruction }: Footprint): boolean => instruction.format === "ldsdir";
+export const isParameterLoad = ({ instruction }: Pick<Footprint, "instruction">): boolean =>
+  instruction.format === "ldsdir";
 
 /** Whether it is a vector memory or LDS instruction. */
 export const isMemory = ({ unit }: Footprint): boolean => unit === "vmem" || unit === "lds";

@@ -1,4 +1,7 @@
 // The three forms that a row of the hazard table can take.
+//
+// Whether an instruction takes part in a row, on either side, must not depend on the numbers of its SGPRs, VGPRs and
+// AGPRs, on its constant operands, or on an offset: lint asks once for all that differ only in those.
 
 import { type RegisterRange, registerName } from "../registers.js";
 import type { Target } from "../targets.js";
@@ -47,6 +50,12 @@ export interface Flaw {
   readonly needsMisalignment?: boolean;
 }
 
+/** A window cannot be broken unless an instruction that it `comesFrom` is among the next `reach` after its producer. */
+export interface Danger {
+  reach(producer: Footprint): number;
+  comesFrom(next: Footprint): boolean;
+}
+
 /** A hazard between instructions that takes more than a count of wait states to state. */
 export interface WindowRow {
   readonly form: "window";
@@ -61,6 +70,8 @@ export interface WindowRow {
   advance(window: Window, next: Step, context: HazardContext, history: History): Window | undefined;
   /** Set if LLVM closes the window before each call and return. It is blind to the others across those. */
   readonly crossesCalls?: boolean;
+  /** Without it, any instruction at any distance is taken to endanger the window. */
+  readonly danger?: Danger;
 }
 
 /** A hazard of one instruction, with no producer. */

@@ -72,7 +72,8 @@ function worstViolation(rows: readonly SpacingRow[], window: Window, next: Footp
   let worst: Violation | undefined;
   let most = age;
   const otherKinds: HazardKind[] = [];
-  for (const row of rows) {
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index];
     const needed = neededAfter(row, producer);
     const shared = needed > age && registersInConflict(row, window, next);
     if (!shared || (row.when && !row.when(producer, next))) continue;
@@ -89,14 +90,19 @@ function worstViolation(rows: readonly SpacingRow[], window: Window, next: Footp
 /** One window serves all the rows that have the same first party. They must be all strict, or none. */
 export function sharingOneWindow(rows: readonly SpacingRow[]): WindowRow {
   const [{ kind, first }] = rows;
+  const longestAfter = (producer: Footprint): number => Math.max(...rows.map((row) => neededAfter(row, producer)));
+  const counts = rows.map(({ waitStates }) => waitStates);
+  const longest = counts.every((count) => typeof count === "number") ? Math.max(...counts) : undefined;
+  const reach = (producer: Footprint): number => longest ?? longestAfter(producer);
   return {
     form: "window",
     kind,
     opens: first.registers,
+    danger: { reach, comesFrom: (next) => rows.some(({ second }) => second.registers(next).length > 0) },
     check: (window, next) => worstViolation(rows, window, next),
     advance(window, next) {
       const age = window.age + next.footprint.waitStates;
-      if (rows.every((row) => age >= neededAfter(row, window.producer))) return undefined;
+      if (age >= reach(window.producer)) return undefined;
       const later = first.replacedBy?.(next.footprint) ?? NONE;
       if (!sharedRange(later, window.registers)) return aged(window, age);
       const isCovered = window.registers.every((range) => later.some((other) => covers(other, range)));

@@ -1,7 +1,7 @@
 import type { Operand } from "../../isa/instruction.js";
 import { SCALAR_REGISTER_COUNT, SGPR_COUNT } from "../../isa/registers.js";
 import { traitsOf } from "../../isa/semantics/traits/index.js";
-import { reversePostOrder } from "../ir/cfg.js";
+import { jumpsIn, reversePostOrder } from "../ir/cfg.js";
 import { type Flow, isCall, isReal, type MachineInstruction, type RealInstruction } from "../ir/instruction.js";
 import type { Block } from "../ir/module.js";
 import { RETURN_ADDRESS } from "../registers/conventions.js";
@@ -104,7 +104,7 @@ const jumpsThroughRegister = ({ real, flow }: MachineInstruction): boolean => re
 
 /** Names the callee of each `s_swappc_b64`, and tells returns from tail calls, which every `s_setpc_b64` starts as. */
 export function resolveJumps(blocks: readonly Block[]): readonly Block[] {
-  if (!blocks.some(({ instructions }) => instructions.some(jumpsThroughRegister))) return blocks;
+  if (!jumpsIn(blocks).some(jumpsThroughRegister)) return blocks;
   const entries = addressesAtEntries(blocks);
   return blocks.map((block, index) => {
     if (!block.instructions.some(jumpsThroughRegister)) return block;

@@ -1,5 +1,6 @@
 import type { Instruction } from "../../isa/instruction.js";
 import { traitsOf } from "../../isa/semantics/traits/index.js";
+import { concatenated } from "../concatenated.js";
 import { type Flow, fallsThrough, type MachineInstruction } from "../ir/instruction.js";
 import type { Block, Frame } from "../ir/module.js";
 import { resolveJumps } from "./addresses.js";
@@ -43,33 +44,16 @@ export function flowOf(instruction: Instruction, target?: string): Flow | undefi
 interface OpenBlock {
   readonly label: string;
   readonly heading: string[];
-  readonly instructions: MachineInstruction[];
+  readonly stretches: MachineInstruction[][];
+  /** The instructions in those that end a block. */
+  readonly exits: MachineInstruction[];
 }
 
 const endsBlock = ({ flow }: MachineInstruction): boolean => flow !== undefined && flow.kind !== "call";
 
-function split(items: readonly (Label | MachineInstruction)[], targets: ReadonlySet<string>): OpenBlock[] {
-  const blocks: OpenBlock[] = [];
-  let isClosed = true;
-  for (const item of items) {
-    const isTarget = "label" in item && targets.has(item.label);
-    const isCode = !("label" in item) && item.real !== undefined;
-    if (isTarget || blocks.length === 0 || (isClosed && isCode)) {
-      // No label of the input has a space in it unless it is quoted, and then not at its start.
-      blocks.push({ label: isTarget ? item.label : ` ${blocks.length}`, heading: [], instructions: [] });
-      isClosed = false;
-    }
-    const block = blocks[blocks.length - 1];
-    if (!("label" in item)) {
-      block.instructions.push(item);
-      isClosed ||= endsBlock(item);
-    } else if (item.heading !== undefined) {
-      if (isTarget) block.heading.push(item.heading);
-      else block.instructions.push({ text: item.heading, implicit: [], memory: [] });
-    }
-  }
-  return blocks;
-}
+type Item = Label | MachineInstruction;
+
+const isLabel = (item: Item): item is Label => "label" in item;
 
 /** A jump out of the function is a tail call, if it is always taken. */
 function keptInside(instruction: MachineInstruction, labels: ReadonlySet<string>): MachineInstruction {
@@ -78,22 +62,78 @@ function keptInside(instruction: MachineInstruction, labels: ReadonlySet<string>
   return { ...instruction, flow: flow.isConditional ? undefined : { kind: "tail-call", callee: flow.target } };
 }
 
+/** The indices of the items that are more than an instruction which the wave passes through. */
+function landmarksIn(items: readonly Item[]): number[] {
+  const landmarks: number[] = [];
+  for (let index = 0, count = items.length; index < count; index++) {
+    const { real, flow }: Partial<Label & MachineInstruction> = items[index];
+    if (real === undefined || flow !== undefined) landmarks.push(index);
+  }
+  return landmarks;
+}
+
+/** The labels that some branch goes to. */
+function targetsIn(items: readonly Item[]): Set<string> {
+  const wanted = new Set(
+    items.map((item) => (!isLabel(item) && item.flow?.kind === "branch" ? item.flow.target : undefined)),
+  );
+  const labels = items.filter(isLabel).map(({ label }) => label);
+  return new Set(labels.filter((label) => wanted.has(label)));
+}
+
+function split(items: readonly Item[]): OpenBlock[] {
+  const landmarks = landmarksIn(items);
+  const targets = targetsIn(landmarks.map((index) => items[index]));
+  const blocks: OpenBlock[] = [];
+  let isClosed = true;
+
+  function blockFor(isCode: boolean, target?: string): OpenBlock {
+    if (target !== undefined || blocks.length === 0 || (isClosed && isCode)) {
+      // No label of the input has a space in it unless it is quoted, and then not at its start.
+      blocks.push({ label: target ?? ` ${blocks.length}`, heading: [], stretches: [], exits: [] });
+      isClosed = false;
+    }
+    return blocks[blocks.length - 1];
+  }
+
+  function addLabel({ label, heading }: Label): void {
+    const isTarget = targets.has(label);
+    const block = blockFor(false, isTarget ? label : undefined);
+    if (heading === undefined) return;
+    if (isTarget) block.heading.push(heading);
+    else block.stretches.push([{ text: heading, implicit: [], memory: [] }]);
+  }
+
+  function addInstruction(instruction: MachineInstruction): void {
+    const block = blockFor(instruction.real !== undefined);
+    block.stretches.push([instruction]);
+    if (!endsBlock(instruction)) return;
+    block.exits.push(instruction);
+    isClosed = true;
+  }
+
+  let start = 0;
+  for (const index of [...landmarks, items.length]) {
+    if (start < index) blockFor(true).stretches.push(items.slice(start, index) as MachineInstruction[]);
+    start = index + 1;
+    const item = items.at(index);
+    if (item && isLabel(item)) addLabel(item);
+    else if (item) addInstruction(keptInside(item, targets));
+  }
+  return blocks;
+}
+
 /** Each instruction has the `flow` that `flowOf` gives it. */
-export function blocksOf(items: readonly (Label | MachineInstruction)[]): readonly Block[] {
-  const labels = new Set(items.filter((item) => "label" in item).map(({ label }) => label));
-  const inside = items.map((item) => ("label" in item ? item : keptInside(item, labels)));
-  const targetOf = (item: Label | MachineInstruction): string[] =>
-    !("label" in item) && item.flow?.kind === "branch" ? [item.flow.target] : [];
-  const isBranch = (item: Label | MachineInstruction): boolean => !("label" in item) && item.flow?.kind === "branch";
-  const open = split(inside, new Set(inside.filter(isBranch).flatMap(targetOf)));
+export function blocksOf(items: readonly Item[]): readonly Block[] {
+  const open = split(items);
   const indices = new Map(open.map(({ label }, index) => [label, index]));
-  const blocks = open.map((block, index): Block => {
-    const jumps = block.instructions
-      .filter(isBranch)
-      .flatMap(targetOf)
-      .flatMap((label) => indices.get(label) ?? []);
-    const next = index + 1 < open.length && block.instructions.every(fallsThrough) ? [index + 1] : [];
-    return { ...block, liveIns: [], successors: [...new Set([...next, ...jumps])] };
+  const blocks = open.map(({ label, heading, stretches, exits }, index): Block => {
+    const successors = index + 1 < open.length && exits.every(fallsThrough) ? [index + 1] : [];
+    for (const { flow } of exits) {
+      const target = flow?.kind === "branch" ? indices.get(flow.target) : undefined;
+      if (target !== undefined && !successors.includes(target)) successors.push(target);
+    }
+    return { label, heading, instructions: concatenated(stretches), liveIns: [], successors };
   });
   return resolveJumps(blocks);
 }

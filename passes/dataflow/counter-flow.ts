@@ -17,7 +17,17 @@ import {
   type ScratchUse,
   storesLeftBy,
 } from "./operations.js";
-import { afterIssue, afterWait, clashesOf, intersection, type Pending, type Scoreboard, union } from "./scoreboard.js";
+import {
+  afterIssue,
+  afterWait,
+  clashesOf,
+  intersection,
+  mayClash,
+  mayClashWithAny,
+  type Pending,
+  type Scoreboard,
+  union,
+} from "./scoreboard.js";
 import { ALWAYS, issuesWith, type Skipping, skippedIn } from "./skipping.js";
 import type { Analysis } from "./solve.js";
 
@@ -105,8 +115,12 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
 
   transfer(nodes: readonly Node[], state: CounterState, notes: CounterNote[]): CounterState {
     let { board, isLdsFilled } = state;
-    for (const node of nodes) {
+    const isCautious = this.#isCautious;
+    for (let index = 0, count = nodes.length; index < count; index++) {
+      const node = nodes[index];
       const { facts, machine } = node;
+      const onlyComputes = facts.form.onlyComputes && machine.flow === undefined && !isCautious;
+      if (onlyComputes && (board.length === 0 || !mayClashWithAny(board, facts))) continue;
       if (this.#skipped.size > 0 && this.#skipped.get(node) === ALWAYS) continue;
       if (facts.wait) {
         if (this.#options.notesWaits && isPlainWait(facts))
@@ -142,15 +156,14 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
     if (skipping === ALWAYS) return before;
     // On every path, what may be skipped is not sure to be pending, and may well count.
     const isDoubtful = skipping !== undefined && this.#options.paths === "every";
-    const countsAfter = (earlier: Operation): boolean => isDoubtful || issuesWith(node, earlier.node, this.#skipped);
-    const settings = {
-      target: node.facts.mode.target,
-      saturates: !this.#compiles,
-      countsAfter: skipping === undefined ? undefined : countsAfter,
-    };
-    this.#operations[node.id] ??= operationsOf(node, this.#options.scratchUseOf);
-    let board = before;
-    for (const operation of this.#operations[node.id] ?? []) board = afterIssue(board, operation, settings);
+    const countsAfter =
+      skipping === undefined
+        ? undefined
+        : (earlier: Operation): boolean => isDoubtful || issuesWith(node, earlier.node, this.#skipped);
+    const settings = { target: this.#graph.mode.target, saturates: !this.#compiles, countsAfter };
+    const operations = this.#operations[node.id] ?? operationsOf(node, this.#options.scratchUseOf);
+    this.#operations[node.id] = operations;
+    const board = operations.reduce((pending, operation) => afterIssue(pending, operation, settings), before);
     return isDoubtful ? board.filter(({ operation }) => operation.node !== node) : board;
   }
 
@@ -174,7 +187,10 @@ export class CounterFlow implements Analysis<CounterState, CounterNote> {
 
   #needsOf(node: Node, board: Scoreboard, isLdsFilled: boolean): readonly Need[] {
     let needs = NO_NEEDS;
-    for (const pending of board) {
+    const needsOnlyRegisters = !this.#isCautious && !node.machine.flow;
+    for (let index = 0; index < board.length; index++) {
+      const pending = board[index];
+      if (needsOnlyRegisters && !mayClash(pending.operation, node.facts) && !isDirectLoad(pending)) continue;
       const more = this.#needsFor(node, pending, isLdsFilled);
       if (more.length > 0) needs = [...needs, ...more];
     }

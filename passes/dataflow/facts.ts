@@ -1,82 +1,140 @@
-import { type CounterEvent, eventsOf, releasesVgprs, type Wait, waitOf } from "../../isa/counters/index.js";
-import type { Instruction } from "../../isa/instruction.js";
-import { registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
-import type { RegisterFile, RegisterRange } from "../../isa/registers.js";
-import { countsOf, type RegisterCounts } from "../../isa/rules/register-budget.js";
-import { type Traits, traitsOf } from "../../isa/semantics/traits/index.js";
+import type { CounterEvent, Wait } from "../../isa/counters/index.js";
+import type { Instruction, Role } from "../../isa/instruction.js";
+import { type RegisterUse, registerUse, type UsedRange, type WaveMode } from "../../isa/register-use.js";
+import { AGPR0, SGPR_COUNT } from "../../isa/registers.js";
+import type { RegisterCounts } from "../../isa/rules/register-budget.js";
+import type { Traits } from "../../isa/semantics/traits/index.js";
 import { Prepared } from "../../isa/wait-states/index.js";
+import type { RealInstruction } from "../ir/instruction.js";
+import { type Form, Forms, type Mode } from "./form.js";
+import { signatureOfRange } from "./signature.js";
 
-/** What the analyses need to know of an instruction, wherever it stands. */
-export interface Facts {
-  readonly instruction: Instruction;
-  readonly mode: WaveMode;
-  readonly traits: Traits;
-  readonly reads: readonly UsedRange[];
-  readonly writes: readonly UsedRange[];
+/** What the analyses need to know of an instruction, wherever it stands. Of most, they never ask for the lists. */
+export class Facts {
   /** The `signatureOf` all that it reads and writes. */
-  readonly vectorSignature: number;
-  readonly scalarSignature: number;
-  readonly counts: RegisterCounts;
-  readonly events: readonly CounterEvent[];
-  readonly wait: Wait | undefined;
-  readonly hazards: Prepared;
-  readonly releasesVgprs: boolean;
-}
+  vectorSignature = 0;
+  scalarSignature = 0;
+  /** For each bank, one more than the highest register that it names. */
+  vgprs = 0;
+  agprs = 0;
+  sgprs = 0;
+  #use: RegisterUse | undefined;
+  #hazards: Prepared | undefined;
 
-const SIGNATURE_BITS = 32;
-
-/** Registers folded into one word. Ranges whose signatures share no bit share no register. */
-export function signatureOf(ranges: readonly RegisterRange[], file: RegisterFile): number {
-  let signature = 0;
-  for (const range of ranges) {
-    if (range.file !== file) continue;
-    if (range.count >= SIGNATURE_BITS) return -1;
-    const bits = (1 << range.count) - 1;
-    signature |= (bits << range.register) | (bits >>> -range.register);
+  constructor(
+    readonly instruction: Instruction,
+    readonly form: Form,
+  ) {
+    this.scalarSignature = form.specialSignature;
+    this.#addOperands(instruction);
+    if (instruction.second) this.#addOperands(instruction.second);
   }
-  return signature;
-}
 
-interface Mode extends WaveMode {
-  readonly isTgSplit: boolean;
-}
+  #addOperands({ operands, moreAddresses }: Instruction): void {
+    for (const role in operands) {
+      const operand = operands[role as Role];
+      if (operand?.kind === "vector") this.#addVectors(operand.register, operand.count);
+      else if (operand?.kind === "scalar") this.#addScalars(operand.register, operand.count);
+    }
+    if (moreAddresses) for (const { register, count } of moreAddresses) this.#addVectors(register, count);
+  }
 
-function factsOf(instruction: Instruction, mode: Mode): Facts {
-  const use = registerUse(instruction, mode);
-  const { reads, writes } = use;
-  const used = reads.concat(writes);
-  const traits = traitsOf(instruction);
-  return {
-    instruction,
-    mode,
-    traits,
-    reads,
-    writes,
-    vectorSignature: signatureOf(used, "vector"),
-    scalarSignature: signatureOf(used, "scalar"),
-    counts: countsOf(used),
-    events: eventsOf(instruction, mode.target, mode.isTgSplit),
-    wait: waitOf(instruction, mode.target),
-    hazards: new Prepared(instruction, mode, use),
-    releasesVgprs: releasesVgprs(instruction, mode.target),
-  };
+  #addVectors(register: number, count: number): void {
+    this.vectorSignature |= signatureOfRange(register, count);
+    if (register >= AGPR0) this.agprs = Math.max(this.agprs, register - AGPR0 + count);
+    else this.vgprs = Math.max(this.vgprs, register + count);
+  }
+
+  #addScalars(register: number, count: number): void {
+    if (register >= SGPR_COUNT) return;
+    this.scalarSignature |= signatureOfRange(register, count);
+    this.sgprs = Math.max(this.sgprs, register + count);
+  }
+
+  get mode(): WaveMode {
+    return this.form.mode;
+  }
+
+  get traits(): Traits {
+    return this.form.traits;
+  }
+
+  get events(): readonly CounterEvent[] {
+    return this.form.events;
+  }
+
+  get wait(): Wait | undefined {
+    return this.form.wait;
+  }
+
+  get releasesVgprs(): boolean {
+    return this.form.releasesVgprs;
+  }
+
+  get counts(): RegisterCounts {
+    return { VGPR: this.vgprs, AGPR: this.agprs, SGPR: this.sgprs };
+  }
+
+  get reads(): readonly UsedRange[] {
+    return (this.#use ?? this.#findUse()).reads;
+  }
+
+  get writes(): readonly UsedRange[] {
+    return (this.#use ?? this.#findUse()).writes;
+  }
+
+  get hazards(): Prepared {
+    this.#hazards ??= new Prepared(this.instruction, this.mode, this.#use ?? this.#findUse());
+    return this.#hazards;
+  }
+
+  #findUse(): RegisterUse {
+    const { instruction, form } = this;
+    this.#use = instruction === form.sample ? form.useOfSample : registerUse(instruction, form.mode);
+    return this.#use;
+  }
 }
 
 /** Works facts out once for each instruction object; equal encodings in a module share one object. */
-export class FactTable {
-  readonly #byMode = {
-    32: new Map<Instruction, Facts>(),
-    64: new Map<Instruction, Facts>(),
-    tgSplit: new Map<Instruction, Facts>(),
-  };
+class FactsInMode {
+  readonly #forms = new Forms();
+  readonly #byInstruction = new Map<Instruction, Facts>();
+  readonly #byEncoding: (Facts | undefined)[] = [];
 
-  of(instruction: Instruction, mode: Mode): Facts {
-    const known = this.#byMode[mode.isTgSplit ? "tgSplit" : mode.waveSize];
-    let facts = known.get(instruction);
-    if (!facts) {
-      facts = factsOf(instruction, mode);
-      known.set(instruction, facts);
-    }
+  constructor(private readonly mode: Mode) {}
+
+  /** Every form so far has an `id` below this. */
+  get formCount(): number {
+    return this.#forms.count;
+  }
+
+  of({ real, encoding }: RealInstruction): Facts {
+    if (encoding === undefined) return this.#ofObject(real);
+    const byEncoding = this.#byEncoding;
+    const known = byEncoding[encoding];
+    if (known !== undefined) return known.instruction === real ? known : this.#ofObject(real);
+    const facts = new Facts(real, this.#forms.of(real, this.mode));
+    // A gap would turn the array into a dictionary.
+    while (byEncoding.length < encoding) byEncoding.push(undefined);
+    byEncoding[encoding] = facts;
+    return facts;
+  }
+
+  #ofObject(instruction: Instruction): Facts {
+    const facts =
+      this.#byInstruction.get(instruction) ?? new Facts(instruction, this.#forms.of(instruction, this.mode));
+    this.#byInstruction.set(instruction, facts);
+    return facts;
+  }
+}
+
+export class FactTable {
+  readonly #byMode = new Map<Mode["waveSize"] | "tgSplit", FactsInMode>();
+
+  in(mode: Mode): FactsInMode {
+    const key = mode.isTgSplit ? "tgSplit" : mode.waveSize;
+    const facts = this.#byMode.get(key) ?? new FactsInMode(mode);
+    this.#byMode.set(key, facts);
     return facts;
   }
 }

@@ -38,13 +38,18 @@ export interface HazardOptions {
 /** What a function starts from if nothing is known of its callers. */
 export const plainEntryState = ({ fn }: FlowGraph): HazardState => (isEntryPoint(fn) ? STATE_AT_LAUNCH : STATE_AT_CALL);
 
-/** Runs the hazard automaton over all paths at once. */
-export function hazardFlow(graph: FlowGraph, options: HazardOptions): Analysis<HazardState, HazardNote> {
-  const { targetId, strict, inserts = false, allocatedVgprs, paths, entry, atCall } = options;
+export function automatonFor(graph: FlowGraph, options: HazardOptions): HazardAutomaton {
+  const { targetId, strict, inserts = false, allocatedVgprs } = options;
   const { target, waveSize } = graph.mode;
   const xnack = xnackOf(target, targetId);
-  const loadsParameters = graph.nodes.some(({ facts }) => isParameterLoad(facts.hazards.footprint));
-  const automaton = new HazardAutomaton({ target, waveSize, xnack, loadsParameters, strict, inserts, allocatedVgprs });
+  const loadsParameters = graph.forms.some(({ sample }) => isParameterLoad({ instruction: sample }));
+  return new HazardAutomaton({ target, waveSize, xnack, loadsParameters, strict, inserts, allocatedVgprs });
+}
+
+/** Runs the hazard automaton over all paths at once. */
+export function hazardFlow(graph: FlowGraph, options: HazardOptions): Analysis<HazardState, HazardNote> {
+  const { inserts = false, paths, entry, atCall } = options;
+  const automaton = automatonFor(graph, options);
   const applies = ({ needsMisalignment }: Hazard, node: Node): boolean =>
     !needsMisalignment || (paths !== "every" && mayBeMisaligned(graph, node));
   const skipped = skippedIn(graph);

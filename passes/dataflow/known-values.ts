@@ -37,7 +37,7 @@ const valueAfter = remembered((write: ScalarWrite | VectorWrite): Expr => {
   return select(bits, write.value, vector(write.register));
 });
 
-const indexesRegisters = remembered(({ nodes }: FlowGraph) => nodes.some(({ facts }) => facts.traits.indexesRegisters));
+const indexesRegisters = remembered(({ forms }: FlowGraph) => forms.some(({ traits }) => traits.indexesRegisters));
 
 export class KnownValues {
   readonly #written = new Map<number, number | undefined>();

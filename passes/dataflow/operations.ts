@@ -14,8 +14,8 @@ import { BASE_POINTER, EXEC, SGPR_COUNT, VECTOR_REGISTER_COUNT } from "../../isa
 import type { Target } from "../../isa/targets.js";
 import type { AddressSpace } from "../ir/instruction.js";
 import { RETURN_ADDRESS } from "../registers/conventions.js";
-import { signatureOf } from "./facts.js";
 import type { Node } from "./graph.js";
+import { signatureOf } from "./signature.js";
 
 const SCRATCH_USES = ["no", "maybe", "yes"] as const;
 export type ScratchUse = (typeof SCRATCH_USES)[number];

@@ -16,7 +16,7 @@ export interface Pending {
 export type Scoreboard = readonly Pending[];
 
 export const afterWait = (board: Scoreboard, wait: Wait): Scoreboard =>
-  board.filter(({ operation, younger }) => !completes(wait, operation.event, younger));
+  board.length === 0 ? board : board.filter(({ operation, younger }) => !completes(wait, operation.event, younger));
 
 interface IssueSettings {
   readonly target: Target;
@@ -30,7 +30,8 @@ export function afterIssue(board: Scoreboard, issued: Operation, settings: Issue
   const { target, saturates, countsAfter } = settings;
   const { stream } = issued.event;
   const next: Pending[] = [];
-  for (const pending of board) {
+  for (let index = 0; index < board.length; index++) {
+    const pending = board[index];
     const { operation, younger } = pending;
     if (operation.key === issued.key) continue;
     const isYounger = stream !== undefined && operation.event.stream === stream && (countsAfter?.(operation) ?? true);
@@ -69,10 +70,20 @@ export function intersection(a: Scoreboard, b: Scoreboard): Scoreboard {
   return common.length === a.length && common.every((pending, at) => pending === a[at]) ? a : common;
 }
 
+/** A quick test, which clears most instructions. */
+export const mayClash = ({ vectorSignature, scalarSignature }: Operation, facts: Facts): boolean =>
+  ((vectorSignature & facts.vectorSignature) | (scalarSignature & facts.scalarSignature)) !== 0;
+
+export function mayClashWithAny(board: Scoreboard, facts: Facts): boolean {
+  for (let index = 0, count = board.length; index < count; index++)
+    if (mayClash(board[index].operation, facts)) return true;
+  return false;
+}
+
 /** How an instruction uses the registers that an operation guards. `actorOf` says how closely to look. */
 export function clashesOf(operation: Operation, facts: Facts, actorOf: (facts: Facts) => Actor): readonly Clash[] {
-  const { event, node, registers, vectorSignature, scalarSignature } = operation;
-  if (((vectorSignature & facts.vectorSignature) | (scalarSignature & facts.scalarSignature)) === 0) return NO_CLASHES;
+  const { event, node, registers } = operation;
+  if (!mayClash(operation, facts)) return NO_CLASHES;
   if (!sharedRange(facts.reads, registers) && !sharedRange(facts.writes, registers)) return NO_CLASHES;
   const { target } = facts.mode;
   const later = actorOf(facts);

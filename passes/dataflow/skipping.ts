@@ -27,8 +27,8 @@ function skippingSetBy(node: Node, values: KnownValues): Skipping {
 
 /** Those that may be skipped, with their conditions. */
 export const skippedIn = remembered((graph: FlowGraph): ReadonlyMap<Node, Skipping> => {
-  const setters = graph.mode.target.hasVectorSkip ? graph.nodes.filter(({ facts }) => facts.traits.setsVectorSkip) : [];
-  if (setters.length === 0) return new Map();
+  if (!graph.mode.target.hasVectorSkip || !graph.forms.some(({ traits }) => traits.setsVectorSkip)) return new Map();
+  const setters = graph.nodes.filter(({ facts }) => facts.traits.setsVectorSkip);
   const values = new KnownValues(graph, { entry: NOTHING_KNOWN });
   const settings = new Map(setters.map((node) => [node, skippingSetBy(node, values)]));
   function transfer(nodes: readonly Node[], before: Skipping, skipped: [Node, Skipping][]): Skipping {

@@ -1,3 +1,5 @@
+import { concatenated } from "../concatenated.js";
+import { remembered } from "../remembered.js";
 import type { FlowGraph, Node } from "./graph.js";
 
 /** A forward analysis with immutable states, which takes notes as it goes. */
@@ -9,6 +11,14 @@ export interface Analysis<State, Note> {
   join(a: State, b: State): State;
 }
 
+/** Each block's position in the graph's order, and whether a loop leads back to it. */
+const rankingOf = remembered(({ order, predecessors }: FlowGraph) => {
+  const rank = new Int32Array(predecessors.length).fill(-1);
+  for (let position = 0; position < order.length; position++) rank[order[position]] = position;
+  const isHeader = predecessors.map((sources, block) => sources.some((source) => rank[source] >= rank[block]));
+  return { rank, isHeader };
+});
+
 /**
  * Runs an analysis to its fixed point, and gives the notes of each block's last visit, in layout order.
  *
@@ -18,20 +28,19 @@ export interface Analysis<State, Note> {
  */
 export function solve<State, Note>(graph: FlowGraph, analysis: Analysis<State, Note>): Note[] {
   const { order, blocks, predecessors, fn } = graph;
-  const rank = new Int32Array(blocks.length).fill(-1);
-  for (let position = 0; position < order.length; position++) rank[order[position]] = position;
+  const { rank, isHeader } = rankingOf(graph);
 
   const before = new Array<State | undefined>(blocks.length).fill(undefined);
   const after = before.slice();
-  const notes = blocks.map((): Note[] => []);
+  const notes = new Array<readonly Note[]>(blocks.length).fill([]);
   const isStale = new Uint8Array(blocks.length).fill(1);
   const isSame = (a: State, b: State): boolean => a === b || (analysis.join(a, b) === a && analysis.join(b, a) === b);
 
   function stateBefore(block: number): State {
-    const isHeader = predecessors[block].some((predecessor) => rank[predecessor] >= rank[block]);
-    let state = (isHeader ? before[block] : undefined) ?? (block === 0 ? analysis.entry : undefined);
-    for (const predecessor of predecessors[block]) {
-      const incoming = after[predecessor];
+    const sources = predecessors[block];
+    let state = (isHeader[block] ? before[block] : undefined) ?? (block === 0 ? analysis.entry : undefined);
+    for (let index = 0; index < sources.length; index++) {
+      const incoming = after[sources[index]];
       if (incoming !== undefined) state = state === undefined ? incoming : analysis.join(state, incoming);
     }
     return state ?? analysis.entry;
@@ -39,22 +48,25 @@ export function solve<State, Note>(graph: FlowGraph, analysis: Analysis<State, N
 
   for (let hasLooped = true; hasLooped; ) {
     hasLooped = false;
-    for (const block of order) {
+    for (let position = 0; position < order.length; position++) {
+      const block = order[position];
       if (!isStale[block]) continue;
       isStale[block] = 0;
       const previous = before[block];
       const state = stateBefore(block);
       if (previous !== undefined && isSame(previous, state)) continue;
       before[block] = state;
-      notes[block].length = 0;
-      after[block] = analysis.transfer(blocks[block], state, notes[block]);
-      for (const successor of fn.blocks[block].successors) {
-        isStale[successor] = 1;
-        hasLooped ||= rank[successor] <= rank[block];
+      const taken: Note[] = [];
+      after[block] = analysis.transfer(blocks[block], state, taken);
+      notes[block] = taken;
+      const { successors } = fn.blocks[block];
+      for (let index = 0; index < successors.length; index++) {
+        isStale[successors[index]] = 1;
+        hasLooped ||= rank[successors[index]] <= position;
       }
     }
   }
-  return notes.filter((taken) => taken.length > 0).flat();
+  return concatenated(notes.filter((taken) => taken.length > 0));
 }
 
 interface Visit<State> {

@@ -36,7 +36,7 @@ function lastBefore(nodes: readonly Node[], id: number): Node | undefined {
 }
 
 /** The calls, and for each slot the instructions that name it as a result. */
-const indexOf = remembered(({ nodes }: FlowGraph) => {
+const indexOf = remembered(({ nodes, jumps }: FlowGraph) => {
   const bySlot = new Array<Node[] | undefined>(slotOf("vector", VECTOR_REGISTER_COUNT)).fill(undefined);
   for (const node of nodes) {
     for (const { file, register, count } of node.facts.writes) {
@@ -46,7 +46,7 @@ const indexOf = remembered(({ nodes }: FlowGraph) => {
       }
     }
   }
-  return { bySlot, calls: nodes.filter(({ machine }) => machine.flow?.kind === "call") };
+  return { bySlot, calls: jumps.filter(({ machine }) => machine.flow?.kind === "call") };
 });
 
 class Writers {

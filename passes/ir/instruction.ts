@@ -83,6 +83,8 @@ export interface MachineInstruction {
   readonly line?: number;
   /** Its address in the input, if that was assembly or a code object. */
   readonly address?: number;
+  /** From a code object: a small number that equal encodings share, to look things up by. A changed copy may keep it. */
+  readonly encoding?: number;
 }
 
 export type RealInstruction = MachineInstruction & { readonly real: Instruction };

@@ -22,7 +22,7 @@ function run(graph: FlowGraph, calls: CallGraph): Fault[] {
     return [{ ...verdict, at: siteOf(graph, node), related: [], certain: flags.every(Boolean) }];
   }
   const formats = ["scratch", "smem", ...(namesAperture(graph) ? ["flat"] : [])];
-  const accesses = graph.nodes.filter(
+  const accesses = graph.accesses.filter(
     ({ facts }) => formats.includes(facts.instruction.format) && transferOf(facts).bytes > 0,
   );
   return accesses.flatMap((node) => faultsOf(node.facts).flatMap((fault) => faultAt(node, fault)));

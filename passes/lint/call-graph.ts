@@ -6,7 +6,7 @@ import { FactTable } from "../dataflow/facts.js";
 import { type FlowGraph, graphOf, type Node } from "../dataflow/graph.js";
 import { type Flow, isCall, type MachineInstruction } from "../ir/instruction.js";
 import type { MachineModule } from "../ir/module.js";
-import { remembered } from "../remembered.js";
+import { type Remembering, remembered } from "../remembered.js";
 import { fittingConventions, returns } from "./calls/conventions.js";
 import { KIND_OF_CONVENTION } from "./code/claims.js";
 import type { ReadCode } from "./code/read.js";
@@ -26,7 +26,8 @@ function calleeName({ flow }: MachineInstruction): string | undefined {
 }
 
 /** The functions of a module and the direct calls between them, tail calls included. */
-export class CallGraph {
+export class CallGraph implements Remembering {
+  readonly memo = new Map<object, unknown>();
   readonly graphs: readonly FlowGraph[];
   readonly #byName = new Map<string, FlowGraph>();
   readonly #callers = new Map<string, CallSite[]>();
@@ -47,7 +48,7 @@ export class CallGraph {
       graphOf(fn, module.target, table, fn.kernel?.descriptor.tgSplit ?? isTgSplit),
     );
     this.scratchMode = scratchModeOf(graphs, module);
-    const callsOf = ({ nodes }: FlowGraph): Node[] => nodes.filter(({ machine }) => calleeName(machine) !== undefined);
+    const callsOf = ({ jumps }: FlowGraph): Node[] => jumps.filter(({ machine }) => calleeName(machine) !== undefined);
     const calls = graphs.map(callsOf);
     const enteredBy = (nodes: readonly Node[], kind: Flow["kind"]): (string | undefined)[] =>
       nodes.filter(({ machine }) => machine.flow?.kind === kind).map(({ machine }) => calleeName(machine));
@@ -67,7 +68,7 @@ export class CallGraph {
     };
     this.graphs = graphs.map((graph) => {
       const kind = KIND_OF_CONVENTION[this.conventionsOf(graph)[0]];
-      return { ...graph, fn: { ...graph.fn, kind }, leavesAlone };
+      return { ...graph, fn: { ...graph.fn, kind }, leavesAlone, memo: new Map() };
     });
     for (const [index, graph] of this.graphs.entries()) {
       this.#byName.set(graph.fn.name, graph);

@@ -6,15 +6,16 @@ import { findingKey, type Rule, withKindsOf } from "../../isa/finding.js";
 import type { Target, WaveSize } from "../../isa/targets.js";
 import { FactTable } from "../dataflow/facts.js";
 import type { FlowGraph } from "../dataflow/graph.js";
+import { jumpsIn } from "../ir/cfg.js";
 import { jumpsThroughPointer } from "../ir/instruction.js";
-import { isEntryPoint } from "../ir/module.js";
+import { isEntryPoint, type MachineModule } from "../ir/module.js";
 import { ADDRESS_PARTS } from "./address-parts.js";
 import { BUDGET } from "./budget.js";
 import { CACHES } from "./caches/index.js";
 import { CallGraph } from "./call-graph.js";
 import { CALLEE_SAVED } from "./calls/callee-saved.js";
 import { CachingDecoder } from "./code/decoder.js";
-import { readCode, type Skipped } from "./code/read.js";
+import { type Consumer, type ReadCode, readCode, type Skipped } from "./code/read.js";
 import type { Check, Fault, LintSettings } from "./fault.js";
 import { RELEASE } from "./release.js";
 import { STACK_OVERFLOW } from "./stack/overflow.js";
@@ -77,6 +78,17 @@ function scopeUnder(root: string, whole: Scope, calls: CallGraph, code: CodeObje
   return { graphs, skipped: whole.skipped.filter(mayRun) };
 }
 
+interface Checked {
+  readonly faults: readonly Fault[];
+  readonly instructions: number;
+}
+
+/** One of HSA's kernels that never leaves its own code. Its descriptor says all that other functions could. */
+const isSelfContainedKernel = ({ abi, functions: [{ kernel, blocks }] }: MachineModule): boolean =>
+  abi === "hsa" &&
+  kernel !== undefined &&
+  jumpsIn(blocks).every(({ flow }) => flow?.kind === "branch" || flow?.kind === "end");
+
 /** Checks the code objects of one target. What it learns of an encoding serves them all. */
 export class Linter {
   readonly #decoder: CachingDecoder;
@@ -90,23 +102,42 @@ export class Linter {
     return new Linter(await loadInstructionSet(target));
   }
 
-  read(code: CodeObject, waveSize: WaveSize): { calls: CallGraph; skipped: readonly Skipped[] } {
-    const read = readCode(code, this.#decoder, waveSize);
+  read(code: CodeObject, waveSize: WaveSize, consumes?: Consumer): { calls: CallGraph; skipped: readonly Skipped[] } {
+    const read = readCode(code, this.#decoder, waveSize, consumes);
     return { calls: new CallGraph(read, this.#facts), skipped: read.skipped };
   }
 
   /** With a `root`, only that function and those that it calls are checked. */
   lint(code: CodeObject, waveSize: WaveSize, settings: LintSettings, root?: string): Linted {
     const { rules, strict } = settings;
-    const { calls, skipped: allSkipped } = this.read(code, waveSize);
-    const whole = { graphs: calls.graphs, skipped: allSkipped };
-    const { graphs, skipped } = root === undefined ? whole : scopeUnder(root, whole, calls, code);
     const checks = CHECKS.filter((check) => check.rules.some((rule) => rules.has(rule)));
-    const faults = graphs.flatMap((graph) => checks.flatMap((check) => check.run(graph, calls, settings)));
+    const check = (graph: FlowGraph, calls: CallGraph): Checked => ({
+      faults: checks.flatMap((each) => each.run(graph, calls, settings)),
+      instructions: graph.nodes.length,
+    });
+    const early = new Map<string, Checked>();
+    // Most code is in such kernels. If each is checked as soon as it is read, little of it outlives a collection.
+    const checksEarly = (alone: ReadCode): boolean => {
+      if (!isSelfContainedKernel(alone.module)) return false;
+      const calls = new CallGraph(alone, this.#facts);
+      early.set(calls.graphs[0].fn.name, check(calls.graphs[0], calls));
+      return true;
+    };
+    let read = this.read(code, waveSize, root === undefined ? checksEarly : undefined);
+    if (read.calls.graphs.some((graph) => early.has(graph.fn.name) && read.calls.callersOf(graph).length > 0)) {
+      // Some code jumps into a kernel, and so needs its blocks after all.
+      early.clear();
+      read = this.read(code, waveSize);
+    }
+    const { calls } = read;
+    const whole = { graphs: calls.graphs, skipped: read.skipped };
+    const { graphs, skipped } = root === undefined ? whole : scopeUnder(root, whole, calls, code);
+    const checked = graphs.map((graph) => early.get(graph.fn.name) ?? check(graph, calls));
+    const faults = checked.flatMap((each) => each.faults);
     return {
       faults: withoutRepeats(faults.filter((fault) => rules.has(fault.rule) && (strict || !fault.strict))),
       functions: graphs.length,
-      instructions: graphs.reduce((sum, { nodes }) => sum + nodes.length, 0),
+      instructions: checked.reduce((sum, { instructions }) => sum + instructions, 0),
       skipped,
     };
   }

@@ -252,7 +252,7 @@ function clobbersIn(graph: FlowGraph, calls: CallGraph): Clobbers {
     const changed = returns.flatMap((exit) => changedAt(exit, isOurs));
     return [...new Set(changed.map(({ file, register }) => slotOf(file, register)))];
   });
-  const made = isEntryPoint(graph.fn) ? [] : graph.nodes.filter(({ machine }) => machine.flow?.kind === "call");
+  const made = isEntryPoint(graph.fn) ? [] : graph.jumps.filter(({ machine }) => machine.flow?.kind === "call");
   return new Map(
     made.map((node) => {
       const callee = calls.calleeOf(node);

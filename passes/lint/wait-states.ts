@@ -2,6 +2,7 @@ import { keepsHistory } from "../../isa/wait-states/history.js";
 import { type HazardState, STATE_AFTER_UNKNOWN_CODE, summarize } from "../../isa/wait-states/index.js";
 import { type FlowGraph, type Node, registerCountsOf } from "../dataflow/graph.js";
 import { type HazardNote, type HazardOptions, hazardFlow, plainEntryState } from "../dataflow/hazard-flow.js";
+import { screenedHazards } from "../dataflow/hazard-screen.js";
 import { solve, witness } from "../dataflow/solve.js";
 import type { CallGraph } from "./call-graph.js";
 import { branchesOn, type Check, type Fault, type LintSettings, relatedAs, siteOf } from "./fault.js";
@@ -49,8 +50,13 @@ function byNode(notes: readonly HazardNote[]): HazardNote[][] {
 
 function run(graph: FlowGraph, calls: CallGraph, settings: LintSettings): Fault[] {
   const options = hazardOptionsOf(graph, calls, settings.strict);
-  const flow = hazardFlow(graph, { ...options, entry: entryState(graph, calls) });
-  const notes = solve(graph, flow);
+  const entry = entryState(graph, calls);
+  const screened = screenedHazards(graph, options, entry);
+  if (screened?.length === 0) return [];
+  // A load that may be misaligned has no producer and is never certain, so the screen has said all.
+  const isSettled = screened?.every(({ needsMisalignment }) => needsMisalignment) === true;
+  const flow = hazardFlow(graph, { ...options, entry });
+  const notes = screened && isSettled ? screened : solve(graph, flow);
   if (notes.length === 0) return [];
 
   /** The branches from a producer to the instruction that comes too early. */
@@ -62,7 +68,7 @@ function run(graph: FlowGraph, calls: CallGraph, settings: LintSettings): Fault[
     return branchesOn(graph, witness(graph, flow, { block, state: STATE_AFTER_UNKNOWN_CODE }, shows));
   }
 
-  const onEveryPath = solve(graph, hazardFlow(graph, { ...options, paths: "every" }));
+  const onEveryPath = isSettled ? [] : solve(graph, hazardFlow(graph, { ...options, paths: "every" }));
   const unavoidable = new Set(onEveryPath.map(({ node, strict }) => `${node.id} ${strict}`));
   return byNode(notes).map((hazards) => {
     const { node, kind, otherKinds, strict, message, fix, producer, producers } = summarize(hazards);

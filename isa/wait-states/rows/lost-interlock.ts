@@ -19,5 +19,6 @@ export function lostInterlock(name: string, hidesWrite: (footprint: Footprint) =
       };
     },
     advance: (window, { footprint }) => (window.age === 0 && hidesWrite(footprint) ? aged(window, 1) : undefined),
+    danger: { reach: () => 1, comesFrom: hidesWrite },
   };
 }

@@ -42,10 +42,10 @@ const VGPR_COUNT = 256;
 const SHIFT_AMOUNT: InstructionRow = {
   form: "instruction",
   kind: "shift-amount",
-  concerns: ({ traits, vectorReads }) =>
-    traits.shiftsTwoWords && inRole(vectorReads, "src0").some(({ register }) => (register + 1) % VGPR_BLOCK === 0),
+  concerns: ({ traits, vectorReads }) => traits.shiftsTwoWords && inRole(vectorReads, "src0").length > 0,
   check({ vectorReads }, context) {
     const [amount] = inRole(vectorReads, "src0");
+    if ((amount.register + 1) % VGPR_BLOCK !== 0) return undefined;
     if (amount.register + 1 < Math.min(context.allocatedVgprs(), VGPR_COUNT)) return undefined;
     return {
       message: `a 64-bit shift takes its amount from ${nameOf(amount)}, the last VGPR that the wave has, and so goes wrong`,

@@ -11,8 +11,8 @@ import type { HazardKind } from "../kinds.js";
 import { aged, type InstructionRow, NONE, nameOf, type WindowRow, where } from "../row.js";
 import { waveState } from "./parties.js";
 
-const sourcesOf = ({ scalarReads, vectorReads }: Footprint): RegisterRange[] => [...scalarReads, ...vectorReads];
-const resultsOf = ({ scalarWrites, vectorWrites }: Footprint): RegisterRange[] => [...scalarWrites, ...vectorWrites];
+const sourcesOf = ({ scalarReads, vectorReads }: Footprint): RegisterRange[] => scalarReads.concat(vectorReads);
+const resultsOf = ({ scalarWrites, vectorWrites }: Footprint): RegisterRange[] => scalarWrites.concat(vectorWrites);
 
 const changesMemory = ({ traits, instruction }: Footprint): boolean =>
   traits.stores || traits.isAtomic || loadsIntoLds(instruction);
@@ -20,12 +20,15 @@ const changesMemory = ({ traits, instruction }: Footprint): boolean =>
 /** LLVM looks no further back in a function without AGPRs, and so builds longer clauses that it has not checked. */
 const MEMBERS_CHECKED = 5;
 
+const isMember = ({ unit }: Footprint): boolean => unit === "smem" || unit === "vmem";
+
 /** The first member is the producer, and the trail holds the others. */
 function clause(kind: HazardKind): WindowRow {
   const row: WindowRow = {
     form: "window",
     kind,
-    opens: ({ unit }) => (unit === "smem" || unit === "vmem" ? waveState() : NONE),
+    opens: (producer) => (isMember(producer) ? waveState() : NONE),
+    danger: { reach: () => 1, comesFrom: isMember },
     isAtStake: (_, __, open) => !open.some((window) => window.row === row),
     check({ producer, trail }, next) {
       if (next.unit !== producer.unit) return undefined;

@@ -20,8 +20,8 @@ import { sampleWaveOf } from "../waves/waves.js";
 const CACHE_CONTROL_FORMATS = new Set(["mubuf", "global", "smem"]);
 
 /** A quick test, which spares most instructions the question of their traits. */
-const mayControlCaches = ({ facts: { writes, instruction } }: Node): boolean =>
-  writes.length === 0 && CACHE_CONTROL_FORMATS.has(instruction.format) && !instruction.operands.data0;
+const mayControlCaches = ({ facts: { form, instruction } }: Node): boolean =>
+  form.useOfSample.writes.length === 0 && CACHE_CONTROL_FORMATS.has(instruction.format) && !instruction.operands.data0;
 
 /** The event that says when an access to global memory, or a write-back, is complete. */
 export const memoryEventOf = ({ facts }: Node): CounterEvent | undefined =>
@@ -49,7 +49,7 @@ export class Accesses {
     const { target } = graph.mode;
     // Only a descriptor gives the mode. A group that shares its caches leaves the least to report.
     this.mode = graph.fn.kernel ? cacheModeOf(target, graph.fn.kernel) : { target, splitsGroups: false };
-    for (const node of graph.nodes.filter(mayControlCaches)) {
+    for (const node of graph.accesses.filter(mayControlCaches)) {
       const writtenBack = cachesWrittenBackBy(node.facts.instruction, target);
       const invalidated = cachesInvalidatedBy(node.facts.instruction, this.mode);
       if (writtenBack) this.writeBacks.set(node, writtenBack);

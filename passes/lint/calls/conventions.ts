@@ -14,7 +14,7 @@ export interface Uses {
   readonly jumpsToReturning: boolean;
 }
 
-export const returns = ({ nodes }: FlowGraph): boolean => nodes.some(({ machine }) => machine.flow?.kind === "return");
+export const returns = ({ jumps }: FlowGraph): boolean => jumps.some(({ machine }) => machine.flow?.kind === "return");
 
 /** A compiled shader may begin with a wait of its own, but seldom for all that a caller can leave. */
 function waitsForCaller({ nodes, mode }: FlowGraph, isCompiled: boolean): boolean {

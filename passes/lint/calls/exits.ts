@@ -7,5 +7,5 @@ export function returnsInTheEnd(graph: FlowGraph, node: Node, calls: CallGraph):
   const { flow } = node.machine;
   if (flow?.kind !== "tail-call") return flow?.kind === "return";
   if (calls.conventionsOf(graph).includes("chain")) return false;
-  return calls.calleeOf(node)?.nodes.some(({ machine }) => leavesFunction(machine)) ?? true;
+  return calls.calleeOf(node)?.jumps.some(({ machine }) => leavesFunction(machine)) ?? true;
 }

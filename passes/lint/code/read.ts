@@ -7,12 +7,12 @@ import { firstInstructionOf, hasStoppingHeader, missingHeader } from "../../../i
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { WaveSize } from "../../../isa/targets.js";
 import { blocksOf, FINISHED_FRAME, isRelativeJump } from "../../assembly/blocks.js";
-import { reversePostOrder } from "../../ir/cfg.js";
+import { jumpsIn, reversePostOrder } from "../../ir/cfg.js";
 import { fallsThrough, isCall, type MachineInstruction } from "../../ir/instruction.js";
 import type { Block, MachineFunction, MachineModule } from "../../ir/module.js";
 import { type Claim, claimsIn, KIND_OF_CONVENTION } from "./claims.js";
-import type { CachingDecoder, Word } from "./decoder.js";
-import { itemsOf, unlinkedItem } from "./items.js";
+import { type CachingDecoder, deadEndAt, type Placed } from "./decoder.js";
+import { itemsOf } from "./items.js";
 import { FunctionNames } from "./names.js";
 import { blocksWithSubroutines } from "./subroutines.js";
 import { withTailCalls } from "./tail-calls.js";
@@ -29,8 +29,9 @@ export interface ReadCode {
   readonly skipped: readonly Skipped[];
 }
 
+const isObstacle = ({ real }: MachineInstruction): boolean => real === undefined || traitsOf(real).jumpsOpaquely;
+
 function obstacleIn(blocks: readonly Block[]): string | undefined {
-  const isObstacle = ({ real }: MachineInstruction): boolean => real === undefined || traitsOf(real).jumpsOpaquely;
   for (const block of reversePostOrder(blocks)) {
     // Data may follow the last instruction of a block.
     const found = blocks[block].instructions.find((each) => isObstacle(each) || !fallsThrough(each));
@@ -51,8 +52,16 @@ function leadsAstray({ real, flow }: MachineInstruction, isKernel: boolean, name
   return real?.format === "sopp" && isRelativeJump(real);
 }
 
+/** Is shown each function as soon as it is read, as a module of its own. If it gives true, the blocks are dropped. */
+export type Consumer = (alone: ReadCode) => boolean;
+
 /** `defaultWaveSize` is for functions that are not kernels. */
-export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveSize: WaveSize): ReadCode {
+export function readCode(
+  code: CodeObject,
+  decoder: CachingDecoder,
+  defaultWaveSize: WaveSize,
+  consumes?: Consumer,
+): ReadCode {
   const { name, target, targetId, abi, isCompiled } = code;
   const names = new FunctionNames(code);
   // A kernel with no instructions shares its address with the next function.
@@ -62,25 +71,30 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
   const claimOf = claimsIn(code);
   const claims = new Map<string, Claim>();
 
-  function wordsAt(address: number, size: number, waveSize: WaveSize): Word[] {
+  function wordsAt(address: number, size: number, waveSize: WaveSize): Placed[] {
     const section = rangeAt(code.sections, address);
     return section?.executable ? decoder.decodeRange(section, address, address + size, waveSize) : [];
   }
 
-  function readBlocks(symbol: CodeSymbol, waveSize: WaveSize, isKernel: boolean): readonly Block[] | undefined {
-    const blocks = blocksOf(itemsOf(wordsAt(symbol.address, symbol.size, waveSize), symbol, names, isCompiled));
-    const isAstray = (each: MachineInstruction): boolean => leadsAstray(each, isKernel, names);
-    if (!blocks.some(({ instructions }) => instructions.some(isAstray))) return blocks;
+  /** Gives the reason if they cannot be checked. */
+  function readBlocks(symbol: CodeSymbol, waveSize: WaveSize, isKernel: boolean): readonly Block[] | string {
+    const { items, hasOddJump } = itemsOf(wordsAt(symbol.address, symbol.size, waveSize), symbol, names, isCompiled);
+    const blocks = blocksOf(items);
+    const suspects = hasOddJump ? blocks.flatMap(({ instructions }) => instructions) : jumpsIn(blocks);
+    if (!suspects.some((each) => leadsAstray(each, isKernel, names)))
+      return (suspects.some(isObstacle) && obstacleIn(blocks)) || blocks;
     const known = new Map(blocks.flatMap(({ instructions }) => instructions.map((each) => [each.address, each])));
-    const decodedAt = (address: number): Word =>
-      wordsAt(address, LONGEST_INSTRUCTION, waveSize)[0] ?? { address, instruction: undefined };
-    return blocksWithSubroutines(symbol, {
+    const decodedAt = (address: number): Placed =>
+      wordsAt(address, LONGEST_INSTRUCTION, waveSize)[0] ?? deadEndAt(address);
+    const followed = blocksWithSubroutines(symbol, {
       names,
       isCompiled,
       mode: { target, waveSize },
-      instructionAt: (address) => known.get(address) ?? unlinkedItem(decodedAt(address)),
+      instructionAt: (address) => known.get(address) ?? decodedAt(address),
       isCode: (address) => rangeAt(code.sections, address)?.executable === true,
     });
+    if (!followed) return "its subroutines nest too deeply to be followed";
+    return obstacleIn(followed) ?? followed;
   }
 
   function read(symbol: CodeSymbol): MachineFunction | Skipped {
@@ -95,9 +109,7 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
       kernel && hasStoppingHeader(code, kernel, decoder.isa) ? firstInstructionOf(kernel) - kernel.entry : 0;
     const body = { ...symbol, address: symbol.address + header, size: symbol.size - header };
     const blocks = symbol.size > 0 ? readBlocks(body, waveSize, kernel !== undefined) : NO_CODE;
-    if (!blocks) return { name: symbol.name, reason: "its subroutines nest too deeply to be followed" };
-    const reason = obstacleIn(blocks);
-    if (reason) return { name: symbol.name, reason };
+    if (typeof blocks === "string") return { name: symbol.name, reason: blocks };
     return {
       name: symbol.name,
       kind,
@@ -111,15 +123,22 @@ export function readCode(code: CodeObject, decoder: CachingDecoder, defaultWaveS
     };
   }
 
+  const codeOf = (functions: readonly MachineFunction[], skipped: readonly Skipped[]): ReadCode => ({
+    module: { name, target, targetId, abi, functions },
+    claims,
+    isCompiled,
+    skipped,
+  });
+
   const functions: MachineFunction[] = [];
   const skipped: Skipped[] = [];
   for (const symbol of names.functions) {
     const result = read(symbol);
     if ("reason" in result) skipped.push(result);
-    else functions.push(result);
+    else functions.push(consumes?.(codeOf([result], [])) ? { ...result, blocks: NO_CODE } : result);
   }
   skipped.push(
     ...unfollowedIn(code, functions, names.functions, (start, end) => wordsAt(start, end - start, defaultWaveSize)),
   );
-  return { module: { name, target, targetId, abi, functions }, claims, isCompiled, skipped };
+  return codeOf(functions, skipped);
 }

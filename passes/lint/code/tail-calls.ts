@@ -1,4 +1,5 @@
 import { RETURN_ADDRESS_SGPR } from "../../../isa/registers.js";
+import { jumpsIn } from "../../ir/cfg.js";
 import type { MachineInstruction } from "../../ir/instruction.js";
 import type { Block, FunctionKind } from "../../ir/module.js";
 
@@ -12,6 +13,7 @@ export function withTailCalls(blocks: readonly Block[], kind: FunctionKind): rea
     const target = real?.operands.src0;
     return kind !== "callable" || target?.kind !== "scalar" || target.register !== RETURN_ADDRESS_SGPR;
   }
+  if (!jumpsIn(blocks).some(isTailCall)) return blocks;
   const mended = (each: MachineInstruction): MachineInstruction =>
     isTailCall(each) ? { ...each, flow: { kind: "tail-call" } } : each;
   return blocks.map((block) =>

@@ -2,10 +2,10 @@
 import { hex } from "../../../isa/code-object/byte-reader.js";
 import type { CodeObject, CodeSymbol } from "../../../isa/code-object/types.js";
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
-import { reversePostOrder } from "../../ir/cfg.js";
+import { jumpsIn, reversePostOrder } from "../../ir/cfg.js";
 import { jumpsThroughPointer, type MachineInstruction } from "../../ir/instruction.js";
-import { instructionsOf, type MachineFunction } from "../../ir/module.js";
-import type { Word } from "./decoder.js";
+import type { MachineFunction } from "../../ir/module.js";
+import type { Placed } from "./decoder.js";
 
 export interface Skipped {
   readonly name: string;
@@ -17,9 +17,10 @@ export interface Skipped {
 const leavesThroughPointer = (each: MachineInstruction): boolean =>
   each.flow?.kind === "tail-call" && jumpsThroughPointer(each);
 
+const isLost = (each: MachineInstruction): boolean => each.flow?.kind === "return" || leavesThroughPointer(each);
+
 /** A kernel has no caller to return to, so such a jump hides a part of it. */
 function lostJumpIn({ name, kind, blocks }: MachineFunction): Skipped[] {
-  const isLost = (each: MachineInstruction): boolean => each.flow?.kind === "return" || leavesThroughPointer(each);
   const ends =
     kind === "kernel" ? reversePostOrder(blocks).flatMap((block) => blocks[block].instructions.slice(-1)) : [];
   const address = ends.find(isLost)?.address;
@@ -32,9 +33,9 @@ function lostJumpIn({ name, kind, blocks }: MachineFunction): Skipped[] {
   ];
 }
 
-type Decode = (start: number, end: number) => Word[];
+type Decode = (start: number, end: number) => Placed[];
 
-const isCode = ({ instruction }: Word): boolean => instruction !== undefined && !traitsOf(instruction).isPadding;
+const isCode = ({ real }: Placed): boolean => real !== undefined && !traitsOf(real).isPadding;
 
 /** Code of a callable function that only a table of addresses leads to. */
 function jumpTableIn(
@@ -42,7 +43,7 @@ function jumpTableIn(
   symbols: readonly CodeSymbol[],
   decode: Decode,
 ): Skipped[] {
-  if (kind === "kernel" || !blocks.some(({ instructions }) => instructions.some(leavesThroughPointer))) return [];
+  if (kind === "kernel" || !jumpsIn(blocks).some(leavesThroughPointer)) return [];
   const reached = new Set(
     reversePostOrder(blocks).flatMap((block) => blocks[block].instructions.map(({ address }) => address)),
   );
@@ -89,9 +90,10 @@ export function unfollowedIn(
   symbols: readonly CodeSymbol[],
   decode: Decode,
 ): Skipped[] {
-  const usesPointers = functions.some((fn) => instructionsOf(fn).some(jumpsThroughPointer));
+  const leaving = functions.map(({ blocks }) => jumpsIn(blocks));
+  const usesPointers = leaving.some((jumps) => jumps.some(jumpsThroughPointer));
   return [
-    ...functions.flatMap(lostJumpIn),
+    ...functions.filter((_, index) => leaving[index].some(isLost)).flatMap(lostJumpIn),
     ...functions.flatMap((fn) => jumpTableIn(fn, symbols, decode)),
     ...(usesPointers ? codeBetween(code, symbols, decode) : []),
   ];

@@ -62,8 +62,8 @@ export const addressingOf = remembered((facts: Facts): Addressing | undefined =>
 });
 
 /** Without that, no flat address in the function can be known to lie in LDS or scratch. */
-export const namesAperture = remembered(({ nodes }: FlowGraph) =>
-  nodes.some(({ facts }) => facts.instruction.operands.src0?.kind === "special"),
+export const namesAperture = remembered(({ forms }: FlowGraph) =>
+  forms.some(({ sample }) => sample.operands.src0?.kind === "special"),
 );
 
 /**

@@ -3,7 +3,7 @@
 
 import { STACK_POINTER } from "../../../isa/registers.js";
 import { stackScale } from "../../../isa/rules/stack.js";
-import { type FlowGraph, type Node, reachedNodesOf } from "../../dataflow/graph.js";
+import { type FlowGraph, type Node, reachedAmong } from "../../dataflow/graph.js";
 import type { KnownValues } from "../../dataflow/known-values.js";
 import { isCall } from "../../ir/instruction.js";
 import type { CallGraph } from "../call-graph.js";
@@ -64,7 +64,11 @@ export function frameOf(graph: FlowGraph, calls: CallGraph): Frame {
   const formats = ["scratch", "flat", ...(isBuffer ? ["mubuf"] : [])];
   const accesses: ScratchAccess[] = [];
   const made: StackCall[] = [];
-  for (const node of reachedNodesOf(graph)) {
+  const mayBeScratch = graph.accesses.filter(({ facts }) => formats.includes(facts.instruction.format));
+  for (const node of reachedAmong(graph, [
+    ...graph.jumps.filter(({ machine }) => isCall(machine.flow)),
+    ...mayBeScratch,
+  ])) {
     if (isCall(node.machine.flow)) {
       made.push({ node, callee: calls.calleeOf(node), stackPointer: stackPointerAt(node) });
     }

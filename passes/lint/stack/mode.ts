@@ -16,7 +16,7 @@ function isBufferOnStack({ facts: { instruction } }: Node): boolean {
 export function scratchModeOf(graphs: readonly FlowGraph[], { target, abi }: MachineModule): ScratchMode {
   const kernels = graphs.flatMap(({ fn }) => (abi === "hsa" && fn.kernel) || []);
   if (kernels.length > 0) return kernels.some((kernel) => usesBufferScratch(kernel, target)) ? "buffer" : "flat";
-  const has = (test: (node: Node) => boolean): boolean => graphs.some(({ nodes }) => nodes.some(test));
+  const has = (test: (node: Node) => boolean): boolean => graphs.some(({ accesses }) => accesses.some(test));
   if (target.scratch !== "buffer" || has(isFlatScratch)) return "flat";
   return abi === "hsa" || has(isBufferOnStack) ? "buffer" : "unknown";
 }

@@ -2,7 +2,8 @@ import { FRAME_POINTER, registerName, STACK_POINTER } from "../../../isa/registe
 import type { Verdict } from "../../../isa/rules/kinds.js";
 import { misalignment, stackScale, unrestoredStack, unsetStack } from "../../../isa/rules/stack.js";
 import type { FlowGraph, Node } from "../../dataflow/graph.js";
-import { isEntryPoint, makesCalls } from "../../ir/module.js";
+import { signatureOfRange } from "../../dataflow/signature.js";
+import { isEntryPoint } from "../../ir/module.js";
 import { remembered } from "../../remembered.js";
 import type { CallGraph, CallSite } from "../call-graph.js";
 import { returnsInTheEnd } from "../calls/exits.js";
@@ -10,9 +11,10 @@ import { type Check, type Fault, relatedAs, siteOf } from "../fault.js";
 import { heldAt, isChanged, pathOfValue, type Value, type ValueNote, valueNotesOf } from "../values.js";
 import { stackReachOf } from "./reach.js";
 
-const callsOut = remembered(({ fn }: FlowGraph) => makesCalls(fn));
+const callsOut = remembered(({ jumps }: FlowGraph) => jumps.some(({ machine }) => machine.flow?.kind === "call"));
 
 const STACK_REGISTERS = [STACK_POINTER, FRAME_POINTER];
+const STACK_SIGNATURE = signatureOfRange(STACK_POINTER, STACK_REGISTERS.length);
 
 const scaleOf = (graph: FlowGraph, calls: CallGraph): number =>
   stackScale(calls.usesBufferScratch(graph), graph.mode.waveSize);
@@ -108,6 +110,7 @@ export function holdsFrame(graph: FlowGraph, exit: ValueNote, calls: CallGraph):
 }
 
 function namesStackRegister({ facts }: Node): boolean {
+  if ((facts.scalarSignature & STACK_SIGNATURE) === 0) return false;
   return facts.reads.some(({ file, register }) => file === "scalar" && STACK_REGISTERS.includes(register));
 }
 

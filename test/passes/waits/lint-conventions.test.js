@@ -89,4 +89,16 @@ test("a function that runs off its end is an error, unless the launch was guesse
   assert.equal([guessed.error, guessed.guess.trap], [undefined, given.error.message]);
 });
 
+test("a kernel answers for the registers of another kernel that it jumps into", async () => {
+  const kernel = (name, vgprs, code) => `.globl ${name}\n.p2align 8\n.type ${name},@function\n${name}:\n${code}
+.rodata\n.p2align 6\n.amdhsa_kernel ${name}\n.amdhsa_next_free_vgpr ${vgprs}\n.amdhsa_next_free_sgpr 8
+.end_amdhsa_kernel\n.text`;
+  const kernels = [kernel("wide", 64, "v_mov_b32 v63, 0\ns_endpgm"), kernel("narrow", 8, "s_branch wide")];
+  const { findings } = await lint(await load(['.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"', ...kernels].join("\n")));
+  assert.equal(
+    findings.map(({ rule, at }) => [rule, at.function]),
+    [["register-budget", "wide"]],
+  );
+});
+
 test.run();
