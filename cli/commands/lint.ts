@@ -15,6 +15,7 @@ import { skipText } from "../../report/report.js";
 import { codeFilesIn, type Entry } from "../code-files.js";
 import { displayName } from "../files.js";
 import { addInputArguments, type InputFlags, readInput } from "../input.js";
+import { tuneForLint } from "../lint-tuning.js";
 import { addReportFlags, type ReportFlags, reportOn, type Verdict } from "../reporting.js";
 import { languageOf } from "../source/languages.js";
 
@@ -77,6 +78,7 @@ export function define(command: Command): void {
     .addHelpText("after", "\nFILE may also be a folder, such as Triton's cache; all code in and below it is checked.")
     .action((file: string, compilerFlags: string[], flags: Flags) =>
       reportOn(flags, async () => {
+        tuneForLint();
         const isFolder = existsSync(file) && statSync(file).isDirectory();
         if (isFolder && compilerFlags.length > 0) throw badInput(`unexpected argument ${compilerFlags[0]}`);
         const result = await (isFolder ? lintFolder(file, flags) : lintFile(file, compilerFlags, flags));
