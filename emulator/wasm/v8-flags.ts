@@ -6,9 +6,9 @@ import { setFlagsFromString } from "node:v8";
 
 const RELAXED_SIMD = "--experimental-wasm-relaxed-simd";
 const LESS_OPTIMIZATION =
-  "--interrupt-budget=270000 --max-inlined-bytecode-size-cumulative=200 --semi-space-growth-factor=16";
+  "--interrupt-budget=1200000 --max-inlined-bytecode-size-cumulative=200 --semi-space-growth-factor=16 --no-incremental-marking --no-wasm-stack-checks";
 const DEFAULTS =
-  "--no-experimental-wasm-relaxed-simd --interrupt-budget=67584 --max-inlined-bytecode-size-cumulative=920 --semi-space-growth-factor=2";
+  "--no-experimental-wasm-relaxed-simd --interrupt-budget=67584 --max-inlined-bytecode-size-cumulative=920 --semi-space-growth-factor=2 --incremental-marking --wasm-stack-checks";
 
 function setFlags(flags: string): void {
   if (process.version.startsWith("v20.")) setFlagsFromString(flags);
@@ -27,7 +27,7 @@ export function compileWebAssembly(bytes: Uint8Array<ArrayBuffer>): WebAssembly.
  * Under the JIT engine, most JavaScript is the translator's. It is done by the time that V8 has optimized it, and that
  * work takes cores from the run. No result depends on this, so the library leaves its caller's process as it is.
  */
-export const optimizeJavaScriptLess = (): void => setFlags(LESS_OPTIMIZATION);
+export const optimizeJavaScriptLess = (): void => setFlags(`${LESS_OPTIMIZATION} ${process.env.XF ?? ""}`);
 
 /** For the build, which saves bytecode for the flags that the command starts with. */
 export function restoreDefaultFlags(): void {

@@ -18,6 +18,8 @@ const LAST_GENERATION = 20;
 const LONGEST_TRACE = 4096;
 /** With no profile, guards fail often, and each failure translates the rest again. */
 const LONGEST_EAGER_TRACE = 96;
+/** Straight code has so many instructions for each exit. */
+const STRAIGHT = 24;
 const LONG_TRACE = 512;
 /** At most one instruction in this many touches memory. Code with more is often spilling unset registers. */
 const FEW_ACCESSES = 16;
@@ -78,7 +80,7 @@ export class Translations {
       this.heads.set(wave.pc, head);
     }
     const isHot = head.visits++ >= (this.threshold << head.generation) + head.generation;
-    const trace = isHot ? this.traceAt(wave, this.mode !== undefined) : this.longFreshTrace(wave, head);
+    const trace = isHot ? this.traceAt(wave, this.mode !== undefined) : this.earlyTrace(wave, head);
     if (!trace) return undefined;
     head.translation = this.translationOf(trace);
     head.visits = 0;
@@ -97,13 +99,17 @@ export class Translations {
     return true;
   }
 
-  /** Long straight code that many waves will run is not worth interpreting even once, if it needs no profile. */
-  private longFreshTrace(wave: Wave, { visits, generation }: Head): Trace | undefined {
-    if (visits > 1 || generation > 0 || this.threshold !== HOT_WITH_MANY_WAVES || wave.calls.length > 0)
+  /** Straight code that many waves will run is not worth interpreting twice, nor even once if it is long and needs no profile. */
+  private earlyTrace(wave: Wave, { visits, generation }: Head): Trace | undefined {
+    if (visits > 2 || generation > 0 || this.threshold !== HOT_WITH_MANY_WAVES || wave.calls.length > 0)
       return undefined;
-    const trace = this.traceAt(wave, true);
-    const accesses = trace.sites.filter(({ steps }) => steps.accesses.length > 0).length;
-    return trace.sites.length >= LONG_TRACE && accesses * FEW_ACCESSES < trace.sites.length ? trace : undefined;
+    const trace = this.traceAt(wave, visits === 1);
+    const { sites, exits } = trace;
+    if (visits === 2) return sites.length >= STRAIGHT * exits.length ? trace : undefined;
+    const accesses = sites.filter(({ steps }) => steps.accesses.length > 0);
+    // A descriptor may not be in its registers yet.
+    const needsProfile = accesses.length * FEW_ACCESSES >= sites.length || accesses.some(({ assumptions }) => assumptions.length > 0);
+    return sites.length >= LONG_TRACE && !needsProfile ? trace : undefined;
   }
 
   private traceAt(wave: Wave, looksAhead: boolean): Trace {
