@@ -42,6 +42,9 @@ export const RegionEntry = {
   nextTouched: 23,
   watchedOffset: 24,
   touchBitBytes: 25,
+  /** See `checks/races/lines.ts`. `lines` is a shadow too. */
+  lines: 26,
+  linePlaneBytes: 27,
   words: 32,
 } as const;
 

@@ -9,7 +9,7 @@ import { RegionEntry } from "./region-entry.js";
  * - `unset` has a one for each bit that holds no written value.
  * - `storer` has, for each word, the address of the last instruction that the interpreter saw store unset bits there.
  * - `decided` tells which bytes the chosen work-groups alone decide.
- * - `writers` and `readers` have a tag for each word, for the race checks.
+ * - `writers` and `readers` have a tag for each word, for the race checks. `lines` has those for whole lines.
  * - `blockStamps` is the undo log's, and has a word for each block.
  * - `judged` is the race docket's, and has a byte for each of its blocks.
  * - `touched` has the bytes that an attempt has used.
@@ -18,7 +18,7 @@ export type Shadow = (typeof SHADOWS)[number];
 
 /** Those that are a part of what a region holds. The others matter only during a launch. */
 export const LASTING_SHADOWS = ["unset", "storer", "decided"] as const;
-export const TAG_SHADOWS = ["writers", "readers"] as const;
+export const TAG_SHADOWS = ["writers", "readers", "lines"] as const;
 export const SHADOWS = [...LASTING_SHADOWS, ...TAG_SHADOWS, "blockStamps", "judged", "touched"] as const;
 
 export class Shadows {

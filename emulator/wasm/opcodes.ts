@@ -45,6 +45,7 @@ export const I32 = {
   compareExchange: atomic(0x48),
   exchange: atomic(0x41),
   atomicOr: atomic(0x33),
+  atomicLoad: atomic(0x10),
   atomicStore: atomic(0x17),
 } as const;
 

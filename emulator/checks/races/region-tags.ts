@@ -1,10 +1,11 @@
 import type { Region } from "../../memory/address-space.js";
 import { RegionEntry } from "../../memory/region-entry.js";
-import { TAG_SHADOWS } from "../../memory/shadows.js";
+import type { Shadow } from "../../memory/shadows.js";
 import { DeviceWord } from "../../state/heap-map.js";
 import { isContestedArea } from "../contests.js";
 import { Restart } from "../hints.js";
 import type { MemoryView } from "../view.js";
+import { FEWEST_BYTES_WITH_LINES, sizesOfLines } from "./lines.js";
 
 /**
  * Decides which regions have their loads tagged, and makes their tags. Most buffers are only read, which the first
@@ -80,15 +81,25 @@ export class RegionTags {
   }
 
   private prepare(region: Region): void {
-    const { heap, shadows } = this.view;
+    const { heap, shadows, launch } = this.view;
     const { words } = heap;
     const { entry, host, size } = region;
     const isStale = words[entry + RegionEntry.tagGeneration] !== words[DeviceWord.tagGeneration];
-    for (const shadow of TAG_SHADOWS) {
+    const need = (shadow: Shadow, bytes: number): void => {
       const distance = shadows.find(region, shadow);
-      if (distance === 0) shadows.need(region, shadow);
-      else if (isStale) heap.fill(host + distance, size, 0);
-    }
+      if (distance === 0) shadows.need(region, shadow, bytes);
+      else if (isStale) heap.fill(host + distance, bytes, 0);
+    };
+    // Lines come with the words' tags or not at all, since those may be in use.
+    const isNew = shadows.find(region, "writers") === 0;
+    const wantsLines = isNew
+      ? size >= FEWEST_BYTES_WITH_LINES && !launch.hints.isFrugal
+      : shadows.find(region, "lines") !== 0;
+    const lines = sizesOfLines(size);
+    words[entry + RegionEntry.linePlaneBytes] = lines.plane;
+    if (wantsLines) need("lines", lines.shadow);
+    need("writers", size);
+    need("readers", size);
     words[entry + RegionEntry.tagGeneration] = words[DeviceWord.tagGeneration];
   }
 }

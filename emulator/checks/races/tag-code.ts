@@ -1,4 +1,3 @@
-import { type Expr, vector } from "../../../isa/semantics/expr.js";
 import { HOLD_SIGNATURE, pushPageKey } from "../../memory/page-locks.js";
 import { pushEntryWord, RegionEntry } from "../../memory/region-entry.js";
 import { DeviceWord } from "../../state/heap-map.js";
@@ -8,17 +7,12 @@ import { CHUNK_BYTES, WAVE, type WaveCode } from "../../state/wave-code.js";
 import type { Local } from "../../wasm/code.js";
 import type { Callable, ModuleBuilder } from "../../wasm/module.js";
 import { I32, I32x4, Op, Type, V128 } from "../../wasm/opcodes.js";
-import { vectorFormOf } from "../../wasm/primitive-code.js";
 import type { MemoryView } from "../view.js";
 import { pushIsHeard } from "./clash-log.js";
-import { type TagUse, tagTest, type WordTags, type WordTest } from "./tag-rules.js";
+import { ALL_FOUR, RuleCode, type TagLocals } from "./rule-code.js";
+import type { TagUse, WordTags } from "./tag-rules.js";
 
 const SYSTEM_PAGE = 4096;
-const ALL_FOUR = 15;
-/** They stand for the tags of the words at hand, and name no register. */
-const TAGS: WordTags = { writer: vector(0), reader: vector(1) };
-
-type TagLocals = Readonly<Record<keyof WordTags, Local>>;
 
 /** What the code calls. */
 export interface TagServices {
@@ -28,6 +22,8 @@ export interface TagServices {
   readonly clashInRegion: number;
   /** Has `HOLD_SIGNATURE`. */
   hold(): Callable;
+  /** Has `SPLIT_SIGNATURE`. */
+  split(): Callable;
 }
 
 /** For global memory. */
@@ -40,12 +36,10 @@ interface RegionLocals {
 
 /** Emits a test of `tag-rules.ts` for up to four words at once. */
 export class TagCode {
-  private readonly test: WordTest;
+  readonly test: RuleCode;
   /** How far a word's tags are from it. */
   private readonly planes: Readonly<Record<keyof WordTags, Plane>>;
   readonly region: RegionLocals | undefined;
-  /** The parts of the test that are the same for all words, as vectors. */
-  private readonly uniforms = new Map<Expr, Local>();
 
   /** Emits the code that reads the wave's fields. A region must have its tags by now. */
   constructor(
@@ -69,9 +63,7 @@ export class TagCode {
         .keep(Type.i32);
       this.region = { entry, isShared, held: code.i32(0).keep(Type.i32) };
     }
-    this.test = tagTest(use, TAGS);
-    this.hoist(this.test.passes);
-    this.hoist(this.test.next);
+    this.test = new RuleCode(code, use);
   }
 
   /** The span must be whole words. While threads share a region, it must be solid too. */
@@ -81,7 +73,7 @@ export class TagCode {
     code.block((done) =>
       code.loop((again) => {
         const tags = this.tagsOf(span);
-        const next = this.emitTest(tags, passing);
+        const next = test.emit(tags, passing);
         if (region && !("words" in span)) {
           // Tags that stay as they are need no lock: whoever changes one later finds them there.
           code.get(region.isShared).if(() => {
@@ -102,10 +94,8 @@ export class TagCode {
   /** For whole vectors of words. Mostly one wave came last to all of them, so that one test stands for all. */
   emitStretch(stretch: SolidSpan): void {
     const { code, planes, region, test } = this;
-    if (region) {
-      code.get(region.isShared).if(() => this.emitHold(stretch));
-      this.emitPageClaim(stretch);
-    }
+    this.emitLock(stretch);
+    if (region) this.emitPageClaim(stretch);
     const spans = spansOf(stretch, stretch.bytes);
     const first = this.tagsOf({ ...stretch, bytes: 4 });
     code.i32(0).op(I32x4.splat);
@@ -115,7 +105,7 @@ export class TagCode {
     }
     const emitAsOne = (): void => {
       const passing = code.local(Type.i32);
-      const next = this.emitTest(first, passing);
+      const next = test.emit(first, passing);
       for (const span of spans) storeSpan(code, span, planes[test.changes], next);
       code.get(passing).op(I32.eqz);
       code.if(() => this.emitClash(stretch, () => code.i32(0), stretch.bytes));
@@ -130,6 +120,16 @@ export class TagCode {
     code.loop((again) => {
       this.emit({ host, offset, bytes: CHUNK_BYTES });
       code.increase(host, CHUNK_BYTES).get(host).get(start).op(I32.sub).i32(bytes).op(I32.ne).brIf(again);
+    });
+  }
+
+  /** While threads share a region, takes the lock for these bytes in place of any other. */
+  emitLock(span: SolidSpan): void {
+    const { code, region } = this;
+    if (!region) return;
+    code.get(region.isShared).if(() => {
+      pushPageKey(code, span.host, span.offset, span.bytes).get(region.held).op(I32.ne);
+      code.if(() => this.emitHold(span));
     });
   }
 
@@ -151,20 +151,6 @@ export class TagCode {
   private tagsOf(span: Span): TagLocals {
     const load = (plane: Plane): Local => loadSpan(this.code, span, plane).keep(Type.v128);
     return { writer: load(this.planes.writer), reader: load(this.planes.reader) };
-  }
-
-  /** Sets a bit of `passing` for each word that passes, and gives the next tags. */
-  private emitTest({ writer, reader }: TagLocals, passing: Local): Local {
-    const { code, test } = this;
-    const values = new Map<Expr, Local>();
-    const given = new Map([
-      [TAGS.writer, writer],
-      [TAGS.reader, reader],
-    ]);
-    this.push(test.passes, values, given).op(I32x4.bitmask).set(passing);
-    const next = this.push(test.next, values, given).keep(Type.v128);
-    for (const local of values.values()) code.release(local);
-    return next;
   }
 
   private emitClashes(span: Span, passing: Local): void {
@@ -225,27 +211,5 @@ export class TagCode {
       code.if(() => code.get(lastWord).i32(0).i32(0).memory(I32.compareExchange, 0, 2).op(Op.drop));
       code.release(lastWord);
     }
-  }
-
-  private hoist(expr: Expr): void {
-    if (expr.kind === "constant" || this.uniforms.has(expr)) return;
-    if (expr.uniform) this.uniforms.set(expr, this.push(expr, new Map(), new Map()).keep(Type.v128));
-    else if (expr.kind === "apply") for (const argument of expr.args) this.hoist(argument);
-  }
-
-  /** `values` gains the locals that it takes. */
-  private push(expr: Expr, values: Map<Expr, Local>, given: ReadonlyMap<Expr, Local>): WaveCode {
-    const { code } = this;
-    const known = given.get(expr) ?? values.get(expr) ?? this.uniforms.get(expr);
-    if (known !== undefined) return code.get(known);
-    if (expr.kind === "constant") return code.i32(expr.value).op(I32x4.splat);
-    if (expr.kind === "scalar") return code.get(WAVE).memory(V128.load32Splat, 4 * expr.register);
-    const form = expr.kind === "apply" && vectorFormOf(expr);
-    if (!form) throw new Error("a test of tags has a primitive with no vector form");
-    const push = (at: number): WaveCode => this.push(expr.args[at], values, given);
-    form(code, { push, pushUniform: (at) => push(at).op(I32x4.extractLane).lane(0) }, 0);
-    const local = code.local(Type.v128);
-    values.set(expr, local);
-    return code.tee(local);
   }
 }

@@ -1,6 +1,6 @@
 import type { Region } from "../../memory/address-space.js";
 import { buildHold } from "../../memory/page-locks.js";
-import { pushIsStamped, RegionEntry } from "../../memory/region-entry.js";
+import { pushEntryWord, pushIsStamped, RegionEntry } from "../../memory/region-entry.js";
 import { LANE_IDS } from "../../state/heap-map.js";
 import { type Place, spansOf } from "../../state/spans.js";
 import { CHUNK_BYTES, CHUNK_LANES, type WaveCode } from "../../state/wave-code.js";
@@ -18,6 +18,8 @@ import {
 } from "../access-test.js";
 import type { MemoryView } from "../view.js";
 import type { Granules } from "./granules.js";
+import { LineTags } from "./line-tags.js";
+import { buildSplit, LINE_BYTES } from "./lines.js";
 import { TagCode, type TagServices } from "./tag-code.js";
 import { isInLds, isLoad, type TagUse } from "./tag-rules.js";
 
@@ -30,6 +32,12 @@ export interface TagEvents {
   clash(wave: number, region: Region | undefined, host: number, bytes: number): void;
 }
 
+interface LineSteps {
+  /** Absent if such an access cannot fill lines. */
+  readonly whole: ((lines: LineTags, otherwise: Label) => void) | undefined;
+  readonly split: (lines: LineTags) => void;
+}
+
 /** The functions that keep tags, for every engine. They fail only for an access that is not aligned. */
 export class TagTests implements TagServices {
   readonly clashInLds: number;
@@ -38,6 +46,7 @@ export class TagTests implements TagServices {
   /** By their bytes. */
   private readonly tests = new Map<TagUse, AccessTest[]>();
   private holds: Callable | undefined;
+  private splits: Callable | undefined;
 
   constructor(
     readonly view: MemoryView,
@@ -58,6 +67,11 @@ export class TagTests implements TagServices {
     return this.holds;
   }
 
+  split(): Callable {
+    this.splits ??= buildSplit(this.view, this.hold());
+    return this.splits;
+  }
+
   /** For lanes of so many bytes. Less than a word counts as the word. */
   testOf(use: TagUse, bytes: number): AccessTest {
     const tests = this.tests.get(use) ?? [];
@@ -73,10 +87,23 @@ export class TagTests implements TagServices {
     return {
       name,
       ofLanes: lazyTest(this.view, name, LANES_SIGNATURE, (test) => {
-        emitLanes(test, this.start(test, use, LanesParameter.entry), bytes);
+        const tags = this.start(test, use, LanesParameter.entry);
+        const fillsLines = LINE_BYTES % bytes === 0 && bytes <= CHUNK_BYTES && LINE_BYTES <= bytes * this.view.waveSize;
+        this.tryLines(test, tags, {
+          whole: fillsLines ? (lines, otherwise) => lines.emitLinesOfLanes(bytes, otherwise) : undefined,
+          split: (lines) => lines.emitSplitLanes(bytes),
+        });
+        emitLanes(test, tags, bytes);
       }),
       ofStretch: lazyTest(this.view, `${name} in a row`, STRETCH_SIGNATURE, (test) => {
-        emitStretch(test, this.start(test, use, StretchParameter.entry), bytes);
+        const tags = this.start(test, use, StretchParameter.entry);
+        const [first, length] = [StretchParameter.host, bytes * this.view.waveSize];
+        this.tryLines(test, tags, {
+          whole:
+            length % LINE_BYTES === 0 ? (lines, otherwise) => lines.emitLines(first, length, otherwise) : undefined,
+          split: (lines) => lines.emitSplit(first, length),
+        });
+        emitStretch(test, tags, bytes);
       }),
       settles: isInLds(use)
         ? (code, module, granules) => this.granules.emitSettles(code, module, use, granules)
@@ -86,6 +113,24 @@ export class TagTests implements TagServices {
         return (span) => tags.emit(span);
       },
     };
+  }
+
+  /** Returns if the tags of lines have settled the access, and otherwise makes those of its words ready. */
+  private tryLines(test: TestCode, tags: TagCode, { whole, split }: LineSteps): void {
+    const { code } = test;
+    if (!tags.region) return;
+    const { entry } = tags.region;
+    const shadow = pushEntryWord(code, entry, RegionEntry.lines).keep(Type.i32);
+    code.get(shadow).if(() => {
+      const lines = new LineTags(test, this, tags, entry, shadow);
+      code.block((otherwise) => {
+        if (!whole) return;
+        whole(lines, otherwise);
+        tags.emitRelease();
+        code.i32(1).op(Op.return);
+      });
+      split(lines);
+    });
   }
 
   private start({ code, module }: TestCode, use: TagUse, entry: Local): TagCode {
@@ -102,7 +147,14 @@ export class TagTests implements TagServices {
 
 function emitStretch({ code, fail }: TestCode, tags: TagCode, bytes: number): void {
   const { host } = StretchParameter;
-  code.get(host).i32(3).op(I32.and).brIf(fail);
+  code
+    .get(host)
+    .i32(3)
+    .op(I32.and)
+    .if(() => {
+      tags.emitRelease();
+      code.br(fail);
+    });
   tags.emitStretch({ host, offset: 0, bytes: code.waveSize * bytes });
   tags.emitRelease();
 }

@@ -15,7 +15,7 @@ import type { VectorWrite, Write } from "../../../isa/semantics/operation.js";
 import type { WaveSize } from "../../../isa/targets.js";
 import { VECTOR_FILE } from "../../state/layout.js";
 import { foldFixed, splitShift } from "./fixed-rows.js";
-import { applyFused, LANE_FLAG } from "./pseudo-primitives.js";
+import { applyFused, isFusedLoad, LANE_FLAG } from "./pseudo-primitives.js";
 
 const { and, select } = OPS;
 
@@ -146,7 +146,8 @@ export class Run {
   private commit(write: Write, [value, bits]: readonly [Expr, Expr], allLanes: boolean): void {
     const { register } = write;
     this.results++;
-    this.milestones.push(value);
+    // A load can wait until it is needed.
+    if (value.kind !== "apply" || !isFusedLoad(value.primitive)) this.milestones.push(value);
     if (write.kind === "vector") {
       this.commitRow(write, value, bits, allLanes);
       return;

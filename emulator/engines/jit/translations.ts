@@ -108,7 +108,8 @@ export class Translations {
     if (visits === 2) return sites.length >= STRAIGHT * exits.length ? trace : undefined;
     const accesses = sites.filter(({ steps }) => steps.accesses.length > 0);
     // A descriptor may not be in its registers yet.
-    const needsProfile = accesses.length * FEW_ACCESSES >= sites.length || accesses.some(({ assumptions }) => assumptions.length > 0);
+    const needsProfile =
+      accesses.length * FEW_ACCESSES >= sites.length || accesses.some(({ assumptions }) => assumptions.length > 0);
     return sites.length >= LONG_TRACE && !needsProfile ? trace : undefined;
   }
 

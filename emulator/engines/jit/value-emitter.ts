@@ -169,7 +169,8 @@ export class ValueEmitter {
     this.code.op(I32.add);
     const [bytes = 4, at = 0] = [constantValue(width), constantValue(offset)];
     if (primitive === LOAD_NEIGHBOURS) this.code.loadNeighbours(bytes, at);
-    else this.code.memory(V128.load32Splat, at);
+    // V8 would spend a register on each offset of this instruction.
+    else this.code.i32(at).op(I32.add).memory(V128.load32Splat);
   }
 
   private permute(read: CrossLaneRead, row: Local, chunks: Chunks): void {
