@@ -48,7 +48,8 @@ export interface CallStandIn {
   readonly recorded?: readonly number[];
   readonly kept?: readonly number[];
   readonly restored?: readonly number[];
-  /** Made at the call, after registers are recorded, and at the return, before they are restored. */
+  /** Made at the call, before and after registers are recorded, and at the return, before they are restored. */
+  readonly beforeCall?: readonly ScalarWrite[];
   readonly atCall?: readonly ScalarWrite[];
   readonly atReturn?: readonly ScalarWrite[];
   mayReturnIn?(state: PathState): boolean;
@@ -69,10 +70,12 @@ export interface Checksums {
 
 /**
  * Stands in for `startGroup`, `endWave` and `endGroup`, and for a `releaseVgprs` just before a wave's end, in a group
- * that makes no call and no store to scratch. The first group of a launch on each thread always has its events, and
+ * whose calls are all quiet and have returned. The first group of a launch on each thread always has its events, and
  * later waves start with the registers that `startGroup` gave to its waves.
  */
 export interface GroupStandIn {
+  /** Tested for each wave at its end. */
+  readonly suspect?: Expr;
   readonly atStart: readonly ScalarWrite[];
 }
 

@@ -51,6 +51,7 @@ export class Site {
   /** How often the interpreter has run it, and how often it then branched. */
   runs = 0;
   branchesTaken = 0;
+  isTranslated = false;
   /** Whether it has run with some lanes off. */
   sawPartialExec = false;
   /** Whether the dwords of its wide buffer access have ever needed to go one by one. */

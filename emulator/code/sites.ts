@@ -8,7 +8,7 @@ import { type KernelCode, wantsFault } from "./kernel-code.js";
 import { startLowering } from "./lower-site.js";
 import { MOST_ACCESSES, type Site } from "./site.js";
 
-/** The instructions that have run. Each is decoded when a wave first reaches it, so data and padding never are. */
+/** The instructions that have run, or may soon. Each is decoded when it is first needed, so data and padding never are. */
 export class Sites {
   private readonly sites = new Map<number, Site[]>();
   private readonly byId: Site[] = [];
@@ -23,8 +23,9 @@ export class Sites {
     return this.byId.length;
   }
 
+  /** Those that have run, in the interpreter or as part of a trace. */
   get addresses(): number[] {
-    return [...this.sites.keys()];
+    return this.byId.filter(({ runs, isTranslated }) => runs > 0 || isTranslated).map(({ address }) => address);
   }
 
   /** The site that a wave is about to run, or would run at another address. */

@@ -79,8 +79,8 @@ export const Field = {
   ending: FIELDS + 12,
   /** What `storeTop` has been at most in the functions that are no longer current. */
   scratchUsed: FIELDS + 13,
-  /** See `quiet-calls.ts`: whether the wave may make such calls, and how many have not returned. */
-  mayCallQuietly: FIELDS + 14,
+  /** Whether the wave has ever made a call, and how many of `quiet-calls.ts` have not returned. */
+  hasCalled: FIELDS + 14,
   quietCalls: FIELDS + 15,
   /** The group's place among those that run, and the wave's place in the group. */
   groupOrdinal: FIELDS + 16,
@@ -108,6 +108,9 @@ export const Field = {
   /** See `checks/races/pending-lds.ts`. */
   firstPendingLds: FIELDS + 33,
   firstPendingLoad: FIELDS + 34,
+  /** Whether the current function has waited for all stores, since its entry and its last call. */
+  hasDrainedStores: FIELDS + 35,
+  releasesVgprs: FIELDS + 36,
 } as const;
 
 /** Four words. */

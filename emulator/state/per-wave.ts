@@ -1,18 +1,15 @@
 import type { Wave } from "./wave.js";
 
-/** What a check keeps for each wave. Events come in long runs from one wave, so the last look-up is remembered. */
+/** What a check keeps for each wave. */
 export class PerWave<State extends object> {
-  private readonly states = new WeakMap<Wave, State>();
-  private lastWave: Wave | undefined;
-  private lastState: State | undefined;
-
   constructor(private readonly create: (wave: Wave) => State) {}
 
   of(wave: Wave): State {
-    if (this.lastWave === wave && this.lastState) return this.lastState;
-    this.lastWave = wave;
-    this.lastState = this.states.get(wave) ?? this.create(wave);
-    this.states.set(wave, this.lastState);
-    return this.lastState;
+    wave.attachments ??= new Map();
+    const known = wave.attachments.get(this);
+    if (known) return known as State;
+    const state = this.create(wave);
+    wave.attachments.set(this, state);
+    return state;
   }
 }

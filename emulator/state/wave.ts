@@ -41,6 +41,8 @@ export class Wave {
   releasedAt: number | undefined;
   /** The VGPRs that a shader has allocated, if it does so as it runs. */
   dynamicVgprs: number | undefined;
+  /** See `per-wave.ts`. A `WeakMap` of waves would cost several times as much. */
+  attachments: Map<object, object> | undefined;
   instructions = 0;
 
   constructor(

@@ -86,6 +86,7 @@ function detached(wave) {
  *   the lane. Either may be a function of `addressOf(bufferName)`;
  * - `buffers` (typed arrays by name), `lds` (bytes), `scratchBytes` and `userSgprs`;
  * - `profiles`, to let the JIT translate only what the interpreter has run often;
+ * - `dropsDeadRegisters`, to let the JIT leave out what the code does not read;
  * - `afterwards(wave, engine)`, to go on with the wave before its device closes.
  * Registers come back unsigned.
  */
@@ -120,6 +121,8 @@ function runWave(loaded, test) {
   const launch = loaded.prepare(loaded.job.dispatches[0]);
   launch.hints = { ...launch.hints, ...test.hints };
   const { machine, runner } = launch.begin(1);
+  // Translated code keeps the registers that are dead at the end only for a check that looks then.
+  if (!test.dropsDeadRegisters) machine.observe({ endWave() {} });
   const { waves, slot } = runner.launcher.start(0);
   if (test.lds) memory.heap.bytes.set(test.lds, slot);
   setRegisters(waves[0], test, addressOf);

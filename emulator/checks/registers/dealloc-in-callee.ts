@@ -1,44 +1,39 @@
 import type { Instruction } from "../../../isa/instruction.js";
 import { drainsStores, endsWaveNext, releaseInCallee } from "../../../isa/rules/release.js";
+import { constant } from "../../../isa/semantics/expr.js";
+import type { ScalarWrite } from "../../../isa/semantics/operation.js";
 import type { Site } from "../../code/site.js";
 import { Field } from "../../state/layout.js";
-import { PerWave } from "../../state/per-wave.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
-import { NOTHING_AT_START, type StandIns } from "../stand-ins.js";
+import { NOTHING_AT_START, type StandIns, scalarWrite } from "../stand-ins.js";
 import type { View } from "../view.js";
+
+const DRAINED = [scalarWrite(Field.hasDrainedStores, constant(1))];
+const NOT_DRAINED = [scalarWrite(Field.hasDrainedStores, constant(0))];
 
 /** A callable function releases the VGPRs. */
 export class DeallocInCallee implements Check {
-  readonly standIns: StandIns = { call: {}, group: NOTHING_AT_START };
-  /** Whether a wave's current function has made that wait, since its entry and its last call. */
-  private readonly stores = new PerWave(() => ({ areDrained: false }));
+  readonly standIns: StandIns = { call: { atCall: NOT_DRAINED, atReturn: NOT_DRAINED }, group: NOTHING_AT_START };
 
   constructor(private readonly view: View) {}
 
-  watches({ wait, address }: Site): boolean {
-    const { code, kernel } = this.view;
-    return drainsStores(wait) && code.functionAt(address)?.address !== kernel.entry;
-  }
-
-  instruction(wave: Wave, { wait }: Site): void {
-    if (!drainsStores(wait)) return;
-    this.stores.of(wave).areDrained = true;
-    // The next call or return must be seen.
-    wave.setScalar(Field.mayCallQuietly, 0);
+  notesOf({ wait }: Site): readonly ScalarWrite[] {
+    return drainsStores(wait) ? DRAINED : [];
   }
 
   call(wave: Wave): void {
-    this.stores.of(wave).areDrained = false;
+    const wasQuiet = wave.calls[wave.calls.length - 1].checksum !== undefined;
+    if (!wasQuiet) wave.setScalar(Field.hasDrainedStores, 0);
   }
 
   return(wave: Wave): void {
-    this.stores.of(wave).areDrained = false;
+    wave.setScalar(Field.hasDrainedStores, 0);
   }
 
   releaseVgprs(wave: Wave, site: Site): void {
     if (wave.calls.length === 0) return;
-    const found = releaseInCallee(endsWaveNext(this.codeFrom(site.next)), this.stores.of(wave).areDrained);
+    const found = releaseInCallee(endsWaveNext(this.codeFrom(site.next)), wave.scalar(Field.hasDrainedStores) !== 0);
     if (!found) return;
     const related = [{ role: "call", address: wave.calls[wave.calls.length - 1].address }];
     this.view.findings.report(wave, { ...found, address: site.address, related });

@@ -19,6 +19,9 @@ import { blankingFills, type Fill, WaveImages } from "./wave-images.js";
 /** Making the code for images costs about as much as starting this many waves without them. */
 const WAVES_WORTH_IMAGES = 32;
 
+/** Scratch is cleared so far beyond the highest store, since a lane's bytes lie in whole dwords. */
+export const SCRATCH_MARGIN = 8;
+
 /** The offsets in a slot of what a group's start clears. With checks on, the planes that follow LDS are among them. */
 export const ldsPlanesToClear = ({ rules, slotPlan }: LastingMachine): number[] =>
   Array.from({ length: rules.size > 0 ? LDS_PLANES : 1 }, (_, plane) => plane * slotPlan.ldsPlane);
@@ -111,7 +114,7 @@ export class Launcher {
       const used = Math.max(wave.scalar(Field.scratchUsed), wave.scalar(Field.storeTop));
       if (used === 0) continue;
       const scratch = wave.scalar(Field.scratch) >>> 0;
-      const bytes = Math.min(used + 8, slotPlan.scratchCapacity) * wave.size;
+      const bytes = Math.min(used + SCRATCH_MARGIN, slotPlan.scratchCapacity) * wave.size;
       heap.fill(scratch, bytes, 0);
       heap.fill(scratch + slotPlan.scratchPlane, bytes, 0);
     }

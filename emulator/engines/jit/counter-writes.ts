@@ -39,14 +39,12 @@ export function writesOfIssue(site: Site): Write[] {
 
 /** `spaces` has the bits of the memories that the site addressed. */
 export function ringStores(site: Site, spaces: Expr): WordStore[] {
-  return tracked(site).flatMap(({ event, track }) => {
-    const entry = mul(and(scalar(issuedOn(track)), RING_LENGTH - 1), RingEntry.words);
-    const fields = [
-      [RingEntry.address, constant(site.address)],
-      [RingEntry.spaces, and(spaces, spacesCounted(event))],
-      [RingEntry.lanes, scalar(EXEC)],
-      [RingEntry.lanes + 1, scalar(EXEC + 1)],
-    ] as const;
-    return fields.map(([field, value]) => ({ index: add(entry, ringOf(track) + field), value }));
+  return tracked(site).map(({ event, track }) => {
+    const values: Expr[] = [];
+    values[RingEntry.address] = constant(site.address);
+    values[RingEntry.spaces] = and(spaces, spacesCounted(event));
+    values[RingEntry.lanes] = scalar(EXEC);
+    values[RingEntry.lanes + 1] = scalar(EXEC + 1);
+    return { index: add(mul(and(scalar(issuedOn(track)), RING_LENGTH - 1), RingEntry.words), ringOf(track)), values };
   });
 }

@@ -10,7 +10,7 @@ import { Stop, TRACE_SIGNATURE } from "./translate.js";
 const DISPATCH_ENTRIES = 1 << 10;
 const ENTRY_BYTES = 4;
 const NO_TRACE = -1;
-/** The function after the traces. */
+/** The function after the traces. Its entry is 0 once it is there. */
 const QUIET_CALL = DISPATCH_ENTRIES;
 
 /** Goes from trace to trace inside WebAssembly, until the wave's fuel is spent, a trace stops, or no trace follows. */
@@ -21,8 +21,8 @@ export class Dispatcher {
   private readonly entries: number;
 
   constructor(private readonly machine: LastingMachine) {
-    this.entries = machine.memory.allocator.allocate(DISPATCH_ENTRIES * ENTRY_BYTES, "translated code");
-    machine.heap.fill(this.entries, DISPATCH_ENTRIES * ENTRY_BYTES, NO_TRACE);
+    this.entries = machine.memory.allocator.allocate((QUIET_CALL + 1) * ENTRY_BYTES, "translated code");
+    machine.heap.fill(this.entries, (QUIET_CALL + 1) * ENTRY_BYTES, NO_TRACE);
     this.run = this.build();
   }
 
@@ -36,9 +36,9 @@ export class Dispatcher {
     if (trace) this.functions.set(indexOf(address), trace);
   }
 
-  /** Must come before any wave has `Field.mayCallQuietly`. */
   installQuietCall(quietCall: Callable): void {
     this.functions.set(QUIET_CALL, quietCall);
+    this.machine.heap.words[(this.entries + QUIET_CALL * ENTRY_BYTES) >>> 2] = 0;
   }
 
   private wordOf(address: number): number {
@@ -69,7 +69,10 @@ export class Dispatcher {
             .i32(Stop.call - Stop.jump)
             .op(I32.gtU)
             .brIf(leave);
-          code.scalar(Field.mayCallQuietly).op(I32.eqz).brIf(leave);
+          code
+            .i32(QUIET_CALL * ENTRY_BYTES)
+            .memory(I32.load, this.entries)
+            .brIf(leave);
           code
             .get(WAVE)
             .get(stop)

@@ -6,6 +6,8 @@ import { PRIMITIVES } from "../../../isa/semantics/primitives.js";
 import type { WaveSize } from "../../../isa/targets.js";
 import type { Assumption } from "../../code/site.js";
 import { isPerLane, laneMarksOf } from "../../state/unset-uses.js";
+import { dropDeadWrites } from "./dead-writes.js";
+import type { LiveRegisters } from "./live-registers.js";
 import { Run, type WordStore } from "./run.js";
 
 const { and, xor } = OPS;
@@ -16,7 +18,7 @@ export type RunSink = (run: Run, position: number) => void;
 /** Gathers the effects of a trace's instructions into runs, and remembers what its guards have proved. */
 export class Fuser {
   private run: Run;
-  private constants = new Map<number, number>();
+  private readonly constants = new Map<number, number>();
   /** The marks of registers that are known to be defined in the lanes of the present EXEC. */
   private readonly definedInActiveLanes = new Set<number>();
   private proved: Assumption[] = [];
@@ -28,6 +30,7 @@ export class Fuser {
 
   constructor(
     private readonly waveSize: WaveSize,
+    private readonly live: readonly LiveRegisters[] | undefined,
     private readonly sink: RunSink,
   ) {
     this.run = new Run(waveSize, this.constants);
@@ -58,9 +61,22 @@ export class Fuser {
     else this.guard(value);
   }
 
-  guardBits(register: number, mask: number, value: number): void {
-    if (this.proved.some((known) => known.register === register && known.mask === mask && known.value === value))
-      return;
+  /** Those about one register take one guard. */
+  guardAssumptions(assumptions: readonly Assumption[]): void {
+    let [mask, value] = [0, 0];
+    assumptions.forEach((one, index) => {
+      mask |= one.mask;
+      value |= one.value;
+      if (assumptions[index + 1]?.register === one.register) return;
+      this.guardBits(one.register, mask, value);
+      mask = value = 0;
+    });
+  }
+
+  private guardBits(register: number, mask: number, value: number): void {
+    const covers = (known: Assumption): boolean =>
+      known.register === register && (known.mask & mask) === mask && (known.value & mask) === value;
+    if (this.proved.some(covers)) return;
     this.guard(xor(and(scalar(register), mask), value));
     this.proved.push({ register, mask, value });
   }
@@ -148,12 +164,11 @@ export class Fuser {
   }
 
   store(stores: readonly WordStore[]): void {
-    const hoist = ({ index, value }: WordStore) => ({
-      index: this.run.uniformValue(index),
-      value: this.run.uniformValue(value),
-    });
-    if (stores.map(hoist).some(({ index, value }) => !index || !value)) this.flush();
-    for (const { index, value } of stores.map(hoist)) if (index && value) this.run.stores.push({ index, value });
+    for (const store of stores) {
+      if (this.run.tryStore(store)) continue;
+      this.flush();
+      this.run.tryStore(store);
+    }
     this.isAtItsStart = false;
   }
 
@@ -161,8 +176,11 @@ export class Fuser {
   flush(): void {
     const { run } = this;
     if (!run.isEmpty) {
+      // Inside an instruction, the interpreter may yet have to start it again.
+      const live = this.live?.slice(this.position, this.position + (this.isAtItsStart ? 1 : 2));
+      const dropped = live ? dropDeadWrites(run, live, this.waveSize) : [];
       this.sink(run, this.runPosition ?? this.position);
-      this.constants = new Map(this.constants);
+      for (const register of dropped) this.constants.delete(register);
       for (const [register, value] of run.scalars) {
         if (value.kind === "constant") this.constants.set(register, value.value);
         else this.constants.delete(register);

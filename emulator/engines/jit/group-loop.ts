@@ -1,4 +1,5 @@
 import { alignUp } from "../../../isa/code-object/byte-reader.js";
+import { OPS, scalar } from "../../../isa/semantics/expr.js";
 import type { GroupStandIn } from "../../checks/stand-ins.js";
 import { type Dispatch, ldsBytesOf, wavesPerGroup } from "../../state/dispatch.js";
 import { Field, waveBytes } from "../../state/layout.js";
@@ -9,7 +10,7 @@ import { type Callable, ModuleBuilder } from "../../wasm/module.js";
 import { I32, I32x4, Op, Type, V128 } from "../../wasm/opcodes.js";
 import type { Batch, BatchOutcome } from "../engine.js";
 import { groupIdRegisters } from "../groups/initial-registers.js";
-import { ldsPlanesToClear } from "../groups/launcher.js";
+import { ldsPlanesToClear, SCRATCH_MARGIN } from "../groups/launcher.js";
 import { RESTORE_SIGNATURE } from "../groups/wave-images.js";
 import type { LastingMachine } from "../machine.js";
 import { ROUNDS_SIGNATURE, type Rounds } from "./rounds.js";
@@ -25,8 +26,8 @@ export const MOST_BATCH_INSTRUCTIONS = 1 << 18;
 
 /**
  * Starts, runs and ends one work-group after another without leaving WebAssembly. It does for them what
- * `Launcher.start` does. It stops at a group whose waves do not all end in the same round, or that has stored to
- * scratch, and leaves that group as `Rounds` did.
+ * `Launcher.start` and `retire` do. It stops at a group whose waves do not all end in the same round, or whose end a
+ * check must see, and leaves that group as `Rounds` did.
  */
 export class GroupLoop {
   private readonly code: WaveCode;
@@ -134,12 +135,27 @@ export class GroupLoop {
 
   private emitEnd(instructions: Local, leave: Label): void {
     const { code } = this;
+    const suspects = [scalar(Field.quietCalls), ...this.standIns.flatMap(({ suspect }) => suspect ?? [])];
     const sum = code.get(instructions).keep(Type.i32);
     this.forEachWave(() => {
-      code.scalar(Field.storeTop).brIf(leave);
+      new UniformCode(code, this.module).leaveIfAny(suspects, leave);
       code.get(FUEL).scalar(Field.fuel).op(I32.sub).get(sum).op(I32.add).set(sum);
     });
     code.get(sum).set(instructions);
+    this.forEachWave(() => this.emitClearScratch());
+  }
+
+  private emitClearScratch(): void {
+    const { code, machine } = this;
+    const uniform = new UniformCode(code, this.module);
+    const used = OPS.maxU(scalar(Field.scratchUsed), scalar(Field.storeTop));
+    const bytes = OPS.mul(OPS.minU(OPS.add(used, SCRATCH_MARGIN), machine.slotPlan.scratchCapacity), machine.waveSize);
+    uniform.push(used).if(() => {
+      for (const plane of [0, machine.slotPlan.scratchPlane]) {
+        code.scalar(Field.scratch).i32(plane).op(I32.add).i32(0);
+        uniform.push(bytes).op(Op.memoryFill).lane(0);
+      }
+    });
   }
 
   private forEachWave(body: () => void): void {

@@ -85,6 +85,7 @@ export class QuietCallCode {
       refuse,
     );
 
+    for (const { beforeCall = [] } of standIns) uniform.write(beforeCall);
     const record = this.emitRecord(0);
     const save = (word: number, pushValue: () => void): void => {
       code.get(record);

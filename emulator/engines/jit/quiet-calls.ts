@@ -42,7 +42,6 @@ export class QuietCalls {
     if (hasEnteredSubroutine) return;
     const checksum = this.checksums?.of(wave.pc);
     this.dropStaleCallees();
-    wave.setScalar(Field.mayCallQuietly, 1);
     if (this.checksums && !checksum) return;
     if (this.list(this.tables.callees, entryOfCallee(wave.pc), wave.pc) && checksum)
       this.tables.checksums?.set(entryOfCallee(wave.pc), checksum);

@@ -8,7 +8,7 @@ import { AllChunks, type Chunks } from "./chunks.js";
 import type { TraceContext } from "./emission.js";
 import { ExactLanes, type Loop } from "./exact-lanes.js";
 import { LaneStores, type LaneWrites, type OldRow, valuesOf } from "./lane-writes.js";
-import type { LaneValue, Run } from "./run.js";
+import type { LaneValue, Run, WordStore } from "./run.js";
 import { ValueEmitter } from "./value-emitter.js";
 import { addUse, planValues, type ValuePlan } from "./value-plan.js";
 
@@ -96,13 +96,20 @@ export class RunEmitter {
     if (run.rows.size + run.masks.size > 0) this.emitLoop(version, { values, chunks, copies });
 
     for (const [register, value] of scalars) code.setScalar(register, () => values.pushWord(value));
-    for (const { index, value } of run.stores) {
-      values.pushWord(index);
-      code.i32(2).op(I32.shl).get(WAVE).op(I32.add);
-      values.pushWord(value);
-      code.memory(I32.store);
-    }
+    for (const store of run.stores) this.emitStore(store, values);
     values.finish();
+  }
+
+  private emitStore(store: WordStore, values: ValueEmitter): void {
+    const { code } = this;
+    values.pushWord(store.index);
+    const address = code.i32(2).op(I32.shl).get(WAVE).op(I32.add).keep(Type.i32);
+    store.values.forEach((value, word) => {
+      code.get(address);
+      values.pushWord(value);
+      code.memory(I32.store, 4 * word);
+    });
+    code.release(address);
   }
 
   /** A row that the run also writes is copied first, so that later chunks do not see its new values. */
@@ -168,7 +175,7 @@ function versionOf(run: Run, view: View): Version {
   const wanted = [
     ...(guard ? [guard] : []),
     ...scalars.map(([, value]) => value),
-    ...run.stores.flatMap(({ index, value }) => [index, value]),
+    ...run.stores.flatMap(({ index, values }) => [index, ...values]),
     ...valuesOf(writes),
   ];
   const plan = planValues(wanted, run.milestones);

@@ -30,10 +30,10 @@ interface Row extends LaneValue {
   readonly untouched: Expr;
 }
 
-/** A store to a word of the wave that is not a whole register. Both parts are uniform. */
+/** A store to words of the wave that are not a whole register, from an index on. All parts are uniform. */
 export interface WordStore {
   readonly index: Expr;
-  readonly value: Expr;
+  readonly values: readonly Expr[];
 }
 
 /**
@@ -56,11 +56,11 @@ export class Run {
   readonly rowsRead = new Set<number>();
   /** Whether inactive lanes matter, other than by keeping their values. */
   touchesInactiveLanes = false;
+  changesExec = false;
 
   private readonly leaves = new Map<number, Expr>();
   private readonly rowsWithStores = new Set<number>();
   private readonly activeFlag: Expr;
-  private changesExec = false;
   private fits = true;
   private substituted = new Map<Expr, Expr>();
 
@@ -115,6 +115,17 @@ export class Run {
     if (!this.fits) return false;
     for (let index = 0; index < writes.length; index++) this.commit(writes[index], values[index], allLanes);
     return true;
+  }
+
+  /** The same for a store. */
+  tryStore({ index, values }: WordStore): boolean {
+    this.begin();
+    const store = {
+      index: this.substitute(index, false),
+      values: values.map((value) => this.substitute(value, false)),
+    };
+    if (this.fits) this.stores.push(store);
+    return this.fits;
   }
 
   private begin(): void {
@@ -172,7 +183,7 @@ export class Run {
     const { register } = write;
     if (isWordStore(write)) {
       const index = VECTOR_FILE + register * this.waveSize + ((onlyLaneOf(write) ?? 0) & (this.waveSize - 1));
-      this.stores.push({ index: constant(index), value });
+      this.stores.push({ index: constant(index), values: [value] });
       this.rowsWithStores.add(register);
       return;
     }

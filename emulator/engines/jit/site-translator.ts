@@ -123,7 +123,7 @@ export class SiteTranslator {
     const usesLanes =
       accesses.some(({ file }) => file === "vector") || result.writes.some(({ kind }) => kind !== "scalar");
     if (usesLanes && !site.sawPartialExec) fuser.guardFullExec();
-    for (const { register, mask, value } of site.assumptions) fuser.guardBits(register, mask, value);
+    fuser.guardAssumptions(site.assumptions);
     for (const { when } of site.quickTests) if (when.uniform) fuser.guardZero(when);
     this.followed = [];
     const { unset } = machine.standIns;

@@ -31,7 +31,8 @@ export interface TraceOptions {
   readonly longest: number;
 }
 
-function siteAt({ sites }: LastingMachine, wave: Wave, address: number, looksAhead: boolean): Site | undefined {
+/** Absent if the address has run in several ways, or has not run and is not to be lowered now. */
+export function siteAt({ sites }: LastingMachine, wave: Wave, address: number, looksAhead: boolean): Site | undefined {
   const variants = sites.sitesAt(address);
   if (variants.length > 0) {
     const seen = variants.filter(({ runs }) => runs > 0);

@@ -7,6 +7,7 @@ import { I32, Op, Type } from "../../wasm/opcodes.js";
 import type { LastingMachine } from "../machine.js";
 import { Fuser } from "./fuser.js";
 import { LateCalls } from "./late-calls.js";
+import type { LiveRegisters } from "./live-registers.js";
 import type { AccessFunctions } from "./memory/access-functions.js";
 import type { PathTable } from "./path-table.js";
 import { RunEmitter } from "./run-emitter.js";
@@ -33,6 +34,8 @@ export interface TranslationOptions {
   readonly functions: AccessFunctions;
   readonly tables: Tables;
   readonly pathTable: PathTable | undefined;
+  /** By position. Without it, all registers count as live. */
+  readonly live: readonly LiveRegisters[] | undefined;
   readonly handsOverMemory: boolean;
 }
 
@@ -60,13 +63,13 @@ class TraceEmitter {
 
   emit(): void {
     const { machine, code, module, trace } = this;
-    const { functions, tables, pathTable, handsOverMemory } = this.options;
+    const { functions, tables, pathTable, live, handsOverMemory } = this.options;
     this.pathRow = pathTable?.emitLookup(code, (pushCondition) => this.stopIf(Stop.unknownPath, 0, pushCondition));
     const context = { machine, code, module, tables, late: new LateCalls(machine, code, module, tables) };
     const runs = new RunEmitter(context);
     const stopBefore = (start: number, pushCondition: () => void): void =>
       this.stopIf(Stop.guard, start, pushCondition);
-    const fuser = new Fuser(machine.waveSize, (run, start) =>
+    const fuser = new Fuser(machine.waveSize, live, (run, start) =>
       runs.emit(run, (pushCondition) => stopBefore(start, pushCondition)),
     );
     let position = 0;

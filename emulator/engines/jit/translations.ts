@@ -3,6 +3,8 @@ import type { Wave } from "../../state/wave.js";
 import type { Callable } from "../../wasm/module.js";
 import type { LastingMachine } from "../machine.js";
 import type { JitMode } from "../runner.js";
+import type { LiveRegisters } from "./live-registers.js";
+import { Liveness } from "./liveness.js";
 import { AccessFunctions } from "./memory/access-functions.js";
 import { PathTable } from "./path-table.js";
 import { Tables } from "./tables.js";
@@ -23,6 +25,9 @@ const STRAIGHT = 24;
 const LONG_TRACE = 512;
 /** At most one instruction in this many touches memory. Code with more is often spilling unset registers. */
 const FEW_ACCESSES = 16;
+
+/** In sites, for each trace. */
+const LIVENESS_BUDGET = { least: 400, wavesForEach: 16, most: 4000 };
 
 export interface Translation {
   readonly trace: Trace;
@@ -48,6 +53,7 @@ export class Translations {
   readonly endings = new Map<number, readonly Site[]>();
   private readonly heads = new Map<number, Head>();
   private readonly functions: AccessFunctions;
+  private readonly liveness: Liveness;
   private wavesExpected = 0;
 
   constructor(
@@ -55,6 +61,7 @@ export class Translations {
     private readonly mode: JitMode | undefined,
   ) {
     this.functions = new AccessFunctions(machine);
+    this.liveness = new Liveness(machine);
   }
 
   /** Before a launch. */
@@ -82,7 +89,7 @@ export class Translations {
     const isHot = head.visits++ >= (this.threshold << head.generation) + head.generation;
     const trace = isHot ? this.traceAt(wave, this.mode !== undefined) : this.earlyTrace(wave, head);
     if (!trace) return undefined;
-    head.translation = this.translationOf(trace);
+    head.translation = this.translationOf(trace, wave);
     head.visits = 0;
     head.generation = Math.min(head.generation + 1, LAST_GENERATION);
     return head.translation;
@@ -121,9 +128,19 @@ export class Translations {
     });
   }
 
-  private translationOf(trace: Trace): Translation | undefined {
+  /** The more waves there are, the more it pays to look. */
+  private liveAlong(trace: Trace, wave: Wave): LiveRegisters[] | undefined {
+    const budget = Math.min(
+      LIVENESS_BUDGET.least + this.wavesExpected / LIVENESS_BUDGET.wavesForEach,
+      LIVENESS_BUDGET.most,
+    );
+    return trace.sites.length < budget ? this.liveness.along(trace, wave, budget) : undefined;
+  }
+
+  private translationOf(trace: Trace, wave: Wave): Translation | undefined {
     const { machine, functions } = this;
     if (trace.sites.length === 0) return undefined;
+    for (const site of trace.sites) site.isTranslated = true;
     for (const { ending } of trace.exits) if (ending) this.endings.set(ending.sites[0].address, ending.sites);
     const tables = new Tables(machine.memory);
     const pathTable = machine.paths.isActive ? new PathTable(machine, trace, tables) : undefined;
@@ -131,6 +148,7 @@ export class Translations {
       functions,
       tables,
       pathTable,
+      live: this.liveAlong(trace, wave),
       handsOverMemory: this.mode === "hand-over",
     });
     return { trace, run, pathTable, profile: profileOf(machine, trace), stopsToReview: 1, reviewInterval: 1 };

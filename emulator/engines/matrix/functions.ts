@@ -1,14 +1,20 @@
 import { type Matrix, type MatrixProduct, SCALE_SPAN } from "../../../isa/semantics/matrix/product.js";
+import type { Memory } from "../../memory/memory.js";
 import { Code, type Signature, signature } from "../../wasm/code.js";
 import { type Callable, ModuleBuilder } from "../../wasm/module.js";
 import { Type } from "../../wasm/opcodes.js";
-import type { LastingMachine } from "../machine.js";
 import { multiplyAddOf } from "./arithmetic.js";
 import { inPairs } from "./integer-pairs.js";
 import { Multiplier } from "./multiply.js";
 import { Packer } from "./packing.js";
 import { Panel } from "./panel.js";
 import { SumsInPanel, SumsInRegisters } from "./sums.js";
+
+/** What the functions need of a machine. */
+export interface MatrixHost {
+  readonly memory: Memory;
+  readonly tracksUnset: boolean;
+}
 
 export type Factor = "a" | "b";
 
@@ -42,7 +48,7 @@ export function panelOfFactor(product: MatrixProduct, factor: Factor): Panel {
   return new Panel(0, blocks, places && factor === "b" ? 2 * depth : depth, size, valueBytesOf(product[factor]));
 }
 
-export function buildUnpack({ heap, tracksUnset }: LastingMachine, given: MatrixProduct, factor: Factor): Callable {
+export function buildUnpack({ memory, tracksUnset }: MatrixHost, given: MatrixProduct, factor: Factor): Callable {
   const product = inPairs(given);
   const code = new Code(UNPACK_SIGNATURE);
   const packer = new Packer(code, product.waveSize);
@@ -51,10 +57,11 @@ export function buildUnpack({ heap, tracksUnset }: LastingMachine, given: Matrix
   packer.unpack(operand);
   if (product.repeatsFactors && tracksUnset) packer.pushCopiesAreEqual(operand);
   else code.i32(1);
-  return new ModuleBuilder(heap.memory).build(code, "matrix factor");
+  return new ModuleBuilder(memory.heap.memory).build(code, "matrix factor");
 }
 
-export function buildMultiply({ heap, memory }: LastingMachine, given: MatrixProduct): Callable {
+export function buildMultiply({ memory }: MatrixHost, given: MatrixProduct): Callable {
+  const { heap } = memory;
   const product = inPairs(given);
   const { blocks, size, depth, places, scales, d } = product;
   const code = new Code(MULTIPLY_SIGNATURE);

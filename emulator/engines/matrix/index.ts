@@ -1,8 +1,14 @@
 import type { Matrix, MatrixProduct } from "../../../isa/semantics/matrix/product.js";
 import type { Wave } from "../../state/wave.js";
 import type { Callable } from "../../wasm/module.js";
-import type { LastingMachine } from "../machine.js";
-import { buildMultiply, buildUnpack, type Factor, overlapsPartly, registersOfMultiply } from "./functions.js";
+import {
+  buildMultiply,
+  buildUnpack,
+  type Factor,
+  type MatrixHost,
+  overlapsPartly,
+  registersOfMultiply,
+} from "./functions.js";
 
 // A product is three WebAssembly functions. Two unpack its factors into panels, and the third multiplies those. So any
 // registers may overlap, and translated code can use a panel again.
@@ -20,7 +26,7 @@ export class MatrixUnit {
   private readonly built = new Map<string, Callable>();
   private panels: number | undefined;
 
-  constructor(private readonly machine: LastingMachine) {}
+  constructor(private readonly machine: MatrixHost) {}
 
   functionsOf(product: MatrixProduct): MatrixFunctions {
     const { machine } = this;
