@@ -1,7 +1,8 @@
 // Which elements are floats, and how close those must be.
 import { loadEngine } from "../../emulator/engines/index.js";
 import { FloatTrail } from "../../emulator/probes/float-trail.js";
-import { errorOf, type Tolerance } from "../elements/compare.js";
+import type { Tolerance } from "../elements/closeness.js";
+import { errorOf } from "../elements/compare.js";
 import { type Dtype, ELEMENT_TYPES, type ElementType, type Numeric } from "../elements/types.js";
 import { contentsOf, type Entrant } from "./build.js";
 import type { CompareOptions } from "./options.js";

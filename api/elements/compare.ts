@@ -1,9 +1,5 @@
-import { type Dtype, type Elements, type ElementType, elementsOf, type Numeric } from "./types.js";
-
-export interface Tolerance {
-  readonly rtol: number;
-  readonly atol: number;
-}
+import { doubtFinder, type Tolerance } from "./closeness.js";
+import { type Dtype, type ElementType, elementsOf, type Numeric } from "./types.js";
 
 /** Values are text, since JSON has no NaN, negative zero or 64-bit integer. */
 export interface Difference {
@@ -76,29 +72,6 @@ export interface ByteFlags {
 function hasByte(flags: Uint8Array | undefined, flag: number, index: number, { size }: ElementType): boolean {
   for (let at = index * size; flags && at < (index + 1) * size; at++) if (flags[at] === flag) return true;
   return false;
-}
-
-/** Gives a function that finds, from an index on, the first element that is not plainly close. It serves large buffers. */
-function doubtFinder(
-  type: ElementType,
-  actual: Elements,
-  expected: Elements,
-  { rtol, atol }: Tolerance,
-): ((from: number) => number) | undefined {
-  if (typeof expected[0] !== "number") return undefined;
-  const [ours, theirs] = [actual, expected] as ArrayLike<number>[];
-  const isSmallFloat = type.kind === "float" && type.size < 4;
-  const codes = 2 ** (8 * type.size);
-  if (isSmallFloat && theirs.length < codes) return undefined;
-  const values = isSmallFloat ? Float32Array.from({ length: codes }, (_, code) => Number(type.load(code))) : undefined;
-  return (from: number): number => {
-    for (let index = from; index < theirs.length; index++) {
-      const value = values ? values[ours[index]] : ours[index];
-      const wanted = values ? values[theirs[index]] : theirs[index];
-      if (value !== wanted && !(Math.abs(value - wanted) < atol + rtol * Math.abs(wanted))) return index;
-    }
-    return theirs.length;
-  };
 }
 
 /** Compares the start of a buffer with its reference. */

@@ -85,9 +85,9 @@ export function buildMultiply({ memory }: MatrixHost, given: MatrixProduct): Cal
   };
   const sumsPanel = d.type.bits === 32 && !overlapsPartly(product) ? undefined : unpacked(product.c, C, size);
   const sums = sumsPanel
-    ? new SumsInPanel(code, sumsPanel)
+    ? new SumsInPanel(code, sumsPanel, () => packer.pack({ matrix: d, registers: D, panel: sumsPanel, span: 1 }))
     : new SumsInRegisters(code, product, { c: C, d: D }, { heap, address: take() });
   new Multiplier(code, product, panels, sums, multiplyAddOf(product.a.type, code, module)).emit();
-  if (sumsPanel) packer.pack({ matrix: d, registers: D, panel: sumsPanel, span: 1 });
+  sums.finish();
   return module.build(code, "matrix product");
 }

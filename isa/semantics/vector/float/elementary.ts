@@ -15,8 +15,20 @@ function series(length: number, first: number, ratio: (index: number) => number)
   return coefficients;
 }
 
-const polynomial = (coefficients: readonly number[], x: Expr): Expr =>
-  coefficients.map(doubleConstant).reduceRight((higher, coefficient) => addD(mulD(higher, x), coefficient));
+/** By Estrin's scheme, whose steps a CPU can overlap. */
+function sumOfPowers(terms: readonly Expr[], x: Expr): Expr {
+  if (terms.length === 1) return terms[0];
+  const pairs: Expr[] = [];
+  for (let index = 0; index < terms.length; index += 2)
+    pairs.push(index + 1 < terms.length ? addD(mulD(terms[index + 1], x), terms[index]) : terms[index]);
+  return sumOfPowers(pairs, mulD(x, x));
+}
+
+/** The two largest terms are added last, which keeps the error as small as Horner's scheme does. */
+function polynomial(coefficients: readonly number[], x: Expr): Expr {
+  const [first, second, ...rest] = coefficients.map(doubleConstant);
+  return addD(mulD(addD(mulD(sumOfPowers(rest, x), x), second), x), first);
+}
 
 /** With only the odd powers of `x`. */
 const oddPolynomial = (coefficients: readonly number[], x: Expr): Expr => mulD(polynomial(coefficients, mulD(x, x)), x);
