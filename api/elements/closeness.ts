@@ -20,7 +20,13 @@ function firstInDoubt(actual: Numbers, expected: Numbers, from: number, { rtol, 
 }
 
 /** The same for floats that are stored as their bits. */
-function firstCodeInDoubt(values: Numbers, actual: Numbers, expected: Numbers, from: number, { rtol, atol }: Tolerance): number {
+function firstCodeInDoubt(
+  values: Numbers,
+  actual: Numbers,
+  expected: Numbers,
+  from: number,
+  { rtol, atol }: Tolerance,
+): number {
   const { length } = expected;
   let index = from;
   while (index < length && isPlainlyClose(values[actual[index]], values[expected[index]], rtol, atol)) index++;

@@ -10,12 +10,12 @@ import {
   withVerdict,
 } from "../../api/lint.js";
 import { counted } from "../../api/wording.js";
+import { tuneForLint } from "../../emulator/wasm/v8-flags.js";
 import { badInput, NoSuchCode, WavesanError } from "../../isa/errors.js";
 import { skipText } from "../../report/report.js";
 import { codeFilesIn, type Entry } from "../code-files.js";
 import { displayName } from "../files.js";
 import { addInputArguments, type InputFlags, readInput } from "../input.js";
-import { tuneForLint } from "../lint-tuning.js";
 import { addReportFlags, type ReportFlags, reportOn, type Verdict } from "../reporting.js";
 import { languageOf } from "../source/languages.js";
 

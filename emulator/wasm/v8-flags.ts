@@ -5,8 +5,13 @@
 import { setFlagsFromString } from "node:v8";
 
 const RELAXED_SIMD = "--experimental-wasm-relaxed-simd";
-const LESS_OPTIMIZATION =
-  "--interrupt-budget=1200000 --max-inlined-bytecode-size-cumulative=200 --semi-space-growth-factor=16 --no-incremental-marking --no-wasm-stack-checks";
+
+/** Nearly all that a command builds lives to its end, so collections gain little. */
+const SHORT_JOB = "--max-inlined-bytecode-size-cumulative=200 --semi-space-growth-factor=16 --no-incremental-marking";
+
+/** Translated code never recurses, and returns when its budget of instructions is spent. */
+const NO_STACK_CHECKS = "--no-wasm-stack-checks";
+
 const DEFAULTS =
   "--no-experimental-wasm-relaxed-simd --interrupt-budget=67584 --max-inlined-bytecode-size-cumulative=920 --semi-space-growth-factor=2 --incremental-marking --wasm-stack-checks";
 
@@ -27,7 +32,11 @@ export function compileWebAssembly(bytes: Uint8Array<ArrayBuffer>): WebAssembly.
  * Under the JIT engine, most JavaScript is the translator's. It is done by the time that V8 has optimized it, and that
  * work takes cores from the run. No result depends on this, so the library leaves its caller's process as it is.
  */
-export const optimizeJavaScriptLess = (): void => setFlags(`${LESS_OPTIMIZATION} ${process.env.XF ?? ""}`);
+export const optimizeJavaScriptLess = (): void =>
+  setFlags(`--interrupt-budget=1200000 ${SHORT_JOB} ${NO_STACK_CHECKS}`);
+
+/** Lint is a few hundred functions that each run for some milliseconds, and optimizing one takes longer than that. */
+export const tuneForLint = (): void => setFlags(`--interrupt-budget=4000000 ${SHORT_JOB}`);
 
 /** For the build, which saves bytecode for the flags that the command starts with. */
 export function restoreDefaultFlags(): void {

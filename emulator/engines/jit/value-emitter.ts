@@ -13,6 +13,9 @@ import { isGuess } from "./shortcuts.js";
 import type { Tables } from "./tables.js";
 import { argumentsOf, type Slot, type ValuePlan } from "./value-plan.js";
 
+/** From 32 to 64 are as fast as each other. */
+const SEGMENT_VALUES = 48;
+
 const isOneWord = (expr: Expr): boolean => expr.uniform && expr.type === "word";
 
 /**
@@ -60,8 +63,14 @@ export class ValueEmitter {
   emitChunk(chunks: Chunks, onComputed: (value: Expr) => void): Local | undefined {
     const { code } = this;
     let areRight: Local | undefined;
+    let segment: Slot[] = [];
     for (const expr of this.plan.inOrder) {
       if (expr.uniform) continue;
+      if (segment.length === SEGMENT_VALUES) {
+        this.endSegment(segment, areRight);
+        segment = [];
+      }
+      segment.push(this.slotOf(expr));
       if (isGuess(expr)) {
         this.pushVector(expr.args[1]);
         if (areRight === undefined) areRight = code.keep(Type.v128);
@@ -72,6 +81,20 @@ export class ValueEmitter {
       onComputed(expr);
     }
     return areRight;
+  }
+
+  /**
+   * V8 starts all the chains of a basic block side by side, and then spills most of their values. A branch that is never
+   * taken, and that would store them, makes it finish one segment before the next.
+   */
+  private endSegment(segment: readonly Slot[], areRight: Local | undefined): void {
+    const { code } = this;
+    const alive = segment.flatMap(({ usesLeft, locals = [] }) => (usesLeft > 0 ? locals : []));
+    code.get(WAVE).op(I32.eqz);
+    code.if(() => {
+      for (const local of areRight === undefined ? alive : [...alive, areRight])
+        code.get(WAVE).get(local).memory(V128.store);
+    });
   }
 
   /** For a row that is about to be overwritten. */

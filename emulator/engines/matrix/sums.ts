@@ -76,7 +76,10 @@ export class SumsInRegisters implements Sums {
       pushAddend: (block, column) => emitFourLanes(code, valueWords(product.c, 0)[0], () => load(c, block, column)),
       pushResult: (block, column) => load(d, block, column),
       store: (block, column, sum) => {
-        code.get(d).get(sum).memory(V128.store, this.offsetOf(block, column, 0));
+        code
+          .get(d)
+          .get(sum)
+          .memory(V128.store, this.offsetOf(block, column, 0));
         if (total !== undefined) code.get(total).get(sum).op(F32x4.add).set(total);
       },
     };
