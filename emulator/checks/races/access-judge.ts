@@ -14,7 +14,7 @@ import type { ShadowMemory } from "./shadow-memory.js";
 import type { Staleness } from "./stale-cache.js";
 import { reportStale } from "./stale-reporter.js";
 import type { MemoryEvent } from "./timeline.js";
-import type { WordHistory } from "./word-history.js";
+import { copyOf, type WordHistory } from "./word-history.js";
 import { type Verdicts, WordJudge } from "./word-judge.js";
 
 /** The lanes of one instruction in one memory. */
@@ -162,5 +162,8 @@ export class AccessJudge implements Verdicts {
 function withRelease(history: WordHistory, { kind }: Role, clock: Clock): WordHistory {
   if (kind === "load") return history;
   const released = kind === "store" ? clock : join(history.released, clock);
-  return released === history.released ? history : { ...history, released };
+  if (released === history.released) return history;
+  const next = copyOf(history);
+  next.released = released;
+  return next;
 }

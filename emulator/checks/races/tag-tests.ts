@@ -1,6 +1,7 @@
 import type { Region } from "../../memory/address-space.js";
 import { buildHold } from "../../memory/page-locks.js";
 import { pushEntryWord, pushIsStamped, RegionEntry } from "../../memory/region-entry.js";
+import { emitForActiveLanes } from "../../state/active-lanes.js";
 import { LANE_IDS } from "../../state/heap-map.js";
 import { type Place, spansOf } from "../../state/spans.js";
 import { CHUNK_BYTES, CHUNK_LANES, type WaveCode } from "../../state/wave-code.js";
@@ -22,8 +23,6 @@ import { LineTags } from "./line-tags.js";
 import { buildSplit, LINE_BYTES } from "./lines.js";
 import { TagCode, type TagServices } from "./tag-code.js";
 import { isInLds, isLoad, type TagUse } from "./tag-rules.js";
-
-const WHOLE_CHUNK = (1 << CHUNK_LANES) - 1;
 
 /** What the tests ask of their check. Waves go by their heap address. */
 export interface TagEvents {
@@ -161,15 +160,13 @@ function emitStretch({ code, fail }: TestCode, tags: TagCode, bytes: number): vo
 
 /** Four lanes at a time, where all four take part and have a common shape, and otherwise one by one. */
 function emitLanes({ code, fail }: TestCode, tags: TagCode, bytes: number): void {
-  const { hosts, lanes } = LanesParameter;
-  const bits = code.local(Type.i32);
+  const pushHosts = (column: Local): WaveCode => code.get(column).get(LanesParameter.hosts).op(I32.add);
   code.block((done) => {
     code.block((misaligned) => {
-      code.loop((nextChunk) => {
-        code.get(lanes).op(I32.wrap).i32(WHOLE_CHUNK).op(I32.and).tee(bits).i32(WHOLE_CHUNK).op(I32.eq);
-        code.if(() => emitChunk(code, tags, bytes, bits));
-        emitEachLane(code, tags, bytes, bits, misaligned);
-        code.increase(hosts, CHUNK_BYTES).dropChunk(lanes).brIf(nextChunk);
+      emitForActiveLanes(code, LanesParameter.lanes, {
+        emitChunk: (column, oneByOne) => emitChunk(code, tags, bytes, pushHosts(column).keep(Type.i32), oneByOne),
+        emitLane: (column) =>
+          emitLane(code, tags, bytes, pushHosts(column).memory(I32.load).keep(Type.i32), misaligned),
       });
       code.br(done);
     });
@@ -181,11 +178,11 @@ function emitLanes({ code, fail }: TestCode, tags: TagCode, bytes: number): void
 
 const wordOf = (code: WaveCode): Place => ({ host: code.i32(~3).op(I32.and).keep(Type.i32), offset: 0 });
 
-/** Clears the `bits` of the lanes that it has done. */
-function emitChunk(code: WaveCode, tags: TagCode, bytes: number, bits: Local): void {
-  const pushHost = (lane: number): WaveCode => code.get(LanesParameter.hosts).memory(I32.load, 4 * lane);
+/** `hostsAt` is the heap address of the addresses of four lanes. */
+function emitChunk(code: WaveCode, tags: TagCode, bytes: number, hostsAt: Local, oneByOne: Label): void {
+  const pushHost = (lane: number): WaveCode => code.get(hostsAt).memory(I32.load, 4 * lane);
   const first = pushHost(0).keep(Type.i32);
-  const hosts = code.get(LanesParameter.hosts).memory(V128.load).keep(Type.v128);
+  const hosts = code.get(hostsAt).memory(V128.load).keep(Type.v128);
   const distances = code.get(hosts).get(first).op(I32x4.splat).op(I32x4.sub).keep(Type.v128);
   code.block((done) => {
     code.i32(0).memory(V128.load, LANE_IDS).i32(bytes).op(I32x4.splat).op(I32x4.mul).get(distances).op(V128.xor);
@@ -194,31 +191,26 @@ function emitChunk(code: WaveCode, tags: TagCode, bytes: number, bits: Local): v
       const neighbours = { host: first, offset: 0, bytes: CHUNK_LANES * bytes };
       if (bytes > 4) tags.emitVectors(neighbours);
       else tags.emit(neighbours);
-      code.i32(0).set(bits).br(done);
+      code.br(done);
     });
     code.get(distances).op(V128.anyTrue).op(I32.eqz);
-    code.if(() => code.i32(1).set(bits).br(done));
-    if (bytes > 4) return;
-    if (tags.region) code.get(tags.region.isShared).brIf(done);
-    code
-      .get(hosts)
-      .i32(bytes - 1)
-      .op(I32x4.splat);
-    code.op(V128.and).op(V128.anyTrue).brIf(done);
+    code.if(() => {
+      emitLane(code, tags, bytes, first, oneByOne);
+      code.br(done);
+    });
+    if (bytes > 4) {
+      code.br(oneByOne);
+      return;
+    }
+    if (tags.region) code.get(tags.region.isShared).brIf(oneByOne);
+    code.get(hosts).i32(bytes - 1);
+    code.op(I32x4.splat).op(V128.and).op(V128.anyTrue).brIf(oneByOne);
     tags.emit({ words: [0, 1, 2, 3].map((lane) => wordOf(pushHost(lane))) });
-    code.i32(0).set(bits);
   });
 }
 
-function emitEachLane(code: WaveCode, tags: TagCode, bytes: number, bits: Local, misaligned: Label): void {
-  code.get(bits).if(() =>
-    code.loop((again) => {
-      code.get(bits).op(I32.ctz).i32(2).op(I32.shl).get(LanesParameter.hosts).op(I32.add);
-      const host = code.memory(I32.load).keep(Type.i32);
-      code.get(host).i32(Math.min(bytes, 4) - 1);
-      code.op(I32.and).brIf(misaligned);
-      for (const span of spansOf(wordOf(code.get(host)), Math.max(bytes, 4))) tags.emit(span);
-      code.get(bits).get(bits).i32(1).op(I32.sub).op(I32.and).tee(bits).brIf(again);
-    }),
-  );
+function emitLane(code: WaveCode, tags: TagCode, bytes: number, host: Local, misaligned: Label): void {
+  code.get(host).i32(Math.min(bytes, 4) - 1);
+  code.op(I32.and).brIf(misaligned);
+  for (const span of spansOf(wordOf(code.get(host)), Math.max(bytes, 4))) tags.emit(span);
 }

@@ -64,6 +64,12 @@ export const NO_HISTORY: WordHistory = {
   released: undefined,
 };
 
+/** A history to change before it is stored. Spreading would take several times as long. */
+export function copyOf(history: WordHistory): { -readonly [Key in keyof WordHistory]: WordHistory[Key] } {
+  const { loads, writes, changedAt, observer, observedBefore, refreshers, released } = history;
+  return { loads, writes, changedAt, observer, observedBefore, refreshers, released };
+}
+
 /** The `order` of the last read of a flag. Earlier writes have been seen, so they need no wait to be complete. */
 export const observedAt = ({ observer, observedBefore }: WordHistory): number =>
   observer && (observer.role.kind === "atomic" || observer.role.isFlag) ? observer.order : observedBefore;
@@ -92,12 +98,13 @@ function bundleOf(
   return { role, mask, scope, hasValue, events, size, oldest, sweepAt };
 }
 
-export function withEvent(bundles: readonly Bundle[], manner: Manner, event: MemoryEvent): Bundle[] {
+/** Changes the list, which must be a new one. */
+export function withEvent(bundles: Bundle[], manner: Manner, event: MemoryEvent): Bundle[] {
   const alike = bundles.find((bundle) => isSameManner(bundle, manner));
   const events = { event, older: alike?.events };
-  if (!alike) return [...bundles, bundleOf(manner, events, 1, event.order, FIRST_SWEEP)];
-  const grown = bundleOf(manner, events, alike.size + 1, alike.oldest, alike.sweepAt);
-  return bundles.map((bundle) => (bundle === alike ? grown : bundle));
+  if (alike) bundles[bundles.indexOf(alike)] = bundleOf(manner, events, alike.size + 1, alike.oldest, alike.sweepAt);
+  else bundles.push(bundleOf(manner, events, 1, event.order, FIRST_SWEEP));
+  return bundles;
 }
 
 /** Drops the newest events that pass a test, and from time to time all that do, so that the cost for each is constant. */

@@ -6,6 +6,7 @@ import { type Staleness, Visibility } from "./stale-cache.js";
 import type { MemoryEvent } from "./timeline.js";
 import {
   type Bundle,
+  copyOf,
   findIn,
   hasByte,
   isSameManner,
@@ -30,8 +31,8 @@ const BYTES = [0, 1, 2, 3];
 /** One access to one word. Two accesses to a byte race if one writes and neither happens before the other. */
 export class WordJudge {
   private readonly manner: Manner;
-  /** The history, with the bytes that this access changes. */
-  private readonly history: WordHistory;
+  /** The next history. Until the end of `judge`, it differs from the last only in the bytes that this access changes. */
+  private readonly history: ReturnType<typeof copyOf>;
 
   constructor(
     private readonly mode: CacheMode,
@@ -42,9 +43,9 @@ export class WordJudge {
     changed: number,
   ) {
     const { role, order } = event;
-    const changedAt =
-      changed === 0 ? before.changedAt : before.changedAt.map((at, byte) => (hasByte(changed, byte) ? order : at));
-    this.history = changed === 0 ? before : { ...before, changedAt };
+    this.history = copyOf(before);
+    if (changed !== 0)
+      this.history.changedAt = before.changedAt.map((at, byte) => (hasByte(changed, byte) ? order : at));
     const hasValue = role.kind === "store" || (role.kind === "load" && this.readsOwnStore());
     this.manner = { role, mask, scope: role.kind === "store" ? this.scopeOfStore() : role.scope, hasValue };
   }
@@ -58,28 +59,37 @@ export class WordJudge {
     if (role.kind !== "load") for (const bundle of history.loads) this.findRace(bundle);
     if (event.space === Space.global) this.findStale();
 
-    const seen = role.acquires ? { ...history, observer: event, observedBefore: observedAt(history) } : history;
-    if (role.kind !== "load")
-      return {
-        ...seen,
-        writes: withEvent(this.pruned(history.writes), manner, event),
-        refreshers: undefined,
-      };
-    const older = history.refreshers;
-    const refreshes = role.isMarkedLoad && history.writes.length > 0 && older?.event.timeline !== event.timeline;
-    const refreshers = refreshes ? { event, older } : older;
-    return { ...seen, loads: withEvent(this.pruned(history.loads), manner, event), refreshers };
+    if (role.acquires) {
+      history.observedBefore = observedAt(history);
+      history.observer = event;
+    }
+    if (role.kind === "load") {
+      const older = history.refreshers;
+      const refreshes = role.isMarkedLoad && history.writes.length > 0 && older?.event.timeline !== event.timeline;
+      if (refreshes) history.refreshers = { event, older };
+      history.loads = withEvent(this.pruned(history.loads), manner, event);
+    } else {
+      history.writes = withEvent(this.pruned(history.writes), manner, event);
+      history.refreshers = undefined;
+    }
+    return history;
   }
 
-  private readonly isOrdered = (earlier: MemoryEvent): boolean => isOrdered(this.before, earlier, this.event);
-  private readonly isOwn = ({ timeline }: MemoryEvent): boolean => timeline === this.event.timeline;
+  private isOrdered(earlier: MemoryEvent): boolean {
+    return isOrdered(this.before, earlier, this.event);
+  }
+
+  private isOwn({ timeline }: MemoryEvent): boolean {
+    return timeline === this.event.timeline;
+  }
 
   /** Whether the wave has stored the present value since its last barrier. */
   private readsOwnStore(): boolean {
     const { before, mask, event } = this;
     const since = Math.max(event.timeline.phaseStartedAt, lastChange(before, mask));
     return before.writes.some(
-      (bundle) => bundle.hasValue && (mask & ~bundle.mask) === 0 && findIn(bundle.events, this.isOwn, since),
+      (bundle) =>
+        bundle.hasValue && (mask & ~bundle.mask) === 0 && findIn(bundle.events, (one) => this.isOwn(one), since),
     );
   }
 
@@ -100,7 +110,8 @@ export class WordJudge {
   private noteGuess(): void {
     const { startedAt } = this.event.timeline;
     let guess: MemoryEvent | undefined;
-    for (const { events } of this.before.loads) guess = findIn(events, this.isOwn, guess?.order ?? startedAt) ?? guess;
+    for (const { events } of this.before.loads)
+      guess = findIn(events, (one) => this.isOwn(one), guess?.order ?? startedAt) ?? guess;
     guess?.role.noteSeeding(this.event.role);
   }
 
@@ -160,7 +171,7 @@ export class WordJudge {
   }
 
   /** Drops the accesses of which it is true that whatever races with them races with this one too. */
-  private pruned(bundles: readonly Bundle[]): readonly Bundle[] {
+  private pruned(bundles: readonly Bundle[]): Bundle[] {
     const { manner, event, history } = this;
     const { role } = manner;
     const isPlain =
@@ -177,9 +188,12 @@ export class WordJudge {
       keepsOverwritten = true;
       return false;
     };
-    return bundles.flatMap((bundle) => {
+    const kept: Bundle[] = [];
+    for (const bundle of bundles) {
       const isCovered = isSameManner(bundle, manner) || (isPlain && (bundle.mask & ~manner.mask) === 0);
-      return (isCovered ? without(bundle, isSuperseded) : bundle) ?? [];
-    });
+      const rest = isCovered ? without(bundle, isSuperseded) : bundle;
+      if (rest) kept.push(rest);
+    }
+    return kept;
   }
 }

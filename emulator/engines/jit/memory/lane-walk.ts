@@ -1,12 +1,11 @@
+import { emitForActiveLanes } from "../../../state/active-lanes.js";
 import { LANE_IDS } from "../../../state/heap-map.js";
 import { HOSTS } from "../../../state/layout.js";
 import type { Place } from "../../../state/spans.js";
-import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../../../state/wave-code.js";
+import { CHUNK_BYTES, WAVE, type WaveCode } from "../../../state/wave-code.js";
 import type { Label, Local } from "../../../wasm/code.js";
 import { I32, I32x4, Type, V128 } from "../../../wasm/opcodes.js";
 import { type AccessShape, Parameter } from "./access-shape.js";
-
-const WHOLE_CHUNK = (1 << CHUNK_LANES) - 1;
 
 /** Where in a row the first lane that is meant lies: so many bytes, plus a local if there is one. */
 export interface Column {
@@ -32,21 +31,17 @@ export class LaneWalk {
 
   emit(): void {
     const { code, shape } = this;
-    const lanesLeft = code.get(Parameter.lanes).keep(Type.i64);
+    if (!shape.hasAllLanes) {
+      emitForActiveLanes(code, code.get(Parameter.lanes).keep(Type.i64), {
+        emitChunk: (column) => code.block((done) => this.emitChunk(column, done)),
+        emitLane: (local) => this.visitor.emitLane(this.placeOfLane(local, 0), { local, bytes: 0 }),
+      });
+      return;
+    }
     const chunk = code.i32(0).keep(Type.i32);
     code.loop((again) => {
-      code.block((done) => {
-        if (!shape.hasAllLanes) {
-          const bits = code.get(lanesLeft).op(I32.wrap).i32(WHOLE_CHUNK).op(I32.and).keep(Type.i32);
-          code.get(bits).i32(WHOLE_CHUNK).op(I32.ne);
-          code.if(() => this.emitLanes(chunk, bits, done));
-        }
-        this.emitChunk(chunk, done);
-      });
-      code.increase(chunk, CHUNK_BYTES);
-      if (shape.hasAllLanes) code.get(chunk).i32(code.rowBytes).op(I32.ne);
-      else code.dropChunk(lanesLeft);
-      code.brIf(again);
+      code.block((done) => this.emitChunk(chunk, done));
+      code.increase(chunk, CHUNK_BYTES).get(chunk).i32(code.rowBytes).op(I32.ne).brIf(again);
     });
   }
 
@@ -65,16 +60,6 @@ export class LaneWalk {
       });
     }
     visitor.emitScattered([first, ...[1, 2, 3].map((lane) => this.placeOfLane(chunk, lane))], column);
-  }
-
-  private emitLanes(chunk: Local, bits: Local, done: Label): void {
-    const { code } = this;
-    code.loop((again) => {
-      code.get(bits).op(I32.eqz).brIf(done);
-      const local = code.get(bits).op(I32.ctz).i32(2).op(I32.shl).get(chunk).op(I32.add).keep(Type.i32);
-      this.visitor.emitLane(this.placeOfLane(local, 0), { local, bytes: 0 });
-      code.get(bits).get(bits).i32(1).op(I32.sub).op(I32.and).set(bits).br(again);
-    });
   }
 
   /** `lane` counts from the one at `column`. */
