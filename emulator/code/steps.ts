@@ -36,6 +36,8 @@ export interface AccessStep {
   metUnsetRegion: boolean;
   /** The `Pattern` bits that have always held, for the JIT. */
   patterns: number;
+  /** For a scalar load that has always run past the end of a region after so many bytes. Otherwise `bytes`, or 0 at first. */
+  bytesInside: number;
 }
 
 export interface Steps {
@@ -78,6 +80,7 @@ function accessStep(access: Access, waveSize: WaveSize): AccessStep {
     source: access,
     loadedUnset: false,
     metUnsetRegion: false,
+    bytesInside: 0,
     patterns: Pattern.oneAddress | Pattern.neighbours,
   };
 }

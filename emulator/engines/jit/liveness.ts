@@ -11,10 +11,12 @@ import { type Exit, siteAt, type Trace } from "./trace.js";
 
 /** Code with one way in and no branch before its end. */
 interface Block {
+  readonly start: number;
   readonly sites: readonly Site[];
   /** Where it may go on. Absent if that is unknown, so that any register may be read. */
   readonly successors: readonly number[] | undefined;
   readonly atStart: LiveRegisters;
+  readonly atEnd: LiveRegisters;
 }
 
 /** After such an instruction, later ones may reach other registers than they seem to. */
@@ -66,7 +68,7 @@ export class Liveness {
     else live.stepBack(site, this.machine.waveSize);
   }
 
-  /** Gives the new blocks, the nearest first. */
+  /** Gives the new blocks. The budget goes to the nearest. */
   private explore(starts: number[], wave: Wave, budget: number): Block[] {
     const found: Block[] = [];
     let left = budget;
@@ -83,7 +85,13 @@ export class Liveness {
 
   private blockAt(start: number, wave: Wave, longest: number): Block {
     const sites: Site[] = [];
-    const block = (successors?: number[]): Block => ({ sites, successors, atStart: LiveRegisters.none() });
+    const block = (successors?: number[]): Block => ({
+      start,
+      sites,
+      successors,
+      atStart: LiveRegisters.none(),
+      atEnd: LiveRegisters.none(),
+    });
     for (let address = start; sites.length < longest; address = sites[sites.length - 1].next) {
       if (address !== start && this.blocks.has(address)) return block([address]);
       // Each site of a function that has been lowered makes the checks of its calls dearer.
@@ -99,11 +107,14 @@ export class Liveness {
   }
 
   private solve(blocks: readonly Block[]): void {
-    for (let hasGrown = true; hasGrown; ) {
+    const lastFirst = blocks.toSorted((a, b) => b.start - a.start);
+    for (let pass = 0, hasGrown = true; hasGrown; pass++) {
       hasGrown = false;
-      for (const { sites, successors, atStart } of blocks.toReversed()) {
-        const live = successors ? LiveRegisters.none() : LiveRegisters.all();
-        for (const address of successors ?? []) live.include(this.at(address));
+      for (const { sites, successors, atStart, atEnd } of lastFirst) {
+        let isStale = pass === 0;
+        for (const address of successors ?? [undefined]) isStale = atEnd.include(this.at(address)) || isStale;
+        if (!isStale) continue;
+        const live = atEnd.copy();
         for (let index = sites.length - 1; index >= 0; index--) this.stepBack(live, sites[index]);
         hasGrown = atStart.include(live) || hasGrown;
       }

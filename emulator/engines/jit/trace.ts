@@ -100,8 +100,8 @@ export function profileOf(machine: LastingMachine, { sites }: Trace): number {
   for (const { address, sawPartialExec, multipliedUnset, needsEachDword, steps } of sites) {
     lessons += machine.sites.sitesAt(address).length + Number(sawPartialExec) + steps.result.seenUnset.length;
     lessons += Number(multipliedUnset) + Number(needsEachDword);
-    for (const { staging, loadedUnset, metUnsetRegion, patterns } of steps.accesses)
-      lessons += staging.seenUnset.length + Number(loadedUnset) + Number(metUnsetRegion) - patterns;
+    for (const { staging, loadedUnset, metUnsetRegion, patterns, bytesInside } of steps.accesses)
+      lessons += staging.seenUnset.length + Number(loadedUnset) + Number(metUnsetRegion) - patterns + bytesInside;
   }
   return lessons;
 }

@@ -12,9 +12,9 @@ import { profileOf, selectTrace, type Trace } from "./trace.js";
 import { translate } from "./translate.js";
 
 /** How many visits make an address hot. Translating costs as much as interpreting about this many times. */
-const HOT = 24;
+const HOT = 16;
 /** With this many waves in the launches so far, whatever one of them runs will be hot. */
-const MANY_WAVES = 128;
+const MANY_WAVES = 32;
 const HOT_WITH_MANY_WAVES = 3;
 const LAST_GENERATION = 20;
 const LONGEST_TRACE = 4096;

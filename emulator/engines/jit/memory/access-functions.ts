@@ -1,4 +1,5 @@
 import { LOADED_SCALAR } from "../../../../isa/semantics/operation.js";
+import type { AccessStep } from "../../../code/steps.js";
 import { Space } from "../../../state/in-flight.js";
 import { HOSTS, STAGING } from "../../../state/layout.js";
 import { loadSpan, spansOf, storeSpan } from "../../../state/spans.js";
@@ -48,16 +49,20 @@ export class AccessFunctions {
     return this.cached("scan granules", SCAN_SIGNATURE, emitScan);
   }
 
-  /** Loads from the staged address into `LOADED_SCALAR`. It returns as an access function does. */
-  scalarLoad(tests: AccessTests, bytes: number, into = LOADED_SCALAR): Callable {
-    const key = `scalar load ${bytes} ${into} ${namesOfTests(tests)}`;
+  /** Loads from the staged address. It returns as an access function does. `endsRegion`: only its last bytes will do. */
+  scalarLoad(tests: AccessTests, { bytes, into = LOADED_SCALAR }: AccessStep, endsRegion: boolean): Callable {
+    const key = `scalar load ${bytes} ${into} ${endsRegion} ${namesOfTests(tests)}`;
     return this.cached(key, SCALAR_LOAD_SIGNATURE, (context, fail) => {
       const { code } = context;
       const { address } = STAGING.scalar;
       const words = { pushLow: () => code.scalar(address), pushHigh: () => code.scalar(address + 1) };
       const region = emitRegionLookup(code, words, { bytes, part: "defined" }, fail);
       const offset = code.scalar(address).get(region.lowWord).op(I32.sub).keep(Type.i32);
-      code.get(offset).get(region.lastOffset).op(I32.gtU).brIf(fail);
+      code
+        .get(offset)
+        .get(region.lastOffset)
+        .op(endsRegion ? I32.ne : I32.gtU)
+        .brIf(fail);
       const host = code.get(offset).get(region.host).op(I32.add).keep(Type.i32);
       code.get(WAVE).get(host).memory(I32.store, code.rowOffset(HOSTS));
       const calls = new TestCalls(context, tests.global, { isLoad: true, entry: region.entry });

@@ -16,6 +16,10 @@ export class AccessProfiler implements Check {
 
   access(wave: Wave, site: Site, step: AccessStep, { lanes }: LaneAccesses): void {
     if (step.patterns !== 0) step.patterns &= patternsOf(wave, step, lanes);
+    if (step.file === "scalar" && lanes.length > 0) {
+      const [{ bytesInside }] = lanes;
+      step.bytesInside = step.bytesInside === 0 || step.bytesInside === bytesInside ? bytesInside : step.bytes;
+    }
     if (step.source.limit) this.watchDwords(wave, site, step, lanes);
   }
 
