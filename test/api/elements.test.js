@@ -3,7 +3,7 @@ import * as assert from "uvu/assert";
 import { compare } from "#api/elements/compare.js";
 import { iotaFill, randomFill } from "#api/elements/fill.js";
 import { npyHeader, readNpy } from "#api/elements/npy.js";
-import { bytesOf, ELEMENT_TYPES, elementsOf } from "#api/elements/types.js";
+import { bytesOf, ELEMENT_TYPES, elementsOf, encodeValues } from "#api/elements/types.js";
 import { fixture } from "./support.js";
 
 const valuesOf = (bytes, type) => Array.from(elementsOf(bytes, type), (stored) => Number(type.load(stored)));
@@ -164,5 +164,27 @@ test("a mismatch gives the count, the worst error and the first few elements", (
   assert.equal(mismatch.first[0], { index: 1, actual: "0.1", expected: "0", error: "0.1" });
   assert.equal(mismatch.worst, { index: 6, actual: "9", expected: "0", error: "9" });
 });
+
+for (const [dtype, count] of [
+  ["f32", 1000],
+  ["f16", 70_000],
+]) {
+  test(`among many close ${dtype} values, each one that is far, NaN or infinite differs`, () => {
+    const type = ELEMENT_TYPES[dtype];
+    const [actual, expected] = [new Array(count).fill(1.001), new Array(count).fill(1)];
+    const pairs = [
+      [0, 1.5, 1],
+      [7, Number.NaN, 1],
+      [8, Number.NaN, Number.NaN],
+      [9, Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY],
+      [10, 1, Number.POSITIVE_INFINITY],
+      [count - 1, -1, 1],
+    ];
+    for (const [index, ...values] of pairs) [actual[index], expected[index]] = values;
+    const reference = { type, bytes: encodeValues(expected, type), tolerance: { rtol: 0.01, atol: 0 } };
+    const { compared, mismatch } = compare(encodeValues(actual, type), reference);
+    assert.equal([compared, mismatch.first.map(({ index }) => index)], [count, [0, 7, 10, count - 1]]);
+  });
+}
 
 test.run();

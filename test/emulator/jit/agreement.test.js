@@ -29,7 +29,7 @@ function randomState(pick, waveSize, leavesSomeUnset) {
     scalars: Object.fromEntries([
       ...SGPRS.filter(isSet).map((register) => [register, word()]),
       [SCC, pick(2)],
-      [TRIPS, 12],
+      [TRIPS, 16],
     ]),
     vectors: Object.fromEntries(
       VGPRS.filter(isSet).map((register) => [register, Array.from({ length: waveSize }, word)]),

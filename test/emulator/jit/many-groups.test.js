@@ -49,6 +49,22 @@ testTwins("faults of a late work-group", [
   },
   {
     ...LATE,
+    rule: "uninitialized",
+    name: "the dword that a widened load finds past the arguments",
+    fields: { kernarg_size: 20 },
+    code: `${inLateGroup(1)}
+      s_load_b64 s[22:23], s[0:1], 16
+      s_load_b64 s[24:25], s[8:9], 0
+      s_waitcnt lgkmcnt(0)
+      s_cmp_eq_u32 s20, 0
+      s_cselect_b32 s22, s25, s23
+      s_cmp_eq_u32 s22, 1
+      s_cbranch_scc1 done <-
+      + global_store_b32 v1, v0, s[10:11] offset:-4
+      done:`,
+  },
+  {
+    ...LATE,
     rule: "global-race",
     name: "it stores to the word of its neighbour",
     groupSize: 32,
