@@ -1,14 +1,12 @@
-import type { Application, CrossLaneRead, Expr } from "../../../isa/semantics/expr.js";
-import { constantValue } from "../../../isa/semantics/logic.js";
-import type { PrimitiveName } from "../../../isa/semantics/primitives.js";
+import type { Expr } from "../../../isa/semantics/expr.js";
 import { WAVE, type WaveCode } from "../../state/wave-code.js";
-import { type Local, signature } from "../../wasm/code.js";
+import type { Local } from "../../wasm/code.js";
 import type { ModuleBuilder } from "../../wasm/module.js";
 import { F64x2, I32, I32x4, I64, Type, V128 } from "../../wasm/opcodes.js";
-import { type Arguments, SCALAR_FORMS, vectorFormOf } from "../../wasm/primitive-code.js";
-import { type Chunks, NeighbourChunks } from "./chunks.js";
-import { fixedValuesOf, type Windows, windowsOf } from "./fixed-rows.js";
-import { isFusedLoad, LANE_FLAG, LOAD_NEIGHBOURS } from "./pseudo-primitives.js";
+import { Applications, isOneWord, type Operands } from "./applications.js";
+import type { Chunks } from "./chunks.js";
+import { LaneLoads } from "./lane-loads.js";
+import { LANE_FLAG } from "./pseudo-primitives.js";
 import { isGuess } from "./shortcuts.js";
 import type { Tables } from "./tables.js";
 import { argumentsOf, type Slot, type ValuePlan } from "./value-plan.js";
@@ -16,22 +14,25 @@ import { argumentsOf, type Slot, type ValuePlan } from "./value-plan.js";
 /** From 32 to 64 are as fast as each other. */
 const SEGMENT_VALUES = 48;
 
-const isOneWord = (expr: Expr): boolean => expr.uniform && expr.type === "word";
-
 /**
  * Computes expressions into locals: uniform words once, and the rest for a chunk of four lanes. A local is used
  * again as soon as its last reader has been emitted.
  */
-export class ValueEmitter {
+export class ValueEmitter implements Operands {
   private readonly kept: Local[] = [];
+  private readonly loads: LaneLoads;
+  private readonly applications: Applications;
 
   constructor(
     private readonly code: WaveCode,
-    private readonly module: ModuleBuilder,
+    module: ModuleBuilder,
     readonly plan: ValuePlan,
     /** Needed only for values that differ between lanes. */
-    private readonly tables?: Tables,
-  ) {}
+    tables?: Tables,
+  ) {
+    this.loads = new LaneLoads(code, this, tables);
+    this.applications = new Applications(code, module, this);
+  }
 
   /**
    * Emits all that does not depend on the chunk. `rowAddress` pushes where a row that other lanes read is, and `given`
@@ -76,7 +77,9 @@ export class ValueEmitter {
         if (areRight === undefined) areRight = code.keep(Type.v128);
         else code.get(areRight).op(V128.and).set(areRight);
       }
-      this.slotOf(expr).locals ??= this.loadVector(expr, chunks) ? [code.keep(Type.v128)] : this.computeVector(expr);
+      this.slotOf(expr).locals ??= this.loads.push(expr, this.slotOf(expr).source, chunks)
+        ? [code.keep(Type.v128)]
+        : this.computeVector(expr);
       for (const arg of argumentsOf(expr)) this.finishUse(arg);
       onComputed(expr);
     }
@@ -100,7 +103,7 @@ export class ValueEmitter {
   /** For a row that is about to be overwritten. */
   loadNow(row: Expr, chunks: Chunks): void {
     const slot = this.slotOf(row);
-    if (!slot.locals && this.loadVector(row, chunks)) slot.locals = [this.code.keep(Type.v128)];
+    if (!slot.locals && this.loads.push(row, slot.source, chunks)) slot.locals = [this.code.keep(Type.v128)];
   }
 
   /** Makes one of the planned uses of a word, as a vector in a local. */
@@ -148,144 +151,17 @@ export class ValueEmitter {
     else if (expr.kind === "vectorAt") {
       this.pushWord(expr.lane);
       this.toLaneOffset().get(WAVE).op(I32.add).memory(I32.load, code.rowOffset(expr.register));
-    } else if (expr.kind === "apply") {
-      const args: Arguments = { push: (index) => this.pushWord(expr.args[index]), pushUniform: () => {} };
-      const vectorForm = vectorFormOf(expr);
-      if (vectorForm && !SCALAR_FORMS[expr.primitive.name as PrimitiveName]) {
-        vectorForm(code, this.vectorArguments(expr), 0);
-        code.op(I32x4.extractLane).lane(0);
-      } else this.applyToOneLane(expr, args);
-    }
+    } else if (expr.kind === "apply") this.applications.applyToWords(expr);
     return code.keep(Type.i32);
-  }
-
-  /** Pushes a value that comes from the wave or from memory, and tells whether it is one. */
-  private loadVector(expr: Expr, chunks: Chunks): boolean {
-    const { source } = this.slotOf(expr);
-    if (expr.kind === "vector") chunks.loadRegister(expr.register);
-    else if (expr.kind === "laneId") chunks.loadTable(this.tableOf([...Array(this.code.waveSize).keys()]));
-    else if (expr.kind === "vectorAt") this.permute(expr, source ?? WAVE, chunks);
-    else if (source !== undefined) chunks.flagsOf(source);
-    else if (expr.kind === "apply" && expr.args.length === 0) chunks.loadTable(this.tableOf(fixedValuesOf(expr) ?? []));
-    else if (expr.kind === "apply" && isFusedLoad(expr.primitive)) this.loadFromHeap(expr);
-    else return false;
-    return true;
   }
 
   private computeVector(expr: Expr): Local[] {
     if (expr.kind !== "apply") throw new Error(`a ${expr.kind} node cannot be computed`);
-    this.applyToVector(expr, 0);
+    this.applications.applyToVector(expr, 0);
     const first = this.code.keep(Type.v128);
     if (expr.type === "word") return [first];
-    this.applyToVector(expr, 1);
+    this.applications.applyToVector(expr, 1);
     return [first, this.code.keep(Type.v128)];
-  }
-
-  private tableOf(row: readonly number[]): number {
-    return this.tables?.constantRow(row) ?? 0;
-  }
-
-  private loadFromHeap({ primitive, args: [row, base, offset, width] }: Application): void {
-    this.pushVector(row);
-    this.code.op(I32x4.extractLane).lane(0);
-    this.pushWord(base);
-    this.code.op(I32.add);
-    const [bytes = 4, at = 0] = [constantValue(width), constantValue(offset)];
-    if (primitive === LOAD_NEIGHBOURS) this.code.loadNeighbours(bytes, at);
-    // V8 would spend a register on each offset of this instruction.
-    else this.code.i32(at).op(I32.add).memory(V128.load32Splat);
-  }
-
-  private permute(read: CrossLaneRead, row: Local, chunks: Chunks): void {
-    const sources = fixedValuesOf(read.lane);
-    const windows: Windows | undefined = sources && windowsOf(sources);
-    if (!windows || !(chunks instanceof NeighbourChunks)) {
-      this.gather(read, row);
-      return;
-    }
-    const { starts, shuffles, pattern } = windows;
-    chunks.pushColumnInTables().memory(I32.load, this.tableOf(starts)).get(row).op(I32.add).memory(V128.load);
-    if (pattern)
-      this.code
-        .i32(0)
-        .op(I32x4.splat)
-        .shuffle(...pattern);
-    else {
-      chunks.loadTable(this.tableOf(shuffles));
-      this.code.op(V128.relaxedSwizzle);
-    }
-  }
-
-  private gather({ lane }: CrossLaneRead, row: Local): void {
-    const { code } = this;
-    this.pushVector(lane);
-    code
-      .i32(code.waveSize - 1)
-      .op(I32x4.splat)
-      .op(V128.and)
-      .i32(2)
-      .op(I32x4.shl)
-      .get(row)
-      .op(I32x4.splat)
-      .op(I32x4.add);
-    const addresses = code.keep(Type.v128);
-    for (const index of [3, 2, 1, 0]) code.get(addresses).op(I32x4.extractLane).lane(index);
-    code.memory(V128.load32Zero);
-    for (const index of [1, 2, 3]) code.memory(V128.load32Lane).lane(index);
-    code.release(addresses);
-  }
-
-  private applyToVector(expr: Application, half: number): void {
-    const { code } = this;
-    const form = vectorFormOf(expr);
-    if (form) {
-      form(code, this.vectorArguments(expr), half);
-      return;
-    }
-    const [shape, lanes] = expr.type === "word" ? [I32x4, 4] : [F64x2, 2];
-    for (let lane = 0; lane < lanes; lane++) {
-      const push = (index: number): void => this.pushLane(expr.args[index], 2 * half + lane);
-      this.applyToOneLane(expr, { push, pushUniform: push });
-      if (lane === 0) code.op(shape.splat);
-      else code.op(shape.replaceLane).lane(lane);
-    }
-  }
-
-  private pushLane(expr: Expr, lane: number): void {
-    if (isOneWord(expr)) {
-      this.pushWord(expr);
-      return;
-    }
-    this.pushVector(expr, lane >> 1);
-    if (expr.type === "word") this.code.op(I32x4.extractLane).lane(lane);
-    else this.code.op(F64x2.extractLane).lane(lane & 1);
-  }
-
-  /** A primitive with no WebAssembly of its own is its JavaScript, called from WebAssembly. */
-  private applyToOneLane({ primitive, args, type }: Application, values: Arguments): void {
-    const form = SCALAR_FORMS[primitive.name as PrimitiveName];
-    if (form) {
-      form(this.code, values, 0);
-      return;
-    }
-    const wasmType = (of: Expr["type"]): Type => (of === "word" ? Type.i32 : Type.f64);
-    for (const index of args.keys()) values.push(index);
-    this.code.call(
-      this.module.import(
-        primitive.lane,
-        signature(
-          args.map((arg) => wasmType(arg.type)),
-          wasmType(type),
-        ),
-      ),
-    );
-  }
-
-  private vectorArguments({ args }: Application): Arguments {
-    return {
-      push: (index, half) => this.pushVector(args[index], half),
-      pushUniform: (index) => this.pushWord(args[index]),
-    };
   }
 
   private pushMask(low: Expr, high: Expr): void {
