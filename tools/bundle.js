@@ -13,6 +13,7 @@ const SAMPLE_RUNS = [
   "run programs/kernels/saxpy-gfx1100.hsaco --launch programs/kernels/saxpy.json --jit-mode eager --format json",
   "run programs/kernels/block-sum-gfx942.hsaco --launch programs/kernels/block-sum.json --jit-mode eager",
   "run programs/rules/callee-saved/mended.s --launch programs/rules/callee-saved/launch.json --jit-mode eager",
+  "run tools/typical-kernel.s --launch tools/typical-kernel.json",
   "lint programs/kernels/saxpy-gfx1100.hsaco",
   "lint programs/kernels/block-sum-gfx942.hsaco",
   "lint programs/kernels/missing-wait.s",
