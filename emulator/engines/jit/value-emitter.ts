@@ -13,6 +13,16 @@ import { argumentsOf, type Slot, type ValuePlan } from "./value-plan.js";
 
 /** From 32 to 64 are as fast as each other. */
 const SEGMENT_VALUES = 48;
+/** The words of a double, and the results of one instruction, make the same guess. */
+const RECENT_FLAGS = 2;
+
+/** It looks only one level down. */
+function isSameValue(a: Expr, b: Expr): boolean {
+  if (a.kind !== "apply" || b.kind !== "apply" || a.primitive !== b.primitive) return false;
+  const isSameConstant = (x: Expr, y: Expr): boolean =>
+    x.kind === "constant" && y.kind === "constant" && x.value === y.value;
+  return a.args.length > 0 && a.args.every((arg, index) => arg === b.args[index] || isSameConstant(arg, b.args[index]));
+}
 
 /**
  * Computes expressions into locals: uniform words once, and the rest for a chunk of four lanes. A local is used
@@ -65,6 +75,7 @@ export class ValueEmitter implements Operands {
     const { code } = this;
     let areRight: Local | undefined;
     let segment: Slot[] = [];
+    let tested: Expr[] = [];
     for (const expr of this.plan.inOrder) {
       if (expr.uniform) continue;
       if (segment.length === SEGMENT_VALUES) {
@@ -72,7 +83,8 @@ export class ValueEmitter implements Operands {
         segment = [];
       }
       segment.push(this.slotOf(expr));
-      if (isGuess(expr)) {
+      if (isGuess(expr) && !tested.some((flag) => isSameValue(flag, expr.args[1]))) {
+        tested = [...tested.slice(-RECENT_FLAGS), expr.args[1]];
         this.pushVector(expr.args[1]);
         if (areRight === undefined) areRight = code.keep(Type.v128);
         else code.get(areRight).op(V128.and).set(areRight);

@@ -119,8 +119,9 @@ function divisionFma<T>(
   context: LoweringContext,
 ): T {
   const sum = roundedFma(format, a, b, c, context);
-  const result = selectRarely(format, maskBit(VCC), scaledSum(format, scaling, [a, b, c], sum, context), sum);
-  return format.passNan(result, a, b, c, format.quietBit);
+  const scaled = scaledSum(format, scaling, [a, b, c], sum, context);
+  const withNan = (result: T): T => format.passNan(result, a, b, c, format.quietBit);
+  return selectRarely(format, maskBit(VCC), withNan(scaled), withNan(sum));
 }
 
 /** What a result rounds to that is far too large or too small: a product of two powers of two, with this sign. */
