@@ -30,6 +30,9 @@ const { and, or, xor } = OPS;
 
 /** Turns the accesses of an instruction into calls of access functions. */
 export class AccessTranslator {
+  /** Whether the trace is past the signal of a barrier, which it has put off. */
+  private hasSignalled = false;
+
   /** `followed` has the sources of the present site that may be unset. It gains those that a load may leave so. */
   constructor(
     private readonly emission: Emission,
@@ -40,6 +43,7 @@ export class AccessTranslator {
   /** Tells whether the accesses have made the site's writes too. */
   translate(site: Site): boolean {
     const { code, machine } = this.emission;
+    this.hasSignalled ||= site.control?.kind === "barrier";
     if (site.steps.accesses.length === 0) return false;
     // The exact judge of races knows only the site's own steps.
     const dwords = machine.judgesRaces || this.followed.length > 0 ? [] : dwordsToJoin(site);
@@ -82,7 +86,8 @@ export class AccessTranslator {
     fuser.add(step.staging.writes);
     fuser.flush();
     if (step.lanes === ACCESS_LANES) this.emission.handOverIf(() => code.scalar(ACCESS_LANES).op(I32.eqz));
-    const load = module.import(functions.scalarLoad(tests, step, bytes < width), SCALAR_LOAD_SIGNATURE);
+    const needs = { endOfRegion: bytes < width, quietRegion: this.hasSignalled && tests.global.length > 0 };
+    const load = module.import(functions.scalarLoad(tests, step, needs), SCALAR_LOAD_SIGNATURE);
     this.emission.handOverIf(() => code.get(WAVE).call(load).op(I32.eqz));
     fuser.noteEffect();
     for (let register = into + bytes / 4; register < into + width / 4; register++) {

@@ -1,5 +1,7 @@
 import type { Control } from "../../../isa/semantics/operation.js";
+import type { Target } from "../../../isa/targets.js";
 import type { Site } from "../../code/site.js";
+import { writesOfWait } from "./counter-writes.js";
 import { isTranslatable } from "./translatable.js";
 
 /** Instructions that end a trace. It computes their writes, and leaves their control to the interpreter's control unit. */
@@ -21,27 +23,33 @@ function barrierOf(site: Site): (Control & { kind: "barrier" }) | undefined {
     : undefined;
 }
 
+/** Arithmetic, a scalar load or a wait for such. Translated code makes the load only if nothing writes its region. */
+function isPrivate(site: Site, target: Target): boolean {
+  const { control, wait, events, steps } = site;
+  if (!isTranslatable(site) || control || (wait && writesOfWait(wait, target).length > 0)) return false;
+  return events.length === 0 || (steps.accesses.length > 0 && steps.accesses.every(({ file }) => file === "scalar"));
+}
+
 /**
- * The sites from a barrier's signal to its wait, if only arithmetic lies between. No other wave can tell then that the
- * signal comes late, together with the wait.
+ * The sites from a barrier's signal to its wait, if all between is private. No other wave can tell then that the signal
+ * comes late, together with the wait.
  */
-function barrierFrom(signal: Site, after: Successor): Ending | undefined {
+function barrierFrom(signal: Site, after: Successor, target: Target): Ending | undefined {
   if (!barrierOf(signal)?.signals) return undefined;
   const sites = [signal];
   for (let last = signal; !barrierOf(last)?.waits; sites.push(last)) {
     const next = after(last);
     if (!next) return undefined;
-    const isArithmetic = isTranslatable(next) && !next.operation.control && !next.wait && next.events.length === 0;
-    if (!isArithmetic && barrierOf(next)?.signals !== false) return undefined;
+    if (!isPrivate(next, target) && barrierOf(next)?.signals !== false) return undefined;
     last = next;
   }
   return { kind: "barrier", sites };
 }
 
-export function endingFrom(site: Site, after: Successor): Ending | undefined {
+export function endingFrom(site: Site, after: Successor, target: Target): Ending | undefined {
   switch (controlOf(site)?.kind) {
     case "barrier":
-      return barrierFrom(site, after);
+      return barrierFrom(site, after, target);
     case "call":
       return { kind: "call", sites: [site] };
     case "jump":

@@ -74,7 +74,7 @@ export function selectTrace(
       return { sites: sites.slice(0, loopStart), exits: [...before, { length: loopStart, target: address }] };
     }
     const site = siteAt(machine, wave, address, looksAhead);
-    const ending = site && endingFrom(site, after);
+    const ending = site && endingFrom(site, after, machine.target);
     if (ending) {
       sites.push(...ending.sites);
       return { sites, exits: [...exits, { length: sites.length, target: sites[sites.length - 1].next, ending }] };

@@ -137,6 +137,25 @@ testTwins("LDS races", [
     - s_barrier_wait -1`,
   },
   {
+    rule: "global-race",
+    name: "a scalar load lies between the halves of a split barrier, in a late group",
+    target: "gfx1200",
+    groups: 64,
+    profiles: true,
+    checks: ["global-race"],
+    code: `s_lshl_b32 s13, s12, 2
+      s_cmp_eq_u32 s12, 50
+    - s_cselect_b64 s[14:15], s[10:11], s[8:9]
+    + s_mov_b64 s[14:15], s[8:9]
+      s_barrier_signal -1
+      s_load_b32 s16, s[14:15], s13
+      s_wait_kmcnt 0
+      s_barrier_wait -1
+      v_mov_b32 v2, s13
+      v_cmpx_eq_u32 0, v0
+      global_store_b32 v2, v2, s[10:11] <-`,
+  },
+  {
     rule: "lds-race",
     name: "a direct load is pending at the barrier",
     target: "gfx942",

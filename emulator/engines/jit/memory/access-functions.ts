@@ -1,5 +1,6 @@
 import { LOADED_SCALAR } from "../../../../isa/semantics/operation.js";
 import type { AccessStep } from "../../../code/steps.js";
+import { pushIsStamped, RegionEntry } from "../../../memory/region-entry.js";
 import { Space } from "../../../state/in-flight.js";
 import { HOSTS, STAGING } from "../../../state/layout.js";
 import { loadSpan, spansOf, storeSpan } from "../../../state/spans.js";
@@ -19,6 +20,12 @@ import { VectorAccess } from "./vector-access.js";
 import { emitScan, SCAN_SIGNATURE } from "./whole-granules.js";
 
 export const SCALAR_LOAD_SIGNATURE = signature([Type.i32]);
+
+/** What a scalar load fails without: that its bytes are the last of a region, or that the launch does not write there. */
+export interface ScalarNeeds {
+  readonly endOfRegion: boolean;
+  readonly quietRegion: boolean;
+}
 
 const keyOf = (shape: AccessShape | SeriesShape): string =>
   Object.values({ ...shape, tests: namesOfTests(shape.tests) }).join(" ");
@@ -49,9 +56,9 @@ export class AccessFunctions {
     return this.cached("scan granules", SCAN_SIGNATURE, emitScan);
   }
 
-  /** Loads from the staged address. It returns as an access function does. `endsRegion`: only its last bytes will do. */
-  scalarLoad(tests: AccessTests, { bytes, into = LOADED_SCALAR }: AccessStep, endsRegion: boolean): Callable {
-    const key = `scalar load ${bytes} ${into} ${endsRegion} ${namesOfTests(tests)}`;
+  /** Loads from the staged address. It returns as an access function does. */
+  scalarLoad(tests: AccessTests, { bytes, into = LOADED_SCALAR }: AccessStep, needs: ScalarNeeds): Callable {
+    const key = `scalar load ${bytes} ${into} ${Object.values(needs)} ${namesOfTests(tests)}`;
     return this.cached(key, SCALAR_LOAD_SIGNATURE, (context, fail) => {
       const { code } = context;
       const { address } = STAGING.scalar;
@@ -61,8 +68,9 @@ export class AccessFunctions {
       code
         .get(offset)
         .get(region.lastOffset)
-        .op(endsRegion ? I32.ne : I32.gtU)
+        .op(needs.endOfRegion ? I32.ne : I32.gtU)
         .brIf(fail);
+      if (needs.quietRegion) pushIsStamped(code, region.entry, RegionEntry.quietIn).op(I32.eqz).brIf(fail);
       const host = code.get(offset).get(region.host).op(I32.add).keep(Type.i32);
       code.get(WAVE).get(host).memory(I32.store, code.rowOffset(HOSTS));
       const calls = new TestCalls(context, tests.global, { isLoad: true, entry: region.entry });
