@@ -1,6 +1,6 @@
 import { pushEntryWord, pushStamp, RegionEntry } from "../../memory/region-entry.js";
 import { LANE_IDS } from "../../state/heap-map.js";
-import { loadSpan, spansOf, storeSpan } from "../../state/spans.js";
+import { loadSpan, type Plane, spansOf, storeSpan } from "../../state/spans.js";
 import { CHUNK_BYTES, CHUNK_LANES, WAVE, type WaveCode } from "../../state/wave-code.js";
 import type { Label, Local } from "../../wasm/code.js";
 import { I32, I32x4, I64, Op, Type, V128 } from "../../wasm/opcodes.js";
@@ -37,8 +37,6 @@ export class LineTags {
       .i32(LINE_BYTES - 1)
       .op(I32.and)
       .brIf(otherwise);
-    tags.emitLock({ host: first, offset: 0, bytes });
-    for (const byte of new Set([0, bytes - LINE_BYTES])) this.pushIsSplit(first, byte).brIf(otherwise);
     const writers = code
       .get(offset)
       .i32(LINE_SHIFT - 2)
@@ -48,14 +46,20 @@ export class LineTags {
       .keep(Type.i32);
     const planes = { writer: 0, reader: { distance: this.planeBytes } };
     const passing = code.local(Type.i32);
-    for (const span of spansOf({ host: writers, offset: 0 }, (4 * bytes) / LINE_BYTES)) {
-      const [writer, reader] = [planes.writer, planes.reader].map((plane) =>
-        loadSpan(code, span, plane).keep(Type.v128),
-      );
-      const next = tags.test.emit({ writer, reader }, passing);
-      code.get(passing).i32(ALL_FOUR).op(I32.ne).brIf(otherwise);
-      storeSpan(code, span, planes[tags.test.changes], next);
-    }
+    code.loop((again) => {
+      for (const byte of new Set([0, bytes - LINE_BYTES])) this.pushIsSplit(first, byte).brIf(otherwise);
+      for (const span of spansOf({ host: writers, offset: 0 }, (4 * bytes) / LINE_BYTES)) {
+        const load = (plane: Plane): Local => loadSpan(code, span, plane).keep(Type.v128);
+        const old = { writer: load(planes.writer), reader: load(planes.reader) };
+        const { changes } = tags.test;
+        const next = tags.test.emit(old, passing);
+        code.get(passing).i32(ALL_FOUR).op(I32.ne).brIf(otherwise);
+        code.block((done) => {
+          tags.emitLockForChange({ host: first, offset: 0, bytes }, [old[changes], next], done, again);
+          storeSpan(code, span, planes[changes], next);
+        });
+      }
+    });
   }
 
   /** The same for the lanes of a test, if they are all there and each so many that follow one another fill a line. */

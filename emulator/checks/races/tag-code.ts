@@ -4,7 +4,7 @@ import { DeviceWord } from "../../state/heap-map.js";
 import { LdsPlane } from "../../state/slot-plan.js";
 import { loadSpan, type Plane, pushInPlane, type SolidSpan, type Span, spansOf, storeSpan } from "../../state/spans.js";
 import { CHUNK_BYTES, WAVE, type WaveCode } from "../../state/wave-code.js";
-import type { Local } from "../../wasm/code.js";
+import type { Label, Local } from "../../wasm/code.js";
 import type { Callable, ModuleBuilder } from "../../wasm/module.js";
 import { I32, I32x4, Op, Type, V128 } from "../../wasm/opcodes.js";
 import type { MemoryView } from "../view.js";
@@ -68,20 +68,13 @@ export class TagCode {
 
   /** The span must be whole words. While threads share a region, it must be solid too. */
   emit(span: Span): void {
-    const { code, region, planes, test } = this;
+    const { code, planes, test } = this;
     const passing = code.local(Type.i32);
     code.block((done) =>
       code.loop((again) => {
         const tags = this.tagsOf(span);
         const next = test.emit(tags, passing);
-        if (region && !("words" in span)) {
-          // Tags that stay as they are need no lock: whoever changes one later finds them there.
-          code.get(region.isShared).if(() => {
-            code.get(next).get(tags[test.changes]).op(V128.xor).op(V128.anyTrue).op(I32.eqz).brIf(done);
-            pushPageKey(code, span.host, span.offset, span.bytes).get(region.held).op(I32.ne);
-            code.if(() => this.emitHold(span).br(again));
-          });
-        }
+        if (!("words" in span)) this.emitLockForChange(span, [tags[test.changes], next], done, again);
         storeSpan(code, span, planes[test.changes], next);
         for (const local of [next, tags.writer, tags.reader]) code.release(local);
       }),
@@ -124,12 +117,26 @@ export class TagCode {
   }
 
   /** While threads share a region, takes the lock for these bytes in place of any other. */
-  emitLock(span: SolidSpan): void {
+  private emitLock(span: SolidSpan): void {
     const { code, region } = this;
     if (!region) return;
     code.get(region.isShared).if(() => {
       pushPageKey(code, span.host, span.offset, span.bytes).get(region.held).op(I32.ne);
       code.if(() => this.emitHold(span));
+    });
+  }
+
+  /**
+   * Tags that stay as they are need no lock, since whoever changes one later finds them there: it branches to `done`.
+   * Others must be read `again` once it has taken the lock.
+   */
+  emitLockForChange(span: SolidSpan, [old, next]: readonly Local[], done: Label, again: Label): void {
+    const { code, region } = this;
+    if (!region) return;
+    code.get(region.isShared).if(() => {
+      code.get(next).get(old).op(V128.xor).op(V128.anyTrue).op(I32.eqz).brIf(done);
+      pushPageKey(code, span.host, span.offset, span.bytes).get(region.held).op(I32.ne);
+      code.if(() => this.emitHold(span).br(again));
     });
   }
 
