@@ -48,7 +48,7 @@ export function scatteredLanes(code: WaveCode, bytes: number): LoggedLanes {
       code.get(active).get(hosts).op(V128.andNot).get(highestInverse).op(I32x4.maxU).set(highestInverse);
     }
   };
-  code.get(LanesParameter.lanes).allLanes().op(I64.eq).if(emitSurvey(true), emitSurvey(false));
+  code.hasAllLanes(LanesParameter.lanes).if(emitSurvey(true), emitSurvey(false));
   return {
     lowest: code.highestOf(highestInverse).i32(-1).op(I32.xor).keep(Type.i32),
     end: code.highestOf(highest).i32(bytes).op(I32.add).keep(Type.i32),

@@ -53,6 +53,11 @@ export class WaveCode extends Code {
       .op(I64.shrU);
   }
 
+  /** Pushes whether a lane mask has every lane. */
+  hasAllLanes(mask: Local): this {
+    return this.get(mask).allLanes().op(I64.eq);
+  }
+
   setMask(register: number, mask: Local): this {
     return this.get(WAVE)
       .get(mask)

@@ -6,6 +6,7 @@ function renew(site, machine) {
   Object.assign(site, {
     runs: 0,
     branchesTaken: 0,
+    isTranslated: false,
     sawPartialExec: false,
     needsEachDword: false,
     multipliedUnset: false,
@@ -14,6 +15,7 @@ function renew(site, machine) {
   result.seenUnset.length = 0;
   for (const access of accesses) {
     access.loadedUnset = false;
+    access.bytesInside = 0;
     access.staging.seenUnset.length = 0;
   }
   machine.showSite(site);

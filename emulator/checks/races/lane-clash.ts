@@ -67,12 +67,7 @@ export class LaneClash implements Check {
   private emitReadBack({ code, module, fail }: TestCode, bytes: number): void {
     const { hosts, data, lanes } = LanesParameter;
     const { callbacks } = this.view;
-    code
-      .get(lanes)
-      .op(I64.popcnt)
-      .i64(code.waveSize)
-      .op(I64.eq)
-      .if(() => emitReturnIfRising(code, bytes));
+    code.hasAllLanes(lanes).if(() => emitReturnIfRising(code, bytes));
     const allLanes = code.get(lanes).keep(Type.i64);
     const differences = code.i32(0).keep(Type.i32);
     code.loop((again) => {

@@ -66,7 +66,7 @@ export class LineTags {
   emitLinesOfLanes(bytes: number, otherwise: Label): void {
     const { code } = this;
     const rowBytesOfLine = (4 * LINE_BYTES) / bytes;
-    code.get(LanesParameter.lanes).allLanes().op(I64.ne).brIf(otherwise);
+    code.hasAllLanes(LanesParameter.lanes).op(I32.eqz).brIf(otherwise);
     const at = code.get(LanesParameter.hosts).keep(Type.i32);
     code.loop((again) => {
       const first = code.get(at).memory(I32.load).keep(Type.i32);

@@ -103,7 +103,8 @@ export function directDestinations(site: Site, accesses: readonly AccessStep[]):
   return failsOnlyBefore || !writes.some(isRead) ? destinations : undefined;
 }
 
-const stage = (kind: "scalar" | "vector", first: number, values: readonly Expr[]): Write[] =>
+/** Writes to neighbouring registers. */
+export const stage = (kind: "scalar" | "vector", first: number, values: readonly Expr[]): Write[] =>
   values.map((value, index) => ({ kind, register: first + index, value }));
 
 export function planAccess(step: AccessStep, destination: number | undefined): AccessPlan {

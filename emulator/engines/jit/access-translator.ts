@@ -1,5 +1,5 @@
 import { EXEC } from "../../../isa/registers.js";
-import { constant, type Expr, OPS, vector } from "../../../isa/semantics/expr.js";
+import { constant, OPS, vector } from "../../../isa/semantics/expr.js";
 import type { Use } from "../../../isa/semantics/footprint.js";
 import { LOADED_SCALAR, type Write } from "../../../isa/semantics/operation.js";
 import type { Site } from "../../code/site.js";
@@ -18,7 +18,7 @@ import {
 import { WAVE } from "../../state/wave-code.js";
 import { anyBit, type MayBeUnset, shadowsOf } from "../../unset/shadows.js";
 import { I32, Type } from "../../wasm/opcodes.js";
-import { directDestinations, loadedRows, planAccess } from "./access-plan.js";
+import { directDestinations, loadedRows, planAccess, stage } from "./access-plan.js";
 import type { Emission } from "./emission.js";
 import { dwordsToJoin, joined } from "./joined-accesses.js";
 import { SCALAR_LOAD_SIGNATURE } from "./memory/access-functions.js";
@@ -148,11 +148,13 @@ export class AccessTranslator {
   }
 
   private writtenBitsBefore(step: AccessStep): Write[] {
-    const stage = (value: Expr, dword: number): Write => ({ kind: "vector", register: WRITTEN_BITS + dword, value });
-    if (step.kind === "load")
-      return step.source.when ? loadedRows(step).map((_, dword) => stage(constant(-1), dword)) : [];
+    if (step.kind === "load") {
+      const allWritten = step.source.when ? loadedRows(step).map(() => constant(-1)) : [];
+      return stage("vector", WRITTEN_BITS, allWritten);
+    }
     const shadows = shadowsOf(step.source.data ?? [], this.emission.machine.waveSize, this.mayBeUnset);
-    const writes = shadows.map((shadow, dword) => stage(xor(shadow, -1), dword));
+    const written = shadows.map((shadow) => xor(shadow, -1));
+    const writes = stage("vector", WRITTEN_BITS, written);
     if (step.space === "lds" || step.space === "scratch") return writes;
     const suspect = this.emission.machine.standIns.unset?.suspectStore(step, shadows) ?? constant(0);
     // The interpreter makes the shadow for the first store with an unset bit.

@@ -2,7 +2,7 @@ import { SCC, VCC, VECTOR_REGISTER_COUNT } from "../../../isa/registers.js";
 import { isStackRegister } from "../../../isa/rules/stack.js";
 import type { WaveSize } from "../../../isa/targets.js";
 import type { LiveRegisters } from "./live-registers.js";
-import type { Run } from "./run.js";
+import { type Run, wordsOfMask } from "./run.js";
 
 /** Only instructions read these. Checks and engines look at the others by themselves. */
 const isOrdinary = (register: number): boolean =>
@@ -23,7 +23,7 @@ export function dropDeadWrites(run: Run, sets: readonly LiveRegisters[], waveSiz
   const dropped = [...run.scalars.keys()].filter(isDead);
   for (const register of dropped) run.scalars.delete(register);
   for (const register of run.masks.keys()) {
-    const words = waveSize === 64 ? [register, register + 1] : [register];
+    const words = wordsOfMask(register, waveSize);
     if (!words.every(isDead)) continue;
     run.masks.delete(register);
     dropped.push(...words);

@@ -8,7 +8,7 @@ import type { Assumption } from "../../code/site.js";
 import { isPerLane, laneMarksOf } from "../../state/unset-uses.js";
 import { dropDeadWrites } from "./dead-writes.js";
 import type { LiveRegisters } from "./live-registers.js";
-import { Run, type WordStore } from "./run.js";
+import { Run, type WordStore, wordsOfMask } from "./run.js";
 
 const { and, xor } = OPS;
 
@@ -94,7 +94,7 @@ export class Fuser {
   /** From here on the code needs no blending. */
   guardFullExec(): void {
     if (this.run.hasFullExec) return;
-    const words = this.wordsOfMask(EXEC);
+    const words = wordsOfMask(EXEC, this.waveSize);
     this.flush();
     const guards = words.filter((word) => this.constants.get(word) !== -1).map((word) => xor(scalar(word), -1));
     if (guards.length === 0) return;
@@ -186,7 +186,7 @@ export class Fuser {
         else this.constants.delete(register);
       }
       for (const register of run.masks.keys())
-        for (const word of this.wordsOfMask(register)) this.constants.delete(word);
+        for (const word of wordsOfMask(register, this.waveSize)) this.constants.delete(word);
       this.run = new Run(this.waveSize, this.constants);
     }
     this.runPosition = this.isAtItsStart ? this.position : undefined;
@@ -203,16 +203,15 @@ export class Fuser {
     return this.constants.get(register);
   }
 
-  private wordsOfMask(register: number): number[] {
-    return this.waveSize === 64 ? [register, register + 1] : [register];
-  }
-
   /** The words that mark a use's unset bits or lanes, each with the bits of it that concern the use. */
   private marksOf(use: Use): [word: number, bits: Expr][] {
     const marks = laneMarksOf(use);
     const { lanes } = use;
     if (!isPerLane(use)) return [[marks, constant(use.bits)]];
     if (typeof lanes === "number") return [[marks + (lanes >> 5), constant(1 << lanes)]];
-    return this.wordsOfMask(marks).map((word) => [word, lanes === "any" ? constant(-1) : scalar(EXEC + word - marks)]);
+    return wordsOfMask(marks, this.waveSize).map((word) => [
+      word,
+      lanes === "any" ? constant(-1) : scalar(EXEC + word - marks),
+    ]);
   }
 }

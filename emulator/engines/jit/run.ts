@@ -19,6 +19,9 @@ import { applyFused, isFusedLoad, LANE_FLAG } from "./pseudo-primitives.js";
 
 const { and, select } = OPS;
 
+export const wordsOfMask = (register: number, waveSize: WaveSize): number[] =>
+  waveSize === 64 ? [register, register + 1] : [register];
+
 /** A value that is given for each lane. Most readers are active lanes, which need no blending with the old value. */
 export interface LaneValue {
   readonly inActiveLanes: Expr;
@@ -170,7 +173,7 @@ export class Run {
       return;
     }
     const inAllLanes = write.ignoresExec ? value : and(this.activeFlag, value);
-    const words = this.waveSize === 64 ? [register, register + 1] : [register];
+    const words = wordsOfMask(register, this.waveSize);
     for (const word of words) this.scalars.delete(word);
     this.masks.delete(register);
     if (inAllLanes.kind === "constant") for (const word of words) this.scalars.set(word, inAllLanes);

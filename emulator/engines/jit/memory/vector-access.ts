@@ -50,13 +50,7 @@ export class VectorAccess {
         this.forward({ hasAllLanes: false });
       });
     }
-    if (!shape.hasAllLanes)
-      code
-        .get(Parameter.lanes)
-        .op(I64.popcnt)
-        .i64(code.waveSize)
-        .op(I64.eq)
-        .if(() => this.forward({ hasAllLanes: true }));
+    if (!shape.hasAllLanes) code.hasAllLanes(Parameter.lanes).if(() => this.forward({ hasAllLanes: true }));
     this.emitInMemory();
     if (shape.space === "global" && shape.part === "data") this.emitUnsetBits();
     code.i32(DONE | Space[shape.space]);
