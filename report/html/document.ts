@@ -26,7 +26,7 @@ export function htmlPage(report: Report, recorded: Recorded, { script, style }: 
 <title>wavesan</title>
 <style>${style}</style>
 </head>
-<body>
+<body aria-busy="true">
 <noscript>This report needs JavaScript.</noscript>
 <script type="application/json" id="${DATA_ELEMENT_ID}">${data}</script>
 <script type="module">${script}</script>

@@ -1,10 +1,9 @@
 // The page of `--html`, as Chromium shows it.
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { scratchDirectory, wavesan } from "../cli/support.js";
-import { closeBrowser, openPage } from "../support/browser.js";
+import { nextFrame } from "../support/browser.js";
+import { runPageTests, saved, view, writePage } from "./page/support.js";
 
 const KERNELS = "programs/kernels";
 const ADD = [`${KERNELS}/missing-wait.s`, "--launch", `${KERNELS}/add.json`];
@@ -13,24 +12,10 @@ const FAULT = "v_add_f32_e32 v1, v1, v2";
 const LOAD = "global_load_b32 v2, v0, s[6:7]";
 const MARKUP = "</script><!--<i class='injected'>&amp;</i><script>document.title=1</script>$&";
 
-const directory = scratchDirectory();
-const complaintsOfPages = [];
-
-function saved(name, text) {
-  writeFileSync(join(directory, name), text);
-  return join(directory, name);
-}
-
 async function pageOf(...args) {
-  const file = join(directory, `${complaintsOfPages.length}.html`);
-  const { report, stderr } = wavesan([...args, "--html", file, "--format", "json"]);
-  const { page, complaints } = await openPage(file);
-  complaintsOfPages.push(complaints);
-  if (report.stats.cycles) await page.getByText(/^cycles [\d,]+ to/).waitFor();
-  return { page, report, stderr };
+  const written = writePage(...args);
+  return { ...written, page: await view(written) };
 }
-
-const nextFrame = (page) => page.evaluate(() => new Promise(requestAnimationFrame));
 
 async function cyclesInView(page) {
   await nextFrame(page);
@@ -54,7 +39,7 @@ function tooltipsOfWave(page) {
   return page.locator(".one-wave canvas").evaluate((canvas) => {
     const { left, right, top, bottom } = canvas.getBoundingClientRect();
     const texts = new Set();
-    for (let clientY = top; clientY < bottom; clientY += 8) {
+    for (let clientY = top; clientY < bottom; clientY += 2) {
       for (let clientX = left; clientX < right; clientX += 40) {
         canvas.dispatchEvent(new PointerEvent("pointermove", { clientX, clientY }));
         const parts = document.querySelectorAll(".tooltip b, .tooltip code");
@@ -132,7 +117,7 @@ test("the wheel zooms, dragging pans, and All shows the whole launch again", asy
   const zoomed = await cyclesInView(page);
   assert.ok(Math.abs(zoomed.length - whole.length / 4) < 2);
   await page.mouse.down();
-  await page.mouse.move(300, 550);
+  await page.mouse.move(700, 650);
   await page.mouse.up();
   assert.ok((await cyclesInView(page)).start > zoomed.start);
   await page.getByLabel("Show all cycles").click();
@@ -166,7 +151,4 @@ test("without the cycle engine, the page has the findings and the listing", asyn
   assert.is(await page.locator("canvas").count(), 0);
 });
 
-test("no page had an error or asked for another file", () => assert.equal(complaintsOfPages.flat(), []));
-
-test.after(closeBrowser);
-test.run();
+runPageTests(test);

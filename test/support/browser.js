@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 const FLAGS = [
@@ -12,6 +13,14 @@ const FLAGS = [
   "--disable-component-update",
   "--disable-sync",
 ];
+
+/** The windows in which the page must work, as options of `openPage`, by name. */
+export const LOOKS = {
+  "narrow and light": { viewport: { width: 700, height: 720 }, colorScheme: "light" },
+  "narrow and dark": { viewport: { width: 700, height: 720 }, colorScheme: "dark" },
+  "wide and light": { viewport: { width: 1400, height: 900 }, colorScheme: "light" },
+  "wide and dark": { viewport: { width: 1400, height: 900 }, colorScheme: "dark" },
+};
 
 let browser;
 
@@ -33,6 +42,17 @@ export async function openPage(file, options = {}) {
   page.on("request", (request) => request.url() === url || complaints.push(`a request for ${request.url()}`));
   await page.goto(url);
   return { page, complaints };
+}
+
+export const nextFrame = (page) => page.evaluate(() => new Promise(requestAnimationFrame));
+
+/** What axe-core finds serious or critical. It comes in through the debugger, so the page's policy stays in force. */
+export async function accessibilityFaults(page) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ["violations"] }));
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
 }
 
 export async function closeBrowser() {

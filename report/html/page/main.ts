@@ -2,6 +2,7 @@
 import { DATA_ELEMENT_ID, type PageData, type PageFinding } from "../data.js";
 import { box, element } from "./dom.js";
 import { awaitedBy, type Mark, marksOfFinding, marksOfInstruction } from "./focus.js";
+import { layOut } from "./layout.js";
 import { Listing } from "./listing.js";
 import { Sidebar } from "./sidebar.js";
 import { summary } from "./summary.js";
@@ -37,7 +38,9 @@ class Page {
       });
     }
     document.title = `${data.kernel} - wavesan`;
-    document.body.append(box("page", this.top, box("code", this.sidebar.root, this.listing.root), this.timeline?.root));
+    document.body.append(
+      layOut({ header: this.top, side: this.sidebar.root, listing: this.listing.root, timeline: this.timeline?.root }),
+    );
     addEventListener("keydown", ({ key }) => {
       if (key === "Escape") this.mark([]);
     });
@@ -81,3 +84,4 @@ class Page {
 }
 
 await new Page(JSON.parse(document.getElementById(DATA_ELEMENT_ID)?.textContent ?? "")).showLaunch();
+document.body.ariaBusy = "false";
