@@ -1,4 +1,5 @@
-import type { Profile, Timeline } from "../emulator/engines/cycle/recording.js";
+import type { Timeline } from "../emulator/engines/cycle/recording.js";
+import type { Profile } from "../emulator/profile/profile.js";
 import { prepareRun } from "./prepare.js";
 import type { Program } from "./program.js";
 import { type RunResult, resultOf, withOtherPaths } from "./run.js";

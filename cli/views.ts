@@ -59,7 +59,9 @@ export function viewOutputs({ html, trace }: ViewFlags): Output[] {
 async function partsOf({ flag }: Output, report: Report, recorded: Recorded): Promise<Parts> {
   if (flag === "--trace") return (await import("../report/trace.js")).traceParts(report, recorded, packageVersion());
   const { htmlPage } = await import("../report/html/document.js");
-  return [htmlPage(report, recorded, { script: pageAsset("main.js"), style: pageAsset("style.css") })];
+  const { withSources } = await import("./source-texts.js");
+  const assets = { script: pageAsset("main.js"), style: pageAsset("style.css") };
+  return [htmlPage(report, withSources(recorded, report.file ?? ""), assets)];
 }
 
 export function viewSaves(flags: ViewFlags, recorded: Recorded): Save[] {

@@ -119,7 +119,10 @@ export interface Finding {
   readonly path?: readonly Location[];
 }
 
-export const framesOf = (place: Location): SourceFrame[] => [place, ...(place.inlinedAt ?? [])];
+export const framesOf = (place: SourceFrame & Pick<Location, "inlinedAt">): SourceFrame[] => [
+  place,
+  ...(place.inlinedAt ?? []),
+];
 
 /** The innermost line that led to a finding and is not in HIP's headers. */
 export const ownLineOf = ({ at, stack = [] }: Finding): SourceFrame | undefined =>

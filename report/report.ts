@@ -6,7 +6,7 @@ import type { Guess } from "../api/run.js";
 import type { Suppression } from "../api/suppressions.js";
 import type { TimingParameter } from "../api/timing.js";
 import type { Statistics } from "../emulator/device/outcome.js";
-import type { Profile } from "../emulator/engines/cycle/recording.js";
+import type { Profile } from "../emulator/profile/profile.js";
 import type { LaunchIdentity, ProgramFinding } from "../hip/findings.js";
 import type { Finding, Rule } from "../isa/finding.js";
 

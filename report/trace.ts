@@ -1,6 +1,8 @@
 // The timeline in Chrome's Trace Event Format, which Perfetto opens. A work-group is a process and a wave is a thread.
 // Slices of one thread must nest, so each track of operations in flight is a thread too.
-import { STALL_CAUSES, type Timeline } from "../emulator/engines/cycle/recording.js";
+
+import type { Timeline } from "../emulator/engines/cycle/recording.js";
+import { STALL_CAUSES } from "../emulator/profile/causes.js";
 import { hex } from "../isa/code-object/byte-reader.js";
 import { plainName } from "../isa/code-object/demangle.js";
 import type { Finding } from "../isa/finding.js";

@@ -1,7 +1,9 @@
 // Sorts a timeline into tracks, for the page and the trace. A track is a run of spans that are in the order of time and
 // do not overlap, so a binary search finds what is at a cycle.
-import { STALL_CAUSES, type Table, type Timeline } from "../emulator/engines/cycle/recording.js";
+
+import type { Table, Timeline } from "../emulator/engines/cycle/recording.js";
 import { TableBuilder } from "../emulator/engines/cycle/timeline.js";
+import { STALL_CAUSES } from "../emulator/profile/causes.js";
 import type { Finding } from "../isa/finding.js";
 
 /**

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { type ProfileResult, profile } from "../../api/profile.js";
-import { parametersText, profileText } from "../../report/profile.js";
+import { parametersText, profileText } from "../../report/profile/text.js";
 import { addInputArguments, readInput } from "../input.js";
 import { wholeNumber } from "../parsers.js";
 import { watched } from "../progress.js";
 import { addReportFlags, type ReportFlags, reportOn } from "../reporting.js";
 import { addLaunchFlags, type LaunchFlags, runOptionsOf, verdictOf } from "../running.js";
+import { withSourceText } from "../source-texts.js";
 import { printParts } from "../standard-output.js";
 import { addViewFlags } from "../views.js";
 
@@ -35,8 +36,9 @@ export function define(command: Command): void {
           result: await profile(input.program, { ...options, ...watch }),
           signal: watch.signal,
         }));
-        if (flags.format === "text") printTables(result, flags);
-        const { profiles, parameters } = result;
+        const { parameters } = result;
+        const profiles = withSourceText(result.profiles, input.program.name);
+        if (flags.format === "text") printTables({ ...result, profiles }, flags);
         const verdict = verdictOf(result, input, flags, signal);
         return { ...verdict, profiles, parameters: flags.parameters ? parameters : undefined };
       }),

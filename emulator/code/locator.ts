@@ -35,7 +35,7 @@ export class Locator {
 
   constructor(
     private readonly code: RunnableCode,
-    private readonly instructionSet: InstructionSet,
+    readonly instructionSet: InstructionSet,
     /** The image in the heap, where relocations have been applied. */
     private readonly image: Uint8Array,
     /** The guest address of the image. */

@@ -22,3 +22,12 @@ export function listLanes(lanes: Lanes): number[] {
   for (let lane = 0; lane < 64; lane++) if (hasLane(lanes, lane)) list.push(lane);
   return list;
 }
+
+function countBits(word: number): number {
+  let count = 0;
+  for (let rest = word; rest !== 0; rest &= rest - 1) count++;
+  return count;
+}
+
+export const countLanes = ({ low, high }: Lanes): number =>
+  (low === -1 ? 32 : countBits(low)) + (high === -1 ? 32 : countBits(high));

@@ -1,5 +1,7 @@
 // What the page's script is given. It is plain text and numbers, worded here as the other reports word it.
-import type { InstructionCost, Profile, Timeline } from "../../emulator/engines/cycle/recording.js";
+
+import type { Timeline } from "../../emulator/engines/cycle/recording.js";
+import type { InstructionCost, Profile } from "../../emulator/profile/profile.js";
 import type { Sighting, Tracks } from "../tracks.js";
 
 export const DATA_ELEMENT_ID = "data";

@@ -1,7 +1,8 @@
 import { constants, deflateSync } from "node:zlib";
 import type { ListedFunction } from "../../api/listing.js";
 import { hasFailed } from "../../api/results.js";
-import type { Profile, Timeline } from "../../emulator/engines/cycle/recording.js";
+import type { Timeline } from "../../emulator/engines/cycle/recording.js";
+import type { Profile } from "../../emulator/profile/profile.js";
 import { plainName } from "../../isa/code-object/demangle.js";
 import { descriptionOf, type Finding, type Location } from "../../isa/finding.js";
 import { isClean, mismatchLines, notesOf, occurrenceOf, placeOf, sourceLine, verdictText } from "../phrases.js";

@@ -73,6 +73,12 @@ export class Counters {
     return counts.length > level ? counts[counts.length - level - 1] : undefined;
   }
 
+  /** The counts that must end for a counter to be at `level`, in the order in which they do. */
+  toFall(counter: number, level: number): Count[] {
+    const counts = this.counts[counter];
+    return counts.slice(0, Math.max(0, counts.length - level));
+  }
+
   /** Lands what a wait for `level` guarantees, and nothing else. */
   cover(counter: number, level: number): void {
     const counts = this.counts[counter];

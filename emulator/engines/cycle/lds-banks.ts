@@ -1,7 +1,7 @@
 import type { LaneAccess } from "../../code/lane-accesses.js";
 import { Space } from "../../state/in-flight.js";
 
-const BANK_BYTES = 4;
+export const BANK_BYTES = 4;
 const MOST_LANES = 64;
 
 /** LDS serves as many lanes in a pass as its banks are wide. Lanes that want different words of a bank take turns. */

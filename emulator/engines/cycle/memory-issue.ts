@@ -152,7 +152,7 @@ export class MemoryIssue implements Check {
       const end = counters.raise(operation, translation, finish, false);
       recorder?.operation(address, cycle, end, translation.counter);
     }
-    recorder?.traffic(address, lastEnd - cycle, traffic);
+    recorder?.traffic(lastEnd - cycle, traffic);
   }
 
   /** An operation that touches no memory, such as a permutation or one with no active lane, takes the least time. */

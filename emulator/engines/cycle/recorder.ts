@@ -1,112 +1,88 @@
-import { type Counter, countersOf } from "../../../isa/counters/index.js";
+import { countersOf } from "../../../isa/counters/index.js";
+import { Ledger } from "../../profile/ledger.js";
+import type { Capacity } from "../../profile/pipes.js";
+import { summarize } from "../../profile/summary.js";
+import { groupedBy, sumOf } from "../../profile/sums.js";
 import type { Wave } from "../../state/wave.js";
 import type { Machine } from "../machine.js";
-import { Ledger, linesOf, totalStalls } from "./ledger.js";
-import { type Recording, type RecordingRequest, STALL_CAUSES, type StallCause } from "./recording.js";
+import { peakOf } from "./demand.js";
+import { BANK_BYTES } from "./lds-banks.js";
+import type { Parameters } from "./parameters.js";
+import type { Recording, RecordingRequest } from "./recording.js";
 import { TimelineBuilder } from "./timeline.js";
-import type { Traffic } from "./unit-memory.js";
+import { tripsOf } from "./trips.js";
 import type { DevicePlan } from "./units.js";
-import type { WaveLog } from "./wave-clock.js";
+import { type Records, type Span, WaveRecorder } from "./wave-recorder.js";
 
-/** An operation brings two changes of its counter's level with it. */
-const ROWS_OF_OPERATION = 3;
-
-/** The cycles between which a SIMD held waves. */
-interface Span {
-  readonly start: number;
-  end: number;
-}
-
-export class WaveRecorder implements WaveLog {
-  constructor(
-    private readonly row: number,
-    private readonly simd: Span,
-    private readonly ledger: Ledger,
-    private readonly timeline: TimelineBuilder | undefined,
-    private readonly counters: readonly Counter[],
-  ) {}
-
-  issue(address: number, start: number, end: number): void {
-    const account = this.ledger.at(address);
-    account.runs++;
-    account.issueCycles += end - start;
-    this.simd.end = Math.max(this.simd.end, end);
-    if (this.timeline?.reserve(1, this.row, end)) this.timeline.issues.add(this.row, address, start, end);
-  }
-
-  stall(address: number, start: number, end: number, cause: StallCause, blamed: number): void {
-    this.ledger.stall(address, end - start, cause, blamed);
-    if (!this.timeline?.reserve(1, this.row, end)) return;
-    this.timeline.stalls.add(this.row, address, start, end, STALL_CAUSES.indexOf(cause), blamed);
-  }
-
-  operation(address: number, start: number, end: number, counter: number): void {
-    if (!this.timeline?.reserve(ROWS_OF_OPERATION, this.row, end)) return;
-    const position = this.counters.findIndex(({ id }) => id === counter);
-    this.timeline.operations.add(this.row, address, start, end, position);
-  }
-
-  traffic(address: number, latency: number, traffic: Traffic): void {
-    const account = this.ledger.at(address);
-    account.memory ??= { latencyCycles: 0, lines: 0, firstLevelHits: 0, secondLevelHits: 0, bankConflictCycles: 0 };
-    account.memory.latencyCycles += latency;
-    account.memory.lines += traffic.lines;
-    account.memory.firstLevelHits += traffic.firstLevelHits;
-    account.memory.secondLevelHits += traffic.secondLevelHits;
-    account.memory.bankConflictCycles += traffic.bankConflictCycles;
-  }
-}
+const lengthOf = (spans: readonly Span[]): number =>
+  Math.max(...spans.map(({ end }) => end)) - Math.min(...spans.map(({ start }) => start));
 
 /** Makes the recording of one dispatch. */
 export class Recorder {
-  private readonly ledger = new Ledger();
-  private readonly timeline: TimelineBuilder | undefined;
+  private readonly records: Records;
   /** By the SIMD's number in the device. */
-  private readonly spans = new Map<number, Span>();
+  private readonly spans = new Map<number, Span & { readonly unit: number }>();
   private waves = 0;
 
   constructor(
     private readonly machine: Machine,
+    private readonly parameters: Parameters,
     private readonly plan: DevicePlan,
     { timelineEvents }: RecordingRequest,
   ) {
-    this.timeline = timelineEvents === undefined ? undefined : new TimelineBuilder(timelineEvents);
+    const timeline = timelineEvents === undefined ? undefined : new TimelineBuilder(timelineEvents);
+    this.records = { ledger: new Ledger(), waits: new Map(), timeline, counters: countersOf(machine.target) };
   }
 
   startWave(wave: Wave, unit: number, simd: number, start: number): WaveRecorder {
-    const { timeline } = this;
+    const { timeline } = this.records;
     const row = this.waves++;
     if (timeline?.reserve(1, row, start)) timeline.waves.add(wave.group.number, wave.index, unit, simd, start);
     const number = unit * this.plan.simdsPerUnit + simd;
-    const span = this.spans.get(number) ?? { start, end: start };
+    const span = this.spans.get(number) ?? { unit, start, end: start };
     this.spans.set(number, span);
-    return new WaveRecorder(row, span, this.ledger, timeline, countersOf(this.machine.target));
+    return new WaveRecorder(row, span, this.records);
   }
 
   finish(cycles: number): Recording {
-    const { locator, target } = this.machine;
-    const { dispatch } = this.machine.launch;
-    const { units, simdsPerUnit, occupancy } = this.plan;
-    const instructions = this.ledger.costs(locator);
-    const waveCycles = instructions.reduce((total, { cost }) => total + cost, 0);
-    const simdCycles = [...this.spans.values()].reduce((total, { start, end }) => total + end - start, 0);
+    const { locator, launch } = this.machine;
+    const { ledger, waits, timeline, counters } = this.records;
+    const books = {
+      kernel: launch.dispatch.kernel.name,
+      cycles,
+      waves: this.waves,
+      busyUnits: this.plan.busyUnits,
+      occupancy: this.plan.occupancy,
+      simdCycles: sumOf([...this.spans.values()], ({ start, end }) => end - start),
+      capacity: this.capacity(),
+      ledger,
+      waits,
+    };
+    const { profile, shapes } = summarize(books, locator);
+    const facts = { counters: counters.map(({ name }) => name), groups: launch.dispatch.groups };
     return {
-      profile: {
-        kernel: dispatch.kernel.name,
-        cycles,
-        waves: this.waves,
-        waveCycles,
-        computeUnits: units,
-        simdsPerUnit,
-        occupancy: { ...occupancy, achieved: simdCycles && Math.round((100 * waveCycles) / simdCycles) / 100 },
-        stalls: totalStalls(instructions),
-        instructions,
-        lines: linesOf(instructions),
-      },
-      timeline: this.timeline?.finish({
-        counters: countersOf(target).map(({ name }) => name),
-        groups: dispatch.groups,
-      }),
+      profile,
+      lateness: waits,
+      timeline: timeline?.finish(facts, (issues) => tripsOf(issues, shapes, locator)),
+    };
+  }
+
+  private capacity(): Capacity {
+    const { machine, parameters } = this;
+    const { units, width, simdsPerUnit } = this.plan;
+    const accounts = this.records.ledger.all().flatMap((ledger) => [...ledger.accounts.values()]);
+    const ran = accounts.map(({ site }) => site.instruction);
+    return {
+      units,
+      width,
+      simdsPerUnit,
+      waveSize: machine.waveSize,
+      lineBytes: parameters.lineBytes,
+      ldsBandwidth: units * width * parameters.ldsBanks * BANK_BYTES,
+      cacheBandwidth: units * width * parameters.firstLevelBandwidth,
+      memoryBandwidth: parameters.memoryBandwidth,
+      unitCycles: sumOf([...groupedBy(this.spans.values(), ({ unit }) => unit).values()], lengthOf),
+      peakOf: (kind) => peakOf(kind, ran, machine, parameters),
     };
   }
 }

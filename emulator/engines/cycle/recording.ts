@@ -1,110 +1,8 @@
-import type { Location, SourceFrame } from "../../../isa/finding.js";
-import type { Occupancy } from "../../../isa/occupancy.js";
+import type { Profile } from "../../profile/profile.js";
+import type { Lateness } from "../../profile/wait-account.js";
 
 // What the cycle engine records of one dispatch. `RunOptions.record` asks for it, and `Outcome.recordings` has one for
 // each dispatch that started. Cycles count from the start of the dispatch, and addresses are in the code object.
-
-/** Why a wave could not issue its next instruction. Timelines hold an index into this list. */
-export const STALL_CAUSES = [
-  "vector-memory",
-  "lds",
-  "scalar-memory",
-  "export",
-  "counter-full",
-  "barrier",
-  "dependency",
-  "alu-busy",
-  "transcendental-busy",
-  "matrix-busy",
-  "memory-busy",
-  "arbitration",
-  "branch",
-  "sleep",
-] as const;
-
-export type StallCause = (typeof STALL_CAUSES)[number];
-
-export const STALL_MEANINGS: Readonly<Record<StallCause, string>> = {
-  "vector-memory": "waiting for global memory or scratch",
-  lds: "waiting for LDS",
-  "scalar-memory": "waiting for a scalar load or a message",
-  export: "waiting for an export or a parameter load",
-  "counter-full": "a wait counter is at its maximum",
-  barrier: "waiting for the other waves of the group",
-  dependency: "waiting for an ALU result",
-  "alu-busy": "the vector ALU is in use",
-  "transcendental-busy": "the transcendental pipe is in use",
-  "matrix-busy": "the matrix core is in use",
-  "memory-busy": "the queue to LDS or vector memory is full",
-  arbitration: "another wave took the issue slot",
-  branch: "fetching after a branch",
-  sleep: "s_sleep, s_nop or a spin loop",
-};
-
-/** Cycles summed over waves. A cause with none is left out. */
-export type Stalls = Readonly<Partial<Record<StallCause, number>>>;
-
-/** Cycles summed over waves. Over all instructions, `cost` adds up to `Profile.waveCycles`. */
-export interface Cost {
-  readonly runs: number;
-  readonly issueCycles: number;
-  /** How long waves stood here before they could issue. */
-  readonly stallCycles: number;
-  readonly stalls: Stalls;
-  /** How long waits, wherever they are, stalled for the memory operations issued here. */
-  readonly chargedCycles: number;
-  /** Issue, stalls and charges, less the stalls that are charged to a memory operation. */
-  readonly cost: number;
-}
-
-/** Sums over the runs of a memory instruction. */
-export interface MemoryCost {
-  /** From issue to completion. */
-  readonly latencyCycles: number;
-  /** Cache lines that it asked for, and how many of them came from the first and from the second cache. */
-  readonly lines: number;
-  readonly firstLevelHits: number;
-  readonly secondLevelHits: number;
-  /** Cycles that LDS took beyond those of an access with no bank conflict. */
-  readonly bankConflictCycles: number;
-}
-
-export interface InstructionCost extends Cost {
-  readonly at: Location;
-  /** For a wait: the operations that its stall is charged to, costliest first. */
-  readonly waitedFor?: readonly { readonly address: number; readonly cycles: number }[];
-  readonly memory?: MemoryCost;
-}
-
-/** The line that an instruction's cost goes to. Code that was inlined from a header counts where it was called. */
-export function ownLineOf(at: Location): SourceFrame {
-  const frames = [at, ...(at.inlinedAt ?? [])];
-  return frames.find(({ file }) => file === frames.at(-1)?.file) ?? at;
-}
-
-export interface LineCost extends Cost {
-  readonly file: string;
-  readonly line: number;
-}
-
-export interface Profile {
-  readonly kernel: string;
-  /** From the start of the first wave to the end of the last. */
-  readonly cycles: number;
-  readonly waves: number;
-  /** The sum of the lives of all waves. */
-  readonly waveCycles: number;
-  /** The device that was modelled. A pair of compute units that shares work-groups counts as one. */
-  readonly computeUnits: number;
-  readonly simdsPerUnit: number;
-  /** `achieved` is the mean number of resident waves on the SIMDs that had any. */
-  readonly occupancy: Occupancy & { readonly achieved: number };
-  readonly stalls: Stalls;
-  /** Those that ran, by address. */
-  readonly instructions: readonly InstructionCost[];
-  /** Costliest first. Empty if the code has no line information. */
-  readonly lines: readonly LineCost[];
-}
 
 /** Columns of equal length: row `i` is entry `i` of each. */
 export type Table<Column extends string> = { readonly length: number } & { readonly [Name in Column]: Uint32Array };
@@ -121,6 +19,8 @@ export interface Timeline {
   readonly operations: Table<"wave" | "address" | "start" | "end" | "counter">;
   /** From `cycle` on, the wave's counter is at `level`. */
   readonly levels: Table<"wave" | "cycle" | "counter" | "level">;
+  /** `loop` is a `Loop.number`, and `number` counts from 1 each time that the wave enters it. */
+  readonly trips: Table<"wave" | "loop" | "number" | "start" | "end">;
   /** The names that `counter` indexes. */
   readonly counters: readonly string[];
   /** The size of the grid in work-groups. */
@@ -133,6 +33,8 @@ export interface Timeline {
 
 export interface Recording {
   readonly profile: Profile;
+  /** By the address of each wait that stalled. */
+  readonly lateness: ReadonlyMap<number, Lateness>;
   readonly timeline?: Timeline;
 }
 

@@ -5,10 +5,10 @@ import type { CacheUse } from "./cache-path.js";
 import type { Counters } from "./counters.js";
 import type { InstructionTiming } from "./instruction-timing.js";
 import type { LateRegisters } from "./late-registers.js";
-import type { WaveRecorder } from "./recorder.js";
 import type { Simd } from "./simd.js";
 import type { UnitMemory } from "./unit-memory.js";
 import type { WaveClock } from "./wave-clock.js";
+import type { WaveRecorder } from "./wave-recorder.js";
 
 // What the cycle engine keeps beside the state that all engines share.
 

@@ -69,7 +69,7 @@ class CycleRunner implements Runner {
     const policy = new CompletionPolicy(completion, seed, parameters.jitterPercent);
     const memory = new MemoryIssue(machine, interpreter, parameters, policy);
     this.observer = memory;
-    this.recorder = record && new Recorder(machine, plan, record);
+    this.recorder = record && new Recorder(machine, parameters, plan, record);
     this.sequencer = new Sequencer(machine, parameters, memory);
     this.dispatcher = new Dispatcher(machine, launcher, parameters, plan, this.recorder, (wave) =>
       this.sequencer.approach(wave),

@@ -11,6 +11,7 @@ import {
 import { cacheModeOf } from "../../../isa/rules/caches.js";
 import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
+import type { StallCause } from "../../profile/causes.js";
 import type { Machine } from "../machine.js";
 import { cacheUseOf } from "./cache-path.js";
 import type { Count } from "./counters.js";
@@ -18,7 +19,6 @@ import { timingOf } from "./instruction-timing.js";
 import { registerKeys } from "./late-registers.js";
 import type { MemoryIssue } from "./memory-issue.js";
 import type { Parameters } from "./parameters.js";
-import type { StallCause } from "./recording.js";
 import type { CounterWait, TimedGroup, TimedSite, TimedWave } from "./residents.js";
 
 const CAUSE_OF_MEMORY: Readonly<Record<CounterEvent["memory"], StallCause>> = {
@@ -50,6 +50,7 @@ export class Sequencer {
     const likely = timed.next?.follower;
     const next = likely?.site.address === wave.pc && likely.site.suits(wave) ? likely : this.findNext(timed);
     timed.next = next;
+    timed.recorder?.approach(wave, next);
     timed.clock.approach(next.site.address, next.timing);
     if (!next.isPlain) this.stallForCounters(timed, next.waits);
   }
@@ -131,8 +132,8 @@ export class Sequencer {
     return [...asked.filter(({ level }) => level !== NO_WAIT), ...room];
   }
 
-  /** The whole stall is blamed on the operation that completes last. */
-  private stallForCounters({ clock, counters }: TimedWave, waits: readonly CounterWait[]): void {
+  /** The operation that completes last gives the stall its cause. */
+  private stallForCounters({ clock, counters, recorder }: TimedWave, waits: readonly CounterWait[]): void {
     let latest: Count | undefined;
     let cause: StallCause = "counter-full";
     for (const { counter, level, isForRoom } of waits) {
@@ -141,7 +142,9 @@ export class Sequencer {
       latest = last;
       cause = isForRoom ? "counter-full" : causeOf(last);
     }
-    if (latest) clock.stallUntil(latest.end, cause, latest.operation.site.address);
+    if (!latest) return;
+    recorder?.wait(counters, waits, clock.readyAt);
+    clock.stallUntil(latest.end, cause, latest.operation.site.address);
   }
 
   private meetGroup(timed: TimedWave, { operation: { control } }: Site): void {

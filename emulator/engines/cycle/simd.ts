@@ -1,7 +1,7 @@
+import type { StallCause } from "../../profile/causes.js";
 import type { InstructionTiming } from "./instruction-timing.js";
 import type { Parameters } from "./parameters.js";
 import { PIPE_COUNT, Pipe } from "./pipes.js";
-import type { StallCause } from "./recording.js";
 import type { WaveClock } from "./wave-clock.js";
 
 /** Shares its issue ports and its vector ALU between waves. Of those that can issue soonest, the oldest goes first. */

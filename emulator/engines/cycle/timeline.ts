@@ -72,12 +72,16 @@ export class TimelineBuilder {
     return true;
   }
 
-  finish(facts: Pick<Timeline, "counters" | "groups">): Timeline {
-    const operations = this.operations.finish();
+  finish(
+    facts: Pick<Timeline, "counters" | "groups">,
+    tripsOf: (issues: Timeline["issues"]) => Timeline["trips"],
+  ): Timeline {
+    const [issues, operations] = [this.issues.finish(), this.operations.finish()];
     return {
       ...facts,
       waves: { ...this.waves.finish(), end: Uint32Array.from(this.ends) },
-      issues: this.issues.finish(),
+      issues,
+      trips: tripsOf(issues),
       stalls: this.stalls.finish(),
       operations,
       levels: levelsOf(operations),

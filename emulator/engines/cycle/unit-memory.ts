@@ -25,11 +25,19 @@ export class Traffic {
   lines = 0;
   firstLevelHits = 0;
   secondLevelHits = 0;
+  fewestLines = 0;
   bankConflictCycles = 0;
+  /** What the active lanes moved through LDS, and through the caches. */
+  ldsBytes = 0;
+  cacheBytes = 0;
+  /** How long they held the unit's LDS, and its vector cache. */
+  ldsCycles = 0;
+  cacheCycles = 0;
 
   reset(): void {
     this.spaces = this.linesDoneAt = this.ldsDoneAt = this.acceptedAt = 0;
-    this.lines = this.firstLevelHits = this.secondLevelHits = this.bankConflictCycles = 0;
+    this.lines = this.firstLevelHits = this.secondLevelHits = this.fewestLines = this.bankConflictCycles = 0;
+    this.ldsBytes = this.cacheBytes = this.ldsCycles = this.cacheCycles = 0;
   }
 }
 
@@ -82,8 +90,11 @@ export class UnitMemory {
 
   access(step: AccessStep, accesses: LaneAccesses, wave: Wave, cycle: number, traffic: Traffic): void {
     traffic.spaces |= accesses.spaces;
-    if (accesses.spaces & ~Space.lds) this.accessLines(step, accesses, wave, cycle, traffic);
+    const cacheBytes = accesses.spaces & ~Space.lds ? this.accessLines(step, accesses, wave, cycle, traffic) : 0;
+    traffic.cacheBytes += cacheBytes;
+    traffic.fewestLines += Math.ceil(cacheBytes / this.parameters.lineBytes);
     if (!(accesses.spaces & Space.lds)) return;
+    traffic.ldsBytes += accesses.lanes.length * step.bytes - cacheBytes;
     const conflicts = this.device.banks.conflicts(accesses.lanes, step.bytes, step.kind === "atomic");
     traffic.bankConflictCycles += conflicts;
     this.accessLds(step.bytes, wave.size, conflicts, cycle, traffic);
@@ -94,11 +105,13 @@ export class UnitMemory {
     const passes = this.device.banks.passes(bytes, waveSize) + conflicts + (bytes > NARROW_BYTES ? ldsWidePasses : 0);
     const start = Math.max(this.ldsFree, cycle);
     this.ldsFree = start + passes / this.width;
+    traffic.ldsCycles += passes / this.width;
     traffic.ldsDoneAt = Math.ceil(start + passes + ldsLatency);
     traffic.acceptedAt = Math.max(traffic.acceptedAt, Math.ceil(start - memoryQueue));
   }
 
-  private accessLines(step: AccessStep, accesses: LaneAccesses, wave: Wave, cycle: number, traffic: Traffic): void {
+  /** Gives the bytes that went through the cache. */
+  private accessLines(step: AccessStep, accesses: LaneAccesses, wave: Wave, cycle: number, traffic: Traffic): number {
     const { lineBytes, firstLevelBandwidth, memoryQueue } = this.parameters;
     const isScalar = step.file === "scalar";
     const start = isScalar ? cycle : Math.max(this.vectorCacheFree, cycle);
@@ -107,9 +120,11 @@ export class UnitMemory {
     // The heap addresses of the line that was asked for last, which the next lane is likely to share.
     let lineStart = 0;
     let lineEnd = 0;
+    let bytes = 0;
     for (const access of accesses.lanes) {
       const { space, host, bytesInside } = access;
       if (space === Space.lds || bytesInside === 0) continue;
+      bytes += bytesInside;
       // The dwords of a scratch access lie a row apart.
       const pieceBytes = space === Space.scratch ? Math.min(bytesInside, 4) : bytesInside;
       for (let byte = 0; byte < bytesInside; byte += pieceBytes) {
@@ -122,11 +137,13 @@ export class UnitMemory {
         }
       }
     }
-    if (isScalar) return;
+    if (isScalar) return bytes;
     const cycles = Math.max(traffic.lines - linesBefore, (accesses.lanes.length * step.bytes) / firstLevelBandwidth);
     this.vectorCacheFree = start + cycles / this.width;
+    traffic.cacheCycles += cycles / this.width;
     traffic.linesDoneAt = Math.ceil(traffic.linesDoneAt + cycles);
     traffic.acceptedAt = Math.max(traffic.acceptedAt, Math.ceil(start - memoryQueue));
+    return bytes;
   }
 
   /** Stores, atomics and coherent loads go through to the second level. */

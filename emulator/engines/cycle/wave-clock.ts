@@ -1,9 +1,9 @@
 import type { Target } from "../../../isa/targets.js";
+import type { StallCause } from "../../profile/causes.js";
 import type { InstructionTiming } from "./instruction-timing.js";
 import { Interlocks } from "./interlocks.js";
 import type { Parameters } from "./parameters.js";
 import { Pipe } from "./pipes.js";
-import type { StallCause } from "./recording.js";
 
 /** Hears how each cycle of a wave's life is spent. */
 export interface WaveLog {

@@ -1,4 +1,4 @@
-import { STALL_MEANINGS } from "../../../emulator/engines/cycle/recording.js";
+import { STALL_MEANINGS } from "../../../emulator/profile/causes.js";
 import type { PageCost, PageData, PageLaunch, PageLine } from "../data.js";
 import { box, element, figure, percent, segment, text } from "./dom.js";
 import type { Mark } from "./focus.js";

@@ -1,4 +1,4 @@
-import { STALL_CAUSES, type StallCause, type Stalls } from "../../../emulator/engines/cycle/recording.js";
+import { STALL_CAUSES, type StallCause, type Stalls } from "../../../emulator/profile/causes.js";
 
 // Mid tones, which serve on light and dark pages. Memory is warm, the ALUs are blue, and the rest is grey or violet.
 

@@ -1,4 +1,4 @@
-import { STALL_MEANINGS } from "../../../emulator/engines/cycle/recording.js";
+import { STALL_MEANINGS } from "../../../emulator/profile/causes.js";
 import type { PageData, PageLaunch } from "../data.js";
 import { box, element, figure, percent, segment, text } from "./dom.js";
 import { ISSUE_COLOUR, rankedStalls, STALL_COLOURS } from "./palette.js";

@@ -1,4 +1,4 @@
-import { STALL_CAUSES } from "../../../../emulator/engines/cycle/recording.js";
+import { STALL_CAUSES } from "../../../../emulator/profile/causes.js";
 import { ISSUE, TRACK } from "../../../tracks.js";
 import { ACTIVITY_COLOURS, counterColour } from "../palette.js";
 import type { Scene } from "./scene.js";

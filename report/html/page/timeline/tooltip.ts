@@ -1,4 +1,4 @@
-import { STALL_CAUSES, STALL_MEANINGS } from "../../../../emulator/engines/cycle/recording.js";
+import { STALL_CAUSES, STALL_MEANINGS } from "../../../../emulator/profile/causes.js";
 import { ISSUE, TRACK } from "../../../tracks.js";
 import { box, type Child, element, figure, text } from "../dom.js";
 import type { Hit, Scene } from "./scene.js";

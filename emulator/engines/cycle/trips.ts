@@ -1,0 +1,62 @@
+import type { Locator } from "../../code/locator.js";
+import { type LoopShape, loopsByAddress } from "../../profile/loop-shapes.js";
+import type { Timeline } from "./recording.js";
+import { TableBuilder } from "./timeline.js";
+
+interface Trip {
+  readonly shape: LoopShape;
+  readonly number: number;
+  readonly start: number;
+}
+
+/** Where a wave is, as of its last instruction. */
+interface Position {
+  /** Outermost first, through calls too. */
+  readonly trips: Trip[];
+  address: number;
+  /** When that instruction let go of the wave. The next one's stalls start there. */
+  end: number;
+}
+
+/** Follows each wave through its loops. `shapes` are in the order of the profile's. */
+export function tripsOf(issues: Timeline["issues"], shapes: readonly LoopShape[], locator: Locator): Timeline["trips"] {
+  const table = new TableBuilder(["wave", "loop", "number", "start", "end"]);
+  const around = loopsByAddress(shapes);
+  const numbers = new Map(shapes.map((shape, index) => [shape, index + 1]));
+  const positions = new Map<number, Position>();
+
+  function close(wave: number, { shape, number, start }: Trip, end: number): void {
+    table.add(wave, numbers.get(shape) ?? 0, number, start, end);
+  }
+
+  /** A loop stays open while the wave is in a function that it called. */
+  function leave(wave: number, { trips, address: from, end }: Position, address: number): void {
+    for (let trip = trips.at(-1); trip && !around.get(address)?.includes(trip.shape); trip = trips.at(-1)) {
+      if (locator.functionAt(address) !== locator.functionAt(trip.shape.head.address)) return;
+      if (from !== trip.shape.test?.address) close(wave, trip, end);
+      trips.pop();
+    }
+  }
+
+  function enter(wave: number, { trips, end }: Position, address: number): void {
+    for (const shape of around.get(address) ?? []) {
+      const depth = trips.findIndex((trip) => trip.shape === shape);
+      if (depth < 0) trips.push({ shape, number: 1, start: end });
+      if (depth < 0 || address !== shape.head.address) continue;
+      close(wave, trips[depth], end);
+      trips[depth] = { shape, number: trips[depth].number + 1, start: end };
+    }
+  }
+
+  for (let row = 0; row < issues.length && shapes.length > 0; row++) {
+    const [wave, address] = [issues.wave[row], issues.address[row]];
+    const position = positions.get(wave) ?? { trips: [], address, end: issues.start[row] };
+    positions.set(wave, position);
+    leave(wave, position, address);
+    enter(wave, position, address);
+    position.address = address;
+    position.end = issues.end[row];
+  }
+  for (const [wave, { trips, end }] of positions) for (const trip of trips) close(wave, trip, end);
+  return table.finish();
+}
