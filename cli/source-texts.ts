@@ -9,7 +9,8 @@ import type { SourceFrame } from "../isa/finding.js";
 import type { Recorded, SourceExcerpt } from "../report/recorded.js";
 import { readFile, realPath } from "./files.js";
 
-const SOURCE_FILE = /\.(py|cl|hip|cuh?|[ch](c|h|pp|xx|\+\+)?|in[cl]|s|asm|amdgcn|ll|mlir|tt\w*ir|f\d*|rs|jl|zig|[gh]lsl|comp|frag)$/i;
+const SOURCE_FILE =
+  /\.(py|cl|hip|cuh?|[ch](c|h|pp|xx|\+\+)?|in[cl]|s|asm|amdgcn|ll|mlir|tt\w*ir|f\d*|rs|jl|zig|[gh]lsl|comp|frag)$/i;
 const MAX_SOURCE_BYTES = 2 ** 24;
 const LINES_OF_CONTEXT = 3;
 

@@ -10,7 +10,7 @@ test("the text report names the load that a wait waited for", () => {
   const { status, stdout } = wavesan([...SAXPY, "--top", "3"]);
   assert.is(status, 0);
   assert.match(stdout, /^occupancy: 16 of 16 waves per SIMD/m);
-  assert.match(stdout, /s_waitcnt vmcnt\(0\) +0x\w+ global_load_b32/);
+  assert.match(stdout, /s_waitcnt vmcnt\(0\)\n +[\d.]+% for 0x\w+ .*global_load_b32/);
 });
 
 test("the JSON report is that of run, with profiles and the parameters from --timing", () => {

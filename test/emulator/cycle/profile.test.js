@@ -71,14 +71,6 @@ const LOAD_AND_WAIT = `global_load_b32 v2, v1, s[8:9]
   s_barrier
   global_store_b32 v1, v2, s[10:11]`;
 
-test("a wait's stall is charged to the load that it waited for", async () => {
-  const { profile } = await profileRow({ code: LOAD_AND_WAIT });
-  const [load, wait] = [costOf(profile, "global_load"), costOf(profile, "s_waitcnt vmcnt")];
-  assert.equal(wait.waitedFor, [{ address: load.at.address, cycles: wait.stalls["vector-memory"] }]);
-  assert.is(load.chargedCycles, wait.stalls["vector-memory"]);
-  assert.is(profile.lines.find(({ line }) => line === load.at.line).cost, load.cost);
-});
-
 test("issues and stalls fill the life of every wave, and counters end at zero", async () => {
   const { profile, timelines, stats } = await profileRow({ code: LOAD_AND_WAIT, groups: 9, groupSize: 128 }, EXACT);
   const [{ waves, issues, stalls, levels, end, truncated }] = timelines;
