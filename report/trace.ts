@@ -123,19 +123,15 @@ class LaunchEvents {
     }
   }
 
-  private findings(wave: number, thread: Thread): TraceEvent[] {
-    return this.launch.findings
-      .filter((finding) => finding.wave === wave)
-      .map(({ rule, message, fix, cycle }) => {
-        return {
-          ph: "i",
-          name: rule,
-          cat: "finding",
-          ...thread,
-          ts: this.launch.start + cycle,
-          args: { message, fix },
-        };
-      });
+  /** A finding has one instant of the category `finding`, and one of `related` for each of its other ends. */
+  private *findings(wave: number, thread: Thread): Generator<TraceEvent> {
+    for (const { rule, message, fix, ends } of this.launch.findings) {
+      for (const [place, { role, issue }] of ends.entries()) {
+        if (issue?.wave !== wave) continue;
+        const [name, cat] = place === 0 ? [rule, "finding"] : [`${rule}: ${role}`, "related"];
+        yield { ph: "i", name, cat, ...thread, ts: this.launch.start + issue.cycle, args: { message, fix } };
+      }
+    }
   }
 }
 

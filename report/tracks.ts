@@ -2,6 +2,7 @@
 // do not overlap, so a binary search finds what is at a cycle.
 
 import type { Table, Timeline } from "../emulator/engines/cycle/recording.js";
+import { rowsByWave, type SightedEnd } from "../emulator/engines/cycle/sightings.js";
 import { TableBuilder } from "../emulator/engines/cycle/timeline.js";
 import { STALL_CAUSES } from "../emulator/profile/causes.js";
 import type { Finding } from "../isa/finding.js";
@@ -28,13 +29,6 @@ interface Span {
   readonly address?: number;
   readonly value?: number;
   readonly blamed?: number;
-}
-
-/** The rows of a table, for each wave. */
-function rowsByWave(table: Table<"wave">, waves: number): number[][] {
-  const rows = Array.from({ length: waves }, (): number[] => []);
-  for (let row = 0; row < table.length; row++) rows[table.wave[row]].push(row);
-  return rows;
 }
 
 const spanAt = (table: Table<"start" | "end" | "address">, row: number, value?: number, blamed?: number): Span => ({
@@ -111,44 +105,16 @@ export function groupName(group: number, [width, height]: Timeline["groups"]): s
   return `(${group % width}, ${Math.floor(group / width) % height}, ${Math.floor(group / (width * height))})`;
 }
 
-/** Where a wave that met a fault first reached the faulty instruction. */
+/** A finding's ends in the timeline of the first launch that met it, which gave its words. */
 export interface Sighting {
   readonly launch: number;
-  readonly wave: number;
-  readonly cycle: number;
-  /** When that wave last issued a related instruction before, or else `cycle`. */
-  readonly since: number;
+  readonly ends: readonly SightedEnd[];
 }
 
-function sightingInWave({ issues }: Timeline, wave: number, finding: Finding): Omit<Sighting, "launch"> | undefined {
-  let since: number | undefined;
-  for (let row = issues.wave.indexOf(wave); row >= 0; row = issues.wave.indexOf(wave, row + 1)) {
-    const cycle = issues.start[row];
-    if (issues.address[row] === finding.at.address) return { wave, cycle, since: since ?? cycle };
-    if (finding.related.some(({ address }) => address === issues.address[row])) since = cycle;
-  }
-  return undefined;
-}
-
-/** A race may be met by the wave at its other end, so the rest of the work-group is searched too. */
-function sightingIn(timeline: Timeline, finding: Finding): Omit<Sighting, "launch"> | undefined {
-  const { waves, groups } = timeline;
-  if (!finding.where) return undefined;
-  const [x, y, z] = finding.where.group;
-  const group = x + groups[0] * (y + groups[1] * z);
-  const members = [...waves.group.keys()].filter((wave) => waves.group[wave] === group);
-  const named = members.filter((wave) => waves.index[wave] === finding.where?.wave);
-  for (const wave of new Set([...named, ...members])) {
-    const sighting = sightingInWave(timeline, wave, finding);
-    if (sighting) return sighting;
-  }
-  return undefined;
-}
-
-export function sightingOf(timelines: readonly Timeline[], finding: Finding): Sighting | undefined {
-  for (const [launch, timeline] of timelines.entries()) {
-    const sighting = sightingIn(timeline, finding);
-    if (sighting) return { launch, ...sighting };
+export function sightingOf(timelines: readonly Timeline[], { rule, at }: Finding): Sighting | undefined {
+  for (const [launch, { sightings }] of timelines.entries()) {
+    const found = sightings.find((one) => one.rule === rule && one.ends[0].address === at.address);
+    if (found) return { launch, ends: found.ends };
   }
   return undefined;
 }

@@ -2,22 +2,38 @@ import { type Finding, findingKey, withKindsOf } from "../../isa/finding.js";
 import type { Verdict } from "../../isa/rules/kinds.js";
 import { type KernelCode, wantsFault } from "../code/kernel-code.js";
 import { isEmpty, type Lanes, listLanes } from "../state/lanes.js";
+import { presentRun, type Run } from "../state/runs.js";
 import type { Wave } from "../state/wave.js";
+
+type End = Run & { readonly role: string };
 
 /** A broken rule, as a check sees it. Addresses are in the code object. */
 export type Fault = Verdict & {
   readonly address: number;
-  readonly related?: readonly { readonly role: string; readonly address: number }[];
+  /** Of the faulty instruction, unless the wave is in the middle of it. */
+  readonly run?: Run;
+  /** An address alone stands for the wave's last run of that instruction before the faulty one. */
+  readonly related?: readonly (End | Pick<End, "role" | "address">)[];
+  /** Further waves that take part. Only a timeline shows them. */
+  readonly witnesses?: readonly End[];
   readonly lanes?: Lanes;
   /** Of the instructions at which a wave shows the same rule and cause, only the first is reported. */
   readonly cause?: string;
 };
+
+/** A run that took part in a fault, with the number of its wave's work-group and the wave's place in that. */
+export interface LoggedRun extends Omit<End, "wave"> {
+  readonly group: number;
+  readonly index: number;
+}
 
 /** A finding with its place in the order of a report. Plain data, so that a thread can send it. */
 export interface LoggedFinding {
   finding: Finding;
   /** The work-group that met it first, and how many findings the thread had met by then. */
   readonly order: readonly [group: number, sequence: number];
+  /** Of the fault that gave the words: its instruction, each related one, and then its witnesses. */
+  readonly runs: readonly LoggedRun[];
   count: number;
 }
 
@@ -47,7 +63,7 @@ export class FindingLog {
     }
     const order = [wave.group.number, this.sequence++] as const;
     const finding = withKindsOf(this.word(wave, fault), known ? [known.finding] : []);
-    this.entries.set(key, { finding, order, count: (known?.count ?? 0) + 1 });
+    this.entries.set(key, { finding, order, runs: runsOf(wave, fault), count: (known?.count ?? 0) + 1 });
   }
 
   /** Whether the wave has met a fault that can have further effects. */
@@ -88,6 +104,17 @@ export class FindingLog {
 }
 
 const DEEPEST_STACK = 32;
+
+function runsOf(
+  wave: Wave,
+  { address, run = presentRun(wave, address), related = [], witnesses = [] }: Fault,
+): LoggedRun[] {
+  const ends: End[] = [{ ...run, role: "fault" }, ...related.map((end) => ({ wave, step: run.step - 1, ...end }))];
+  const others = witnesses.filter((witness) => !ends.some((end) => end.wave === witness.wave));
+  return [...ends, ...others].map(({ role, wave, address, step, skips }) => {
+    return { role, group: wave.group.number, index: wave.index, address, step, skips };
+  });
+}
 
 /** Joins the logs of a launch's threads, into one finding for each rule and instruction. */
 export function findingsOfLaunch(logged: readonly LoggedFinding[]): Finding[] {

@@ -12,6 +12,8 @@ export interface Call {
   readonly address: number;
   readonly returnAddress: number;
   readonly callee: number;
+  /** See `Run`. */
+  readonly step: number;
   /** Set if translated code made it, and checks hear of it late: a checksum of the registers that the callee owes. */
   readonly checksum: number | undefined;
 }

@@ -1,5 +1,6 @@
 import type { MatrixProduct } from "../../isa/semantics/matrix/product.js";
 import type { Site } from "../code/site.js";
+import { presentRun } from "../state/runs.js";
 import { isUnset, markDefined } from "../state/unset-uses.js";
 import type { Wave } from "../state/wave.js";
 import { MatrixElements } from "./matrix-elements.js";
@@ -114,7 +115,12 @@ function spoiltPieces(
       if (!spoiler && !copy) continue;
       const origin = spoiler
         ? origins?.ofUnset(wave, site, spoiler)
-        : copy && { kind: "unrepeated" as const, address: site.address, file: copy.file, register: copy.register };
+        : copy && {
+            kind: "unrepeated" as const,
+            ...presentRun(wave, site.address),
+            file: copy.file,
+            register: copy.register,
+          };
       for (const { offset, lane, mask } of d.piecesOf(column, along))
         spoilt.push({ place: { file: "vector", register: result.register + offset, lane }, mask, origin });
     }

@@ -8,27 +8,30 @@ import type { Group } from "../state/group.js";
 import { Space } from "../state/in-flight.js";
 import { hasLane, listLanes } from "../state/lanes.js";
 import { shadowOf } from "../state/layout.js";
+import { presentRun, type Run } from "../state/runs.js";
 import { isUnset } from "../state/unset-uses.js";
 import type { Wave } from "../state/wave.js";
 import { computedFrom } from "./data-flow.js";
 
-/** Where an unset value came from. `address` is the instruction that first read it, or that spoilt it. */
+/** Where an unset value came from. */
 type Source =
-  | { readonly kind: "register"; readonly address: number; readonly file: RegisterFile; readonly register: number }
-  | { readonly kind: "memory"; readonly address: number; readonly space: Space }
+  | { readonly kind: "register"; readonly file: RegisterFile; readonly register: number }
+  | { readonly kind: "memory"; readonly space: Space }
   /** A factor of a matrix product lacks the copies that the target needs. */
-  | { readonly kind: "unrepeated"; readonly address: number; readonly file: RegisterFile; readonly register: number }
+  | { readonly kind: "unrepeated"; readonly file: RegisterFile; readonly register: number }
   /** A pixel shader wrote the register while this helper lane was off. */
-  | { readonly kind: "left-out"; readonly address: number; readonly file: RegisterFile; readonly register: number }
+  | { readonly kind: "left-out"; readonly file: RegisterFile; readonly register: number }
   /** A local function returned with a callee-saved register changed. */
-  | { readonly kind: "clobbered"; readonly address: number; readonly file: RegisterFile; readonly register: number };
+  | { readonly kind: "clobbered"; readonly file: RegisterFile; readonly register: number };
 
-export type Origin = Source & {
-  /** An unset condition picked the word, which has only been copied since. So it is not padding. */
-  readonly isChosen?: boolean;
-  /** Arithmetic has been done on it, which is never done on padding. */
-  readonly isComputed?: boolean;
-};
+/** The run is of the instruction that first read the value, or that spoilt it. */
+export type Origin = Source &
+  Run & {
+    /** An unset condition picked the word, which has only been copied since. So it is not padding. */
+    readonly isChosen?: boolean;
+    /** Arithmetic has been done on it, which is never done on padding. */
+    readonly isComputed?: boolean;
+  };
 
 /** One write of a computation, with the registers whose unset bits can reach it. */
 interface Flow {
@@ -58,7 +61,8 @@ export class Origins {
 
   /** The origin of an unset word that a site reads. */
   ofUnset(wave: Wave, { address }: Site, place: RegisterLane): Origin {
-    return this.of(wave, place) ?? { kind: "register", address, file: place.file, register: place.register };
+    const { file, register } = place;
+    return this.of(wave, place) ?? { kind: "register", ...presentRun(wave, address), file, register };
   }
 
   set(wave: Wave, { file, register, lane }: RegisterLane, origin: Origin): void {
@@ -85,7 +89,7 @@ export class Origins {
 
   load(wave: Wave, site: Site, place: RegisterLane, { space }: LaneAccess, host: number): void {
     const stored = space === Space.global ? undefined : this.wordsOf(wave).get(host >>> 2);
-    this.set(wave, place, stored ?? { kind: "memory", address: site.address, space });
+    this.set(wave, place, stored ?? { kind: "memory", ...presentRun(wave, site.address), space });
   }
 
   store(wave: Wave, place: RegisterLane, { space }: LaneAccess, host: number): void {

@@ -98,6 +98,21 @@ for (const { file, launch, rule } of FINDINGS) {
   });
 }
 
+test("each end of a race is an instant in its own wave", async () => {
+  const sample = "programs/rules/lds-race";
+  const { where } = await traceOf(`${sample}/faulty.s`, readFileSync(`${sample}/launch.json`));
+  const ends = [...where({ cat: "finding" }), ...where({ cat: "related" })].map(({ name, tid, ts }) => [
+    name,
+    where({ name: "thread_name", tid })[0].args.name.split(" (")[0],
+    where({ cat: "issue", tid, ts })[0].name,
+  ]);
+  assert.equal(ends, [
+    ["lds-race", "wave 0", "ds_load_b32 v2, v3"],
+    ["lds-race: racing write", "wave 1", "ds_store_b32 v1, v0"],
+    ["lds-race: barrier", "wave 1", "s_barrier"],
+  ]);
+});
+
 test("launches follow one another, and an instant marks each one's cycle 0", async () => {
   const { result, where } = await traceOf(ADD[0], { launches: [ADD_LAUNCH, ADD_LAUNCH] });
   const [, second] = where({ name: "process_name" });

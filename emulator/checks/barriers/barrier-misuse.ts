@@ -47,7 +47,7 @@ export class BarrierMisuse implements Check {
     if (phase.barrier.id === BarrierId.cluster) return;
     append(this.passes, phase, this.order.stamp(wave, wave.waitsAt));
     for (const leave of this.earlyLeaves.get(phase.barrier)?.splice(0) ?? [])
-      this.view.findings.report(leave.wave, { ...earlyLeave(phase.barrier), address: leave.address });
+      this.view.findings.report(leave.wave, { ...earlyLeave(phase.barrier), address: leave.address, run: leave });
 
     const dealings = this.dealings.of(wave);
     const { join } = dealings;
@@ -57,7 +57,7 @@ export class BarrierMisuse implements Check {
     this.view.findings.report(wave, {
       ...verdict("joined-too-late", message, "join before a barrier of the whole group, or signal after the join"),
       address: wave.waitsAt,
-      related: [{ role: "join", address: join.address }],
+      related: [{ role: "join", ...join }],
     });
   }
 

@@ -1,14 +1,13 @@
 import type { Phase } from "../../state/counted-barrier.js";
 import type { Group } from "../../state/group.js";
 import { PerWave } from "../../state/per-wave.js";
+import { presentRun, type Run } from "../../state/runs.js";
 import type { Wave } from "../../state/wave.js";
 
 // Which operations on barriers come before which others in every schedule: LLVM's "barrier-executes-before", within a group.
 
 /** One operation of a wave. */
-export interface Stamp {
-  readonly wave: Wave;
-  readonly address: number;
+export interface Stamp extends Run {
   readonly tick: number;
   /** How often the wave had signalled its group's own barrier. */
   readonly groupSignals: number;
@@ -52,7 +51,7 @@ export class BarrierOrder {
   stamp(wave: Wave, address: number): Stamp {
     const { ticks } = this.pastOf(wave);
     ticks[wave.index] = (ticks[wave.index] ?? 0) + 1;
-    return { wave, address, tick: ticks[wave.index], groupSignals: wave.barriersSignalled };
+    return { ...presentRun(wave, address), tick: ticks[wave.index], groupSignals: wave.barriersSignalled };
   }
 
   signal(wave: Wave, phase: Phase): void {

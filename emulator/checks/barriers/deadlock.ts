@@ -3,6 +3,7 @@ import { type Verdict, verdict } from "../../../isa/rules/kinds.js";
 import type { Phase } from "../../state/counted-barrier.js";
 import { COOPERATIVE_FIX } from "../../state/grid-sync.js";
 import type { Group } from "../../state/group.js";
+import { latestRun } from "../../state/runs.js";
 import type { SyncResource } from "../../state/sync-resource.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
@@ -25,12 +26,19 @@ export class Deadlock implements Check {
       blocked.find(({ status }) => status === "spinning") ??
       blocked.find(({ queuedAt, heldBy }) => queuedAt ?? heldBy) ??
       blocked[0];
-    const elsewhere = new Set(
-      blocked.map(({ blockedAt }) => blockedAt).filter((address) => address !== culprit.blockedAt),
-    );
-    const related = [...elsewhere].map((address) => ({ role: "also blocked", address }));
-    for (const wave of blocked.filter(({ blockedAt }) => blockedAt === culprit.blockedAt))
-      this.view.findings.report(wave, { ...this.verdictOf(culprit), address: wave.blockedAt, related });
+    const witnesses = blocked.map((wave) => ({ role: "also blocked", ...latestRun(wave, wave.blockedAt) }));
+    const places = [...new Set(witnesses.map(({ address }) => address))];
+    const related = places
+      .filter((place) => place !== culprit.blockedAt)
+      .flatMap((place) => witnesses.find(({ address }) => address === place) ?? []);
+    for (const run of witnesses.filter(({ address }) => address === culprit.blockedAt))
+      this.view.findings.report(run.wave, {
+        ...this.verdictOf(culprit),
+        address: run.address,
+        run,
+        related,
+        witnesses,
+      });
   }
 
   private verdictOf(wave: Wave): Verdict {

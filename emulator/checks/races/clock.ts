@@ -21,6 +21,8 @@ export interface Moment {
   /** By track, how many of its operations were complete. */
   readonly completed: readonly number[];
   readonly address: number;
+  /** See `Run`. */
+  readonly step: number;
   readonly isBarrier: boolean;
   readonly invalidates: Invalidates;
   /** Its scalar stores up to this tick have left the scalar cache. */

@@ -1,5 +1,6 @@
 import { Cache, type CacheMode, cachesSharedBy } from "../../../isa/rules/caches.js";
 import type { KindOf } from "../../../isa/rules/kinds.js";
+import type { Run } from "../../state/runs.js";
 import { type Clock, type Invalidates, progressIn } from "./clock.js";
 import type { MemoryEvent, Timeline } from "./timeline.js";
 import { findIn, observedAt, type WordHistory } from "./word-history.js";
@@ -10,8 +11,8 @@ import { findIn, observedAt, type WordHistory } from "./word-history.js";
 export interface Staleness {
   readonly kind: KindOf<"stale-cache">;
   readonly caches: number;
-  /** The address of a write-back that no wait covered. */
-  readonly writeBack?: number;
+  /** A write-back that no wait covered. */
+  readonly writeBack?: Run;
 }
 
 function cachesSharedByWaves(a: Timeline, b: Timeline, mode: CacheMode): number {
@@ -73,7 +74,7 @@ export class Visibility {
         lastWriteBack &&
         lastWriteBack.order >= write.order &&
         (progressIn(reader.known, id)?.latest.tick ?? 0) >= lastWriteBack.tick;
-      if (isBetween) return { kind: "write-back-not-awaited", caches, writeBack: lastWriteBack.address };
+      if (isBetween) return { kind: "write-back-not-awaited", caches, writeBack: lastWriteBack.run };
     }
     return { kind: "no-write-back", caches };
   }

@@ -13,7 +13,7 @@ import type { Target } from "../../../isa/targets.js";
 import type { View } from "../view.js";
 import { NOUN, partyOf } from "./race-reporter.js";
 import type { Staleness } from "./stale-cache.js";
-import type { MemoryEvent } from "./timeline.js";
+import { type MemoryEvent, runOf } from "./timeline.js";
 
 export interface StaleAccess extends Staleness {
   readonly write: MemoryEvent;
@@ -68,9 +68,10 @@ export function reportStale({ findings, target }: View, stale: StaleAccess): voi
   findings.report(wave, {
     ...verdict(kind, `${partyOf(access, spansGroups)} may miss ${writer} at ${place}: ${cause}`, fix),
     address: access.role.site.address,
+    run: runOf(access),
     related: [
-      { role: NOUN[write.role.kind], address: write.role.site.address },
-      ...(writeBack === undefined ? [] : [{ role: "write-back", address: writeBack }]),
+      { role: NOUN[write.role.kind], ...runOf(write) },
+      ...(writeBack === undefined ? [] : [{ role: "write-back", ...writeBack }]),
     ],
     // One missing fence spoils every access until the next.
     cause: kind === "poll-hits-cache" ? undefined : `${kind} ${acquiredAt}`,

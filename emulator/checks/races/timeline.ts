@@ -3,6 +3,7 @@ import { groupSharesCache } from "../../code/kernel-code.js";
 import type { Site } from "../../code/site.js";
 import { pendingCount, Space, spacesCounted, trackOf, VECTOR_TRACKS } from "../../state/in-flight.js";
 import { issuedOn, TRACK_COUNT } from "../../state/layout.js";
+import { presentRun, presentStep, type Run } from "../../state/runs.js";
 import type { Wave } from "../../state/wave.js";
 import type { View } from "../view.js";
 import { BarrierTrail } from "./barrier-trail.js";
@@ -23,7 +24,15 @@ export interface MemoryEvent extends Counted {
   readonly order: number;
   readonly role: Role;
   readonly space: Space;
+  /** See `Run`. */
+  readonly step: number;
 }
+
+export const runOf = ({ timeline: { wave }, role, step }: MemoryEvent): Run => ({
+  wave,
+  address: role.site.address,
+  step,
+});
 
 /** What the timelines of an attempt share. */
 export interface Progression {
@@ -45,7 +54,7 @@ export class Timeline {
   phaseStartedAt: number;
   /** The barrier or flag from which it last learnt something. */
   acquiredAt: number | undefined;
-  lastWriteBack: { readonly address: number; readonly tick: number; readonly order: number } | undefined;
+  lastWriteBack: { readonly run: Run; readonly tick: number; readonly order: number } | undefined;
 
   private tick = 0;
   private hasEvents = false;
@@ -70,7 +79,8 @@ export class Timeline {
   begin(role: Role, space: Space): MemoryEvent {
     this.learnFromCompleted();
     const { track, number } = this.counted(role.site, space);
-    return { timeline: this, tick: ++this.tick, order: ++this.progression.order, role, space, track, number };
+    const step = this.wave.instructions;
+    return { timeline: this, tick: ++this.tick, order: ++this.progression.order, role, space, step, track, number };
   }
 
   /** From now on other waves have reason to know of this one. */
@@ -137,7 +147,7 @@ export class Timeline {
     const clock = this.cleanedIn(this.clockAt(site.address, false));
     if (!clock) return;
     this.hasEvents = true;
-    this.lastWriteBack = { address: site.address, tick: this.tick, order: this.progression.order };
+    this.lastWriteBack = { run: presentRun(this.wave, site.address), tick: this.tick, order: this.progression.order };
     this.awaited.push({ ...this.counted(site, Space.global), clock });
   }
 
@@ -200,7 +210,8 @@ export class Timeline {
     for (let track = 0; track < TRACK_COUNT; track++)
       completed.push(hasEnded ? this.wave.scalar(issuedOn(track)) : this.completedOn(track));
     const { invalidates, scalarCleanTick } = this;
-    const latest = { tick: ++this.tick, completed, address, isBarrier, invalidates, scalarCleanTick };
+    const step = presentStep(this.wave, address);
+    const latest = { tick: ++this.tick, completed, address, step, isBarrier, invalidates, scalarCleanTick };
     return join(this.known, clockOf(this.id, { latest, cleanTick: 0 }));
   }
 

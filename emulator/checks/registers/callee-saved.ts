@@ -10,6 +10,7 @@ import type { Verdict } from "../../../isa/rules/kinds.js";
 import type { Site } from "../../code/site.js";
 import { intersect, isEmpty, type Lanes, NO_LANES, oneLane, unite } from "../../state/lanes.js";
 import { PerWave } from "../../state/per-wave.js";
+import { callingRun, presentRun } from "../../state/runs.js";
 import type { Wave } from "../../state/wave.js";
 import type { Callable } from "../../wasm/module.js";
 import type { Check } from "../check.js";
@@ -191,7 +192,7 @@ export class CalleeSaved implements Check {
         this.view.origins?.set(
           wave,
           { file, register, lane },
-          { kind: "clobbered", address: site.address, file, register },
+          { kind: "clobbered", ...presentRun(wave, site.address), file, register },
         );
       }
       return;
@@ -214,7 +215,7 @@ export class CalleeSaved implements Check {
   }
 
   private report(wave: Wave, site: Site, found: Verdict, lanes: Lanes | undefined): void {
-    const related = [{ role: "call", address: wave.calls[wave.calls.length - 1].address }];
+    const related = [{ role: "call", ...callingRun(wave) }];
     this.view.findings.report(wave, { ...found, address: site.address, related, lanes });
   }
 }

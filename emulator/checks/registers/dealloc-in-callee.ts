@@ -4,6 +4,7 @@ import { constant } from "../../../isa/semantics/expr.js";
 import type { ScalarWrite } from "../../../isa/semantics/operation.js";
 import type { Site } from "../../code/site.js";
 import { Field } from "../../state/layout.js";
+import { callingRun } from "../../state/runs.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
 import { NOTHING_AT_START, type StandIns, scalarWrite } from "../stand-ins.js";
@@ -35,7 +36,7 @@ export class DeallocInCallee implements Check {
     if (wave.calls.length === 0) return;
     const found = releaseInCallee(endsWaveNext(this.codeFrom(site.next)), wave.scalar(Field.hasDrainedStores) !== 0);
     if (!found) return;
-    const related = [{ role: "call", address: wave.calls[wave.calls.length - 1].address }];
+    const related = [{ role: "call", ...callingRun(wave) }];
     this.view.findings.report(wave, { ...found, address: site.address, related });
   }
 

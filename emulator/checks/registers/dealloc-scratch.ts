@@ -5,6 +5,7 @@ import type { ScalarWrite } from "../../../isa/semantics/operation.js";
 import type { Site } from "../../code/site.js";
 import { pendingOn, Space } from "../../state/in-flight.js";
 import { Field } from "../../state/layout.js";
+import { pendingRun } from "../../state/runs.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
 import { type StandIns, scalarWrite } from "../stand-ins.js";
@@ -32,7 +33,7 @@ export class DeallocScratch implements Check {
     findings.report(wave, {
       ...scratchStoreAtRelease(store.younger, target),
       address: site.address,
-      related: [{ role: "store", address: store.address }],
+      related: [{ role: "store", ...pendingRun(wave, store.address, store.track, store.younger) }],
       lanes: store.lanes,
     });
   }

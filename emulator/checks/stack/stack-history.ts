@@ -1,4 +1,5 @@
 import type { FrameRole } from "../../../isa/rules/stack.js";
+import type { Run } from "../../state/runs.js";
 
 /** A function that has not returned. Offsets are in bytes for each lane. */
 export interface Frame {
@@ -15,11 +16,11 @@ export interface Frame {
 
 export interface StackAccess extends FrameRole {
   readonly frame: Frame;
-  readonly address: number;
+  readonly run: Run;
   /** Whether it reached below the function's frame from the stack or frame pointer. */
   readonly isBelowFrame: boolean;
-  /** For a store: the live one that it replaced, and the instruction that did so. */
-  readonly victim?: { readonly store: StackAccess; readonly overwrittenAt: number };
+  /** For a store: the live one that it replaced, and the store that did so. */
+  readonly victim?: { readonly store: StackAccess; readonly overwrittenBy: Run };
 }
 
 /** A wave's frames, and the last store to each byte of its scratch. */

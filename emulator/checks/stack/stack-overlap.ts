@@ -17,6 +17,7 @@ import { Space } from "../../state/in-flight.js";
 import { oneLane } from "../../state/lanes.js";
 import { Field } from "../../state/layout.js";
 import { PerWave } from "../../state/per-wave.js";
+import { presentRun } from "../../state/runs.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
 import { Restart } from "../hints.js";
@@ -112,7 +113,7 @@ export class StackOverlap implements Check {
   }
 
   private victimOf(store: StackAccess, old: StackAccess, offset: number): StackAccess["victim"] {
-    const own = { store: old, overwrittenAt: store.address };
+    const own = { store: old, overwrittenBy: store.run };
     if (old.frame === store.frame) return clobbersWithinFrame(store, old) ? own : old.victim;
     const { stackAtCall } = old.frame;
     if (stackAtCall === undefined) return old.victim?.store.frame === store.frame ? undefined : old.victim;
@@ -130,16 +131,17 @@ export class StackOverlap implements Check {
     byte: number,
   ): void {
     if (!stored.victim || !wantsOldValue(read, stored, stored.victim.store, offset + byte)) return;
-    const { store, overwrittenAt } = stored.victim;
+    const { store, overwrittenBy } = stored.victim;
     this.view.findings.report(wave, {
       ...overlappedFrame(stored.frame === store.frame ? "allocation" : "call", offset + byte),
-      address: overwrittenAt,
+      address: overwrittenBy.address,
+      run: overwrittenBy,
       related: [
-        { role: "store", address: store.address },
-        { role: "load", address: read.address },
+        { role: "store", ...store.run },
+        { role: "load", ...read.run },
       ],
       lanes: oneLane(lane),
-      cause: this.view.locator.functionAt(read.address),
+      cause: this.view.locator.functionAt(read.run.address),
     });
   }
 
@@ -157,7 +159,7 @@ function describeAccess(wave: Wave, site: Site, accesses: LaneAccesses, frame: F
     isInCallee && !frame.hasFramePointer && frame.allocationsStart === Number.POSITIVE_INFINITY;
   const role = frameRoleOf(site.instruction, isInCallee, stackPointerIsAtFrame);
   const isBelowFrame = role.isFromReserved && accesses.lanes[0].offset < frame.start;
-  return { frame, address: site.address, isBelowFrame, ...role };
+  return { frame, run: presentRun(wave, site.address), isBelowFrame, ...role };
 }
 
 /** Whether a read is meant to find what `victim` stored, and not what `overwriter` then put there. */

@@ -8,6 +8,7 @@ import type { AccessStep } from "../../code/steps.js";
 import { Space } from "../../state/in-flight.js";
 import { Field, shadowOf } from "../../state/layout.js";
 import { PerWave } from "../../state/per-wave.js";
+import { callingRun } from "../../state/runs.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
 import { type StandIns, scalarWrite } from "../stand-ins.js";
@@ -96,7 +97,7 @@ export class StackPointer implements Check {
     // Without a frame, s33 is a callee-saved register like any other.
     if (register === FRAME_POINTER && !isFrameDistance(wave.scalar(FRAME_POINTER) - wave.scalar(STACK_POINTER))) return;
     const values = `at ${wave.scalar(register)}, but it was ${atCall === NO_FRAME ? "unset" : atCall} at the call`;
-    const related = [{ role: "call", address: wave.calls[wave.calls.length - 1].address }];
+    const related = [{ role: "call", ...callingRun(wave) }];
     this.view.findings.report(wave, { ...unrestoredStack(register, values), address: site.address, related });
     // The caller goes on as if it had been restored, so that its own return is not a further fault.
     wave.setScalar(register, atCall);

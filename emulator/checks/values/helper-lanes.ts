@@ -2,6 +2,7 @@ import { isExec } from "../../../isa/registers.js";
 import type { Site } from "../../code/site.js";
 import type { Group } from "../../state/group.js";
 import { intersect, isEmpty, type Lanes, listLanes, unite, without } from "../../state/lanes.js";
+import { presentRun } from "../../state/runs.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
 import { NOTHING_AT_START, type StandIns } from "../stand-ins.js";
@@ -60,7 +61,11 @@ export class HelperLanes implements Check {
       if (file !== "vector" || lanes !== "active") continue;
       for (const lane of listLanes(leftOut)) {
         wave.setUnsetBits(file, register, lane, wave.unsetBits(file, register, lane) | bits);
-        this.view.origins?.set(wave, { file, register, lane }, { kind: "left-out", address, file, register });
+        this.view.origins?.set(
+          wave,
+          { file, register, lane },
+          { kind: "left-out", ...presentRun(wave, address), file, register },
+        );
       }
     }
   }

@@ -8,6 +8,7 @@ import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
 import { Space } from "../../state/in-flight.js";
 import { ALL_LANES, NO_LANES, oneLane } from "../../state/lanes.js";
+import { presentRun } from "../../state/runs.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
 import { Restart } from "../hints.js";
@@ -94,8 +95,8 @@ export class Uninitialized implements Check {
     const origin = origins.ofUnset(wave, site, place);
     const name = origin.kind === "memory" ? MEMORY_NAMES[origin.space] : registerName(origin.file, origin.register);
     if (origin.kind === "clobbered") {
-      const related = [{ role: "use", address: site.address }];
-      findings.report(wave, { ...usedClobberedRegister(name, what), address: origin.address, related });
+      const related = [{ role: "use", ...presentRun(wave, site.address) }];
+      findings.report(wave, { ...usedClobberedRegister(name, what), address: origin.address, run: origin, related });
       return;
     }
     const isStack =
@@ -105,7 +106,7 @@ export class Uninitialized implements Check {
     findings.report(wave, {
       ...(isStack && this.view.rules.has("stack-pointer") ? unsetStack(name, what) : unset),
       address: site.address,
-      related: [{ role: "origin", address: origin.address }],
+      related: [{ role: "origin", ...origin }],
       lanes,
       cause: origin.kind === "memory" ? `${origin.address}` : name,
     });

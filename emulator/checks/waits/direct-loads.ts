@@ -7,6 +7,7 @@ import type { Site } from "../../code/site.js";
 import type { AccessStep } from "../../code/steps.js";
 import { counterOfTrack, Space } from "../../state/in-flight.js";
 import { isEmpty, type Lanes } from "../../state/lanes.js";
+import { pendingRun } from "../../state/runs.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
 import { arrivalTrackOf, type LoggedAccess, ldsEventOf, pendingInLds, tracksMetBy } from "../lds-log.js";
@@ -68,7 +69,7 @@ export class DirectLoads implements Check {
       findings.report(wave, {
         ...clashVerdict(clash, wait, target),
         address: site.address,
-        related: [{ role: roleOfPending(clash), address: pending.site.address }],
+        related: [{ role: roleOfPending(clash), ...pendingRun(wave, pending.site.address, track, pending.younger) }],
         lanes: site.instruction.format === "tensor" ? undefined : lanes,
       });
       if (!isStrict(clash)) paths.assumeWait(wave, wait);

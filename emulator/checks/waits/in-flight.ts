@@ -11,7 +11,9 @@ import {
 import type { PathStep } from "../../code/paths.js";
 import type { Conflict } from "../../code/scoreboard.js";
 import type { Site } from "../../code/site.js";
+import { trackOf } from "../../state/in-flight.js";
 import { intersect, isEmpty, type Lanes, unite } from "../../state/lanes.js";
+import { pendingRun, type Run } from "../../state/runs.js";
 import type { Wave } from "../../state/wave.js";
 import type { Check } from "../check.js";
 import type { View } from "../view.js";
@@ -52,12 +54,14 @@ export class InFlight implements Check {
   private report(wave: Wave, site: Site, conflicts: readonly RealConflict[]): void {
     const main = mainClash(conflicts, this.countOf);
     const alike = conflicts.filter(({ kind }) => kind === main.kind).reverse();
-    const addresses = new Set([main, ...alike].map(({ pending }) => pending.site.address));
+    const runs = new Map<number, Run>();
+    for (const { site, event, younger } of [main, ...alike].map(({ pending }) => pending))
+      if (!runs.has(site.address)) runs.set(site.address, pendingRun(wave, site.address, trackOf(event), younger));
     const lanes = alike.map((conflict) => conflict.lanes).reduce(unite);
     this.view.findings.report(wave, {
       ...withKindsOf(clashVerdict(main, this.weakestWait(conflicts), this.view.target), conflicts),
       address: site.address,
-      related: [...addresses].map((address) => ({ role: roleOfPending(main), address })),
+      related: [...runs.values()].map((run) => ({ role: roleOfPending(main), ...run })),
       lanes: main.use?.file === "vector" ? intersect(lanes, wave.allLanes) : undefined,
     });
   }

@@ -9,6 +9,7 @@ import { peakOf } from "./demand.js";
 import { BANK_BYTES } from "./lds-banks.js";
 import type { Parameters } from "./parameters.js";
 import type { Recording, RecordingRequest } from "./recording.js";
+import type { TimedWave } from "./residents.js";
 import { TimelineBuilder } from "./timeline.js";
 import { tripsOf } from "./trips.js";
 import type { DevicePlan } from "./units.js";
@@ -44,8 +45,9 @@ export class Recorder {
     return new WaveRecorder(row, span, this.records);
   }
 
-  finish(cycles: number): Recording {
-    const { locator, launch } = this.machine;
+  /** `stranded` are the waves that have not ended. */
+  finish(cycles: number, stranded: readonly TimedWave[]): Recording {
+    const { locator, launch, findings } = this.machine;
     const { ledger, waits, timeline, counters } = this.records;
     const books = {
       kernel: launch.dispatch.kernel.name,
@@ -59,11 +61,12 @@ export class Recorder {
       waits,
     };
     const { profile, shapes } = summarize(books, locator);
+    timeline?.strand(stranded);
     const facts = { counters: counters.map(({ name }) => name), groups: launch.dispatch.groups };
     return {
       profile,
       lateness: waits,
-      timeline: timeline?.finish(facts, (issues) => tripsOf(issues, shapes, locator)),
+      timeline: timeline?.finish(facts, (issues) => tripsOf(issues, shapes, locator), findings.logged),
     };
   }
 

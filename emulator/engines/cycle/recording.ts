@@ -1,5 +1,6 @@
 import type { Profile } from "../../profile/profile.js";
 import type { Lateness } from "../../profile/wait-account.js";
+import type { Sighting } from "./sightings.js";
 
 // What the cycle engine records of one dispatch. `RunOptions.record` asks for it, and `Outcome.recordings` has one for
 // each dispatch that started. Cycles count from the start of the dispatch, and addresses are in the code object.
@@ -21,6 +22,8 @@ export interface Timeline {
   readonly levels: Table<"wave" | "cycle" | "counter" | "level">;
   /** `loop` is a `Loop.number`, and `number` counts from 1 each time that the wave enters it. */
   readonly trips: Table<"wave" | "loop" | "number" | "start" | "end">;
+  /** One for each finding of the dispatch. */
+  readonly sightings: readonly Sighting[];
   /** The names that `counter` indexes. */
   readonly counters: readonly string[];
   /** The size of the grid in work-groups. */

@@ -108,7 +108,8 @@ class CycleRunner implements Runner {
   }
 
   recording(): Recording | undefined {
-    return this.recorder?.finish(this.cycles);
+    const stranded = this.dispatcher.simds.flatMap(({ waves }) => waves);
+    return this.recorder?.finish(this.cycles, stranded);
   }
 
   private residentWaves(): Wave[] {

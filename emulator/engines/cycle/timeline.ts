@@ -1,8 +1,15 @@
+import type { LoggedFinding } from "../../checks/finding-log.js";
+import { STALL_CAUSES } from "../../profile/causes.js";
 import type { Table, Timeline } from "./recording.js";
+import type { TimedWave } from "./residents.js";
+import { sightingsOf } from "./sightings.js";
 
 const FIRST_CAPACITY = 1024;
 /** Cells are 32 bits wide. */
 const LAST_CYCLE = 2 ** 32 - 1;
+/** A wave that is blocked for ever is shown so for this long after the last event. */
+const STRANDED_CYCLES = 100;
+const AT_BARRIER = STALL_CAUSES.indexOf("barrier");
 
 /** A table that grows by rows. */
 export class TableBuilder<Column extends string> {
@@ -72,21 +79,47 @@ export class TimelineBuilder {
     return true;
   }
 
+  /** Shows where a launch that did not finish left its waves: at a barrier, or in the instruction that stopped it. */
+  strand(stranded: readonly TimedWave[]): void {
+    const lastCycle = this.end + STRANDED_CYCLES;
+    for (const { wave, clock, recorder, next } of stranded) {
+      if (!recorder || !next) continue;
+      const [{ row }, { address }, start] = [recorder, next.site, clock.readyAt];
+      if (clock.isBlocked) {
+        if (this.reserve(1, row, lastCycle)) this.stalls.add(row, address, start, lastCycle, AT_BARRIER, address);
+      } else if (wave.pc !== address && this.stepsOf(row) < wave.instructions) {
+        const end = start + next.timing.issueCycles;
+        if (this.reserve(1, row, end)) this.issues.add(row, address, start, end);
+      }
+    }
+  }
+
   finish(
     facts: Pick<Timeline, "counters" | "groups">,
     tripsOf: (issues: Timeline["issues"]) => Timeline["trips"],
+    findings: readonly LoggedFinding[],
   ): Timeline {
+    const waves = { ...this.waves.finish(), end: Uint32Array.from(this.ends) };
     const [issues, operations] = [this.issues.finish(), this.operations.finish()];
     return {
       ...facts,
-      waves: { ...this.waves.finish(), end: Uint32Array.from(this.ends) },
+      waves,
       issues,
       trips: tripsOf(issues),
       stalls: this.stalls.finish(),
       operations,
       levels: levelsOf(operations),
-      end: this.ends.reduce((latest, end) => Math.max(latest, end), 0),
+      sightings: sightingsOf(findings, { waves, issues }),
+      end: this.end,
       truncated: this.truncated,
     };
+  }
+
+  private stepsOf(wave: number): number {
+    return this.issues.finish().wave.filter((other) => other === wave).length;
+  }
+
+  private get end(): number {
+    return this.ends.reduce((latest, end) => Math.max(latest, end), 0);
   }
 }

@@ -39,7 +39,7 @@ export class WaveRecorder implements WaveLog {
   private readonly callers: { readonly ledger: Ledger; readonly call: Account }[] = [];
 
   constructor(
-    private readonly row: number,
+    readonly row: number,
     private readonly simd: Span,
     private readonly records: Records,
   ) {

@@ -106,7 +106,8 @@ export class ControlUnit {
         `${this.machine.locator.describe(site.address)}: calls are nested more than ${DEEPEST_CALL} deep`,
       );
     }
-    wave.calls.push({ address: site.address, returnAddress: site.next, callee: wave.pc, checksum });
+    const step = wave.instructions - 1;
+    wave.calls.push({ address: site.address, returnAddress: site.next, callee: wave.pc, step, checksum });
     for (const check of this.machine.checks.call) check.call(wave, site);
   }
 

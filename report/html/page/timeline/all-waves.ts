@@ -61,7 +61,7 @@ export class AllWaves {
       if (rowHeight >= TEXT_HEIGHT) labelSpans(scene, firstTrack[wave], surface, top + rowHeight / 2, ink);
     });
     this.pointAt(scene.wave);
-    if (scene.sighting) surface.faultLine(scene.view.xOf(scene.sighting.cycle));
+    for (const { cycle } of scene.issues) surface.faultLine(scene.view.xOf(cycle));
   }
 
   private get rowHeight(): number {

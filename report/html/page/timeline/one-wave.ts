@@ -95,7 +95,7 @@ export class OneWave {
       if (name) surface.gutterLabel(name, middle, kind === TRACK.activity ? ink : faint);
       if (kind !== TRACK.levels && bottom - top >= TEXT_HEIGHT) labelSpans(scene, track, surface, middle, ink);
     }
-    if (scene.sighting?.wave === scene.wave) surface.faultLine(scene.view.xOf(scene.sighting.cycle));
+    for (const { wave, cycle } of scene.issues) if (wave === scene.wave) surface.faultLine(scene.view.xOf(cycle));
   }
 
   private paint(scene: Scene, band: Band): void {

@@ -61,9 +61,11 @@ export class TimelinePanel {
     const { scene } = this;
     if (!scene) return;
     scene.marked = new Set(marks.map(({ address }) => address));
-    scene.sighting = sighting;
-    if (sighting) {
-      const { wave, since, cycle } = sighting;
+    const issues = sighting?.ends.flatMap(({ issue }) => issue ?? []) ?? [];
+    scene.issues = issues;
+    if (issues.length > 0) {
+      const cycles = issues.map(({ cycle }) => cycle);
+      const [{ wave }, since, cycle] = [issues[0], Math.min(...cycles), Math.max(...cycles)];
       const margin = Math.max(cycle - since, SIGHTING_MARGIN);
       scene.wave = wave;
       scene.view.show(since - margin, cycle - since + 2 * margin);

@@ -1,4 +1,4 @@
-import { groupName, type Sighting, type Tracks } from "../../../tracks.js";
+import { groupName, type Tracks } from "../../../tracks.js";
 import type { PageTimeline } from "../../data.js";
 import { Viewport } from "./viewport.js";
 
@@ -16,7 +16,7 @@ export class Scene {
   wave = 0;
   /** If any addresses are marked, the spans of the others fade. */
   marked: ReadonlySet<number> = new Set();
-  sighting: Sighting | undefined;
+  issues: readonly { readonly wave: number; readonly cycle: number }[] = [];
 
   constructor(
     readonly timeline: PageTimeline,
