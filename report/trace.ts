@@ -87,13 +87,16 @@ class LaunchEvents {
         continue;
       }
       const thread = { pid, tid: this.context.newId() };
-      const isActivity = tracks.kind[track] === TRACK.activity;
-      const name = isActivity
-        ? `${waveName} (CU ${waves.unit[wave]}, SIMD ${waves.simd[wave]})`
-        : `${counter} in flight`;
-      yield { ph: "M", name: "thread_name", ...thread, args: { name } };
+      const kind = tracks.kind[track];
+      const isActivity = kind === TRACK.activity;
+      const names: Record<number, string> = {
+        [TRACK.activity]: `${waveName} (CU ${waves.unit[wave]}, SIMD ${waves.simd[wave]})`,
+        [TRACK.trips]: `${waveName} trips`,
+        [TRACK.operations]: `${counter} in flight`,
+      };
+      yield { ph: "M", name: "thread_name", ...thread, args: { name: names[kind] } };
       for (let span = tracks.firstSpan[track]; span < tracks.endSpan[track]; span++) {
-        yield this.slice(span, thread, isActivity);
+        yield kind === TRACK.trips ? this.trip(span, thread) : this.slice(span, thread, isActivity);
       }
       if (isActivity) yield* this.findings(wave, thread);
     }
@@ -109,6 +112,12 @@ class LaunchEvents {
     const waitsFor = blamed[span] === address[span] ? undefined : this.context.describe(blamed[span]).instruction;
     const name = `stall: ${STALL_CAUSES[value[span]]}`;
     return { ph: "X", name, cat: "stall", pid, tid, ts, dur, args: { ...args, instruction, waitsFor } };
+  }
+
+  private trip(span: number, thread: Thread): TraceEvent {
+    const { start, end, value, loop } = this.data.spans;
+    const [ts, dur] = [this.launch.start + start[span], end[span] - start[span]];
+    return { ph: "X", name: `loop ${loop[span]}`, cat: "trip", ...thread, ts, dur, args: { trip: value[span] } };
   }
 
   private *levels(track: number, pid: number, name: string): Generator<TraceEvent> {

@@ -1,8 +1,8 @@
 // What the page's script is given. It is plain text and numbers, worded here as the other reports word it.
 
-import type { Timeline } from "../../emulator/engines/cycle/recording.js";
 import type { InstructionCost, Profile } from "../../emulator/profile/profile.js";
-import type { Sighting, Tracks } from "../tracks.js";
+import type { Sighting } from "../tracks.js";
+import type { PageTimeline } from "./timeline-data.js";
 
 export const DATA_ELEMENT_ID = "data";
 
@@ -40,13 +40,6 @@ export interface PageFunction {
 }
 
 export type PageCost = Omit<InstructionCost, "at"> & { readonly address: number };
-
-/** Each column holds the differences between its cells, as 32-bit words, deflated and in base64. */
-export type PackedTable = Readonly<Record<string, string>>;
-
-export interface PageTimeline extends Pick<Timeline, "counters" | "groups" | "end" | "truncated"> {
-  readonly tables: Readonly<Record<keyof Tracks, PackedTable>>;
-}
 
 export interface PageLaunch
   extends Pick<Profile, "kernel" | "cycles" | "waves" | "waveCycles" | "occupancy" | "stalls"> {

@@ -1,4 +1,3 @@
-import { constants, deflateSync } from "node:zlib";
 import type { ListedFunction } from "../../api/listing.js";
 import { hasFailed } from "../../api/results.js";
 import type { Timeline } from "../../emulator/engines/cycle/recording.js";
@@ -8,8 +7,9 @@ import { descriptionOf, type Finding, type Location } from "../../isa/finding.js
 import { isClean, mismatchLines, notesOf, occurrenceOf, placeOf, sourceLine, verdictText } from "../phrases.js";
 import type { Recorded } from "../recorded.js";
 import type { Report } from "../report.js";
-import { sightingOf, tracksOf } from "../tracks.js";
-import type { PackedTable, PageData, PageEnd, PageFinding, PageFunction, PageLaunch, PageTimeline } from "./data.js";
+import { sightingOf } from "../tracks.js";
+import type { PageData, PageEnd, PageFinding, PageFunction, PageLaunch } from "./data.js";
+import { timelineOf } from "./timeline-data.js";
 
 function endOf(role: string, at: Location): PageEnd {
   return { role, address: at.address, instruction: at.instruction, place: placeOf(at) };
@@ -37,21 +37,6 @@ function functionOf({ name, instructions }: ListedFunction): PageFunction {
   return { name: plainName(name), lines };
 }
 
-function packColumn(cells: Uint32Array): string {
-  const differences = cells.map((cell, row) => (row === 0 ? cell : cell - cells[row - 1]));
-  return deflateSync(differences, { level: constants.Z_BEST_SPEED }).toString("base64");
-}
-
-function pack({ length, ...columns }: { readonly length: number }): PackedTable {
-  return Object.fromEntries(Object.entries<Uint32Array>(columns).map(([name, cells]) => [name, packColumn(cells)]));
-}
-
-function timelineOf(timeline: Timeline): PageTimeline {
-  const { counters, groups, end, truncated } = timeline;
-  const { waves, tracks, spans } = tracksOf(timeline);
-  return { counters, groups, end, truncated, tables: { waves: pack(waves), tracks: pack(tracks), spans: pack(spans) } };
-}
-
 function launchOf(profile: Profile, timeline: Timeline | undefined): PageLaunch {
   const { kernel, cycles, waves, waveCycles, occupancy, stalls, instructions } = profile;
   return {
@@ -62,7 +47,7 @@ function launchOf(profile: Profile, timeline: Timeline | undefined): PageLaunch 
     occupancy,
     stalls,
     costs: instructions.map(({ at, ...cost }) => ({ address: at.address, ...cost })),
-    timeline: timeline && timelineOf(timeline),
+    timeline: timeline && timelineOf(timeline, profile),
   };
 }
 

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -110,6 +110,21 @@ test("each end of a race is an instant in its own wave", async () => {
     ["lds-race", "wave 0", "ds_load_b32 v2, v3"],
     ["lds-race: racing write", "wave 1", "ds_store_b32 v1, v0"],
     ["lds-race: barrier", "wave 1", "s_barrier"],
+  ]);
+});
+
+test("trips are slices, with a thread for each depth of loops", async () => {
+  const loop = (name, register, trips, body) =>
+    `s_mov_b32 ${register}, ${trips}\n${name}: s_add_i32 ${register}, ${register}, -1\n${body}\ns_cmp_lg_u32 ${register}, 0\ns_cbranch_scc1 ${name}\n`;
+  const file = join(directory, "nest.s");
+  const nest = loop("outer", "s2", 2, loop("inner", "s3", 3, "s_nop 0"));
+  writeFileSync(file, readFileSync(ADD[0], "utf8").replace("\ts_endpgm", `${nest}$&`));
+  const { where } = await traceOf(file, ADD_LAUNCH);
+  const threads = where({ name: "thread_name" }).filter(({ args }) => args.name === "wave 0 trips");
+  const trips = threads.map(({ tid }) => where({ cat: "trip", tid }).map(({ name, args }) => `${name}.${args.trip}`));
+  assert.equal(trips, [
+    ["loop 1.1", "loop 1.2"],
+    ["loop 2.1", "loop 2.2", "loop 2.3", "loop 2.1", "loop 2.2", "loop 2.3"],
   ]);
 });
 

@@ -29,6 +29,7 @@ interface Band {
 function tracksByCounter({ data: { waves, tracks }, wave }: Scene): number[][] {
   const counters: number[][] = [];
   for (let track = waves.firstTrack[wave] + 1; track < waves.endTrack[wave]; track++) {
+    if (tracks.kind[track] === TRACK.trips) continue;
     if (tracks.kind[track - 1] !== TRACK.operations) counters.push([]);
     counters[counters.length - 1].push(track);
   }

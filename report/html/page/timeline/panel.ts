@@ -1,5 +1,5 @@
 import { type Sighting, TRACK } from "../../../tracks.js";
-import type { PageTimeline } from "../../data.js";
+import type { PageTimeline } from "../../timeline-data.js";
 import { box, element, figure, text } from "../dom.js";
 import type { Mark } from "../focus.js";
 import { AllWaves } from "./all-waves.js";

@@ -1,5 +1,5 @@
 import { groupName, type Tracks } from "../../../tracks.js";
-import type { PageTimeline } from "../../data.js";
+import type { PageTimeline } from "../../timeline-data.js";
 import { Viewport } from "./viewport.js";
 
 /** What lies under the pointer. */

@@ -1,6 +1,6 @@
 import type { Table } from "../../../../emulator/engines/cycle/recording.js";
 import type { Tracks } from "../../../tracks.js";
-import type { PackedTable, PageTimeline } from "../../data.js";
+import type { PackedTable, PageTimeline } from "../../timeline-data.js";
 
 async function unpackColumn(packed: string): Promise<Uint32Array> {
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
