@@ -4,7 +4,7 @@ import type { Cost, InstructionCost, LineCost } from "../../emulator/profile/pro
 import { ratio } from "../../emulator/profile/sums.js";
 import { mean, percent } from "./figures.js";
 import type { Detail, Ranking, Row } from "./ranking.js";
-import { code, numbers, type ProfileReader, shortLine, words } from "./reader.js";
+import { chainText, code, numbers, type ProfileReader, words } from "./reader.js";
 
 const MOST_CHAINS = 2;
 /** A part below this share of its line is not listed. */
@@ -25,10 +25,9 @@ const COST_COLUMNS = [...numbers("share", "cycles", "runs"), ...words("mostly")]
 
 function chainsOf({ inlined = [], cost: whole }: LineCost): Detail[] {
   const large = inlined.filter(({ cost }) => cost >= LEAST_INLINED * whole).slice(0, MOST_CHAINS);
-  return large.map(({ chain, cost }) => {
-    const frames = chain.map(shortLine).filter(Boolean).reverse().join(" > ");
-    return { text: `${percent(ratio(cost, whole))} of it inlined from ${frames || "code with no line"}` };
-  });
+  return large.map(({ chain, cost }) => ({
+    text: `${percent(ratio(cost, whole))} of it inlined from ${chainText(chain)}`,
+  }));
 }
 
 export function lines(reader: ProfileReader): Ranking {
@@ -46,7 +45,7 @@ export function lines(reader: ProfileReader): Ranking {
   return { topic: "lines", title: "costliest lines", columns, rows };
 }
 
-function memoryNoteOf({ memory, runs }: InstructionCost): Detail[] {
+export function memoryNoteOf({ memory, runs }: InstructionCost): Detail[] {
   if (!memory || runs === 0) return [];
   const { latencyCycles, lines, firstLevelHits, secondLevelHits, bankConflictCycles } = memory;
   const parts = [

@@ -12,6 +12,10 @@ export const code = (...names: string[]): Column[] => names.map((name) => ({ nam
 /** Without its directories. Empty if there is no line. */
 export const shortLine = ({ file, line }: SourceFrame): string => (file && line ? `${baseName(file)}:${line}` : "");
 
+/** `chain` starts with the innermost frame, and the text with the outermost. */
+export const chainText = (chain: readonly SourceFrame[]): string =>
+  chain.map(shortLine).filter(Boolean).reverse().join(" > ") || "code with no line";
+
 /** Looks things up in a profile, and words them alike for every table. */
 export class ProfileReader {
   private readonly byAddress: ReadonlyMap<number, InstructionCost>;
