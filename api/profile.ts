@@ -5,6 +5,7 @@ import type { Program } from "./program.js";
 import { type RunResult, resultOf, withOtherPaths } from "./run.js";
 import { type RunOptions, wholeNumber } from "./run-options.js";
 import { type TimingParameter, timingParameters } from "./timing.js";
+import { withWaitAdvice } from "./wait-advice.js";
 
 export interface ProfileOptions extends Omit<RunOptions, "engine" | "threads" | "jitMode"> {
   /** Also records a timeline of each launch, with at most this many events. */
@@ -26,9 +27,12 @@ export async function profile(program: Program, options: ProfileOptions = {}): P
   const prepared = await prepareRun(program, { ...options, engine: "cycle" });
   const { runJob } = await import("../emulator/device/run-job.js");
   const outcome = await runJob(prepared.job, { ...prepared.options, record });
+  const { code, kernel } = prepared.entry;
   return {
     ...(await withOtherPaths(await resultOf(prepared, outcome, options), program, prepared, options)),
-    profiles: outcome.recordings.map((recording) => recording.profile),
+    profiles: await Promise.all(
+      outcome.recordings.map((recording) => withWaitAdvice(recording, code, kernel.waveSize)),
+    ),
     timelines: outcome.recordings.flatMap(({ timeline }) => timeline ?? []),
     parameters: timingParameters(prepared.job.code.target.name, prepared.options.timing),
   };

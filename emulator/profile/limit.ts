@@ -69,10 +69,8 @@ function busiestOf({ pipes, accounts, traffic, capacity, busyUnits }: Evidence):
 function wasteOf(by: Limit["by"], { traffic, capacity }: Evidence): string | undefined {
   const conflicts = ratio(traffic.bankConflictCycles, traffic.ldsCycles * capacity.width);
   const scattered = ratio(traffic.lines - traffic.fewestLines, traffic.lines);
-  const [usesLds, usesLines] = [
-    ["lds", "memory-busy", "barrier"].includes(by),
-    ["memory", "memory-busy", "bandwidth", "vector-memory"].includes(by),
-  ];
+  const usesLds = ["lds", "memory-busy", "barrier"].includes(by);
+  const usesLines = ["memory", "memory-busy", "bandwidth", "vector-memory"].includes(by);
   if (usesLds && conflicts >= WASTEFUL) return `bank conflicts take ${percent(conflicts)} of LDS's time`;
   if (usesLines && scattered >= WASTEFUL) return `scattered accesses cause ${percent(scattered)} of the cache requests`;
   return undefined;
@@ -90,9 +88,9 @@ function mainClauseOf(evidence: Evidence): Limit {
   const stalled = Object.entries(stalls) as [StallCause, number][];
   const issued = waveCycles - sumOf(stalled, ([, cycles]) => cycles);
   const [by, cycles] = largest<StallCause | "issue">([["issue", issued], ...stalled]);
-  const waves = `${occupancy.achieved.toFixed(1)} waves per SIMD`;
-  const spent = `${HOLD_UPS[by]}, which takes ${percent(ratio(cycles, waveCycles))} of the waves' time`;
-  return { by, sentence: `Limited by ${spent}: ${waves} keep ${RESOURCES[resource]} only ${percent(busy)} busy` };
+  const spent = `${HOLD_UPS[by]} (${percent(ratio(cycles, waveCycles))} of the waves' time)`;
+  const left = `the busiest resource, ${RESOURCES[resource]}, is only ${percent(busy)} in use`;
+  return { by, sentence: `Limited by ${spent}: with ${occupancy.achieved.toFixed(1)} waves per SIMD, ${left}` };
 }
 
 export function limitOf(evidence: Evidence): Limit {

@@ -14,20 +14,20 @@ import { checkingFlow } from "../lint/counters.js";
 /** Any of these can make a load volatile or atomic. */
 const CACHE_BITS = ["glc", "slc", "dlc", "scc", "sc0", "sc1", "scope"];
 
-function isPlainLoad({ instruction: { modifiers }, traits, events }: Facts): boolean {
+export function isPlainLoad({ instruction: { modifiers }, traits, events }: Facts): boolean {
   const isLoad = traits.fetches && events[0]?.guards === "destination";
   return isLoad && CACHE_BITS.every((bit) => !modifiers[bit]);
 }
 
 /** Whether a wait before it may be there for other waves, the caller, or a clock. */
-function mayNeedFence({ facts, machine }: Node): boolean {
+export function mayNeedFence({ facts, machine }: Node): boolean {
   if (machine.flow && machine.flow.kind !== "branch") return machine.flow.kind !== "end";
   const { unit } = facts.hazards.footprint;
   return (unit !== "valu" && unit !== "salu") || facts.events.length > 0 || facts.traits.dealsWithOutside;
 }
 
 /** Indexing can make any later instruction use other registers, and VSKIP can drop a load that a count relies on. */
-const hidesWhatRuns = ({ facts: { traits } }: Node): boolean =>
+export const hidesWhatRuns = ({ facts: { traits } }: Node): boolean =>
   traits.indexesRegisters || traits.setsVectorSkip || traits.setsHardwareRegister;
 
 type Counts = ReadonlyMap<Node, Wait>;

@@ -1,0 +1,151 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { peakOf } from "#emulator/engines/cycle/demand.js";
+import { parametersOf } from "#emulator/engines/cycle/family-settings.js";
+import { groupedBy } from "#emulator/profile/sums.js";
+import { loadInstructionSet } from "#isa/encoding/index.js";
+import { arithmeticOf } from "#isa/semantics/traits/arithmetic.js";
+import { TARGETS } from "#isa/targets.js";
+import { costOf, profileRow } from "../cycle/support.js";
+
+const ONE_UNIT = { timing: { computeUnits: 1 } };
+const times = (count, code) => `.rept ${count}\n${code}\n.endr`;
+const workOf = ({ throughput }, name) => throughput.find((work) => work.name === name);
+
+// The operations in a cycle of one compute unit, from AMD's data sheets for the MI250X, MI300X, MI355X,
+// Radeon RX 7900 XTX and Radeon RX 9070 XT. The instruction is often a slower one of its kind.
+const PEAKS = [
+  ["gfx90a", "v_mfma_f32_32x32x8f16 a[0:15], v[2:3], v[4:5], 0", "f16 matrix", 2 * 32 * 32 * 8, 1024],
+  ["gfx90a", "v_mfma_f32_32x32x4bf16 a[0:15], v2, v4, 0", "bf16 matrix", 2 * 32 * 32 * 4, 1024],
+  ["gfx90a", "v_mfma_f64_16x16x4f64 a[0:7], v[2:3], v[4:5], 0", "f64 matrix", 2 * 16 * 16 * 4, 256],
+  ["gfx90a", "v_add_f64 v[2:3], v[2:3], v[4:5]", "f64 vector", 64, 128],
+  ["gfx942", "v_mfma_f32_16x16x16_f16 a[0:3], v[2:3], v[4:5], 0", "f16 matrix", 2 * 16 * 16 * 16, 2048],
+  ["gfx942", "v_mfma_f32_32x32x1_2b_f32 a[0:31], v2, v4, 0", "f32 matrix", 2 * 2 * 32 * 32, 256],
+  ["gfx942", "v_mfma_f32_16x16x32_bf8_fp8 a[0:3], v[2:3], v[4:5], 0", "fp8 matrix", 2 * 16 * 16 * 32, 4096],
+  ["gfx942", "v_smfmac_f32_16x16x32_f16 a[0:3], v[2:3], v[4:7], v8", "sparse f16 matrix", 2 * 16 * 16 * 32, 4096],
+  ["gfx942", "v_mul_f32 v2, v2, v3", "f32 vector", 64, 256],
+  ["gfx950", "v_mfma_f32_16x16x16_f16 a[0:3], v[2:3], v[4:5], 0", "f16 matrix", 2 * 16 * 16 * 16, 4096],
+  ["gfx950", "v_mfma_i32_16x16x32_i8 a[0:3], v[2:3], v[4:5], 0", "i8 matrix", 2 * 16 * 16 * 32, 8192],
+  ["gfx950", "v_mfma_f32_16x16x32_fp8_fp8 a[0:3], v[2:3], v[4:5], 0", "fp8 matrix", 2 * 16 * 16 * 32, 8192],
+  ["gfx950", "v_mfma_f32_16x16x128_f8f6f4 a[0:3], v[4:7], v[4:7], 0 cbsz:4 blgp:4", "fp4 matrix", 2 * 256 * 128, 16384],
+  ["gfx1100", "v_wmma_f16_16x16x16_f16 v[16:23], v[8:15], v[8:15], v[16:23]", "f16 matrix", 2 * 16 * 16 * 16, 512],
+  ["gfx1100", "v_dual_mul_f32 v2, v2, v3 :: v_dual_fmac_f32 v5, v7, v4", "f32 vector", 3 * 32, 256],
+  ["gfx1100", "v_pk_fma_f16 v2, v2, v3, v4", "f16 vector", 4 * 32, 512],
+  ["gfx1200", "v_wmma_f32_16x16x16_f16 v[16:23], v[8:11], v[8:11], v[16:23]", "f16 matrix", 2 * 16 * 16 * 16, 1024],
+];
+for (const [target, code, kind, operations, peak] of PEAKS) {
+  test(`${code.split(" ")[0]} does ${operations} operations, of ${peak} a cycle on ${target}`, async () => {
+    const isRdna = target.startsWith("gfx1");
+    const { profile } = await profileRow(
+      { target, code, groupSize: isRdna ? 32 : 64 },
+      { timing: { computeUnits: 2 } },
+    );
+    const { amount, peakPerCycle } = workOf(profile, `${kind} operations`);
+    assert.equal([amount, peakPerCycle], [operations, 2 * peak]);
+  });
+}
+
+for (const family of new Set(TARGETS.map((target) => target.family))) {
+  test(`no instruction of ${family} is faster than the peak of its kind`, async () => {
+    const target = TARGETS.find((each) => each.family === family);
+    const instructionSet = await loadInstructionSet(target);
+    const machine = { target, waveSize: target.defaultWaveSize, locator: { instructionSet } };
+    const samples = instructionSet.opcodes().map(({ sample }) => sample);
+    const byKind = groupedBy(samples, (sample) => arithmeticOf(sample, machine.waveSize)[0]?.kind);
+    byKind.delete(undefined);
+    assert.ok(byKind.has("f32 vector"));
+    for (const [kind, all] of byKind) {
+      const peak = (ran) => peakOf(kind, ran, machine, parametersOf(family));
+      for (const sample of all) assert.is(peak([sample]), peak(all), `${sample.mnemonic} for ${kind}`);
+    }
+  });
+}
+
+test("vector operations and bytes count only the active lanes", async () => {
+  const code = "s_mov_b64 exec, 7\nv_fmac_f32 v2, v0, v0\nds_write_b64 v1, v[2:3]\nglobal_store_dword v1, v2, s[10:11]";
+  const { profile } = await profileRow({ target: "gfx942", code });
+  assert.equal([workOf(profile, "f32 vector operations").amount, workOf(profile, "LDS bytes").amount], [6, 24]);
+  assert.is(costOf(profile, "global_store").memory.bytes, 12);
+});
+
+const MFMA = "v_mfma_f32_32x32x8_f16 a[0:15], v[2:3], v[4:5], a[0:15]";
+const FULL = { target: "gfx942", groups: 4, groupSize: 256 };
+const LONE = { target: "gfx942", groupSize: 64 };
+const strided = (bytes) => `v_and_b32 v2, 63, v0\nv_mul_u32_u24 v2, ${bytes}, v2`;
+const LIMITS = [
+  ["matrix", /matrix pipe, which is in use/, { ...FULL, code: times(200, MFMA) }],
+  ["vector", /vector ALU, which is in use/, { ...FULL, code: times(800, "v_add_f32 v2, v2, v0") }],
+  ["transcendental", /transcendental pipe/, { ...FULL, code: times(200, "v_rcp_f32 v2, v0") }],
+  [
+    "matrix",
+    /matrix pipe/,
+    { ...FULL, target: "gfx1100", code: times(50, "v_wmma_f32_16x16x16_f16 v[16:23], v[8:15], v[8:15], v[16:23]") },
+  ],
+  // A pass serves 32 lanes, and eight of them want each bank that is in use.
+  [
+    "lds",
+    /bank conflicts take 88% of LDS's time/,
+    { ...FULL, code: `${strided(32)}\n${times(100, "ds_write_b32 v2, v0")}` },
+  ],
+  // 64 lines, where two would do.
+  [
+    "memory",
+    /scattered accesses cause 97%/,
+    { ...FULL, code: `${strided(128)}\n${times(40, "global_load_dword v3, v2, s[8:9]")}` },
+  ],
+  [
+    "vector-memory",
+    /waiting for global memory.*1\.0 waves per SIMD/,
+    { ...LONE, code: times(20, "global_load_dword v3, v1, s[8:9]\ns_waitcnt vmcnt(0)") },
+  ],
+  ["issue", /issuing instructions/, { ...LONE, code: times(800, "s_add_u32 s20, s20, 1") }],
+];
+for (const [by, words, row] of LIMITS) {
+  test(`a kernel on ${row.target} is limited by ${by}`, async () => {
+    const { limit } = (await profileRow(row, ONE_UNIT)).profile;
+    assert.is(limit.by, by);
+    assert.match(limit.sentence, words);
+  });
+}
+
+test("a kernel is limited by a narrow way to memory", async () => {
+  const row = { ...FULL, code: `${strided(128)}\nglobal_load_dword v3, v2, s[8:9]` };
+  const { limit } = (await profileRow(row, { timing: { computeUnits: 1, memoryBandwidth: 1 } })).profile;
+  assert.is(limit.by, "bandwidth");
+});
+
+test("one wave keeps one of four matrix pipes busy, and the limit says that the grid is small", async () => {
+  const { pipes, limit } = (await profileRow({ ...LONE, code: times(1000, MFMA) })).profile;
+  assert.is(pipes.matrix.busyCycles, 1000 * 8 * 4);
+  assert.ok(pipes.matrix.share > 0.24 && pipes.matrix.share <= 0.25);
+  assert.match(limit.sentence, /the grid fills only 1 of 304 units/);
+});
+
+test("conflicts and scattered accesses are ranked, and a row that only starts inside a line is none", async () => {
+  const code = `v_mul_u32_u24 v2, 8, v0\nv_mul_u32_u24 v3, 128, v0
+    ds_load_b32 v4, v1\nds_load_b32 v5, v2\nds_load_b32 v6, v3
+    global_load_b32 v7, v1, s[8:9] offset:4\nglobal_load_b64 v[8:9], v3, s[8:9]\nglobal_load_b32 v10, v3, s[8:9]`;
+  const { profile } = await profileRow({ code, fields: { group_segment_fixed_size: 8192 } });
+  const at = (text) => costOf(profile, text).at.address;
+  assert.equal(profile.bankConflicts, [
+    { address: at("ds_load_b32 v6"), cycles: 31 },
+    { address: at("ds_load_b32 v5"), cycles: 1 },
+  ]);
+  assert.equal(profile.scatteredAccesses, [
+    { address: at("global_load_b32 v10"), extraLines: 31 },
+    { address: at("global_load_b64"), extraLines: 30 },
+  ]);
+});
+
+test("spills are told from private arrays and from other uses of lanes", async () => {
+  const code = `scratch_store_b32 off, v0, off offset:4\nv_and_b32 v2, 12, v1\nscratch_load_b32 v3, v2, off
+    v_writelane_b32 v4, s12, 1\nv_readlane_b32 s20, v4, 1\nv_readlane_b32 s21, v0, 5\nglobal_load_b32 v7, v1, s[8:9]`;
+  const { profile } = await profileRow({ code });
+  const inOrder = profile.spills.toSorted((a, b) => a.address - b.address);
+  assert.equal(
+    inOrder.map(({ kind }) => kind),
+    ["slot", "array", "lane", "lane"],
+  );
+});
+
+test.run();
