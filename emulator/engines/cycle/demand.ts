@@ -1,7 +1,8 @@
 // What instructions ask of the pipes, and the most that the pipes can give.
 
 import type { Instruction } from "../../../isa/instruction.js";
-import { ARITHMETIC_AT_PEAK, type Arithmetic, arithmeticOf } from "../../../isa/semantics/traits/arithmetic.js";
+import { type Arithmetic, arithmeticOf } from "../../../isa/semantics/traits/arithmetic.js";
+import { ARITHMETIC_AT_PEAK } from "../../../isa/semantics/traits/peaks.js";
 import type { Site } from "../../code/site.js";
 import type { Demand } from "../../profile/ledger.js";
 import type { PipeName } from "../../profile/profile.js";

@@ -42,28 +42,3 @@ export function arithmeticOf(instruction: Instruction, waveSize: WaveSize): Arit
   if (shape) return [matrixArithmeticOf(shape, instruction, waveSize)];
   return [instruction, instruction.second ?? []].flat().flatMap(vectorArithmeticOf);
 }
-
-const dual = (name: string, type = "f32"): string =>
-  `v_dual_${name}_${type} v0, v0, v1 :: v_dual_${name}_${type} v1, v2, v3`;
-
-/** By kind: the instructions that may be faster than another of that kind, on the targets that have them. */
-export const ARITHMETIC_AT_PEAK: Readonly<Record<string, readonly string[] | undefined>> = {
-  "f64 vector": ["v_fma_f64 v[0:1], v[0:1], v[0:1], v[0:1]"],
-  "f32 vector": ["v_fma_f32 v0, v0, v0, v0", "v_pk_fma_f32 v[0:1], v[0:1], v[0:1], v[0:1]", dual("fmac")],
-  "f16 vector": ["v_pk_fma_f16 v0, v0, v0, v0", dual("dot2acc_f32", "f16")],
-  "bf16 vector": ["v_pk_fma_bf16 v0, v0, v0, v0", dual("dot2acc_f32", "bf16")],
-  "f16 matrix": ["v_mfma_f32_16x16x32_f16 v[0:3], v[4:7], v[4:7], 0"],
-  "bf16 matrix": [
-    "v_mfma_f32_16x16x16bf16_1k v[0:3], v[4:5], v[4:5], 0",
-    "v_mfma_f32_16x16x32_bf16 v[0:3], v[4:7], v[4:7], 0",
-  ],
-  "i8 matrix": ["v_mfma_i32_16x16x64_i8 v[0:3], v[4:7], v[4:7], 0"],
-  "fp8 matrix": [
-    "v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[4:11], v[4:11], 0",
-    "v_wmma_f32_16x16x128_fp8_fp8 v[0:7], v[8:23], v[8:23], 0",
-  ],
-  "sparse f16 matrix": ["v_smfmac_f32_16x16x64_f16 v[0:3], v[4:7], v[8:15], v16"],
-  "sparse bf16 matrix": ["v_smfmac_f32_16x16x64_bf16 v[0:3], v[4:7], v[8:15], v16"],
-  "sparse i8 matrix": ["v_smfmac_i32_16x16x128_i8 v[0:3], v[4:7], v[8:15], v16"],
-  "sparse fp8 matrix": ["v_smfmac_f32_16x16x128_fp8_fp8 v[0:3], v[4:7], v[8:15], v16"],
-};

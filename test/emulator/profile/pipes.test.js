@@ -46,7 +46,7 @@ for (const [target, code, kind, operations, peak] of PEAKS) {
 }
 
 for (const family of new Set(TARGETS.map((target) => target.family))) {
-  test(`no instruction of ${family} is faster than the peak of its kind`, async () => {
+  test(`a peak of ${family} does not depend on which instruction of its kind ran`, async () => {
     const target = TARGETS.find((each) => each.family === family);
     const instructionSet = await loadInstructionSet(target);
     const machine = { target, waveSize: target.defaultWaveSize, locator: { instructionSet } };
@@ -56,7 +56,9 @@ for (const family of new Set(TARGETS.map((target) => target.family))) {
     assert.ok(byKind.has("f32 vector"));
     for (const [kind, all] of byKind) {
       const peak = (ran) => peakOf(kind, ran, machine, parametersOf(family));
-      for (const sample of all) assert.is(peak([sample]), peak(all), `${sample.mnemonic} for ${kind}`);
+      const fastest = peak(all);
+      const missingIt = all.filter((sample) => peak([sample]) < fastest).map(({ mnemonic }) => mnemonic);
+      assert.equal(missingIt, [], kind);
     }
   });
 }
