@@ -9,6 +9,7 @@ import type { Statistics } from "../emulator/device/outcome.js";
 import type { Profile } from "../emulator/profile/profile.js";
 import type { LaunchIdentity, ProgramFinding } from "../hip/findings.js";
 import type { Finding, Rule } from "../isa/finding.js";
+import type { Baseline } from "./baseline/baseline.js";
 
 /** These count every finding that is not suppressed, even if the list is cut. */
 export interface Totals {
@@ -54,6 +55,8 @@ export interface Report {
   /** From `profile`: one for each launch, and the model behind them if it is asked for. */
   readonly profiles?: readonly Profile[];
   readonly parameters?: readonly TimingParameter[];
+  /** From `profile --baseline`. */
+  readonly baseline?: Baseline;
   readonly guess?: Guess;
   /** From `lint`. */
   readonly checked?: LintResult["checked"];

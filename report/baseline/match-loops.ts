@@ -1,0 +1,38 @@
+// Which loop of the baseline each loop once was: by its line where that can be followed, else by its place among the others.
+import { costliestInOrder, type KeyOf, Matching } from "./matching.js";
+import type { ComparedLine, ComparedLoop, ComparedProfile } from "./read.js";
+
+interface Surroundings {
+  readonly line?: ComparedLine;
+  readonly parent?: ComparedLoop;
+}
+
+function surroundingsIn({ loops = [], lines }: ComparedProfile): [ComparedLoop, Surroundings][] {
+  const placeOf = ({ file, line }: Partial<ComparedLine>): string => `${file}:${line}`;
+  const linesAt = new Map(lines.map((line) => [placeOf(line), line]));
+  const numbered = new Map<number | undefined, ComparedLoop>(loops.map((loop) => [loop.number, loop]));
+  return loops.map((loop) => [loop, { line: linesAt.get(placeOf(loop)), parent: numbered.get(loop.parent) }]);
+}
+
+export function matchLoops(
+  before: ComparedProfile,
+  after: ComparedProfile,
+  lines: Matching<ComparedLine>,
+): Matching<ComparedLoop> {
+  const loops = new Matching(before.loops ?? [], after.loops ?? []);
+  const surroundings = new Map([before, after].flatMap(surroundingsIn));
+  const lineOf: KeyOf<ComparedLoop> = (loop) => lines.pairNumberOf(surroundings.get(loop)?.line);
+  loops.pairBy((loop) => (lineOf(loop) === undefined ? undefined : `${lineOf(loop)} ${loop.depth}`), costliestInOrder);
+  loops.pairBy(lineOf, costliestInOrder);
+
+  // From the outside in, since a loop's place is inside a loop that has a partner, or inside none.
+  for (const depth of new Set(after.loops?.map((loop) => loop.depth).sort((a, b) => a - b))) {
+    const gapOf = loops.gaps();
+    loops.pairBy((loop) => {
+      const { parent } = surroundings.get(loop) ?? {};
+      const around = parent ? loops.pairNumberOf(parent) : "none";
+      return loop.depth === depth && around !== undefined ? `${around} ${gapOf(loop)}` : undefined;
+    }, costliestInOrder);
+  }
+  return loops;
+}
