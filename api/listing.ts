@@ -2,7 +2,7 @@ import { hex } from "../isa/code-object/byte-reader.js";
 import type { CodeObject, CodeSymbol } from "../isa/code-object/types.js";
 import { loadInstructionSet } from "../isa/encoding/index.js";
 import type { InstructionSet } from "../isa/encoding/instruction-set.js";
-import type { Finding } from "../isa/finding.js";
+import type { Finding, SourceFrame } from "../isa/finding.js";
 import type { Instruction } from "../isa/instruction.js";
 import { traitsOf } from "../isa/semantics/traits/index.js";
 import { withMsbsInCode } from "../isa/vgpr-msbs-in-code.js";
@@ -16,6 +16,8 @@ export interface ListedInstruction {
   readonly labels?: readonly string[];
   readonly file?: string;
   readonly line?: number;
+  /** The calls through which that line was inlined, innermost first. */
+  readonly inlinedAt?: readonly SourceFrame[];
   readonly ran: boolean;
 }
 
@@ -70,13 +72,14 @@ export async function listingOf(
   function list(symbol: CodeSymbol): ListedFunction {
     const decoded = withMsbsInCode(instructionsIn(symbol, entry, instructionSet), code.target);
     const instructions = [...decoded].map(([address, instruction]) => {
-      const [{ file, line } = {}] = code.sourceAt(address);
+      const [{ file, line } = {}, ...callers] = code.sourceAt(address);
       return {
         address,
         instruction: instructionSet.print(instruction, { branchTarget: hex(branchTargetOf(instruction, address)) }),
         labels: labels.get(address)?.filter((name) => name !== symbol.name),
         file,
         line,
+        inlinedAt: callers.length > 0 ? callers : undefined,
         ran: executed.has(address),
       };
     });

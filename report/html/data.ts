@@ -1,6 +1,8 @@
 // What the page's script is given. It is plain text and numbers, worded here as the other reports word it.
 
-import type { InstructionCost, Profile } from "../../emulator/profile/profile.js";
+import type { InstructionCost, Profile, SourceLine } from "../../emulator/profile/profile.js";
+import type { Detail, Ranking } from "../profile/ranking.js";
+import type { SourceExcerpt } from "../recorded.js";
 import type { Sighting } from "../tracks.js";
 import type { PageTimeline } from "./timeline-data.js";
 
@@ -26,11 +28,19 @@ export interface PageFinding {
   readonly sighting?: Sighting;
 }
 
+/** The user's line that an instruction counts for. */
+export interface Origin extends SourceLine {
+  /** The chains of lines inside that one, and around it. */
+  readonly inlinedFrom?: string;
+  readonly inlinedInto?: string;
+}
+
 export interface PageLine {
   readonly address: number;
   readonly instruction: string;
   readonly labels?: readonly string[];
-  readonly source?: string;
+  /** A place in `origins`. */
+  readonly origin?: number;
   readonly ran: boolean;
 }
 
@@ -39,15 +49,36 @@ export interface PageFunction {
   readonly lines: readonly PageLine[];
 }
 
-export type PageCost = Omit<InstructionCost, "at"> & { readonly address: number };
+export interface PageCode {
+  readonly listing: readonly PageFunction[];
+  readonly origins: readonly Origin[];
+  readonly sources: readonly (SourceExcerpt & { readonly file: string })[];
+  /** Whether the source is the assembly of the listing itself. */
+  readonly isAssembly: boolean;
+}
+
+export interface PageCost extends Omit<InstructionCost, "at" | "memory"> {
+  readonly address: number;
+  /** What a run of a memory instruction did, on average. */
+  readonly memory?: string;
+  /** The words up to a text's colon label the row. */
+  readonly advice?: readonly Detail[];
+}
+
+export interface PageRanking extends Ranking {
+  readonly isCut: boolean;
+}
 
 export interface PageLaunch
-  extends Pick<Profile, "kernel" | "cycles" | "waves" | "waveCycles" | "occupancy" | "stalls"> {
+  extends Pick<Profile, "kernel" | "cycles" | "waves" | "waveCycles" | "occupancy" | "stalls" | "loops" | "lines"> {
+  readonly limit: string;
+  readonly remarks: readonly string[];
+  readonly rankings: readonly PageRanking[];
   readonly costs: readonly PageCost[];
   readonly timeline?: PageTimeline;
 }
 
-export interface PageData {
+export interface PageData extends PageCode {
   readonly kernel: string;
   /** The file and the target. */
   readonly subject: string;
@@ -59,7 +90,6 @@ export interface PageData {
   /** Failed expectations, and why the run stopped: each a heading and its details. */
   readonly failures: readonly (readonly string[])[];
   readonly notes: readonly string[];
-  readonly listing: readonly PageFunction[];
   /** Empty unless the cycle engine ran. */
   readonly launches: readonly PageLaunch[];
 }

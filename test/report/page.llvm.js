@@ -26,7 +26,7 @@ async function cyclesInView(page) {
 
 /** The marked rows that lie wholly inside the listing's window. */
 function markedRows(page) {
-  return page.locator(".scroller").evaluate((scroller) => {
+  return page.locator(".listing .scroller").evaluate((scroller) => {
     const { top, bottom } = scroller.getBoundingClientRect();
     return [...scroller.querySelectorAll(".line:has(.tag)")]
       .filter((row) => row.getBoundingClientRect().top >= top && row.getBoundingClientRect().bottom <= bottom)
@@ -57,7 +57,7 @@ test("markup in the names of a kernel, a label and a file stays text", async () 
   assert.is(report.kernel, MARKUP);
   assert.is(await page.locator("h1").textContent(), MARKUP);
   assert.is(await page.title(), `${MARKUP} - wavesan`);
-  assert.is(await page.locator(".row.function").textContent(), `${MARKUP}:`);
+  assert.is(await page.locator(".listing .function").textContent(), `${MARKUP}:`);
   assert.is(await page.locator(".row.label").textContent(), "<b>done:");
   const card = await page.locator(".finding").textContent();
   for (const name of [file, MARKUP]) assert.match(card, name);
@@ -68,6 +68,7 @@ test("markup in the names of a kernel, a label and a file stays text", async () 
 test("clicking a finding shows both of its instructions, however far apart they are", async () => {
   const file = saved("far.s", ADD_SOURCE.replace("\tv_add_f32", ".rept 3000\ns_nop 0\n.endr\n$&"));
   const { page } = await pageOf("profile", file, ...ADD.slice(1));
+  await page.keyboard.press("Escape");
   assert.equal(await markedRows(page), []);
   await page.locator(".finding").click();
   assert.equal(await markedRows(page), [
@@ -75,7 +76,7 @@ test("clicking a finding shows both of its instructions, however far apart they 
     ["fault", FAULT],
   ]);
   await page.locator(".fold").click();
-  assert.equal(await markedRows(page), [["fault", FAULT]]);
+  assert.equal(await markedRows(page), [["load", LOAD]]);
   await page.keyboard.press("Escape");
   assert.equal(await markedRows(page), []);
 });
@@ -83,23 +84,26 @@ test("clicking a finding shows both of its instructions, however far apart they 
 test("the listing gives the profile's stalls, and a wait leads to its load", async () => {
   const { page, report } = await pageOf("profile", ...ADD);
   const { stallCycles } = report.profiles[0].instructions.find(({ at }) => at.instruction === "s_waitcnt vmcnt(1)");
-  const row = page.locator(".line", { hasText: "s_waitcnt vmcnt(1)" });
+  const row = page.locator(".listing .line", { hasText: "s_waitcnt vmcnt(1)" });
   assert.is(await row.locator(".stalled").textContent(), stallCycles.toLocaleString("en"));
   await row.click();
-  assert.equal(await markedRows(page), [["waited for", "global_load_b32 v1, v0, s[4:5]"]]);
+  assert.equal(await markedRows(page), [["waited for, 100.0%", "global_load_b32 v1, v0, s[4:5]"]]);
   await page.getByPlaceholder("Find").fill("GLOBAL_STORE");
   await page.keyboard.press("Enter");
-  assert.match(await page.locator(".line.chosen").textContent(), "global_store_b32");
+  assert.match(await page.locator(".listing .cursor").textContent(), "global_store_b32");
 });
 
 test("the timeline draws stalls, operations in flight and counter levels", async () => {
   const { page } = await pageOf("profile", ...ADD);
+  await page.keyboard.press("Escape");
+  await page.getByLabel("Show all cycles").click();
+  await nextFrame(page);
   const tooltips = await tooltipsOfWave(page);
   const wait = "waiting for global memory or scratch | s_waitcnt vmcnt(1) | for global_load_b32 v1, v0, s[4:5]";
   for (const expected of [wait, `in flight on vmcnt | ${LOAD}`, "vmcnt is 2", "vscnt is 1"]) {
     assert.ok(tooltips.includes(expected), expected);
   }
-  const showsKeyColour = await page.locator("li", { hasText: "vector-memory" }).evaluate((key) => {
+  const showsKeyColour = await page.locator("header li", { hasText: "vector-memory" }).evaluate((key) => {
     const canvas = document.querySelector(".all-waves canvas");
     const { data } = canvas.getContext("2d").getImageData(0, 2, canvas.width, 1);
     const colour = key.querySelector(".segment").style.background;
@@ -110,6 +114,7 @@ test("the timeline draws stalls, operations in flight and counter levels", async
 
 test("the wheel zooms, dragging pans, and All shows the whole launch again", async () => {
   const { page } = await pageOf("profile", ...ADD);
+  await page.getByLabel("Show all cycles").click();
   const whole = await cyclesInView(page);
   await page.locator(".all-waves canvas").hover({ position: { x: 700, y: 50 } });
   await page.mouse.wheel(0, -400);
@@ -130,7 +135,7 @@ test("each launch has its own figures", async () => {
   const { page } = await pageOf("profile", ADD[0], "--launch", launch);
   const waves = () =>
     page
-      .locator(".fact", { hasText: /\dwaves$/ })
+      .locator(".fact", { hasText: /\d waves$/ })
       .locator("b")
       .textContent();
   assert.is(await waves(), "2");

@@ -28,5 +28,11 @@ export function segment(colour: string, share: number): HTMLElement {
 const NUMBERS = new Intl.NumberFormat("en");
 
 export const figure = (value: number): string => NUMBERS.format(Math.round(value));
-export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most));
+
+export const classes = (...names: readonly (string | false | undefined)[]): string => names.filter(Boolean).join(" ");
+
+export const swatch = (colour: string): HTMLElement => text("swatch", segment(colour, 1));
+
+/** A click that ends a selection of text is not meant to choose anything. */
+export const isSelectingText = (): boolean => getSelection()?.isCollapsed === false;

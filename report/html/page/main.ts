@@ -1,87 +1,131 @@
 // The script of the page. It runs in a browser, so it may import only what needs nothing of Node.
+import type { Subject } from "../../profile/ranking.js";
 import { DATA_ELEMENT_ID, type PageData, type PageFinding } from "../data.js";
-import { box, element } from "./dom.js";
-import { awaitedBy, type Mark, marksOfFinding, marksOfInstruction } from "./focus.js";
+import { Listing } from "./code/listing.js";
+import { hasSource, Source } from "./code/source.js";
+import { Costs } from "./costs.js";
+import { Describer } from "./details/describe.js";
+import { Details } from "./details/details.js";
+import { box } from "./dom.js";
+import { type Actions, type Focus, focusOf, focusOfFinding, focusOfSpan, NOTHING } from "./focus.js";
+import { Header } from "./header.js";
 import { layOut } from "./layout.js";
-import { Listing } from "./listing.js";
-import { Sidebar } from "./sidebar.js";
-import { summary } from "./summary.js";
+import { Program } from "./program.js";
+import { Side } from "./side/side.js";
 import { TimelinePanel } from "./timeline/panel.js";
 
-/** Keeps the findings, the listing and the timeline on the same launch and the same instructions. */
+/** Keeps all panes on the same launch and the same instructions. */
 class Page {
-  private readonly top = box("");
-  private readonly picker: HTMLSelectElement;
-  private readonly sidebar: Sidebar;
+  private readonly program: Program;
+  private readonly header: Header;
+  private readonly side: Side;
   private readonly listing: Listing;
+  private readonly details = new Details();
+  private readonly source: Source | undefined;
   private readonly timeline: TimelinePanel | undefined;
+  private costs: Costs;
+  private launch: number | undefined;
+
+  private readonly actions: Actions = {
+    choose: (subject) => this.choose(subject),
+    chooseFinding: (finding) => this.chooseFinding(finding),
+    preview: (subject) => this.details.preview(subject),
+    describe: (subject) => this.details.hold(subject),
+  };
 
   constructor(private readonly data: PageData) {
-    const texts = new Map(data.listing.flatMap(({ lines }) => lines.map((line) => [line.address, line.instruction])));
-    const instructionAt = (address: number): string => texts.get(address) ?? `0x${address.toString(16)}`;
-    this.picker = element(
-      "select",
-      { ariaLabel: "Launch", onchange: () => this.showLaunch() },
-      ...data.launches.map(({ kernel }, launch) => element("option", {}, `launch ${launch + 1}: ${kernel}`)),
-    );
-    this.listing = new Listing(data, (address) => this.markInstruction(address));
-    this.sidebar = new Sidebar(data, {
-      instructionAt,
-      showFinding: (finding) => this.showFinding(finding),
-      showInstruction: (address) => this.showInstruction(address),
+    this.program = new Program(data);
+    this.costs = new Costs(this.program);
+    this.side = new Side(data, this.actions);
+    this.listing = new Listing(this.program, {
+      ...this.actions,
+      visit: (address) => this.visit(address),
+      startSearch: () => this.show(NOTHING),
     });
+    if (hasSource(data)) this.source = new Source(this.program, this.actions);
     if (data.launches.some(({ timeline }) => timeline)) {
       this.timeline = new TimelinePanel({
-        instructionAt,
-        chooseSpan: (address, blamed) => this.showInstruction(address, [blamed]),
-        chooseNothing: () => this.mark([]),
+        instructionAt: (address) => this.program.instructionAt(address),
+        chooseSpan: (address, blamed) => this.show(focusOfSpan(address, blamed)),
+        chooseNothing: () => this.show(NOTHING),
       });
     }
+    const { main, switches } = layOut({
+      side: this.side,
+      listing: this.listing.root,
+      details: this.details.root,
+      source: this.source?.root,
+      timeline: this.timeline?.root,
+      isSourceShown: !data.isAssembly,
+    });
+    this.header = new Header(data, switches, (launch) => this.openLaunch(launch));
     document.title = `${data.kernel} - wavesan`;
-    document.body.append(
-      layOut({ header: this.top, side: this.sidebar.root, listing: this.listing.root, timeline: this.timeline?.root }),
-    );
+    document.body.append(box("page", this.header.root, main));
     addEventListener("keydown", ({ key }) => {
-      if (key === "Escape") this.mark([]);
+      if (key === "Escape") this.clear();
     });
   }
 
-  async showLaunch(): Promise<void> {
-    const { launches } = this.data;
-    const launch = launches.at(this.picker.selectedIndex);
-    this.top.replaceChildren(summary(this.data, launch, launches.length > 1 ? this.picker : undefined));
-    this.mark([]);
-    if (!launch) return;
-    this.sidebar.showLaunch(launch);
-    this.listing.showLaunch(launch);
-    if (launch.timeline) await this.timeline?.show(launch.timeline);
+  async open(): Promise<void> {
+    const [finding] = this.data.findings;
+    await (finding ? this.chooseFinding(finding) : this.openLaunch(0));
+    document.body.ariaBusy = "false";
   }
 
-  private async showFinding(finding: PageFinding): Promise<void> {
-    const { sighting } = finding;
-    if (sighting && sighting.launch !== this.picker.selectedIndex) {
-      this.picker.selectedIndex = sighting.launch;
-      await this.showLaunch();
-    }
-    this.mark(marksOfFinding(finding), finding);
-    this.listing.reveal();
+  /** Starts at what costs most. The timeline is left whole and unmarked, as the launch's overview. */
+  private async openLaunch(index: number): Promise<void> {
+    const drawn = this.showLaunch(index);
+    const costliest = this.costs.costliest();
+    this.showInCode(costliest ? focusOf(costliest, this.program, this.costs) : NOTHING);
+    await drawn;
   }
 
-  private showInstruction(address: number, awaited?: readonly number[]): void {
-    this.markInstruction(address, awaited);
-    this.listing.reveal();
+  /** All but the timeline is shown before this first waits. */
+  private async showLaunch(index: number): Promise<void> {
+    const launch = this.data.launches.at(index);
+    this.launch = index;
+    this.costs = new Costs(this.program, launch);
+    this.header.showLaunch(index);
+    if (launch) this.side.showLaunch(launch);
+    this.listing.showCosts(this.costs);
+    this.source?.showCosts(this.costs);
+    this.details.use(new Describer(this.program, this.costs, this.actions));
+    if (launch?.timeline) await this.timeline?.show(launch.timeline);
   }
 
-  private markInstruction(address: number, awaited: readonly number[] = awaitedBy(this.listing.costAt(address))): void {
-    this.mark(marksOfInstruction(address, awaited));
+  private async chooseFinding(finding: PageFinding): Promise<void> {
+    const launch = finding.sighting?.launch ?? this.launch ?? 0;
+    if (launch !== this.launch) await this.showLaunch(launch);
+    this.show(focusOfFinding(finding));
   }
 
-  private mark(marks: readonly Mark[], finding?: PageFinding): void {
-    this.sidebar.choose(finding);
-    this.listing.mark(marks);
-    this.timeline?.mark(marks, finding?.sighting);
+  private choose(subject: Subject): void {
+    this.show(focusOf(subject, this.program, this.costs));
+  }
+
+  /** Moves the cursors, and leaves the marks. */
+  private visit(address: number): void {
+    this.listing.goTo(address);
+    this.source?.goTo(this.program.originAt(address));
+    this.details.hold({ address });
+  }
+
+  private clear(): void {
+    this.listing.finder.clear();
+    this.show(NOTHING);
+  }
+
+  private show(focus: Focus): void {
+    this.showInCode(focus);
+    this.timeline?.mark(focus.marks, focus.finding?.sighting);
+  }
+
+  private showInCode(focus: Focus): void {
+    this.side.showFocus(focus);
+    this.listing.showFocus(focus);
+    this.source?.showFocus(focus);
+    this.details.hold(focus.subject);
   }
 }
 
-await new Page(JSON.parse(document.getElementById(DATA_ELEMENT_ID)?.textContent ?? "")).showLaunch();
-document.body.ariaBusy = "false";
+await new Page(JSON.parse(document.getElementById(DATA_ELEMENT_ID)?.textContent ?? "")).open();

@@ -5,6 +5,9 @@ import * as assert from "uvu/assert";
 import { scratchDirectory, wavesan } from "../../cli/support.js";
 import { closeBrowser, nextFrame, openPage } from "../../support/browser.js";
 
+/** In milliseconds. Only a test that fails waits that long. */
+const PATIENCE = 15_000;
+
 const directory = scratchDirectory();
 const opened = [];
 let pagesWritten = 0;
@@ -24,6 +27,7 @@ export function writePage(...args) {
 export async function view({ file }, look) {
   const { page, complaints } = await openPage(file, look);
   opened.push({ page, complaints });
+  page.setDefaultTimeout(PATIENCE);
   await page.locator("body[aria-busy=false]").waitFor();
   await nextFrame(page);
   return page;

@@ -1,0 +1,133 @@
+// All that is known of an instruction, a line or a loop.
+import type { Charge, Cost, Loop, SourceLine } from "../../../../emulator/profile/profile.js";
+import { hex } from "../../../profile/figures.js";
+import type { Detail, Subject } from "../../../profile/ranking.js";
+import { chainText } from "../../../profile/reader.js";
+import type { PageCost } from "../../data.js";
+import type { Costs } from "../costs.js";
+import { box, type Child, element, figure, text } from "../dom.js";
+import type { Actions } from "../focus.js";
+import { causeKeys } from "../key.js";
+import { lineName, type Program } from "../program.js";
+import { amount, cyclesPerTripOf, meanOf, shareOf, tripsOf } from "../wording.js";
+
+const code = (words: string): HTMLElement => element("code", {}, words);
+const phrases = (...parts: readonly (string | false | undefined)[]): string => parts.filter(Boolean).join(", ");
+
+/** Nothing, if it has no content. */
+function entry(label: string, ...content: readonly Child[]): Child {
+  return content.some(Boolean) && box("entry", text("label", label), box("content", ...content));
+}
+
+export class Describer {
+  constructor(
+    private readonly program: Program,
+    private readonly costs: Costs,
+    private readonly actions: Actions,
+  ) {}
+
+  describe(subject: Subject): Child[] {
+    if ("address" in subject) return this.instruction(subject.address);
+    if ("file" in subject) return this.line(subject);
+    const loop = this.costs.loop(subject.loop);
+    return loop ? this.loop(loop) : [];
+  }
+
+  private instruction(address: number): Child[] {
+    const { program, costs, actions } = this;
+    const [cost, origin, loop] = [costs.at(address), program.originAt(address), costs.loopsAt(address).at(-1)];
+    const hasRun = costs.launch ? cost !== undefined : program.at(address)?.ran;
+    const findings = program.findingsAt(address).map((finding) => {
+      const link = element(
+        "button",
+        { className: "link", onclick: () => actions.chooseFinding(finding) },
+        finding.rule,
+      );
+      return box("", link, ` ${finding.message}`);
+    });
+    return [
+      box(
+        "subject",
+        text("faint", hex(address)),
+        code(program.instructionAt(address)),
+        origin && this.link(origin, lineName(origin)),
+        loop && this.link({ loop: loop.number }, `loop ${loop.number}`),
+        !hasRun && text("faint", "did not run"),
+      ),
+      entry("finding", ...findings),
+      entry("advice", ...(cost?.advice ?? []).map((advice) => this.advice(advice))),
+      cost && entry("cost", this.costPhrase(cost)),
+      entry("inlined from", origin?.inlinedFrom),
+      entry("inlined into", origin?.inlinedInto),
+      ...(cost ? this.stallsAndWaits(cost) : []),
+    ];
+  }
+
+  private stallsAndWaits(cost: PageCost): Child[] {
+    const { stalls, stallCycles, chargedCycles, waitedFor = [], awaitedBy = [], memory } = cost;
+    return [
+      entry("waits for", ...waitedFor.map((charge) => this.charge(charge, stallCycles))),
+      entry("awaited by", ...awaitedBy.map((charge) => this.charge(charge, chargedCycles))),
+      stallCycles > 0 && entry("stalled", causeKeys({ stalls }, figure)),
+      entry("each run", memory),
+    ];
+  }
+
+  private line(line: SourceLine): Child[] {
+    const { program, costs } = this;
+    const cost = costs.ofLine(line);
+    const addresses = program.addressesOf(line);
+    const chains = (cost?.inlined ?? []).map((part) =>
+      box("charge", text("share", shareOf(part.cost, cost?.cost ?? 0)), chainText(part.chain)),
+    );
+    return [
+      box("subject", element("b", { title: line.file }, lineName(line)), code(program.textOf(line)?.trim() ?? "")),
+      entry("cost", phrases(cost && this.costPhrase(cost), amount(addresses.length, "instruction"))),
+      cost && cost.stallCycles > 0 && entry("stalled", causeKeys({ stalls: cost.stalls }, figure)),
+      entry("inlined from", ...chains),
+    ];
+  }
+
+  private loop(loop: Loop): Child[] {
+    const { number, parent, file, line, trips, cycles, issueCycles, stalls, busyCycles } = loop;
+    const each = (total: number): string => meanOf(total, trips);
+    const pipes = Object.entries(busyCycles).map(([pipe, busy]) => `${pipe} ${each(busy)}`);
+    const origin = file !== undefined && line !== undefined && { file, line };
+    return [
+      box(
+        "subject",
+        element("b", {}, `loop ${number}`),
+        text("faint", loop.ranges.map(({ start, end }) => `${hex(start)} to ${hex(end)}`).join(", ")),
+        origin && this.link(origin, lineName(origin)),
+        parent !== undefined && this.link({ loop: parent }, `in loop ${parent}`),
+      ),
+      entry("cost", phrases(this.costs.share(cycles), amount(cycles, "cycle"), amount(trips, "trip"), tripsOf(loop))),
+      entry("each trip", box("", cyclesPerTripOf(loop)), causeKeys({ issueCycles, stalls }, each)),
+      entry("pipes", pipes.length > 0 && `busy for each trip: ${pipes.join(", ")}`),
+    ];
+  }
+
+  private costPhrase({ cost, runs, issueCycles, chargedCycles }: Cost): string {
+    const parts = phrases(
+      `${figure(issueCycles)} to issue`,
+      cost > issueCycles + chargedCycles && `${figure(cost - issueCycles - chargedCycles)} stalled`,
+      chargedCycles > 0 && `${figure(chargedCycles)} waited for`,
+    );
+    return `${this.costs.share(cost)}, ${amount(cost, "cycle")} in ${amount(runs, "run")} (${parts})`;
+  }
+
+  private advice({ text: words, subject }: Detail): HTMLElement {
+    return box("", text("advice", words), subject && " ", subject && this.link(subject, "go there"));
+  }
+
+  private charge({ address, cycles }: Charge, whole: number): HTMLElement {
+    const origin = this.program.originAt(address);
+    const place = [hex(address), origin && lineName(origin)].filter(Boolean).join(" ");
+    const instruction = code(this.program.instructionAt(address));
+    return box("charge", text("share", shareOf(cycles, whole)), this.link({ address }, place), instruction);
+  }
+
+  private link(subject: Subject, words: string): HTMLElement {
+    return element("button", { className: "link", onclick: () => this.actions.choose(subject) }, words);
+  }
+}
