@@ -8,7 +8,7 @@ import { levelAfter, type Wait, waitText } from "../isa/counters/index.js";
 import type { WaveSize } from "../isa/targets.js";
 import { isPlainWait } from "../passes/dataflow/facts.js";
 import type { FlowGraph, Node } from "../passes/dataflow/graph.js";
-import { firstNeedOf } from "../passes/fix/first-need.js";
+import { awaitedTogether, firstNeedOf } from "../passes/fix/first-need.js";
 import { relaxWaits } from "../passes/fix/relax.js";
 import { Linter } from "../passes/lint/index.js";
 
@@ -62,9 +62,11 @@ class Adviser {
   /** If each operation were awaited at its first need, the one with the most left to go would still stall. */
   private earlinessOf({ cycles }: WaitCost, wait: Node, { stalls, ofOperation }: Lateness): WaitCost["tooEarly"] {
     const cyclesOf = (node: Node): number => this.times.get(addressOf(node)) ?? 0;
+    const awaited = [...ofOperation.keys()].flatMap((address) => this.nodes.get(address) ?? []);
     const operations = [...ofOperation].map(([address, late]) => {
       const load = this.nodes.get(address);
-      const need = load && late > 0 ? firstNeedOf(this.graph, wait, load, cyclesOf) : undefined;
+      const need =
+        load && late > 0 ? firstNeedOf(this.graph, wait, awaitedTogether(load, awaited), cyclesOf) : undefined;
       return { address, late, need, left: late - stalls * (need?.cycles ?? 0) };
     });
     const { address, late, need } = operations.reduce((a, b) => (b.late > a.late ? b : a));

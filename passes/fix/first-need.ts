@@ -29,15 +29,22 @@ function nodesAfter({ id, block }: Node, { nodes, blocks, fn }: FlowGraph): Node
   return [...successors].flatMap((next) => blocks[next].slice(0, 1));
 }
 
+/** A load, and those of the others that no wait can tell from it, since some of their counter complete out of order. */
+export function awaitedTogether(load: Node, all: readonly Node[]): Node[] {
+  const counters = load.facts.events.map(({ counter }) => counter);
+  const mates = all.filter(({ facts }) => facts.events.some(({ counter }) => counters.includes(counter)));
+  return mates.some(({ facts }) => facts.events.some(({ stream }) => stream === undefined)) ? mates : [load];
+}
+
 /** The need that comes soonest on any path, by `cyclesOf`. Undefined for what a wait may hold for other reasons. */
 export function firstNeedOf(
   graph: FlowGraph,
   wait: Node,
-  load: Node,
+  loads: readonly Node[],
   cyclesOf: (node: Node) => number,
 ): Need | undefined {
-  if (!isPlainLoad(load.facts)) return undefined;
-  const operations = operationsOf(load);
+  if (!loads.every(({ facts }) => isPlainLoad(facts))) return undefined;
+  const operations = loads.flatMap((load) => operationsOf(load));
   const queue: Need[] = nodesAfter(wait, graph).map((node) => ({ node, cycles: 0, instructions: 0 }));
   const seen = new Set<Node>();
   for (let nearest = queue.pop(); nearest; nearest = queue.sort((a, b) => b.cycles - a.cycles).pop()) {

@@ -66,7 +66,7 @@ export class Recorder {
     return {
       profile,
       lateness: waits,
-      timeline: timeline?.finish(facts, (issues) => tripsOf(issues, shapes, locator), findings.logged),
+      timeline: timeline?.finish(facts, (events) => tripsOf(events, shapes, locator), findings.logged),
     };
   }
 

@@ -96,17 +96,17 @@ export class TimelineBuilder {
 
   finish(
     facts: Pick<Timeline, "counters" | "groups">,
-    tripsOf: (issues: Timeline["issues"]) => Timeline["trips"],
+    tripsOf: (events: Pick<Timeline, "issues" | "stalls">) => Timeline["trips"],
     findings: readonly LoggedFinding[],
   ): Timeline {
     const waves = { ...this.waves.finish(), end: Uint32Array.from(this.ends) };
-    const [issues, operations] = [this.issues.finish(), this.operations.finish()];
+    const [issues, stalls, operations] = [this.issues.finish(), this.stalls.finish(), this.operations.finish()];
     return {
       ...facts,
       waves,
       issues,
-      trips: tripsOf(issues),
-      stalls: this.stalls.finish(),
+      trips: tripsOf({ issues, stalls }),
+      stalls,
       operations,
       levels: levelsOf(operations),
       sightings: sightingsOf(findings, { waves, issues }),

@@ -1,5 +1,6 @@
 import type { Locator } from "../../code/locator.js";
 import { type LoopShape, loopsByAddress } from "../../profile/loop-shapes.js";
+import { groupedBy } from "../../profile/sums.js";
 import type { Timeline } from "./recording.js";
 import { TableBuilder } from "./timeline.js";
 
@@ -14,15 +15,31 @@ interface Position {
   /** Outermost first, through calls too. */
   readonly trips: Trip[];
   address: number;
-  /** When that instruction let go of the wave. The next one's stalls start there. */
+  /** When that instruction let go of the wave, with any stall after its issue. */
   end: number;
+  /** The rows of its stalls that are yet to come, last first. */
+  readonly stallRows: number[];
+}
+
+function passStalls(position: Position, stalls: Timeline["stalls"]): void {
+  const { stallRows, address } = position;
+  for (let row = stallRows.at(-1); row !== undefined && stalls.start[row] <= position.end; row = stallRows.at(-1)) {
+    if (stalls.start[row] === position.end && stalls.address[row] !== address) return;
+    position.end = Math.max(position.end, stalls.end[row]);
+    stallRows.pop();
+  }
 }
 
 /** Follows each wave through its loops. `shapes` are in the order of the profile's. */
-export function tripsOf(issues: Timeline["issues"], shapes: readonly LoopShape[], locator: Locator): Timeline["trips"] {
+export function tripsOf(
+  { issues, stalls }: Pick<Timeline, "issues" | "stalls">,
+  shapes: readonly LoopShape[],
+  locator: Locator,
+): Timeline["trips"] {
   const table = new TableBuilder(["wave", "loop", "number", "start", "end"]);
   const around = loopsByAddress(shapes);
   const numbers = new Map(shapes.map((shape, index) => [shape, index + 1]));
+  const stallRows = groupedBy(stalls.wave.keys(), (row) => stalls.wave[row]);
   const positions = new Map<number, Position>();
 
   function close(wave: number, { shape, number, start }: Trip, end: number): void {
@@ -50,12 +67,18 @@ export function tripsOf(issues: Timeline["issues"], shapes: readonly LoopShape[]
 
   for (let row = 0; row < issues.length && shapes.length > 0; row++) {
     const [wave, address] = [issues.wave[row], issues.address[row]];
-    const position = positions.get(wave) ?? { trips: [], address, end: issues.start[row] };
+    const position = positions.get(wave) ?? {
+      trips: [],
+      address,
+      end: issues.start[row],
+      stallRows: stallRows.get(wave)?.reverse() ?? [],
+    };
     positions.set(wave, position);
     leave(wave, position, address);
     enter(wave, position, address);
     position.address = address;
     position.end = issues.end[row];
+    passStalls(position, stalls);
   }
   for (const [wave, { trips, end }] of positions) for (const trip of trips) close(wave, trip, end);
   return table.finish();

@@ -21,10 +21,16 @@ export const ARITHMETIC_AT_PEAK: Readonly<Record<string, readonly string[] | und
     mfma("f32_16x16x32_bf16", 4, 4),
     "v_wmma_f32_16x16x32_bf16 v[0:7], v[8:15], v[8:15], 0",
   ],
-  "i8 matrix": [mfma("i32_16x16x32_i8", 4, 2), mfma("i32_16x16x64_i8", 4, 4)],
+  "i8 matrix": [
+    mfma("i32_16x16x32_i8", 4, 2),
+    mfma("i32_16x16x64_i8", 4, 4),
+    "v_wmma_i32_16x16x64_iu8 v[0:7], v[8:15], v[8:15], 0",
+  ],
+  "i4 matrix": ["v_wmma_i32_16x16x32_iu4 v[0:7], v[8:9], v[8:9], 0"],
   "fp8 matrix": [mfma("f32_16x16x128_f8f6f4", 4, 8), "v_wmma_f32_16x16x128_fp8_fp8 v[0:7], v[8:23], v[8:23], 0"],
   "sparse f16 matrix": [smfmac("f32_16x16x64_f16"), swmmac("f32_16x16x64_f16")],
   "sparse bf16 matrix": [smfmac("f32_16x16x64_bf16"), swmmac("f32_16x16x64_bf16")],
   "sparse i8 matrix": [smfmac("i32_16x16x128_i8"), swmmac("i32_16x16x128_iu8", "v[32:33]")],
+  "sparse i4 matrix": ["v_swmmac_i32_16x16x64_iu4 v[0:7], v[8:9], v[16:19], v32"],
   "sparse fp8 matrix": [smfmac("f32_16x16x128_fp8_fp8"), swmmac("f32_16x16x128_fp8_fp8", "v[32:33]")],
 };

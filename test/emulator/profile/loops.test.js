@@ -1,5 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { sumOf } from "#emulator/profile/sums.js";
 import { costOf, profileRow } from "../cycle/support.js";
 
 const WAVES = 3;
@@ -15,7 +16,7 @@ const repeated = (trips, register, body) => `s_mov_b32 ${register}, ${trips}
 const WORK = ".rept 8\nv_add_u32 v2, v2, v0\n.endr";
 const RETURN = "s_setpc_b64 s[30:31]";
 
-// Each loop is [depth, entries, trips], for one wave.
+// Each loop is [depth, entries, trips], for one wave. After them come the cycles of a last test, which is no trip.
 const SHAPES = [
   ["no loop", { code: "s_branch 2f\n1: s_branch 3f\n2: s_branch 1b\n3:" }, []],
   ["a loop", { code: repeated(5, "s20", WORK) }, [[0, 1, 5]]],
@@ -40,6 +41,7 @@ const SHAPES = [
       code: `s_mov_b32 s20, 5\n1: s_cmp_eq_u32 s20, 0\ns_cbranch_scc1 2f\n${WORK}\ns_sub_u32 s20, s20, 1\ns_branch 1b\n2:`,
     },
     [[0, 1, 5]],
+    4 + 4 + 20,
   ],
   [
     "a loop that is entered in the middle of its code",
@@ -64,17 +66,19 @@ const SHAPES = [
     ],
   ],
 ];
-for (const [name, row, expected] of SHAPES) {
+for (const [name, row, expected, lastTest = 0] of SHAPES) {
   test(`${name}: the profile and the timeline count the same trips`, async () => {
     const { profile, timelines } = await profileOf(row);
     const counts = profile.loops.map(({ depth, entries, trips }) => [depth, entries / WAVES, trips / WAVES]);
     assert.equal(counts, expected);
-    const { loop, number } = timelines[0].trips;
+    const { loop, number, start, end } = timelines[0].trips;
     const marked = profile.loops.map((one) => {
       const numbers = [...number].filter((_, row) => loop[row] === one.number);
       return [one.depth, numbers.filter((each) => each === 1).length / WAVES, numbers.length / WAVES];
     });
     assert.equal(marked, expected);
+    const length = (one) => sumOf([...loop.keys()], (row) => (loop[row] === one.number ? end[row] - start[row] : 0));
+    for (const one of profile.loops) assert.is(length(one) + WAVES * lastTest, one.cycles);
   });
 }
 

@@ -79,6 +79,14 @@ for (const [reason, before, after] of [
   });
 }
 
+test("no wait can let a scalar load pass while it needs another", async () => {
+  const loads = "s_load_dword s20, s[8:9], 0\ns_sleep 4\ns_load_dword s21, s[8:9], 2048";
+  const code = `${loads}\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v2, s20\n${work(50)}\nv_mov_b32 v3, s21`;
+  const { profile } = await profileRow({ target: "gfx942", code });
+  const wait = profile.waits.find(({ address }) => address === costOf(profile, "s_waitcnt").at.address);
+  assert.equal([wait.tooStrong, wait.tooEarly], [undefined, undefined]);
+});
+
 test("a wait that did not stall still names its operations", async () => {
   const { profile } = await profileRow({ target: "gfx942", code: `${FIRST}\ns_sleep 100\ns_waitcnt vmcnt(0)` });
   const [load, wait] = [costOf(profile, "global_load"), costOf(profile, "s_waitcnt vmcnt")];
