@@ -1,4 +1,4 @@
-import { STALL_CAUSES, type StallCause, type Stalls } from "../../../emulator/profile/causes.js";
+import type { StallCause, Stalls } from "../../../emulator/profile/causes.js";
 
 // Mid tones, which serve on light and dark pages. Memory is warm, the ALUs are blue, and the rest is grey or violet.
 
@@ -20,9 +20,6 @@ export const STALL_COLOURS: Readonly<Record<StallCause, string>> = {
   branch: "#b3c26b",
   sleep: "#858c96",
 };
-
-/** By the value of a span of activity. */
-export const ACTIVITY_COLOURS = [...STALL_CAUSES.map((cause) => STALL_COLOURS[cause]), ISSUE_COLOUR];
 
 const COUNTER_COLOURS = ["#6aa5d8", "#63b8b0", "#9d9ad8", "#8fb0c0"];
 

@@ -1,9 +1,8 @@
+import type { Pane } from "./pane.js";
 import { GUTTER, type Viewport } from "./viewport.js";
 
-export const ZOOM_STEP = 1.5;
-/** In pixels: a wheel's travel that doubles the scale, a key's pan, and the least travel that makes a click a drag. */
+/** In pixels: a wheel's travel that doubles the scale, and the least travel that makes a click a drag. */
 const WHEEL_PER_DOUBLING = 200;
-const KEY_PAN = 120;
 const DRAG_THRESHOLD = 3;
 
 export interface GestureTarget {
@@ -14,35 +13,19 @@ export interface GestureTarget {
   leave(): void;
 }
 
-const KEYS: Readonly<Record<string, (view: Viewport) => void>> = {
-  w: (view) => view.zoom(ZOOM_STEP),
-  s: (view) => view.zoom(1 / ZOOM_STEP),
-  a: (view) => view.pan(-KEY_PAN),
-  d: (view) => view.pan(KEY_PAN),
-  f: (view) => view.showAll(),
-};
-
-export function listenToKeys(move: GestureTarget["move"]): void {
-  addEventListener("keydown", ({ key, target, ctrlKey, metaKey, altKey }) => {
-    const isTyping = target instanceof HTMLInputElement && target.type === "search";
-    if (key in KEYS && !isTyping && !ctrlKey && !metaKey && !altKey) move(KEYS[key]);
-  });
-}
-
 /** The wheel zooms, unless the pane has rows to scroll. With Ctrl, which a pinch also sends, it always zooms. */
-export function listenToPointer(pane: HTMLElement, target: GestureTarget): void {
+export function listenToPointer({ root, canvas }: Pane, target: GestureTarget): void {
   let drag: { x: number; moved: boolean } | undefined;
 
   function onWheel(event: WheelEvent): void {
     const { deltaX, deltaY, ctrlKey, metaKey, offsetX } = event;
     const isSideways = Math.abs(deltaX) > Math.abs(deltaY);
-    if (!isSideways && !ctrlKey && !metaKey && pane.scrollHeight > pane.clientHeight) return;
+    if (!isSideways && !ctrlKey && !metaKey && root.scrollHeight > root.clientHeight) return;
     event.preventDefault();
     const factor = 2 ** (-deltaY / WHEEL_PER_DOUBLING);
     target.move((view) => (isSideways ? view.pan(deltaX) : view.zoom(factor, Math.max(offsetX - GUTTER, 0))));
   }
 
-  const canvas = pane.querySelector("canvas") as HTMLCanvasElement;
   canvas.addEventListener("wheel", onWheel, { passive: false });
   canvas.onpointerdown = ({ button, clientX, pointerId }) => {
     if (button !== 0) return;

@@ -1,5 +1,4 @@
 import { figure } from "../dom.js";
-import { themeColour } from "../palette.js";
 import type { Scene } from "./scene.js";
 import { Surface } from "./surface.js";
 
@@ -18,11 +17,11 @@ export class Ruler {
     const least = Math.max(1, (view.cycles * TICK_SPACING) / view.width);
     const power = 10 ** Math.floor(Math.log10(least));
     const step = power * (ROUND_STEPS.find((round) => round * power >= least) ?? 1);
-    const faint = themeColour("faint");
-    surface.gutterLabel("cycle", HEIGHT / 2, faint);
+    const { faint } = surface.theme;
+    surface.context.fillStyle = faint;
     for (let cycle = Math.ceil(view.start / step) * step; cycle < view.end; cycle += step) {
       const x = Math.floor(view.xOf(cycle));
-      surface.label(figure(cycle), x, x + TICK_SPACING, HEIGHT / 2, faint);
+      if (surface.fits(figure(cycle), x, view.width)) surface.label(figure(cycle), x, view.width, HEIGHT / 2, faint);
       surface.context.fillRect(x, HEIGHT / 4, 1, HEIGHT);
     }
   }

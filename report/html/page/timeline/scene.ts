@@ -1,83 +1,121 @@
-import { groupName, type Tracks } from "../../../tracks.js";
-import type { PageTimeline } from "../../timeline-data.js";
+import type { SightedEnd } from "../../../../emulator/engines/cycle/sightings.js";
+import type { Mark } from "../focus.js";
+import { nearestTo, type Occurrence, occurrencesIn } from "./occurrences.js";
+import type { Recording } from "./recording.js";
 import { Viewport } from "./viewport.js";
 
-/** What lies under the pointer. */
+/** The least cycles that are shown on each side of a finding. */
+const FINDING_MARGIN = 60;
+
+/** A place in a pane. */
 export interface Hit {
   readonly wave: number;
   readonly track: number;
+  readonly cycle: number;
   readonly span?: number;
 }
 
-/** One launch's timeline, and how the reader is looking at it. */
+/** How the reader is looking at a recording. */
 export class Scene {
   readonly view: Viewport;
   /** The wave that is shown in detail. */
   wave = 0;
-  /** If any addresses are marked, the spans of the others fade. */
-  marked: ReadonlySet<number> = new Set();
-  issues: readonly { readonly wave: number; readonly cycle: number }[] = [];
+  /** Where the cursor, the present occurrence or the chosen fault is. */
+  cycle = Number.NaN;
+  /** Those of the chosen finding. */
+  ends: readonly SightedEnd[] = [];
+  /** The passes of `wave` through the chosen instructions, and the index of the present one. */
+  occurrences: readonly Occurrence[] = [];
+  occurrence = 0;
+  /** The operation for which the stall under the pointer or the cursor waited. */
+  awaited: number | undefined;
+  private chosen: ReadonlySet<number> = new Set();
+  private marked: ReadonlySet<number> = new Set();
+  private spansOfEnds: ReadonlySet<number> = new Set();
 
-  constructor(
-    readonly timeline: PageTimeline,
-    readonly data: Tracks,
-    readonly instructionAt: (address: number) => string,
-  ) {
-    const firstStart = data.waves.start.reduce((first, start) => Math.min(first, start), timeline.end);
+  constructor(readonly recording: Recording) {
+    const { waves, timeline } = recording;
+    const firstStart = waves.start.reduce((first, start) => Math.min(first, start), timeline.end);
     this.view = new Viewport(firstStart, timeline.end);
   }
 
-  waveName(wave: number): string {
-    const { group, index } = this.data.waves;
-    return `${groupName(group[wave], this.timeline.groups)} wave ${index[wave]}`;
+  /** The cycle that keys start from, and that stays in place as they zoom. */
+  get anchor(): number {
+    const { view, cycle } = this;
+    return view.holds(cycle) ? cycle : Math.floor(view.start + view.cycles / 2);
   }
 
-  simdName(wave: number): string {
-    return `CU ${this.data.waves.unit[wave]}, SIMD ${this.data.waves.simd[wave]}`;
+  get hasChosen(): boolean {
+    return this.chosen.size > 0;
   }
 
-  counterName(track: number): string {
-    return this.timeline.counters[this.data.tracks.counter[track]];
+  /** A finding picks out the very runs that took part in it, and any other choice all runs of its instructions. */
+  mark(marks: readonly Mark[], ends: readonly SightedEnd[]): void {
+    const addressesOf = (some: readonly Mark[]): Set<number> => new Set(some.map(({ address }) => address));
+    const issues = ends.flatMap(({ issue }) => issue ?? []);
+    this.ends = ends;
+    this.marked = addressesOf(ends.length > 0 ? [] : marks);
+    this.chosen = addressesOf(marks.filter(({ kind }) => kind === "chosen"));
+    this.spansOfEnds = new Set(issues.flatMap(({ wave, cycle }) => this.recording.spansOfIssue(wave, cycle)));
+    this.chooseWave(issues[0]?.wave ?? this.waveThatRanChosen());
+    if (issues.length > 0) this.frame(issues.map(({ cycle }) => cycle));
+    else this.step(0);
   }
 
+  chooseWave(wave: number): void {
+    this.wave = wave;
+    this.occurrences = this.hasChosen ? occurrencesIn(this.recording, wave, this.chosen) : [];
+    this.occurrence = this.occurrences.length > 0 ? nearestTo(this.occurrences, this.anchor) : 0;
+  }
+
+  /** Goes on by so many occurrences, round from the last to the first, and brings that one into view. */
+  step(by: number): void {
+    const { length } = this.occurrences;
+    if (length === 0) return;
+    this.occurrence = (this.occurrence + by + length) % length;
+    const { start, end } = this.occurrences[this.occurrence];
+    const isAtCursor = start <= this.cycle && this.cycle < end && this.view.holds(this.cycle);
+    if (isAtCursor) return;
+    this.cycle = start;
+    this.view.reveal(start, end);
+  }
+
+  isWaveOfFinding(wave: number): boolean {
+    return this.ends.some(({ issue }) => issue?.wave === wave);
+  }
+
+  /** For activity and operations. */
   isFaded(span: number): boolean {
-    return this.marked.size > 0 && !this.marked.has(this.data.spans.address[span]);
-  }
-
-  hit(wave: number, track: number, x: number): Hit {
-    const { tracks, spans } = this.data;
-    const cycle = this.view.cycleAt(x);
-    const span = this.firstEndingAfter(cycle, tracks.firstSpan[track], tracks.endSpan[track]);
-    return {
-      wave,
-      track,
-      span: x >= 0 && span < tracks.endSpan[track] && spans.start[span] <= cycle ? span : undefined,
-    };
+    if (this.spansOfEnds.size > 0) return !this.spansOfEnds.has(span);
+    return this.marked.size > 0 && !this.marked.has(this.recording.spans.address[span]);
   }
 
   /** Skips spans that end in a pixel that is already painted, so a frame's cost follows its pixels and not its events. */
   eachVisible(track: number, visit: (span: number, left: number, right: number) => void): void {
-    const { view } = this;
-    const { tracks, spans } = this.data;
-    const end = tracks.endSpan[track];
-    let span = this.firstEndingAfter(view.start, tracks.firstSpan[track], end);
-    while (span < end && spans.start[span] < view.end) {
+    const { view, recording } = this;
+    const { tracks, spans } = recording;
+    let span = recording.firstEndingAfter(track, view.start);
+    while (span < tracks.endSpan[track] && spans.start[span] < view.end) {
       const left = Math.max(0, Math.floor(view.xOf(spans.start[span])));
       const right = Math.min(view.width, Math.max(left + 1, Math.floor(view.xOf(spans.end[span]))));
       visit(span, left, right);
-      span = this.firstEndingAfter(view.cycleAt(right), span + 1, end);
+      span = recording.firstEndingAfter(track, view.cycleAt(right), span + 1);
     }
   }
 
-  private firstEndingAfter(cycle: number, first: number, end: number): number {
-    const ends = this.data.spans.end;
-    if (first < end && ends[first] > cycle) return first;
-    let [low, high] = [first, end];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (ends[middle] > cycle) high = middle;
-      else low = middle + 1;
-    }
-    return low;
+  /** The present wave, unless only others ran the chosen instructions. */
+  private waveThatRanChosen(): number {
+    const { recording, chosen } = this;
+    const ran = (wave: number): boolean => occurrencesIn(recording, wave, chosen).length > 0;
+    if (!this.hasChosen || ran(this.wave)) return this.wave;
+    return [...recording.waves.group.keys()].find(ran) ?? this.wave;
+  }
+
+  private frame(cycles: readonly number[]): void {
+    const first = cycles.reduce((least, cycle) => Math.min(least, cycle));
+    const last = cycles.reduce((most, cycle) => Math.max(most, cycle));
+    const margin = Math.max((last - first) / 2, FINDING_MARGIN);
+    this.view.show(first - margin, last - first + 2 * margin);
+    [this.cycle] = cycles;
   }
 }

@@ -5,12 +5,17 @@ import { GUTTER } from "./viewport.js";
 const FONT = "11px ui-monospace, Menlo, Consolas, monospace";
 const TEXT_MARGIN = 4;
 const GUTTER_MARGIN = 12;
+const POINTER_WIDTH = 5;
+/** The least height of a line of text, and the least side of an outline. */
+export const TEXT_HEIGHT = 12;
+export const LEAST_OUTLINE = 6;
 
-/** A colour such as "#3fae7c" as a word of `ImageData`. */
-export function pixelOf(colour: string, opacity = 1): number {
-  const rgb = Number.parseInt(colour.slice(1), 16);
-  return new Uint32Array(Uint8Array.of(rgb >> 16, rgb >> 8, rgb, 255 * opacity).buffer)[0];
-}
+const readTheme = (): Readonly<Record<"ink" | "faint" | "fault" | "accent", string>> => ({
+  ink: themeColour("ink"),
+  faint: themeColour("faint"),
+  fault: themeColour("fault"),
+  accent: themeColour("accent"),
+});
 
 const contextOf = (canvas: HTMLCanvasElement): CanvasRenderingContext2D =>
   canvas.getContext("2d") as CanvasRenderingContext2D;
@@ -22,6 +27,8 @@ const contextOf = (canvas: HTMLCanvasElement): CanvasRenderingContext2D =>
 export class Surface {
   readonly canvas = element("canvas", {});
   readonly context = contextOf(this.canvas);
+  /** As of the last `clear`. */
+  theme = readTheme();
   private readonly buffer = contextOf(element("canvas", {}));
   private image = new ImageData(1, 1);
   private pixels = new Uint32Array(this.image.data.buffer);
@@ -37,6 +44,7 @@ export class Surface {
       this.image = new ImageData(width, height);
       this.pixels = new Uint32Array(this.image.data.buffer);
     }
+    this.theme = readTheme();
     this.pixels.fill(0);
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, GUTTER * devicePixelRatio, 0);
     context.clearRect(-GUTTER, 0, GUTTER + width, height);
@@ -55,8 +63,9 @@ export class Surface {
   }
 
   rectangle(left: number, right: number, top: number, bottom: number, pixel: number): void {
-    const { width } = this.image;
-    for (let y = top; y < bottom; y++) for (let x = left; x < right; x++) this.pixels[y * width + x] = pixel;
+    const { width, height } = this.image;
+    for (let y = Math.max(top, 0); y < Math.min(bottom, height); y++)
+      for (let x = left; x < right; x++) this.pixels[y * width + x] = pixel;
   }
 
   showPixels(): void {
@@ -64,9 +73,13 @@ export class Surface {
     this.context.drawImage(this.buffer.canvas, 0, 0);
   }
 
+  fits(words: string, left: number, right: number): boolean {
+    return words.length <= this.lettersBetween(left, right);
+  }
+
   /** Writes as much of a text as fits between `left` and `right`. */
   label(words: string, left: number, right: number, y: number, colour: string): void {
-    const room = Math.floor((right - left - 2 * TEXT_MARGIN) / this.letterWidth);
+    const room = this.lettersBetween(left, right);
     if (room < 1) return;
     this.context.fillStyle = colour;
     this.context.fillText(words.length > room ? `${words.slice(0, room - 1)}…` : words, left + TEXT_MARGIN, y);
@@ -76,10 +89,28 @@ export class Surface {
     this.label(words, GUTTER_MARGIN - GUTTER - TEXT_MARGIN, 0, y, colour);
   }
 
-  /** The line that marks a finding. */
-  faultLine(x: number): void {
-    if (x < 0) return;
-    this.context.fillStyle = themeColour("fault");
-    this.context.fillRect(Math.floor(x) - 1, 0, 2, this.image.height);
+  /** Marks the row of the chosen wave, in the gutter. */
+  pointAt(top: number, bottom: number): void {
+    this.context.fillStyle = this.theme.accent;
+    this.context.fillRect(-GUTTER, top, POINTER_WIDTH, Math.max(bottom - top - 1, POINTER_WIDTH));
   }
+
+  /** Frames some pixels, or as much of them as is right of the gutter. */
+  outline(left: number, right: number, top: number, bottom: number, colour: string): void {
+    const { context, image } = this;
+    if (right < 0 || left > image.width) return;
+    const [x, width] = widened(Math.max(left, 0), Math.min(right, image.width));
+    const [y, height] = widened(top + 1, bottom - 2);
+    Object.assign(context, { strokeStyle: colour, lineWidth: 2 });
+    context.strokeRect(x, y, width, height);
+  }
+
+  private lettersBetween(left: number, right: number): number {
+    return Math.floor((right - left - 2 * TEXT_MARGIN) / this.letterWidth);
+  }
+}
+
+function widened(from: number, to: number): [start: number, size: number] {
+  const size = Math.max(to - from, LEAST_OUTLINE);
+  return [Math.round((from + to - size) / 2), Math.round(size)];
 }

@@ -1,34 +1,19 @@
-import { STALL_CAUSES, STALL_MEANINGS } from "../../../../emulator/profile/causes.js";
-import { ISSUE, TRACK } from "../../../tracks.js";
-import { box, type Child, element, figure, text } from "../dom.js";
-import type { Hit, Scene } from "./scene.js";
+import { box, clamp, element } from "../dom.js";
 
-/** Pixels between the pointer and the tooltip. */
+/** Pixels between the tooltip and what it is about. */
 const OFFSET = 12;
-
-function describe(scene: Scene, track: number, span: number): Child[] {
-  const { start, end, address, value, blamed } = scene.data.spans;
-  const kind = scene.data.tracks.kind[track];
-  const time = text("", `cycles ${figure(start[span])} to ${figure(end[span])} (${figure(end[span] - start[span])})`);
-  if (kind === TRACK.levels) return [element("b", {}, `${scene.counterName(track)} is ${value[span]}`), time];
-  const instruction = element("code", {}, scene.instructionAt(address[span]));
-  if (kind === TRACK.operations)
-    return [element("b", {}, `in flight on ${scene.counterName(track)}`), instruction, time];
-  if (value[span] === ISSUE) return [element("b", {}, "issue"), instruction, time];
-  const awaited = blamed[span] !== address[span] && element("code", {}, `for ${scene.instructionAt(blamed[span])}`);
-  return [element("b", {}, STALL_MEANINGS[STALL_CAUSES[value[span]]]), instruction, awaited, time];
-}
 
 export class Tooltip {
   readonly root = element("div", { className: "tooltip", role: "tooltip", hidden: true });
 
-  show(scene: Scene, { wave, track, span }: Hit, { clientX, clientY }: MouseEvent): void {
+  /** Goes above a point of the window, or below it where there is no room. */
+  show(lines: readonly HTMLElement[], x: number, y: number): void {
     const { root } = this;
-    const whose = text("faint", `group ${scene.waveName(wave)}, on ${scene.simdName(wave)}`);
-    root.replaceChildren(box("", ...(span === undefined ? [] : describe(scene, track, span)), whose));
+    root.replaceChildren(box("", ...lines));
     root.hidden = false;
-    root.style.left = `${Math.max(0, Math.min(clientX + OFFSET, innerWidth - root.offsetWidth - OFFSET))}px`;
-    root.style.top = `${clientY - root.offsetHeight - OFFSET}px`;
+    const above = y - root.offsetHeight - OFFSET;
+    root.style.left = `${clamp(x + OFFSET, 0, innerWidth - root.offsetWidth - OFFSET)}px`;
+    root.style.top = `${above >= 0 ? above : y + 2 * OFFSET}px`;
   }
 
   hide(): void {

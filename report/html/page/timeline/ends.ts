@@ -1,0 +1,83 @@
+import type { SightedEnd } from "../../../../emulator/engines/cycle/sightings.js";
+import { box, clamp, text } from "../dom.js";
+import { outlineEnd } from "./outlines.js";
+import { Pane, type Row } from "./pane.js";
+import type { Scene } from "./scene.js";
+import { GUTTER } from "./viewport.js";
+import { endText } from "./words.js";
+
+const ROW_HEIGHT = 22;
+/** The other waves of a deadlock are marked only among all waves. */
+const MOST_ROWS = 32;
+/** Pixels between a span and its flag. */
+const FLAG_GAP = 7;
+
+interface Flag {
+  readonly root: HTMLElement;
+  /** Among the finding's ends. */
+  readonly place: number;
+  readonly issue: NonNullable<SightedEnd["issue"]>;
+}
+
+/** A row for each end of the chosen finding, so that they are in view together wherever their waves are listed. */
+export class Ends extends Pane {
+  /** Tells of the ends that the recording lacks. */
+  readonly missing = box("missing");
+  private readonly flagsRoot = box("");
+  private flags: readonly Flag[] = [];
+
+  constructor() {
+    super("ends", "The waves of the finding");
+    this.extent.append(this.flagsRoot);
+    this.root.hidden = true;
+  }
+
+  /** Gives what a screen reader should hear. */
+  show({ recording, ends }: Scene): string {
+    const listed = ends.slice(0, MOST_ROWS).map((end) => ({ ...end, words: endText(recording, end) }));
+    this.flags = listed.flatMap(({ issue, words }, place) =>
+      issue ? { root: text(place === 0 ? "flag fault" : "flag", words), place, issue } : [],
+    );
+    const missing = listed.filter(({ issue }) => !issue);
+    this.flagsRoot.replaceChildren(...this.flags.map(({ root }) => root));
+    this.missing.replaceChildren(
+      ...missing.map(({ group, index, words }) => box("", text("", recording.nameOf(group, index)), words)),
+    );
+    this.root.hidden = this.flags.length === 0;
+    this.root.scrollTop = 0;
+    this.putCursor(0);
+    return listed.map(({ words }) => words).join(". ");
+  }
+
+  protected rowsOf({ recording }: Scene): Row[] {
+    return this.flags.map(({ issue: { wave } }, row) => {
+      const [track, name] = [recording.activityOf(wave), recording.waveName(wave)];
+      return { wave, track, name, isFlagged: true, top: row * ROW_HEIGHT + 2, bottom: (row + 1) * ROW_HEIGHT };
+    });
+  }
+
+  protected drawChoice(scene: Scene): void {
+    for (const [index, flag] of this.flags.entries()) {
+      const band = this.onCanvas(this.rows[index]);
+      outlineEnd(scene, this.surface, band, flag.place);
+      if (band.wave === scene.wave) this.surface.pointAt(band.top, band.bottom);
+      this.placeFlag(scene, flag, this.rows[index]);
+    }
+  }
+
+  /** A flag goes on the side of its span that has more room, and points at it. At the edge it points out of view. */
+  private placeFlag({ view, recording }: Scene, { root, issue: { cycle } }: Flag, { track, top }: Row): void {
+    const span = recording.spanAt(track, cycle);
+    const end = span === undefined ? cycle : recording.spans.end[span];
+    const [left, right] = [cycle, end].map((edge) => clamp(view.xOf(edge), 0, view.width));
+    const isBefore = left > view.width - right;
+    const room = isBefore ? left : view.width - right;
+    root.classList.toggle("before", isBefore);
+    root.classList.toggle("away", end < view.start || cycle > view.end);
+    Object.assign(root.style, {
+      top: `${top + 1}px`,
+      left: `${GUTTER + (isBefore ? left - FLAG_GAP : right + FLAG_GAP)}px`,
+      maxWidth: `${Math.max(room - FLAG_GAP, 0)}px`,
+    });
+  }
+}

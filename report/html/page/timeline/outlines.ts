@@ -1,0 +1,43 @@
+// Frames around what the reader has chosen. They have a least size, so that they show at any zoom.
+import { TRACK } from "../../../tracks.js";
+import type { Band } from "./paint.js";
+import type { Scene } from "./scene.js";
+import type { Surface } from "./surface.js";
+
+function outlineSpan(
+  { recording: { spans }, view }: Scene,
+  surface: Surface,
+  band: Band,
+  span: number,
+  colour: string,
+): void {
+  surface.outline(view.xOf(spans.start[span]), view.xOf(spans.end[span]), band.top, band.bottom, colour);
+}
+
+/** The end at a place among the finding's, if its issue or its operation is in the band. */
+export function outlineEnd(scene: Scene, surface: Surface, band: Band, place: number): void {
+  const { recording, ends } = scene;
+  const { issue } = ends[place];
+  if (issue?.wave !== band.wave) return;
+  const kind = recording.tracks.kind[band.track];
+  const span = recording.spanAt(band.track, issue.cycle);
+  const isOfEnd = span !== undefined && recording.spans.start[span] === issue.cycle;
+  if (isOfEnd && (kind === TRACK.activity || kind === TRACK.operations))
+    outlineSpan(scene, surface, band, span, place === 0 ? surface.theme.fault : surface.theme.accent);
+}
+
+export function outlineOccurrence(
+  { occurrences, occurrence, view }: Scene,
+  surface: Surface,
+  { top, bottom }: Band,
+): void {
+  const present = occurrences.at(occurrence);
+  if (present) surface.outline(view.xOf(present.start), view.xOf(present.end), top, bottom, surface.theme.accent);
+}
+
+export function outlineAwaited(scene: Scene, surface: Surface, band: Band): void {
+  const { awaited, recording } = scene;
+  const { firstSpan, endSpan } = recording.tracks;
+  if (awaited !== undefined && firstSpan[band.track] <= awaited && awaited < endSpan[band.track])
+    outlineSpan(scene, surface, band, awaited, surface.theme.ink);
+}
