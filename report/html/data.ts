@@ -72,6 +72,8 @@ export interface PageRanking extends Ranking {
 export interface PageLaunch
   extends Pick<Profile, "kernel" | "cycles" | "waves" | "waveCycles" | "occupancy" | "stalls" | "loops" | "lines"> {
   readonly limit: string;
+  /** The other lines that head the text report. */
+  readonly outline: readonly string[];
   readonly remarks: readonly string[];
   readonly rankings: readonly PageRanking[];
   readonly costs: readonly PageCost[];
@@ -80,7 +82,7 @@ export interface PageLaunch
 
 export interface PageData extends PageCode {
   readonly kernel: string;
-  /** The file and the target. */
+  /** The target and the file. */
   readonly subject: string;
   readonly verdict: string;
   readonly isClean: boolean;

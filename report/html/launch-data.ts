@@ -1,10 +1,11 @@
 import { counted } from "../../api/wording.js";
 import type { Timeline } from "../../emulator/engines/cycle/recording.js";
-import type { InstructionCost, Profile } from "../../emulator/profile/profile.js";
+import type { Profile } from "../../emulator/profile/profile.js";
 import { groupedBy } from "../../emulator/profile/sums.js";
 import { plainName } from "../../isa/code-object/demangle.js";
 import { memoryNoteOf } from "../profile/costs.js";
 import { mean } from "../profile/figures.js";
+import { headLines } from "../profile/overview.js";
 import type { Detail, Ranking } from "../profile/ranking.js";
 import { rankingsOf } from "../profile/rankings.js";
 import { ProfileReader } from "../profile/reader.js";
@@ -41,7 +42,7 @@ function adviceIn(profile: Profile): Advice[] {
 
 function costsOf(profile: Profile): PageCost[] {
   const advice = groupedBy(adviceIn(profile), ({ address }) => address);
-  return profile.instructions.map((whole: InstructionCost) => {
+  return profile.instructions.map((whole) => {
     const { at, memory, ...cost } = whole;
     return { ...cost, address: at.address, memory: memoryNoteOf(whole).at(0)?.text, advice: advice.get(at.address) };
   });
@@ -65,6 +66,7 @@ export function launchOf(profile: Profile, timeline: Timeline | undefined): Page
     occupancy,
     stalls,
     limit: limit.sentence,
+    outline: headLines(profile).filter((line) => line !== limit.sentence && !remarks.includes(line)),
     remarks,
     rankings: rankings.map(cutShort),
     loops,

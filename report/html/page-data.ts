@@ -33,7 +33,7 @@ export function pageData(report: Report, recorded: Recorded): PageData {
   const { kernel = "", file, target, stats, expectations = [], error } = report;
   return {
     kernel: plainName(kernel),
-    subject: [file, target].filter(Boolean).join(" on "),
+    subject: [target, file].filter(Boolean).join(" · "),
     verdict: verdictText(report),
     isClean: isClean(report),
     instructions: stats?.instructions ?? 0,

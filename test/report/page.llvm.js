@@ -153,7 +153,7 @@ test("without the cycle engine, the page has the findings and the listing", asyn
   const { page } = await pageOf("run", ...ADD);
   await page.locator(".finding").click();
   assert.is((await markedRows(page)).length, 2);
-  assert.is(await page.locator("canvas").count(), 0);
+  assert.is(await page.locator(".timeline").count(), 0);
 });
 
 runPageTests(test);

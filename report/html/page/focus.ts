@@ -3,7 +3,7 @@ import type { Subject } from "../../profile/ranking.js";
 import type { PageFinding } from "../data.js";
 import type { Costs } from "./costs.js";
 import type { Program } from "./program.js";
-import { shareOf } from "./wording.js";
+import { withShares } from "./wording.js";
 
 /** An instruction that the reader is looking at. The first of a list matters most. */
 export interface Mark {
@@ -48,9 +48,9 @@ export function focusOfSpan(address: number, blamed: number): Focus {
 
 /** A wait comes with its operations, and an operation with its waits. */
 function marksOfInstruction(address: number, costs: Costs): Mark[] {
-  const { waitedFor = [], awaitedBy = [], stallCycles = 0 } = costs.at(address) ?? {};
-  const operations = waitedFor.map(({ address, cycles }) =>
-    related(address, cycles > 0 ? `waited for, ${shareOf(cycles, stallCycles)}` : "completed"),
+  const { waitedFor = [], awaitedBy = [] } = costs.at(address) ?? {};
+  const operations = withShares(waitedFor).map(({ address, cycles, share }) =>
+    related(address, cycles > 0 ? `waited for, ${share}` : "waited for"),
   );
   const waits = awaitedBy.map((wait) => related(wait.address, "waits for it"));
   return [chosen(address), ...[...operations, ...waits].filter((other) => other.address !== address)];

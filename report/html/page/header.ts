@@ -9,11 +9,11 @@ const fact = (value: string, label: string, title = ""): HTMLElement =>
 
 function factsOf(data: PageData, launch: PageLaunch | undefined): HTMLElement[] {
   if (!launch) return [fact(figure(data.instructions), "instructions"), fact(figure(data.waves), "waves")];
-  const { achieved, wavesPerSimd, limitedBy } = launch.occupancy;
+  const { achieved, wavesPerSimd } = launch.occupancy;
   return [
     fact(figure(launch.cycles), "cycles, estimated", "From the dispatch to the end of the last wave"),
     fact(figure(launch.waves), "waves"),
-    fact(`${achieved} of ${wavesPerSimd}`, "waves per SIMD", `Achieved, of what fits. The limit is: ${limitedBy}`),
+    fact(`${achieved} of ${wavesPerSimd}`, "waves per SIMD", "Achieved, of those that fit"),
   ];
 }
 

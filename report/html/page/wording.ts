@@ -1,11 +1,17 @@
-import type { Loop } from "../../../emulator/profile/profile.js";
-import { ratio } from "../../../emulator/profile/sums.js";
+import type { Charge, Loop } from "../../../emulator/profile/profile.js";
+import { ratio, sumOf } from "../../../emulator/profile/sums.js";
 import { mean, percent } from "../../profile/figures.js";
 import { figure } from "./dom.js";
 
 export const amount = (count: number, noun: string): string => `${figure(count)} ${count === 1 ? noun : `${noun}s`}`;
 
 export const shareOf = (part: number, whole: number): string => percent(ratio(part, whole));
+
+/** Each with its share of their sum. */
+export function withShares(charges: readonly Charge[]): (Charge & { readonly share: string })[] {
+  const whole = sumOf(charges, ({ cycles }) => cycles);
+  return charges.map((charge) => ({ ...charge, share: shareOf(charge.cycles, whole) }));
+}
 
 /** Parts the thousands of the figures in a text. */
 export const grouped = (figures: string): string =>

@@ -1,12 +1,16 @@
 // The cells that the listing and the source share.
 import type { Cost } from "../../../../emulator/profile/profile.js";
 import type { Costs } from "../costs.js";
-import { box, type Child, element, text } from "../dom.js";
+import { box, type Child, classes, element, text } from "../dom.js";
 import type { RowList } from "./row-list.js";
+
+/** Figures below this part of the greatest recede. */
+const SLIGHT = 0.05;
 
 /** Its colour deepens up to `most`. */
 export function costCell(cost: Cost | undefined, most: number, costs: Costs): HTMLElement {
-  const cell = text("cost", cost && costs.share(cost.cost));
+  const isSlight = cost !== undefined && cost.cost < SLIGHT * most;
+  const cell = text(classes("cost", isSlight && "faint"), cost && costs.share(cost.cost));
   cell.style.setProperty("--heat", String((cost?.cost ?? 0) / most));
   return cell;
 }

@@ -83,7 +83,7 @@ export class Finder {
     this.place = place;
     const count = `${figure(place + 1)} of ${figure(stops.length)}`;
     if (this.query) this.status.textContent = stops.length > 0 ? count : "no match";
-    else this.status.textContent = stops.length > 0 ? `${count} marked` : "";
+    else this.status.textContent = stops.length > 0 ? `mark ${count}` : "";
     // A button that is really disabled would drop the keyboard's focus.
     for (const button of this.buttons) button.ariaDisabled = String(stops.length === 0);
   }

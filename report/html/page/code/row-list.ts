@@ -78,7 +78,7 @@ export class RowList<Row> {
   show(place: number, first = place, last = place): void {
     const isFarJump = !this.isInView(place);
     this.cursorPlace = place;
-    if (isFarJump) this.root.scrollTop = ((first + last + 1) * ROW_HEIGHT - this.root.clientHeight) / 2;
+    if (isFarJump) this.root.scrollTop = Math.ceil((first + last - this.room) / 2) * ROW_HEIGHT;
     for (const wanted of [last, first, place]) this.nudgeIntoView(wanted);
     this.draw();
   }

@@ -1,5 +1,6 @@
 import type { SourceLine } from "../../../../emulator/profile/profile.js";
 import { baseName } from "../../../profile/figures.js";
+import type { Subject } from "../../../profile/ranking.js";
 import type { PageData } from "../../data.js";
 import { Costs } from "../costs.js";
 import { box, classes, element, text } from "../dom.js";
@@ -84,7 +85,7 @@ export class Source {
   }
 
   showFocus({ subject, marks }: Focus): void {
-    const line = subject && "file" in subject ? subject : this.program.originAt(marks[0]?.address);
+    const line = subject && this.lineOfSubject(subject);
     this.kinds = new Map();
     // The first mark of a line decides its look.
     for (const { address, kind } of marks.toReversed()) {
@@ -100,6 +101,13 @@ export class Source {
     this.wanted = line;
     const place = this.list.rows.findIndex((row) => "line" in row && row.line === line?.line && row.file === line.file);
     if (place >= 0) this.list.show(place);
+  }
+
+  private lineOfSubject(subject: Subject): SourceLine | undefined {
+    if ("file" in subject) return subject;
+    if ("address" in subject) return this.program.originAt(subject.address);
+    const { file, line } = this.costs.loop(subject.loop) ?? {};
+    return file && line ? { file, line } : undefined;
   }
 
   private rowElement(row: Row): HTMLElement {

@@ -3,13 +3,12 @@ import type { Charge, Cost, Loop, SourceLine } from "../../../../emulator/profil
 import { hex } from "../../../profile/figures.js";
 import type { Detail, Subject } from "../../../profile/ranking.js";
 import { chainText } from "../../../profile/reader.js";
-import type { PageCost } from "../../data.js";
 import type { Costs } from "../costs.js";
 import { box, type Child, element, figure, text } from "../dom.js";
 import type { Actions } from "../focus.js";
 import { causeKeys } from "../key.js";
 import { lineName, type Program } from "../program.js";
-import { amount, cyclesPerTripOf, meanOf, shareOf, tripsOf } from "../wording.js";
+import { amount, cyclesPerTripOf, meanOf, shareOf, tripsOf, withShares } from "../wording.js";
 
 const code = (words: string): HTMLElement => element("code", {}, words);
 const phrases = (...parts: readonly (string | false | undefined)[]): string => parts.filter(Boolean).join(", ");
@@ -17,6 +16,10 @@ const phrases = (...parts: readonly (string | false | undefined)[]): string => p
 /** Nothing, if it has no content. */
 function entry(label: string, ...content: readonly Child[]): Child {
   return content.some(Boolean) && box("entry", text("label", label), box("content", ...content));
+}
+
+function stallsEntry(cost: Cost | undefined): Child {
+  return cost && cost.stallCycles > 0 && entry("stalled", causeKeys({ stalls: cost.stalls }, figure));
 }
 
 export class Describer {
@@ -56,20 +59,13 @@ export class Describer {
       ),
       entry("finding", ...findings),
       entry("advice", ...(cost?.advice ?? []).map((advice) => this.advice(advice))),
+      entry("waits for", ...this.charges(cost?.waitedFor)),
       cost && entry("cost", this.costPhrase(cost)),
       entry("inlined from", origin?.inlinedFrom),
       entry("inlined into", origin?.inlinedInto),
-      ...(cost ? this.stallsAndWaits(cost) : []),
-    ];
-  }
-
-  private stallsAndWaits(cost: PageCost): Child[] {
-    const { stalls, stallCycles, chargedCycles, waitedFor = [], awaitedBy = [], memory } = cost;
-    return [
-      entry("waits for", ...waitedFor.map((charge) => this.charge(charge, stallCycles))),
-      entry("awaited by", ...awaitedBy.map((charge) => this.charge(charge, chargedCycles))),
-      stallCycles > 0 && entry("stalled", causeKeys({ stalls }, figure)),
-      entry("each run", memory),
+      entry("awaited by", ...this.charges(cost?.awaitedBy)),
+      stallsEntry(cost),
+      cost && entry("runs", phrases(figure(cost.runs), cost.pipe && `on the ${cost.pipe} pipe`, cost.memory)),
     ];
   }
 
@@ -81,9 +77,14 @@ export class Describer {
       box("charge", text("share", shareOf(part.cost, cost?.cost ?? 0)), chainText(part.chain)),
     );
     return [
-      box("subject", element("b", { title: line.file }, lineName(line)), code(program.textOf(line)?.trim() ?? "")),
-      entry("cost", phrases(cost && this.costPhrase(cost), amount(addresses.length, "instruction"))),
-      cost && cost.stallCycles > 0 && entry("stalled", causeKeys({ stalls: cost.stalls }, figure)),
+      box(
+        "subject",
+        element("b", { title: line.file }, lineName(line)),
+        text("faint", amount(addresses.length, "instruction")),
+        code(program.textOf(line)?.trim() ?? ""),
+      ),
+      cost && entry("cost", this.costPhrase(cost)),
+      stallsEntry(cost),
       entry("inlined from", ...chains),
     ];
   }
@@ -107,24 +108,30 @@ export class Describer {
     ];
   }
 
-  private costPhrase({ cost, runs, issueCycles, chargedCycles }: Cost): string {
+  private costPhrase({ cost, issueCycles, chargedCycles }: Cost): string {
     const parts = phrases(
       `${figure(issueCycles)} to issue`,
       cost > issueCycles + chargedCycles && `${figure(cost - issueCycles - chargedCycles)} stalled`,
       chargedCycles > 0 && `${figure(chargedCycles)} waited for`,
     );
-    return `${this.costs.share(cost)}, ${amount(cost, "cycle")} in ${amount(runs, "run")} (${parts})`;
+    return `${this.costs.share(cost)}, ${amount(cost, "cycle")}: ${parts}`;
   }
 
   private advice({ text: words, subject }: Detail): HTMLElement {
     return box("", text("advice", words), subject && " ", subject && this.link(subject, "go there"));
   }
 
-  private charge({ address, cycles }: Charge, whole: number): HTMLElement {
-    const origin = this.program.originAt(address);
-    const place = [hex(address), origin && lineName(origin)].filter(Boolean).join(" ");
-    const instruction = code(this.program.instructionAt(address));
-    return box("charge", text("share", shareOf(cycles, whole)), this.link({ address }, place), instruction);
+  private charges(charges: readonly Charge[] = []): HTMLElement[] {
+    return withShares(charges).map(({ address, share }) => {
+      const origin = this.program.originAt(address);
+      const place = [hex(address), origin && lineName(origin)].filter(Boolean).join(" ");
+      return box(
+        "charge",
+        text("share", share),
+        this.link({ address }, place),
+        code(this.program.instructionAt(address)),
+      );
+    });
   }
 
   private link(subject: Subject, words: string): HTMLElement {

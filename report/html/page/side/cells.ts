@@ -7,7 +7,11 @@ import { grouped } from "../wording.js";
 
 /** In characters. Longer words wrap, and longer code takes a line of its own. */
 const WIDEST_WORDS = 22;
-const SWATCH_WIDTH = 2;
+const SWATCH_WIDTH = 3;
+const COLUMNS_OF_CAUSES = ["cause", "mostly"];
+
+const colourOf = (words: string, { name }: Column): string | undefined =>
+  COLUMNS_OF_CAUSES.includes(name) ? colourOfCause(words) : undefined;
 
 function shownText(words: string, { kind }: Column, { subject }: Row): string {
   if (kind === "number") return grouped(words);
@@ -18,7 +22,7 @@ function widthOf({ columns, rows }: Ranking, at: number): number {
   const column = columns[at];
   const lengths = rows.map((row) => {
     const words = shownText(row.cells[at], column, row);
-    return words.length + (colourOfCause(words) ? SWATCH_WIDTH : 0);
+    return words.length + (colourOf(words, column) ? SWATCH_WIDTH : 0);
   });
   const longest = Math.max(...lengths, ...column.name.split(" ").map(({ length }) => length));
   return column.kind === "words" ? Math.min(longest, WIDEST_WORDS) : longest;
@@ -42,7 +46,7 @@ export class Cells {
     return this.ranking.columns.map((column, at) => {
       const words = shownText(row.cells[at], column, row);
       const cell = this.cell(at, this.role, words);
-      const colour = colourOfCause(words);
+      const colour = colourOf(words, column);
       if (colour) cell.prepend(swatch(colour));
       if (column.kind !== "number") cell.title = row.cells[at];
       return cell;

@@ -17,6 +17,8 @@ const TOPICS: Readonly<Record<Topic, string>> = {
   memory: "Memory",
 };
 
+const remark = (words: string): HTMLElement => element("p", { className: "faint" }, words);
+
 /** The findings, and a tab for each topic of the profile. */
 export class Side {
   readonly root: HTMLElement;
@@ -47,12 +49,13 @@ export class Side {
     if (!hasFindingsTab && notes.length > 0) this.addFindingsTab("Notes", text("badge", `${notes.length}`));
   }
 
-  showLaunch({ rankings }: PageLaunch): void {
+  showLaunch({ rankings, outline }: PageLaunch): void {
     this.tables = [...this.topics].flatMap(([topic, { panel }]) => {
       const own = rankings.filter((ranking) => ranking.topic === topic);
       const tables = own.map((ranking) => new RankingTable(ranking, own.length > 1, this.actions));
       panel.replaceChildren(...tables.map(({ root }) => root));
-      if (own.length === 0) panel.append(element("p", { className: "faint" }, "This launch has nothing to list here."));
+      if (own.length === 0) panel.append(remark("This launch has nothing to list here."));
+      if (topic === "overview") panel.append(...outline.map(remark));
       return tables;
     });
   }
