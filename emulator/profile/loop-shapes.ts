@@ -46,10 +46,13 @@ const crossings = (edges: FlowNode["successors"], cycle: Region): number =>
 const highest = (nodes: readonly FlowNode[], score: (node: FlowNode) => number): FlowNode =>
   nodes.reduce((best, node) => (score(node) > score(best) ? node : best));
 
-/** The first branch after the head, if it can leave the loop and most of the loop lies beyond it. */
+/** Beyond this, what comes before an exit is work, such as the first half of a loop that was unrolled. */
+const LONGEST_TEST = 8;
+
+/** A branch soon after the head, if it can leave the loop and most of the loop lies beyond it. */
 function testOf(head: FlowNode, cycle: Region): FlowNode | undefined {
   let node = head;
-  for (let length = 1; 2 * length <= cycle.size; length++) {
+  for (let length = 1; length <= LONGEST_TEST && 2 * length < cycle.size; length++) {
     const successors = [...node.successors.keys()];
     if (successors.length > 1) return successors.every((next) => cycle.has(next)) ? undefined : node;
     [node] = successors;

@@ -45,7 +45,7 @@ const depthOf = ({ parent }: LoopShape): number => (parent ? depthOf(parent) + 1
 
 export function loopsOf(shapes: readonly LoopShape[], ledgers: readonly Ledger[], locator: Locator): Loop[] {
   return [...accountsOfLoops(shapes, ledgers)].map(([shape, accounts], index) => {
-    const { parent, head, entries, trips } = shape;
+    const { parent, head, nodes, entries, trips } = shape;
     const issueCycles = sumOf(accounts, (account) => account.issueCycles);
     const stalls = totalStalls(accounts);
     const cycles = issueCycles + sumOf(Object.values(stalls), (stalled) => stalled);
@@ -55,6 +55,7 @@ export function loopsOf(shapes: readonly LoopShape[], ledgers: readonly Ledger[]
       depth: depthOf(shape),
       function: locator.functionAt(head.address),
       head: head.address,
+      last: nodes[nodes.length - 1].address,
       ranges: rangesOf(shape),
       ...lineOf(shape, locator),
       entries,

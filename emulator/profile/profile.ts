@@ -82,8 +82,9 @@ export interface Loop {
   readonly parent?: number;
   readonly depth: number;
   readonly function: string;
-  /** The instruction at which a trip starts. */
+  /** The instruction at which a trip starts, and its last one by address. */
   readonly head: number;
+  readonly last: number;
   /** Its code, inner loops included, by address. */
   readonly ranges: readonly AddressRange[];
   /** The line of the branch that closes it. */

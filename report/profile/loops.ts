@@ -1,4 +1,4 @@
-import type { Loop, Profile } from "../../emulator/profile/profile.js";
+import type { Loop } from "../../emulator/profile/profile.js";
 import { byCycles } from "../../emulator/profile/sums.js";
 import { plainName } from "../../isa/code-object/demangle.js";
 import { hex, mean } from "./figures.js";
@@ -11,10 +11,9 @@ function partsOfTrip(label: string, parts: readonly (readonly [string, number])[
   return listed.length > 0 ? [{ text: `${label}: ${listed.join(", ")}` }] : [];
 }
 
-function nameOf(loop: Loop, { kernel, instructions }: Profile): string {
-  const { number, parent, head, ranges } = loop;
-  const last = instructions.findLast(({ at }) => at.address < ranges[ranges.length - 1].end);
-  const bounds = `${hex(ranges[0].start)}-${hex(last?.at.address ?? head)}`;
+function nameOf(loop: Loop, kernel: string): string {
+  const { number, parent, last, ranges } = loop;
+  const bounds = `${hex(ranges[0].start)}-${hex(last)}`;
   const where = parent ? `in loop ${parent}` : loop.function !== kernel && `in ${plainName(loop.function)}`;
   return [`loop ${number}`, where, `at ${bounds}`, shortLine(loop)].filter(Boolean).join(" ");
 }
@@ -23,7 +22,7 @@ function rowOf(loop: Loop, reader: ProfileReader): Row {
   const { cycles, trips, entries, cyclesPerTrip, issueCycles, stalls, busyCycles } = loop;
   const figures = [String(trips), String(mean(trips, entries)), cyclesPerTrip.toFixed(1)];
   return {
-    ...reader.timeRow(cycles, ...figures, nameOf(loop, reader.profile)),
+    ...reader.timeRow(cycles, ...figures, nameOf(loop, reader.profile.kernel)),
     subject: { loop: loop.number },
     details: [
       ...partsOfTrip("cycles of a trip", [["issue", issueCycles], ...Object.entries(stalls)], trips),

@@ -44,6 +44,13 @@ const SHAPES = [
     4 + 4 + 20,
   ],
   [
+    "an unrolled loop that ends after its first half",
+    {
+      code: `s_mov_b32 s20, 1\n1: ${WORK}\n${WORK}\ns_cmp_eq_u32 s20, 1\ns_cbranch_scc1 2f\n${WORK}\n${WORK}\n${countDown("s20", "1b")}\n2:`,
+    },
+    [[0, 1, 1]],
+  ],
+  [
     "a loop that is entered in the middle of its code",
     { code: `s_mov_b32 s20, 5\ns_branch 2f\n1: s_nop 0\n2: ${WORK}\n${countDown("s20", "1b")}` },
     [[0, 1, 5]],
