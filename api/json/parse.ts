@@ -56,6 +56,8 @@ export function parseJson(text: string, fileName: string): unknown {
         add(isRounded ? text.slice(offset, offset + length) : value);
       },
       onError(code, offset, length, line, column) {
+        // UTF-16, which the `>` of Windows PowerShell writes, is full of these.
+        if (text.includes("\0")) throw badInput(`${fileName}: this is not UTF-8 text; save it as UTF-8`);
         const name = printParseErrorCode(code);
         const found = length > 0 ? quoted(text.slice(offset, offset + length)) : "the end of the file";
         throw badInput(`${fileName}:${line + 1}:${column + 1}: ${SYNTAX_ERRORS[name] ?? inWords(name)}, at ${found}`);

@@ -73,6 +73,7 @@ const TEXTS = [
   ["", /^launch.json:1:1: value expected/],
   ["[]", /must be an object/],
   ['{\n"groups": [1]\n"args": []}', /^launch.json:3:1: comma expected/],
+  ["{\0}\0", /^launch.json: this is not UTF-8 text/],
   ["{\nkernel: 1}", /^launch.json:2:1: .*double quotes/],
   ['{"groups": 1,\r\n"groups": 2}', /^launch.json:2: key "groups" is repeated/],
   ['{"args": [\n{"u32": 1},\n{"f23": 1}]}', /^launch.json:3: args\[1\]\.f23: unknown key/],
