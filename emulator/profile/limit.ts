@@ -12,6 +12,7 @@ const SATURATED = 0.7;
 const WASTEFUL = 0.25;
 
 type Resource = PipeName | "bandwidth";
+type HoldUp = StallCause | "issue";
 
 const RESOURCES: Readonly<Record<Resource, string>> = {
   matrix: "the matrix pipe",
@@ -22,7 +23,7 @@ const RESOURCES: Readonly<Record<Resource, string>> = {
   bandwidth: "the bandwidth of device memory",
 };
 
-const HOLD_UPS: Readonly<Record<StallCause | "issue", string>> = {
+const HOLD_UPS: Readonly<Record<HoldUp, string>> = {
   issue: "issuing instructions",
   "vector-memory": "waiting for global memory",
   lds: "waiting for LDS",
@@ -76,6 +77,19 @@ function wasteOf(by: Limit["by"], { traffic, capacity }: Evidence): string | und
   return undefined;
 }
 
+/**
+ * What waves spend most time on. Issuing products and queueing for them is not what leaves the matrix pipe idle, so it is
+ * left out, unless the rest is too little to explain that, as when SIMDs have no wave.
+ */
+function holdUpOf({ stalls, waveCycles, accounts }: Evidence, matrixShare: number): readonly [HoldUp, number] {
+  const stalled = Object.entries(stalls) as [StallCause, number][];
+  const issued = waveCycles - sumOf(stalled, ([, cycles]) => cycles);
+  const products = sumOf(accounts, ({ demand, issueCycles }) => (demand.pipe === "matrix" ? issueCycles : 0));
+  const rest = 1 - ratio(products + (stalls["matrix-busy"] ?? 0), waveCycles);
+  if (matrixShare === 0 || rest < (1 - matrixShare) / 2) return largest<HoldUp>([["issue", issued], ...stalled]);
+  return largest<HoldUp>([["issue", issued - products], ...stalled.filter(([cause]) => cause !== "matrix-busy")]);
+}
+
 function mainClauseOf(evidence: Evidence): Limit {
   const [resource, busy] = busiestOf(evidence);
   if (busy >= SATURATED) {
@@ -84,10 +98,8 @@ function mainClauseOf(evidence: Evidence): Limit {
       sentence: `Limited by ${RESOURCES[resource]}, which is in use ${percent(busy)} of the time`,
     };
   }
-  const { stalls, waveCycles, occupancy } = evidence;
-  const stalled = Object.entries(stalls) as [StallCause, number][];
-  const issued = waveCycles - sumOf(stalled, ([, cycles]) => cycles);
-  const [by, cycles] = largest<StallCause | "issue">([["issue", issued], ...stalled]);
+  const { waveCycles, occupancy } = evidence;
+  const [by, cycles] = holdUpOf(evidence, resource === "matrix" ? busy : 0);
   const spent = `${HOLD_UPS[by]} (${percent(ratio(cycles, waveCycles))} of the waves' time)`;
   const left = `the busiest resource, ${RESOURCES[resource]}, is only ${percent(busy)} in use`;
   return { by, sentence: `Limited by ${spent}: with ${occupancy.achieved.toFixed(1)} waves per SIMD, ${left}` };

@@ -19,6 +19,8 @@ export class WaveClock {
   isBlocked = false;
   /** The instruction at which its stalls are counted: the one that it has issued, until it is given the next. */
   private address = 0;
+  /** Until when its own latest product holds the matrix core. */
+  private matrixHeldUntil = 0;
 
   constructor(
     target: Target,
@@ -40,7 +42,10 @@ export class WaveClock {
     this.address = address;
     this.pipe = timing.pipe;
     const cycle = this.interlocks.approach(timing);
-    if (cycle > this.readyAt) this.stallUntil(cycle, "dependency");
+    if (cycle <= this.readyAt) return;
+    // A chain of products keeps the core full, and would go no faster if they were independent.
+    if (timing.pipe === Pipe.matrix) this.stallUntil(Math.min(cycle, this.matrixHeldUntil), "matrix-busy");
+    this.stallUntil(cycle, "dependency");
   }
 
   /** Issues at `readyAt`. */
@@ -48,6 +53,7 @@ export class WaveClock {
     const cycle = this.readyAt;
     this.readyAt += timing.issueCycles;
     this.log?.issue(this.address, cycle, this.readyAt);
+    if (timing.pipe === Pipe.matrix) this.matrixHeldUntil = cycle + timing.sideCycles;
     if (timing.pause > 0) this.stallUntil(this.readyAt + timing.pause, "sleep");
     if (timing.pipe !== Pipe.branch) return;
     this.stallUntil(cycle + (branches ? this.parameters.branchTaken : this.parameters.branchNotTaken), "branch");

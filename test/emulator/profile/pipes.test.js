@@ -120,7 +120,17 @@ test("one wave keeps one of four matrix pipes busy, and the limit says that the 
   const { pipes, limit } = (await profileRow({ ...LONE, code: times(1000, MFMA) })).profile;
   assert.is(pipes.matrix.busyCycles, 1000 * 8 * 4);
   assert.ok(pipes.matrix.share > 0.24 && pipes.matrix.share <= 0.25);
+  assert.is(limit.by, "matrix-busy");
   assert.match(limit.sentence, /the grid fills only 1 of 304 units/);
+});
+
+test("a chain of products stalls for the matrix pipe, and the limit is what leaves that pipe idle", async () => {
+  // Each round is 16 products of 32 cycles, of which 4 are issue, and then a shorter sleep of about 6 * 64 cycles.
+  const code = times(10, `${times(16, MFMA)}\ns_sleep 6`);
+  const { stalls, limit } = (await profileRow({ target: "gfx942", groupSize: 256, code }, ONE_UNIT)).profile;
+  assert.is(stalls["matrix-busy"], 4 * 10 * 15 * 28);
+  assert.ok(stalls["matrix-busy"] > stalls.sleep);
+  assert.is(limit.by, "sleep");
 });
 
 test("conflicts and scattered accesses are ranked, and a row that only starts inside a line is none", async () => {
