@@ -116,7 +116,7 @@ test("the wheel zooms, dragging pans, and All shows the whole launch again", asy
   const { page } = await pageOf("profile", ...ADD);
   await page.getByLabel("Show all cycles").click();
   const whole = await cyclesInView(page);
-  await page.locator(".all-waves canvas").hover({ position: { x: 700, y: 50 } });
+  await page.locator(".all-waves canvas").hover({ position: { x: 700, y: 10 } });
   await page.mouse.wheel(0, -400);
   await page.getByText(`cycles ${whole.start} to`).waitFor({ state: "detached" });
   const zoomed = await cyclesInView(page);

@@ -47,6 +47,7 @@ class Page {
       this.timeline = new TimelinePanel({
         instructionAt: (address) => this.program.instructionAt(address),
         chooseSpan: (address, blamed) => this.show(focusOfSpan(address, blamed)),
+        chooseLoop: (loop) => this.choose({ loop }),
         chooseNothing: () => this.show(NOTHING),
       });
     }
@@ -117,7 +118,7 @@ class Page {
 
   private show(focus: Focus): void {
     this.showInCode(focus);
-    this.timeline?.mark(focus.marks, focus.finding?.sighting);
+    this.timeline?.mark(focus);
   }
 
   private showInCode(focus: Focus): void {

@@ -50,9 +50,9 @@ export class Ends extends Pane {
   }
 
   protected rowsOf({ recording }: Scene): Row[] {
-    return this.flags.map(({ issue: { wave } }, row) => {
+    return this.flags.map(({ issue: { wave, cycle } }, row) => {
       const [track, name] = [recording.activityOf(wave), recording.waveName(wave)];
-      return { wave, track, name, isFlagged: true, top: row * ROW_HEIGHT + 2, bottom: (row + 1) * ROW_HEIGHT };
+      return { wave, track, name, cycle, isFlagged: true, top: row * ROW_HEIGHT + 2, bottom: (row + 1) * ROW_HEIGHT };
     });
   }
 

@@ -27,19 +27,19 @@ interface Binding<Target> {
   readonly keys: Readonly<Record<string, (target: Target) => void>>;
 }
 
-function goTo(scene: Scene, cycle: number): void {
-  scene.cycle = scene.view.limit(Math.round(cycle));
-  scene.view.reveal(scene.cycle, scene.cycle + 1);
+function goToRow({ scene, pane }: KeyTarget, rows: number): void {
+  pane.moveCursor(rows);
+  scene.goTo(pane.cursorCycle ?? scene.anchor);
 }
 
 function goToSpan({ scene, pane }: KeyTarget, from: number, direction: number): void {
   const hit = pane.hit(scene, from);
   const span = hit && scene.recording.spanBeside(hit.track, from, direction);
-  if (span !== undefined) goTo(scene, scene.recording.spans.start[span]);
+  if (span !== undefined) scene.goTo(scene.recording.spans.start[span]);
 }
 
 const stride = ({ scene }: KeyTarget, direction: number): void =>
-  goTo(scene, scene.anchor + direction * Math.max(1, STRIDE * scene.view.cycles));
+  scene.goTo(scene.anchor + direction * Math.max(1, STRIDE * scene.view.cycles));
 
 /** They work wherever the focus is, but for a field of text. */
 export const PAGE_KEYS: readonly Binding<Scene>[] = [
@@ -62,10 +62,10 @@ export const CURSOR_KEYS: readonly Binding<KeyTarget>[] = [
     names: "↑ ↓ PageUp PageDown",
     meaning: "move the cursor over waves, or over one wave's tracks",
     keys: {
-      ArrowUp: ({ pane }) => pane.moveCursor(-1),
-      ArrowDown: ({ pane }) => pane.moveCursor(1),
-      PageUp: ({ pane }) => pane.moveCursor(-PAGE_OF_ROWS),
-      PageDown: ({ pane }) => pane.moveCursor(PAGE_OF_ROWS),
+      ArrowUp: (target) => goToRow(target, -1),
+      ArrowDown: (target) => goToRow(target, 1),
+      PageUp: (target) => goToRow(target, -PAGE_OF_ROWS),
+      PageDown: (target) => goToRow(target, PAGE_OF_ROWS),
     },
   },
   {

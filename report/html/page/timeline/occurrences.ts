@@ -1,14 +1,16 @@
+import { TRACK } from "../../../tracks.js";
+import type { Focus } from "../focus.js";
 import type { Recording } from "./recording.js";
 import { firstWhere } from "./search.js";
 
-/** One pass of a wave through the chosen instructions, with its stalls there. */
+/** A trip of the chosen loop, or one pass of a wave through the chosen instructions, with its stalls there. */
 export interface Occurrence {
   readonly start: number;
   end: number;
 }
 
 /** A pass ends where the wave leaves the instructions, or comes to the first of them again, as it does in a loop. */
-export function occurrencesIn(recording: Recording, wave: number, addresses: ReadonlySet<number>): Occurrence[] {
+function passesThrough(recording: Recording, wave: number, addresses: ReadonlySet<number>): Occurrence[] {
   const { tracks, spans } = recording;
   const track = recording.activityOf(wave);
   const occurrences: Occurrence[] = [];
@@ -25,6 +27,21 @@ export function occurrencesIn(recording: Recording, wave: number, addresses: Rea
     pass.occurrence.end = spans.end[span];
   }
   return occurrences;
+}
+
+function tripsOf(recording: Recording, wave: number, loop: number): Occurrence[] {
+  const { tracks, spans } = recording;
+  const trips: Occurrence[] = [];
+  for (const track of recording.tracksOf(wave, TRACK.trips))
+    for (let span = tracks.firstSpan[track]; span < tracks.endSpan[track]; span++)
+      if (spans.loop[span] === loop) trips.push({ start: spans.start[span], end: spans.end[span] });
+  return trips.sort((a, b) => a.start - b.start);
+}
+
+export function occurrencesIn(recording: Recording, wave: number, { marks, subject }: Focus): Occurrence[] {
+  if (subject && "loop" in subject) return tripsOf(recording, wave, subject.loop);
+  const chosen = marks.filter(({ kind }) => kind === "chosen").map(({ address }) => address);
+  return chosen.length > 0 ? passesThrough(recording, wave, new Set(chosen)) : [];
 }
 
 /** The index of the one that is nearest to a cycle. There must be one. */

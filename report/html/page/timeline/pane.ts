@@ -8,6 +8,8 @@ import { GUTTER } from "./viewport.js";
 /** Its pixels count from the top of all that the pane can scroll to. They need not be whole. */
 export interface Row extends Band {
   readonly name?: string;
+  /** Where the cursor goes when it comes to the row. */
+  readonly cycle?: number;
 }
 
 /** Rows of tracks under the ruler, with a cursor. Only what is in view is drawn. */
@@ -42,6 +44,10 @@ export abstract class Pane {
   hit({ recording }: Scene, cycle: number, index = this.cursorRow): Hit | undefined {
     const row = this.rows.at(index);
     return row && { wave: row.wave, track: row.track, cycle, span: recording.spanAt(row.track, cycle) };
+  }
+
+  get cursorCycle(): number | undefined {
+    return this.rows.at(this.cursorRow)?.cycle;
   }
 
   putCursor(index: number): void {

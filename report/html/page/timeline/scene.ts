@@ -1,5 +1,5 @@
 import type { SightedEnd } from "../../../../emulator/engines/cycle/sightings.js";
-import type { Mark } from "../focus.js";
+import { type Focus, NOTHING } from "../focus.js";
 import { nearestTo, type Occurrence, occurrencesIn } from "./occurrences.js";
 import type { Recording } from "./recording.js";
 import { Viewport } from "./viewport.js";
@@ -24,12 +24,12 @@ export class Scene {
   cycle = Number.NaN;
   /** Those of the chosen finding. */
   ends: readonly SightedEnd[] = [];
-  /** The passes of `wave` through the chosen instructions, and the index of the present one. */
+  /** Those of what is chosen, in `wave`, and the index of the present one. */
   occurrences: readonly Occurrence[] = [];
   occurrence = 0;
   /** The operation for which the stall under the pointer or the cursor waited. */
   awaited: number | undefined;
-  private chosen: ReadonlySet<number> = new Set();
+  private focus = NOTHING;
   private marked: ReadonlySet<number> = new Set();
   private spansOfEnds: ReadonlySet<number> = new Set();
 
@@ -46,16 +46,16 @@ export class Scene {
   }
 
   get hasChosen(): boolean {
-    return this.chosen.size > 0;
+    return this.focus.marks.some(({ kind }) => kind === "chosen");
   }
 
   /** A finding picks out the very runs that took part in it, and any other choice all runs of its instructions. */
-  mark(marks: readonly Mark[], ends: readonly SightedEnd[]): void {
-    const addressesOf = (some: readonly Mark[]): Set<number> => new Set(some.map(({ address }) => address));
+  mark(focus: Focus): void {
+    const ends = focus.finding?.sighting?.ends ?? [];
     const issues = ends.flatMap(({ issue }) => issue ?? []);
     this.ends = ends;
-    this.marked = addressesOf(ends.length > 0 ? [] : marks);
-    this.chosen = addressesOf(marks.filter(({ kind }) => kind === "chosen"));
+    this.focus = focus;
+    this.marked = new Set(ends.length > 0 ? [] : focus.marks.map(({ address }) => address));
     this.spansOfEnds = new Set(issues.flatMap(({ wave, cycle }) => this.recording.spansOfIssue(wave, cycle)));
     this.chooseWave(issues[0]?.wave ?? this.waveThatRanChosen());
     if (issues.length > 0) this.frame(issues.map(({ cycle }) => cycle));
@@ -64,7 +64,7 @@ export class Scene {
 
   chooseWave(wave: number): void {
     this.wave = wave;
-    this.occurrences = this.hasChosen ? occurrencesIn(this.recording, wave, this.chosen) : [];
+    this.occurrences = occurrencesIn(this.recording, wave, this.focus);
     this.occurrence = this.occurrences.length > 0 ? nearestTo(this.occurrences, this.anchor) : 0;
   }
 
@@ -78,6 +78,11 @@ export class Scene {
     if (isAtCursor) return;
     this.cycle = start;
     this.view.reveal(start, end);
+  }
+
+  goTo(cycle: number): void {
+    this.cycle = this.view.limit(Math.round(cycle));
+    this.view.reveal(this.cycle, this.cycle + 1);
   }
 
   isWaveOfFinding(wave: number): boolean {
@@ -105,8 +110,8 @@ export class Scene {
 
   /** The present wave, unless only others ran the chosen instructions. */
   private waveThatRanChosen(): number {
-    const { recording, chosen } = this;
-    const ran = (wave: number): boolean => occurrencesIn(recording, wave, chosen).length > 0;
+    const { recording, focus } = this;
+    const ran = (wave: number): boolean => occurrencesIn(recording, wave, focus).length > 0;
     if (!this.hasChosen || ran(this.wave)) return this.wave;
     return [...recording.waves.group.keys()].find(ran) ?? this.wave;
   }

@@ -1,11 +1,11 @@
 import { STALL_CAUSES } from "../../../../emulator/profile/causes.js";
-import { box, element, figure, segment, text } from "../dom.js";
+import { box, element, swatch, text } from "../dom.js";
 import { ISSUE_COLOUR, STALL_COLOURS } from "../palette.js";
 import type { Arrangement } from "./all-waves.js";
 import { MATRIX_COLOUR } from "./colours.js";
 import { CURSOR_KEYS, PAGE_KEYS, ZOOM_STEP, zoom } from "./keys.js";
 import type { Scene } from "./scene.js";
-import { cyclesText } from "./words.js";
+import { cyclesText, occurrenceText } from "./words.js";
 
 const POINTER_HELP = [
   { names: "Wheel", meaning: "zoom, with Ctrl over a pane that scrolls" },
@@ -19,7 +19,8 @@ export interface ToolbarActions {
   arrange(): void;
 }
 
-const keyEntry = (colour: string, name: string): HTMLElement => text("entry", text("chip", segment(colour, 1)), name);
+const keyEntry = (colour: string, name: string): HTMLElement => element("li", {}, swatch(colour), name);
+const keyList = (...entries: readonly HTMLElement[]): HTMLElement => element("ul", { className: "key" }, ...entries);
 
 function help(): HTMLElement[] {
   const rows = [...POINTER_HELP, ...PAGE_KEYS, ...CURSOR_KEYS].flatMap(({ names, meaning }) => [
@@ -31,7 +32,8 @@ function help(): HTMLElement[] {
     "div",
     { className: "timeline-help", popover: "auto" },
     element("dl", {}, ...rows),
-    box("key", "Stalls:", ...stalls),
+    element("h2", {}, "Stalls"),
+    keyList(...stalls),
   );
   return [element("button", { ariaLabel: "Help for the timeline", popoverTargetElement: sheet }, "Help"), sheet];
 }
@@ -40,7 +42,7 @@ function help(): HTMLElement[] {
 export class Toolbar {
   readonly root: HTMLElement;
   private readonly matrixEntry = keyEntry(MATRIX_COLOUR, "matrix");
-  readonly key = box("key", keyEntry(ISSUE_COLOUR, "issue"), this.matrixEntry);
+  readonly key = keyList(keyEntry(ISSUE_COLOUR, "issue"), this.matrixEntry);
   private readonly range = element("output", { ariaLive: "off" });
   private readonly place = text("place");
   private readonly occurrences: HTMLElement;
@@ -81,14 +83,14 @@ export class Toolbar {
     return { fit: this.fit.checked, bySimd: this.bySimd.checked };
   }
 
-  show({ recording: { timeline }, view, hasChosen, occurrence, occurrences }: Scene): void {
-    const place =
-      occurrences.length > 0 ? `${figure(occurrence + 1)} of ${figure(occurrences.length)}` : "not in this wave";
+  show(scene: Scene): void {
+    const { recording, view, hasChosen } = scene;
+    const { matrix, truncated } = recording.timeline;
     this.occurrences.hidden = !hasChosen;
-    this.matrixEntry.hidden = timeline.matrix.length === 0;
-    write(this.place, place);
+    this.matrixEntry.hidden = matrix.length === 0;
+    write(this.place, occurrenceText(scene));
     write(this.range, cyclesText(view.start, view.end));
-    write(this.warning, timeline.truncated ? TRUNCATED : "");
+    write(this.warning, truncated ? TRUNCATED : "");
   }
 }
 

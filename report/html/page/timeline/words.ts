@@ -70,11 +70,15 @@ export function describe({ recording, ends }: Scene, hit: Hit): HTMLElement[] {
   const roles = ends.filter(({ issue }) => isOfInstruction && issue?.wave === wave && issue.cycle === start);
   const trips = kind === TRACK.trips ? [] : tripsAt(recording, wave, start);
   return [
-    ...roles.map(({ role }) => text("role", role)),
+    ...roles.map(({ role }) => text("end", role)),
     ...describeSpan(recording, hit),
     ...trips.map((trip) => text("", trip)),
     text("faint", `group ${recording.waveName(wave)}, on ${recording.simdName(wave)}`),
   ];
+}
+
+export function occurrenceText({ occurrences, occurrence }: Scene): string {
+  return occurrences.length > 0 ? `${figure(occurrence + 1)} of ${figure(occurrences.length)}` : "not in this wave";
 }
 
 /** What an end of a finding was, and when. Only the innermost trip is named. */
