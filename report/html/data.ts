@@ -82,8 +82,8 @@ export interface PageLaunch
 
 export interface PageData extends PageCode {
   readonly kernel: string;
-  /** The target and the file. */
-  readonly subject: string;
+  readonly target?: string;
+  readonly file?: string;
   readonly verdict: string;
   readonly isClean: boolean;
   readonly instructions: number;

@@ -33,7 +33,8 @@ export function pageData(report: Report, recorded: Recorded): PageData {
   const { kernel = "", file, target, stats, expectations = [], error } = report;
   return {
     kernel: plainName(kernel),
-    subject: [target, file].filter(Boolean).join(" · "),
+    target,
+    file,
     verdict: verdictText(report),
     isClean: isClean(report),
     instructions: stats?.instructions ?? 0,

@@ -41,7 +41,7 @@ export class Header {
     switches: HTMLElement,
     showLaunch: (launch: number) => void,
   ) {
-    const { launches, subject, verdict, isClean } = data;
+    const { launches, target, file = "", verdict, isClean } = data;
     this.picker = element(
       "select",
       { ariaLabel: "Launch", onchange: () => showLaunch(this.picker.selectedIndex) },
@@ -49,11 +49,10 @@ export class Header {
     );
     const headline = box(
       "headline",
-      box("title", this.name, element("span", { className: "faint", title: subject }, subject)),
+      box("title", this.name, text("target", target), element("span", { className: "faint", title: file }, file)),
       text(`verdict ${isClean ? "clean" : "faulty"}`, verdict),
       launches.length > 1 && this.picker,
-      this.facts,
-      switches,
+      box("tail", this.facts, switches),
     );
     this.root = element("header", {}, headline, this.summary);
   }

@@ -52,10 +52,9 @@ function lineCells(line: PageLine, { program, costs, marks }: RowContext): Child
   const { address, instruction } = line;
   const cost = costs.at(address);
   const roles = (marks.get(address) ?? []).flatMap(({ role }) => role ?? []);
-  const tags = [
-    ...roles.map((role) => text("tag", role)),
-    ...(cost?.advice ?? []).map((advice) => text("advice", advice.text.split(":")[0])),
-  ];
+  const advice = (cost?.advice ?? []).map((one) => text("advice", one.text.split(":")[0]));
+  // Both would leave too little of the instruction.
+  const tags = roles.length > 0 ? roles.map((role) => text("tag", role)) : advice;
   return [
     text("address", address.toString(16)),
     originCell(line, program),

@@ -93,12 +93,15 @@ export class Describer {
     const { number, parent, file, line, trips, cycles, issueCycles, stalls, busyCycles } = loop;
     const each = (total: number): string => meanOf(total, trips);
     const pipes = Object.entries(busyCycles).map(([pipe, busy]) => `${pipe} ${each(busy)}`);
+    const bounds = loop.ranges.map(
+      (range) => `${hex(range.start)}-${hex(this.program.addressesIn(range).at(-1) ?? range.end)}`,
+    );
     const origin = file !== undefined && line !== undefined && { file, line };
     return [
       box(
         "subject",
         element("b", {}, `loop ${number}`),
-        text("faint", loop.ranges.map(({ start, end }) => `${hex(start)} to ${hex(end)}`).join(", ")),
+        text("faint", bounds.join(", ")),
         origin && this.link(origin, lineName(origin)),
         parent !== undefined && this.link({ loop: parent }, `in loop ${parent}`),
       ),
@@ -108,13 +111,15 @@ export class Describer {
     ];
   }
 
-  private costPhrase({ cost, issueCycles, chargedCycles }: Cost): string {
+  private costPhrase({ cost, issueCycles, stallCycles, chargedCycles }: Cost): string {
+    const ownStall = cost - issueCycles - chargedCycles;
     const parts = phrases(
       `${figure(issueCycles)} to issue`,
-      cost > issueCycles + chargedCycles && `${figure(cost - issueCycles - chargedCycles)} stalled`,
+      ownStall > 0 && `${figure(ownStall)} stalled`,
       chargedCycles > 0 && `${figure(chargedCycles)} waited for`,
     );
-    return `${this.costs.share(cost)}, ${amount(cost, "cycle")}: ${parts}`;
+    const passedOn = stallCycles > ownStall ? `. ${figure(stallCycles - ownStall)} more go to what it waits for` : "";
+    return `${this.costs.share(cost)}, ${amount(cost, "cycle")}: ${parts}${passedOn}`;
   }
 
   private advice({ text: words, subject }: Detail): HTMLElement {

@@ -78,6 +78,7 @@ export class RankingTable {
   /** A click on one that has no subject chooses its row's. */
   private noteOf({ text, subject, isAdvice }: Detail, rowSubject: Subject | undefined): HTMLElement {
     const note = line(classes("note", isAdvice && "advice"), this.cells.whole(text));
+    note.title = text;
     if (subject) this.offer(note, subject);
     else if (rowSubject) this.listenToPointer(note, rowSubject);
     return note;
