@@ -22,7 +22,7 @@ function originOf(instruction: ListedInstruction): Origin | undefined {
 }
 
 /** `input` is the file that the command was given. */
-export function codeOf({ listing, sources = new Map() }: Recorded, input: string | undefined): PageCode {
+export function codeOf({ listing, sources = new Map() }: Recorded, input = ""): PageCode {
   const origins: Origin[] = [];
   const places = new Map<string, number>();
 
@@ -41,11 +41,13 @@ export function codeOf({ listing, sources = new Map() }: Recorded, input: string
     return { name: plainName(name), lines };
   }
 
+  const isOwnText = ({ file, inlinedFrom, inlinedInto }: Origin): boolean =>
+    file === input && !inlinedFrom && !inlinedInto;
   const functions = listing.map(functionOf);
   return {
     listing: functions,
     origins,
     sources: [...sources].map(([file, excerpt]) => ({ file, ...excerpt })),
-    isAssembly: origins.every(({ file }) => file === input) && ASSEMBLY_FILE.test(input ?? ""),
+    isPlainAssembly: ASSEMBLY_FILE.test(input) && origins.every(isOwnText),
   };
 }

@@ -53,8 +53,8 @@ export interface PageCode {
   readonly listing: readonly PageFunction[];
   readonly origins: readonly Origin[];
   readonly sources: readonly (SourceExcerpt & { readonly file: string })[];
-  /** Whether the source is the assembly of the listing itself. */
-  readonly isAssembly: boolean;
+  /** Whether the source is assembly without macros, which says little beside its listing. */
+  readonly isPlainAssembly: boolean;
 }
 
 export interface PageCost extends Omit<InstructionCost, "at" | "memory"> {

@@ -3,6 +3,7 @@ import type { Timeline } from "../../emulator/engines/cycle/recording.js";
 import { plainName } from "../../isa/code-object/demangle.js";
 import { descriptionOf, type Finding, type Location } from "../../isa/finding.js";
 import { isClean, mismatchLines, notesOf, occurrenceOf, placeOf, verdictText } from "../phrases.js";
+import { chainText } from "../profile/reader.js";
 import type { Recorded } from "../recorded.js";
 import type { Report } from "../report.js";
 import { sightingOf } from "../tracks.js";
@@ -11,7 +12,8 @@ import type { PageData, PageEnd, PageFinding } from "./data.js";
 import { launchOf } from "./launch-data.js";
 
 function endOf(role: string, at: Location): PageEnd {
-  return { role, address: at.address, instruction: at.instruction, place: placeOf(at) };
+  const place = placeOf(at) + (at.inlinedAt?.length ? `, inlined into ${chainText(at.inlinedAt)}` : "");
+  return { role, address: at.address, instruction: at.instruction, place };
 }
 
 function findingOf(finding: Finding, timelines: readonly Timeline[]): PageFinding {

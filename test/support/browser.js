@@ -47,9 +47,12 @@ export async function openPage(file, options = {}) {
 export const nextFrame = (page) => page.evaluate(() => new Promise(requestAnimationFrame));
 
 /** What axe-core finds serious or critical. It comes in through the debugger, so the page's policy stays in force. */
-export async function accessibilityFaults(page) {
+export async function accessibilityFaults(page, selector = "html") {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ["violations"] }));
+  const { violations } = await page.evaluate(
+    (part) => window.axe.run(part, { preload: false, resultTypes: ["violations"] }),
+    selector,
+  );
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));

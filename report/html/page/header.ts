@@ -7,12 +7,14 @@ import { shareOf } from "./wording.js";
 const fact = (value: string, label: string, title = ""): HTMLElement =>
   element("span", { className: "fact", title }, element("b", {}, value), ` ${label}`);
 
+const wavesFact = (waves: number): HTMLElement => fact(figure(waves), waves === 1 ? "wave" : "waves");
+
 function factsOf(data: PageData, launch: PageLaunch | undefined): HTMLElement[] {
-  if (!launch) return [fact(figure(data.instructions), "instructions"), fact(figure(data.waves), "waves")];
+  if (!launch) return [fact(figure(data.instructions), "instructions"), wavesFact(data.waves)];
   const { achieved, wavesPerSimd } = launch.occupancy;
   return [
     fact(figure(launch.cycles), "cycles, estimated", "From the dispatch to the end of the last wave"),
-    fact(figure(launch.waves), "waves"),
+    wavesFact(launch.waves),
     fact(`${achieved} of ${wavesPerSimd}`, "waves per SIMD", "Achieved, of those that fit"),
   ];
 }

@@ -11,7 +11,7 @@ export interface Panes {
   readonly details: HTMLElement;
   readonly source?: HTMLElement;
   readonly timeline?: HTMLElement;
-  /** The source of an assembly file says little beside its listing. */
+  /** At first, and if the window is wide. */
   readonly isSourceShown: boolean;
 }
 

@@ -57,7 +57,7 @@ class Page {
       details: this.details.root,
       source: this.source?.root,
       timeline: this.timeline?.root,
-      isSourceShown: !data.isAssembly,
+      isSourceShown: !data.isPlainAssembly,
     });
     this.header = new Header(data, switches, (launch) => this.openLaunch(launch));
     document.title = `${data.kernel} - wavesan`;

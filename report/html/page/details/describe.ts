@@ -10,6 +10,8 @@ import { causeKeys } from "../key.js";
 import { lineName, type Program } from "../program.js";
 import { amount, cyclesPerTripOf, meanOf, shareOf, tripsOf, withShares } from "../wording.js";
 
+const MOST_CHARGES = 64;
+
 const code = (words: string): HTMLElement => element("code", {}, words);
 const phrases = (...parts: readonly (string | false | undefined)[]): string => parts.filter(Boolean).join(", ");
 
@@ -59,11 +61,11 @@ export class Describer {
       ),
       entry("finding", ...findings),
       entry("advice", ...(cost?.advice ?? []).map((advice) => this.advice(advice))),
-      entry("waits for", ...this.charges(cost?.waitedFor)),
+      entry("waits for", ...this.charges(withShares(cost?.waitedFor ?? []))),
       cost && entry("cost", this.costPhrase(cost)),
       entry("inlined from", origin?.inlinedFrom),
       entry("inlined into", origin?.inlinedInto),
-      entry("awaited by", ...this.charges(cost?.awaitedBy)),
+      entry("awaited by", ...this.charges(cost?.awaitedBy ?? [])),
       stallsEntry(cost),
       cost && entry("runs", phrases(figure(cost.runs), cost.pipe && `on the ${cost.pipe} pipe`, cost.memory)),
     ];
@@ -107,6 +109,7 @@ export class Describer {
       ),
       entry("cost", phrases(this.costs.share(cycles), amount(cycles, "cycle"), amount(trips, "trip"), tripsOf(loop))),
       entry("each trip", box("", cyclesPerTripOf(loop)), causeKeys({ issueCycles, stalls }, each)),
+      entry("starts at", loop.head !== loop.ranges[0].start && this.link({ address: loop.head }, hex(loop.head))),
       entry("pipes", pipes.length > 0 && `busy for each trip: ${pipes.join(", ")}`),
     ];
   }
@@ -126,17 +129,14 @@ export class Describer {
     return box("", text("advice", words), subject && " ", subject && this.link(subject, "go there"));
   }
 
-  private charges(charges: readonly Charge[] = []): HTMLElement[] {
-    return withShares(charges).map(({ address, share }) => {
+  private charges(charges: readonly (Charge & { readonly share?: string })[]): Child[] {
+    const listed = charges.slice(0, MOST_CHARGES).map(({ address, cycles, share = figure(cycles) }) => {
       const origin = this.program.originAt(address);
       const place = [hex(address), origin && lineName(origin)].filter(Boolean).join(" ");
-      return box(
-        "charge",
-        text("share", share),
-        this.link({ address }, place),
-        code(this.program.instructionAt(address)),
-      );
+      const instruction = code(this.program.instructionAt(address));
+      return box("charge", text("share", share), this.link({ address }, place), instruction);
     });
+    return [...listed, charges.length > MOST_CHARGES && `and ${figure(charges.length - MOST_CHARGES)} more`];
   }
 
   private link(subject: Subject, words: string): HTMLElement {
