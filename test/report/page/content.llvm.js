@@ -30,7 +30,9 @@ test("every row of the text report's tables is on the page", async () => {
     .locator(".limit, .panel > p, .ranking h2, .ranking [role=row]")
     .evaluateAll((parts) => parts.map((part) => [...part.childNodes].map((cell) => cell.textContent).join(" ")));
   const printed = wavesan(ATTENTION).stdout;
-  const lines = printed.slice(printed.indexOf("flash_attention: an"), printed.lastIndexOf("flash_attention on")).split("\n");
+  const lines = printed
+    .slice(printed.indexOf("flash_attention: an"), printed.lastIndexOf("flash_attention on"))
+    .split("\n");
   assert.ok(lines.length > 80);
   const onPage = new Set(["", ...shown.map(plain)]);
   assert.equal(
