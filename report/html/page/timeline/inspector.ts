@@ -59,7 +59,8 @@ export class Inspector {
   }
 
   private hover(pane: Pane, x: number, y: number, { clientX, clientY }: MouseEvent): void {
-    const [{ scene }, row] = [this.display, pane.rowAt(y)];
+    const { scene } = this.display;
+    const row = scene && pane.rowAt(scene, y);
     const hit = scene && row !== undefined && x >= 0 && pane.hit(scene, Math.floor(scene.view.cycleAt(x)), row);
     if (hit) this.describe(scene, hit, clientX, clientY);
     else this.hide();
@@ -67,7 +68,8 @@ export class Inspector {
 
   /** The gutter, left of 0, has the wave's name. */
   private click(pane: Pane, x: number, y: number): void {
-    const [{ scene }, row] = [this.display, pane.rowAt(y)];
+    const { scene } = this.display;
+    const row = scene && pane.rowAt(scene, y);
     if (!scene || row === undefined) return;
     pane.putCursor(row);
     scene.goTo(x >= 0 ? Math.floor(scene.view.cycleAt(x)) : (pane.cursorCycle ?? scene.anchor));
@@ -109,6 +111,8 @@ export class Inspector {
     if (!hit) return;
     pane.scrollToCursor();
     this.display.draw();
+    // In a low split, the whole panel scrolls.
+    pane.cursor.scrollIntoView({ block: "nearest" });
     const { left, top } = pane.cursor.getBoundingClientRect();
     this.announce(this.describe(scene, hit, left, top));
   }

@@ -34,11 +34,19 @@ export abstract class Pane {
     this.moveCursor(0);
   }
 
-  /** `y` is the canvas's. */
-  rowAt(y: number): number | undefined {
+  /** `y` is the canvas's. Among rows too thin to aim at, a wave of the finding takes as much as its outline does. */
+  rowAt(scene: Scene, y: number): number | undefined {
+    const { rows } = this;
     const offset = y + this.root.scrollTop;
     const index = this.firstRowBelow(offset);
-    return index < this.rows.length && this.rows[index].top <= offset ? index : undefined;
+    if (index === rows.length || rows[index].top > offset) return undefined;
+    const reach = Math.max(LEAST_OUTLINE - (rows[index].bottom - rows[index].top), 0);
+    const first = this.firstRowBelow(offset - reach);
+    const near = rows.slice(first, this.firstRowBelow(offset + reach) + 1);
+    const marked = scene.isWaveOfFinding(rows[index].wave)
+      ? -1
+      : near.findIndex(({ wave }) => scene.isWaveOfFinding(wave));
+    return marked < 0 ? index : first + marked;
   }
 
   hit({ recording }: Scene, cycle: number, index = this.cursorRow): Hit | undefined {
@@ -118,7 +126,7 @@ export abstract class Pane {
     const cycles = span === undefined ? [anchor, anchor] : [start[span], end[span]];
     const [left, right] = cycles.map((cycle) => clamp(view.xOf(cycle), 0, view.width));
     Object.assign(this.cursor.style, {
-      left: `${GUTTER + left}px`,
+      left: `${GUTTER + Math.min(left, view.width - LEAST_OUTLINE / 2)}px`,
       width: `${Math.max(right - left, LEAST_OUTLINE / 2)}px`,
       top: `${row.top}px`,
       height: `${Math.max(row.bottom - row.top - 1, LEAST_OUTLINE / 2)}px`,
