@@ -1,7 +1,9 @@
 // Times the page of `--html` in Chromium while it zooms and pans, after `npm run build`.
 //   node bench/page.js
 // The same launch is recorded with few events and with a million, so that the ratio shows what the events cost.
+// Each is timed with nothing chosen, and with a loop chosen, which fades the rest and outlines a trip.
 import { statSync } from "node:fs";
+import { loadavg } from "node:os";
 import { join } from "node:path";
 import { scratchDirectory, wavesan } from "../test/cli/support.js";
 import { closeBrowser, openPage } from "../test/support/browser.js";
@@ -26,6 +28,21 @@ async function millisecondsUsed(session) {
   return 1000 * metrics.find(({ name }) => name === "ThreadTime").value;
 }
 
+const round = (value) => Number(value.toFixed(1));
+
+async function frameTime(page, session, keys) {
+  const before = await millisecondsUsed(session);
+  await page.evaluate(pressEach, keys);
+  return round(((await millisecondsUsed(session)) - before) / keys.length);
+}
+
+/** The track under the wave's activity has its trips. */
+async function chooseLoop(page) {
+  await page.locator(".one-wave").focus();
+  for (const key of ["ArrowDown", "Home", "Enter"]) await page.keyboard.press(key);
+  await page.getByLabel("Next occurrence").click();
+}
+
 const directory = scratchDirectory();
 const rows = [];
 for (const events of EVENT_LIMITS) {
@@ -35,24 +52,26 @@ for (const events of EVENT_LIMITS) {
   if (!stderr.includes("--max-events")) throw new Error(`the launch did not give ${events} events\n${stderr}`);
 
   const { page } = await openPage(file);
-  await page.getByText(/^cycles [\d,]+ to/).waitFor();
+  await page.locator("body[aria-busy=false]").waitFor();
   const opening = await page.evaluate(() => performance.now());
   const session = await page.context().newCDPSession(page);
   await session.send("Performance.enable");
-  const opened = await millisecondsUsed(session);
-  await page.evaluate(pressEach, KEYS);
-  const moved = await millisecondsUsed(session);
-  await page.evaluate(pressEach, WHOLE_VIEW);
-  const redrawn = await millisecondsUsed(session);
-  const round = (value) => Number(value.toFixed(1));
-  rows.push({
+  const facts = {
     events,
     "file, MB": round(statSync(file).size / 1e6),
     "opening by the clock, ms": Math.round(opening),
-    "frame while zooming and panning, ms": round((moved - opened) / KEYS.length),
-    "frame with all in view, ms": round((redrawn - moved) / WHOLE_VIEW.length),
-  });
+  };
+  for (const chosen of ["nothing", "a loop"]) {
+    if (chosen === "a loop") await chooseLoop(page);
+    rows.push({
+      ...facts,
+      chosen,
+      "frame while zooming and panning, ms": await frameTime(page, session, KEYS),
+      "frame with all in view, ms": await frameTime(page, session, WHOLE_VIEW),
+    });
+  }
   await page.close();
 }
 await closeBrowser();
 console.table(rows);
+console.log(`load of the machine: ${round(loadavg()[0])}`);
