@@ -58,6 +58,16 @@ export async function accessibilityFaults(page, selector = "html") {
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
 }
 
+/** Reads the milliseconds that the page's thread has used, which other work disturbs less than it does a clock. */
+export async function processorClockOf(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable");
+  return async () => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    return 1000 * metrics.find(({ name }) => name === "ThreadTime").value;
+  };
+}
+
 export async function closeBrowser() {
   await browser?.close();
   browser = undefined;
