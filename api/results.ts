@@ -1,7 +1,6 @@
 import type { FinalBuffer, FinalUnset } from "../emulator/device/final-state.js";
 import type { BufferSpec } from "../emulator/device/job.js";
 import type { Outcome } from "../emulator/device/run-job.js";
-import type { Dispatch } from "../emulator/state/dispatch.js";
 import type { Location } from "../isa/finding.js";
 import { type Comparison, compare, type Reference } from "./elements/compare.js";
 import { type Dtype, ELEMENT_TYPES, type TypedArray, typedArrayOf } from "./elements/types.js";
@@ -131,8 +130,8 @@ export class BufferTransfer {
   }
 
   /** For a run that has finished. */
-  judge(outcome: Outcome, dispatches: readonly Dispatch[]): Judgement {
-    const knowledge = knowledgeAfter(dispatches, this.planned, this.holdersOfPointers);
+  judge(outcome: Outcome): Judgement {
+    const knowledge = knowledgeAfter(outcome.dispatches, this.planned, this.holdersOfPointers);
     const expectations: Expectation[] = [];
     const notCompared: NotCompared[] = [];
     const unset: UnsetBytes[] = [];

@@ -54,7 +54,7 @@ export async function resultOf(prepared: PreparedRun, outcome: Outcome, options:
     target: job.code.targetId,
     kernel: entry.kernel.name,
     findings,
-    ...(finished ? transfer.judge(outcome, job.dispatches) : { expectations: [] }),
+    ...(finished ? transfer.judge(outcome) : { expectations: [] }),
     buffers: transfer.results(outcome),
     stats,
     printed: printedTextOf(outcome.printed),
@@ -85,6 +85,7 @@ export async function withOtherPaths(
 export async function run(program: Program, options: RunOptions = {}): Promise<RunResult> {
   const prepared = await prepareRun(program, options);
   const { runJob } = await import("../emulator/device/run-job.js");
-  const result = await resultOf(prepared, await runJob(prepared.job, prepared.options), options);
+  const outcome = await runJob(prepared.job, { ...prepared.options, sampling: "whole" });
+  const result = await resultOf(prepared, outcome, options);
   return withOtherPaths(result, program, prepared, options);
 }

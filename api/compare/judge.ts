@@ -21,7 +21,7 @@ function resultOf(run: Ended, rules: ReadonlySet<Rule>, { suppressions = [] }: C
     ending,
     cause: error?.message,
     findings: sift(wanted, suppressions).kept,
-    expectations: outcome.finished ? transfer.judge(outcome, job.dispatches).expectations : [],
+    expectations: outcome.finished ? transfer.judge(outcome).expectations : [],
     stats: outcome.stats,
   };
 }

@@ -17,6 +17,7 @@ interface ProfileFlags extends LaunchFlags, ReportFlags {
   readonly top: number;
   readonly parameters?: boolean;
   readonly baseline?: string;
+  readonly wholeGrid?: boolean;
 }
 
 const baselineFile = () => import("../baseline-file.js");
@@ -39,13 +40,15 @@ export function define(command: Command): void {
     .option("--top <n>", "how many rows each table of the text report has; 0 lists all", wholeNumber, DEFAULT_TOP)
     .option("--baseline <report>", "show what changed since this report of `profile --format json`")
     .option("--parameters", "also list the parameters of the timing model, and where each comes from")
+    .option("--whole-grid", "time every work-group of a large grid, and not only a sample")
     .action((file: string, compilerFlags: string[], flags: ProfileFlags) =>
       reportOn(flags, async () => {
         const compare = flags.baseline === undefined ? undefined : (await baselineFile()).comparerWith(flags.baseline);
         const input = await readInput(file, compilerFlags, flags);
         const options = await runOptionsOf(input, flags);
+        const sampling = { sample: !flags.wholeGrid, needsBuffers: flags.out !== undefined };
         const { result, signal } = await watched(async (watch) => ({
-          result: await profile(input.program, { ...options, ...watch }),
+          result: await profile(input.program, { ...options, ...sampling, ...watch }),
           signal: watch.signal,
         }));
         const { parameters } = result;

@@ -92,6 +92,7 @@ export class Session {
     const { loaded, findings, time, wavesStarted, ending } = this.history.playback;
     return {
       findings,
+      dispatches: loaded.job.dispatches,
       buffers: finalBuffers(loaded, true),
       stats: { instructions: time, waves: wavesStarted, seconds: 0, threads: 1 },
       executed: loaded.code.executed,

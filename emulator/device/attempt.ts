@@ -32,7 +32,7 @@ export class Attempt {
   ) {
     const { device, code, parameters, hints } = launch;
     this.board = device.board;
-    this.threads = threadsFor(parameters.dispatch, device.settings, hints);
+    this.threads = threadsFor(parameters.dispatch, code.settings, hints);
     this.pace = code.experienceOf(parameters.dispatch.kernel).pace;
   }
 
@@ -80,10 +80,10 @@ export class Attempt {
   private async drive(shift: Shift): Promise<boolean> {
     const { board, controls } = this;
     const { runner } = shift;
-    const { device, parameters } = this.launch;
+    const { device, code, parameters } = this.launch;
     const groups = groupCount(parameters.dispatch);
     const [forecast, timer] = [new Forecast(), new StandstillTimer()];
-    if (device.settings.threads !== undefined || this.pace.workersWouldGain(groups)) await this.callCrew();
+    if (code.settings.threads !== undefined || this.pace.workersWouldGain(groups)) await this.callCrew();
     while (!controls.signal?.aborted && !board.isStopped) {
       const standing = runner.advance(SLICE, controls.maxInstructions);
       if (device.isDueToYield) {
@@ -102,7 +102,7 @@ export class Attempt {
   private async callCrew(): Promise<void> {
     const { device, code, parameters, hints } = this.launch;
     if (this.threads === 1) return;
-    this.crew = await device.callCrew();
+    this.crew = await device.callCrew(code.settings);
     Atomics.store(device.memory.heap.words, DeviceWord.hasWorkers, 1);
     this.crew.assign(code, { ...parameters, hints, threads: this.threads }, this.controls.maxInstructions);
   }

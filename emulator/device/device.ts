@@ -90,9 +90,9 @@ export class Device {
     return new Launch(this, code, { number, dispatch, ...regions, results, extentOf });
   }
 
-  /** The worker threads, which start when they are first needed. */
-  async callCrew(): Promise<Crew> {
-    this.crew ??= new (await import("./threads/crew.js")).Crew(this.memory, this.settings, this.board);
+  /** The worker threads, which start when they are first needed, and keep the settings that they then get. */
+  async callCrew(settings: Settings): Promise<Crew> {
+    this.crew ??= new (await import("./threads/crew.js")).Crew(this.memory, settings, this.board);
     return this.crew;
   }
 

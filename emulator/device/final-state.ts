@@ -76,10 +76,10 @@ function unsetIn(
 }
 
 /** Unless it `lends` views of the device's memory, nothing that it gives depends on the device. */
-export function finalBuffers(loaded: LoadedJob, lends: boolean): Map<string, FinalBuffer> {
+export function finalBuffers(loaded: LoadedJob, lends: boolean, ran = loaded.job.dispatches): Map<string, FinalBuffer> {
   const { job, device } = loaded;
   const { memory, settings } = device;
-  const isPartial = job.dispatches.some(({ onlyGroups }) => onlyGroups);
+  const isPartial = ran.some(({ onlyGroups }) => onlyGroups);
   const keep = (bytes: Uint8Array): Uint8Array => (lends ? bytes : copyOf(bytes));
 
   function finalBuffer({ name, size, comparedBytes = 0 }: BufferSpec): FinalBuffer {

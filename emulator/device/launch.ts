@@ -4,6 +4,7 @@ import { type Hints, habitsIn, NO_HINTS } from "../checks/hints.js";
 import type { LaunchParameters } from "../code/launch-parameters.js";
 import { UNCHECKED_HEAP } from "../services/device-heap.js";
 import { Services } from "../services/services.js";
+import type { Dispatch } from "../state/dispatch.js";
 import { DeviceWord } from "../state/heap-map.js";
 import { Attempt } from "./attempt.js";
 import type { Shift } from "./core.js";
@@ -51,7 +52,7 @@ export class Launch {
       }
       controls.beforeCommit?.({ ...outcome, footprints });
       const notes = deviceHeap?.isUsedByAttempt ? [UNCHECKED_HEAP] : undefined;
-      const isTakenBack = controls.takesBack?.(outcome.findings);
+      const isTakenBack = controls.takesBack?.({ ...outcome, footprints });
       for (const log of logs) {
         if (isTakenBack) log?.rollBack();
         else log?.commit();
@@ -61,6 +62,14 @@ export class Launch {
       const error = errorOf(failure);
       return { ...outcome, footprints, notes, stats: { ...stats, seconds: (performance.now() - start) / 1000 }, error };
     }
+  }
+
+  /** The same launch, on a twin of its code or with changes to its dispatch. */
+  variant(code: LoadedCode, changes: Partial<Dispatch> = {}): Launch {
+    const { parameters } = this;
+    const launch = new Launch(this.device, code, { ...parameters, dispatch: { ...parameters.dispatch, ...changes } });
+    launch.hints = this.hints;
+    return launch;
   }
 
   /** Starts an attempt on the main thread. `run` does so, or a caller that drives the runner itself. */

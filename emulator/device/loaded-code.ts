@@ -47,6 +47,17 @@ export class LoadedCode {
     private readonly thread: ThreadSetup,
   ) {}
 
+  get settings(): Settings {
+    return this.thread.settings;
+  }
+
+  /** The same code in the same memory, for runs with other settings. It keeps its findings to itself. */
+  twin(changes: Partial<Settings> = {}, engine = this.thread.engine): LoadedCode {
+    const { memory, settings } = this.thread;
+    const thread = { memory, settings: { ...settings, ...changes }, engine };
+    return new LoadedCode(this.object, this.instructionSet, this.image, thread);
+  }
+
   /** The addresses of the instructions that have run. */
   get executed(): Set<number> {
     const here = [...this.prepared.values()].flatMap(({ machine }) => machine.sites.addresses);

@@ -3,6 +3,7 @@ import type { Watch } from "../checks/hints.js";
 import type { EngineOptions } from "../engines/index.js";
 import type { Region } from "../memory/address-space.js";
 import type { Footprint } from "../memory/ranges.js";
+import type { Printed } from "../services/printout.js";
 
 /** What holds for every launch on a device. */
 export interface Settings extends EngineOptions {
@@ -19,6 +20,7 @@ export interface LastAttempt {
   readonly findings: readonly Finding[];
   readonly footprints: Footprints;
   readonly finished: boolean;
+  readonly printed?: readonly Printed[];
 }
 
 export interface Progress {
@@ -39,8 +41,11 @@ export interface Controls {
   readonly review?: (footprints: Footprints) => readonly Watch[];
   /** Sees the last attempt, while `EarlierMemory` can still tell what it has overwritten. */
   readonly beforeCommit?: (outcome: LastAttempt) => void;
-  /** Sees what the last attempt found, and tells whether its writes are to be undone. */
-  readonly takesBack?: (findings: readonly Finding[]) => boolean;
+  /** Sees the last attempt, and tells whether its writes are to be undone. */
+  readonly takesBack?: (outcome: LastAttempt) => boolean;
 }
 
 export type RunOptions = Settings & Controls;
+
+/** How the cycle engine times a large grid. `sample-only`: the caller can do without the results of the other groups. */
+export type Sampling = "whole" | "sample" | "sample-only";

@@ -34,6 +34,8 @@ export interface LaunchOutcome {
   readonly stats: Statistics;
   /** Set if `record` asked the cycle engine for it. */
   readonly recording?: Recording;
+  /** Set if only a sample of its work-groups ran. */
+  readonly sampledGroups?: readonly number[];
   /** If the dispatch `keepsFootprints`. */
   readonly footprints?: Footprints;
   readonly printed?: readonly Printed[];

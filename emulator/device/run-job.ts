@@ -4,14 +4,17 @@ import type { Recording } from "../engines/cycle/recording.js";
 import { type EngineKind, loadEngine } from "../engines/index.js";
 import type { Region } from "../memory/address-space.js";
 import type { Printed } from "../services/printout.js";
-import { groupCount } from "../state/dispatch.js";
+import { type Dispatch, groupCount, wavesPerGroup } from "../state/dispatch.js";
 import { Device } from "./device.js";
 import { type FinalBuffer, finalBuffers } from "./final-state.js";
 import { type Job, LoadedJob } from "./job.js";
-import type { Progress, RunOptions } from "./options.js";
+import type { LargeLaunches } from "./large-grids/large-launches.js";
+import type { Progress, RunOptions, Sampling } from "./options.js";
 import { addStatistics, type LaunchOutcome, NO_WORK } from "./outcome.js";
 
-export interface Outcome extends Omit<LaunchOutcome, "recording"> {
+export interface Outcome extends Omit<LaunchOutcome, "recording" | "sampledGroups"> {
+  /** The job's, with `onlyGroups` where only a sample ran. */
+  readonly dispatches: readonly Dispatch[];
   readonly buffers: ReadonlyMap<string, FinalBuffer>;
   /** The addresses of the instructions that ran. */
   readonly executed: ReadonlySet<number>;
@@ -26,11 +29,25 @@ export interface Outcome extends Omit<LaunchOutcome, "recording"> {
 export interface JobOptions extends RunOptions {
   /** Leaves the device open, and gives views of its memory in place of copies. For a process that is about to end. */
   readonly lendsMemory?: boolean;
+  /** Absent: the cycle engine treats every grid as a small one. */
+  readonly sampling?: Sampling;
+}
+
+/** A launch of no more waves runs on the cycle engine without a look at its size. */
+const FEW_WAVES = 64;
+
+const mayBeLarge = (dispatch: Dispatch): boolean =>
+  !dispatch.onlyGroups && !dispatch.cooperation && groupCount(dispatch) * wavesPerGroup(dispatch) > FEW_WAVES;
+
+async function largeLaunchesOf({ job, code }: LoadedJob, { sampling }: JobOptions): Promise<LargeLaunches | undefined> {
+  if (!sampling || code.settings.engine !== "cycle" || !job.dispatches.some(mayBeLarge)) return undefined;
+  return new (await import("./large-grids/large-launches.js")).LargeLaunches(code, sampling);
 }
 
 /** Runs launches until one does not finish. */
 async function launchAll(loaded: LoadedJob, options: JobOptions, given: Partial<Hints>): Promise<Outcome> {
-  const { dispatches } = loaded.job;
+  const dispatches = [...loaded.job.dispatches];
+  const large = await largeLaunchesOf(loaded, options);
   const groups = dispatches.reduce((total, dispatch) => total + groupCount(dispatch), 0);
   const recordings: Recording[] = [];
   const hints: Hints[] = [];
@@ -45,14 +62,14 @@ async function launchAll(loaded: LoadedJob, options: JobOptions, given: Partial<
       instructions: stats.instructions + progress.instructions,
     });
   const start = performance.now();
-  for (const dispatch of dispatches) {
+  for (const [index, dispatch] of dispatches.entries()) {
     const launch = loaded.prepare(dispatch);
     launch.hints = { ...launch.hints, ...given };
-    last = await launch.run({
-      maxInstructions: options.maxInstructions - stats.instructions,
-      signal: options.signal,
-      onProgress,
-    });
+    const maxInstructions = options.maxInstructions - stats.instructions;
+    const controls = { maxInstructions, signal: options.signal, onProgress };
+    const isLast = index === dispatches.length - 1;
+    last = await (large && mayBeLarge(dispatch) ? large.run(launch, controls, isLast) : launch.run(controls));
+    if (last.sampledGroups) dispatches[index] = { ...dispatch, onlyGroups: last.sampledGroups };
     stats = addStatistics(stats, last.stats);
     groupsDone += groupCount(dispatch);
     hints.push(launch.hints);
@@ -68,7 +85,8 @@ async function launchAll(loaded: LoadedJob, options: JobOptions, given: Partial<
     notes: notes.size > 0 ? [...notes] : undefined,
     finished: last.finished,
     error: last.error,
-    buffers: finalBuffers(loaded, options.lendsMemory ?? false),
+    dispatches,
+    buffers: finalBuffers(loaded, options.lendsMemory ?? false, dispatches),
     executed: loaded.code.executed,
     regions: loaded.device.memory.regions.all,
     recordings,

@@ -140,11 +140,24 @@ export interface Spill {
   readonly cycles: number;
 }
 
+/** The part of a large grid that ran under the clock. */
+export interface Sample {
+  readonly groups: number;
+  readonly ofGroups: number;
+  /** The units that ran it, and how long they took. */
+  readonly units: number;
+  readonly cycles: number;
+  /** Whether all groups ran on the JIT too. If not, the others gave no results and were not checked. */
+  readonly othersRan: boolean;
+}
+
 export interface Profile {
   readonly kernel: string;
   /** From the dispatch to the end of the last wave. */
   readonly cycles: number;
   readonly waves: number;
+  /** If set, `cycles`, `busyUnits`, `throughput` and `limit` are estimates for the whole grid, and the rest is the sample's. */
+  readonly sample?: Sample;
   /** The sum of the lives of all waves. */
   readonly waveCycles: number;
   /** The device that was modelled. A pair of compute units that shares work-groups counts as one. */

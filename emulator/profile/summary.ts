@@ -13,7 +13,9 @@ import type { InstructionCost, Profile, WaitCost } from "./profile.js";
 import { byCycles, groupedBy, ratio, rounded, sumOf } from "./sums.js";
 import type { WaitAccount } from "./wait-account.js";
 
-export interface Books extends Pick<Profile, "kernel" | "cycles" | "waves" | "busyUnits"> {
+export interface Books extends Pick<Profile, "kernel" | "cycles" | "waves" | "busyUnits" | "sample"> {
+  /** The work of the whole grid over that of a sample. */
+  readonly scale?: number;
   readonly ledger: Ledger;
   /** By address. */
   readonly waits: ReadonlyMap<number, WaitAccount>;
@@ -54,9 +56,10 @@ export function summarize(books: Books, locator: Locator): { profile: Profile; s
     kernel,
     cycles,
     waves,
+    sample: books.sample,
     ...facts,
     limit: limitOf({ ...facts, accounts, traffic: trafficOf(accounts), capacity }),
-    throughput: throughputOf(accounts, capacity, cycles),
+    throughput: throughputOf(accounts, capacity, cycles, books.scale),
     loops: loopsOf(shapes, ledgers, locator),
     instructions,
     lines: lineCostsOf(instructions),

@@ -1,4 +1,4 @@
-import type { RawMetadata } from "../../isa/code-object/types.js";
+import type { Kernel, RawMetadata } from "../../isa/code-object/types.js";
 import type { Region } from "../memory/address-space.js";
 import type { Wave } from "../state/wave.js";
 import type { DeviceHeap } from "./device-heap.js";
@@ -15,6 +15,9 @@ export const HEAP = "hidden_heap_v1";
 
 /** Takes the `.value_kind` of a hidden argument. */
 export const isServed = (kind: string): boolean => [HOSTCALL_BUFFER, PRINTF_BUFFER, HEAP].includes(kind);
+
+export const mayPrint = ({ metadata }: Kernel): boolean =>
+  metadata?.args?.some(({ kind }) => kind === HOSTCALL_BUFFER || kind === PRINTF_BUFFER) ?? false;
 
 /** What the runtime does for the waves of one attempt. Only the main thread has it, so the order of output is that of one thread. */
 export class Services {

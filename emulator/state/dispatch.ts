@@ -35,6 +35,22 @@ export interface ShaderState {
 /** All groups are resident at once, and may meet at grid barriers. A `multi-grid` has this one device. */
 export type Cooperation = "grid" | "multi-grid";
 
+/** A sample of a grid, which is given in `onlyGroups`. */
+export interface SampleFacts {
+  /** It is dealt to so many. */
+  readonly units: number;
+  /** Those of the whole grid, and if the sample holds less, those of its busiest unit or team of units. */
+  readonly instructions: number;
+  readonly busiestInstructions?: number;
+}
+
+/** What the cycle engine is told of a grid that has been surveyed. */
+export interface LargeGrid {
+  /** By the index of a region: the share of a unit's lines that no other unit fetches for it. */
+  readonly missShares: ReadonlyMap<number, number>;
+  readonly sample?: SampleFacts;
+}
+
 /** What to launch. */
 export interface Dispatch {
   readonly kernel: Kernel;
@@ -56,6 +72,7 @@ export interface Dispatch {
   readonly shader?: ShaderState;
   /** Whether to record which bytes it touches. */
   readonly keepsFootprints?: boolean;
+  readonly largeGrid?: LargeGrid;
 }
 
 export const groupCount = ({ groups, onlyGroups }: Pick<Dispatch, "groups" | "onlyGroups">): number =>

@@ -54,7 +54,7 @@ export class Launch implements Work {
       maxInstructions: session.options.maxInstructions,
       signal,
       fetch: (region) => this.fetch(region),
-      takesBack: endsInSpin,
+      takesBack: ({ findings }) => endsInSpin(findings),
       review: (footprints) => {
         const byBlock = this.byBlock(footprints);
         this.followFlags(operation, byBlock);

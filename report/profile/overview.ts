@@ -1,6 +1,6 @@
 import { counted } from "../../api/wording.js";
 import { STALL_MEANINGS, type StallCause } from "../../emulator/profile/causes.js";
-import { PIPES, type Profile } from "../../emulator/profile/profile.js";
+import { PIPES, type Profile, type Sample } from "../../emulator/profile/profile.js";
 import { ratio, sumOf } from "../../emulator/profile/sums.js";
 import { plainName } from "../../isa/code-object/demangle.js";
 import type { OccupancyLimit } from "../../isa/occupancy.js";
@@ -16,11 +16,19 @@ const LIMITS: Readonly<Record<OccupancyLimit, string>> = {
   "group-size": "the size of a work-group",
 };
 
-export function headLines({ kernel, cycles, waves, computeUnits, simdsPerUnit, occupancy, limit }: Profile): string[] {
+function sampleLine({ groups, units, cycles }: Sample, waves: number): string {
+  const size = `${counted(groups, "work-group")} (${counted(waves, "wave")}) on ${counted(units, "unit")}`;
+  return `from a sample of ${size}, which took ${cycles} cycles; sums over waves are the sample's, and --whole-grid times all`;
+}
+
+export function headLines(profile: Profile): string[] {
+  const { kernel, cycles, waves, sample, computeUnits, simdsPerUnit, occupancy, limit } = profile;
+  const grid = sample ? counted(sample.ofGroups, "work-group") : counted(waves, "wave");
   const { wavesPerSimd, limitedBy, limits, achieved } = occupancy;
   const device = `${counted(computeUnits, "unit")} of ${counted(simdsPerUnit, "SIMD")}`;
   return [
-    `${plainName(kernel)}: an estimated ${counted(cycles, "cycle")} for ${counted(waves, "wave")} on ${device}`,
+    `${plainName(kernel)}: an estimated ${counted(cycles, "cycle")} for ${grid} on ${device}`,
+    ...(sample ? [sampleLine(sample, waves)] : []),
     `occupancy: ${wavesPerSimd} of ${limits.hardware} waves per SIMD, limited by ${LIMITS[limitedBy]}; ${achieved} achieved`,
     limit.sentence,
   ];

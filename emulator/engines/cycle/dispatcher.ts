@@ -18,6 +18,8 @@ import { WaveClock } from "./wave-clock.js";
 // A cluster goes to a *team* of neighbouring units, and starts when all of them have room.
 
 const WAVES_IN_BATCH = 64;
+/** Its multiples, less their whole parts, lie evenly between 0 and 1. */
+const SHIFT = (Math.sqrt(5) - 1) / 2;
 
 export class Dispatcher {
   resident: TimedGroup[] = [];
@@ -50,18 +52,18 @@ export class Dispatcher {
     this.teamSize = groupsAtOnce(machine.launch.dispatch);
     const slots = launcher.slots.most;
     this.mostInBatch = slots >= this.groups ? slots : Math.max(Math.ceil(slots / 2), this.teamSize);
-    this.memory = new DeviceMemory(parameters, plan.busyUnits);
+    this.memory = new DeviceMemory(parameters, plan.busyUnits, machine.launch.dispatch.largeGrid);
   }
 
   /** Called when no group is resident. Tells whether there were any left. */
   startBatch(): boolean {
-    const { busyUnits, groupsPerUnit } = this.plan;
-    const groupsOfUnit = Math.min(groupsPerUnit, Math.ceil(this.groups / busyUnits));
+    const { timedUnits, groupsPerUnit } = this.plan;
+    const groupsOfUnit = Math.min(groupsPerUnit, Math.ceil(this.groups / timedUnits));
     const wavesOfTeam = this.teamSize * groupsOfUnit * wavesPerGroup(this.machine.launch.dispatch);
     const size = this.teamSize * Math.max(1, Math.floor(WAVES_IN_BATCH / wavesOfTeam));
     for (const unit of this.batch) this.fill(unit);
-    while (this.resident.length === 0 && this.nextUnit < busyUnits) {
-      const length = Math.min(size, busyUnits - this.nextUnit);
+    while (this.resident.length === 0 && this.nextUnit < timedUnits) {
+      const length = Math.min(size, timedUnits - this.nextUnit);
       this.batch = Array.from({ length }, () => this.unitAt(this.nextUnit++));
       for (const unit of this.batch) this.fill(unit);
     }
@@ -73,7 +75,7 @@ export class Dispatcher {
     const before = this.resident.length;
     for (; this.firstUnstarted < this.groups && this.launcher.slots.hasRoom; this.firstUnstarted++) {
       if (this.resident.length >= 2 * before) break;
-      const unit = this.unitAt(this.firstUnstarted % this.plan.busyUnits);
+      const unit = this.unitAt(this.firstUnstarted % this.plan.timedUnits);
       if (unit.nextGroup > this.firstUnstarted) continue;
       if (unit.residentGroups > 0) unit.startsAt = Math.max(unit.startsAt, cycle);
       this.startOn(this.teamOf(unit));
@@ -121,14 +123,27 @@ export class Dispatcher {
 
   private startOn(team: readonly Unit[]): void {
     const start = Math.max(...team.map(({ startsAt }) => startsAt));
-    const groups = this.launcher.start(groupAtOrdinal(this.machine.launch.dispatch, team[0].nextGroup));
+    const groups = this.launcher.start(groupAtOrdinal(this.machine.launch.dispatch, this.shifted(team[0].nextGroup)));
     for (const [rank, group] of groups.entries()) this.place(group, team[rank], start);
+  }
+
+  /**
+   * Hardware gives a waiting group to any unit with room, which evens out their work. Here a unit might get the longest
+   * group in every round, so each whole round of a large grid that does not fit the device starts at another unit.
+   */
+  private shifted(ordinal: number): number {
+    const { timedUnits, groupsPerUnit } = this.plan;
+    if (!this.machine.launch.dispatch.largeGrid || this.groups <= timedUnits * groupsPerUnit) return ordinal;
+    const round = Math.floor(ordinal / timedUnits);
+    if ((round + 1) * timedUnits > this.groups) return ordinal;
+    const shift = this.teamSize * Math.floor((((round * SHIFT) % 1) * timedUnits) / this.teamSize);
+    return round * timedUnits + ((ordinal + shift) % timedUnits);
   }
 
   private place(group: Group, unit: Unit, start: number): void {
     const { parameters } = this;
     const timed: TimedGroup = { group, unit, waves: [], lastArrival: start, barriersReleased: 0, releasedAt: 0 };
-    unit.nextGroup += this.plan.busyUnits;
+    unit.nextGroup += this.plan.timedUnits;
     unit.startsAt = start + parameters.groupInterval;
     if (unit.residentGroups++ === 0) this.simds = [...this.simds, ...unit.simds];
     this.resident.push(timed);

@@ -6,6 +6,7 @@ import { groupedBy, sumOf } from "../../profile/sums.js";
 import type { Wave } from "../../state/wave.js";
 import type { Machine } from "../machine.js";
 import { peakOf } from "./demand.js";
+import type { Estimate } from "./extrapolation.js";
 import { BANK_BYTES } from "./lds-banks.js";
 import type { Parameters } from "./parameters.js";
 import type { Recording, RecordingRequest } from "./recording.js";
@@ -46,12 +47,12 @@ export class Recorder {
   }
 
   /** `stranded` are the waves that have not ended. */
-  finish(cycles: number, stranded: readonly TimedWave[]): Recording {
+  finish(estimate: Estimate, stranded: readonly TimedWave[]): Recording {
     const { locator, launch, findings } = this.machine;
     const { ledger, waits, timeline, counters } = this.records;
     const books = {
       kernel: launch.dispatch.kernel.name,
-      cycles,
+      ...estimate,
       waves: this.waves,
       busyUnits: this.plan.busyUnits,
       occupancy: this.plan.occupancy,

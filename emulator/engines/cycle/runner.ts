@@ -7,6 +7,7 @@ import { type Completion, instructionLimitReached, PATIENCE, type Runner, type S
 import { PollWatch } from "../turns/poll-watch.js";
 import { CompletionPolicy } from "./completion.js";
 import { Dispatcher } from "./dispatcher.js";
+import { type Estimate, Extrapolation } from "./extrapolation.js";
 import { parametersOf } from "./family-settings.js";
 import { MemoryIssue } from "./memory-issue.js";
 import type { Parameters } from "./parameters.js";
@@ -46,12 +47,13 @@ export function cycleEngine(machine: Machine, launcher: Launcher, options: Cycle
 /** The cycle engine: the interpreter under a clock. It deals out the work-groups itself, and runs on one thread. */
 class CycleRunner implements Runner {
   instructions = 0;
-  cycles = 0;
   readonly observer: MemoryIssue;
   private readonly dispatcher: Dispatcher;
   private readonly sequencer: Sequencer;
   private readonly standstill: StandstillDetector;
   private readonly recorder: Recorder | undefined;
+  private readonly extrapolation: Extrapolation | undefined;
+  private lastCycle = 0;
   /** The end of the present window. */
   private horizon = 0;
   /** The instructions since a group last came or went. */
@@ -64,7 +66,8 @@ class CycleRunner implements Runner {
     { seed, completion, timing, record }: CycleOptions,
   ) {
     const parameters = parametersOf(machine.target.family, timing);
-    const plan = planDevice(machine, parameters);
+    const { dispatch } = machine.launch;
+    const plan = planDevice(machine.target, dispatch, parameters);
     const interpreter = new Interpreter(machine);
     const policy = new CompletionPolicy(completion, seed, parameters.jitterPercent);
     const memory = new MemoryIssue(machine, interpreter, parameters, policy);
@@ -75,6 +78,13 @@ class CycleRunner implements Runner {
       this.sequencer.approach(wave),
     );
     this.standstill = new StandstillDetector(polls, memory);
+    const sample = dispatch.largeGrid?.sample;
+    this.extrapolation = sample && new Extrapolation(dispatch, sample, plan, parameters.launchLatency);
+  }
+
+  /** Of the whole grid. */
+  get cycles(): number {
+    return this.estimate().cycles;
   }
 
   get resident(): Group[] {
@@ -109,7 +119,11 @@ class CycleRunner implements Runner {
 
   recording(): Recording | undefined {
     const stranded = this.dispatcher.simds.flatMap(({ waves }) => waves);
-    return this.recorder?.finish(this.cycles, stranded);
+    return this.recorder?.finish(this.estimate(), stranded);
+  }
+
+  private estimate(): Estimate {
+    return this.extrapolation?.estimate(this.lastCycle, this.instructions) ?? { cycles: this.lastCycle };
   }
 
   private residentWaves(): Wave[] {
@@ -146,7 +160,7 @@ class CycleRunner implements Runner {
       this.instructions++;
       this.patienceUsed += next.mayPoll ? POLL_WEIGHT : 1;
       this.sequencer.issue(timed, next);
-      this.cycles = Math.max(this.cycles, timed.clock.readyAt);
+      this.lastCycle = Math.max(this.lastCycle, timed.clock.readyAt);
       if (this.instructions > limit) throw instructionLimitReached(this.machine, wave, limit);
       if (wave.status === "ended") this.endWave(timed);
     }
@@ -165,7 +179,7 @@ class CycleRunner implements Runner {
       this.instructions++;
       this.patienceUsed++;
       this.sequencer.issuePlain(timed, timed.next);
-      this.cycles = Math.max(this.cycles, timed.clock.readyAt);
+      this.lastCycle = Math.max(this.lastCycle, timed.clock.readyAt);
     }
   }
 
@@ -177,5 +191,6 @@ class CycleRunner implements Runner {
     this.patienceUsed = 0;
     this.standstill.noteProgress(this.instructions);
     this.dispatcher.retire(group);
+    this.extrapolation?.note(this.dispatcher.resident.length, group.lastArrival, this.instructions);
   }
 }

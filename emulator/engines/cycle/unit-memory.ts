@@ -1,12 +1,14 @@
 import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
 import type { AccessStep } from "../../code/steps.js";
-import { MOST_REGIONS } from "../../memory/address-space.js";
+import { MOST_REGIONS, type Region } from "../../memory/address-space.js";
+import type { LargeGrid } from "../../state/dispatch.js";
 import { Space } from "../../state/in-flight.js";
 import { Field } from "../../state/layout.js";
 import type { Wave } from "../../state/wave.js";
-import { Cache, NearCache } from "./cache.js";
+import { NearCache } from "./cache.js";
 import { LdsBanks } from "./lds-banks.js";
 import type { Parameters } from "./parameters.js";
+import { type SecondLevel, secondLevelViews } from "./second-level.js";
 
 /** The most that a lane can move in an LDS access that does not count as wide. */
 const NARROW_BYTES = 8;
@@ -43,7 +45,8 @@ export class Traffic {
 
 /** What all units share. */
 export class DeviceMemory {
-  readonly secondLevel: Cache;
+  /** Gives a new unit its view of the second-level cache. */
+  readonly secondLevel: () => SecondLevel;
   readonly banks: LdsBanks;
   /** Each busy unit gets an equal share of the bandwidth. */
   readonly cyclesPerLine: number;
@@ -51,8 +54,12 @@ export class DeviceMemory {
   /** A number for each place at which waves have their scratch, in the order of first use. */
   private readonly stacks = new Map<number, number>();
 
-  constructor({ secondLevelBytes, lineBytes, ldsBanks, memoryBandwidth }: Parameters, busyUnits: number) {
-    this.secondLevel = new Cache(Math.floor(secondLevelBytes / lineBytes));
+  constructor(
+    { secondLevelBytes, lineBytes, ldsBanks, memoryBandwidth }: Parameters,
+    busyUnits: number,
+    grid?: LargeGrid,
+  ) {
+    this.secondLevel = secondLevelViews(Math.floor(secondLevelBytes / lineBytes), busyUnits, grid);
     this.banks = new LdsBanks(ldsBanks);
     this.cyclesPerLine = (lineBytes * busyUnits) / memoryBandwidth;
     this.lineBytes = lineBytes;
@@ -72,6 +79,7 @@ export class DeviceMemory {
 export class UnitMemory {
   private readonly vectorCache: NearCache;
   private readonly scalarCache: NearCache;
+  private readonly secondLevel: SecondLevel;
   private accessCount = 0;
   private ldsFree = 0;
   private vectorCacheFree = 0;
@@ -86,6 +94,7 @@ export class UnitMemory {
     const { firstLevelBytes, scalarCacheBytes, lineBytes } = parameters;
     this.vectorCache = new NearCache(Math.floor((width * firstLevelBytes) / lineBytes));
     this.scalarCache = new NearCache(Math.floor(scalarCacheBytes / lineBytes));
+    this.secondLevel = device.secondLevel();
   }
 
   access(step: AccessStep, accesses: LaneAccesses, wave: Wave, cycle: number, traffic: Traffic): void {
@@ -131,7 +140,7 @@ export class UnitMemory {
         const first = byte === 0 ? host : accesses.hostOf(access, byte);
         if (first >= lineStart && first + pieceBytes <= lineEnd) continue;
         for (let line = Math.floor(first / lineBytes); line * lineBytes < first + pieceBytes; line++) {
-          this.request(this.device.nameOf(line, access, wave), step, start, traffic);
+          this.request(this.device.nameOf(line, access, wave), access.region, step, start, traffic);
           lineStart = line * lineBytes;
           lineEnd = lineStart + lineBytes;
         }
@@ -147,7 +156,7 @@ export class UnitMemory {
   }
 
   /** Stores, atomics and coherent loads go through to the second level. */
-  private request(line: number, step: AccessStep, start: number, traffic: Traffic): void {
+  private request(line: number, region: Region | undefined, step: AccessStep, start: number, traffic: Traffic): void {
     const isScalar = step.file === "scalar";
     const cache = isScalar ? this.scalarCache : this.vectorCache;
     const place = cache.placeOf(line);
@@ -161,15 +170,21 @@ export class UnitMemory {
       const { scalarLatency, firstLevelLatency } = this.parameters;
       doneAt = Math.max(start + (isScalar ? scalarLatency : firstLevelLatency), cache.arrivals[place]);
     } else {
-      doneAt = this.requestFar(line, step, start, traffic);
+      doneAt = this.requestFar(line, region, step, start, traffic);
       cache.arrivals[place] = doneAt;
     }
     traffic.linesDoneAt = Math.max(traffic.linesDoneAt, Math.ceil(doneAt));
   }
 
-  private requestFar(line: number, step: AccessStep, start: number, traffic: Traffic): number {
+  private requestFar(
+    line: number,
+    region: Region | undefined,
+    step: AccessStep,
+    start: number,
+    traffic: Traffic,
+  ): number {
     const { secondLevelLatency, memoryLatency } = this.parameters;
-    if (this.device.secondLevel.fetch(line)) {
+    if (this.secondLevel.hits(line, region)) {
       traffic.secondLevelHits++;
       return start + secondLevelLatency;
     }

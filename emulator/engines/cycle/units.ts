@@ -1,7 +1,7 @@
 import { type Occupancy, occupancyOf, resourcesOf } from "../../../isa/occupancy.js";
+import type { Target } from "../../../isa/targets.js";
 import { groupsAtOnce } from "../../state/clusters.js";
-import { groupCount, ldsBytesOf, wavesPerGroup } from "../../state/dispatch.js";
-import type { Machine } from "../machine.js";
+import { type Dispatch, groupCount, ldsBytesOf, volumeOf, wavesPerGroup } from "../../state/dispatch.js";
 import type { Parameters } from "./parameters.js";
 
 /** How a dispatch spreads over the device. A *unit* is a compute unit, or a pair of them that shares work-groups. */
@@ -9,6 +9,8 @@ export interface DevicePlan {
   readonly units: number;
   /** Those that get a work-group. The groups of a cluster go to one each. */
   readonly busyUnits: number;
+  /** Those that are simulated: fewer, for a sample. */
+  readonly timedUnits: number;
   /** The compute units in a unit. */
   readonly width: number;
   readonly simdsPerUnit: number;
@@ -16,7 +18,8 @@ export interface DevicePlan {
   readonly occupancy: Occupancy;
 }
 
-export function planDevice({ target, launch: { dispatch }, waveSize }: Machine, parameters: Parameters): DevicePlan {
+export function planDevice(target: Target, dispatch: Dispatch, parameters: Parameters): DevicePlan {
+  const { waveSize } = dispatch.kernel;
   const [ldsBytes, waves] = [ldsBytesOf(dispatch), wavesPerGroup(dispatch)];
   const use = { ...resourcesOf(dispatch.kernel, target), ldsBytes, groupSize: waves * waveSize };
   const occupancy = occupancyOf(use, target, waveSize);
@@ -25,6 +28,16 @@ export function planDevice({ target, launch: { dispatch }, waveSize }: Machine, 
   const simdsPerUnit = parameters.simds * width;
   const groups = Math.min((occupancy.wavesPerSimd * simdsPerUnit) / waves, (width * target.ldsBytes) / ldsBytes);
   const team = groupsAtOnce(dispatch);
-  const busyUnits = Math.min(Math.max(team, units - (units % team)), groupCount(dispatch));
-  return { units, busyUnits, width, simdsPerUnit, groupsPerUnit: Math.max(1, Math.floor(groups)), occupancy };
+  const sample = dispatch.largeGrid?.sample;
+  const inGrid = sample ? volumeOf(dispatch.groups) : groupCount(dispatch);
+  const busyUnits = Math.min(Math.max(team, units - (units % team)), inGrid);
+  return {
+    units,
+    busyUnits,
+    timedUnits: sample?.units ?? busyUnits,
+    width,
+    simdsPerUnit,
+    groupsPerUnit: Math.max(1, Math.floor(groups)),
+    occupancy,
+  };
 }
