@@ -3,6 +3,8 @@ import type { Timeline } from "../../emulator/engines/cycle/recording.js";
 import type { Profile } from "../../emulator/profile/profile.js";
 import { groupedBy } from "../../emulator/profile/sums.js";
 import { plainName } from "../../isa/code-object/demangle.js";
+import type { Baseline } from "../baseline/baseline.js";
+import { baselineRankings } from "../baseline/rankings.js";
 import { memoryNoteOf } from "../profile/costs.js";
 import { mean } from "../profile/figures.js";
 import { headLines } from "../profile/overview.js";
@@ -52,12 +54,18 @@ function cutShort({ rows, ...ranking }: Ranking): PageRanking {
   return { ...ranking, rows: rows.slice(0, MOST_ROWS), isCut: rows.length > MOST_ROWS };
 }
 
-export function launchOf(profile: Profile, timeline: Timeline | undefined): PageLaunch {
+export function launchOf(
+  profile: Profile,
+  timeline: Timeline | undefined,
+  baseline: Baseline | undefined,
+  index: number,
+): PageLaunch {
   const { kernel, cycles, waves, waveCycles, occupancy, stalls, limit, loops, lines } = profile;
   // Sentences that qualify the figures. They stand under the limit.
   const remarks: string[] = [];
   // Each goes to the tab of its topic. One row more than is shown tells whether it is cut.
   const rankings = rankingsOf(profile, MOST_ROWS + 1);
+  if (baseline) rankings.push(...baselineRankings(baseline, MOST_ROWS + 1, index));
   return {
     kernel: plainName(kernel),
     cycles,

@@ -45,6 +45,6 @@ export function pageData(report: Report, recorded: Recorded): PageData {
     failures: [...expectations.filter(hasFailed).map(mismatchLines), ...(error ? [[error]] : [])],
     notes: notesOf(report),
     ...codeOf(recorded, file),
-    launches: profiles.map((profile, launch) => launchOf(profile, timelines[launch])),
+    launches: profiles.map((profile, launch) => launchOf(profile, timelines[launch], report.baseline, launch)),
   };
 }
