@@ -5,10 +5,10 @@ import { join, resolve } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { PROGRAM, scratchDirectory } from "../cli/support.js";
-import { blocksIn, PAGES } from "./pages.js";
+import { blocksIn, PAGES, TUNING_GUIDE } from "./pages.js";
 
 /** These have tests of their own, which check the output too. */
-const GUIDES = "docs/guides/";
+const isGuide = (page) => page.startsWith("docs/guides/") || page === TUNING_GUIDE;
 const TIMEOUT_MS = 120_000;
 
 // npx takes longer to start than most examples take to run. npm's commands would install, or start these tests again:
@@ -27,7 +27,7 @@ function linkedRoot(parent) {
   return root;
 }
 
-for (const page of PAGES.filter((page) => !page.startsWith(GUIDES) && blocksIn(page, "sh").length > 0)) {
+for (const page of PAGES.filter((page) => !isGuide(page) && blocksIn(page, "sh").length > 0)) {
   test(`the commands of ${page} work`, () => {
     const scratch = scratchDirectory("wavesan-");
     const script = blocksIn(page, "sh")

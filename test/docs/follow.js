@@ -26,7 +26,7 @@ function assertShows(output, excerpt) {
   }
 }
 
-/** Runs a guide's `sh` blocks in order. Each `text` block must be an excerpt of what the one before it printed. */
+/** Runs a guide's `sh` blocks in order. Each `text` block must be an excerpt of what the one before it printed. Gives its /tmp. */
 export function follow(guide) {
   const scratch = scratchDirectory();
   let output = "";
@@ -36,4 +36,5 @@ export function follow(guide) {
     if (language === "text") assertShows(output, text);
   }
   assert.match(output, "no findings", "a guide ends with its fault mended");
+  return scratch;
 }

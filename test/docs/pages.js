@@ -13,6 +13,8 @@ export const PAGES = [
   ...DOC_PAGES,
 ];
 
+export const TUNING_GUIDE = "docs/tuning.md";
+
 export const proseOf = (page) => readFileSync(page, "utf8").replace(FENCED_BLOCK, "");
 
 export const fencedBlocks = (page) =>
