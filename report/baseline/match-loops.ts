@@ -14,6 +14,8 @@ function surroundingsIn({ loops = [], lines }: ComparedProfile): [ComparedLoop, 
   return loops.map((loop) => [loop, { line: linesAt.get(placeOf(loop)), parent: numbered.get(loop.parent) }]);
 }
 
+const nestingOf = ({ loops = [] }: ComparedProfile): string => loops.map(({ depth }) => depth).join();
+
 export function matchLoops(
   before: ComparedProfile,
   after: ComparedProfile,
@@ -21,9 +23,18 @@ export function matchLoops(
 ): Matching<ComparedLoop> {
   const loops = new Matching(before.loops ?? [], after.loops ?? []);
   const surroundings = new Map([before, after].flatMap(surroundingsIn));
-  const lineOf: KeyOf<ComparedLoop> = (loop) => lines.pairNumberOf(surroundings.get(loop)?.line);
-  loops.pairBy((loop) => (lineOf(loop) === undefined ? undefined : `${lineOf(loop)} ${loop.depth}`), costliestInOrder);
-  loops.pairBy(lineOf, costliestInOrder);
+  const isNestedAlike = nestingOf(before) === nestingOf(after);
+  const lineOf = (loop: ComparedLoop): ComparedLine | undefined => surroundings.get(loop)?.line;
+  const byText: KeyOf<ComparedLoop> = (loop) =>
+    lineOf(loop)?.text === undefined ? undefined : lines.pairNumberOf(lineOf(loop));
+  const byLineAndDepth: KeyOf<ComparedLoop> = (loop) => {
+    const pair = lines.pairNumberOf(lineOf(loop));
+    return pair === undefined ? undefined : `${pair} ${loop.depth}`;
+  };
+  // An edit may have given one loop the line number of another, so a bare number counts for less than an unchanged nesting.
+  const isTrusted = (loop: ComparedLoop): boolean => byText(loop) !== undefined || !isNestedAlike;
+  loops.pairBy((loop) => (isTrusted(loop) ? byLineAndDepth(loop) : undefined), costliestInOrder);
+  loops.pairBy(byText, costliestInOrder);
 
   // From the outside in, since a loop's place is inside a loop that has a partner, or inside none.
   for (const depth of new Set(after.loops?.map((loop) => loop.depth).sort((a, b) => a - b))) {

@@ -1,6 +1,6 @@
 // The tables of a comparison, for the text and the page.
 import { PIPES } from "../../emulator/profile/profile.js";
-import { rounded, sumOf } from "../../emulator/profile/sums.js";
+import { sumOf } from "../../emulator/profile/sums.js";
 import { plainName } from "../../isa/code-object/demangle.js";
 import { hex, percent } from "../profile/figures.js";
 import type { Ranking, Row } from "../profile/ranking.js";
@@ -38,29 +38,33 @@ function launchesTable({ launches }: Baseline): Ranking {
   return tableOf(`all launches against the baseline: ${speedText(before, after)}`, words("launch"), rows);
 }
 
+interface Gauge {
+  readonly name: string;
+  readonly read: (launch: LaunchFigures) => number | undefined;
+  readonly show?: (value: number) => string;
+}
+
+const GAUGES: readonly Gauge[] = [
+  ...PIPES.map((pipe): Gauge => ({ name: `${pipe} pipe busy`, read: ({ pipes }) => pipes?.[pipe], show: percent })),
+  { name: "waves per SIMD that fit", read: ({ occupancy }) => occupancy.wavesPerSimd },
+  { name: "waves per SIMD achieved", read: ({ occupancy }) => occupancy.achieved },
+];
+
+/** Those that both reports have, and that are not 0 in both. */
+function gaugeRows(launch: LaunchChange): Row[] {
+  return GAUGES.flatMap(({ name, read, show }) => {
+    const { before, after } = mapSides(launch, read);
+    if (before === undefined || after === undefined || before + after === 0) return [];
+    return [{ cells: [...changeCells({ before, after }, show), name] }];
+  });
+}
+
 function headTable(launch: LaunchChange): Ranking {
   const { before, after, headline, notes } = launch;
-  const details = [
-    ...(before?.limit && after?.limit ? [`before: ${before.limit.sentence}`, `now: ${after.limit.sentence}`] : []),
-    ...notes.map((note) => `note: ${note}`),
-  ];
-  const rows: Row[] = [{ cells: [...cyclesCells(launch), "cycles"], details: details.map((text) => ({ text })) }];
-  const add = (
-    name: string,
-    figureOf: (side: LaunchFigures) => number | undefined,
-    show?: (value: number) => string,
-  ): void => {
-    const change = mapSides(launch, figureOf);
-    const isKnown = change.before !== undefined && change.after !== undefined;
-    if (isKnown && (change.before || change.after)) rows.push({ cells: [...changeCells(change, show), name] });
-  };
-  for (const pipe of PIPES) add(`${pipe} pipe busy`, ({ pipes }) => pipes?.[pipe], percent);
-  add("waves per SIMD that fit", ({ occupancy }) => occupancy.wavesPerSimd);
-  add(
-    "waves per SIMD achieved",
-    ({ occupancy }) => occupancy.achieved,
-    (value) => String(rounded(value, 2)),
-  );
+  const limits =
+    before?.limit && after?.limit ? [`before: ${before.limit.sentence}`, `now: ${after.limit.sentence}`] : [];
+  const details = [...limits, ...notes.map((note) => `note: ${note}`)].map((text) => ({ text }));
+  const rows = [{ cells: [...cyclesCells(launch), "cycles"], details }, ...gaugeRows(launch)];
   return tableOf(`against the baseline, ${headline}`, words("figure"), rows);
 }
 

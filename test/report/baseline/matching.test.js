@@ -174,6 +174,17 @@ for (const [name, before, after, pairs] of LOOPS) {
   });
 }
 
+test("with no source, loops that an edit has moved onto each other's lines keep their partners", () => {
+  const shiftedBy = (count) => {
+    const { loops, lines } = withLoops([950, ROWS], [900, DEPTH, 1], [9, OTHER]);
+    const shift = ({ text, ...place }) => ({ ...place, line: place.line + count });
+    return { loops: loops.map(shift), lines: lines.map(shift) };
+  };
+  for (const count of [1, 2]) {
+    assert.is(pairsOf(changeOf(shiftedBy(0), shiftedBy(count)).breakdown.loops, "number"), "1>1 2>2 3>3");
+  }
+});
+
 const LAUNCHES = [
   ["a kernel is renamed", "fill gemm sum", "fill gemm2 sum", "1>1 2>2 3>3"],
   ["kernels change places", "a b", "b a", "1>2 2>1"],
