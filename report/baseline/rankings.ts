@@ -27,11 +27,18 @@ const UNITS: Readonly<Record<Unit, string>> = {
 const cyclesCells = (change: Change<{ readonly cycles: number }>): string[] =>
   changeCells(mapSides(change, ({ cycles }) => cycles));
 
-function launchesTable({ launches }: Baseline): Ranking {
+/** The `count` that have most cycles on either side, in their order. */
+function costliest<Item extends Change<{ readonly cycles: number }>>(changes: readonly Item[], count: number): Item[] {
+  const weightOf = ({ before, after }: Item): number => Math.max(before?.cycles ?? 0, after?.cycles ?? 0);
+  const listed = new Set(changes.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, count));
+  return changes.filter((change) => listed.has(change));
+}
+
+function launchesTable({ launches }: Baseline, top: number): Ranking {
   const [before, after] = (["before", "after"] as const).map((side) =>
     sumOf(launches, (one) => one[side]?.cycles ?? 0),
   );
-  const rows = launches.map((launch) => {
+  const rows = costliest(launches, top).map((launch) => {
     const { number, kernel } = (launch.after ?? launch.before) as LaunchFigures;
     return { cells: [...cyclesCells(launch), `${number}, of ${plainName(kernel)}${statusOf(launch)}`] };
   });
@@ -85,13 +92,9 @@ function loopRow(change: Change<LoopFigures>): Row {
   };
 }
 
-/** The costliest on either side, in their order. */
 function loopsTable({ loops, unit }: Breakdown, top: number): Ranking {
-  const weightOf = ({ before, after }: Change<LoopFigures>): number =>
-    Math.max(before?.cycles ?? 0, after?.cycles ?? 0);
-  const listed = new Set(loops.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, top));
   const columns = [...numbers("trips per wave", "cycles per trip"), ...words("loop")];
-  return tableOf(`changes by loop, ${UNITS[unit]}`, columns, loops.filter((loop) => listed.has(loop)).map(loopRow));
+  return tableOf(`changes by loop, ${UNITS[unit]}`, columns, costliest(loops, top).map(loopRow));
 }
 
 function lineRow(change: Change<LineFigures>, hasSource: boolean): Row {
@@ -131,6 +134,6 @@ export function baselineRankings(baseline: Baseline, top: number, index?: number
   const chosen = index === undefined ? launches.filter(({ after }) => after) : launches.slice(index, index + 1);
   return [
     ...chosen.flatMap((launch) => tablesOf(launch, top)),
-    ...(launches.length > 1 ? [launchesTable(baseline)] : []),
+    ...(launches.length > 1 ? [launchesTable(baseline, top)] : []),
   ];
 }

@@ -75,6 +75,17 @@ test("two kernels that are fused into one are compared by their total", () => {
   assert.match(text, /-200 +200 +- +1, of scale \(gone\)/);
 });
 
+test("the page of one launch has its own tables, and the costliest of all launches", () => {
+  const launches = [1, 30, 20].map((cycles) => ({ kernel: `k${cycles}`, cycles }));
+  const [head, all] = baselineRankings(compared(launches, launches), 2, 1);
+  assert.is(head.title, "against the baseline, k30: 30 cycles, as before");
+  assert.match(all.title, "51 cycles, as before");
+  assert.equal(
+    all.rows.map(({ cells }) => cells.at(-1)),
+    ["2, of k30", "3, of k20"],
+  );
+});
+
 test("a table of lines has the largest changes, and its rows lead only to lines that still exist", () => {
   const costing = (costs, texts) => linesOf(texts).map((line, index) => ({ ...line, cost: costs[index] }));
   const before = { lines: costing([5, 70, 9, 3], ["a = 1;", "wait();", "b = f(a);", "return;"]) };
