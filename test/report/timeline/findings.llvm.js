@@ -11,12 +11,9 @@ const READ = "fault, wave 31, trip 4: ds_load_b32 v4, v3";
 const WRITE = "racing write, wave 0, trip 5: ds_store_b32 v1, v2";
 
 const race = pageOfRow(RACE_IN_LOOP);
-const deadlock = writePage(
-  "profile",
-  "programs/rules/deadlock/faulty.s",
-  "--launch",
-  "programs/rules/deadlock/launch.json",
-);
+const sample = (rule) =>
+  writePage("profile", `programs/rules/${rule}/faulty.s`, "--launch", `programs/rules/${rule}/launch.json`);
+const deadlock = sample("deadlock");
 
 async function flagsInView(page) {
   await nextFrame(page);
@@ -86,12 +83,31 @@ for (const [name, look] of Object.entries(LOOKS)) {
   });
 }
 
+test("a race between groups shows the two waves of its message", async () => {
+  const written = sample("global-race");
+  const parties = written.report.findings[0].message.matchAll(/wave (\d+) of work-group (\d+),0,0/g);
+  const flags = await flagsInView(await view(written));
+  assert.equal(
+    flags.map((flag) => /, (.*):/.exec(flag.split(" v")[0])[1]),
+    Array.from(parties, ([, wave, group]) => `(${group}, 0, 0) wave ${wave}`),
+  );
+});
+
+test("a fault that takes no cycle to issue lends its role to no other instruction", async () => {
+  const page = await view(sample("barrier-misuse"));
+  await page.locator(".ends").focus();
+  await press(page, "ArrowDown");
+  const [first, instruction] = await tooltipOf(page);
+  assert.ok(first !== "fault" && !instruction.startsWith("s_barrier_wait"), instruction);
+  assert.ok((await pixelsLike(page, ".ends", page.locator(".flag"), "backgroundColor")).some(({ x }) => x > GUTTER));
+});
+
 test("ends that the recording lacks are said to be missing, though earlier trips are there", async () => {
   const page = await view(pageOfRow(RACE_IN_LOOP, ["--max-events", "2500"]));
   assert.equal(await flagsInView(page), []);
   assert.equal(await page.locator(".missing > div").allTextContents(), [
-    "(0, 0, 0) wave 31fault, wave 31, is beyond --max-events: ds_load_b32 v4, v3",
-    "(0, 0, 0) wave 0racing write, wave 0, is beyond --max-events: ds_store_b32 v1, v2",
+    "fault, (0, 0, 0) wave 31, is beyond --max-events: ds_load_b32 v4, v3",
+    "racing write, (0, 0, 0) wave 0, is beyond --max-events: ds_store_b32 v1, v2",
   ]);
 });
 

@@ -10,7 +10,9 @@ const ROW_HEIGHT = 22;
 /** The other waves of a deadlock are marked only among all waves. */
 const MOST_ROWS = 32;
 /** Pixels between a span and its flag. */
-const FLAG_GAP = 7;
+const FLAG_GAP = 6;
+/** A flag lies on a span that is wider than this. */
+const WIDEST_UNCOVERED = 40;
 
 interface Flag {
   readonly root: HTMLElement;
@@ -33,16 +35,14 @@ export class Ends extends Pane {
   }
 
   /** Gives what a screen reader should hear. */
-  show({ recording, ends }: Scene): string {
-    const listed = ends.slice(0, MOST_ROWS).map((end) => ({ ...end, words: endText(recording, end) }));
+  show(scene: Scene): string {
+    const listed = scene.ends.slice(0, MOST_ROWS).map((end) => ({ ...end, words: endText(scene, end) }));
     this.flags = listed.flatMap(({ issue, words }, place) =>
       issue ? { root: text(place === 0 ? "flag fault" : "flag", words), place, issue } : [],
     );
     const missing = listed.filter(({ issue }) => !issue);
     this.flagsRoot.replaceChildren(...this.flags.map(({ root }) => root));
-    this.missing.replaceChildren(
-      ...missing.map(({ group, index, words }) => box("", text("", recording.nameOf(group, index)), words)),
-    );
+    this.missing.replaceChildren(...missing.map(({ words }) => box("", words)));
     this.root.hidden = this.flags.length === 0;
     this.root.scrollTop = 0;
     this.putCursor(0);
@@ -66,10 +66,15 @@ export class Ends extends Pane {
   }
 
   /** A flag goes on the side of its span that has more room, and points at it. At the edge it points out of view. */
-  private placeFlag({ view, recording }: Scene, { root, issue: { cycle } }: Flag, { track, top }: Row): void {
-    const span = recording.spanAt(track, cycle);
+  private placeFlag(
+    { view, recording, ends }: Scene,
+    { root, place, issue: { cycle } }: Flag,
+    { track, top }: Row,
+  ): void {
+    const span = ends[place].spans.find((one) => recording.holds(track, one));
     const end = span === undefined ? cycle : recording.spans.end[span];
-    const [left, right] = [cycle, end].map((edge) => clamp(view.xOf(edge), 0, view.width));
+    const left = clamp(view.xOf(cycle), 0, view.width);
+    const right = clamp(view.xOf(end), left, Math.min(left + WIDEST_UNCOVERED, view.width));
     const isBefore = left > view.width - right;
     const room = isBefore ? left : view.width - right;
     root.classList.toggle("before", isBefore);

@@ -1,5 +1,4 @@
 // Frames around what the reader has chosen. They have a least size, so that they show at any zoom.
-import { TRACK } from "../../../tracks.js";
 import type { Band } from "./paint.js";
 import type { Scene } from "./scene.js";
 import type { Surface } from "./surface.js";
@@ -16,14 +15,14 @@ function outlineSpan(
 
 /** The end at a place among the finding's, if its issue or its operation is in the band. */
 export function outlineEnd(scene: Scene, surface: Surface, band: Band, place: number): void {
-  const { recording, ends } = scene;
-  const { issue } = ends[place];
+  const { recording, ends, view } = scene;
+  const { issue, spans } = ends[place];
   if (issue?.wave !== band.wave) return;
-  const kind = recording.tracks.kind[band.track];
-  const span = recording.spanAt(band.track, issue.cycle);
-  const isOfEnd = span !== undefined && recording.spans.start[span] === issue.cycle;
-  if (isOfEnd && (kind === TRACK.activity || kind === TRACK.operations))
-    outlineSpan(scene, surface, band, span, place === 0 ? surface.theme.fault : surface.theme.accent);
+  const colour = place === 0 ? surface.theme.fault : surface.theme.accent;
+  const span = spans.find((one) => recording.holds(band.track, one));
+  if (span !== undefined) outlineSpan(scene, surface, band, span, colour);
+  else if (band.track === recording.activityOf(band.wave))
+    surface.outline(view.xOf(issue.cycle), view.xOf(issue.cycle), band.top, band.bottom, colour);
 }
 
 export function outlineOccurrence(
@@ -37,7 +36,6 @@ export function outlineOccurrence(
 
 export function outlineAwaited(scene: Scene, surface: Surface, band: Band): void {
   const { awaited, recording } = scene;
-  const { firstSpan, endSpan } = recording.tracks;
-  if (awaited !== undefined && firstSpan[band.track] <= awaited && awaited < endSpan[band.track])
+  if (awaited !== undefined && recording.holds(band.track, awaited))
     outlineSpan(scene, surface, band, awaited, surface.theme.ink);
 }

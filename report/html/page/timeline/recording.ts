@@ -1,3 +1,4 @@
+import type { SightedEnd } from "../../../../emulator/engines/cycle/sightings.js";
 import { groupName, ISSUE, TRACK, type Tracks } from "../../../tracks.js";
 import type { PageTimeline } from "../../timeline-data.js";
 import { firstWhere } from "./search.js";
@@ -85,9 +86,17 @@ export class Recording {
     return this.spansAt(wave, TRACK.operations, end[stall] - 1).find(isAwaited);
   }
 
-  /** The issue of the instruction that starts at a cycle, and its operations in flight. */
-  spansOfIssue(wave: number, cycle: number): number[] {
-    const spans = [TRACK.activity, TRACK.operations].flatMap((kind) => this.spansAt(wave, kind, cycle));
-    return spans.filter((span) => this.spans.start[span] === cycle);
+  /**
+   * The issue of an end of a finding, and its operations in flight. An instruction that takes no cycle to issue has
+   * only its stall, if any.
+   */
+  spansOfEnd({ address, issue }: SightedEnd): number[] {
+    if (!issue) return [];
+    const spans = [TRACK.activity, TRACK.operations].flatMap((kind) => this.spansAt(issue.wave, kind, issue.cycle));
+    return spans.filter((span) => this.spans.start[span] === issue.cycle && this.spans.address[span] === address);
+  }
+
+  holds(track: number, span: number): boolean {
+    return this.tracks.firstSpan[track] <= span && span < this.tracks.endSpan[track];
   }
 }

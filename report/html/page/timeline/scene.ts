@@ -4,8 +4,8 @@ import { nearestTo, type Occurrence, occurrencesIn } from "./occurrences.js";
 import type { Recording } from "./recording.js";
 import { Viewport } from "./viewport.js";
 
-/** The least cycles that are shown on each side of a finding. */
-const FINDING_MARGIN = 60;
+/** The least cycles that are shown before and after a finding. Ends that are close then have their flags on the right. */
+const [BEFORE_FINDING, AFTER_FINDING] = [30, 120];
 
 /** A place in a pane. */
 export interface Hit {
@@ -13,6 +13,10 @@ export interface Hit {
   readonly track: number;
   readonly cycle: number;
   readonly span?: number;
+}
+
+export interface End extends SightedEnd {
+  readonly spans: readonly number[];
 }
 
 /** How the reader is looking at a recording. */
@@ -23,7 +27,7 @@ export class Scene {
   /** Where the cursor, the present occurrence or the chosen fault is. */
   cycle = Number.NaN;
   /** Those of the chosen finding. */
-  ends: readonly SightedEnd[] = [];
+  ends: readonly End[] = [];
   /** Those of what is chosen, in `wave`, and the index of the present one. */
   occurrences: readonly Occurrence[] = [];
   occurrence = 0;
@@ -31,6 +35,7 @@ export class Scene {
   awaited: number | undefined;
   private focus = NOTHING;
   private marked: ReadonlySet<number> = new Set();
+  private isFindingShown = false;
   private spansOfEnds: ReadonlySet<number> = new Set();
 
   constructor(readonly recording: Recording) {
@@ -53,10 +58,11 @@ export class Scene {
   mark(focus: Focus): void {
     const ends = focus.finding?.sighting?.ends ?? [];
     const issues = ends.flatMap(({ issue }) => issue ?? []);
-    this.ends = ends;
+    this.ends = ends.map((end) => ({ ...end, spans: this.recording.spansOfEnd(end) }));
     this.focus = focus;
+    this.isFindingShown = issues.length > 0;
     this.marked = new Set(ends.length > 0 ? [] : focus.marks.map(({ address }) => address));
-    this.spansOfEnds = new Set(issues.flatMap(({ wave, cycle }) => this.recording.spansOfIssue(wave, cycle)));
+    this.spansOfEnds = new Set(this.ends.flatMap(({ spans }) => spans));
     this.chooseWave(issues[0]?.wave ?? this.waveThatRanChosen());
     if (issues.length > 0) this.frame(issues.map(({ cycle }) => cycle));
     else this.step(0);
@@ -91,7 +97,7 @@ export class Scene {
 
   /** For activity and operations. */
   isFaded(span: number): boolean {
-    if (this.spansOfEnds.size > 0) return !this.spansOfEnds.has(span);
+    if (this.isFindingShown) return !this.spansOfEnds.has(span);
     return this.marked.size > 0 && !this.marked.has(this.recording.spans.address[span]);
   }
 
@@ -119,8 +125,8 @@ export class Scene {
   private frame(cycles: readonly number[]): void {
     const first = cycles.reduce((least, cycle) => Math.min(least, cycle));
     const last = cycles.reduce((most, cycle) => Math.max(most, cycle));
-    const margin = Math.max((last - first) / 2, FINDING_MARGIN);
-    this.view.show(first - margin, last - first + 2 * margin);
+    const [before, after] = [BEFORE_FINDING, AFTER_FINDING].map((least) => Math.max((last - first) / 4, least));
+    this.view.show(first - before, before + last - first + after);
     [this.cycle] = cycles;
   }
 }

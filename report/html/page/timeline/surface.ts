@@ -1,4 +1,4 @@
-import { element } from "../dom.js";
+import { clamp, element } from "../dom.js";
 import { themeColour } from "../palette.js";
 import { GUTTER } from "./viewport.js";
 
@@ -100,9 +100,11 @@ export class Surface {
     const { context, image } = this;
     if (right < 0 || left > image.width) return;
     const [x, width] = widened(Math.max(left, 0), Math.min(right, image.width));
-    const [y, height] = widened(top + 1, bottom - 2);
+    const [y, height] = widened(top, bottom - 1);
     Object.assign(context, { strokeStyle: colour, lineWidth: 2 });
-    context.strokeRect(x, y, width, height);
+    // That of the first or the last row would be cut off.
+    const isInView = top >= 0 && bottom <= image.height;
+    context.strokeRect(x, isInView ? clamp(y, 1, image.height - height - 1) : y, width, height);
   }
 
   private lettersBetween(left: number, right: number): number {

@@ -67,7 +67,7 @@ export function describe({ recording, ends }: Scene, hit: Hit): HTMLElement[] {
   const kind = recording.tracks.kind[track];
   const isOfInstruction = span !== undefined && (kind === TRACK.activity || kind === TRACK.operations);
   const start = isOfInstruction ? recording.spans.start[span] : cycle;
-  const roles = ends.filter(({ issue }) => isOfInstruction && issue?.wave === wave && issue.cycle === start);
+  const roles = ends.filter(({ spans }) => span !== undefined && spans.includes(span));
   const trips = kind === TRACK.trips ? [] : tripsAt(recording, wave, start);
   return [
     ...roles.map(({ role }) => text("end", role)),
@@ -81,11 +81,12 @@ export function occurrenceText({ occurrences, occurrence }: Scene): string {
   return occurrences.length > 0 ? `${figure(occurrence + 1)} of ${figure(occurrences.length)}` : "not in this wave";
 }
 
-/** What an end of a finding was, and when. Only the innermost trip is named. */
-export function endText(recording: Recording, { role, index, address, issue }: SightedEnd): string {
+/** What an end of a finding was, and when. Only the innermost trip is named, and the group only if the ends have several. */
+export function endText({ recording, ends }: Scene, { role, group, index, address, issue }: SightedEnd): string {
+  const wave = ends.every((end) => end.group === group) ? `wave ${index}` : recording.nameOf(group, index);
   const instruction = recording.instructionAt(address);
-  if (!issue) return `${role}, wave ${index}, is beyond --max-events: ${instruction}`;
+  if (!issue) return `${role}, ${recording.nameOf(group, index)}, is beyond --max-events: ${instruction}`;
   const trip = recording.spansAt(issue.wave, TRACK.trips, issue.cycle).at(-1);
   const when = trip === undefined ? "" : `, trip ${figure(recording.spans.value[trip])}`;
-  return `${role}, wave ${index}${when}: ${instruction}`;
+  return `${role}, ${wave}${when}: ${instruction}`;
 }
