@@ -49,9 +49,7 @@ export function focusOfSpan(address: number, blamed: number): Focus {
 /** A wait comes with its operations, and an operation with its waits. */
 function marksOfInstruction(address: number, costs: Costs): Mark[] {
   const { waitedFor = [], awaitedBy = [] } = costs.at(address) ?? {};
-  const operations = withShares(waitedFor).map(({ address, cycles, share }) =>
-    related(address, cycles > 0 ? `waited for, ${share}` : "waited for"),
-  );
+  const operations = withShares(waitedFor).map(({ address, share }) => related(address, `waited for, ${share}`));
   const waits = awaitedBy.map((wait) => related(wait.address, "waits for it"));
   return [chosen(address), ...[...operations, ...waits].filter((other) => other.address !== address)];
 }

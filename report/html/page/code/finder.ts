@@ -1,6 +1,6 @@
 import { box, element, figure } from "../dom.js";
 import type { Program } from "../program.js";
-import { search } from "./search.js";
+import { Search } from "./search.js";
 
 export interface FinderActions {
   startSearch(): void;
@@ -20,13 +20,15 @@ export class Finder {
   });
   private readonly status = element("span", { className: "count", role: "status" });
   private readonly buttons = [this.button("↑", "Previous", -1), this.button("↓", "Next", 1)];
+  private readonly search: Search;
   private stops: readonly number[] = [];
   private place = 0;
 
   constructor(
-    private readonly program: Program,
+    program: Program,
     private readonly actions: FinderActions,
   ) {
+    this.search = new Search(program);
     this.root = box("finder", this.status, ...this.buttons, this.input);
     this.input.oninput = () => this.find();
     this.input.onkeydown = ({ key, shiftKey }) => {
@@ -64,7 +66,7 @@ export class Finder {
   }
 
   private find(): void {
-    const matches = this.query ? search(this.program, this.query) : [];
+    const matches = this.query ? this.search.matchesOf(this.query) : [];
     this.actions.startSearch();
     this.actions.showMatches(new Set(matches));
     this.setStops(matches, 0);

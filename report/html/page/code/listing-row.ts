@@ -57,7 +57,7 @@ function lineCells(line: PageLine, { program, costs, marks }: RowContext): Child
   const tags = roles.length > 0 ? roles.map((role) => text("tag", role)) : advice;
   return [
     text("address", address.toString(16)),
-    originCell(line, program),
+    program.data.origins.length > 0 && originCell(line, program),
     ...(costs.launch ? costCells(cost, costs) : []),
     element("code", { className: classes(cost?.pipe === "matrix" && "matrix") }, instruction),
     tags.length > 0 && text("tags", ...tags),

@@ -1,7 +1,8 @@
+import { groupedBy } from "../../../../emulator/profile/sums.js";
 import type { Subject } from "../../../profile/ranking.js";
 import { Costs } from "../costs.js";
 import { box, element, figure, text } from "../dom.js";
-import type { Actions, Focus, Mark } from "../focus.js";
+import type { Actions, Focus } from "../focus.js";
 import { lineName, type Program } from "../program.js";
 import { loopSummary } from "../wording.js";
 import { fitColumn, heading, headingsOver } from "./cells.js";
@@ -14,12 +15,6 @@ import { RowList } from "./row-list.js";
 function subjectOf(row: Row | undefined): Subject | undefined {
   if (row?.kind === "line") return { address: row.line.address };
   return row?.kind === "loop" ? { loop: row.loop.number } : undefined;
-}
-
-function marksByAddress(marks: readonly Mark[]): Map<number, Mark[]> {
-  const byAddress = new Map<number, Mark[]>();
-  for (const mark of marks) byAddress.set(mark.address, [...(byAddress.get(mark.address) ?? []), mark]);
-  return byAddress;
 }
 
 const costHeadings = (): HTMLElement[] => [
@@ -66,7 +61,8 @@ export class Listing {
       this.list,
       text("brackets"),
       heading("address", "addr", "Its address, in hexadecimal"),
-      heading("origin", "line", "Your line of source. It is underlined where the code was inlined."),
+      program.data.origins.length > 0 &&
+        heading("origin", "line", "Your line of source. It is underlined where the code was inlined."),
       ...(program.data.launches.length > 0 ? costHeadings() : []),
       text("", "instruction"),
     );
@@ -90,7 +86,7 @@ export class Listing {
   /** Marks rows, and brings them into view. Those of one instruction or finding come at once, however far apart. */
   showFocus(focus: Focus): void {
     const { subject, marks } = focus;
-    this.context = { ...this.context, marks: marksByAddress(marks) };
+    this.context = { ...this.context, marks: groupedBy(marks, ({ address }) => address) };
     const addresses = new Set(this.context.marks.keys());
     const isFolding = subject !== undefined && "address" in subject;
     this.setRows(isFolding ? folded(this.allRows, addresses, this.list.room) : this.allRows);

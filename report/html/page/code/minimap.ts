@@ -1,3 +1,4 @@
+import { addTo } from "../../../../emulator/profile/sums.js";
 import { element } from "../dom.js";
 import { themeColour } from "../palette.js";
 import type { RowContext } from "./listing-row.js";
@@ -36,20 +37,23 @@ export class Minimap {
     if (!pen || !context) return;
     const pitch = canvas.height / rows.length;
     const height = Math.max(pitch, LEAST_HEIGHT);
-    const colours = { fault: themeColour("fault"), other: themeColour("accent") };
     const costsByY = new Map<number, number>();
+    const marksByY = new Map<number, "fault" | "accent">();
     for (const [place, row] of rows.entries()) {
       if (row.kind !== "line") continue;
       const { address } = row.line;
       const y = Math.floor((place * pitch) / LEAST_HEIGHT) * LEAST_HEIGHT;
-      costsByY.set(y, (costsByY.get(y) ?? 0) + (context.costs.at(address)?.cost ?? 0));
+      addTo(costsByY, y, context.costs.at(address)?.cost ?? 0);
       const mark = context.marks.get(address)?.[0];
-      if (!mark && !context.matches.has(address)) continue;
-      pen.fillStyle = mark?.kind === "fault" ? colours.fault : colours.other;
-      pen.fillRect(COST_WIDTH, y, MARK_WIDTH, height);
+      if (mark?.kind === "fault") marksByY.set(y, "fault");
+      else if ((mark || context.matches.has(address)) && !marksByY.has(y)) marksByY.set(y, "accent");
     }
     const most = Math.max(1, ...costsByY.values());
     pen.fillStyle = themeColour("faint");
     for (const [y, cost] of costsByY) pen.fillRect(0, y, (COST_WIDTH * cost) / most, height);
+    for (const [y, colour] of marksByY) {
+      pen.fillStyle = themeColour(colour);
+      pen.fillRect(COST_WIDTH, y, MARK_WIDTH, height);
+    }
   }
 }

@@ -8,16 +8,27 @@ function searchedText({ address, instruction, labels = [] }: PageLine, program: 
   return [instruction, ...labels, ...places].join("\n").toLowerCase();
 }
 
-/** The instructions that have an address, or some text in their own, in a label or in a line that they came from. */
-export function search(program: Program, query: string): number[] {
-  const wanted = baseName(query.toLowerCase()).replace(/\s+/g, " ") || query;
-  const address = /^(0x)?[\da-f]+$/.test(wanted) ? Number.parseInt(wanted, 16) : undefined;
-  // "kernel.py:2" is not the start of "kernel.py:24", nor "offset:16" of "offset:160".
-  const endsInNumber = /:\d+$/.test(wanted);
+/** Finds instructions by their address, or by some text in their own, in a label or in a line that they came from. */
+export class Search {
+  private texts: readonly string[] | undefined;
 
-  function isMatch(line: PageLine): boolean {
-    const [, ...sequels] = searchedText(line, program).split(wanted);
-    return line.address === address || sequels.some((sequel) => !endsInNumber || !/^\d/.test(sequel));
+  constructor(private readonly program: Program) {}
+
+  matchesOf(query: string): number[] {
+    const { program } = this;
+    const texts = this.texts ?? program.instructions.map((line) => searchedText(line, program));
+    this.texts = texts;
+    const wanted = baseName(query.toLowerCase()).replace(/\s+/g, " ") || query;
+    const address = /^(0x)?[\da-f]+$/.test(wanted) ? Number.parseInt(wanted, 16) : undefined;
+    // "kernel.py:2" is not the start of "kernel.py:24", nor "offset:16" of "offset:160".
+    const endsInNumber = /:\d+$/.test(wanted);
+
+    function isIn(text: string): boolean {
+      if (!endsInNumber) return text.includes(wanted);
+      const [, ...sequels] = text.split(wanted);
+      return sequels.some((sequel) => !/^\d/.test(sequel));
+    }
+    const addresses = program.instructions.map((line) => line.address);
+    return addresses.filter((own, place) => own === address || isIn(texts[place]));
   }
-  return program.instructions.filter(isMatch).map((line) => line.address);
 }

@@ -121,7 +121,8 @@ export class Describer {
       ownStall > 0 && `${figure(ownStall)} stalled`,
       chargedCycles > 0 && `${figure(chargedCycles)} waited for`,
     );
-    const passedOn = stallCycles > ownStall ? `. ${figure(stallCycles - ownStall)} more go to what it waits for` : "";
+    const passedOn =
+      stallCycles > ownStall ? `. A stall of ${figure(stallCycles - ownStall)} is charged to what it waits for` : "";
     return `${this.costs.share(cost)}, ${amount(cost, "cycle")}: ${parts}${passedOn}`;
   }
 

@@ -7,7 +7,7 @@ import { grouped } from "../wording.js";
 
 /** In characters. Longer words wrap, and longer code takes a line of its own. */
 const WIDEST_WORDS = 22;
-const SWATCH_WIDTH = 4;
+const SWATCH_WIDTH = 3;
 const COLUMNS_OF_CAUSES = ["cause", "mostly"];
 
 const colourOf = (words: string, { name }: Column): string | undefined =>

@@ -33,7 +33,7 @@ export class Findings {
     this.cards = new Map(findings.map((one) => [one, findingCard(one, () => actions.chooseFinding(one))]));
     this.root = box(
       "findings",
-      findings.length === 0 && element("p", {}, "No findings."),
+      findings.length + failures.length === 0 && element("p", {}, "No findings."),
       ...this.cards.values(),
       ...failures.map(failureCard),
       ...notes.map((note) => element("p", { className: "faint" }, `Note: ${note}`)),
