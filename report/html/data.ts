@@ -72,9 +72,10 @@ export interface PageRanking extends Ranking {
 export interface PageLaunch
   extends Pick<Profile, "kernel" | "cycles" | "waves" | "waveCycles" | "occupancy" | "stalls" | "loops" | "lines"> {
   readonly limit: string;
+  /** Says so, if only a sample of the grid was timed. */
+  readonly sampling?: string;
   /** The other lines that head the text report. */
   readonly outline: readonly string[];
-  readonly remarks: readonly string[];
   readonly rankings: readonly PageRanking[];
   readonly costs: readonly PageCost[];
   readonly timeline?: PageTimeline;

@@ -7,7 +7,7 @@ import type { Baseline } from "../baseline/baseline.js";
 import { baselineRankings } from "../baseline/rankings.js";
 import { memoryNoteOf } from "../profile/costs.js";
 import { mean } from "../profile/figures.js";
-import { headLines } from "../profile/overview.js";
+import { headLines, sampleLine } from "../profile/overview.js";
 import type { Detail, Ranking } from "../profile/ranking.js";
 import { rankingsOf } from "../profile/rankings.js";
 import { ProfileReader } from "../profile/reader.js";
@@ -60,9 +60,8 @@ export function launchOf(
   baseline: Baseline | undefined,
   index: number,
 ): PageLaunch {
-  const { kernel, cycles, waves, waveCycles, occupancy, stalls, limit, loops, lines } = profile;
-  // Sentences that qualify the figures. They stand under the limit.
-  const remarks: string[] = [];
+  const { kernel, cycles, waves, sample, waveCycles, occupancy, stalls, limit, loops, lines } = profile;
+  const sampling = sample && sampleLine(sample, waves);
   // Each goes to the tab of its topic. One row more than is shown tells whether it is cut.
   const rankings = rankingsOf(profile, MOST_ROWS + 1);
   if (baseline) rankings.push(...baselineRankings(baseline, MOST_ROWS + 1, index));
@@ -74,8 +73,8 @@ export function launchOf(
     occupancy,
     stalls,
     limit: limit.sentence,
-    outline: headLines(profile).filter((line) => line !== limit.sentence && !remarks.includes(line)),
-    remarks,
+    outline: headLines(profile).filter((line) => line !== limit.sentence && line !== sampling),
+    sampling,
     rankings: rankings.map(cutShort),
     loops,
     lines,

@@ -16,7 +16,7 @@ const LIMITS: Readonly<Record<OccupancyLimit, string>> = {
   "group-size": "the size of a work-group",
 };
 
-function sampleLine({ groups, units, cycles }: Sample, waves: number): string {
+export function sampleLine({ groups, units, cycles }: Sample, waves: number): string {
   const size = `${counted(groups, "work-group")} (${counted(waves, "wave")}) on ${counted(units, "unit")}`;
   return `from a sample of ${size}, which took ${cycles} cycles; sums over waves are the sample's, and --whole-grid times all`;
 }

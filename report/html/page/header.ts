@@ -14,7 +14,7 @@ function factsOf(data: PageData, launch: PageLaunch | undefined): HTMLElement[] 
   const { achieved, wavesPerSimd } = launch.occupancy;
   return [
     fact(figure(launch.cycles), "cycles, estimated", "From the dispatch to the end of the last wave"),
-    wavesFact(launch.waves),
+    launch.sampling ? fact(figure(launch.waves), "waves sampled") : wavesFact(launch.waves),
     fact(`${achieved} of ${wavesPerSimd}`, "waves per SIMD", "Achieved, of those that fit"),
   ];
 }
@@ -69,7 +69,7 @@ export class Header {
     if (!launch) return;
     this.summary.replaceChildren(
       element("p", { className: "limit" }, launch.limit),
-      ...launch.remarks.map((remark) => element("p", { className: "remark" }, remark)),
+      element("p", { className: "sampling" }, launch.sampling),
       breakdown(launch),
     );
   }

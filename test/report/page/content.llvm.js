@@ -20,26 +20,40 @@ const plain = (text) =>
   text
     .replace(/(?<=\d),(?=\d{3})/g, "")
     .trim()
+    .toLowerCase()
     .replace(/\s+/g, " ");
 const find = (page, query) => page.getByPlaceholder("Find").fill(query);
 
-test("every row of the text report's tables is on the page", async () => {
-  const page = await view(attention);
+/** The lines of a command's profile, as it prints them, that its page lacks. */
+async function linesMissingFrom(page, command) {
   for (const more of await page.locator(".ranking > button").elementHandles()) await more.dispatchEvent("click");
   const shown = await page
-    .locator(".limit, .panel > p, .ranking h2, .ranking [role=row]")
-    .evaluateAll((parts) => parts.map((part) => [...part.childNodes].map((cell) => cell.textContent).join(" ")));
-  const printed = wavesan(ATTENTION).stdout;
-  const lines = printed
-    .slice(printed.indexOf("flash_attention: an"), printed.lastIndexOf("flash_attention on"))
-    .split("\n");
-  assert.ok(lines.length > 80);
-  const onPage = new Set(["", ...shown.map(plain)]);
-  assert.equal(
-    lines.map(plain).filter((line) => !onPage.has(line)),
-    [],
-  );
+    .locator(".summary > p, .panel > p, .findings > p, .ranking h2, .ranking [role=row]")
+    .evaluateAll((parts) => parts.map((part) => [...part.childNodes].map((cell) => cell.title || cell.textContent)));
+  const onPage = new Set(shown.map((cells) => plain(cells.join(" "))));
+  // The last line is the verdict.
+  const lines = wavesan(command).stdout.split("\n").map(plain).filter(Boolean).slice(0, -1);
+  assert.ok(lines.length > 40);
+  return lines.filter((line) => !onPage.has(line));
+}
+
+test("every row of the text report is on the page, which has more", async () => {
+  const page = await view(attention);
+  assert.equal(await linesMissingFrom(page, ATTENTION), []);
   assert.is(await page.locator("[aria-label^='costliest instructions'] [role=rowgroup]").count(), 100);
+});
+
+test("a sample is owned up to in the header, and a baseline's tables come first", async () => {
+  const count = 2 ** 23;
+  const vector = { buffer: { dtype: "f32", count, fill: 1 } };
+  const launch = { groups: count / 256, groupSize: 256, args: [{ f32: 2 }, vector, vector, { u32: count }] };
+  const saxpy = ["programs/kernels/saxpy-gfx1100.hsaco", "--launch", saved("large.json", JSON.stringify(launch))];
+  const small = wavesan(["profile", saxpy[0], "--launch", "programs/kernels/saxpy.json", "--format", "json"]);
+  const command = ["profile", ...saxpy, "--baseline", saved("before.json", small.stdout)];
+  const page = await view(writePage(...command, "--max-events", "1000"));
+  assert.match(await page.locator("header").innerText(), /From a sample of \d+ work-groups/);
+  assert.is(await page.getByRole("tab", { selected: true }).textContent(), "Baseline");
+  assert.equal(await linesMissingFrom(page, command), []);
 });
 
 test("the header, the listing and the sums by line have the figures of the JSON report", async () => {
