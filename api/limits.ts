@@ -5,6 +5,8 @@ const GIB = 2 ** 30;
 export const MAX_JSON_BYTES = 32 * MIB;
 /** Objects and lists inside each other in such a file. */
 export const MAX_JSON_DEPTH = 64;
+/** Bytes of a report that is read again. A profile takes about 500 for each instruction of each launch. */
+export const MAX_BASELINE_BYTES = 256 * MIB;
 /** Bytes of all buffers together. They share a 4 GiB WebAssembly memory with scratch and the checks' records. */
 export const MAX_BUFFER_BYTES = 1.5 * GIB;
 /** Bytes of one launch's explicit arguments. */

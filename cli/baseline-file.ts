@@ -1,5 +1,5 @@
 // `profile --baseline`. The command loads this only when it is given one.
-import { MAX_JSON_BYTES } from "../api/limits.js";
+import { MAX_BASELINE_BYTES } from "../api/limits.js";
 import type { Baseline } from "../report/baseline/baseline.js";
 import { compareReports } from "../report/baseline/compare.js";
 import { baselineRankings } from "../report/baseline/rankings.js";
@@ -9,7 +9,7 @@ import { readFile } from "./files.js";
 
 /** Reads the file at once, so that a bad one is refused before the run. */
 export function comparerWith(path: string): (report: ComparedReport) => Baseline {
-  const earlier = readBaseline(readFile(path, MAX_JSON_BYTES), path);
+  const earlier = readBaseline(readFile(path, MAX_BASELINE_BYTES), path);
   return (report) => compareReports(earlier, report, path);
 }
 

@@ -47,12 +47,12 @@ test("in a renamed and edited file, only the new line has changed", () => {
 test("a baseline that is missing or huge is refused before the code is read", () => {
   const huge = join(scratch, "huge.json");
   writeFileSync(huge, "{");
-  truncateSync(huge, 2 ** 26);
+  truncateSync(huge, 2 ** 29);
   assert.match(
     profile("no.s", "--baseline", "no.json").stderr,
     /^wavesan: error: cannot read no.json: no such file.*\n$/,
   );
-  assert.match(profile("no.s", "--baseline", huge).stderr, /huge.json is larger than the limit of 32 MiB\n$/);
+  assert.match(profile("no.s", "--baseline", huge).stderr, /huge.json is larger than the limit of 256 MiB\n$/);
 });
 
 test("no output replaces the baseline", () => {
