@@ -88,6 +88,17 @@ for (const width of [700, 1024]) {
   });
 }
 
+test("the source keeps its cursor and the focus when a narrower window makes it a tab", async () => {
+  const page = await view(attention);
+  await page.locator(".source .scroller").press("ArrowUp");
+  await page.setViewportSize(LOOKS["narrow and light"].viewport);
+  await tab(page, "Source").waitFor();
+  await page.keyboard.press("ArrowUp");
+  const { number } = (await rowsInView(page, "source")).find(({ hasCursor }) => hasCursor);
+  const above = profile.lines.map(({ line }) => line).filter((line) => line < profile.lines[0].line);
+  assert.is(Number(number), above.sort((a, b) => b - a)[1]);
+});
+
 test("inlined code bears the user's line, and its chain is one step away", async () => {
   const page = await view(attention);
   await find(page, "standard.py:293");

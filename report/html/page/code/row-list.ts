@@ -23,6 +23,8 @@ export class RowList<Row> {
   private readonly sheet = box("sheet", this.window);
   private shown: readonly Row[] = [];
   private cursorPlace = 0;
+  /** False once the reader has scrolled away. Until then the cursor stays in view, however the list is resized or moved. */
+  private followsCursor = true;
 
   constructor(
     private readonly name: string,
@@ -31,7 +33,10 @@ export class RowList<Row> {
     const root = element("div", { className: "scroller", role: "listbox", ariaLabel: name, tabIndex: 0 }, this.sheet);
     this.root = root;
     root.ariaMultiSelectable = "true";
-    root.addEventListener("scroll", () => this.draw());
+    root.addEventListener("scroll", () => {
+      if (this.room > 0) this.followsCursor = this.isInView(this.cursorPlace);
+      this.draw();
+    });
     root.onkeydown = (event) => this.press(event);
     root.onfocus = () => {
       if (root.matches(":focus-visible")) this.step(0);
@@ -41,9 +46,10 @@ export class RowList<Row> {
     this.window.onclick = (event) => {
       if (isSelectingText()) return;
       this.cursorPlace = this.placeUnder(event);
+      this.followsCursor = true;
       this.chooseAtCursor();
     };
-    new ResizeObserver(() => this.draw()).observe(root);
+    new ResizeObserver(() => (this.followsCursor ? this.show(this.cursorPlace) : this.draw())).observe(root);
   }
 
   get rows(): readonly Row[] {
@@ -78,6 +84,7 @@ export class RowList<Row> {
   show(place: number, first = place, last = place): void {
     const isFarJump = !this.isInView(place);
     this.cursorPlace = place;
+    this.followsCursor = true;
     if (isFarJump) this.root.scrollTop = Math.ceil((first + last - this.room) / 2) * ROW_HEIGHT;
     for (const wanted of [last, first, place]) this.nudgeIntoView(wanted);
     this.draw();
@@ -115,8 +122,9 @@ export class RowList<Row> {
 
   /** A cursor that was scrolled away starts again from the rows in view. */
   private step(rows: number): void {
-    const from = this.isInView(this.cursorPlace) ? this.cursorPlace : this.top;
+    const from = this.followsCursor ? this.cursorPlace : this.top;
     this.cursorPlace = clamp(from + rows, 0, this.shown.length - 1);
+    this.followsCursor = true;
     this.nudgeIntoView(this.cursorPlace);
     this.draw();
     if (this.cursor) this.handler.reach(this.cursor);

@@ -40,8 +40,6 @@ export class Source {
   private readonly list: RowList<Row>;
   private costs: Costs;
   private kinds = new Map<string, Mark["kind"]>();
-  /** Where to go when the pane is next shown, as a hidden list cannot scroll. */
-  private wanted: SourceLine | undefined;
 
   constructor(
     private readonly program: Program,
@@ -76,7 +74,6 @@ export class Source {
       "text",
       lines.map(({ code = "" }) => code),
     );
-    new IntersectionObserver(() => this.goTo(this.wanted)).observe(this.root);
   }
 
   showCosts(costs: Costs): void {
@@ -98,7 +95,6 @@ export class Source {
   }
 
   goTo(line: SourceLine | undefined): void {
-    this.wanted = line;
     const place = this.list.rows.findIndex((row) => "line" in row && row.line === line?.line && row.file === line.file);
     if (place >= 0) this.list.show(place);
   }
