@@ -6,7 +6,7 @@ import { statSync } from "node:fs";
 import { loadavg } from "node:os";
 import { join } from "node:path";
 import { scratchDirectory, wavesan } from "../test/cli/support.js";
-import { closeBrowser, openPage } from "../test/support/browser.js";
+import { closeBrowser, openPage, processorClockOf } from "../test/support/browser.js";
 
 const WORKLOAD = "../shared/workloads/sgemm";
 const EVENT_LIMITS = [10_000, 1_000_000];
@@ -22,18 +22,12 @@ async function pressEach(keys) {
   }
 }
 
-/** The processor time of the page's thread, which other work on the machine disturbs less than it does a clock. */
-async function millisecondsUsed(session) {
-  const { metrics } = await session.send("Performance.getMetrics");
-  return 1000 * metrics.find(({ name }) => name === "ThreadTime").value;
-}
-
 const round = (value) => Number(value.toFixed(1));
 
-async function frameTime(page, session, keys) {
-  const before = await millisecondsUsed(session);
+async function frameTime(page, millisecondsUsed, keys) {
+  const before = await millisecondsUsed();
   await page.evaluate(pressEach, keys);
-  return round(((await millisecondsUsed(session)) - before) / keys.length);
+  return round(((await millisecondsUsed()) - before) / keys.length);
 }
 
 /** The track under the wave's activity has its trips. */
@@ -54,8 +48,7 @@ for (const events of EVENT_LIMITS) {
   const { page } = await openPage(file);
   await page.locator("body[aria-busy=false]").waitFor();
   const opening = await page.evaluate(() => performance.now());
-  const session = await page.context().newCDPSession(page);
-  await session.send("Performance.enable");
+  const millisecondsUsed = await processorClockOf(page);
   const facts = {
     events,
     "file, MB": round(statSync(file).size / 1e6),
@@ -66,8 +59,8 @@ for (const events of EVENT_LIMITS) {
     rows.push({
       ...facts,
       chosen,
-      "frame while zooming and panning, ms": await frameTime(page, session, KEYS),
-      "frame with all in view, ms": await frameTime(page, session, WHOLE_VIEW),
+      "frame while zooming and panning, ms": await frameTime(page, millisecondsUsed, KEYS),
+      "frame with all in view, ms": await frameTime(page, millisecondsUsed, WHOLE_VIEW),
     });
   }
   await page.close();
