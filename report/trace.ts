@@ -9,7 +9,8 @@ import type { Finding } from "../isa/finding.js";
 import { sourceLine } from "./phrases.js";
 import type { Recorded } from "./recorded.js";
 import type { Report } from "./report.js";
-import { groupName, ISSUE, type Sighting, sightingOf, TRACK, type Tracks, tracksOf } from "./tracks.js";
+import { type LaunchSighting, sightingOf } from "./sighting.js";
+import { groupName, ISSUE, TRACK, type Tracks, tracksOf } from "./tracks.js";
 
 /** Goes up when a name, category or argument changes its meaning. */
 export const TRACE_FORMAT_VERSION = 1;
@@ -39,7 +40,7 @@ interface Described {
   readonly args: { readonly address: string; readonly source?: string };
 }
 
-type SeenFinding = Finding & Sighting;
+type SeenFinding = Finding & LaunchSighting;
 
 /** What the launches of a trace share. */
 interface Context {

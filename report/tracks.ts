@@ -2,10 +2,9 @@
 // do not overlap, so a binary search finds what is at a cycle.
 
 import type { Table, Timeline } from "../emulator/engines/cycle/recording.js";
-import { rowsByWave, type SightedEnd } from "../emulator/engines/cycle/sightings.js";
+import { rowsByWave } from "../emulator/engines/cycle/sightings.js";
 import { TableBuilder } from "../emulator/engines/cycle/timeline.js";
 import { STALL_CAUSES } from "../emulator/profile/causes.js";
-import type { Finding } from "../isa/finding.js";
 
 /**
  * A wave has one track of activity, and one of trips for each depth of loops, outermost first. Each counter that it
@@ -112,18 +111,4 @@ export function tracksOf(timeline: Timeline): Tracks {
 /** A work-group's coordinates, as in "(2, 1, 0)". */
 export function groupName(group: number, [width, height]: Timeline["groups"]): string {
   return `(${group % width}, ${Math.floor(group / width) % height}, ${Math.floor(group / (width * height))})`;
-}
-
-/** A finding's ends in the timeline of the first launch that met it, which gave its words. */
-export interface Sighting {
-  readonly launch: number;
-  readonly ends: readonly SightedEnd[];
-}
-
-export function sightingOf(timelines: readonly Timeline[], { rule, at }: Finding): Sighting | undefined {
-  for (const [launch, { sightings }] of timelines.entries()) {
-    const found = sightings.find((one) => one.rule === rule && one.ends[0].address === at.address);
-    if (found) return { launch, ends: found.ends };
-  }
-  return undefined;
 }

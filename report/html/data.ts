@@ -3,7 +3,7 @@
 import type { InstructionCost, Profile, SourceLine } from "../../emulator/profile/profile.js";
 import type { Detail, Ranking } from "../profile/ranking.js";
 import type { SourceExcerpt } from "../recorded.js";
-import type { Sighting } from "../tracks.js";
+import type { LaunchSighting } from "../sighting.js";
 import type { PageTimeline } from "./timeline-data.js";
 
 export const DATA_ELEMENT_ID = "data";
@@ -25,7 +25,7 @@ export interface PageFinding {
   readonly callers: readonly PageEnd[];
   readonly occurrence?: string;
   readonly fix?: string;
-  readonly sighting?: Sighting;
+  readonly sighting?: LaunchSighting;
 }
 
 /** The user's line that an instruction counts for. */

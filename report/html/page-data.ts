@@ -6,7 +6,7 @@ import { isClean, mismatchLines, notesOf, occurrenceOf, placeOf, verdictText } f
 import { chainText } from "../profile/reader.js";
 import type { Recorded } from "../recorded.js";
 import type { Report } from "../report.js";
-import { sightingOf } from "../tracks.js";
+import { sightingOf } from "../sighting.js";
 import { codeOf } from "./code-data.js";
 import type { PageData, PageEnd, PageFinding } from "./data.js";
 import { launchOf } from "./launch-data.js";

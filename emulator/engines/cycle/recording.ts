@@ -1,12 +1,28 @@
+import type { Finding } from "../../../isa/finding.js";
 import type { Profile } from "../../profile/profile.js";
 import type { Lateness } from "../../profile/wait-account.js";
-import type { Sighting } from "./sightings.js";
 
 // What the cycle engine records of one dispatch. `RunOptions.record` asks for it, and `Outcome.recordings` has one for
 // each dispatch that started. Cycles count from the start of the dispatch, and addresses are in the code object.
 
 /** Columns of equal length: row `i` is entry `i` of each. */
 export type Table<Column extends string> = { readonly length: number } & { readonly [Name in Column]: Uint32Array };
+
+/** One execution of an instruction that took part in a fault. `group` and `index` are as in `Timeline.waves`. */
+export interface SightedEnd {
+  readonly role: string;
+  readonly group: number;
+  readonly index: number;
+  readonly address: number;
+  /** Its wave's row, and the cycle of its issue. Absent if the timeline stops before the fault. */
+  readonly issue?: { readonly wave: number; readonly cycle: number };
+}
+
+/** When the fault that a message describes took place. */
+export interface Sighting extends Pick<Finding, "rule" | "message"> {
+  /** The faulty instruction, then each related one, and for a deadlock then the other waves. */
+  readonly ends: readonly SightedEnd[];
+}
 
 /** `wave` is a row of `waves`. Tables mix the rows of all waves, but those of one wave are in the order of time. */
 export interface Timeline {
@@ -22,7 +38,7 @@ export interface Timeline {
   readonly levels: Table<"wave" | "cycle" | "counter" | "level">;
   /** `loop` is a `Loop.number`, and `number` counts from 1 each time that the wave enters it. */
   readonly trips: Table<"wave" | "loop" | "number" | "start" | "end">;
-  /** One for each finding of the dispatch. */
+  /** One for each finding that the recorded waves met. */
   readonly sightings: readonly Sighting[];
   /** The names that `counter` indexes. */
   readonly counters: readonly string[];

@@ -1,20 +1,6 @@
 // Finds the faults of a launch in its timeline. A wave's rows of `issues` are its steps, in order.
-import type { Rule } from "../../../isa/finding.js";
 import type { LoggedFinding, LoggedRun } from "../../checks/finding-log.js";
-import type { Table, Timeline } from "./recording.js";
-
-/** One execution of an instruction that took part in a fault. */
-export interface SightedEnd extends Pick<LoggedRun, "role" | "group" | "index" | "address"> {
-  /** Its wave's row, and the cycle of its issue. Absent if the timeline stops before the fault. */
-  readonly issue?: { readonly wave: number; readonly cycle: number };
-}
-
-/** When the fault that a finding's message describes took place. */
-export interface Sighting {
-  readonly rule: Rule;
-  /** The faulty instruction, then each related one, and for a deadlock then the other waves. */
-  readonly ends: readonly SightedEnd[];
-}
+import type { SightedEnd, Sighting, Table, Timeline } from "./recording.js";
 
 /** The rows of a table, for each wave. */
 export function rowsByWave(table: Table<"wave">, waves: number): number[][] {
@@ -44,5 +30,5 @@ export function sightingsOf(
     return { role, group, index, address, issue: issueOf(run) };
   }
 
-  return logged.map(({ finding, runs }) => ({ rule: finding.rule, ends: runs.map(endOf) }));
+  return logged.map(({ finding: { rule, message }, runs }) => ({ rule, message, ends: runs.map(endOf) }));
 }

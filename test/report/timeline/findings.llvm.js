@@ -1,6 +1,8 @@
 // What the timeline shows of a finding, in Chromium.
+
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { GROUPS, idle } from "../../emulator/cycle/large-grids.js";
 import { RACE_IN_LOOP, SKIPPED_WAIT } from "../../emulator/cycle/late-faults.js";
 import { launchOf } from "../../emulator/cycle/support.js";
 import { accessibilityFaults, LOOKS, nextFrame } from "../../support/browser.js";
@@ -109,6 +111,13 @@ test("ends that the recording lacks are said to be missing, though earlier trips
     "fault, (0, 0, 0) wave 31, is beyond --max-events: ds_load_b32 v4, v3",
     "racing write, (0, 0, 0) wave 0, is beyond --max-events: ds_store_b32 v1, v2",
   ]);
+});
+
+test("a fault outside the timed sample of a large grid is said to be so, and is not shown in another wave", async () => {
+  const code = `${idle(400)}\ns_cmp_eq_u32 s12, 1500\ns_cselect_b32 s20, 0x10000, 0\nv_mov_b32 v2, s20\nglobal_load_b32 v3, v2, s[8:9]`;
+  const page = await view(pageOfRow({ code, groups: GROUPS, groupSize: 1 }, ["--max-events", "5000"]));
+  assert.equal(await flagsInView(page), []);
+  assert.match(await page.locator(".missing").textContent(), "No wave of this timeline met the fault");
 });
 
 test("a finding is shown in the launch that met it, and not in one that only ran its instructions", async () => {

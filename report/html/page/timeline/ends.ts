@@ -1,4 +1,4 @@
-import type { SightedEnd } from "../../../../emulator/engines/cycle/sightings.js";
+import type { SightedEnd } from "../../../../emulator/engines/cycle/recording.js";
 import { box, clamp, text } from "../dom.js";
 import { outlineEnd } from "./outlines.js";
 import { Pane, type Row } from "./pane.js";
@@ -13,6 +13,7 @@ const MOST_ROWS = 32;
 const FLAG_GAP = 6;
 /** A flag lies on a span that is wider than this. */
 const WIDEST_UNCOVERED = 40;
+const NOT_MET = "No wave of this timeline met the fault. --groups picks the work-groups to record.";
 
 interface Flag {
   readonly root: HTMLElement;
@@ -23,7 +24,7 @@ interface Flag {
 
 /** A row for each end of the chosen finding, so that they are in view together wherever their waves are listed. */
 export class Ends extends Pane {
-  /** Tells of the ends that the recording lacks. */
+  /** Tells what the recording lacks of the finding. */
   readonly missing = box("missing");
   private readonly flagsRoot = box("");
   private flags: readonly Flag[] = [];
@@ -40,13 +41,14 @@ export class Ends extends Pane {
     this.flags = listed.flatMap(({ issue, words }, place) =>
       issue ? { root: text(place === 0 ? "flag fault" : "flag", words), place, issue } : [],
     );
-    const missing = listed.filter(({ issue }) => !issue);
+    const caveat = scene.focus.finding && scene.ends.length === 0 ? NOT_MET : [];
+    const missing = [caveat, ...listed.filter(({ issue }) => !issue).map(({ words }) => words)].flat();
     this.flagsRoot.replaceChildren(...this.flags.map(({ root }) => root));
-    this.missing.replaceChildren(...missing.map(({ words }) => box("", words)));
+    this.missing.replaceChildren(...missing.map((words) => box("", words)));
     this.root.hidden = this.flags.length === 0;
     this.root.scrollTop = 0;
     this.putCursor(0);
-    return listed.map(({ words }) => words).join(". ");
+    return [caveat, ...listed.map(({ words }) => words)].flat().join(". ");
   }
 
   protected rowsOf({ recording }: Scene): Row[] {

@@ -1,4 +1,4 @@
-import type { SightedEnd } from "../../../../emulator/engines/cycle/sightings.js";
+import type { SightedEnd } from "../../../../emulator/engines/cycle/recording.js";
 import { groupName, ISSUE, TRACK, type Tracks } from "../../../tracks.js";
 import type { PageTimeline } from "../../timeline-data.js";
 import { firstWhere } from "./search.js";

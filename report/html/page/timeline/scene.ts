@@ -1,4 +1,4 @@
-import type { SightedEnd } from "../../../../emulator/engines/cycle/sightings.js";
+import type { SightedEnd } from "../../../../emulator/engines/cycle/recording.js";
 import { type Focus, NOTHING } from "../focus.js";
 import { nearestTo, type Occurrence, occurrencesIn } from "./occurrences.js";
 import type { Recording } from "./recording.js";
@@ -33,7 +33,7 @@ export class Scene {
   occurrence = 0;
   /** The operation for which the stall under the pointer or the cursor waited. */
   awaited: number | undefined;
-  private focus = NOTHING;
+  focus = NOTHING;
   private marked: ReadonlySet<number> = new Set();
   private isFindingShown = false;
   private spansOfEnds: ReadonlySet<number> = new Set();

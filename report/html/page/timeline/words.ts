@@ -1,5 +1,5 @@
 // What the timeline says of spans, on them, in the tooltip and to a screen reader.
-import type { SightedEnd } from "../../../../emulator/engines/cycle/sightings.js";
+import type { SightedEnd } from "../../../../emulator/engines/cycle/recording.js";
 import { STALL_CAUSES, STALL_MEANINGS } from "../../../../emulator/profile/causes.js";
 import { ISSUE, TRACK } from "../../../tracks.js";
 import { element, figure, text } from "../dom.js";
