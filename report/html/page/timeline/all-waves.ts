@@ -1,6 +1,7 @@
 import { outlineEnd, outlineOccurrence } from "./outlines.js";
 import { Pane, type Row } from "./pane.js";
 import type { Scene } from "./scene.js";
+import { LEAST_OUTLINE } from "./surface.js";
 
 const FULL_ROW_HEIGHT = 18;
 
@@ -50,14 +51,23 @@ export class AllWaves extends Pane {
   }
 
   protected drawChoice(scene: Scene): void {
-    const { surface, rows } = this;
-    if (rows.length === 0) return;
-    const rowOf = (wave: number): Row => this.onCanvas(rows[this.rowOfWave[wave]]);
-    const chosen = rowOf(scene.wave);
+    const { surface } = this;
+    const chosen = this.mainRow(scene);
+    if (!chosen) return;
     surface.pointAt(chosen.top, chosen.bottom);
     outlineOccurrence(scene, surface, chosen);
-    // The fault itself comes last, over the others.
-    for (const [place, { issue }] of [...scene.ends.entries()].reverse())
-      if (issue) outlineEnd(scene, surface, rowOf(issue.wave), place);
+    // Outlines around all the waves of a deadlock would hide thin rows. The fault itself comes last, over the others.
+    const isThin = chosen.bottom - chosen.top < LEAST_OUTLINE;
+    const ends = isThin ? scene.ends.slice(0, scene.focus.finding?.ends.length) : scene.ends;
+    for (const [place, { issue }] of [...ends.entries()].reverse())
+      if (issue) outlineEnd(scene, surface, this.rowOf(issue.wave), place);
+  }
+
+  protected override mainRow({ wave }: Scene): Row | undefined {
+    return this.rows.length > 0 ? this.rowOf(wave) : undefined;
+  }
+
+  private rowOf(wave: number): Row {
+    return this.onCanvas(this.rows[this.rowOfWave[wave]]);
   }
 }

@@ -80,11 +80,7 @@ export abstract class Pane {
     for (const band of bands) paintBand(scene, surface, band);
     surface.showPixels();
     for (const band of bands) labelBand(scene, surface, band);
-    for (const row of this.rowsInView(TEXT_HEIGHT, ({ name }) => name !== undefined)) {
-      const ink = row.wave === scene.wave ? surface.theme.ink : surface.theme.faint;
-      const middle = row.top + Math.max(row.bottom - row.top, TEXT_HEIGHT) / 2;
-      if (middle + TEXT_HEIGHT / 2 <= height) surface.gutterLabel(row.name ?? "", middle, ink);
-    }
+    this.writeNames(scene, height);
     this.drawChoice(scene);
     this.placeCursor(scene);
   }
@@ -93,10 +89,31 @@ export abstract class Pane {
 
   protected abstract drawChoice(scene: Scene): void;
 
+  /** A row that is named even where rows are too thin for all to be. */
+  protected mainRow(_scene: Scene): Row | undefined {
+    return undefined;
+  }
+
   /** In the canvas's pixels. */
   protected onCanvas(row: Row): Row {
     const { scrollTop } = this.root;
     return { ...row, top: Math.round(row.top - scrollTop), bottom: Math.round(row.bottom - scrollTop) };
+  }
+
+  private writeNames(scene: Scene, height: number): void {
+    const { surface } = this;
+    const middleOf = ({ top, bottom }: Row): number =>
+      clamp((top + bottom) / 2, TEXT_HEIGHT / 2, height - TEXT_HEIGHT / 2);
+    const main = this.mainRow(scene);
+    const isClear = (row: Row): boolean => !main || Math.abs(middleOf(row) - middleOf(main)) >= TEXT_HEIGHT;
+    const isInView = ({ top, bottom }: Row): boolean => top + bottom >= 0 && top + bottom <= 2 * height;
+    const others = this.rowsInView(TEXT_HEIGHT, ({ name }) => name !== undefined)
+      .map((row) => ({ ...row, bottom: Math.max(row.bottom, row.top + TEXT_HEIGHT) }))
+      .filter((row) => isClear(row) && row.bottom <= height);
+    for (const row of [...others, ...(main ? [main] : [])].filter(isInView)) {
+      const ink = row.wave === scene.wave ? surface.theme.ink : surface.theme.faint;
+      surface.gutterLabel(row.name ?? "", middleOf(row), ink);
+    }
   }
 
   private firstRowBelow(offset: number): number {

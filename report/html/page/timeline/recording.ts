@@ -1,4 +1,5 @@
 import type { SightedEnd } from "../../../../emulator/engines/cycle/recording.js";
+import { STALL_CAUSES } from "../../../../emulator/profile/causes.js";
 import { groupName, ISSUE, TRACK, type Tracks } from "../../../tracks.js";
 import type { PageTimeline } from "../../timeline-data.js";
 import { firstWhere } from "./search.js";
@@ -86,14 +87,17 @@ export class Recording {
     return this.spansAt(wave, TRACK.operations, end[stall] - 1).find(isAwaited);
   }
 
-  /**
-   * The issue of an end of a finding, and its operations in flight. An instruction that takes no cycle to issue has
-   * only its stall, if any.
-   */
+  /** The issue of an end of a finding, unless that takes no cycle, its operations in flight, and its stall at a barrier. */
   spansOfEnd({ address, issue }: SightedEnd): number[] {
     if (!issue) return [];
-    const spans = [TRACK.activity, TRACK.operations].flatMap((kind) => this.spansAt(issue.wave, kind, issue.cycle));
-    return spans.filter((span) => this.spans.start[span] === issue.cycle && this.spans.address[span] === address);
+    const { wave, cycle } = issue;
+    const { spans } = this;
+    const started = [TRACK.activity, TRACK.operations]
+      .flatMap((kind) => this.spansAt(wave, kind, cycle))
+      .filter((span) => spans.start[span] === cycle);
+    const next = this.spanBeside(this.activityOf(wave), cycle, 1);
+    const standing = next !== undefined && STALL_CAUSES[spans.value[next]] === "barrier" ? [next] : [];
+    return [...started, ...standing].filter((span) => spans.address[span] === address);
   }
 
   holds(track: number, span: number): boolean {

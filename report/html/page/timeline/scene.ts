@@ -4,8 +4,11 @@ import { nearestTo, type Occurrence, occurrencesIn } from "./occurrences.js";
 import type { Recording } from "./recording.js";
 import { Viewport } from "./viewport.js";
 
-/** The least cycles that are shown before and after a finding. Ends that are close then have their flags on the right. */
-const [BEFORE_FINDING, AFTER_FINDING] = [30, 120];
+/** The ends of a finding are kept from the middle of the view, where their flags would have the least room. */
+const ENDS_FROM_EDGE = 1 / 6;
+/** Ends that are at most `CLOSE` cycles apart are all near the left edge, with `AROUND_CLOSE` cycles in view. */
+const CLOSE = 30;
+const AROUND_CLOSE = 180;
 
 /** A place in a pane. */
 export interface Hit {
@@ -125,8 +128,8 @@ export class Scene {
   private frame(cycles: readonly number[]): void {
     const first = cycles.reduce((least, cycle) => Math.min(least, cycle));
     const last = cycles.reduce((most, cycle) => Math.max(most, cycle));
-    const [before, after] = [BEFORE_FINDING, AFTER_FINDING].map((least) => Math.max((last - first) / 4, least));
-    this.view.show(first - before, before + last - first + after);
+    const length = last - first <= CLOSE ? AROUND_CLOSE : (last - first) / (1 - 2 * ENDS_FROM_EDGE);
+    this.view.show(first - length * ENDS_FROM_EDGE, length);
     [this.cycle] = cycles;
   }
 }

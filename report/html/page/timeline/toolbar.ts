@@ -60,7 +60,7 @@ export class Toolbar {
       this.place,
       button("›", "Next occurrence", (scene) => scene.step(1)),
     );
-    this.occurrences.hidden = true;
+    this.occurrences.hidden = this.matrixEntry.hidden = true;
     this.root = box(
       "toolbar",
       element("h2", {}, "Timeline"),
