@@ -75,6 +75,8 @@ export class WaveRecorder implements WaveLog {
     const { timeline } = this.records;
     const { stalls } = this.account;
     stalls[cause] = (stalls[cause] ?? 0) + end - start;
+    // A run that is cut short may end in a stall.
+    this.simd.end = Math.max(this.simd.end, end);
     if (!timeline?.reserve(1, this.row, end)) return;
     timeline.stalls.add(this.row, address, start, end, STALL_CAUSES.indexOf(cause), blamed);
   }

@@ -133,6 +133,11 @@ test("a chain of products stalls for the matrix pipe, and the limit is what leav
   assert.is(limit.by, "sleep");
 });
 
+test("a run that is cut short in a stall has no more waves on a SIMD than it was given", async () => {
+  const { profile, finished } = await profileRow({ ...LONE, code: "s_sleep 100" }, { maxInstructions: 1 });
+  assert.equal([finished, profile.occupancy.achieved], [false, 1]);
+});
+
 test("conflicts and scattered accesses are ranked, and a row that only starts inside a line is none", async () => {
   const code = `v_mul_u32_u24 v2, 8, v0\nv_mul_u32_u24 v3, 128, v0
     ds_load_b32 v4, v1\nds_load_b32 v5, v2\nds_load_b32 v6, v3
