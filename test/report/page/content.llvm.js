@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { wavesan } from "../../cli/support.js";
+import { profileCommand, TRITON_KERNELS } from "../../cli/triton-kernels.js";
 import { accessibilityFaults, LOOKS } from "../../support/browser.js";
 import { detailsOf, markedRows, rowsInView, tab, tagsInView } from "./hands.js";
 import { ADD_LAUNCH, ADD_SOURCE, ATTENTION, FAULT, farLoads, GEMM, nestedLoops, SECOND_LOAD } from "./kernels.js";
@@ -42,6 +43,16 @@ test("every row of the text report is on the page, which has more", async () => 
   assert.equal(await linesMissingFrom(page, ATTENTION), []);
   assert.is(await page.locator("[aria-label^='costliest instructions'] [role=rowgroup]").count(), 100);
 });
+
+for (const kernel of TRITON_KERNELS) {
+  test(`the page of ${kernel.name} has the trips and the matrix cycles that its source gives`, async () => {
+    const page = await view(kernel.name === "flash_attention" ? attention : writePage(...profileCommand(kernel)));
+    const cellsOf = (table, row) =>
+      page.locator(`[aria-label^='${table}'] [role=row]`, { hasText: row }).first().locator("> *").allTextContents();
+    assert.is((await cellsOf("pipes", "matrix"))[1], grouped(kernel.matrixCycles));
+    assert.is((await cellsOf("loops", `kernel.py:${kernel.loop.line}`))[2], grouped(kernel.loop.trips));
+  });
+}
 
 test("a sample is owned up to in the header, and a baseline's tables come first", async () => {
   const count = 2 ** 23;

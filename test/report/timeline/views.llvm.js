@@ -1,8 +1,8 @@
 // The timeline of the page, as Chromium shows it.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { nextFrame } from "../support/browser.js";
-import { runPageTests, view, writePage } from "./page/support.js";
+import { nextFrame } from "../../support/browser.js";
+import { runPageTests, view, writePage } from "../page/support.js";
 
 const KERNELS = "programs/kernels";
 const ADD = [`${KERNELS}/missing-wait.s`, "--launch", `${KERNELS}/add.json`];
