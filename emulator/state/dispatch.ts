@@ -39,9 +39,10 @@ export type Cooperation = "grid" | "multi-grid";
 export interface SampleFacts {
   /** It is dealt to so many. */
   readonly units: number;
-  /** Those of the whole grid, and if the sample holds less, those of its busiest unit or team of units. */
-  readonly instructions: number;
-  readonly busiestInstructions?: number;
+  /** The work of the whole grid over the sample's. */
+  readonly scale: number;
+  /** The work that a unit has in the whole grid over that which it has here. */
+  readonly scaleOfUnit: number;
 }
 
 /** What the cycle engine is told of a grid that has been surveyed. */

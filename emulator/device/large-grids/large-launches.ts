@@ -57,7 +57,9 @@ export class LargeLaunches {
     const { target } = this.code.object;
     const parameters = parametersOf(target.family, this.code.settings.timing);
     const layout = layoutOf(dispatch, planDevice(target, dispatch, parameters));
-    const workload = await workloadOf(layout, parameters, (teams) => this.surveyor.survey(launch, teams, controls));
+    const workload = await workloadOf(layout, parameters, controls.maxInstructions, (teams) =>
+      this.surveyor.survey(launch, teams, controls),
+    );
     if (!workload) return launch.run(controls);
     const allowance = isLast && this.sampling === "sample-only" ? allowanceOf(launch, controls) : Infinity;
     const sampled = this.sampling === "whole" ? undefined : await this.runSample(launch, controls, workload, allowance);

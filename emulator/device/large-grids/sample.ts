@@ -34,16 +34,21 @@ function mixedPlace({ work, teams, places, depth, instructions }: Workload): Cho
 
 /** The dispatch of the sample, and about how many instructions it takes. */
 export function sampleOf(dispatch: Dispatch, workload: Workload): { dispatch: Dispatch; instructions: number } {
-  const { work, places, depth, missShares, instructions } = workload;
+  const { work, places, depth, missShares } = workload;
   const isAllKnownAndResident = work.size === workload.teams && work.size <= places * depth;
   const choice = isAllKnownAndResident ? wholePlaces(workload) : mixedPlace(workload);
   const size = groupsAtOnce(dispatch);
   const onlyGroups = choice.teams.flatMap((team) =>
     Array.from({ length: size }, (_, rank) => groupAtOrdinal(dispatch, team * size + rank)),
   );
-  const sample = { units: choice.places * size, instructions, busiestInstructions: choice.busiestInstructions };
+  const instructions = sumOf(choice.teams, (team) => work.get(team) ?? 0);
+  const sample = {
+    units: choice.places * size,
+    scale: workload.instructions / instructions,
+    scaleOfUnit: (choice.busiestInstructions ?? instructions) / instructions,
+  };
   return {
     dispatch: { ...dispatch, onlyGroups, largeGrid: { missShares, sample } },
-    instructions: sumOf(choice.teams, (team) => work.get(team) ?? 0),
+    instructions,
   };
 }

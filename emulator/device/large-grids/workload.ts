@@ -10,10 +10,10 @@ import type { Survey } from "./surveyor.js";
 
 /** A launch of fewer instructions takes the cycle engine some seconds. */
 const LARGE_INSTRUCTIONS = 2_000_000;
-/** The most instructions to spend on the teams that are resident first, and on the later ones. */
+/** The most instructions to spend on the teams that are resident first, and on a spread over the grid. */
 const RESIDENT_INSTRUCTIONS = 100_000_000;
-const LATER_INSTRUCTIONS = 10_000_000;
-const MOST_LATER_TEAMS = 1024;
+const SPREAD_INSTRUCTIONS = 10_000_000;
+const MOST_SPREAD_TEAMS = 1024;
 /** One or two teams may be unlike the others, so a unit that holds fewer than this is judged by so many. */
 const TEAMS_TO_JUDGE_BY = 8;
 
@@ -53,6 +53,7 @@ const communicates = ({ footprints }: Survey): boolean =>
 export async function workloadOf(
   layout: Layout,
   parameters: Parameters,
+  maxInstructions: number,
   survey: (teams: readonly number[]) => Promise<Survey | undefined>,
 ): Promise<Workload | undefined> {
   const { teams, places, depth } = layout;
@@ -61,12 +62,14 @@ export async function workloadOf(
   const unit = await survey(spreadOver(0, atOnce, few));
   if (!unit) return undefined;
 
-  const affordable = Math.min(atOnce, Math.max(4 * few, Math.floor(RESIDENT_INSTRUCTIONS / meanOf(unit))));
+  const teamsFor = (instructions: number): number =>
+    Math.max(4 * few, Math.floor(Math.min(instructions, maxInstructions / 2) / meanOf(unit)));
+  const affordable = Math.min(atOnce, teamsFor(RESIDENT_INSTRUCTIONS));
   const resident = await survey(spreadOver(0, affordable, affordable));
   // A few groups that do as much as many have taken over the work of the others.
   if (!resident || (communicates(resident) && 2 * totalOf(unit) > totalOf(resident))) return undefined;
 
-  const probes = Math.min(MOST_LATER_TEAMS, Math.max(4 * few, Math.floor(LATER_INSTRUCTIONS / meanOf(resident))));
+  const probes = Math.min(MOST_SPREAD_TEAMS, teamsFor(SPREAD_INSTRUCTIONS));
   const grid = affordable < teams ? await survey(spreadOver(0, teams, probes)) : resident;
   if (!grid) return undefined;
 

@@ -1,4 +1,5 @@
 import type { Books } from "../../profile/summary.js";
+import { ratio } from "../../profile/sums.js";
 import { type Dispatch, groupCount, type SampleFacts, volumeOf } from "../../state/dispatch.js";
 import type { DevicePlan } from "./units.js";
 
@@ -30,16 +31,16 @@ export class Extrapolation {
       this.endOfFullPace ??= { cycle, instructions };
   }
 
-  estimate(lastCycle: number, ran: number): Estimate {
-    const end = { cycle: lastCycle, instructions: ran };
-    const groups = groupCount(this.dispatch);
-    const { units, instructions, busiestInstructions = end.instructions } = this.facts;
-    const full = this.endOfFullPace ?? end;
-    const pace = (full.cycle - this.firstCycle) / Math.max(full.instructions, 1);
+  estimate(lastCycle: number, instructions: number): Estimate {
+    const { dispatch } = this;
+    const { units, scale, scaleOfUnit } = this.facts;
+    const full = this.endOfFullPace ?? { cycle: lastCycle, instructions };
+    const pace = ratio(full.cycle - this.firstCycle, full.instructions);
+    const [groups, ofGroups] = [groupCount(dispatch), volumeOf(dispatch.groups)];
     return {
-      cycles: end.cycle + Math.round(pace * Math.max(busiestInstructions - end.instructions, 0)),
-      scale: instructions / Math.max(end.instructions, 1),
-      sample: { groups, ofGroups: volumeOf(this.dispatch.groups), units, cycles: end.cycle, othersRan: false },
+      cycles: lastCycle + Math.round(pace * instructions * Math.max(scaleOfUnit - 1, 0)),
+      scale,
+      sample: { groups, ofGroups, units, cycles: lastCycle, othersRan: false },
     };
   }
 }
