@@ -68,7 +68,8 @@ export class LaneAccesses {
   }
 
   clear(waveOffset: number): void {
-    this.lanes.length = 0;
+    // To set the length would give up the array's room, which then grows again for each access.
+    while (this.lanes.length > 0) this.lanes.pop();
     this.spaces = 0;
     if (this.served.length > 0) this.served.length = 0;
     this.isExplained = false;

@@ -59,6 +59,7 @@ export function unsetAddress(wave: Wave, { file, space }: AccessStep, accesses: 
   const { address } = STAGING[file];
   const words = space === "lds" || space === "scratch" ? 1 : 2;
   for (let register = address; register < address + words; register++) {
+    if (file === "vector" && isEmpty(wave.mask(unsetLanesOf(register)))) continue;
     const lanes = accesses.lanesWhere(({ lane }) => wave.unsetBits(file, register, lane) !== 0);
     if (!isEmpty(lanes)) return { ...inLanes(file, register, lanes), what, addressesScratch };
   }

@@ -3,6 +3,7 @@ import type { Site } from "../../code/site.js";
 import type { Wave } from "../../state/wave.js";
 
 const MOST_PLACES = 1024;
+const NO_WORDS: ReadonlyMap<number, number> = new Map();
 
 /** What a wave last found at one place in global memory or LDS. */
 export interface Reading {
@@ -17,22 +18,26 @@ export interface Reading {
   /** How often it has found the same since the wave last touched a new place. */
   repeats: number;
   /** Once it repeats: the words, by their index in the heap. */
-  words: Map<number, number>;
+  words: ReadonlyMap<number, number>;
 }
 
 /** `new`: the wave has not been there, so it is at work. `changed`: a value that had repeated is another now. */
 export type Novelty = "new" | "changed" | "repeated" | "none";
 
-function forEachWord(wave: Wave, { lanes }: LaneAccesses, visit: (index: number, word: number) => void): void {
+function wordsOf({ words }: Wave, { lanes }: LaneAccesses): Map<number, number> {
+  const found = new Map<number, number>();
   for (const { host, bytesInside } of lanes)
-    for (let byte = 0; byte < bytesInside; byte += 4) visit((host + byte) >>> 2, wave.words[(host + byte) >>> 2]);
+    for (let byte = 0; byte < bytesInside; byte += 4) found.set((host + byte) >>> 2, words[(host + byte) >>> 2]);
+  return found;
 }
 
-function checksumOf(wave: Wave, accesses: LaneAccesses): number {
+function checksumOf({ words }: Wave, { lanes }: LaneAccesses): number {
   let checksum = 0;
-  forEachWord(wave, accesses, (index, word) => {
-    checksum = (Math.imul(checksum ^ word, 0x01000193) + index) | 0;
-  });
+  for (const { host, bytesInside } of lanes) {
+    const first = host >>> 2;
+    for (let index = first; 4 * (index - first) < bytesInside; index++)
+      checksum = (Math.imul(checksum ^ words[index], 0x01000193) + index) | 0;
+  }
   return checksum;
 }
 
@@ -69,11 +74,11 @@ export class RecentReads {
       }
       last.repeats = this.repeating.has(last) ? last.repeats + 1 : 1;
       [last.site, last.isMarked] = [site, isMarked];
-      if (last.words.size === 0) forEachWord(wave, accesses, (index, word) => last.words.set(index, word));
+      if (last.words.size === 0) last.words = wordsOf(wave, accesses);
       this.repeating.add(last);
       return "repeated";
     }
-    if (this.visit(accesses, { site, isMarked, checksum, barriersPassed, repeats: 0, words: new Map() })) return "new";
+    if (this.visit(accesses, { site, isMarked, checksum, barriersPassed, repeats: 0, words: NO_WORDS })) return "new";
     return last && this.repeating.delete(last) && last.checksum !== checksum ? "changed" : "none";
   }
 
