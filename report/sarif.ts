@@ -108,9 +108,13 @@ function mismatchResult(
 
 /** Notes are warnings if the results may be incomplete (3.58.6). */
 function notificationsOf(report: Report): Sarif.Notification[] {
-  const { guess, skipped = [], notCompared, findings, totals } = report;
+  const { guess, skipped = [], notCompared, profiles = [], findings, totals } = report;
   const isPartial =
-    guess !== undefined || notCompared !== undefined || skipped.length > 0 || findings.length < totals.findings;
+    profiles.some(({ sample }) => sample?.othersRan === false) ||
+    guess !== undefined ||
+    notCompared !== undefined ||
+    skipped.length > 0 ||
+    findings.length < totals.findings;
   const notification = (level: Sarif.Notification.level, text: string): Sarif.Notification => {
     return { level, message: messageOf(text) };
   };

@@ -9,7 +9,7 @@ import { mayPrint } from "../../services/services.js";
 import type { Launch } from "../launch.js";
 import type { LoadedCode } from "../loaded-code.js";
 import type { Controls, Sampling } from "../options.js";
-import type { LaunchOutcome } from "../outcome.js";
+import { type LaunchOutcome, NO_WORK } from "../outcome.js";
 import { sampleOf } from "./sample.js";
 import { Surveyor } from "./surveyor.js";
 import { layoutOf, type Workload, workloadOf } from "./workload.js";
@@ -60,6 +60,7 @@ export class LargeLaunches {
     const workload = await workloadOf(layout, parameters, controls.maxInstructions, (teams) =>
       this.surveyor.survey(launch, teams, controls),
     );
+    if (controls.signal?.aborted) return { findings: [], stats: NO_WORK, finished: false };
     if (!workload) return launch.run(controls);
     const allowance = isLast && this.sampling === "sample-only" ? allowanceOf(launch, controls) : Infinity;
     const sampled = this.sampling === "whole" ? undefined : await this.runSample(launch, controls, workload, allowance);
