@@ -59,6 +59,11 @@ function reduce(groups, chunks) {
   return openCl("reduce", groups, [...buffers, { u32: chunks }]);
 }
 
+function julia(pixels) {
+  const path = (name) => fileURLToPath(new URL(`../programs/shaders/${name}`, import.meta.url));
+  return { code: path("julia-gfx1100.o"), launch: { ...JSON.parse(readFileSync(path("julia.json"), "utf8")), pixels } };
+}
+
 const COMPARED = {
   "matmul_f16 1024, gfx942": product("matmul_f16", "gfx942", 1024),
   "matmul_f16 1024, gfx942, 8 units": { ...product("matmul_f16", "gfx942", 1024), timing: SMALL_DEVICE },
@@ -69,6 +74,7 @@ const COMPARED = {
   "flash_attention 16x1024, gfx942, 8 units": { ...attention("gfx942", 16, 1024), timing: SMALL_DEVICE },
   "saxpy 2^22, gfx1100": saxpy(2 ** 22),
   "reduce 2^21, gfx1100": reduce(2048, 4),
+  "julia 640x480, gfx1100": julia([640, 480]),
 };
 
 const TOO_LARGE_TO_COMPARE = {
