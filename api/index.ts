@@ -3,7 +3,7 @@
 export type { Progress } from "../emulator/device/options.js";
 export type { Statistics } from "../emulator/device/outcome.js";
 export type { Timeline } from "../emulator/engines/cycle/recording.js";
-export type { Profile } from "../emulator/profile/profile.js";
+export type { Profile, Sample } from "../emulator/profile/profile.js";
 export { type FailureKind, WavesanError } from "../isa/errors.js";
 export { type Finding, type Location, RULES, type Rule } from "../isa/finding.js";
 export { assemble } from "./assemble.js";

@@ -76,15 +76,14 @@ export class LargeLaunches {
   ): Promise<LaunchOutcome | undefined> {
     const { dispatch, instructions } = sampleOf(launch.parameters.dispatch, workload);
     if (2 * instructions > workload.instructions) return undefined;
-    const { communicates } = workload;
     const isWorthAll = workload.instructions <= allowance;
-    // What goes wrong among groups that communicate may come from the absence of the others.
-    const isVoid = ({ finished }: Ending): boolean => !finished && communicates && !controls.signal?.aborted;
+    // These groups ended in a survey, so they now lack others. That may also cause findings, where groups communicate.
+    const isVoid = ({ finished }: Ending): boolean => !finished && !controls.signal?.aborted;
     const needsAll = ({ finished, findings, printed = [] }: Ending): boolean =>
-      finished && (isWorthAll || printed.length > 0 || (communicates && findings.length > 0));
+      finished && (isWorthAll || printed.length > 0 || (workload.communicates && findings.length > 0));
     const sample = await launch.variant(this.sampler, dispatch).run({
       ...controls,
-      maxInstructions: Math.min(controls.maxInstructions, communicates ? MOST_EXCESS * instructions : Infinity),
+      maxInstructions: Math.min(controls.maxInstructions, MOST_EXCESS * instructions),
       takesBack: (outcome) => isVoid(outcome) || needsAll(outcome),
     });
     if (isVoid(sample)) return undefined;
