@@ -36,7 +36,7 @@ function sampleNotes({ kernel, sample }: Profile): string[] {
   if (!sample) return [];
   const part = `${sample.groups} of the ${sample.ofGroups} work-groups of ${plainName(kernel)}`;
   return sample.othersRan
-    ? [`${part} ran under the clock; the results and findings are those of a run of all on the JIT`]
+    ? [`${part} were timed (--whole-grid times all); results and findings are from a run of all on the JIT`]
     : [`only ${part} ran, and the others were not checked; \`wavesan run\` checks all`];
 }
 

@@ -16,9 +16,10 @@ const LIMITS: Readonly<Record<OccupancyLimit, string>> = {
   "group-size": "the size of a work-group",
 };
 
-export function sampleLine({ groups, units, cycles }: Sample, waves: number): string {
-  const size = `${counted(groups, "work-group")} (${counted(waves, "wave")}) on ${counted(units, "unit")}`;
-  return `from a sample of ${size}, which took ${cycles} cycles; sums over waves are the sample's, and --whole-grid times all`;
+export function sampleLine({ groups, ofGroups, units, cycles, othersRan }: Sample, waves: number): string {
+  const size = `${groups} of ${counted(ofGroups, "work-group")} (${counted(waves, "wave")}) on ${counted(units, "unit")}`;
+  const others = othersRan ? "" : ", and the other groups were not checked";
+  return `from a sample of ${size}, which took ${cycles} cycles; sums over waves are the sample's${others}`;
 }
 
 export function headLines(profile: Profile): string[] {

@@ -1,5 +1,5 @@
 // The tests of sampling that run millions of instructions under the clock, or the command on compiler output.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -30,8 +30,8 @@ test("saxpy takes as long as its bytes do, and the text, the page and the files 
   // Two vectors of four bytes, at 400 bytes in a cycle.
   assertNear(Number(/estimated (\d+) cycles for 32768 work-groups/.exec(stdout)[1]), (8 * count) / 400, 0.1);
   assert.match(stdout, "Limited by the bandwidth of device memory");
-  assert.match(stdout, /sample of \d+ work-groups/);
-  assert.ok(existsSync(page));
+  assert.match(stdout, /sample of \d+ of 32768 work-groups/);
+  assert.match(readFileSync(page, "utf8"), /sample of \d+ of 32768 work-groups/);
   const y = new Float32Array(new Uint8Array(readFileSync(join(out, "arg2.npy")).subarray(-4 * count)).buffer);
   assert.ok(y.every((value) => value === 7));
 });

@@ -62,7 +62,7 @@ test("a sample is owned up to in the header, and a baseline's tables come first"
   const small = wavesan(["profile", saxpy[0], "--launch", "programs/kernels/saxpy.json", "--format", "json"]);
   const command = ["profile", ...saxpy, "--baseline", saved("before.json", small.stdout)];
   const page = await view(writePage(...command, "--max-events", "1000"));
-  assert.match(await page.locator("header").innerText(), /From a sample of \d+ work-groups/);
+  assert.match(await page.locator("header").innerText(), /From a sample of \d+ of \d+ work-groups/);
   assert.is(await page.getByRole("tab", { selected: true }).textContent(), "Baseline");
   assert.equal(await linesMissingFrom(page, command), []);
 });
