@@ -71,7 +71,7 @@ const COMPARED = {
   "matmul_pingpong 4096x4096x256, gfx942": product("matmul_pingpong", "gfx942", 4096, 256),
   "sgemm 384, gfx1100": sgemm(384),
   "flash_attention 8x1024, gfx942": attention("gfx942", 8, 1024),
-  "flash_attention 16x1024, gfx942, 8 units": { ...attention("gfx942", 16, 1024), timing: SMALL_DEVICE },
+  "flash_attention 2x4096, gfx942, 8 units": { ...attention("gfx942", 2, 4096), timing: SMALL_DEVICE },
   "saxpy 2^22, gfx1100": saxpy(2 ** 22),
   "reduce 2^21, gfx1100": reduce(2048, 4),
   "julia 640x480, gfx1100": julia([640, 480]),

@@ -7,6 +7,9 @@ import type { Workload } from "./workload.js";
 
 /** What a sample may cost, unless it takes more to fill one unit. */
 const SAMPLE_INSTRUCTIONS = 500_000;
+/** If a team has this many times the mean work, teams end far apart, and one fill would leave a unit half empty. */
+const EVEN_WORK_RATIO = 1.25;
+const FILLS_OF_UNEVEN_WORK = 3;
 
 interface Choice {
   /** They are dealt to the places in turn. */
@@ -28,7 +31,8 @@ function wholePlaces({ work, places, instructions }: Workload): Choice {
 /** Otherwise each place gets a further team when it has room, and so all do about the same. One is filled with a mix. */
 function mixedPlace({ work, teams, places, depth, instructions }: Workload): Choice {
   const [mean, turns] = [instructions / teams, Math.ceil(teams / places)];
-  const fills = Math.max(1, Math.floor(SAMPLE_INSTRUCTIONS / (mean * depth)));
+  const isUneven = Math.max(...work.values()) > EVEN_WORK_RATIO * mean;
+  const fills = Math.max(isUneven ? FILLS_OF_UNEVEN_WORK : 1, Math.floor(SAMPLE_INSTRUCTIONS / (mean * depth)));
   return { teams: rangingByWork(work, Math.min(turns, fills * depth)), places: 1, busiestInstructions: turns * mean };
 }
 
