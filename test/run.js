@@ -9,10 +9,12 @@ import { text } from "node:stream/consumers";
 
 const FILE_SECONDS = 600;
 const LOGS = "test/logs";
+/** The first `npx` in a checkout builds it again, which would take `dist/` away from other tests. */
+const RUNS_ALONE = join("test", "docs", "readme.test.js");
 
 const [ending, ...parts] = process.argv.slice(2);
 const isPicked = (path) => path.endsWith(ending) && (parts.length === 0 || parts.some((part) => path.includes(part)));
-const waiting = readdirSync("test", { recursive: true })
+const picked = readdirSync("test", { recursive: true })
   .map((path) => join("test", path))
   .filter(isPicked)
   .sort();
@@ -36,14 +38,16 @@ async function runFile(path) {
 }
 
 const results = [];
-async function runWaitingFiles() {
+async function runFiles(waiting) {
   while (waiting.length > 0) {
     const result = await runFile(waiting.shift());
     console.log(result.log);
     results.push(result);
   }
 }
-await Promise.all(Array.from({ length: availableParallelism() }, runWaitingFiles));
+await runFiles(picked.filter((path) => path === RUNS_ALONE));
+const others = picked.filter((path) => path !== RUNS_ALONE);
+await Promise.all(Array.from({ length: availableParallelism() }, () => runFiles(others)));
 
 const total = (figure) => results.reduce((sum, result) => sum + result[figure], 0);
 if (total("failed") > 0) {

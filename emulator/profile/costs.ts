@@ -1,10 +1,11 @@
 // Costs by instruction and by source line.
 import type { Locator } from "../code/locator.js";
 import { totalStalls } from "./causes.js";
-import { type Account, TrafficSums } from "./ledger.js";
+import type { Account } from "./ledger.js";
 import { inlinedChainOf, ownLineOf } from "./own-line.js";
 import type { Charge, Cost, InstructionCost, LineCost, MemoryCost } from "./profile.js";
 import { byCycles, groupedBy, sumOf } from "./sums.js";
+import { TrafficSums } from "./traffic.js";
 import type { WaitAccount } from "./wait-account.js";
 
 /** One for each chain of calls under which the address ran. */

@@ -1,41 +1,13 @@
 import type { Site } from "../code/site.js";
 import type { StallCause } from "./causes.js";
 import type { PipeName } from "./profile.js";
+import type { TrafficSums } from "./traffic.js";
 
 /** What one run of an instruction takes of the vector ALU, and of its own pipe if that lies beside the ALU. */
 export interface Demand {
   readonly pipe: PipeName | undefined;
   readonly aluCycles: number;
   readonly ownCycles: number;
-}
-
-export class TrafficSums {
-  /** The `Space` bits of the memories that were addressed. */
-  spaces = 0;
-  latencyCycles = 0;
-  lines = 0;
-  firstLevelHits = 0;
-  secondLevelHits = 0;
-  fewestLines = 0;
-  bankConflictCycles = 0;
-  ldsBytes = 0;
-  cacheBytes = 0;
-  ldsCycles = 0;
-  cacheCycles = 0;
-
-  add(more: Omit<TrafficSums, "add" | "latencyCycles">, latencyCycles: number): void {
-    this.spaces |= more.spaces;
-    this.latencyCycles += latencyCycles;
-    this.lines += more.lines;
-    this.firstLevelHits += more.firstLevelHits;
-    this.secondLevelHits += more.secondLevelHits;
-    this.fewestLines += more.fewestLines;
-    this.bankConflictCycles += more.bankConflictCycles;
-    this.ldsBytes += more.ldsBytes;
-    this.cacheBytes += more.cacheBytes;
-    this.ldsCycles += more.ldsCycles;
-    this.cacheCycles += more.cacheCycles;
-  }
 }
 
 /** What waves did at one address. */

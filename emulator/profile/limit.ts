@@ -1,10 +1,11 @@
 // Says what limits a kernel. A resource that is nearly always in use does. Failing that, the waves leave the unit idle,
 // and what they spend most of their time on does.
 import type { StallCause } from "./causes.js";
-import type { Account, TrafficSums } from "./ledger.js";
+import type { Account } from "./ledger.js";
 import { type Capacity, memoryBytesOf } from "./pipes.js";
 import { type Limit, PIPES, type PipeName, type Profile } from "./profile.js";
 import { ratio, sumOf } from "./sums.js";
+import type { TrafficSums } from "./traffic.js";
 
 /** From this share on, a resource counts as full: hiding every stall could gain little more. */
 const SATURATED = 0.7;

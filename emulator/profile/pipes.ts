@@ -2,9 +2,10 @@
 import { type Arithmetic, arithmeticOf } from "../../isa/semantics/traits/arithmetic.js";
 import type { WaveSize } from "../../isa/targets.js";
 import { trafficOf } from "./costs.js";
-import type { Account, TrafficSums } from "./ledger.js";
+import type { Account } from "./ledger.js";
 import { type BusyCycles, PIPES, type PipeName, type Profile, type Throughput } from "./profile.js";
 import { groupedBy, ratio, rounded, sumOf } from "./sums.js";
+import type { TrafficSums } from "./traffic.js";
 
 /** The device, and how much of it the run used. */
 export interface Capacity {

@@ -1,6 +1,7 @@
 import type { LaneAccess, LaneAccesses } from "../../code/lane-accesses.js";
 import type { AccessStep } from "../../code/steps.js";
 import { MOST_REGIONS, type Region } from "../../memory/address-space.js";
+import { TrafficCounts } from "../../profile/traffic.js";
 import type { LargeGrid } from "../../state/dispatch.js";
 import { Space } from "../../state/in-flight.js";
 import { Field } from "../../state/layout.js";
@@ -16,25 +17,12 @@ const NARROW_BYTES = 8;
 const SPREAD = 0x9e3779b1;
 
 /** What the accesses of one instruction cost. One object is filled again for each. */
-export class Traffic {
-  /** The `Space` bits of the memories that they addressed. */
-  spaces = 0;
+export class Traffic extends TrafficCounts {
   /** When the last line and the last LDS pass are done. Zero if there is none. */
   linesDoneAt = 0;
   ldsDoneAt = 0;
   /** When the queues have room for the wave to go on. */
   acceptedAt = 0;
-  lines = 0;
-  firstLevelHits = 0;
-  secondLevelHits = 0;
-  fewestLines = 0;
-  bankConflictCycles = 0;
-  /** What the active lanes moved through LDS, and through the caches. */
-  ldsBytes = 0;
-  cacheBytes = 0;
-  /** How long they held the unit's LDS, and its vector cache. */
-  ldsCycles = 0;
-  cacheCycles = 0;
 
   reset(): void {
     this.spaces = this.linesDoneAt = this.ldsDoneAt = this.acceptedAt = 0;

@@ -1,7 +1,8 @@
 import type { Counter } from "../../../isa/counters/index.js";
 import { STALL_CAUSES, type StallCause } from "../../profile/causes.js";
-import { Account, type Ledger, TrafficSums } from "../../profile/ledger.js";
+import { Account, type Ledger } from "../../profile/ledger.js";
 import { addTo } from "../../profile/sums.js";
+import { TrafficSums } from "../../profile/traffic.js";
 import { type Awaited, WaitAccount } from "../../profile/wait-account.js";
 import { countLanes } from "../../state/lanes.js";
 import type { Wave } from "../../state/wave.js";
