@@ -22,6 +22,4 @@ export class Cache {
 /** A unit's own cache, where a hit on a line that is still on its way waits for it. */
 export class NearCache extends Cache {
   readonly arrivals = new Float64Array(this.size);
-  /** The access that last asked for each place, so that its other lanes share the request. */
-  readonly askedBy = new Int32Array(this.size);
 }

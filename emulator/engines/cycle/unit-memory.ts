@@ -23,8 +23,11 @@ export class Traffic extends TrafficCounts {
   ldsDoneAt = 0;
   /** When the queues have room for the wave to go on. */
   acceptedAt = 0;
+  /** Further lanes share the request for one of these. */
+  readonly linesAsked = new Set<number>();
 
   reset(): void {
+    if (this.lines > 0) this.linesAsked.clear();
     this.spaces = this.linesDoneAt = this.ldsDoneAt = this.acceptedAt = 0;
     this.lines = this.firstLevelHits = this.secondLevelHits = this.fewestLines = this.bankConflictCycles = 0;
     this.ldsBytes = this.cacheBytes = this.ldsCycles = this.cacheCycles = 0;
@@ -68,7 +71,6 @@ export class UnitMemory {
   private readonly vectorCache: NearCache;
   private readonly scalarCache: NearCache;
   private readonly secondLevel: SecondLevel;
-  private accessCount = 0;
   private ldsFree = 0;
   private vectorCacheFree = 0;
   private memoryFree = 0;
@@ -87,11 +89,10 @@ export class UnitMemory {
 
   access(step: AccessStep, accesses: LaneAccesses, wave: Wave, cycle: number, traffic: Traffic): void {
     traffic.spaces |= accesses.spaces;
-    const cacheBytes = accesses.spaces & ~Space.lds ? this.accessLines(step, accesses, wave, cycle, traffic) : 0;
-    traffic.cacheBytes += cacheBytes;
-    traffic.fewestLines += Math.ceil(cacheBytes / this.parameters.lineBytes);
+    const cacheBytesBefore = traffic.cacheBytes;
+    if (accesses.spaces & ~Space.lds) this.accessLines(step, accesses, wave, cycle, traffic);
     if (!(accesses.spaces & Space.lds)) return;
-    traffic.ldsBytes += accesses.lanes.length * step.bytes - cacheBytes;
+    traffic.ldsBytes += accesses.lanes.length * step.bytes - (traffic.cacheBytes - cacheBytesBefore);
     const conflicts = this.device.banks.conflicts(accesses.lanes, step.bytes, step.kind === "atomic");
     traffic.bankConflictCycles += conflicts;
     this.accessLds(step.bytes, wave.size, conflicts, cycle, traffic);
@@ -107,21 +108,18 @@ export class UnitMemory {
     traffic.acceptedAt = Math.max(traffic.acceptedAt, Math.ceil(start - memoryQueue));
   }
 
-  /** Gives the bytes that went through the cache. */
-  private accessLines(step: AccessStep, accesses: LaneAccesses, wave: Wave, cycle: number, traffic: Traffic): number {
+  /** A wide buffer access comes a dword at a time, for its range check. All parts of an instruction are one request. */
+  private accessLines(step: AccessStep, accesses: LaneAccesses, wave: Wave, cycle: number, traffic: Traffic): void {
     const { lineBytes, firstLevelBandwidth, memoryQueue } = this.parameters;
     const isScalar = step.file === "scalar";
     const start = isScalar ? cycle : Math.max(this.vectorCacheFree, cycle);
-    const linesBefore = traffic.lines;
-    this.accessCount = (this.accessCount + 1) | 0;
     // The heap addresses of the line that was asked for last, which the next lane is likely to share.
     let lineStart = 0;
     let lineEnd = 0;
-    let bytes = 0;
     for (const access of accesses.lanes) {
       const { space, host, bytesInside } = access;
       if (space === Space.lds || bytesInside === 0) continue;
-      bytes += bytesInside;
+      traffic.cacheBytes += bytesInside;
       // The dwords of a scratch access lie a row apart.
       const pieceBytes = space === Space.scratch ? Math.min(bytesInside, 4) : bytesInside;
       for (let byte = 0; byte < bytesInside; byte += pieceBytes) {
@@ -134,23 +132,24 @@ export class UnitMemory {
         }
       }
     }
-    if (isScalar) return bytes;
-    const cycles = Math.max(traffic.lines - linesBefore, (accesses.lanes.length * step.bytes) / firstLevelBandwidth);
+    traffic.fewestLines = Math.ceil(traffic.cacheBytes / lineBytes);
+    if (isScalar) return;
+    if (traffic.cacheCycles === 0) traffic.acceptedAt = Math.max(traffic.acceptedAt, Math.ceil(start - memoryQueue));
+    const cyclesBefore = traffic.cacheCycles * this.width;
+    const cycles = Math.max(traffic.lines, traffic.cacheBytes / firstLevelBandwidth) - cyclesBefore;
     this.vectorCacheFree = start + cycles / this.width;
     traffic.cacheCycles += cycles / this.width;
     traffic.linesDoneAt = Math.ceil(traffic.linesDoneAt + cycles);
-    traffic.acceptedAt = Math.max(traffic.acceptedAt, Math.ceil(start - memoryQueue));
-    return bytes;
   }
 
   /** Stores, atomics and coherent loads go through to the second level. */
   private request(line: number, region: Region | undefined, step: AccessStep, start: number, traffic: Traffic): void {
+    if (traffic.linesAsked.has(line)) return;
+    traffic.linesAsked.add(line);
     const isScalar = step.file === "scalar";
     const cache = isScalar ? this.scalarCache : this.vectorCache;
     const place = cache.placeOf(line);
     const hits = cache.fetch(line, place);
-    if (hits && cache.askedBy[place] === this.accessCount) return;
-    cache.askedBy[place] = this.accessCount;
     traffic.lines++;
     let doneAt: number;
     if (hits && step.kind === "load" && !step.coherent) {

@@ -154,6 +154,22 @@ test("conflicts and scattered accesses are ranked, and a row that only starts in
   ]);
 });
 
+for (const [stride, lines] of [
+  [16, 8],
+  [256, 64],
+]) {
+  test(`16 bytes a lane at a stride of ${stride} take ${lines} lines, and as long from a buffer as by address`, async () => {
+    const setUp = `v_mul_u32_u24 v2, ${stride}, v0\ns_mov_b64 s[20:21], s[8:9]\ns_mov_b32 s22, -1\ns_mov_b32 s23, 0x20000`;
+    const costsOf = async (load) => {
+      const { profile } = await profileRow({ ...LONE, code: `${setUp}\n${times(8, load)}` });
+      return { ...costOf(profile, load).memory, cycles: profile.cycles, busy: profile.pipes.memory.busyCycles };
+    };
+    const byAddress = await costsOf("global_load_dwordx4 v[4:7], v2, s[8:9]");
+    assert.equal([byAddress.lines, byAddress.fewestLines], [lines, 8]);
+    assert.equal(await costsOf("buffer_load_dwordx4 v[4:7], v2, s[20:23], 0 offen"), byAddress);
+  });
+}
+
 test("spills are told from private arrays and from other uses of lanes", async () => {
   const code = `scratch_store_b32 off, v0, off offset:4\nv_and_b32 v2, 12, v1\nscratch_load_b32 v3, v2, off
     v_writelane_b32 v4, s12, 1\nv_readlane_b32 s20, v4, 1\nv_readlane_b32 s21, v0, 5\nglobal_load_b32 v7, v1, s[8:9]`;
