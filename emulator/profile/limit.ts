@@ -44,7 +44,7 @@ const HOLD_UPS: Readonly<Record<HoldUp, string>> = {
 
 type Facts = Pick<Profile, "pipes" | "stalls" | "waveCycles" | "occupancy" | "busyUnits" | "computeUnits">;
 
-export interface Evidence extends Facts {
+export interface Evidence extends Facts, Pick<Profile, "scatteredAccesses"> {
   readonly accounts: readonly Account[];
   readonly traffic: TrafficSums;
   readonly capacity: Capacity;
@@ -68,9 +68,10 @@ function busiestOf({ pipes, accounts, traffic, capacity, busyUnits }: Evidence):
   return pipes[user].share >= SATURATED ? [user, pipes[user].share] : busiest;
 }
 
-function wasteOf(by: Limit["by"], { traffic, capacity }: Evidence): string | undefined {
+function wasteOf(by: Limit["by"], { traffic, capacity, scatteredAccesses }: Evidence): string | undefined {
   const conflicts = ratio(traffic.bankConflictCycles, traffic.ldsCycles * capacity.width);
-  const scattered = ratio(traffic.lines - traffic.fewestLines, traffic.lines);
+  const extraLines = sumOf(scatteredAccesses, (access) => access.extraLines);
+  const scattered = ratio(extraLines, traffic.lines);
   const usesLds = ["lds", "memory-busy", "barrier"].includes(by);
   const usesLines = ["memory", "memory-busy", "bandwidth", "vector-memory"].includes(by);
   if (usesLds && conflicts >= WASTEFUL) return `bank conflicts take ${percent(conflicts)} of LDS's time`;

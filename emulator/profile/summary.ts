@@ -43,6 +43,7 @@ export function summarize(books: Books, locator: Locator): { profile: Profile; s
   const instructions = instructionCostsOf(byAddress, books.waits, locator);
   const shapes = loopShapesIn(flowOf(byAddress, locator));
   const waveCycles = sumOf(instructions, ({ cost }) => cost);
+  const scatteredAccesses = scatteredAccessesOf(instructions);
   const facts = {
     waveCycles,
     computeUnits: capacity.units,
@@ -58,14 +59,14 @@ export function summarize(books: Books, locator: Locator): { profile: Profile; s
     waves,
     sample: books.sample,
     ...facts,
-    limit: limitOf({ ...facts, accounts, traffic: trafficOf(accounts), capacity }),
+    limit: limitOf({ ...facts, scatteredAccesses, accounts, traffic: trafficOf(accounts), capacity }),
     throughput: throughputOf(accounts, capacity, cycles, books.scale),
     loops: loopsOf(shapes, ledgers, locator),
     instructions,
     lines: lineCostsOf(instructions),
     waits: waitCostsOf(instructions),
     bankConflicts: bankConflictsOf(instructions),
-    scatteredAccesses: scatteredAccessesOf(instructions),
+    scatteredAccesses,
     spills: spillsOf(instructions, byAddress),
   };
   return { profile, shapes };

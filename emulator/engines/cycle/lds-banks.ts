@@ -4,6 +4,9 @@ import { Space } from "../../state/in-flight.js";
 export const BANK_BYTES = 4;
 const MOST_LANES = 64;
 
+/** The bytes of banks that a lane takes. Twelve bytes are aligned to sixteen, and take as much. */
+const widthOf = (bytes: number): number => (bytes === 12 ? 16 : Math.max(bytes, BANK_BYTES));
+
 /** LDS serves as many lanes in a pass as its banks are wide. Lanes that want different words of a bank take turns. */
 export class LdsBanks {
   private readonly depths: Uint8Array;
@@ -22,7 +25,7 @@ export class LdsBanks {
   /** The passes that conflicts add. Lanes at one address share a pass, unless the access is atomic. */
   conflicts(lanes: readonly LaneAccess[], bytes: number, isAtomic: boolean): number {
     const { depths, wanted } = this;
-    const width = Math.max(bytes, BANK_BYTES);
+    const width = widthOf(bytes);
     const columns = this.lanesPerPass(bytes);
     let conflicts = 0;
     let passEnd = 0;
@@ -51,6 +54,6 @@ export class LdsBanks {
   }
 
   private lanesPerPass(bytes: number): number {
-    return Math.max(1, Math.floor(this.banks / Math.ceil(bytes / BANK_BYTES)));
+    return Math.max(1, Math.floor((this.banks * BANK_BYTES) / widthOf(bytes)));
   }
 }

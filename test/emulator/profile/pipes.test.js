@@ -170,6 +170,15 @@ for (const [stride, lines] of [
   });
 }
 
+test("neighbouring lanes have no bank conflict at any width, and rows that start inside a line are no limit", async () => {
+  const reads = "ds_read_b96 v[4:6], v2\nds_read_b128 v[8:11], v2";
+  const loads = times(20, "global_load_dword v3, v1, s[8:9] offset:4\ns_waitcnt vmcnt(0)");
+  const { profile } = await profileRow({ ...LONE, code: `${strided(16)}\n${reads}\n${loads}` });
+  assert.equal(profile.bankConflicts, []);
+  assert.is(profile.limit.by, "vector-memory");
+  assert.not.match(profile.limit.sentence, "scattered");
+});
+
 test("spills are told from private arrays and from other uses of lanes", async () => {
   const code = `scratch_store_b32 off, v0, off offset:4\nv_and_b32 v2, 12, v1\nscratch_load_b32 v3, v2, off
     v_writelane_b32 v4, s12, 1\nv_readlane_b32 s20, v4, 1\nv_readlane_b32 s21, v0, 5\nglobal_load_b32 v7, v1, s[8:9]`;
