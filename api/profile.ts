@@ -47,9 +47,7 @@ export async function profile(program: Program, options: ProfileOptions = {}): P
   const { runJob } = await import("../emulator/device/run-job.js");
   const outcome = await runJob(prepared.job, { ...prepared.options, record, sampling: samplingOf(options) });
   const { code, kernel } = prepared.entry;
-  const profiles = await Promise.all(
-    outcome.recordings.map((recording) => withWaitAdvice(recording, code, kernel.waveSize)),
-  );
+  const profiles = await withWaitAdvice(outcome.recordings, code, kernel.waveSize);
   const notes = [...(outcome.notes ?? []), ...new Set(profiles.flatMap(sampleNotes))];
   const result = await resultOf(prepared, { ...outcome, notes: notes.length > 0 ? notes : undefined }, options);
   return {

@@ -77,33 +77,38 @@ class Adviser {
 }
 
 /** A library may hold hundreds of other kernels, which would take long to read. */
-function withoutOtherKernels(code: CodeObject, { instructions }: Profile): CodeObject {
+function withoutOtherKernels(code: CodeObject, recordings: readonly Recording[]): CodeObject {
+  const instructions = recordings.flatMap(({ profile }) => profile.instructions);
   const ran = new Set(instructions.map(({ at }) => code.functionAt(at.address)));
   const entries = new Set(code.kernels.map(({ entry }) => entry));
   return { ...code, functions: code.functions.filter((symbol) => ran.has(symbol) || !entries.has(symbol.address)) };
 }
 
-/** Says which waits of a profile are too strong or too early. Code that `lint` cannot read gets no advice. */
-export async function withWaitAdvice(
-  { profile, lateness }: Recording,
-  code: CodeObject,
-  waveSize: WaveSize,
-): Promise<Profile> {
+function advised({ profile, lateness }: Recording, graphs: readonly FlowGraph[]): Profile {
   const judged = new Set(profile.waits.slice(0, MOST_JUDGED).map(({ address }) => address));
-  if (judged.size === 0) return profile;
   const times = new Map(
     profile.instructions.map(({ at, runs, issueCycles, stallCycles }) => [
       at.address,
       ratio(issueCycles + stallCycles, runs),
     ]),
   );
-  const { calls } = (await Linter.load(code.target)).read(withoutOtherKernels(code, profile), waveSize);
-  const advisers = calls.graphs
+  const advisers = graphs
     .filter(({ nodes }) => nodes.some((node) => judged.has(addressOf(node))))
     .map((graph) => new Adviser(graph, judged, times));
-  const advised = (wait: WaitCost): WaitCost => {
+  const withAdvice = (wait: WaitCost): WaitCost => {
     const measured = lateness.get(wait.address);
     return (measured && advisers.map((adviser) => adviser.advise(wait, measured)).find(Boolean)) ?? wait;
   };
-  return { ...profile, waits: profile.waits.map(advised) };
+  return { ...profile, waits: profile.waits.map(withAdvice) };
+}
+
+/** Says which waits of each profile are too strong or too early. Code that `lint` cannot read gets no advice. */
+export async function withWaitAdvice(
+  recordings: readonly Recording[],
+  code: CodeObject,
+  waveSize: WaveSize,
+): Promise<Profile[]> {
+  if (recordings.every(({ profile }) => profile.waits.length === 0)) return recordings.map(({ profile }) => profile);
+  const { calls } = (await Linter.load(code.target)).read(withoutOtherKernels(code, recordings), waveSize);
+  return recordings.map((recording) => advised(recording, calls.graphs));
 }

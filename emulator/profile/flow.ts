@@ -1,6 +1,6 @@
 // The flow graph of a run. Long branches and jump tables are the jumps that waves made. The ways that no wave took are
 // read from the code, so that a loop is whole even if it made one trip. Calls are no edges: each callee stands apart.
-import { isRelativeJump, jumpDistance } from "../../isa/semantics/jumps.js";
+import { branchTarget } from "../../isa/semantics/jumps.js";
 import { traitsOf } from "../../isa/semantics/traits/index.js";
 import type { Locator } from "../code/locator.js";
 import type { AccountsByAddress } from "./costs.js";
@@ -34,7 +34,7 @@ function stepAt(address: number, locator: Locator): Step | undefined {
     end,
     // A call that never returns may be the last instruction of its function.
     goesOn: !stops && locator.functionAt(end) === locator.functionAt(address),
-    target: branches && isRelativeJump(instruction) ? address + jumpDistance(instruction) : undefined,
+    target: branchTarget(instruction, address),
   };
 }
 

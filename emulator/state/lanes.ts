@@ -1,3 +1,5 @@
+import { countOnes } from "../../isa/semantics/primitives.js";
+
 /** A set of lanes, as the two words of a lane mask. In wave32 the high word is zero. */
 export interface Lanes {
   readonly low: number;
@@ -23,11 +25,4 @@ export function listLanes(lanes: Lanes): number[] {
   return list;
 }
 
-function countBits(word: number): number {
-  let count = 0;
-  for (let rest = word; rest !== 0; rest &= rest - 1) count++;
-  return count;
-}
-
-export const countLanes = ({ low, high }: Lanes): number =>
-  (low === -1 ? 32 : countBits(low)) + (high === -1 ? 32 : countBits(high));
+export const countLanes = ({ low, high }: Lanes): number => countOnes(low) + countOnes(high);

@@ -13,3 +13,10 @@ export function jumpDistance({ format, operands, modifiers, size }: Instruction)
   if (format === "sop1") return size + (signedConstant(operands.src0) ?? 0);
   return size + 4 * (((modifiers.simm16 ?? 0) << 16) >> 16);
 }
+
+/** Where a branch leads, if the instruction is one and says so itself. */
+export function branchTarget(instruction: Instruction, address: number): number | undefined {
+  return traitsOf(instruction).branches && isRelativeJump(instruction)
+    ? address + jumpDistance(instruction)
+    : undefined;
+}

@@ -53,7 +53,7 @@ function multiplyHighUnsigned(a: number, b: number): number {
   return ((a >>> 16) * (b >>> 16) + (middle >>> 16) + (otherMiddle >>> 16)) | 0;
 }
 
-function countOnes(a: number): number {
+export function countOnes(a: number): number {
   const pairs = a - ((a >>> 1) & 0x55555555);
   const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;

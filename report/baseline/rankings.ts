@@ -1,8 +1,9 @@
 // The tables of a comparison, for the text and the page.
 import { PIPES } from "../../emulator/profile/profile.js";
 import { sumOf } from "../../emulator/profile/sums.js";
+import { hex } from "../../isa/code-object/byte-reader.js";
 import { plainName } from "../../isa/code-object/demangle.js";
-import { hex, percent } from "../profile/figures.js";
+import { percent } from "../profile/figures.js";
 import type { Ranking, Row } from "../profile/ranking.js";
 import { code, numbers, shortLine, words } from "../profile/reader.js";
 import type {

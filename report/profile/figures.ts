@@ -2,8 +2,6 @@ import { ratio } from "../../emulator/profile/sums.js";
 
 export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
-export const hex = (address: number): string => `0x${address.toString(16)}`;
-
 /** A mean, with a decimal only where it is small. */
 export function mean(total: number, count: number): number {
   const value = ratio(total, count);

@@ -1,7 +1,8 @@
 import type { Loop } from "../../emulator/profile/profile.js";
 import { byCycles } from "../../emulator/profile/sums.js";
+import { hex } from "../../isa/code-object/byte-reader.js";
 import { plainName } from "../../isa/code-object/demangle.js";
-import { hex, mean } from "./figures.js";
+import { mean } from "./figures.js";
 import type { Detail, Ranking, Row } from "./ranking.js";
 import { numbers, type ProfileReader, shortLine, words } from "./reader.js";
 

@@ -1,8 +1,9 @@
 import { ownLineOf } from "../../emulator/profile/own-line.js";
 import type { InstructionCost, Profile } from "../../emulator/profile/profile.js";
 import { ratio } from "../../emulator/profile/sums.js";
+import { hex } from "../../isa/code-object/byte-reader.js";
 import type { SourceFrame } from "../../isa/finding.js";
-import { baseName, hex, percent } from "./figures.js";
+import { baseName, percent } from "./figures.js";
 import type { Column, Row } from "./ranking.js";
 
 export const numbers = (...names: string[]): Column[] => names.map((name) => ({ name, kind: "number" }));

@@ -1,7 +1,8 @@
 import { counted } from "../../api/wording.js";
 import type { WaitCost } from "../../emulator/profile/profile.js";
 import { sumOf } from "../../emulator/profile/sums.js";
-import { hex, percent } from "./figures.js";
+import { hex } from "../../isa/code-object/byte-reader.js";
+import { percent } from "./figures.js";
 import type { Detail, Ranking } from "./ranking.js";
 import { code, numbers, type ProfileReader, words } from "./reader.js";
 

@@ -1,7 +1,7 @@
 import type { Instruction } from "../../../isa/instruction.js";
+import { branchTarget } from "../../../isa/semantics/jumps.js";
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { View } from "../view.js";
-import { branchTarget } from "./nearby-code.js";
 
 /** At -O0 a loop that only polls has a few hundred instructions. */
 const LONGEST_SEARCH = 1024;
@@ -63,7 +63,7 @@ export class WaitingLoops {
     const { locator } = this.view;
     const instruction = locator.isCode(address) ? locator.instructionAt(address) : undefined;
     if (!instruction || endsWaiting(instruction)) return undefined;
-    const target = branchTarget({ address, instruction });
+    const target = branchTarget(instruction, address);
     const fallsThrough = target === undefined || traitsOf(instruction).branchesOnCondition;
     const successors = [
       ...(fallsThrough ? [address + instruction.size] : []),

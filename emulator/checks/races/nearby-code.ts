@@ -1,7 +1,6 @@
 import type { Instruction } from "../../../isa/instruction.js";
 import { registerUse, type WaveMode } from "../../../isa/register-use.js";
 import { type RegisterRange, registersIn } from "../../../isa/registers.js";
-import { isRelativeJump, jumpDistance } from "../../../isa/semantics/jumps.js";
 import { traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { View } from "../view.js";
 
@@ -10,12 +9,6 @@ import type { View } from "../view.js";
 export interface Placed {
   readonly address: number;
   readonly instruction: Instruction;
-}
-
-export function branchTarget({ address, instruction }: Placed): number | undefined {
-  return traitsOf(instruction).branches && isRelativeJump(instruction)
-    ? address + jumpDistance(instruction)
-    : undefined;
 }
 
 function endsSearch(instruction: Instruction): boolean {

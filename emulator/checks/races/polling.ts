@@ -1,8 +1,9 @@
 import type { Instruction, Operand } from "../../../isa/instruction.js";
+import { branchTarget } from "../../../isa/semantics/jumps.js";
 import { isSameOpcode, traitsOf } from "../../../isa/semantics/traits/index.js";
 import type { Site } from "../../code/site.js";
 import type { View } from "../view.js";
-import { branchTarget, codeFrom, decidesBranch, type Placed } from "./nearby-code.js";
+import { codeFrom, decidesBranch, type Placed } from "./nearby-code.js";
 
 // A polling loop reads one address again and again, branches on what it finds, and stores nothing. The loop is found in
 // the code, since a wave that comes late leaves it on the first trip.
@@ -48,7 +49,7 @@ export function pollsMemory(view: View, { address, instruction }: Site): boolean
     isSameOpcode(other, instruction) && other.modifiers.offset === instruction.modifiers.offset;
   const ahead = codeWithoutStores(view, address);
   for (const [index, branch] of ahead.entries()) {
-    const head = branchTarget(branch);
+    const head = branchTarget(branch.instruction, branch.address);
     if (head === undefined || head > branch.address) continue;
     const body = codeWithoutStores(view, head).filter((one) => one.address <= branch.address);
     if (body.at(-1)?.address !== branch.address) continue;

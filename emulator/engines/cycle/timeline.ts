@@ -96,7 +96,7 @@ export class TimelineBuilder {
 
   finish(
     facts: Pick<Timeline, "counters" | "groups">,
-    tripsOf: (events: Pick<Timeline, "issues" | "stalls">) => Timeline["trips"],
+    tripsOf: (events: Pick<Timeline, "waves" | "issues" | "stalls">) => Timeline["trips"],
     findings: readonly LoggedFinding[],
   ): Timeline {
     const waves = { ...this.waves.finish(), end: Uint32Array.from(this.ends) };
@@ -105,7 +105,7 @@ export class TimelineBuilder {
       ...facts,
       waves,
       issues,
-      trips: tripsOf({ issues, stalls }),
+      trips: tripsOf({ waves, issues, stalls }),
       stalls,
       operations,
       levels: levelsOf(operations),

@@ -1,7 +1,7 @@
 import type { Locator } from "../../code/locator.js";
 import { type LoopShape, loopsByAddress } from "../../profile/loop-shapes.js";
-import { groupedBy } from "../../profile/sums.js";
 import type { Timeline } from "./recording.js";
+import { rowsByWave } from "./sightings.js";
 import { TableBuilder } from "./timeline.js";
 
 interface Trip {
@@ -32,14 +32,15 @@ function passStalls(position: Position, stalls: Timeline["stalls"]): void {
 
 /** Follows each wave through its loops. `shapes` are in the order of the profile's. */
 export function tripsOf(
-  { issues, stalls }: Pick<Timeline, "issues" | "stalls">,
+  { waves, issues, stalls }: Pick<Timeline, "waves" | "issues" | "stalls">,
   shapes: readonly LoopShape[],
   locator: Locator,
 ): Timeline["trips"] {
   const table = new TableBuilder(["wave", "loop", "number", "start", "end"]);
+  if (shapes.length === 0) return table.finish();
   const around = loopsByAddress(shapes);
   const numbers = new Map(shapes.map((shape, index) => [shape, index + 1]));
-  const stallRows = groupedBy(stalls.wave.keys(), (row) => stalls.wave[row]);
+  const stallRows = rowsByWave(stalls, waves.length);
   const positions = new Map<number, Position>();
 
   function close(wave: number, { shape, number, start }: Trip, end: number): void {
@@ -65,13 +66,13 @@ export function tripsOf(
     }
   }
 
-  for (let row = 0; row < issues.length && shapes.length > 0; row++) {
+  for (let row = 0; row < issues.length; row++) {
     const [wave, address] = [issues.wave[row], issues.address[row]];
     const position = positions.get(wave) ?? {
       trips: [],
       address,
       end: issues.start[row],
-      stallRows: stallRows.get(wave)?.reverse() ?? [],
+      stallRows: stallRows[wave].reverse(),
     };
     positions.set(wave, position);
     leave(wave, position, address);

@@ -1,12 +1,9 @@
 import type { AddressRange, SourceLine } from "../../../emulator/profile/profile.js";
 import { groupedBy } from "../../../emulator/profile/sums.js";
-import { baseName, hex } from "../../profile/figures.js";
+import { hex } from "../../../isa/code-object/byte-reader.js";
 import type { Origin, PageData, PageFinding, PageLine } from "../data.js";
 
 export const lineKey = ({ file, line }: SourceLine): string => `${file}:${line}`;
-
-/** As in "kernel.py:28". */
-export const lineName = (line: SourceLine): string => baseName(lineKey(line));
 
 /** The code and its source, indexed. It is the same for all launches. */
 export class Program {

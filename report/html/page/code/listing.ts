@@ -1,9 +1,10 @@
 import { groupedBy } from "../../../../emulator/profile/sums.js";
 import type { Subject } from "../../../profile/ranking.js";
+import { shortLine } from "../../../profile/reader.js";
 import { Costs } from "../costs.js";
 import { box, element, figure, text } from "../dom.js";
 import type { Actions, Focus } from "../focus.js";
-import { lineName, type Program } from "../program.js";
+import type { Program } from "../program.js";
 import { loopSummary } from "../wording.js";
 import { fitColumn, heading, headingsOver } from "./cells.js";
 import { Finder } from "./finder.js";
@@ -157,7 +158,7 @@ export class Listing {
     const columns = {
       address: ["addr", instructions.at(-1)?.address.toString(16) ?? ""],
       line: ["line", ...data.origins.map(({ line }) => `${line}`)],
-      origin: ["line", ...data.origins.map(lineName)],
+      origin: ["line", ...data.origins.map(shortLine)],
       runs: ["runs", figure(runs)],
       stalled: ["stalled", figure(costs.most.stall)],
       text: instructions.map(({ instruction }) => instruction),

@@ -1,10 +1,11 @@
 import { baseName } from "../../../profile/figures.js";
+import { shortLine } from "../../../profile/reader.js";
 import type { PageLine } from "../../data.js";
-import { lineName, type Program } from "../program.js";
+import type { Program } from "../program.js";
 
 function searchedText({ address, instruction, labels = [] }: PageLine, program: Program): string {
   const origin = program.originAt(address);
-  const places = origin ? [lineName(origin), origin.inlinedFrom, origin.inlinedInto] : [];
+  const places = origin ? [shortLine(origin), origin.inlinedFrom, origin.inlinedInto] : [];
   return [instruction, ...labels, ...places].join("\n").toLowerCase();
 }
 

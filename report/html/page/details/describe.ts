@@ -1,13 +1,13 @@
 // All that is known of an instruction, a line or a loop.
 import type { Charge, Cost, Loop, SourceLine } from "../../../../emulator/profile/profile.js";
-import { hex } from "../../../profile/figures.js";
+import { hex } from "../../../../isa/code-object/byte-reader.js";
 import type { Detail, Subject } from "../../../profile/ranking.js";
-import { chainText } from "../../../profile/reader.js";
+import { chainText, shortLine } from "../../../profile/reader.js";
 import type { Costs } from "../costs.js";
 import { box, type Child, element, figure, text } from "../dom.js";
 import type { Actions } from "../focus.js";
 import { causeKeys } from "../key.js";
-import { lineName, type Program } from "../program.js";
+import type { Program } from "../program.js";
 import { amount, cyclesPerTripOf, meanOf, shareOf, tripsOf, withShares } from "../wording.js";
 
 const MOST_CHARGES = 64;
@@ -55,7 +55,7 @@ export class Describer {
         "subject",
         text("faint", hex(address)),
         code(program.instructionAt(address)),
-        origin && this.link(origin, lineName(origin)),
+        origin && this.link(origin, shortLine(origin)),
         loop && this.link({ loop: loop.number }, `loop ${loop.number}`),
         !hasRun && text("faint", "did not run"),
       ),
@@ -81,7 +81,7 @@ export class Describer {
     return [
       box(
         "subject",
-        element("b", { title: line.file }, lineName(line)),
+        element("b", { title: line.file }, shortLine(line)),
         text("faint", amount(addresses.length, "instruction")),
         code(program.textOf(line)?.trim() ?? ""),
       ),
@@ -104,7 +104,7 @@ export class Describer {
         "subject",
         element("b", {}, `loop ${number}`),
         text("faint", bounds.join(", ")),
-        origin && this.link(origin, lineName(origin)),
+        origin && this.link(origin, shortLine(origin)),
         parent !== undefined && this.link({ loop: parent }, `in loop ${parent}`),
       ),
       entry("cost", phrases(this.costs.share(cycles), amount(cycles, "cycle"), amount(trips, "trip"), tripsOf(loop))),
@@ -133,7 +133,7 @@ export class Describer {
   private charges(charges: readonly (Charge & { readonly share?: string })[]): Child[] {
     const listed = charges.slice(0, MOST_CHARGES).map(({ address, cycles, share = figure(cycles) }) => {
       const origin = this.program.originAt(address);
-      const place = [hex(address), origin && lineName(origin)].filter(Boolean).join(" ");
+      const place = [hex(address), origin && shortLine(origin)].filter(Boolean).join(" ");
       const instruction = code(this.program.instructionAt(address));
       return box("charge", text("share", share), this.link({ address }, place), instruction);
     });

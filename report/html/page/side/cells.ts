@@ -1,8 +1,9 @@
 // Every row of a table gives a column the same width, so cells line up even where a narrow pane wraps them.
 import type { Column, Ranking, Row } from "../../../profile/ranking.js";
+import { shortLine } from "../../../profile/reader.js";
 import { element, swatch } from "../dom.js";
 import { colourOfCause } from "../key.js";
-import { lineKey, lineName } from "../program.js";
+import { lineKey } from "../program.js";
 import { grouped } from "../wording.js";
 
 /** In characters. Longer words wrap, and longer code takes a line of its own. */
@@ -15,7 +16,7 @@ const colourOf = (words: string, { name }: Column): string | undefined =>
 
 function shownText(words: string, { kind }: Column, { subject }: Row): string {
   if (kind === "number") return grouped(words);
-  return subject && "file" in subject && words === lineKey(subject) ? lineName(subject) : words;
+  return subject && "file" in subject && words === lineKey(subject) ? shortLine(subject) : words;
 }
 
 function widthOf({ columns, rows }: Ranking, at: number): number {
